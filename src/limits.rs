@@ -1,0 +1,16 @@
+//! Bounds on input, all far above real use. `docs/limits.md` lists them.
+
+/// The largest document, source file or configuration that is read.
+pub const FILE_BYTES: u64 = 16 << 20;
+/// The largest JUnit file that is read.
+pub const RESULTS_BYTES: u64 = 512 << 20;
+/// How deep quotes and lists may nest in a document.
+pub const MARKDOWN_DEPTH: usize = 100;
+/// How deep brackets may nest in a source file or a test filter.
+pub const BRACKET_DEPTH: usize = 500;
+/// How many IDs one range such as `1..4` may stand for.
+pub const ID_RANGE: u32 = 1_000;
+/// The longest proof command.
+pub const COMMAND_BYTES: usize = 16 << 10;
+/// The most bytes that the cache file holds.
+pub const CACHE_BYTES: usize = 128 << 20;

@@ -1,0 +1,306 @@
+//! The commit graph, read only as far back as a question needs, and each commit only once.
+
+use std::collections::BinaryHeap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Result, anyhow};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::memo::lock;
+use super::tree::{Comparer, Trees};
+use super::{Cache, Change, Git, Memo, Missing, ObjectId};
+use crate::text::Text;
+
+/// How many commits a thread compares in one go, so that their trees are still at hand.
+const RUN: usize = 48;
+
+/// Commits live until the process ends, so they link to each other by plain reference.
+pub struct Commit {
+    pub id: ObjectId,
+    pub author: String,
+    pub authored: i64,
+    pub committed: i64,
+    pub subject: String,
+    /// The line in which GitLab names the merge request that it merged.
+    pub trailer: String,
+    tree: ObjectId,
+    edges: Vec<Edge>,
+    is_cut_off: bool,
+    claimed: AtomicBool,
+}
+
+/// The link to one parent. A root commit has a single edge, to nothing.
+#[derive(Default)]
+struct Edge {
+    parent_id: Option<ObjectId>,
+    parent: OnceLock<Result<&'static Commit, Missing>>,
+    changes: OnceLock<Result<Vec<Change>, Missing>>,
+}
+
+/// A commit, and the parent through which it was reached.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub commit: &'static Commit,
+    pub parent: usize,
+}
+
+impl Commit {
+    fn parse(id: ObjectId, raw: &[u8], is_cut_off: bool) -> Option<Self> {
+        let raw = String::from_utf8_lossy(raw);
+        let (header, message) = raw.split_once("\n\n").unwrap_or((&raw, ""));
+        let values = |key: &'static str| header.lines().filter_map(move |line| line.strip_prefix(key));
+        let signature = |key| {
+            let (who, when) = values(key).next()?.rsplit_once("> ")?;
+            Some((who, when.split(' ').next()?.parse().unwrap_or(0)))
+        };
+        let (author, authored) = signature("author ").unwrap_or_default();
+        let mut edges: Vec<Edge> =
+            values("parent ").map(|hex| Edge { parent_id: ObjectId::from_hex(hex), ..Edge::default() }).collect();
+        if edges.is_empty() {
+            edges.push(Edge::default());
+        }
+        Some(Self {
+            id,
+            author: author.to_owned(),
+            authored,
+            committed: signature("committer ").unwrap_or_default().1,
+            subject: message.lines().next().unwrap_or_default().to_owned(),
+            trailer: message
+                .lines()
+                .rfind(|line| line.starts_with("See merge request "))
+                .unwrap_or_default()
+                .to_owned(),
+            tree: ObjectId::from_hex(values("tree ").next()?)?,
+            is_cut_off: is_cut_off && edges[0].parent_id.is_some(),
+            edges,
+            claimed: AtomicBool::new(false),
+        })
+    }
+
+    pub fn parent_count(&self) -> usize {
+        self.edges.iter().filter(|edge| edge.parent_id.is_some()).count()
+    }
+}
+
+/// A walk from one tip, newest commit first, that remembers the way back.
+#[derive(Default)]
+struct Descent {
+    queue: BinaryHeap<(i64, ObjectId)>,
+    reached_from: FxHashMap<ObjectId, Option<Step>>,
+    order: Vec<&'static Commit>,
+}
+
+pub struct History {
+    pub git: Git,
+    cache: &'static Cache,
+    boundary: FxHashSet<ObjectId>,
+    commits: Memo<ObjectId, Result<&'static Commit, Missing>>,
+    trees: Trees,
+    descents: Memo<ObjectId, Arc<Mutex<Descent>>>,
+    reflog: OnceLock<FxHashMap<(&'static str, i64), Vec<&'static Commit>>>,
+}
+
+impl History {
+    pub(super) fn new(git: Git, cache: &'static Cache) -> Self {
+        let boundary = git.shallow_boundary();
+        Self {
+            git,
+            cache,
+            boundary,
+            commits: Memo::default(),
+            trees: Trees::default(),
+            descents: Memo::default(),
+            reflog: OnceLock::new(),
+        }
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        !self.boundary.is_empty()
+    }
+
+    pub fn commit(&self, id: ObjectId) -> Result<&'static Commit, Missing> {
+        self.commits.get(id, || {
+            let commit = Commit::parse(id, &self.git.read(id)?, self.boundary.contains(&id)).ok_or(Missing)?;
+            Ok(&*Box::leak(Box::new(commit)))
+        })
+    }
+
+    /// `None` in a repository with no commit yet.
+    pub fn head(&self) -> Option<&'static Commit> {
+        self.resolve("HEAD").ok()
+    }
+
+    pub fn resolve(&self, revision: &str) -> Result<&'static Commit> {
+        self.commit(self.git.resolve(revision)?).map_err(|Missing| anyhow!("the commit `{revision}` cannot be read"))
+    }
+
+    /// Where `HEAD` branched off from `revision`.
+    pub fn merge_base(&self, revision: &str) -> Result<&'static Commit> {
+        let base = self.git.merge_base(self.resolve(revision)?.id, self.resolve("HEAD")?.id);
+        base.and_then(|id| self.commit(id).ok()).ok_or_else(|| {
+            anyhow!("`{revision}` and HEAD share no commit in this clone\nhelp: fetch the whole history with `git fetch --unshallow`")
+        })
+    }
+
+    /// The commits that an unfinished merge, rebase or cherry-pick is bringing in.
+    pub fn incoming(&self) -> Vec<&'static Commit> {
+        self.git.incoming().into_iter().filter_map(|id| self.commit(id).ok()).collect()
+    }
+
+    /// `None` for a root commit; `Missing` at the edge of a shallow clone.
+    pub fn parent(&self, commit: &Commit, index: usize) -> Result<Option<&'static Commit>, Missing> {
+        let Some(Edge { parent_id: Some(id), parent, .. }) = commit.edges.get(index) else { return Ok(None) };
+        if commit.is_cut_off { Err(Missing) } else { parent.get_or_init(|| self.commit(*id)).map(Some) }
+    }
+
+    /// `commit`, its first parent, that one's first parent, and so on, as far as the clone goes.
+    pub fn first_parents(&self, commit: &'static Commit) -> impl Iterator<Item = &'static Commit> {
+        std::iter::successors(Some(commit), |commit| self.parent(commit, 0).ok().flatten())
+    }
+
+    /// The files that a commit changed against one parent, sorted by path.
+    pub fn changes(&self, step: Step) -> Result<&'static [Change], Missing> {
+        if step.parent == 0 && step.commit.edges[0].changes.get().is_none() {
+            self.compare_a_run_from(step.commit);
+        }
+        self.compare(step, &mut Comparer::default())
+    }
+
+    /// Threads that walk back together would all wait on one commit, so each takes a run of its own.
+    fn compare_a_run_from(&self, commit: &'static Commit) {
+        let unclaimed = |commit: &&Commit| !commit.claimed.swap(true, Ordering::Relaxed);
+        let run: Vec<_> = self.first_parents(commit).take(RUN * 4).filter(unclaimed).take(RUN).collect();
+        let mut comparer = Comparer::default();
+        for commit in run {
+            let _ = self.compare(Step { commit, parent: 0 }, &mut comparer);
+        }
+    }
+
+    fn compare(&self, step: Step, comparer: &mut Comparer) -> Result<&'static [Change], Missing> {
+        let changes = step.commit.edges[step.parent].changes.get_or_init(|| {
+            let (old, new) = (self.parent(step.commit, step.parent)?.map(|parent| parent.tree), step.commit.tree);
+            self.cache.get((old, new), || comparer.compare(&self.git, old, new))
+        });
+        changes.as_deref().map_err(|missing| *missing)
+    }
+
+    pub fn change_to(&self, step: Step, path: &str) -> Result<Option<&'static Change>, Missing> {
+        let changes = self.changes(step)?;
+        Ok(changes.binary_search_by(|change| change.path.as_str().cmp(path)).ok().map(|index| &changes[index]))
+    }
+
+    /// The newest commit, from `start` back, that gave `path` its content there.
+    ///
+    /// At a merge this follows a parent that has the same content, as `git log` does.
+    pub fn last_change(
+        &self,
+        start: &'static Commit,
+        path: &str,
+    ) -> Result<(&'static Commit, &'static Change), Missing> {
+        let mut commit = start;
+        'back: loop {
+            let Some(change) = self.change_to(Step { commit, parent: 0 }, path)? else {
+                commit = self.parent(commit, 0)?.ok_or(Missing)?;
+                continue;
+            };
+            for index in 1..commit.parent_count() {
+                let parent = self.parent(commit, index)?.ok_or(Missing)?;
+                if self.file(parent, path)? == change.new {
+                    commit = parent;
+                    continue 'back;
+                }
+            }
+            return Ok((commit, change));
+        }
+    }
+
+    /// The commits that changed `path`, newest first, until it was added or the clone ends.
+    pub fn changes_to(
+        &self,
+        start: &'static Commit,
+        path: &str,
+    ) -> impl Iterator<Item = (&'static Commit, &'static Change)> {
+        let mut next = Some(start);
+        std::iter::from_fn(move || {
+            let (commit, change) = self.last_change(next.take()?, path).ok()?;
+            next = change.old.and(self.parent(commit, 0).ok().flatten());
+            Some((commit, change))
+        })
+    }
+
+    pub fn file(&self, commit: &Commit, path: &str) -> Result<Option<ObjectId>, Missing> {
+        self.trees.file(&self.git, commit.tree, path)
+    }
+
+    /// Every file in a commit, or only those with the given base name.
+    pub fn files(&self, commit: &Commit, name: Option<&str>) -> Result<Vec<(String, ObjectId)>, Missing> {
+        self.trees.files(&self.git, commit.tree, name)
+    }
+
+    /// A file version as text. One that is binary or past the size limit is empty.
+    pub fn text(&self, blob: ObjectId) -> Result<Text, Missing> {
+        let bytes = Some(self.git.read(blob)?).filter(|bytes| bytes.len() as u64 <= crate::limits::FILE_BYTES);
+        Ok(bytes.and_then(Text::from_bytes).unwrap_or_default())
+    }
+
+    fn descend<T>(&self, tip: &'static Commit, mut answer: impl FnMut(&Descent) -> Option<T>) -> Option<T> {
+        let shared = self.descents.get(tip.id, || {
+            let reached_from = FxHashMap::from_iter([(tip.id, None)]);
+            Arc::new(Mutex::new(Descent { queue: [(tip.committed, tip.id)].into(), reached_from, order: Vec::new() }))
+        });
+        let mut descent = lock(&shared);
+        loop {
+            if let Some(found) = answer(&descent) {
+                return Some(found);
+            }
+            let commit = self.commit(descent.queue.pop()?.1).ok()?;
+            descent.order.push(commit);
+            for index in 0..commit.parent_count() {
+                if let Ok(Some(parent)) = self.parent(commit, index)
+                    && !descent.reached_from.contains_key(&parent.id)
+                {
+                    descent.reached_from.insert(parent.id, Some(Step { commit, parent: index }));
+                    descent.queue.push((parent.committed, parent.id));
+                }
+            }
+        }
+    }
+
+    /// `tip` and all its ancestors in this clone, newest first.
+    pub fn ancestry(&self, tip: &'static Commit) -> impl Iterator<Item = &'static Commit> {
+        (0..).map_while(move |index| self.descend(tip, |descent| descent.order.get(index).copied()))
+    }
+
+    /// The steps that lead from an ancestor up to `tip`, oldest first.
+    pub fn trail(&self, ancestor: &Commit, tip: &'static Commit) -> Option<Vec<Step>> {
+        self.descend(tip, |descent| {
+            let first = *descent.reached_from.get(&ancestor.id)?;
+            Some(std::iter::successors(first, |step| *descent.reached_from.get(&step.commit.id)?).collect())
+        })
+    }
+
+    /// The forms that a commit had before it was rebased or amended here, oldest first.
+    pub fn earlier_forms(&self, commit: &'static Commit) -> Vec<&'static Commit> {
+        let by_authorship = self.reflog.get_or_init(|| {
+            let mut forms: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for form in self.git.reflog().into_iter().filter_map(|id| self.commit(id).ok()) {
+                forms.entry((form.author.as_str(), form.authored)).or_default().push(form);
+            }
+            forms.values_mut().for_each(|forms| forms.sort_by_key(|form| form.committed));
+            forms
+        });
+        let forms = by_authorship.get(&(commit.author.as_str(), commit.authored)).into_iter().flatten();
+        // A script can make several commits in one second; an ancestor is no earlier form.
+        let is_ancestor = |form: &Commit| {
+            self.first_parents(commit)
+                .take_while(|older| older.committed >= form.committed)
+                .any(|older| older.id == form.id)
+        };
+        forms
+            .copied()
+            .take_while(|form| form.id != commit.id && form.committed <= commit.committed)
+            .filter(|form| !is_ancestor(form))
+            .collect()
+    }
+}

@@ -1,0 +1,154 @@
+//! Files as people save them, decoded to one form that the rest of the program reads.
+
+mod encoding;
+pub mod words;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+pub use encoding::{Edit, apply_edits, decode, is_unprintable};
+
+/// Decoded text with `\n` line ends, plain spaces and hyphens, and no control characters.
+///
+/// Each character stands for exactly one in the file, so a [`Position`] holds for both.
+#[derive(Debug, Default)]
+pub struct Text {
+    string: String,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+/// A line and a character column, both counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// An inclusive range of lines, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Lines {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Lines {
+    pub fn single(line: u32) -> Self {
+        Self { start: line, end: line }
+    }
+
+    pub fn from_indices(indices: Range<usize>) -> Self {
+        Self { start: indices.start as u32 + 1, end: indices.end as u32 }
+    }
+
+    pub fn indices(self) -> Range<usize> {
+        self.start as usize - 1..self.end as usize
+    }
+
+    pub fn count(self) -> usize {
+        (self.end - self.start) as usize + 1
+    }
+
+    pub fn contains(self, line: u32) -> bool {
+        (self.start..=self.end).contains(&line)
+    }
+
+    /// A range of the same length that begins at `start`.
+    pub fn starting_at(self, start: u32) -> Self {
+        Self { start, end: start + (self.end - self.start) }
+    }
+}
+
+impl std::fmt::Display for Lines {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.start == self.end { write!(f, "{}", self.start) } else { write!(f, "{}-{}", self.start, self.end) }
+    }
+}
+
+impl Text {
+    /// Decodes a file, or gives `None` if it is binary.
+    pub fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
+        encoding::decode_owned(bytes).map(Self::new)
+    }
+
+    pub fn new(string: String) -> Self {
+        Self { string: encoding::normalise(string), line_starts: OnceLock::new() }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.string
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let after_breaks = memchr::memchr_iter(b'\n', self.string.as_bytes()).map(|at| at as u32 + 1);
+            std::iter::once(0).chain(after_breaks).collect()
+        })
+    }
+
+    pub fn line_count(&self) -> u32 {
+        let last_is_empty = self.string.is_empty() || self.string.ends_with('\n');
+        self.line_starts().len() as u32 - u32::from(last_is_empty)
+    }
+
+    pub fn line_of(&self, offset: usize) -> u32 {
+        self.line_starts().partition_point(|&start| start as usize <= offset) as u32
+    }
+
+    /// The bytes of a line without its line end; empty past the end of the text.
+    pub fn line_span(&self, line: u32) -> Range<usize> {
+        let starts = self.line_starts();
+        let end = self.string.len();
+        let index = (line as usize).saturating_sub(1);
+        starts.get(index).map_or(end, |&at| at as usize)..starts.get(index + 1).map_or(end, |&at| at as usize - 1)
+    }
+
+    pub fn line(&self, line: u32) -> &str {
+        &self.string[self.line_span(line)]
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let line = self.line_of(offset);
+        let column = self.string[self.line_span(line).start..offset].chars().count() as u32 + 1;
+        Position { line, column }
+    }
+}
+
+/// Where the line that holds `offset` begins.
+pub fn line_start(text: &str, offset: usize) -> usize {
+    memchr::memrchr(b'\n', &text.as_bytes()[..offset]).map_or(0, |at| at + 1)
+}
+
+/// Where the line that holds `offset` ends, before its line break.
+pub fn line_end(text: &str, offset: usize) -> usize {
+    memchr::memchr(b'\n', &text.as_bytes()[offset..]).map_or(text.len(), |at| offset + at)
+}
+
+/// Each line of `text[span]` with its offset in `text`.
+pub fn lines_in(text: &str, span: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
+    text[span.clone()].split('\n').scan(span.start, |next, line| {
+        let start = *next;
+        *next += line.len() + 1;
+        Some((start, line))
+    })
+}
+
+pub fn indent_of(line: &str) -> usize {
+    line.len() - line.trim_start_matches([' ', '\t']).len()
+}
+
+/// The span that holds `offset`, among spans that are sorted and do not overlap.
+pub fn span_at(spans: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
+    spans.get(spans.partition_point(|span| span.end <= offset)).filter(|span| span.start <= offset)
+}
+
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static COMPILED: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("a literal pattern is valid"));
+        &*COMPILED
+    }};
+}
+pub(crate) use pattern;
