@@ -1,0 +1,317 @@
+//! Weighs the evidence for the version that an author saw, and gives the verdict that follows from it.
+
+use std::sync::Arc;
+
+use super::dating::{Origin, citations_in};
+use super::fingerprint::digest;
+use super::follow::{Outcome, Spot};
+use super::names::{self, Fit};
+use super::pairing::{self, is_same_token};
+use super::resolve::{Resolution, leads_to};
+use super::verdict::Source;
+use super::{Doubt, Evidence, Moment, Place, Tracked, Tracker, Verdict, Version};
+use crate::repo::{Commit, Missing};
+use crate::spec::Citation;
+use crate::text::{Lines, Text, words};
+
+/// How many earlier versions of a file a name may point to.
+const EARLIER_VERSIONS: usize = 5;
+/// How far a range may run past the end of a file and still be taken as "to the end".
+const OVERSHOOT: usize = 2;
+
+/// A citation as it stands today and as it was written.
+struct Case<'a> {
+    doc: &'a str,
+    today: &'a Citation,
+    written: &'a Citation,
+    /// The commit in today's history that brought it.
+    brought_by: Option<&'static Commit>,
+    /// The moment of writing, which the reflog may place before a rebase.
+    moment: Moment,
+    evidence: Evidence,
+}
+
+impl Tracker<'_> {
+    /// `None` if it turns out to be no citation.
+    pub(super) fn judge(
+        &self,
+        origin: &Origin,
+        doc: &str,
+        text: &Text,
+        today: &Citation,
+    ) -> Result<Option<Tracked>, Missing> {
+        let history = self.history()?;
+        let brought_by = origin.commit.map(|id| history.commit(id)).transpose()?;
+        let earlier_form = brought_by.and_then(|commit| self.earliest_form(commit, origin));
+        let evidence = if earlier_form.is_some() { Evidence::Reflog } else { Evidence::Commit };
+        let moment = earlier_form.or(brought_by).map_or(Moment::Now, Moment::Commit);
+        let case = Case { doc, today, written: &origin.citation, brought_by, moment, evidence };
+        let predecessor =
+            origin.predecessor.as_ref().and_then(|earlier| self.judge(earlier, doc, text, today).ok().flatten());
+        let inherited = predecessor.as_ref().and_then(|earlier| earlier.now.as_ref()).map(|place| place.path.as_str());
+        let own = match self.resolve(moment, &origin.doc, text, case.written, inherited)? {
+            Resolution::File(path) => Spot {
+                version: self.version(moment, &path)?.ok_or(Missing)?,
+                path,
+                lines: case.written.lines.indices(),
+            },
+            Resolution::Several(candidates) => {
+                return Ok(Some(Tracked { candidates, ..Tracked::bare(Verdict::Ambiguous) }));
+            }
+            Resolution::Nothing => return self.without_file(&case, &origin.doc, text).map(Some),
+        };
+        let is_port = case.written.is_continuation
+            && own.lines.len() == 1
+            && own.lines.start >= 1024.max(2 * own.version.length());
+        if is_port {
+            return Ok(None);
+        }
+        if let Some(place) = predecessor.as_ref().and_then(|earlier| earlier.now.as_ref()) {
+            let as_written = self.conclude(&case, &own, moment, evidence)?;
+            if as_written.now.as_ref().is_some_and(|now| now.path == place.path && now.lines.start == place.lines.start)
+            {
+                return Ok(Some(as_written));
+            }
+        }
+        let is_same_claim =
+            origin.predecessor.as_ref().is_some_and(|earlier| earlier.citation.context == case.written.context);
+        self.weigh(&case, &own, predecessor.filter(|earlier| is_same_claim && earlier.intact_place().is_some()))
+            .map(Some)
+    }
+
+    /// The first form of a rebased or amended commit that has this citation with these numbers.
+    fn earliest_form(&self, commit: &'static Commit, origin: &Origin) -> Option<&'static Commit> {
+        let history = self.history().ok()?;
+        let own_blob = history.file(commit, &origin.doc).ok()?;
+        history.earlier_forms(commit).into_iter().find(|form| {
+            let Ok(Some(blob)) = history.file(form, &origin.doc) else { return false };
+            let is_it = |other: &Citation| {
+                is_same_token(other, &origin.citation)
+                    && pairing::likeness(&other.context, &origin.citation.context) >= pairing::SAME_CLAIM
+            };
+            Some(blob) == own_blob
+                || self
+                    .blob(blob)
+                    .is_ok_and(|version| citations_in(&origin.doc, version.text.as_str()).iter().any(is_it))
+        })
+    }
+
+    /// Tries the name, the predecessor and the dates, and falls back on the commit's own version.
+    fn weigh(&self, case: &Case, own: &Spot, predecessor: Option<Tracked>) -> Result<Tracked, Missing> {
+        let name = case.written.name.as_ref().or(case.today.name.as_ref());
+        let fit = name.map_or(Fit::Foreign, |name| names::fit(&own.version, &own.lines, name));
+        let has_hint_on =
+            |version: &Version| case.written.hints.iter().any(|hint| names::is_on(version, &own.lines, hint));
+        let confirmed = if case.evidence == Evidence::Reflog { Evidence::Reflog } else { Evidence::Name };
+        if fit == Fit::OnFirstLine || (fit < Fit::Around && has_hint_on(&own.version) && name.is_none()) {
+            return self.conclude(case, own, case.moment, confirmed);
+        }
+        if let Some((commit, version)) = self.version_by_name(case, own, name, fit)? {
+            let (is_weakly_right, spot) = (
+                name.filter(|name| {
+                    fit < Fit::Within && names::encloses(&own.version, own.lines.start.min(own.version.length()), name)
+                }),
+                Spot { version, ..own.clone() },
+            );
+            let tracked = self.conclude(case, &spot, Moment::Commit(commit), Evidence::Name)?;
+            return Ok(match is_weakly_right.filter(|_| !spans_a_block(&spot)) {
+                Some(name) if tracked.verdict != Verdict::Fresh => tracked.doubted(Doubt::TwoReadings(name.clone())),
+                _ => tracked,
+            });
+        }
+        if fit == Fit::Within || has_hint_on(&own.version) {
+            return self.conclude(case, own, case.moment, confirmed);
+        }
+        if let Some(earlier) =
+            predecessor.filter(|earlier| fit != Fit::Around || name.is_some_and(|name| self.is_around(earlier, name)))
+        {
+            return Ok(earlier.doubted(Doubt::EditedAfterRepair));
+        }
+        if let Moment::Commit(commit) = case.moment
+            && let Some((base, meant)) = self.before_rebase(commit, own)?
+        {
+            let tracked = self.conclude(case, &meant, Moment::Commit(base), Evidence::Dates)?;
+            return Ok(tracked.doubted(Doubt::Rebased));
+        }
+        let tracked = self.conclude(case, own, case.moment, case.evidence)?;
+        let Some(name) = name.filter(|_| fit == Fit::Elsewhere && own.lines.start < own.version.length()) else {
+            return Ok(tracked);
+        };
+        let path = tracked.now.as_ref().map_or(&own.path, |now| &now.path).clone();
+        let defined = self.current(&path).and_then(|now| Some((names::definition(&now, name)?, now)));
+        let now =
+            defined.as_ref().map(|(line, _)| Place { path, lines: case.today.lines.starting_at(*line as u32 + 1) });
+        let is = defined.map(|(line, now)| excerpt(now.line(line)));
+        Ok(Tracked { now, is, evidence: Some(Evidence::Name), ..tracked }.doubted(Doubt::NameElsewhere(name.clone())))
+    }
+
+    fn is_around(&self, tracked: &Tracked, name: &str) -> bool {
+        tracked.now.as_ref().is_some_and(|now| {
+            self.current(&now.path)
+                .is_some_and(|version| names::fit(&version, &now.lines.indices(), name) >= Fit::Around)
+        })
+    }
+
+    /// An earlier version in which the name, or code quoted nearby, is on exactly the cited lines.
+    fn version_by_name(
+        &self,
+        case: &Case,
+        own: &Spot,
+        name: Option<&String>,
+        fit: Fit,
+    ) -> Result<Option<(&'static Commit, Arc<Version>)>, Missing> {
+        let hints = &case.written.hints;
+        let history = self.history()?;
+        let Some(parent) = self.before(case.moment)?.filter(|_| name.is_some() || !hints.is_empty()) else {
+            return Ok(None);
+        };
+        if history.file(parent, &own.path)?.is_none() {
+            return Ok(None);
+        }
+        let mut best: Option<(u8, &Commit, Arc<Version>)> = None;
+        for (age, (commit, change)) in history.changes_to(parent, &own.path).take(EARLIER_VERSIONS).enumerate() {
+            let Some(version) =
+                change.new.map(|blob| self.blob(blob)).transpose()?.filter(|version| version.length() >= own.lines.end)
+            else {
+                continue;
+            };
+            let first_line = version.line(own.lines.start);
+            let by_name = name.map(|name| (names::fit(&version, &own.lines, name), names::defines(first_line, name)));
+            let is_hinted = |hint: &String| {
+                names::is_on(&version, &own.lines, hint)
+                    && (age == 0 || names::defines(first_line, hint))
+                    && !names::encloses(&own.version, own.lines.start.min(own.version.length()), hint)
+            };
+            let rank = match by_name {
+                Some((Fit::OnFirstLine, true)) => 3,
+                Some((Fit::OnFirstLine, false)) if fit < Fit::Within => 2,
+                Some((Fit::Within, _)) if fit < Fit::Within => 1,
+                _ if fit < Fit::Around
+                    && !hints.iter().any(|hint| names::is_on(&own.version, &own.lines, hint))
+                    && hints.iter().any(is_hinted) =>
+                {
+                    1
+                }
+                _ => continue,
+            };
+            if best.as_ref().is_none_or(|(best_rank, ..)| rank > *best_rank) {
+                best = Some((rank, if age == 0 { parent } else { commit }, version));
+            }
+        }
+        Ok(best.map(|(_, commit, version)| (commit, version)))
+    }
+
+    /// The path fitted no file when it was written: the file went just before, came after, or is not ours.
+    fn without_file(&self, case: &Case, doc: &str, text: &Text) -> Result<Tracked, Missing> {
+        let lines = case.written.lines.indices();
+        let (moment, is_certain) = match self.last_existence(case.moment, doc, &case.written.file)? {
+            Some(moment @ Moment::Commit(commit)) => {
+                (moment, self.before(case.moment)?.is_some_and(|parent| parent.id == commit.id))
+            }
+            _ => match &self.candidates(Moment::Now, case.doc, &case.today.file)?[..] {
+                [path] if case.written.file.path.contains('/') || case.written.name.is_some() => {
+                    let added = self.snapshot.tip.and_then(|tip| self.history().ok()?.changes_to(tip, path).last());
+                    (added.map_or(Moment::Now, |(commit, _)| Moment::Commit(commit)), false)
+                }
+                _ => return Ok(Tracked::bare(Verdict::External)),
+            },
+        };
+        let Resolution::File(path) = self.resolve(moment, doc, text, case.written, None)? else {
+            return Ok(Tracked::bare(Verdict::External));
+        };
+        let spot = Spot { version: self.version(moment, &path)?.ok_or(Missing)?, path, lines };
+        let is_named = case
+            .written
+            .name
+            .iter()
+            .chain(&case.written.hints)
+            .any(|name| names::is_on(&spot.version, &spot.lines, name));
+        let tracked = self.conclude(case, &spot, moment, if is_named { Evidence::Name } else { Evidence::Commit })?;
+        Ok(if is_certain || is_named || tracked.verdict == Verdict::Gone {
+            tracked
+        } else {
+            tracked.doubted(Doubt::WrittenWithoutFile)
+        })
+    }
+
+    /// The verdict if the author saw `seen`, which is the file at `moment`.
+    fn conclude(&self, case: &Case, seen: &Spot, moment: Moment, evidence: Evidence) -> Result<Tracked, Missing> {
+        let commit = if let Moment::Commit(commit) = moment { Some(commit) } else { None };
+        let (length, overshoot) = (seen.version.length(), seen.lines.end.saturating_sub(seen.version.length()));
+        let place = Place { path: seen.path.clone(), lines: Lines::from_indices(seen.lines.clone()) };
+        let mut tracked = Tracked {
+            evidence: Some(evidence),
+            source: Some(Source { place, commit: commit.map(|commit| commit.id), digest: 0 }),
+            ..Tracked::bare(Verdict::Gone)
+        };
+        if seen.lines.start >= length || overshoot > OVERSHOOT {
+            return Ok(Tracked { doubt: Some(Doubt::PastTheEnd { length: length as u32 }), ..tracked });
+        }
+        let seen = Spot { lines: seen.lines.start..seen.lines.end - overshoot, ..seen.clone() };
+        tracked.source.iter_mut().for_each(|source| source.digest = digest(&seen.version.keys[seen.lines.clone()]));
+        tracked.was = Some(excerpt(seen.version.line(seen.lines.start)));
+        let (now, is_intact) = match self.follow_from(case, &seen, commit)? {
+            Outcome::Intact(now) => (now, true),
+            Outcome::Edited(now) => (now, false),
+            Outcome::LinesDeleted => return Ok(Tracked { doubt: Some(Doubt::LinesDeleted), ..tracked }),
+            Outcome::FileDeleted => return Ok(Tracked { doubt: Some(Doubt::FileDeleted), ..tracked }),
+        };
+        let differing = seen
+            .lines
+            .clone()
+            .zip(now.lines.clone())
+            .find(|&(old, new)| !is_intact && seen.version.keys[old] != now.version.keys[new]);
+        let (old, new) = differing.unwrap_or((seen.lines.start, now.lines.start));
+        (tracked.was, tracked.is) = (Some(excerpt(seen.version.line(old))), Some(excerpt(now.version.line(new))));
+        let place = Place { lines: Lines::from_indices(now.lines.start..now.lines.end + overshoot), path: now.path };
+        Ok(tracked.arrived(case.today, case.doc, place, is_intact))
+    }
+
+    /// A commit from before a rebase is no ancestor, so its changes are taken up where history rejoins it.
+    fn follow_from(&self, case: &Case, seen: &Spot, commit: Option<&'static Commit>) -> Result<Outcome, Missing> {
+        let (Some(commit), Evidence::Reflog, Some(tip)) = (commit, case.evidence, self.snapshot.tip) else {
+            return self.follow(seen, commit);
+        };
+        match self.follow(seen, case.brought_by)? {
+            Outcome::LinesDeleted | Outcome::FileDeleted => {
+                let history = self.history()?;
+                self.follow(
+                    seen,
+                    history.first_parents(commit).find(|older| history.trail(older, tip).is_some()).or(case.brought_by),
+                )
+            }
+            found => Ok(found),
+        }
+    }
+}
+
+/// Whether a range of several lines is exactly one indented block, which is hardly chance.
+fn spans_a_block(spot: &Spot) -> bool {
+    let indent =
+        |line: usize| Some(spot.version.line(line)).filter(|text| !text.trim().is_empty()).map(crate::text::indent_of);
+    let next = (spot.lines.end..spot.version.length()).find_map(indent);
+    spot.lines.len() > 2
+        && indent(spot.lines.end - 1).is_some()
+        && next.is_none_or(|next| Some(next) <= indent(spot.lines.start))
+}
+
+pub(super) fn excerpt(line: &str) -> String {
+    words::shorten(line, 100)
+}
+
+impl Tracked {
+    /// Sets the verdict for lines that were found at `now`.
+    pub(super) fn arrived(self, citation: &Citation, doc: &str, now: Place, is_intact: bool) -> Self {
+        let is_same_file = self.source.as_ref().is_some_and(|source| source.place.path == now.path);
+        let needs_new_path = !(leads_to(&citation.file, doc, &now.path)
+            || (is_same_file && (citation.is_continuation || citation.file.link.is_some())));
+        let is_same_place =
+            now.lines == citation.lines || (citation.lines.count() == 1 && now.lines.start == citation.lines.start);
+        let verdict = match (is_intact, is_same_place && !needs_new_path) {
+            (true, true) => Verdict::Fresh,
+            (true, false) => Verdict::Moved,
+            (false, _) => Verdict::Changed,
+        };
+        Self { verdict, now: Some(now), needs_new_path, ..self }
+    }
+}

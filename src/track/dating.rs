@@ -1,0 +1,351 @@
+//! Follows each citation back through its document's versions, to where its path or numbers were last set.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::pairing::{self, is_same_token};
+use super::{Moment, Tracker};
+use crate::config::Scope;
+use crate::repo::{Change, Commit, Missing, ObjectId, Step, paths};
+use crate::spec::Citation;
+use crate::text::{Text, line_end, line_start};
+
+/// How many renumberings are followed. With two, the repair of a doubtful repair is recognised as one.
+const GENERATIONS: usize = 2;
+
+/// A citation as it was first written.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Origin {
+    /// `None` if it is not committed yet.
+    pub commit: Option<ObjectId>,
+    pub doc: String,
+    pub citation: Citation,
+    /// The citation that it renumbered.
+    pub predecessor: Option<Box<Origin>>,
+}
+
+impl Origin {
+    fn descend_from(&mut self, earliest: Origin) {
+        match &mut self.predecessor {
+            Some(predecessor) => predecessor.descend_from(earliest),
+            none => *none = Some(Box::new(earliest)),
+        }
+    }
+}
+
+/// One version of a document, parsed only if it must be.
+struct Draft {
+    path: String,
+    text: Arc<Text>,
+    citations: OnceCell<Vec<Citation>>,
+}
+
+/// A citation being followed.
+#[derive(Clone, Copy)]
+struct Thread {
+    slot: usize,
+    /// 0 for the citation itself, 1 for the one that it renumbered, and so on.
+    generation: usize,
+    /// Where its first number is in the draft at hand.
+    offset: usize,
+}
+
+struct Cursor {
+    moment: Moment,
+    draft: Rc<Draft>,
+    threads: Vec<Thread>,
+}
+
+/// An earlier draft in which a citation may already have stood.
+struct Earlier {
+    commit: &'static Commit,
+    draft: Rc<Draft>,
+    /// Whether it is another document, from which only text that moved whole can have come.
+    is_donor: bool,
+}
+
+pub fn citations_in(path: &str, text: &str) -> Vec<Citation> {
+    if Scope::is_markdown(path) { crate::spec::citations(text) } else { crate::code::citations(path, text) }
+}
+
+fn offset_of(citation: &Citation) -> usize {
+    citation.numbers.first().map_or(citation.span.start, |numbers| numbers.start.start)
+}
+
+impl Draft {
+    fn new(path: &str, text: Arc<Text>) -> Rc<Self> {
+        Rc::new(Self { path: path.to_owned(), text, citations: OnceCell::new() })
+    }
+
+    fn citations(&self) -> &[Citation] {
+        self.citations.get_or_init(|| citations_in(&self.path, self.text.as_str()))
+    }
+
+    fn index_at(&self, offset: usize) -> Option<usize> {
+        let citations = self.citations();
+        citations
+            .binary_search_by_key(&offset, offset_of)
+            .ok()
+            .or_else(|| citations.iter().position(|citation| offset_of(citation) == offset))
+    }
+}
+
+/// How many bytes two texts share at their start, and then at their end.
+fn common_ends(old: &[u8], new: &[u8]) -> (usize, usize) {
+    const CHUNK: usize = 64;
+    let head = old.chunks_exact(CHUNK).zip(new.chunks_exact(CHUNK)).take_while(|(a, b)| a == b).count() * CHUNK;
+    let head = head + old[head..].iter().zip(&new[head..]).take_while(|(a, b)| a == b).count();
+    let (old, new) = (&old[head..], &new[head..]);
+    let tail = old.rchunks_exact(CHUNK).zip(new.rchunks_exact(CHUNK)).take_while(|(a, b)| a == b).count() * CHUNK;
+    (
+        head,
+        tail + old[..old.len() - tail]
+            .iter()
+            .rev()
+            .zip(new[..new.len() - tail].iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count(),
+    )
+}
+
+/// Takes from `threads` those that `earlier` already has, and notes the predecessors of the rest.
+fn carry(draft: &Draft, earlier: &Earlier, threads: &mut Vec<Thread>, renumbered: &mut Vec<Thread>) -> Vec<Thread> {
+    let (old, new) = (earlier.draft.text.as_str(), draft.text.as_str());
+    let (head, tail) = if earlier.is_donor { (0, 0) } else { common_ends(old.as_bytes(), new.as_bytes()) };
+    let (mut carried, partners) = (Vec::new(), OnceCell::new());
+    threads.retain(|thread| {
+        let offset = if line_end(new, thread.offset) < head || (head == new.len() && head == old.len()) {
+            Some(thread.offset)
+        } else if line_start(new, thread.offset) > new.len() - tail {
+            Some(thread.offset + old.len() - new.len())
+        } else {
+            draft.index_at(thread.offset).and_then(|index| {
+                let partners = partners.get_or_init(|| pairing::pair(earlier.draft.citations(), draft.citations()));
+                let (partner, own) = (&earlier.draft.citations()[partners[index]?], &draft.citations()[index]);
+                if earlier.is_donor {
+                    let has_words = own.context.split(' ').nth(4).is_some();
+                    return (is_same_token(partner, own)
+                        && has_words
+                        && pairing::likeness(&partner.context, &own.context) > 0.9)
+                        .then(|| offset_of(partner));
+                }
+                if !is_same_token(partner, own) && thread.generation < GENERATIONS {
+                    renumbered.push(Thread {
+                        generation: thread.generation + 1,
+                        offset: offset_of(partner),
+                        ..*thread
+                    });
+                }
+                is_same_token(partner, own).then(|| offset_of(partner))
+            })
+        };
+        carried.extend(offset.map(|offset| Thread { offset, ..*thread }));
+        offset.is_none()
+    });
+    carried
+}
+
+impl Tracker<'_> {
+    /// The origin of each citation at `indices`.
+    pub(super) fn date(
+        &self,
+        doc: &str,
+        text: &Arc<Text>,
+        citations: &[Citation],
+        indices: &[usize],
+    ) -> Vec<Result<Origin, Missing>> {
+        let walk = || {
+            let draft =
+                Rc::new(Draft { path: doc.to_owned(), text: Arc::clone(text), citations: citations.to_vec().into() });
+            let threads = indices.iter().enumerate().map(|(slot, &index)| Thread {
+                slot,
+                generation: 0,
+                offset: offset_of(&citations[index]),
+            });
+            self.walk_back(Cursor { moment: Moment::Now, draft, threads: threads.collect() })
+        };
+        // Nothing after the document's last commit bears on the answer, so that commit can key it.
+        let last_commit = self.history().ok().zip(self.snapshot.tip).filter(|(history, tip)| {
+            history.incoming().is_empty() && history.file(tip, doc).is_ok_and(|blob| blob.is_some())
+        });
+        let Some((last_commit, _)) = last_commit.and_then(|(history, tip)| history.last_change(tip, doc).ok()) else {
+            return walk().0;
+        };
+        let complete = self.snapshot.repo.cache.get((doc, text.as_str(), last_commit.id, indices), || match walk() {
+            (origins, true) => Ok(origins.into_iter().flatten().collect::<Vec<_>>()),
+            (origins, false) => Err(origins),
+        });
+        complete.map_or_else(|partial| partial, |origins| origins.into_iter().map(Ok).collect())
+    }
+
+    /// Also says whether all the history that it asked for was there.
+    fn walk_back(&self, start: Cursor) -> (Vec<Result<Origin, Missing>>, bool) {
+        let mut origins: Vec<Result<Origin, Missing>> = vec![Err(Missing); start.threads.len()];
+        let (mut cursors, mut is_complete) = (vec![start], true);
+        while let Some(cursor) = cursors.pop() {
+            is_complete &= self.step_back(cursor, &mut cursors, &mut origins).is_ok();
+        }
+        let is_complete = is_complete && origins.iter().all(Result::is_ok);
+        (origins, is_complete)
+    }
+
+    fn step_back(
+        &self,
+        cursor: Cursor,
+        next: &mut Vec<Cursor>,
+        origins: &mut [Result<Origin, Missing>],
+    ) -> Result<(), Missing> {
+        let (history, Cursor { moment, draft, mut threads }) = (self.history()?, cursor);
+        let (moment, parents) = match moment {
+            Moment::Now => (
+                moment,
+                self.snapshot
+                    .tip
+                    .into_iter()
+                    .chain(history.incoming().into_iter().filter(|_| self.snapshot.is_work_tree))
+                    .collect(),
+            ),
+            Moment::Commit(from) => {
+                let (commit, _) = history.last_change(from, &draft.path)?;
+                (
+                    Moment::Commit(commit),
+                    (0..commit.parent_count())
+                        .filter_map(|index| history.parent(commit, index).transpose())
+                        .collect::<Result<Vec<_>, _>>()?,
+                )
+            }
+        };
+        let mut predecessors = Vec::new();
+        let mut consult = |earlier: Earlier, threads: &mut Vec<Thread>| {
+            let mut renumbered = Vec::new();
+            let carried = carry(&draft, &earlier, threads, &mut renumbered);
+            let moment = Moment::Commit(earlier.commit);
+            next.extend((!carried.is_empty()).then(|| Cursor {
+                moment,
+                draft: Rc::clone(&earlier.draft),
+                threads: carried,
+            }));
+            predecessors.push(Cursor { moment, draft: earlier.draft, threads: renumbered });
+        };
+        for &parent in &parents {
+            if !threads.is_empty()
+                && let Some(earlier) = self.draft_before(moment, parent, &draft)?
+            {
+                consult(earlier, &mut threads);
+            }
+        }
+        if let (Moment::Commit(commit), [parent], false) = (moment, &parents[..], threads.is_empty()) {
+            for donor in self.donors(commit, parent, &draft, &threads)? {
+                consult(donor, &mut threads);
+            }
+        }
+        for thread in &threads {
+            let citation = draft.citations()[draft.index_at(thread.offset).ok_or(Missing)?].clone();
+            let origin = Origin {
+                commit: if let Moment::Commit(commit) = moment { Some(commit.id) } else { None },
+                doc: draft.path.clone(),
+                citation,
+                predecessor: None,
+            };
+            match &mut origins[thread.slot] {
+                Ok(successor) => successor.descend_from(origin),
+                slot => *slot = Ok(origin),
+            }
+        }
+        let mut unclaimed: rustc_hash::FxHashSet<usize> = threads.iter().map(|thread| thread.slot).collect();
+        predecessors.iter_mut().for_each(|cursor| cursor.threads.retain(|thread| unclaimed.remove(&thread.slot)));
+        next.extend(predecessors.into_iter().filter(|cursor| !cursor.threads.is_empty()));
+        Ok(())
+    }
+
+    /// The document in `parent`, under whatever name it had there.
+    fn draft_before(&self, moment: Moment, parent: &'static Commit, draft: &Draft) -> Result<Option<Earlier>, Missing> {
+        let history = self.history()?;
+        let first_parent_change = match moment {
+            Moment::Commit(commit) if commit.parent_count() == 1 => {
+                history.change_to(Step { commit, parent: 0 }, &draft.path)?
+            }
+            _ => None,
+        };
+        let blob = first_parent_change.map_or_else(|| history.file(parent, &draft.path), |change| Ok(change.old))?;
+        let found = match blob {
+            Some(blob) => Some((draft.path.clone(), blob)),
+            None => {
+                let removed: Vec<(String, ObjectId)> = match moment {
+                    Moment::Commit(commit) => {
+                        let index = (0..commit.parent_count()).find(|&index| {
+                            history
+                                .parent(commit, index)
+                                .is_ok_and(|found| found.is_some_and(|found| found.id == parent.id))
+                        });
+                        let changes = history.changes(Step { commit, parent: index.unwrap_or(0) })?;
+                        changes
+                            .iter()
+                            .filter(|change| change.new.is_none())
+                            .filter_map(|change| Some((change.path.clone(), change.old?)))
+                            .collect()
+                    }
+                    Moment::Now => history
+                        .files(parent, None)?
+                        .into_iter()
+                        .filter(|(path, _)| !self.snapshot.files.contains(path))
+                        .collect(),
+                };
+                let own = super::Version::new(Arc::clone(&draft.text));
+                let index = self.most_alike(
+                    &draft.path,
+                    &own,
+                    removed.iter().map(|(path, blob)| (path.as_str(), Some(*blob))),
+                )?;
+                index.map(|index| removed[index].clone())
+            }
+        };
+        found
+            .map(|(path, blob)| {
+                Ok(Earlier { commit: parent, draft: Draft::new(&path, Arc::new(history.text(blob)?)), is_donor: false })
+            })
+            .transpose()
+    }
+
+    /// Other documents from which the same commit took away one of these citations.
+    fn donors(
+        &self,
+        commit: &'static Commit,
+        parent: &'static Commit,
+        draft: &Draft,
+        threads: &[Thread],
+    ) -> Result<Vec<Earlier>, Missing> {
+        let history = self.history()?;
+        let is_kin = |change: &&Change| {
+            let is_same_kind = paths::extension(&change.path) == paths::extension(&draft.path);
+            change.path != draft.path && is_same_kind && (Scope::is_markdown(&draft.path) || change.new.is_none())
+        };
+        let spans = threads
+            .iter()
+            .filter_map(|thread| draft.index_at(thread.offset))
+            .map(|index| draft.citations()[index].span.clone());
+        let written: Vec<&str> = spans.map(|span| &draft.text.as_str()[span]).collect();
+        let mut donors = Vec::new();
+        for change in history.changes(Step { commit, parent: 0 })?.iter().filter(is_kin).take(100) {
+            let Some(old) = change.old.map(|blob| history.text(blob)).transpose()? else { continue };
+            let held: Vec<&&str> = written
+                .iter()
+                .filter(|token| memchr::memmem::find(old.as_str().as_bytes(), token.as_bytes()).is_some())
+                .collect();
+            if !held.is_empty() {
+                let new = change.new.map(|blob| history.text(blob)).transpose()?.unwrap_or_default();
+                if held.iter().any(|token| !new.as_str().contains(**token)) {
+                    donors.push(Earlier {
+                        commit: parent,
+                        draft: Draft::new(&change.path, Arc::new(old)),
+                        is_donor: true,
+                    });
+                }
+            }
+        }
+        Ok(donors)
+    }
+}

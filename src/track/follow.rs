@@ -1,0 +1,229 @@
+//! From the lines that an author saw to where they are now.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::mapping::{Fate, find_block};
+use super::version::{BLANK, Version, only};
+use super::{Moment, Tracker};
+use crate::repo::{Commit, Missing, ObjectId, Step, paths};
+
+/// How many files are compared when one seems to have been renamed.
+const RENAME_CANDIDATES: usize = 300;
+
+/// Some lines of some version of a file.
+#[derive(Clone)]
+pub struct Spot {
+    pub path: String,
+    pub version: Arc<Version>,
+    pub lines: Range<usize>,
+}
+
+pub enum Outcome {
+    Intact(Spot),
+    Edited(Spot),
+    LinesDeleted,
+    FileDeleted,
+}
+
+impl Spot {
+    fn content(&self) -> impl Iterator<Item = u64> {
+        self.version.keys[self.lines.clone()].iter().copied().filter(|&key| key != BLANK)
+    }
+}
+
+impl Tracker<'_> {
+    /// `from` is the commit after which the file's changes count; `None` for the work tree.
+    pub(super) fn follow(&self, seen: &Spot, from: Option<&'static Commit>) -> Result<Outcome, Missing> {
+        let at = |version, lines| Spot { path: seen.path.clone(), version, lines };
+        let direct = self
+            .current(&seen.path)
+            .map(|now| (self.map(&seen.version, &now).fate(&seen.version, &now, seen.lines.clone()), now));
+        let rewritten = match direct {
+            Some((Fate::Kept(lines), now)) => return Ok(Outcome::Intact(at(now, lines))),
+            Some((Fate::Touched(lines), now)) => return Ok(Outcome::Edited(at(now, lines))),
+            Some((Fate::Rewritten(lines), now)) => Some(at(now, lines)),
+            _ => None,
+        };
+        let trail = match from.zip(self.snapshot.tip) {
+            Some((from, tip)) => self.history()?.trail(from, tip).ok_or(Missing)?,
+            None => Vec::new(),
+        };
+        Ok(match self.step_through(seen, &trail)? {
+            Outcome::LinesDeleted if rewritten.as_ref().is_some_and(|spot| is_alike(seen, spot)) => {
+                rewritten.map_or(Outcome::LinesDeleted, Outcome::Edited)
+            }
+            outcome => outcome,
+        })
+    }
+
+    /// Follows the lines one change at a time, which shows where they went when they left.
+    fn step_through(&self, seen: &Spot, trail: &[Step]) -> Result<Outcome, Missing> {
+        let (mut spot, mut is_edited) = (seen.clone(), false);
+        for step in trail.iter().copied().map(Some).chain([None]) {
+            let mut file = match step {
+                Some(step) => match self.history()?.change_to(step, &spot.path)? {
+                    Some(change) => change.new.map(|blob| self.blob(blob)).transpose()?,
+                    None => continue,
+                },
+                None if self.snapshot.files.contains(&spot.path) => Some(self.current(&spot.path).ok_or(Missing)?),
+                None => None,
+            }
+            .map(|version| (spot.path.clone(), version));
+            if file.is_none()
+                && let Some(path) = self.renamed(&spot, step)?
+            {
+                file = self
+                    .version(step.map_or(Moment::Now, |step| Moment::Commit(step.commit)), &path)?
+                    .map(|version| (path, version));
+            }
+            let fate = file.as_ref().map_or(Fate::Left, |(_, new)| {
+                self.map(&spot.version, new).fate(&spot.version, new, spot.lines.clone())
+            });
+            let moved =
+                if matches!(fate, Fate::Kept(_) | Fate::Touched(_)) { None } else { self.moved_out(&spot, step)? };
+            is_edited |= moved.is_none() && !matches!(fate, Fate::Kept(_));
+            spot = match (moved, file, fate) {
+                (Some(moved), ..) => moved,
+                (None, None, _) => return Ok(Outcome::FileDeleted),
+                (None, _, Fate::Left) => return Ok(Outcome::LinesDeleted),
+                (None, Some((path, version)), Fate::Kept(lines) | Fate::Touched(lines) | Fate::Rewritten(lines)) => {
+                    Spot { path, version, lines }
+                }
+            };
+        }
+        let is_restored = || spot.content().eq(seen.content()) && seen.version.is_distinctive(seen.lines.clone());
+        Ok(if is_edited && !is_restored() { Outcome::Edited(spot) } else { Outcome::Intact(spot) })
+    }
+
+    /// The new name of a file that a commit, or with `None` the work tree, removed.
+    fn renamed(&self, spot: &Spot, step: Option<Step>) -> Result<Option<String>, Missing> {
+        self.renames.get((step.map(|step| step.commit.id), spot.path.clone()), || {
+            let history = self.history()?;
+            let (old, added): (_, Vec<(&str, Option<ObjectId>)>) = match (step, self.snapshot.tip) {
+                (Some(step), _) => {
+                    let added = history.changes(step)?.iter().filter(|change| change.old.is_none());
+                    (
+                        history.change_to(step, &spot.path)?.and_then(|change| change.old),
+                        added.map(|change| (change.path.as_str(), change.new)).collect(),
+                    )
+                }
+                (None, Some(tip)) => {
+                    let committed = history.files(tip, None)?;
+                    let added = self
+                        .snapshot
+                        .files
+                        .all()
+                        .iter()
+                        .filter(|path| committed.binary_search_by(|(other, _)| other.cmp(path)).is_err());
+                    (history.file(tip, &spot.path)?, added.map(|path| (path.as_str(), None)).collect())
+                }
+                (None, None) => return Ok(None),
+            };
+            let Some(old) = old.map(|blob| self.blob(blob)).transpose()? else { return Ok(None) };
+            Ok(self.most_alike(&spot.path, &old, added.iter().copied())?.map(|index| added[index].0.to_owned()))
+        })
+    }
+
+    /// The one file, of a blob or else of the work tree, that is plainly `version` under another name.
+    pub(super) fn most_alike<'p>(
+        &self,
+        path: &str,
+        version: &Version,
+        files: impl Iterator<Item = (&'p str, Option<ObjectId>)>,
+    ) -> Result<Option<usize>, Missing> {
+        let kinship = |other: &str| {
+            (
+                paths::name(other) != paths::name(path),
+                paths::stem(other) != paths::stem(path),
+                paths::extension(other) != paths::extension(path),
+            )
+        };
+        let mut files: Vec<_> =
+            files.enumerate().filter(|(_, (other, _))| kinship(other) != (true, true, true)).collect();
+        files.sort_by_key(|(_, (other, _))| kinship(other));
+        let mut scored = Vec::new();
+        for (index, (other, blob)) in files.into_iter().take(RENAME_CANDIDATES) {
+            let Some(candidate) = blob.map_or_else(|| Ok(self.current(other)), |blob| self.blob(blob).map(Some))?
+            else {
+                continue;
+            };
+            scored.push((version.likeness(&candidate) + if kinship(other).0 { 0.0 } else { 0.1 }, index));
+        }
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let is_clear = |best: f32| scored.get(1).is_none_or(|(second, _)| best - second > 0.05);
+        Ok(scored.first().filter(|(best, _)| *best >= 0.5 && is_clear(*best)).map(|(_, index)| *index))
+    }
+
+    /// The lines among those that the same change added to another file, if they are in exactly one.
+    fn moved_out(&self, spot: &Spot, step: Option<Step>) -> Result<Option<Spot>, Missing> {
+        let history = self.history()?;
+        let is_kin = |path: &str| path != spot.path && is_same_language(path, &spot.path);
+        let probe = crate::text::words::split(spot.version.slice(spot.lines.clone()))
+            .max_by_key(|word| word.len())
+            .unwrap_or_default();
+        let mut changed: Vec<(&str, Option<ObjectId>, Arc<Version>)> = Vec::new();
+        match (step, self.snapshot.tip) {
+            (Some(step), _) => {
+                for change in history.changes(step)?.iter().filter(|change| is_kin(&change.path)) {
+                    changed.extend(
+                        change
+                            .new
+                            .map(|blob| self.blob(blob))
+                            .transpose()?
+                            .map(|new| (change.path.as_str(), change.old, new)),
+                    );
+                }
+            }
+            (None, Some(tip)) if self.snapshot.is_work_tree => {
+                for path in self.files_holding(probe).filter(|path| is_kin(path)) {
+                    let old = history.file(tip, path)?;
+                    changed.extend(self.current(path).map(|new| (path, old, new)));
+                }
+            }
+            (None, _) => {}
+        }
+        let mut found = Vec::new();
+        for (path, old, new) in changed
+            .into_iter()
+            .filter(|(.., new)| new.positions(&spot.version.keys[spot.lines.clone()]).next().is_some())
+        {
+            let map = old.map(|blob| self.blob(blob)).transpose()?.map(|old| self.map(&old, &new));
+            let lines = find_block(&spot.version, &new, &spot.lines, |lines| {
+                map.as_ref().is_none_or(|map| map.adds_any(lines))
+            });
+            found.extend(lines.map(|lines| Spot { path: path.to_owned(), version: new, lines }));
+        }
+        Ok(only(found.into_iter()))
+    }
+
+    /// Today's source files that have `word` in them.
+    fn files_holding(&self, word: &str) -> impl Iterator<Item = &str> {
+        let finder = memchr::memmem::Finder::new(word).into_owned();
+        let readable = self
+            .snapshot
+            .files
+            .all()
+            .iter()
+            .map(String::as_str)
+            .filter(|path| crate::spec::citation::has_known_extension(path));
+        readable.filter(move |path| self.snapshot.bytes(path).is_ok_and(|bytes| finder.find(&bytes).is_some()))
+    }
+}
+
+pub fn is_same_language(one: &str, other: &str) -> bool {
+    let family = |path| match paths::extension(path) {
+        "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "vue" | "svelte" => "js",
+        "c" | "h" | "cc" | "cpp" | "hpp" => "c",
+        "yml" => "yaml",
+        extension => extension,
+    };
+    family(one) == family(other)
+}
+
+fn is_alike(one: &Spot, other: &Spot) -> bool {
+    let words = |spot: &'_ Spot| {
+        crate::text::words::split(spot.version.slice(spot.lines.clone())).map(str::to_owned).collect::<Vec<_>>()
+    };
+    crate::text::words::overlap(words(one), words(other)) >= 0.7
+}

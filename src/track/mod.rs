@@ -1,0 +1,143 @@
+//! A citation and history in; a verdict and a place out. `docs/citations.md` explains the method.
+
+mod anchor;
+mod dates;
+mod dating;
+mod fingerprint;
+mod follow;
+mod lock;
+mod mapping;
+mod names;
+mod pairing;
+mod pins;
+pub mod repair;
+mod resolve;
+mod verdict;
+mod version;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot};
+use crate::spec::Citation;
+use crate::text::Text;
+
+pub use dating::citations_in;
+pub use lock::{LOCK_FILE, Lock};
+pub use mapping::hunks;
+pub use verdict::{Doubt, Evidence, Place, Tracked, Verdict};
+
+use mapping::LineMap;
+use version::Version;
+
+/// A moment in the repository's life.
+#[derive(Clone, Copy)]
+enum Moment {
+    Commit(&'static Commit),
+    /// The files being checked.
+    Now,
+}
+
+pub struct Tracker<'a> {
+    snapshot: &'a Snapshot<'a>,
+    pub lock: Lock,
+    blobs: Memo<ObjectId, Result<Arc<Version>, Missing>>,
+    current: Memo<String, Option<Arc<Version>>>,
+    maps: Memo<(u64, u64), Arc<LineMap>>,
+    renames: Memo<(Option<ObjectId>, String), Result<Option<String>, Missing>>,
+}
+
+impl<'a> Tracker<'a> {
+    pub fn new(snapshot: &'a Snapshot<'a>, lock: Lock) -> Self {
+        Self {
+            snapshot,
+            lock,
+            blobs: Memo::default(),
+            current: Memo::default(),
+            maps: Memo::default(),
+            renames: Memo::default(),
+        }
+    }
+
+    /// The verdict on each of a file's citations that is `wanted`; `None` for one that proves to be no citation.
+    pub fn track(
+        &self,
+        doc: &str,
+        text: &Arc<Text>,
+        citations: &[Citation],
+        wanted: impl Fn(&Citation) -> bool + Sync,
+    ) -> Vec<Option<Tracked>> {
+        let is_live = |citation: &Citation| {
+            wanted(citation)
+                && (!citation.is_doubtful()
+                    || !self.candidates(Moment::Now, doc, &citation.file).unwrap_or_default().is_empty())
+        };
+        let live: Vec<usize> = (0..citations.len()).filter(|&index| is_live(&citations[index])).collect();
+        let pins = self.lock.pins_for(doc, citations, &self.snapshot.files);
+        let mut verdicts = vec![None; citations.len()];
+        let mut open = Vec::new();
+        for index in live {
+            match pins[index].map(|pin| self.by_pin(pin, &citations[index])) {
+                Some(pins::Finding::Certain(tracked)) => verdicts[index] = Some(tracked),
+                unsettled => open.push((index, unsettled)),
+            }
+        }
+        let indices: Vec<usize> = open.iter().map(|(index, _)| *index).collect();
+        let origins = if open.is_empty() { Vec::new() } else { self.date(doc, text, citations, &indices) };
+        let judge = |((index, by_pin), origin): ((usize, Option<pins::Finding>), Result<dating::Origin, Missing>)| {
+            let citation = &citations[index];
+            let by_history = origin
+                .and_then(|origin| self.judge(&origin, doc, text, citation))
+                .unwrap_or_else(|Missing| Some(Tracked::bare(Verdict::Unknown)));
+            (index, by_pin.map_or(by_history.clone(), |by_pin| Some(by_pin.reconcile(by_history))))
+        };
+        for (index, tracked) in open.into_par_iter().zip(origins).map(judge).collect::<Vec<_>>() {
+            verdicts[index] = tracked;
+        }
+        for (tracked, citation) in
+            verdicts.iter_mut().zip(citations).filter_map(|(tracked, citation)| Some((tracked.as_mut()?, citation)))
+        {
+            let text = tracked
+                .source
+                .as_ref()
+                .filter(|_| tracked.verdict.is_stale())
+                .and_then(|source| self.snapshot.text(&source.place.path).ok());
+            tracked.instead =
+                text.map(|text| anchor::excerpt(text.line(citation.lines.start))).filter(|line| !line.is_empty());
+        }
+        verdicts
+    }
+
+    fn history(&self) -> Result<&'a History, Missing> {
+        self.snapshot.history().ok_or(Missing)
+    }
+
+    fn blob(&self, id: ObjectId) -> Result<Arc<Version>, Missing> {
+        self.blobs.get(id, || Ok(Arc::new(Version::new(Arc::new(self.history()?.text(id)?)))))
+    }
+
+    fn current(&self, path: &str) -> Option<Arc<Version>> {
+        self.current.get(path.to_owned(), || self.snapshot.text(path).ok().map(|text| Arc::new(Version::new(text))))
+    }
+
+    /// A file as it was at some moment, if it existed then.
+    fn version(&self, moment: Moment, path: &str) -> Result<Option<Arc<Version>>, Missing> {
+        match moment {
+            Moment::Commit(commit) => self.history()?.file(commit, path)?.map(|id| self.blob(id)).transpose(),
+            Moment::Now => Ok(self.current(path)),
+        }
+    }
+
+    /// The commit before a moment.
+    fn before(&self, moment: Moment) -> Result<Option<&'static Commit>, Missing> {
+        match moment {
+            Moment::Commit(commit) => self.history()?.parent(commit, 0),
+            Moment::Now => Ok(self.snapshot.tip),
+        }
+    }
+
+    fn map(&self, old: &Version, new: &Version) -> Arc<LineMap> {
+        self.maps.get((old.id, new.id), || Arc::new(LineMap::new(old, new)))
+    }
+}

@@ -1,0 +1,153 @@
+//! The edits that bring a document's citations up to date, and the reasons to hold some back.
+
+use std::collections::BTreeMap;
+
+use aho_corasick::AhoCorasick;
+use rayon::prelude::*;
+use sha2::{Digest, Sha256};
+
+use super::{Place, Tracked, Verdict};
+use crate::config::Scope;
+use crate::repo::{FileIndex, Snapshot, paths};
+use crate::spec::Citation;
+use crate::spec::citation::FileName;
+use crate::text::Edit;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Daring {
+    /// Only lines that are certainly the same.
+    Safe,
+    /// Also the best place for changed and suspect ones.
+    Unsafe,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Repair {
+    Make(Vec<Edit>),
+    Hold(Obstacle),
+    /// Nothing is wrong, or nothing is known to put in its place.
+    Leave,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    Uncertain,
+    SharedPath,
+    UnwritablePath,
+    SealedBy(String),
+}
+
+impl std::fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Uncertain => write!(f, "the new place is uncertain; `--unsafe` takes it"),
+            Self::SharedPath => {
+                write!(f, "its path is shared with text that did not go to the same file; write it out by hand")
+            }
+            Self::UnwritablePath => {
+                write!(f, "the new path cannot be written here so that it reads back; write it by hand")
+            }
+            Self::SealedBy(path) => {
+                write!(f, "the document's SHA-256 is written in {path}, which a repair would break")
+            }
+        }
+    }
+}
+
+/// What to do about each of one document's citations. `check`, `fix` and SARIF all share this decision.
+pub fn plan(doc: &str, citations: &[(&Citation, &Tracked)], files: &FileIndex, daring: Daring) -> Vec<Repair> {
+    let target = |tracked: &'_ Tracked| -> Option<Place> {
+        tracked.now.clone().filter(|_| {
+            tracked.verdict == Verdict::Moved
+                || (daring == Daring::Unsafe && matches!(tracked.verdict, Verdict::Changed | Verdict::Suspect))
+        })
+    };
+    let repair = |&(citation, tracked): &(&Citation, &Tracked)| {
+        let Some(place) = target(tracked) else {
+            let would_move = tracked.verdict.is_stale()
+                && tracked
+                    .now
+                    .as_ref()
+                    .is_some_and(|now| tracked.needs_new_path || !number_edits(citation, now).is_empty());
+            return if would_move { Repair::Hold(Obstacle::Uncertain) } else { Repair::Leave };
+        };
+        let mut edits = number_edits(citation, &place);
+        if tracked.needs_new_path {
+            let sharers: Vec<_> = citations.iter().filter(|(other, _)| other.file.span == citation.file.span).collect();
+            let old_path = tracked.source.as_ref().map_or("", |source| &source.place.path);
+            // A path that only prose names is about the old file, as long as that exists.
+            let is_prose = sharers.iter().all(|(other, _)| other.is_continuation) && files.contains(old_path);
+            if is_prose || sharers.iter().any(|(_, other)| target(other).is_none_or(|other| other.path != place.path)) {
+                return Repair::Hold(Obstacle::SharedPath);
+            }
+            let Some(path_edits) = path_edits(doc, &citation.file, old_path, &place.path, files) else {
+                return Repair::Hold(Obstacle::UnwritablePath);
+            };
+            edits.extend(path_edits);
+        }
+        if edits.is_empty() { Repair::Leave } else { Repair::Make(edits) }
+    };
+    citations.iter().map(repair).collect()
+}
+
+fn number_edits(citation: &Citation, place: &Place) -> Vec<Edit> {
+    let is_unchanged = place.lines.start == citation.lines.start
+        && (place.lines.end == citation.lines.end || citation.lines.count() == 1);
+    let numbers = citation.numbers.iter().filter(|_| !is_unchanged);
+    let spans = numbers
+        .flat_map(|numbers| [(Some(&numbers.start), place.lines.start), (numbers.end.as_ref(), place.lines.end)]);
+    spans.filter_map(|(span, number)| Some(Edit { span: span?.clone(), replacement: number.to_string() })).collect()
+}
+
+fn path_edits(doc: &str, file: &FileName, old_path: &str, new_path: &str, files: &FileIndex) -> Option<Vec<Edit>> {
+    if !new_path.chars().all(|c| c.is_alphanumeric() || "_./-".contains(c))
+        || file.wider.as_ref().is_some_and(|wider| paths::ends_with(old_path, wider))
+    {
+        return None;
+    }
+    let from_doc = paths::relative(paths::folder(doc), new_path);
+    let written = if file.path.starts_with('/') {
+        format!("{}{new_path}", file.path.strip_suffix(old_path)?)
+    } else if file.path.starts_with("../") {
+        if from_doc.starts_with("../") { from_doc.clone() } else { format!("./{from_doc}") }
+    } else if file.path.contains('/') && paths::join("", &file.path).as_deref() == Some(old_path) {
+        new_path.to_owned()
+    } else {
+        let suffixes =
+            new_path.rmatch_indices('/').map(|(at, _)| &new_path[at + 1..]).skip(file.path.matches('/').count());
+        suffixes.chain([new_path]).find(|suffix| files.matching(suffix) == [new_path])?.to_owned()
+    };
+    let link = file.link.as_ref().map(|(target, span)| Edit {
+        span: span.clone(),
+        replacement: if target.starts_with('/') { format!("/{new_path}") } else { from_doc },
+    });
+    let label = Some(Edit { span: file.span.clone(), replacement: written })
+        .filter(|label| link.as_ref().is_none_or(|link| link.span != label.span));
+    Some(label.into_iter().chain(link).collect())
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// For each of these documents whose SHA-256 is written in a file that is not Markdown, that file.
+pub fn seals<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, String> {
+    let digests = |doc: &&str| {
+        [
+            snapshot.bytes(doc).map(|bytes| sha256(&bytes)),
+            snapshot.text(doc).map(|text| sha256(text.as_str().as_bytes())),
+        ]
+        .map(Result::unwrap_or_default)
+    };
+    let digests: Vec<String> = docs.iter().flat_map(digests).map(|digest| format!("{digest:-<64}")).collect();
+    let Some(finder) =
+        AhoCorasick::builder().ascii_case_insensitive(true).build(&digests).ok().filter(|_| !docs.is_empty())
+    else {
+        return BTreeMap::new();
+    };
+    let sealing = snapshot.files.all().par_iter().filter(|path| !Scope::is_markdown(path)).flat_map_iter(|path| {
+        let bytes = snapshot.bytes(path).unwrap_or_default();
+        finder.find_iter(&bytes).map(|found| (docs[found.pattern().as_usize() / 2], path.clone())).collect::<Vec<_>>()
+    });
+    sealing.collect::<Vec<_>>().into_iter().rev().collect()
+}
