@@ -1,0 +1,17 @@
+//! Proof commands: what they select, what happened when they ran, and whether they can fail.
+
+pub mod bite;
+mod command;
+pub mod execute;
+mod expression;
+pub mod junit;
+mod results;
+mod runner;
+mod scratch;
+mod selection;
+mod shell;
+
+pub use command::{Command, Invocation, TooLong};
+pub use results::{COMMAND, MUTATION, Results};
+pub use runner::command_for;
+pub use selection::{Emptiness, FoundTest, Selection, Suite};

@@ -1,0 +1,71 @@
+//! The test runners that are understood, each in a file of its own.
+
+mod arguments;
+pub(super) mod cargo;
+pub(super) mod go;
+mod javascript;
+pub(super) mod jvm;
+mod pytest;
+mod pytest_config;
+
+use std::path::Path;
+
+use super::junit::Case;
+use super::{Selection, Suite};
+use crate::code::{Language, Test};
+use crate::repo::paths;
+
+pub struct Runner {
+    /// How many of a command's words name this runner, if they do.
+    pub recognise: fn(program: &str, arguments: &[String]) -> Option<usize>,
+    pub select: fn(&Suite, folder: &str, arguments: &[String]) -> Selection,
+    /// Whether the argument at an index makes it start other programs, deploy, or the like.
+    pub is_more_than_a_test: fn(arguments: &[String], index: usize) -> bool,
+    /// Extends the arguments so that the outcome of each test can be read afterwards.
+    pub ask_for_report: fn(arguments: &mut Vec<String>, report: &Path),
+    pub read_report: fn(&Finished) -> Vec<Case>,
+}
+
+/// What a finished run left behind.
+pub struct Finished<'a> {
+    pub output: &'a str,
+    pub report: &'a Path,
+    pub folder: &'a Path,
+    pub started: std::time::SystemTime,
+}
+
+const RUNNERS: [&Runner; 9] = [
+    &pytest::RUNNER,
+    &cargo::TEST,
+    &cargo::NEXTEST,
+    &go::RUNNER,
+    &javascript::VITEST,
+    &javascript::JEST,
+    &javascript::NODE,
+    &jvm::MAVEN,
+    &jvm::GRADLE,
+];
+
+pub(super) fn recognise(words: &[String]) -> Option<(&'static Runner, usize)> {
+    let (program, arguments) = words.split_first()?;
+    let program = paths::name(program).trim_end_matches(".exe");
+    RUNNERS.into_iter().find_map(|runner| Some((runner, (runner.recognise)(program, arguments)?)))
+}
+
+fn read_junit_report(finished: &Finished) -> Vec<Case> {
+    super::junit::read_file(finished.report).unwrap_or_default()
+}
+
+/// The usual command for one test, for a criterion whose document gives none.
+pub fn command_for(suite: &Suite, path: &str, test: &Test) -> Option<String> {
+    let (quoted, name) = (shlex::try_quote(path).ok()?, test.name());
+    match Language::of(path)? {
+        Language::Python => Some(format!("python3 -m pytest {quoted}::{name}")),
+        Language::Go => Some(format!("go test ./{} -run '^{name}$'", paths::folder(path))),
+        Language::Rust => {
+            let home = cargo::Home::of(suite, path)?;
+            Some(format!("cargo test --manifest-path {} {} -- --exact", home.manifest, home.full_name(test)))
+        }
+        _ => None,
+    }
+}
