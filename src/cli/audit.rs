@@ -1,0 +1,66 @@
+use anyhow::{Result, bail};
+
+use super::session::{ResultFiles, Session, one_phase};
+use super::{Prose, Status, output};
+use crate::model::{LooseEnd, Request};
+use crate::report::audit::Audit;
+use crate::report::{self, templates};
+use crate::review::audit::in_scope;
+
+/// The release gate: pass only if every criterion is ticked and proven, or waived
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  roadmap audit specs/v2.md\n  roadmap audit --phase SYNC --results junit.xml\n  roadmap audit --min 80 --format markdown"
+)]
+pub struct Args {
+    /// Audit only these documents and folders; a frozen one named here counts too
+    #[arg(value_name = "DOC")]
+    docs: Vec<String>,
+    /// Audit one phase
+    #[arg(long, value_name = "[DOC#]ALIAS")]
+    phase: Option<String>,
+    #[command(flatten)]
+    results: ResultFiles,
+    /// The share of criteria that must be met
+    #[arg(long, value_name = "PERCENT", default_value = "100", value_parser = percent)]
+    min: f64,
+    #[arg(long, value_enum, default_value_t)]
+    format: Prose,
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    text.trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|value| (0.0..=100.0).contains(value))
+        .ok_or_else(|| "give a number from 0 to 100".to_owned())
+}
+
+pub fn run(session: &Session, args: &Args) -> Result<Status> {
+    let model = session.model_for_view(&args.docs, &args.results, Request::default())?;
+    if model
+        .loose_ends
+        .iter()
+        .any(|end| matches!(end, LooseEnd::Unreadable { path, is_document: true, .. } if model.request.covers(path)))
+    {
+        bail!(
+            "a document could not be read, so its criteria cannot be audited\nhelp: mend it, or list it under `exclude:` in roadmap.yaml"
+        );
+    }
+    let scope = match &args.phase {
+        Some(name) => model.phases[one_phase(model, name)?].criteria.clone(),
+        None => in_scope(model),
+    };
+    let audit = Audit::new(model, &scope, args.min);
+    if audit.summary.total == 0 {
+        bail!(
+            "there is no criterion to audit\nhelp: dropped criteria never count, and a frozen roadmap counts only if you name it; `roadmap status` shows what was read"
+        );
+    }
+    output::print(&match args.format {
+        Prose::Text => audit.text(),
+        Prose::Json => report::json(&audit)?,
+        Prose::Markdown => templates::render_built_in(model, "roadmap/audit.md", &audit)?,
+    })?;
+    Ok(Status::passed_if(audit.passed))
+}

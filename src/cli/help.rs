@@ -1,0 +1,61 @@
+//! The commands that describe the tool itself, and need no repository.
+
+use anyhow::{Result, anyhow};
+use clap::CommandFactory;
+
+use super::run::indent;
+use super::{Cli, Status, output};
+use crate::config::{Rule, Settings};
+use crate::report::style::{BOLD, paint, table};
+
+fn done(text: &str) -> Result<Status> {
+    output::print(text).map(|()| Status::Passed)
+}
+
+pub fn explain(name: Option<&str>) -> Result<Status> {
+    let Some(name) = name else {
+        let row = |rule: &Rule| {
+            [rule.name(), rule.describe().default.name(), rule.describe().fires_when].map(str::to_owned).to_vec()
+        };
+        return done(&table(&Rule::ALL.iter().map(row).collect::<Vec<_>>()));
+    };
+    let help = || {
+        Rule::nearest(name)
+            .map_or("`roadmap explain` lists them".to_owned(), |nearest| format!("did you mean `{nearest}`?"))
+    };
+    let rule = Rule::named(name).ok_or_else(|| anyhow!("there is no rule `{name}`\nhelp: {}", help()))?.describe();
+    done(&format!(
+        "{} ({} by default)\n\n{} {}\n\n{}\n\nBefore:\n{}\nAfter:\n{}\nTo silence one finding, put `<!-- roadmap: ignore {name} -->` beside it.\nTo switch the rule off, put `rules: {{{name}: off}}` in roadmap.yaml.\n",
+        paint(BOLD, rule.name),
+        rule.default.name(),
+        rule.fires_when,
+        rule.reason,
+        rule.remedy,
+        indent(rule.before),
+        indent(rule.after),
+    ))
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "roadmap", &mut script);
+    done(&String::from_utf8(script)?)
+}
+
+/// One page, with the options of every command in it.
+pub fn man() -> Result<Status> {
+    let mut page = Vec::new();
+    clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+    let mut page = String::from_utf8(page)?;
+    for command in Cli::command().get_subcommands().filter(|command| command.get_arguments().next().is_some()) {
+        let mut options = Vec::new();
+        clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
+        page += &String::from_utf8(options)?
+            .replace(".SH OPTIONS", &format!(".SH \"ROADMAP {}\"", command.get_name().to_uppercase()));
+    }
+    done(&page)
+}
+
+pub fn schema() -> Result<Status> {
+    done(&(serde_json::to_string_pretty(&schemars::schema_for!(Settings))? + "\n"))
+}

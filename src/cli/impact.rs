@@ -1,0 +1,42 @@
+use anyhow::Result;
+
+use super::session::{ResultFiles, Session};
+use super::{Status, TextOrJson, output};
+use crate::model::Request;
+use crate::report::{self, changes::Affected};
+use crate::review::impact::{assess, changed_since};
+
+/// Show the criteria that some files bear on, the commands that prove them, and the phases downstream
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  roadmap impact src/sync.py\n  roadmap impact --since origin/main")]
+pub struct Args {
+    /// Files and folders
+    #[arg(value_name = "PATH", required_unless_present = "since")]
+    paths: Vec<String>,
+    /// Take the files that changed since HEAD branched off from REV
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
+}
+
+pub fn run(session: &Session, args: &Args) -> Result<Status> {
+    let mut files = Vec::new();
+    for written in &args.paths {
+        // A file that was just deleted is a fair question.
+        if session.existing(written).is_err() {
+            output::warn(&format!("warning: {written} is not in the work tree"));
+        }
+        files.push(session.relative(written)?);
+    }
+    if let Some(revision) = &args.since {
+        files.extend(changed_since(session.snapshot, session.repo.require_history()?.merge_base(revision)?)?);
+    }
+    let model = session.model_for_view(&[], &ResultFiles::default(), Request::default())?;
+    let affected = Affected::new(model, &files, assess(model, &files));
+    output::print(&match args.format {
+        TextOrJson::Text => affected.text(),
+        TextOrJson::Json => report::json(&affected)?,
+    })?;
+    Ok(Status::Passed)
+}

@@ -1,0 +1,154 @@
+//! The command line: one thin file for each command.
+
+mod audit;
+mod bite;
+mod check;
+mod diff;
+mod fix;
+mod graph;
+mod help;
+mod ids;
+mod impact;
+mod init;
+mod output;
+mod pin;
+mod refs;
+mod report;
+mod run;
+mod session;
+mod show;
+mod status;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand, ValueEnum};
+
+use session::Session;
+
+/// Syntax trees and filters are walked with recursion, to a bounded depth.
+const STACK_BYTES: usize = 32 << 20;
+
+const EXAMPLES: &str = "\
+Examples:
+  roadmap check                      Find unproven ticks and stale line references
+  roadmap fix                        Repair the references that moved
+  roadmap status                     See what is done, ready and blocked
+  roadmap report -o status.html      Write a status page
+
+Exit status: 0 passed, 1 found errors or missed the gate, 2 could not do the job.";
+
+/// Checks that what a Markdown roadmap calls done is proven, and that its line references still hold.
+#[derive(Parser)]
+#[command(name = "roadmap", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(flatten)]
+    options: session::Options,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    Status(status::Args),
+    Show(show::Args),
+    Refs(refs::Args),
+    Fix(fix::Args),
+    Pin(pin::Args),
+    Audit(audit::Args),
+    Run(run::Args),
+    Bite(bite::Args),
+    Report(report::Args),
+    Graph(graph::Args),
+    Diff(diff::Args),
+    Impact(impact::Args),
+    Ids(ids::Args),
+    /// Write a short roadmap.yaml for this repository, and print the CI step
+    Init,
+    /// Say why a rule matters and what to do about it, or list the rules
+    Explain {
+        /// A rule's name, such as moved-ref
+        rule: Option<String>,
+    },
+    /// Print the completions for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, as roff
+    Man,
+    /// Print the JSON Schema of roadmap.yaml
+    Schema,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Passed = 0,
+    Failed = 1,
+    Unable = 2,
+}
+
+impl Status {
+    fn passed_if(condition: bool) -> Self {
+        if condition { Self::Passed } else { Self::Failed }
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Prose {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    // Without the larger pool, rayon's default one does the same work.
+    let _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || dispatch(cli));
+    let outcome = worker.map_err(anyhow::Error::from).and_then(|worker| {
+        worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("this is a fault in roadmap itself; please report it")))
+    });
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        output::warn(&format!("error: {error:#}"));
+        Status::Unable
+    }) as u8)
+}
+
+fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
+    let in_repository = |job: &dyn Fn(&Session) -> Result<Status>| {
+        let session = Session::open(&options)?;
+        let status = job(&session);
+        session.repo.cache.save();
+        status
+    };
+    match &command {
+        Command::Check(args) => in_repository(&|session| check::run(session, args)),
+        Command::Status(args) => in_repository(&|session| status::run(session, args)),
+        Command::Show(args) => in_repository(&|session| show::run(session, args)),
+        Command::Refs(args) => in_repository(&|session| refs::run(session, args)),
+        Command::Fix(args) => in_repository(&|session| fix::run(session, args)),
+        Command::Pin(args) => in_repository(&|session| pin::run(session, args)),
+        Command::Audit(args) => in_repository(&|session| audit::run(session, args)),
+        Command::Run(args) => in_repository(&|session| run::run(session, args)),
+        Command::Bite(args) => in_repository(&|session| bite::run(session, args)),
+        Command::Report(args) => in_repository(&|session| report::run(session, args)),
+        Command::Graph(args) => in_repository(&|session| graph::run(session, args)),
+        Command::Diff(args) => in_repository(&|session| diff::run(session, args)),
+        Command::Impact(args) => in_repository(&|session| impact::run(session, args)),
+        Command::Ids(args) => in_repository(&|session| ids::run(session, args)),
+        Command::Init => in_repository(&init::run),
+        Command::Explain { rule } => help::explain(rule.as_deref()),
+        Command::Completions { shell } => help::completions(*shell),
+        Command::Man => help::man(),
+        Command::Schema => help::schema(),
+    }
+}

@@ -1,0 +1,70 @@
+//! The only place that writes to the terminal: results to standard output, all else to standard error.
+
+use std::io::{IsTerminal, Write};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::report::style::{self, BAD, BOLD, GOOD, paint, printable};
+use crate::review::rewrite::Rewrite;
+
+/// A reader that has gone, as after `| head`, is no error.
+pub fn print(text: &str) -> Result<()> {
+    let text = printable(text);
+    let written = if style::has_colour() {
+        anstream::stdout().write_all(text.as_bytes())
+    } else {
+        std::io::stdout().write_all(text.as_bytes())
+    };
+    match written.and_then(|()| std::io::stdout().flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write to standard output")
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn warn(text: &str) {
+    // There is nowhere left to report a failure to write here.
+    let _ = writeln!(anstream::stderr(), "{}", printable(text));
+}
+
+/// A rewrite as a unified diff with no context.
+pub fn diff(rewrite: &Rewrite) -> String {
+    let hunks = rewrite.changed_lines().into_iter().map(|(line, old, new)| {
+        format!("@@ -{line} +{line} @@\n{}\n{}\n", paint(BAD, format!("-{old}")), paint(GOOD, format!("+{new}")))
+    });
+    format!("{}\n{}", paint(BOLD, format!("--- a/{0}\n+++ b/{0}", rewrite.path)), hunks.collect::<String>())
+}
+
+/// A bar for a known number of steps. It draws only on a terminal.
+pub fn progress(steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} [{bar:20}] {pos}/{len} {elapsed} {wide_msg}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(steps as u64).with_style(style.progress_chars("=> "));
+    bar.enable_steady_tick(Duration::from_millis(120));
+    bar
+}
+
+/// Shows a spinner if `work` takes long enough to be waited for.
+pub fn with_spinner<T>(message: &'static str, work: impl FnOnce() -> T) -> T {
+    if !std::io::stderr().is_terminal() {
+        return work();
+    }
+    std::thread::scope(|scope| {
+        let (_working, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let spinner = ProgressBar::new_spinner();
+            let mut patience = Duration::from_millis(500);
+            while ended.recv_timeout(patience) == Err(mpsc::RecvTimeoutError::Timeout) {
+                spinner.set_message(message);
+                spinner.tick();
+                patience = Duration::from_millis(100);
+            }
+            spinner.finish_and_clear();
+        });
+        work()
+    })
+}

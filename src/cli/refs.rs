@@ -1,0 +1,36 @@
+use anyhow::Result;
+use serde::Serialize;
+
+use super::session::{ResultFiles, Session};
+use super::{Status, TextOrJson, output};
+use crate::model::{Citations, Request};
+use crate::report::{self, references, view};
+
+/// List every line reference with its verdict
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  roadmap refs\n  roadmap refs docs/design.md --format json")]
+pub struct Args {
+    /// List only the references in these files and folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
+}
+
+#[derive(Serialize)]
+struct Refs<'m> {
+    refs: Vec<view::Ref<'m>>,
+}
+
+pub fn run(session: &Session, args: &Args) -> Result<Status> {
+    let model = session.model_for_view(
+        &args.paths,
+        &ResultFiles::default(),
+        Request { citations: Citations::All, skips_proofs: true, ..Request::default() },
+    )?;
+    output::print(&match args.format {
+        TextOrJson::Text => references::text(model),
+        TextOrJson::Json => report::json(&Refs { refs: model.references().map(view::Ref::new).collect() })?,
+    })?;
+    Ok(Status::Passed)
+}

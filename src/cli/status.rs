@@ -1,0 +1,36 @@
+use anyhow::Result;
+
+use super::session::{ResultFiles, Session};
+use super::{Status, TextOrJson, output};
+use crate::model::Request;
+use crate::report::{self, view};
+
+/// Show phases, progress, and what is ready or blocked
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  roadmap status\n  roadmap status specs/v2.md --results junit.xml")]
+pub struct Args {
+    /// Show only these documents and folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
+    #[command(flatten)]
+    results: ResultFiles,
+    /// Show every phase of every roadmap, and the plans and task lists that were read
+    #[arg(long)]
+    all: bool,
+}
+
+pub fn run(session: &Session, args: &Args) -> Result<Status> {
+    let model = session.model_for_view(&args.paths, &args.results, Request::default())?;
+    if model.roadmaps().is_empty() {
+        output::warn(
+            "No criteria were found. `roadmap init` writes a starter spec, and `roadmap refs` lists line references.",
+        );
+    }
+    output::print(&match args.format {
+        TextOrJson::Text => report::status::text(model, args.all),
+        TextOrJson::Json => report::json(&view::Status::new(model))?,
+    })?;
+    Ok(Status::Passed)
+}

@@ -1,0 +1,21 @@
+//! `roadmap`: is what the roadmap calls done really proven, and do its line references still hold?
+//!
+//! Data flows one way: each module uses only those listed before it in `docs/architecture.md`.
+
+mod cli;
+mod code;
+mod config;
+mod limits;
+mod model;
+mod proof;
+mod repo;
+mod report;
+mod review;
+mod rules;
+mod spec;
+mod text;
+mod track;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

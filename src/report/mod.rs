@@ -1,0 +1,33 @@
+//! The model and its findings as text, JSON, annotations, drawings and pages.
+
+pub mod annotations;
+pub mod audit;
+pub mod changes;
+mod chart;
+pub mod diagnostics;
+pub mod drawing;
+mod forge;
+mod layout;
+mod markup;
+pub mod matrix;
+pub mod page;
+pub mod references;
+pub mod sarif;
+pub mod show;
+pub mod status;
+pub mod style;
+pub mod templates;
+pub mod view;
+
+/// The version of every JSON document. Fields are added, and none is renamed or removed.
+pub const JSON_VERSION: u32 = 1;
+
+pub fn json(value: &impl serde::Serialize) -> anyhow::Result<String> {
+    #[derive(serde::Serialize)]
+    struct Versioned<'v, T> {
+        version: u32,
+        #[serde(flatten)]
+        value: &'v T,
+    }
+    Ok(serde_json::to_string_pretty(&Versioned { version: JSON_VERSION, value })? + "\n")
+}

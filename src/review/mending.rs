@@ -1,0 +1,110 @@
+//! The repairs that `fix` makes, file by file, and the pins that must follow them.
+
+use std::sync::Arc;
+
+use super::rewrite::Rewrite;
+use crate::model::{Citing, Model, Reference};
+use crate::rules;
+use crate::track::repair::{self, Daring, Obstacle, Repair};
+use crate::track::{Evidence, Lock, citations_in};
+
+pub struct Mending<'m> {
+    pub file: &'m Citing,
+    pub rewrite: Rewrite,
+    pub repaired: Vec<Reference<'m>>,
+    pub held: Vec<(Reference<'m>, Obstacle)>,
+}
+
+pub fn plan<'m>(model: &'m Model, daring: Daring) -> Vec<Mending<'m>> {
+    let live = model
+        .citing
+        .iter()
+        .filter(|file| model.request.covers(&file.path) && (!file.is_frozen || model.request.thaws(&file.path)));
+    let mut plans: Vec<Mending> = live
+        .map(|file| plan_file(model, file, daring))
+        .filter(|plan| !plan.repaired.is_empty() || !plan.held.is_empty())
+        .collect();
+    let edited: Vec<&str> =
+        plans.iter().filter(|plan| !plan.repaired.is_empty()).map(|plan| plan.file.path.as_str()).collect();
+    let seals = repair::seals(model.snapshot, &edited);
+    for plan in &mut plans {
+        let reads_back = || {
+            plan.rewrite
+                .edited()
+                .is_some_and(|text| citations_in(&plan.file.path, text.as_str()).len() == plan.file.citations.len())
+        };
+        let obstacle = seals
+            .get(plan.file.path.as_str())
+            .cloned()
+            .map(Obstacle::SealedBy)
+            .or_else(|| (!reads_back()).then_some(Obstacle::UnwritablePath));
+        if let Some(obstacle) = obstacle {
+            plan.rewrite.edits.clear();
+            plan.held.extend(plan.repaired.drain(..).map(|reference| (reference, obstacle.clone())));
+        }
+    }
+    plans
+}
+
+fn plan_file<'m>(model: &'m Model, file: &'m Citing, daring: Daring) -> Mending<'m> {
+    let is_ignored = |reference: &Reference| {
+        rules::rule_for(reference.tracked.verdict).is_some_and(|rule| match file.doc {
+            Some(doc) => rules::is_ignored_in(model, doc, rule, reference.line()),
+            None => rules::is_ignored_in_source(&file.text, rule, reference.line()),
+        })
+    };
+    let references: Vec<Reference> = file.references().collect();
+    let pairs: Vec<_> = references.iter().map(|reference| (reference.citation, reference.tracked)).collect();
+    let mut plan = Mending {
+        file,
+        rewrite: Rewrite { path: file.path.clone(), text: Arc::clone(&file.text), edits: Vec::new() },
+        repaired: Vec::new(),
+        held: Vec::new(),
+    };
+    for (&reference, repair) in references
+        .iter()
+        .zip(repair::plan(&file.path, &pairs, &model.snapshot.files, daring))
+        .filter(|(reference, _)| !is_ignored(reference))
+    {
+        match repair {
+            Repair::Make(edits) => {
+                plan.rewrite.edits.extend(edits);
+                plan.repaired.push(reference);
+            }
+            Repair::Hold(obstacle) => plan.held.push((reference, obstacle)),
+            Repair::Leave => {}
+        }
+    }
+    plan
+}
+
+impl Mending<'_> {
+    /// Moves the pins of the repaired citations to their new numbers.
+    ///
+    /// A repair that rests on dates alone is pinned even with no lock, or the same dates would shift it again.
+    pub fn update(&self, model: &Model, lock: &mut Lock) {
+        let (path, old) = (&self.file.path, &self.file.citations);
+        let new = citations_in(path, self.rewrite.edited().unwrap_or_default().as_str());
+        let old_pins = model.tracker.lock.pins_for(path, old, &model.snapshot.files);
+        let index_of =
+            |reference: &Reference| old.iter().position(|citation| std::ptr::eq(citation, reference.citation));
+        let mut added = Vec::new();
+        for (index, reference) in self.repaired.iter().filter_map(|reference| Some((index_of(reference)?, reference))) {
+            if let Some(pin) = old_pins[index] {
+                lock.pins.entry(pin.doc.clone()).or_default().retain(|other| other != pin);
+            }
+            if let Some((citation, now)) = new
+                .get(index)
+                .zip(reference.tracked.now.as_ref())
+                .filter(|_| lock.exists() || reference.tracked.evidence == Some(Evidence::Dates))
+            {
+                added.extend(model.tracker.pin_at(
+                    path,
+                    citation,
+                    &crate::track::Place { path: now.path.clone(), lines: citation.lines },
+                ));
+            }
+        }
+        lock.pins.entry(path.clone()).or_default().extend(added);
+    }
+}

@@ -1,0 +1,12 @@
+//! Judgements over findings and revisions, and the changes to users' files that follow from them.
+
+pub mod audit;
+pub mod baseline;
+pub mod diff;
+pub mod impact;
+pub mod mending;
+pub mod numbering;
+pub mod pinning;
+pub mod rewrite;
+pub mod schedule;
+pub mod trend;
