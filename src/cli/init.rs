@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::session::{ResultFiles, Session};
 use super::{Status, output};
-use crate::config::FILE_NAME;
+
 use crate::model::{Citations, Request};
 use crate::repo::{paths, replace_file};
 use crate::text::words::{count, list};
@@ -39,9 +39,7 @@ pub fn run(session: &Session) -> Result<Status> {
     );
     let mut create = |path: &str, content: &str| -> Result<()> {
         let full = session.repo.root.join(path);
-        let is_taken = full.symlink_metadata().is_ok()
-            || full.parent().is_some_and(std::path::Path::is_symlink)
-            || (path == FILE_NAME && session.config.path != FILE_NAME);
+        let is_taken = full.symlink_metadata().is_ok() || full.parent().is_some_and(std::path::Path::is_symlink);
         if !is_taken {
             full.parent().map(std::fs::create_dir_all).transpose()?;
             replace_file(&full, None, content.replace("\r\n", "\n").as_bytes())
@@ -61,7 +59,7 @@ pub fn run(session: &Session) -> Result<Status> {
     } else {
         list(folders.iter().map(|folder| if folder == "/" { "the root" } else { folder }), 5)
     };
-    create(FILE_NAME, &SETTINGS.replace("{found}", &found.replace('\n', " ")))?;
+    create(&session.config.path, &SETTINGS.replace("{found}", &found.replace('\n', " ")))?;
     if model.criteria.is_empty() {
         create(STARTER_PATH, STARTER)?;
     }

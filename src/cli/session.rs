@@ -46,6 +46,22 @@ fn keep<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
 }
 
+/// The name and content of the configuration, which is empty if there is none.
+fn find_config(repo: &Repo) -> Result<(String, Vec<u8>)> {
+    for name in config::FILE_NAMES {
+        match repo.read_own_file(name)? {
+            Some(bytes) if config::is_foreign(&bytes) => output::warn(&format!(
+                "note: {name} holds other data and no setting of this tool, so it is not read; settings go in {}",
+                config::FILE_NAMES[0]
+            )),
+            Some(bytes) => return Ok((name.to_owned(), bytes)),
+            None => {}
+        }
+    }
+    let is_name_taken = repo.root.join(config::FILE_NAME).exists();
+    Ok((if is_name_taken { config::FILE_NAMES[0] } else { config::FILE_NAME }.to_owned(), Vec::new()))
+}
+
 impl Session {
     pub fn open(options: &Options) -> Result<Self> {
         let start = options.directory.clone().unwrap_or_else(|| PathBuf::from("."));
@@ -57,12 +73,7 @@ impl Session {
                 read_limited(&folder.join(file), crate::limits::FILE_BYTES)
                     .map_err(|error| anyhow!("{} {error}", file.display()))?,
             ),
-            None => match repo.read_own_file(config::FILE_NAME)? {
-                None if repo.root.join("roadmap.yml").exists() => {
-                    ("roadmap.yml".to_owned(), repo.read_own_file("roadmap.yml")?.unwrap_or_default())
-                }
-                found => (config::FILE_NAME.to_owned(), found.unwrap_or_default()),
-            },
+            None => find_config(repo)?,
         };
         let config = Config::parse(&name, Text::from_bytes(bytes).ok_or_else(|| anyhow!("{name} is not text"))?)?;
         Ok(Self { folder, repo, config: keep(config), snapshot: keep(Snapshot::work_tree(repo)) })

@@ -18,6 +18,9 @@ pub use rulebook::{Rule, Severity};
 pub use scope::{Role, Scope};
 
 pub const FILE_NAME: &str = "roadmap.yaml";
+/// The names that are tried, in order. The first is for projects that keep their own plans under the usual one.
+pub const FILE_NAMES: [&str; 3] = [".roadmap.yaml", FILE_NAME, "roadmap.yml"];
+const KEYS: [&str; 9] = ["specs", "exclude", "frozen", "ids", "rules", "phases", "allow", "waivers", "links"];
 
 /// Settings for `roadmap`. Every key is optional.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -79,6 +82,20 @@ pub struct Waiver {
 /// A key with nothing after it, as when all its entries are commented out, is an empty list.
 fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> Result<T, D::Error> {
     Ok(Option::deserialize(input)?.unwrap_or_default())
+}
+
+/// Whether a file is some other tool's: it lists records, and has no key that is ours or a slip for ours.
+pub fn is_foreign(bytes: &[u8]) -> bool {
+    let text = crate::text::decode(bytes).unwrap_or_default();
+    let Ok(entries) = serde_yaml::from_str::<BTreeMap<String, serde_yaml::Value>>(&text) else { return false };
+    let is_ours =
+        |key: &String| KEYS.iter().any(|own| strsim::damerau_levenshtein(own, &key.to_lowercase()) <= own.len() / 3);
+    let lists_records = |value: &serde_yaml::Value| {
+        value
+            .as_sequence()
+            .is_some_and(|items| items.iter().any(|item| item.is_mapping() && item.get("criterion").is_none()))
+    };
+    entries.values().any(lists_records) && !entries.keys().any(is_ours)
 }
 
 pub struct Config {

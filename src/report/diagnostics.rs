@@ -9,8 +9,8 @@ use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use crate::config::{Rule, Severity};
 use crate::model::Model;
 use crate::rules::Finding;
-use crate::text::Text;
 use crate::text::words::count;
+use crate::text::{Position, Text, pattern};
 
 /// How many findings of a rule are shown when there are many in all.
 const FIRST_FEW: usize = 3;
@@ -37,26 +37,38 @@ fn window(text: &Text, span: &Range<usize>) -> (String, Range<usize>) {
 
 fn render(finding: &Finding) -> String {
     let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let origin = Origin::path(finding.path.as_str())
-        .line(finding.position.line as usize)
-        .char_column(finding.position.column as usize);
-    let mut group =
-        Group::with_title(level.primary_title(finding.message.as_str()).id(finding.rule.name())).element(origin);
-    let related = finding.related.iter().map(|(span, label)| (span, AnnotationKind::Context, Some(label.as_str())));
-    for (span, kind, label) in related.chain([(&finding.span, AnnotationKind::Primary, finding.label.as_deref())]) {
-        if let Some(text) = &finding.text {
-            let (shown, marked) = window(text, span);
-            group = group.element(
+    let (path, Position { line, column }) = (finding.path.as_str(), finding.position);
+    let mut group = Group::with_title(level.primary_title(finding.message.as_str()).id(finding.rule.name()));
+    match &finding.text {
+        Some(text) => {
+            let snippet = |span: &Range<usize>, kind: AnnotationKind, label| {
+                let (shown, marked) = window(text, span);
                 Snippet::source(shown)
+                    .path(path)
                     .line_start(text.line_of(span.start) as usize)
-                    .annotation(kind.span(marked).label(label)),
+                    .annotation(kind.span(marked).label(label))
+            };
+            group = group.element(snippet(&finding.span, AnnotationKind::Primary, finding.label.as_deref()));
+            group = group.elements(
+                finding
+                    .related
+                    .iter()
+                    .map(|(span, label)| snippet(span, AnnotationKind::Context, Some(label.as_str()))),
             );
         }
+        None => group = group.element(Origin::path(path).line(line as usize)),
     }
-    group = group
-        .elements(finding.notes.iter().map(|note| Level::NOTE.message(note.as_str())))
-        .element(Level::HELP.message(finding.help.as_str()));
-    (if style::has_colour() { Renderer::styled() } else { Renderer::plain() }).term_width(400).render(&[group]) + "\n\n"
+    let notes = finding.notes.iter().map(|note| Level::NOTE.message(note.as_str()));
+    let group = group.elements(notes).element(Level::HELP.message(finding.help.as_str()));
+    let rendered =
+        (if style::has_colour() { Renderer::styled() } else { Renderer::plain() }).term_width(400).render(&[group]);
+    // The renderer counts the column within the window, and an editor needs it within the line.
+    pattern!(r"(?m)^(.*--> .*:)[0-9]+$")
+        .replace(&rendered, |head: &regex::Captures| {
+            format!("{}{}", &head[1], if finding.text.is_some() { column } else { line })
+        })
+        .into_owned()
+        + "\n\n"
 }
 
 pub fn text(model: &Model, findings: &[Finding], passed_over: &PassedOver, shows_all: bool) -> String {

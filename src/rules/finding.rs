@@ -55,7 +55,7 @@ impl Finding {
             label: None,
             related: None,
             notes: Vec::new(),
-            help: rule.describe().remedy.to_owned(),
+            help: as_clause(rule.describe().remedy),
             about: None,
             fix: Vec::new(),
         }
@@ -120,4 +120,10 @@ pub fn name(model: &Model, criterion: &Criterion) -> String {
             crate::text::words::shorten(&crate::model::wording(&model.written(criterion).text).join(" "), 50)
         )
     })
+}
+
+/// A sentence as diagnostics write it: no capital, and no full stop.
+fn as_clause(sentence: &str) -> String {
+    let (first, rest) = sentence.split_at_checked(1).unwrap_or_default();
+    first.to_lowercase() + rest.trim_end_matches('.')
 }

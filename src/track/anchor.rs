@@ -12,6 +12,7 @@ use super::verdict::Source;
 use super::{Doubt, Evidence, Moment, Place, Tracked, Tracker, Verdict, Version};
 use crate::repo::{Commit, Missing};
 use crate::spec::Citation;
+use crate::spec::citation::FIRST_USER_PORT;
 use crate::text::{Lines, Text, words};
 
 /// How many earlier versions of a file a name may point to.
@@ -62,7 +63,7 @@ impl Tracker<'_> {
         };
         let is_port = case.written.is_continuation
             && own.lines.len() == 1
-            && own.lines.start >= 1024.max(2 * own.version.length());
+            && own.lines.start >= (FIRST_USER_PORT as usize).max(2 * own.version.length());
         if is_port {
             return Ok(None);
         }

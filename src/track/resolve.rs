@@ -164,7 +164,7 @@ impl Tracker<'_> {
             _ if fitting.is_empty() || self.is_long_enough(moment, last_named, &(lines.start..lines.start + 1))? => {
                 Resolution::File(last_named.to_owned())
             }
-            _ => Resolution::Several(fitting),
+            _ => Resolution::Several([vec![last_named.to_owned()], fitting].concat()),
         })
     }
 

@@ -13,6 +13,9 @@ use crate::text::{Lines, pattern};
 
 pub use spelling::has_known_extension;
 
+/// Below this, a bare number after a file is far likelier a line than a port.
+pub const FIRST_USER_PORT: u32 = 1024;
+
 /// A paragraph, list item, table row or comment.
 #[derive(Clone, Debug)]
 pub struct Prose {
@@ -93,7 +96,23 @@ pub fn scan(source: &str, prose: &[Prose], hidden: &[Range<usize>]) -> Vec<Citat
             }
         }
     }
+    found.retain(|citation| !is_port(source, citation));
     found
+}
+
+/// Whether a bare high number is "on" something, or is a host's port elsewhere in the same text.
+fn is_port(source: &str, citation: &Citation) -> bool {
+    if !citation.is_continuation || citation.lines.count() > 1 || citation.lines.start < FIRST_USER_PORT {
+        return false;
+    }
+    let number = citation.lines.start.to_string();
+    let is_after_a_host = |at: usize| {
+        ["localhost:", ".0.1:", ".0.0:", "port ", "Port ", "port `", "PORT="]
+            .iter()
+            .any(|host| source[..at].ends_with(host))
+    };
+    source[..citation.span.start].trim_end_matches('`').trim_end().ends_with(" on")
+        || source.match_indices(&number).any(|(at, _)| is_after_a_host(at))
 }
 
 /// The text with the numbers of its citations blanked, so that a repair does not count as an edit.
