@@ -8,6 +8,8 @@ mod config;
 mod limits;
 mod model;
 mod proof;
+#[cfg(test)]
+mod properties;
 mod repo;
 mod report;
 mod review;

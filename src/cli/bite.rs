@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use super::run::{TimeLimit, indent};
+use super::run::TimeLimit;
 use super::session::{ResultFiles, Session, criteria_named};
 use super::{Status, TextOrJson, output};
 use crate::model::Request;
@@ -11,7 +11,7 @@ use crate::proof::bite::{self, Bench, Bite};
 use crate::proof::execute::{Execution, catch_interrupts};
 use crate::proof::junit::{self, Case, Outcome};
 use crate::repo::Snapshot;
-use crate::report::style::{BAD, GOOD, paint};
+use crate::report::style::{BAD, GOOD, indent, paint};
 use crate::review::audit::in_scope;
 use crate::review::schedule::test_runs;
 use crate::spec::Claim;

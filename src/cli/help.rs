@@ -3,37 +3,33 @@
 use anyhow::{Result, anyhow};
 use clap::CommandFactory;
 
-use super::run::indent;
 use super::{Cli, Status, output};
 use crate::config::{Rule, Settings};
-use crate::report::style::{BOLD, paint, table};
+use crate::report::rules;
 
 fn done(text: &str) -> Result<Status> {
     output::print(text).map(|()| Status::Passed)
 }
 
-pub fn explain(name: Option<&str>) -> Result<Status> {
-    let Some(name) = name else {
-        let row = |rule: &Rule| {
-            [rule.name(), rule.describe().default.name(), rule.describe().fires_when].map(str::to_owned).to_vec()
-        };
-        return done(&table(&Rule::ALL.iter().map(row).collect::<Vec<_>>()));
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Markdown,
+}
+
+pub fn explain(name: Option<&str>, format: Format) -> Result<Status> {
+    let find = |name: &str| {
+        let help = Rule::nearest(name)
+            .map_or("`roadmap explain` lists them".to_owned(), |nearest| format!("did you mean `{nearest}`?"));
+        Rule::named(name).ok_or_else(|| anyhow!("there is no rule `{name}`\nhelp: {help}"))
     };
-    let help = || {
-        Rule::nearest(name)
-            .map_or("`roadmap explain` lists them".to_owned(), |nearest| format!("did you mean `{nearest}`?"))
-    };
-    let rule = Rule::named(name).ok_or_else(|| anyhow!("there is no rule `{name}`\nhelp: {}", help()))?.describe();
-    done(&format!(
-        "{} ({} by default)\n\n{} {}\n\n{}\n\nBefore:\n{}\nAfter:\n{}\nTo silence one finding, put `<!-- roadmap: ignore {name} -->` beside it.\nTo switch the rule off, put `rules: {{{name}: off}}` in roadmap.yaml.\n",
-        paint(BOLD, rule.name),
-        rule.default.name(),
-        rule.fires_when,
-        rule.reason,
-        rule.remedy,
-        indent(rule.before),
-        indent(rule.after),
-    ))
+    done(&match (name.map(find).transpose()?, format) {
+        (Some(rule), Format::Text) => rules::text(rule),
+        (Some(rule), Format::Markdown) => rules::markdown(rule),
+        (None, Format::Text) => rules::list(),
+        (None, Format::Markdown) => rules::reference(),
+    })
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Result<Status> {

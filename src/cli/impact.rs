@@ -29,11 +29,12 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         }
         files.push(session.relative(written)?);
     }
-    if let Some(revision) = &args.since {
-        files.extend(changed_since(session.snapshot, session.repo.require_history()?.merge_base(revision)?)?);
+    let base = args.since.as_ref().map(|revision| session.repo.require_history()?.merge_base(revision)).transpose()?;
+    if let Some(base) = base {
+        files.extend(changed_since(session.snapshot, base)?);
     }
     let model = session.model_for_view(&[], &ResultFiles::default(), Request::default())?;
-    let affected = Affected::new(model, &files, assess(model, &files));
+    let affected = Affected::new(model, &files, assess(model, &files, base));
     output::print(&match args.format {
         TextOrJson::Text => affected.text(),
         TextOrJson::Json => report::json(&affected)?,

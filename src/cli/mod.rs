@@ -70,6 +70,8 @@ enum Command {
     Explain {
         /// A rule's name, such as moved-ref
         rule: Option<String>,
+        #[arg(long, value_enum, default_value_t)]
+        format: help::Format,
     },
     /// Print the completions for a shell
     Completions {
@@ -146,7 +148,7 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
         Command::Impact(args) => in_repository(&|session| impact::run(session, args)),
         Command::Ids(args) => in_repository(&|session| ids::run(session, args)),
         Command::Init => in_repository(&init::run),
-        Command::Explain { rule } => help::explain(rule.as_deref()),
+        Command::Explain { rule, format } => help::explain(rule.as_deref(), *format),
         Command::Completions { shell } => help::completions(*shell),
         Command::Man => help::man(),
         Command::Schema => help::schema(),

@@ -31,12 +31,20 @@ pub fn warn(text: &str) {
     let _ = writeln!(anstream::stderr(), "{}", printable(text));
 }
 
-/// A rewrite as a unified diff with no context.
+/// A rewrite as a unified diff, with the line of context that `git apply` needs. No edit adds a line.
 pub fn diff(rewrite: &Rewrite) -> String {
-    let hunks = rewrite.changed_lines().into_iter().map(|(line, old, new)| {
-        format!("@@ -{line} +{line} @@\n{}\n{}\n", paint(BAD, format!("-{old}")), paint(GOOD, format!("+{new}")))
-    });
-    format!("{}\n{}", paint(BOLD, format!("--- a/{0}\n+++ b/{0}", rewrite.path)), hunks.collect::<String>())
+    let (old, new) = (&rewrite.text, rewrite.edited().unwrap_or_default());
+    let changed: Vec<u32> = (1..=old.line_count()).filter(|&line| old.line(line) != new.line(line)).collect();
+    let show = |line: u32| match (old.line(line), new.line(line)) {
+        (old, new) if old == new => format!(" {old}\n"),
+        (old, new) => format!("{}\n{}\n", paint(BAD, format!("-{old}")), paint(GOOD, format!("+{new}"))),
+    };
+    let hunk = |near: &[u32]| {
+        let (first, last) = ((near[0] - 1).max(1), (near[near.len() - 1] + 1).min(old.line_count()));
+        format!("@@ -{first},{0} +{first},{0} @@\n{1}", last - first + 1, (first..=last).map(show).collect::<String>())
+    };
+    let hunks: String = changed.chunk_by(|a, b| b - a <= 3).map(hunk).collect();
+    format!("{}\n{hunks}", paint(BOLD, format!("--- a/{0}\n+++ b/{0}", rewrite.path)))
 }
 
 /// A bar for a known number of steps. It draws only on a terminal.

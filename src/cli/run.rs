@@ -8,7 +8,7 @@ use super::{Status, output};
 use crate::model::Request;
 use crate::proof::execute::{Ending, catch_interrupts, execute};
 use crate::proof::junit;
-use crate::report::style::{BAD, DIM, GOOD, paint};
+use crate::report::style::{BAD, DIM, GOOD, indent, paint};
 use crate::review::audit::in_scope;
 use crate::review::schedule::{Job, schedule};
 use crate::text::words::{count, list};
@@ -43,10 +43,6 @@ impl TimeLimit {
     pub fn duration(&self) -> Duration {
         Duration::from_secs(self.timeout.into())
     }
-}
-
-pub fn indent(text: &str) -> String {
-    text.lines().map(|line| format!("    {line}\n")).collect()
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {

@@ -56,8 +56,17 @@ impl File<'_> {
             self.tests(|test| is_above && test.span.start == next)
                 .or_else(|| self.group(|group| is_above && group.span.start == next))
         };
-        let is_head = self.lexed.next_code(source, 0) >= block.end
-            && !(is_above && source[block.end..next].matches('\n').count() <= 1 && below().is_some());
+        let is_attached = is_above && source[block.end..next].matches('\n').count() <= 1;
+        let is_head = if self.lexed.next_code(source, 0) >= block.end {
+            !(is_attached && below().is_some())
+        } else {
+            // Go and Java must open with a package, and people write the file's head below the imports.
+            is_above
+                && !is_attached
+                && below().is_none()
+                && (self.path.ends_with("_test.go") || self.path.ends_with(".java"))
+                && block.end <= self.first_declaration()
+        };
         let tests = if is_head {
             self.is_first_paragraph(block, at).then(|| self.tests(|_| true)).flatten()
         } else {
@@ -98,11 +107,30 @@ impl File<'_> {
         is_test_file && earlier.all(|text| is_preamble(text) || !text.contains(char::is_alphanumeric))
     }
 
+    /// Where the first line that declares anything begins, or else the first code.
+    fn first_declaration(&self) -> usize {
+        let declarations = pattern!(
+            r"(?mx)^(func|def|async|class|fn|pub|type|const|let|var|describe|it|test|export|public|struct|final|mod|impl
+            |enum|protocol|extension|interface|private|object|trait|static|function|abstract|\#\[|@)(?-u:\b)"
+        );
+        let source = self.text.as_str();
+        let found = declarations.find_iter(source).find(|found| self.lexed.at(found.start()).is_none());
+        found.map_or_else(|| self.lexed.next_code(source, 0), |found| found.start())
+    }
+
     /// The qualifier just before it, then those on its line, in its comment, around its test, and in the file's head.
     pub fn qualifiers(&self, mention: &Range<usize>) -> Vec<Vec<Qualifier>> {
         let (source, at) = (self.text.as_str(), mention.start);
+        // "Like the spec 094 filters" speaks of another spec in passing.
         let all_in = |span: Range<usize>| {
-            qualifier::find(&source[span]).into_iter().map(|(_, qualifier)| qualifier).collect::<Vec<_>>()
+            let text = &source[span];
+            let is_in_passing = |found: &Range<usize>| {
+                text[..found.start].ends_with(" the ")
+                    && !text[found.clone()].contains('/')
+                    && text[found.clone()].contains(' ')
+            };
+            let found = qualifier::find(text).into_iter().filter(|(found, _)| !is_in_passing(found));
+            found.map(|(_, qualifier)| qualifier).collect::<Vec<_>>()
         };
         let line = line_start(source, at)..line_end(source, at);
         let block = span_at(self.blocks, at).cloned().unwrap_or(line.clone());
@@ -137,8 +165,7 @@ impl File<'_> {
             .flat_map(|group| &group.labels)
             .flat_map(|label| all_in(label.clone()));
         let around = [test.map(|test| comments_in(above(test.span.start)..at)).unwrap_or_default(), titles.collect()];
-        let first_declaration = pattern!(r"(?m)^(func|def|async|class|fn|pub|type|const|let|var|describe|it|test|export|public|struct|final|mod|impl|#\[|@)(?-u:\b)").find_iter(source).find(|found| self.lexed.at(found.start()).is_none());
-        let head_end = first_declaration.map_or(self.lexed.next_code(source, 0), |found| found.start());
+        let head_end = self.first_declaration();
         let is_attached = self.lexed.next_code(source, 0) < head_end && !source[..head_end].ends_with("\n\n");
         let head = comments_in(0..if is_attached { above(head_end) } else { head_end });
         let nearby = [before.into_iter().map(|(_, qualifier)| qualifier).collect(), all_in(line), all_in(block)];

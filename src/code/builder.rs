@@ -45,6 +45,8 @@ pub struct Builder<'t> {
     pub helpers: FxHashMap<&'t str, Vec<Node<'t>>>,
     /// Names imported from other test code, which may well assert.
     pub imported_helpers: Vec<&'t str>,
+    /// Marks that the file has given a name, as in `slow = pytest.mark.slow`.
+    pub mark_aliases: FxHashMap<&'t str, Node<'t>>,
     /// The bases of each class, by the class's names.
     pub bases: Vec<(Vec<String>, Vec<String>, Traits)>,
     bodies: Vec<Option<Node<'t>>>,
@@ -83,6 +85,7 @@ impl<'t> Builder<'t> {
             file_traits: Traits::default(),
             helpers: FxHashMap::default(),
             imported_helpers: Vec::new(),
+            mark_aliases: FxHashMap::default(),
             bases: Vec::new(),
             bodies: Vec::new(),
         };

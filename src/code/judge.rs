@@ -32,26 +32,31 @@ pub fn are_the_same(left: &str, right: &str) -> bool {
 }
 
 pub fn strength<'t>(builder: &Builder<'t>, reader: &Reader, body: Node<'t>, test: &Test) -> Strength {
-    let found = own_strength(builder, reader, body, &mut FxHashSet::default(), 0);
+    // Where the body comes with its signature, the test's own name is no call of a helper.
+    let mut seen = builder.helpers.get_key_value(test.own_name()).map(|(name, _)| *name).into_iter().collect();
+    let found = own_strength(builder, reader, body, &mut seen, 0);
     // A test that says its point is that nothing goes wrong does fail when something does.
     let tolerates = || {
         let says_so = pattern!(
             r"(?ix-u) (not|n'?t|never|no|without|non)[_\ -]*(an?\ |to\ |longer[_\ ])?(rais|throw|panic|crash|error|exception|fatal|fail|hang|block|deadlock|race|explode|blow|propagat)
-            | swallow | suppress | tolerat | surviv | no[_\ -]?op | idempotent | nil[_\ ]?safe | (is|are)[_\ ]?safe | graceful | compil | smoke | -race | race\ detector"
+            | swallow | suppress | tolerat | surviv | no[_\ -]?op | idempotent | nil[_\ ]?safe | (is|are)[_\ ]?safe | graceful | compil | smoke | -race | race\ detector
+            | should\ (succeed|pass|work|complete|be\ (ok|fine|accepted)) | \braises\b | would\ (panic|hang|raise|fail|block|deadlock)
+            | importable | accessible | terminates | acquires | coexist"
         );
         let above = &builder.source[builder.source[..test.span.start].rfind("\n\n").unwrap_or(0)..test.span.start];
         let whole = builder.source.get(test.span.clone()).unwrap_or_default();
-        (says_so.is_match(whole) || says_so.is_match(above)) && does_something(body)
+        (says_so.is_match(whole) || says_so.is_match(above)) && does_something(builder, body)
     };
     if found == Strength::NoAssertion && tolerates() { Strength::Sound } else { found }
 }
 
-fn does_something(body: Node) -> bool {
+fn does_something(builder: &Builder, body: Node) -> bool {
     let mut found = false;
     walk(body, |node| {
         found = ["call", "invocation", "import", "declaration", "new_expression"]
             .iter()
-            .any(|kind| node.kind().contains(kind));
+            .any(|kind| node.kind().contains(kind))
+            && !pattern!(r"^(print|console\.log|t\.Log|fmt\.Print)").is_match(builder.text(node));
         if found { Next::Stop } else { Next::Inside }
     });
     found

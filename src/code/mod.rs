@@ -33,7 +33,8 @@ pub fn citations(path: &str, source: &str) -> Vec<Citation> {
     let blocks = comments::lex(path, source).blocks(source);
     let fences = |block: &Range<usize>| {
         let start = block.start;
-        pattern!("(?s)```.*?```")
+        // A doctest and a Go example's output are tests, which a repair would break.
+        pattern!(r"(?s)```.*?```|>>> .*?(\n[ \t]*\n|\z)|// (Unordered o|O)utput:.*")
             .find_iter(&source[block.clone()])
             .map(move |fence| start + fence.start()..start + fence.end())
     };

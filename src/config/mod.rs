@@ -98,6 +98,28 @@ pub fn is_foreign(bytes: &[u8]) -> bool {
     entries.values().any(lists_records) && !entries.keys().any(is_ours)
 }
 
+/// A key, rule or level that is right but for its capitals is taken as meant.
+fn read_in_any_case(yaml: &str) -> Result<Settings, serde_yaml::Error> {
+    let mut yaml = yaml.to_owned();
+    loop {
+        let error = match serde_yaml::from_str::<Option<Settings>>(&yaml) {
+            Ok(settings) => return Ok(settings.unwrap_or_default()),
+            Err(error) => error,
+        };
+        let (message, line) = (error.to_string(), error.location().map_or(1, |at| at.line()));
+        let word = pattern!("unknown (?:field|variant) `([A-Za-z-]*[A-Z][A-Za-z-]*)`")
+            .captures(&message)
+            .and_then(|each| each.get(1));
+        let word =
+            word.map(|word| word.as_str()).filter(|word| message.contains(&format!("`{}`", word.to_lowercase())));
+        let from: usize = yaml.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+        let Some((word, at)) = word.and_then(|word| Some((word, from + yaml[from..].find(word)?))) else {
+            return Err(error);
+        };
+        yaml[at..at + word.len()].make_ascii_lowercase();
+    }
+}
+
 pub struct Config {
     pub settings: Settings,
     pub scope: Scope,
@@ -108,9 +130,7 @@ pub struct Config {
 
 impl Config {
     pub fn parse(path: &str, text: Text) -> Result<Self> {
-        let settings = serde_yaml::from_str::<Option<Settings>>(text.as_str())
-            .map_err(|error| anyhow!(explain_yaml_error(path, &error)))?
-            .unwrap_or_default();
+        let settings = read_in_any_case(text.as_str()).map_err(|error| anyhow!(explain_yaml_error(path, &error)))?;
         let scope = Scope::new(&settings).map_err(|error| {
             let line = text.line_of(text.as_str().find(error.glob().unwrap_or_default()).unwrap_or(0));
             anyhow!("{path}:{line}: {error}\nhelp: write a glob such as \"specs/**/*.md\"")

@@ -69,7 +69,8 @@ impl Scope {
     /// Whether a file's path alone says that it records the past.
     pub fn is_frozen(&self, path: &str) -> bool {
         let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
-        let is_log = pattern!(r"^(change[-_]?log|(changes|history|news|releases)\.|release[-_]?notes)").is_match(&name);
+        let is_log = pattern!(r"^(change[-_]?log|(changes|history|news|releases)\.|release[-_]?notes)").is_match(&name)
+            && !pattern!("policy|guide|process|convention|format|design").is_match(&name);
         let is_dated =
             pattern!("(^|[^0-9])(19|20)[0-9]{2}[-_.]?(0[1-9]|1[0-2])[-_.]?(0[1-9]|[12][0-9]|3[01])([^0-9]|$)")
                 .is_match(&name);

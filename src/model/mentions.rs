@@ -47,6 +47,13 @@ impl Model<'_> {
         }
     }
 
+    /// An ID that ends in a letter and is not declared may mean that clause, "(b)", of the criterion without it.
+    fn owner_of_clause(&self, id: &str, qualifiers: &[Vec<Qualifier>]) -> Option<usize> {
+        let whole = id.strip_suffix(|c: char| c.is_ascii_lowercase())?;
+        let Owner::One(index) = self.owner(whole, qualifiers) else { return None };
+        self.written(&self.criteria[index]).text.contains(&format!("({})", &id[whole.len()..])).then_some(index)
+    }
+
     /// Whether a qualifier names a document or one of its plans. A number gives way to a fuller name with that number.
     fn is_qualified(&self, qualifier: &Qualifier, group: &[Qualifier], doc: usize) -> bool {
         let is_refined = || {
@@ -67,7 +74,11 @@ impl Model<'_> {
 
     pub(super) fn link_mentions(&mut self, path: &str, mentions: Vec<CodeMention>) {
         for CodeMention { mention, line, site, qualifiers } in mentions {
-            match (self.owner(&mention.id, &qualifiers), site) {
+            let owner = match self.owner(&mention.id, &qualifiers) {
+                Owner::Nobody => self.owner_of_clause(&mention.id, &qualifiers).map_or(Owner::Nobody, Owner::One),
+                owner => owner,
+            };
+            match (owner, site) {
                 (Owner::One(index), Site::Tests(tests)) => {
                     let linked = tests.into_iter().map(|test| LinkedTest {
                         path: path.to_owned(),

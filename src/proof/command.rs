@@ -197,8 +197,8 @@ impl Invocation {
                 word.to_owned()
             }
         };
-        let change =
-            self.folder.as_deref().filter(|folder| !folder.is_empty()).map(|folder| format!("cd {} &&", quote(folder)));
+        let folder = self.folder.as_deref().unwrap_or("…");
+        let change = (!folder.is_empty()).then(|| format!("cd {} &&", quote(folder)));
         let env = self.env.iter().map(|(name, value)| format!("{name}={}", quote(value)));
         change.into_iter().chain(env).chain(self.words.iter().map(|word| quote(word))).collect::<Vec<_>>().join(" ")
     }

@@ -13,6 +13,10 @@ use super::runner::Finished;
 use super::{COMMAND, Invocation};
 use crate::repo::paths;
 
+/// How long a runner has to stop of its own accord.
+#[cfg(unix)]
+const GRACE: Duration = Duration::from_secs(3);
+
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -119,6 +123,16 @@ pub fn execute(invocation: &Invocation, root: &Path, env: &[(&str, OsString)], l
     execution
         .cases
         .retain(|case| case.outcome.is_bad() || !crate::text::pattern!(r"^[^ ]*\.[cm]?[jt]s$").is_match(&case.name));
+    // Node names no file in its results, but a command that runs one file does.
+    if let [file] =
+        &arguments.iter().filter(|word| !word.starts_with('-') && folder.join(word).is_file()).collect::<Vec<_>>()[..]
+    {
+        execution
+            .cases
+            .iter_mut()
+            .filter(|case| case.owner == "test" && case.file.is_empty())
+            .for_each(|case| case.file.clone_from(file));
+    }
     let has = |outcome| execution.cases.iter().any(|case| case.outcome == outcome);
     execution.ending = match succeeded {
         None => Ending::TimedOut,
@@ -175,7 +189,16 @@ fn wait(mut child: Child, limit: Duration) -> Result<Option<bool>> {
 /// Also ends servers that a finished test left running. A group that is already gone is no error.
 fn end_group(child: &mut Child) {
     #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
+    {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        // A runner such as nextest gives each test a group of its own, and ends those if it is asked to stop.
+        let (group, asked) = (Pid::from_child(child), Instant::now());
+        let _ = kill_process_group(group, Signal::TERM);
+        while asked.elapsed() < GRACE && child.try_wait().is_ok_and(|status| status.is_none()) {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let _ = kill_process_group(group, Signal::KILL);
+    }
     #[cfg(windows)]
     let _ = std::process::Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output();
     let _ = child.wait();

@@ -1,4 +1,4 @@
-//! Boolean filters, as pytest's `-k` and `-m` and nextest's `-E` write them.
+//! Boolean filters, as pytest's `-k` and `-m`, nextest's `-E` and Go's build constraints write them.
 
 use crate::limits::BRACKET_DEPTH;
 
@@ -20,7 +20,7 @@ impl Expression {
 
     fn any(tokens: &mut Tokens, depth: usize) -> Option<Self> {
         let mut options = vec![Self::all(tokens, depth)?];
-        while tokens.next_if(|token| matches!(*token, "or" | "|" | "+")).is_some() {
+        while tokens.next_if(|token| matches!(*token, "or" | "|" | "||" | "+")).is_some() {
             options.push(Self::all(tokens, depth)?);
         }
         if options.len() == 1 { options.pop() } else { Some(Self::Any(options)) }
@@ -28,7 +28,7 @@ impl Expression {
 
     fn all(tokens: &mut Tokens, depth: usize) -> Option<Self> {
         let mut parts = vec![Self::single(tokens, depth)?];
-        while let Some(operator) = tokens.next_if(|token| matches!(*token, "and" | "&" | "-")) {
+        while let Some(operator) = tokens.next_if(|token| matches!(*token, "and" | "&" | "&&" | "-")) {
             let part = Self::single(tokens, depth)?;
             parts.push(if operator == "-" { Self::Not(Box::new(part)) } else { part });
         }
@@ -60,6 +60,14 @@ impl Expression {
             Self::Not(_) => true,
             Self::All(parts) => parts.iter().all(|part| part.may_hold(may_match)),
             Self::Any(options) => options.iter().any(|option| option.may_hold(may_match)),
+        }
+    }
+
+    pub fn has_term(&self, is_it: &impl Fn(&str) -> bool) -> bool {
+        match self {
+            Self::Term(term) => is_it(term),
+            Self::Not(inner) => inner.has_term(is_it),
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(|part| part.has_term(is_it)),
         }
     }
 

@@ -56,14 +56,19 @@ impl Case {
     fn record(&mut self, tag: &BytesStart) {
         let said = format!("{} {}", attribute(tag, "type"), attribute(tag, "message"));
         // JavaScript runners report a file that does not load as a failed test with the file's name.
-        let did_not_load = pattern!(r"^\s*(ImportError|ModuleNotFoundError|SyntaxError|IndentationError)")
-            .is_match(&said)
+        let did_not_load = pattern!(
+            r#"^\s*(failed on setup with ")?(ImportError|ModuleNotFoundError|SyntaxError|IndentationError|File ")"#
+        )
+        .is_match(&said)
             || pattern!(r"^[^ ]*\.[cm]?[jt]sx?$").is_match(&self.name);
         self.outcome = match (tag.local_name().as_ref(), self.outcome) {
             ("failure", _) if !did_not_load => Outcome::Failed,
             ("error", _)
                 if said.contains("Exception") && !said.contains("failed on") && !said.contains("collection") =>
             {
+                Outcome::Failed
+            }
+            ("error", _) if pattern!("failed on setup with \"(assert|AssertionError)").is_match(&said) => {
                 Outcome::Failed
             }
             ("failure" | "error", earlier) => earlier.max(Outcome::Errored),

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Suite;
 use super::junit::{self, Case, Outcome};
-use super::runner::{cargo, go, jvm};
+use super::runner::cargo_layout::Home;
+use super::runner::{go, jvm};
 use crate::code::{Cases, Language, Test};
 use crate::repo::paths;
 use crate::text::{pattern, words};
@@ -88,8 +89,12 @@ impl Results {
         });
         for case in cases {
             let (name, base) = (case.name.trim(), base_name(&case.name));
-            let keys: FxHashSet<&str> =
-                [name, base].into_iter().chain(base.split(['/', ':'])).chain(name.rsplit(" > ").take(1)).collect();
+            let spaced = spaced(name);
+            let keys: FxHashSet<&str> = [name, base, &spaced]
+                .into_iter()
+                .chain(base.split(['/', ':']))
+                .chain(name.rsplit(" > ").take(1))
+                .collect();
             keys.into_iter().for_each(|key| self.by_name.entry(key.to_owned()).or_default().push(self.cases.len()));
             self.cases.push(case);
         }
@@ -113,6 +118,7 @@ impl Results {
         let language = Language::of(path)?;
         let module = path.rsplit_once('.').map_or(path, |(module, _)| module);
         let owners = &test.names[..test.names.len() - 1];
+        let homes = if language == Language::Rust { Home::of(suite, path) } else { Vec::new() };
         let is_it = |case: &&Case| match language {
             _ if case.owner.starts_with("roadmap.")
                 || (paths::extension(&case.file) == paths::extension(path)
@@ -128,19 +134,10 @@ impl Results {
                     .try_fold(case.owner.as_str(), |rest, class| Some(rest.strip_suffix(class)?.trim_end_matches('.')));
                 base_name(&case.name) == test.own_name() && rest.is_some_and(|rest| share_an_end(rest, module))
             }
-            Language::Rust => cargo::Home::of(suite, path).map_or(case.name.ends_with(&test.name()), |home| {
-                let (package, binary) = case.owner.split_once("::").unwrap_or((&case.owner, ""));
-                let is_its_binary = package == home.package
-                    && if home.kind == "test" {
-                        binary == home.target
-                    } else {
-                        binary.is_empty() || binary.contains('/')
-                    };
-                (case.owner.is_empty() || is_its_binary)
-                    && case
-                        .name
-                        .strip_prefix(&home.full_name(test))
-                        .is_some_and(|rest| rest.is_empty() || (rest.starts_with("::") && test.cases == Cases::Unknown))
+            Language::Rust if homes.is_empty() => case.name.ends_with(&test.name()),
+            Language::Rust => homes.iter().filter(|home| home.owns(&case.owner)).any(|home| {
+                let rest = case.name.strip_prefix(&home.full_name(test));
+                rest.is_some_and(|rest| rest.is_empty() || (rest.starts_with("::") && test.cases == Cases::Unknown))
             }),
             Language::Go => {
                 let is_its_package = go::import_path(suite, paths::folder(path))
@@ -152,11 +149,22 @@ impl Results {
             Language::Java => {
                 share_an_end(&case.owner.replace('$', "."), &format!("{}.{}", jvm::package_of(path), owners.join(".")))
             }
-            _ => is_javascript_case(case, path, test, &test.names.join(" "), |title, name| title == name),
+            _ => is_javascript_case(case, path, test, |name| name == spaced(&test.names.join(" "))),
         };
-        let joined = test.names.join(" ");
-        let mut outcomes: Vec<Outcome> =
-            self.named(test.own_name()).chain(self.named(&joined)).filter(is_it).map(|case| case.outcome).collect();
+        let joined = spaced(&test.names.join(" "));
+        let keys: FxHashSet<&str> = [test.own_name(), &joined].into_iter().collect();
+        let indices: FxHashSet<usize> =
+            keys.into_iter().filter_map(|key| self.by_name.get(key)).flatten().copied().collect();
+        let cases: Vec<&Case> = indices.into_iter().map(|index| &self.cases[index]).filter(is_it).collect();
+        let mut outcomes: Vec<Outcome> = cases.iter().map(|case| case.outcome).collect();
+        // Results that name no file tell of a title in several files only if all of those ran, and alike.
+        if language.is_javascript() && !cases.is_empty() && cases.iter().all(|case| script_files(case).next().is_none())
+        {
+            let twins = suite.script_titles().get(&test.names).copied().unwrap_or(1);
+            if twins > 1 && (cases.len() < twins || outcomes.iter().any(|outcome| *outcome != outcomes[0])) {
+                return None;
+            }
+        }
         if outcomes.is_empty() && language.is_javascript() && test.cases == Cases::Unknown {
             let template = pattern!(r"%[a-z#]|\$\{[^}]*\}|\$[A-Za-z0-9_.]+")
                 .split(&joined)
@@ -167,7 +175,7 @@ impl Results {
             outcomes.extend(
                 self.cases
                     .iter()
-                    .filter(|case| is_javascript_case(case, path, test, "", |_, name| template.is_match(name)))
+                    .filter(|case| is_javascript_case(case, path, test, |name| template.is_match(name)))
                     .map(|case| case.outcome),
             );
         }
@@ -184,7 +192,8 @@ impl Results {
 
     /// The names of the cases that are written in no test file of the repository.
     pub fn strangers(&self, suite: &Suite) -> Vec<&str> {
-        let tests = self.cases.iter().filter(|case| !case.owner.starts_with("roadmap."));
+        let tests =
+            self.cases.iter().filter(|case| !case.owner.starts_with("roadmap.") && case.outcome != Outcome::Errored);
         let telling = |case: &'_ Case| -> Option<String> {
             let leaf = base_name(case.name.rsplit(" > ").next()?)
                 .split('/')
@@ -212,15 +221,21 @@ impl Results {
     }
 }
 
-/// Vitest writes `a > b` under the file, Jest `a b`, and Node the own title inside nested suites.
-fn is_javascript_case(case: &Case, path: &str, test: &Test, title: &str, agree: impl Fn(&str, &str) -> bool) -> bool {
-    let mut files = [&case.owner, &case.file]
+fn spaced(title: &str) -> String {
+    title.replace(" > ", " ").trim().to_owned()
+}
+
+fn script_files(case: &Case) -> impl Iterator<Item = &String> {
+    [&case.owner, &case.file]
         .into_iter()
         .chain(&case.suites)
-        .filter(|name| pattern!(r"^[^ ]*\.[cm]?[jt]sx?$").is_match(name));
-    let groups = test.names.len() - 1;
-    let nested =
-        [&case.suites[case.suites.len().saturating_sub(groups)..], std::slice::from_ref(&case.name)].concat().join(" ");
-    files.all(|file| share_an_end(file, path))
-        && (agree(title, case.name.replace(" > ", " ").trim()) || agree(title, &nested))
+        .filter(|name| pattern!(r"^[^ ]*\.[cm]?[jt]sx?$").is_match(name))
+}
+
+/// Vitest writes `a > b` under the file, Jest `a b`, and Node the own title inside nested suites.
+fn is_javascript_case(case: &Case, path: &str, test: &Test, is_its_title: impl Fn(&str) -> bool) -> bool {
+    let groups = &case.suites[case.suites.len().saturating_sub(test.names.len() - 1)..];
+    let nested = [groups, std::slice::from_ref(&case.name)].concat().join(" ");
+    script_files(case).all(|file| share_an_end(file, path))
+        && (is_its_title(&spaced(&case.name)) || is_its_title(&spaced(&nested)))
 }

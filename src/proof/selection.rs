@@ -1,10 +1,12 @@
 //! Which tests a command would run, worked out without running it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::Invocation;
+use super::runner::cargo_layout::Layout;
 use crate::code::{Cases, Language, Outline, Test};
 use crate::repo::{Memo, Snapshot, paths};
 use crate::text::words;
@@ -39,7 +41,10 @@ pub struct Emptiness {
 pub struct Suite<'a> {
     pub snapshot: &'a Snapshot<'a>,
     outlines: Memo<String, Arc<Outline>>,
-    pub(super) manifests: Memo<String, Option<Arc<toml::Table>>>,
+    manifests: Memo<String, Option<Arc<toml::Table>>>,
+    /// By the path of a Cargo manifest.
+    pub(super) layouts: Memo<String, Arc<Layout>>,
+    script_titles: OnceLock<FxHashMap<Vec<String>, usize>>,
 }
 
 /// A test file and what is in it.
@@ -47,7 +52,13 @@ pub(super) type Parsed<'a> = (&'a str, Arc<Outline>);
 
 impl<'a> Suite<'a> {
     pub fn new(snapshot: &'a Snapshot<'a>) -> Self {
-        Self { snapshot, outlines: Memo::default(), manifests: Memo::default() }
+        Self {
+            snapshot,
+            outlines: Memo::default(),
+            manifests: Memo::default(),
+            layouts: Memo::default(),
+            script_titles: OnceLock::new(),
+        }
     }
 
     /// A file that cannot be read may hold any test, so it counts as open-ended.
@@ -87,6 +98,21 @@ impl<'a> Suite<'a> {
             .collect()
     }
 
+    /// How many JavaScript and TypeScript files have a test of each title.
+    pub(super) fn script_titles(&self) -> &FxHashMap<Vec<String>, usize> {
+        self.script_titles.get_or_init(|| {
+            let is_a_test_file = |path: &&String| {
+                Language::of(path).is_some_and(|language| language.is_javascript() && language.may_hold_tests(path, ""))
+            };
+            let mut counts = FxHashMap::default();
+            for outline in self.snapshot.files.all().iter().filter(is_a_test_file).map(|path| self.outline(path)) {
+                let titles: std::collections::BTreeSet<_> = outline.tests.iter().map(|test| &test.names).collect();
+                titles.into_iter().for_each(|names| *counts.entry(names.clone()).or_default() += 1);
+            }
+            counts
+        })
+    }
+
     pub(super) fn toml(&self, path: &str) -> Option<Arc<toml::Table>> {
         self.manifests.get(path.to_owned(), || self.snapshot.load(path).ok()?.as_str().parse().ok().map(Arc::new))
     }
@@ -95,6 +121,9 @@ impl<'a> Suite<'a> {
         let runner = invocation.runner?;
         Some(match invocation.runs_in.as_deref() {
             _ if invocation.is_dynamic => Selection::Unknown("it has a variable or a placeholder in it".to_owned()),
+            _ if invocation.env.iter().any(|(name, _)| name == "PYTEST_ADDOPTS" || name == "GOFLAGS") => {
+                Selection::Unknown("it takes options from its environment".to_owned())
+            }
             None => Selection::Unknown("it runs outside this repository".to_owned()),
             Some(folder) if !folder.is_empty() && self.snapshot.files.under(folder).is_empty() => self.missing(folder),
             Some(folder) => (runner.select)(self, folder, invocation.arguments()),

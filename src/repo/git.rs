@@ -23,6 +23,10 @@ impl ObjectId {
         hex.parse().ok().filter(|_| hex.len() == 40).map(Self::from_oid)
     }
 
+    pub(super) fn of_blob(content: &[u8]) -> Option<Self> {
+        Oid::hash_object(git2::ObjectType::Blob, content).ok().map(Self::from_oid)
+    }
+
     fn oid(self) -> Result<Oid, Missing> {
         Oid::from_bytes(&self.0).map_err(|_| Missing)
     }

@@ -119,6 +119,19 @@ impl<'r> Snapshot<'r> {
         self.stored.get(path).copied()
     }
 
+    /// Whether a file is exactly this version, line ends aside. Unlike [`Self::differs_from`], it reads no history.
+    pub fn holds(&self, path: &str, blob: ObjectId) -> bool {
+        let is_it = |bytes: &[u8]| ObjectId::of_blob(bytes) == Some(blob);
+        let with_plain_ends = |bytes: Vec<u8>| {
+            String::from_utf8(bytes)
+                .is_ok_and(|text| text.contains('\r') && is_it(text.replace("\r\n", "\n").as_bytes()))
+        };
+        self.blob(path).map_or_else(
+            || self.bytes(path).is_ok_and(|bytes| is_it(&bytes) || with_plain_ends(bytes)),
+            |own| own == blob,
+        )
+    }
+
     /// Whether a file's text differs from its text in `commit`, line ends aside.
     pub fn differs_from(&self, commit: &Commit, path: &str) -> bool {
         let old = self.history().and_then(|history| history.text(history.file(commit, path).ok()??).ok());

@@ -12,6 +12,7 @@ mod markup;
 pub mod matrix;
 pub mod page;
 pub mod references;
+pub mod rules;
 pub mod sarif;
 pub mod show;
 pub mod status;

@@ -56,6 +56,10 @@ pub fn proof(proof: Proof) -> String {
     paint(style, proof.name())
 }
 
+pub fn indent(text: &str) -> String {
+    text.lines().map(|line| format!("    {line}\n")).collect()
+}
+
 /// Rows as indented lines, with each column as wide as its widest cell.
 pub fn table(rows: &[Vec<String>]) -> String {
     let width = |cell: &str| anstream::adapter::strip_str(cell).map(|part| part.chars().count()).sum::<usize>();

@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::config::Role;
 use crate::model::{Criterion, Model, Node, Via};
 use crate::proof::command_for;
 use crate::repo::{Commit, Snapshot, paths};
 use crate::spec::Claim;
+use crate::text::Text;
 
 pub struct Impact {
     pub criteria: Vec<usize>,
@@ -26,8 +28,19 @@ pub fn changed_since(snapshot: &Snapshot, commit: &'static Commit) -> Result<Vec
     Ok(all.into_par_iter().filter(differs).cloned().collect())
 }
 
-/// `changed` holds files and folders, which need not exist any more.
-pub fn assess(model: &Model, changed: &[String]) -> Impact {
+/// The criteria that the changed files mentioned in `base`. A deleted test links nothing any more.
+fn formerly_mentioned(model: &Model, changed: &[String], base: &Commit) -> Vec<usize> {
+    let old_text =
+        |path: &String| model.snapshot.history().and_then(|history| history.text(history.file(base, path).ok()??).ok());
+    let mentions = |text: Text| model.grammar.mentions(text.as_str(), 0..text.as_str().len()).found;
+    let sources =
+        changed.iter().filter(|path| model.config.scope.role(path) == Role::Source && **path != model.config.path);
+    let ids = sources.filter_map(old_text).flat_map(mentions);
+    ids.filter_map(|mention| if let [index] = model.with_id(&mention.id) { Some(*index) } else { None }).collect()
+}
+
+/// `changed` holds files and folders, which need not exist any more. `base` is what they changed from.
+pub fn assess(model: &Model, changed: &[String], base: Option<&Commit>) -> Impact {
     let is_changed = |path: &str| changed.iter().any(|changed| paths::is_within(path, changed));
     let files = changed
         .iter()
@@ -60,7 +73,11 @@ pub fn assess(model: &Model, changed: &[String]) -> Impact {
     let named = (0..model.criteria.len()).filter(|&index| names_a_changed_file(&model.criteria[index]));
     let counts =
         |index: &usize| model.counts(model.criteria[*index].doc) && model.criteria[*index].claim != Claim::Dropped;
-    let criteria: BTreeSet<usize> = linked.chain(named).filter(counts).collect();
+    let criteria: BTreeSet<usize> = linked
+        .chain(named)
+        .chain(base.into_iter().flat_map(|base| formerly_mentioned(model, changed, base)))
+        .filter(counts)
+        .collect();
     let downstream = model.graph.downstream(criteria.iter().map(|&index| Node::Criterion(index)));
     let phases: BTreeSet<usize> = downstream
         .into_iter()

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use super::rewrite::Rewrite;
 use crate::model::{Citing, Model, Reference};
 use crate::rules;
+use crate::spec::Citation;
+use crate::text::{Edit, Text};
 use crate::track::repair::{self, Daring, Obstacle, Repair};
 use crate::track::{Evidence, Lock, citations_in};
 
@@ -28,19 +30,9 @@ pub fn plan<'m>(model: &'m Model, daring: Daring) -> Vec<Mending<'m>> {
         plans.iter().filter(|plan| !plan.repaired.is_empty()).map(|plan| plan.file.path.as_str()).collect();
     let seals = repair::seals(model.snapshot, &edited);
     for plan in &mut plans {
-        let reads_back = || {
-            plan.rewrite
-                .edited()
-                .is_some_and(|text| citations_in(&plan.file.path, text.as_str()).len() == plan.file.citations.len())
-        };
-        let obstacle = seals
-            .get(plan.file.path.as_str())
-            .cloned()
-            .map(Obstacle::SealedBy)
-            .or_else(|| (!reads_back()).then_some(Obstacle::UnwritablePath));
-        if let Some(obstacle) = obstacle {
+        if let Some(sealer) = seals.get(plan.file.path.as_str()) {
             plan.rewrite.edits.clear();
-            plan.held.extend(plan.repaired.drain(..).map(|reference| (reference, obstacle.clone())));
+            plan.held.extend(plan.repaired.drain(..).map(|reference| (reference, Obstacle::SealedBy(sealer.clone()))));
         }
     }
     plans
@@ -61,43 +53,61 @@ fn plan_file<'m>(model: &'m Model, file: &'m Citing, daring: Daring) -> Mending<
         repaired: Vec::new(),
         held: Vec::new(),
     };
-    for (&reference, repair) in references
-        .iter()
-        .zip(repair::plan(&file.path, &pairs, &model.snapshot.files, daring))
-        .filter(|(reference, _)| !is_ignored(reference))
-    {
+    let repairs = references.iter().copied().zip(repair::plan(&file.path, &pairs, &model.snapshot.files, daring));
+    let mut made = Vec::new();
+    for (reference, repair) in repairs.filter(|(reference, _)| !is_ignored(reference)) {
         match repair {
-            Repair::Make(edits) => {
-                plan.rewrite.edits.extend(edits);
-                plan.repaired.push(reference);
-            }
+            Repair::Make(edits) => made.push((reference, edits)),
             Repair::Hold(obstacle) => plan.held.push((reference, obstacle)),
             Repair::Leave => {}
+        }
+    }
+    // Almost always all of them read back together, and only otherwise is each list tried on its own.
+    if !plan.try_to_make(&made) {
+        for list in made.chunk_by(|(a, _), (b, _)| a.citation.file.span == b.citation.file.span) {
+            if !plan.try_to_make(list) {
+                plan.held.extend(list.iter().map(|(reference, _)| (*reference, Obstacle::Unwritable)));
+            }
         }
     }
     plan
 }
 
-impl Mending<'_> {
+impl<'m> Mending<'m> {
+    /// Takes on these repairs, provided that every citation in the file is still read afterwards.
+    fn try_to_make(&mut self, repairs: &[(Reference<'m>, Vec<Edit>)]) -> bool {
+        let before = self.rewrite.edits.len();
+        self.rewrite.edits.extend(repairs.iter().flat_map(|(_, edits)| edits.iter().cloned()));
+        let count = |text: Text| citations_in(&self.file.path, text.as_str()).len();
+        let reads_back = repairs.is_empty() || self.rewrite.edited().map(count) == Some(self.file.citations.len());
+        if reads_back {
+            self.repaired.extend(repairs.iter().map(|(reference, _)| *reference));
+        } else {
+            self.rewrite.edits.truncate(before);
+        }
+        reads_back
+    }
+
     /// Moves the pins of the repaired citations to their new numbers.
     ///
-    /// A repair that rests on dates alone is pinned even with no lock, or the same dates would shift it again.
+    /// Even with no lock, a repair is pinned if history would shift it again: one that rests on dates alone, or
+    /// one that takes the number of a citation with the same words, which reads as the two changing places.
     pub fn update(&self, model: &Model, lock: &mut Lock) {
         let (path, old) = (&self.file.path, &self.file.citations);
         let new = citations_in(path, self.rewrite.edited().unwrap_or_default().as_str());
         let old_pins = model.tracker.lock.pins_for(path, old, &model.snapshot.files);
         let index_of =
             |reference: &Reference| old.iter().position(|citation| std::ptr::eq(citation, reference.citation));
+        let takes_a_twins_number =
+            |new: &Citation| old.iter().any(|twin| twin.context == new.context && twin.identity() == new.identity());
         let mut added = Vec::new();
         for (index, reference) in self.repaired.iter().filter_map(|reference| Some((index_of(reference)?, reference))) {
             if let Some(pin) = old_pins[index] {
                 lock.pins.entry(pin.doc.clone()).or_default().retain(|other| other != pin);
             }
-            if let Some((citation, now)) = new
-                .get(index)
-                .zip(reference.tracked.now.as_ref())
-                .filter(|_| lock.exists() || reference.tracked.evidence == Some(Evidence::Dates))
-            {
+            if let Some((citation, now)) = new.get(index).zip(reference.tracked.now.as_ref()).filter(|(new, _)| {
+                lock.exists() || reference.tracked.evidence == Some(Evidence::Dates) || takes_a_twins_number(new)
+            }) {
                 added.extend(model.tracker.pin_at(
                     path,
                     citation,

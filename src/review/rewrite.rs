@@ -19,13 +19,6 @@ impl Rewrite {
         Text::from_bytes(apply_edits(self.text.as_str().as_bytes(), &self.text, &self.edits)?)
     }
 
-    /// The lines that change: each one's number, and its text before and after. No edit adds a line.
-    pub fn changed_lines(&self) -> Vec<(u32, String, String)> {
-        let edited = self.edited().unwrap_or_default();
-        let changed = (1..=self.text.line_count()).filter(|&line| self.text.line(line) != edited.line(line));
-        changed.map(|line| (line, self.text.line(line).to_owned(), edited.line(line).to_owned())).collect()
-    }
-
     pub fn write(&self, snapshot: &Snapshot) -> Result<()> {
         let refused = |why: String| anyhow!("{} was left alone: {why}", self.path);
         if snapshot.blob(&self.path).is_some() {

@@ -93,6 +93,8 @@ fn stale(reference: &Reference, repair: Repair) -> Option<Finding> {
         (_, _, Some(Doubt::EditedAfterRepair)) => {
             format!("{token} was renumbered, and the code it cited before is on another line")
         }
+        (_, _, Some(Doubt::UncertainFile)) => format!("{token} follows {file}, and may well mean another file"),
+        (_, _, Some(Doubt::OlderVersion)) => format!("{token} seems to describe {file} from before its own commit"),
         (_, _, Some(Doubt::WrittenWithoutFile)) => format!("{file} was not there when {token} was committed"),
         (_, _, Some(Doubt::PinFitsLoosely)) => format!("the code pinned for {token} cannot be told from lines like it"),
         (_, _, Some(Doubt::PastTheEnd { length })) => format!(

@@ -6,7 +6,7 @@ use super::Finding;
 use crate::config::Rule;
 use crate::model::{LooseEnd, Model};
 use crate::spec::ids::alias_of;
-use crate::text::words::{count, list, nearest};
+use crate::text::words::{count, list};
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     let ids: BTreeSet<&str> = model.criteria.iter().filter_map(|criterion| criterion.id.as_deref()).collect();
@@ -22,11 +22,13 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
                     finding(format!("the spec named with {id} does not declare it"))
                 } else {
                     // The nearest number is no likelier than any other, so only a slip in the alias is suggested.
-                    let same_number = ids
-                        .iter()
-                        .copied()
-                        .filter(|other| alias_of(other).is_some() && other.rsplit('-').next() == id.rsplit('-').next());
-                    finding(format!("no document declares {id}")).suggest(nearest(id, same_number.take(2000)))
+                    let is_a_slip = |other: &&str| {
+                        let aliases = alias_of(other).zip(alias_of(id));
+                        other.rsplit('-').next() == id.rsplit('-').next()
+                            && aliases
+                                .is_some_and(|(declared, written)| strsim::damerau_levenshtein(declared, written) == 1)
+                    };
+                    finding(format!("no document declares {id}")).suggest(ids.iter().copied().find(is_a_slip))
                 });
             }
             LooseEnd::AmbiguousMention { path, span, id, docs } => {

@@ -2,6 +2,7 @@
 
 use super::Finding;
 use super::finding::name;
+use crate::code::Language;
 use crate::config::Rule;
 use crate::model::{Criterion, Model, Offered, PinState, Proof};
 use crate::proof::junit::Outcome;
@@ -100,10 +101,19 @@ fn names(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
         let finding =
             Finding::on(Rule::UnprovenDone, model, criterion, format!("{name} is ticked, and nothing proves it"));
         let sources = criterion.evidence.sources.iter().map(|source| format!("{}:{}", source.path, source.line));
-        findings.push(
-            finding
-                .note((sources.len() > 0).then(|| format!("{} shows where it is, and is no test", list(sources, 2)))),
-        );
+        let place = (sources.len() > 0).then(|| format!("{} shows where it is, and is no test", list(sources, 2)));
+        let unread = criterion
+            .evidence
+            .sources
+            .iter()
+            .map(|source| &source.path)
+            .find(|path| Language::of(path).is_none() && path.to_lowercase().contains("test"));
+        findings.push(match unread {
+            Some(path) => finding
+                .note([format!("{path} mentions it, and tests in that language are not read")])
+                .help("add \"Proven by\" and the test's name or command"),
+            None => finding.note(place),
+        });
     }
     for pin in &criterion.evidence.pins {
         match &pin.state {

@@ -27,12 +27,28 @@ pub fn gate_pattern() -> &'static regex::Regex {
 
 /// An entry with its asides blanked and its explanation cut off, so that offsets still hold.
 fn gist(entry: &str) -> String {
-    let blanked = pattern!(r"\]\([^()]*\)|\([^()]*(\([^()]*\)[^()]*)*\)|~~.*?~~|[`*\[\]\n]")
+    let blanked = pattern!(r"\]\([^()]*\)|\([^()]*(\([^()]*\)[^()]*)*\)|~~.*?~~|(?s:<!--.*?-->)|[`*\[\]\n]")
         .replace_all(entry, |aside: &regex::Captures| " ".repeat(aside[0].len()));
+    let titled = pattern!("([Pp]hase [0-9.]+[A-Za-z]?)(:[^,;]*)");
+    let without_title = |each: &regex::Captures| format!("{}{}", &each[1], " ".repeat(each[2].len()));
+    let is_a_titled_list = titled.find_iter(&blanked).count() > 1;
+    let blanked = if is_a_titled_list { titled.replace_all(&blanked, without_title) } else { blanked.clone() };
     let explanation = pattern!(
-        r"(?i-u:\b(parallel|beside|alongside|independent|concurrent|not|but|because|which|so that)\b)| [-–] | -- |—|: |\. "
+        r"(?i-u:\b(parallel|beside|alongside|independent|concurrent|not|but|because|which|so that)\b| only[,;])| [-–] | -- |—|: |\. "
     );
     explanation.find(&blanked).map_or(&*blanked, |found| &blanked[..found.start()]).to_owned()
+}
+
+/// The part of an entry that speaks of this roadmap, and not of another that it names.
+fn own_part(gist: &str) -> &str {
+    let Some(other) = pattern!(r"(?-u:\b(of|from|in) +(the +)?)?(\S*\.md|(?-u:\b)v[0-9]+)(?-u:\b)").captures(gist)
+    else {
+        return gist;
+    };
+    let before = &gist[..other.get_match().start()];
+    let is_that_roadmaps =
+        other.get(1).is_some() && !read_part(before.rsplit([',', ';']).next().unwrap_or(before)).is_empty();
+    if is_that_roadmaps { "" } else { before }
 }
 
 pub fn read(source: &str, span: Range<usize>) -> Vec<Dependency> {
@@ -41,10 +57,11 @@ pub fn read(source: &str, span: Range<usize>) -> Vec<Dependency> {
         return Vec::new();
     }
     let gist = gist(entry);
+    let gist = own_part(&gist);
     let mut found = Vec::new();
     let mut from = 0;
-    let separators = pattern!(r"[,;+&/]| and | or |\z").find_iter(&gist).map(|separator| separator.range());
-    for separator in separators.filter(|_| !pattern!(r"(?-u)\.md\b|\bv[0-9]+ ").is_match(&gist)) {
+    let separators = pattern!(r"[,;+&/]| and | or |\z").find_iter(gist).map(|separator| separator.range());
+    for separator in separators {
         let at = |part: Range<usize>| span.start + from + part.start..span.start + from + part.end;
         found.extend(
             read_part(&gist[from..separator.start])

@@ -64,7 +64,8 @@ fn find_unread_criteria(page: &Page, document: &Document, faults: &mut Vec<Fault
     }
     let read: std::collections::BTreeSet<usize> =
         super::page::items(&page.markdown.blocks).filter(|item| item.mark.is_some()).map(|item| item.words).collect();
-    for each in pattern!(r"(?m)^[ \t]*(?:[-*+•–]|[0-9]+[.)])?[ \t]*\[[ xX~/-]{0,3}\][ \t]*").find_iter(source) {
+    for each in pattern!(r"(?m)^[ \t]*(?:[-*+•–]|[0-9]+[.)])?[ \t]*\\?\[[ xX~/-]{0,3}\\?\][ \t]*").find_iter(source)
+    {
         let is_example = page.is_literal(each.end())
             || (document.kind == Kind::Prose && span_at(&page.markdown.indented_code, each.end()).is_some());
         if !read.contains(&each.end())

@@ -71,6 +71,11 @@ pub fn is_closed(page: &Page) -> bool {
             Some(_) => closes(words[6..].trim_start_matches(|c: char| !c.is_alphanumeric())),
             None => closing
                 .find(words)
+                // "Closed beta" describes something else.
+                .filter(|word| {
+                    pattern!(r"^($|\W\W|[^ \w]| [^a-z]| (by|in|into|on|as|at|and|with|since|roadmap|plan)\b)")
+                        .is_match(&words[word.end()..])
+                })
                 .is_some_and(|word| quoted.starts_with(['#', '*']) || !word.as_str().contains(char::is_lowercase)),
         }
     };

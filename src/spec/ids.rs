@@ -136,7 +136,7 @@ fn id_length(text: &str) -> Option<usize> {
         let part = segment(text[end..].strip_prefix('-')?);
         end += 1 + part.len();
         let next = text[end..].strip_prefix('-').map(segment).unwrap_or_default();
-        // In `EC-2-1` the first number names a phase; in `FR-001-003` it does not.
+        // In `AC-2-1` the first number names a phase; in `FR-001-003` it does not.
         let names_phase = position == 0 && is_number(next) && (part.len() == 1 || !part.starts_with('0'));
         let is_lettered =
             || SPEC_KIT_PREFIXES.contains(&prefix) && next.is_empty() && part.get(1..).is_some_and(is_number);
@@ -150,7 +150,7 @@ fn id_length(text: &str) -> Option<usize> {
     None
 }
 
-/// The phase that an ID names: `SYNC` in `EC-SYNC-4`.
+/// The phase that an ID names: `SYNC` in `AC-SYNC-4`.
 pub fn alias_of(id: &str) -> Option<&str> {
     Some(id.split_once('-')?.1.rsplit_once('-')?.0)
 }
@@ -166,7 +166,7 @@ fn read_list(text: &str, start: usize, mentions: &mut Mentions) -> Option<usize>
         let is_range = joint.get(1).is_some();
         let written = after.strip_prefix(stem).filter(|_| is_range).unwrap_or(after);
         let number = segment(written.strip_prefix('-').unwrap_or(written));
-        let is_wordy = joint.get(2).is_some() || joint[0].contains('t');
+        let is_wordy = joint.get(2).is_some() || joint[0].contains('t') || joint[0].starts_with("... ");
         let is_padded = number.starts_with('0') && number.len() > 1;
         if !is_number(number) || (is_wordy && !written.starts_with('-') && !is_padded) {
             break;

@@ -76,13 +76,19 @@ impl Markdown {
     pub fn parse(source: &str, body_start: usize) -> Result<Self, Unreadable> {
         let build = || {
             let mut builder = Builder { source, ..Builder::default() };
-            let events = Parser::new_ext(&source[body_start..], Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
+            let body = super::fences::keep_in_their_items(&source[body_start..]);
+            let events = Parser::new_ext(&body, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
+            let definitions = events.reference_definitions().iter().map(|(_, definition)| &definition.span);
+            let mut definitions: Vec<_> =
+                definitions.map(|span| span.start + body_start..span.end + body_start).collect();
+            definitions.sort_by_key(|span| span.start);
             for (event, span) in events.into_offset_iter() {
                 builder.take(event, span.start + body_start..span.end + body_start);
                 if builder.open_items.len() + builder.quote_depth > MARKDOWN_DEPTH {
                     return Err(Unreadable::TooDeep { offset: span.start + body_start });
                 }
             }
+            builder.add_definitions(definitions);
             Ok(builder.markdown)
         };
         // pulldown-cmark is known to panic on rare input, and one document must not hide the rest.
@@ -123,6 +129,10 @@ impl Builder<'_> {
                 if html.starts_with("<!--") {
                     self.markdown.comments.push(span.clone());
                     self.hide(span.clone());
+                } else if let Some(struck) =
+                    pattern!(r"^<(del|s|strike)>[^\n]{0,2000}?</(del|s|strike)>").find(&self.source[span.start..])
+                {
+                    self.hide(span.start..span.start + struck.end());
                 }
                 self.extend_run(span);
             }
@@ -208,6 +218,16 @@ impl Builder<'_> {
         }
     }
 
+    /// The targets of reference links give no event, and may cite a line.
+    fn add_definitions(&mut self, definitions: Vec<Range<usize>>) {
+        let prose = &mut self.markdown.prose;
+        for span in definitions {
+            let index = prose.partition_point(|run| run.span.start < span.start);
+            prose
+                .insert(index, Prose { span, section: index.checked_sub(1).map_or(0, |before| prose[before].section) });
+        }
+    }
+
     fn hide(&mut self, span: Range<usize>) {
         if self.markdown.hidden.last().is_none_or(|last| last.end <= span.start) {
             self.markdown.hidden.push(span);
@@ -274,7 +294,7 @@ fn read_item(source: &str, span: Range<usize>, depth: usize) -> Item {
     let line = &source[start..line_end(source, start).min(span.end)];
     let digits = line.bytes().take_while(u8::is_ascii_digit).count();
     let after_bullet = line.get(digits + 1..).unwrap_or_default().trim_start();
-    let mut chars = after_bullet.chars();
+    let mut chars = after_bullet.strip_prefix("~~").unwrap_or(after_bullet).chars();
     let (mark, words) = match (chars.next(), chars.next(), chars.next()) {
         (Some('['), Some(mark), Some(']'))
             if !chars.as_str().starts_with(['(', '[', ':']) && !mark.is_ascii_digit() =>

@@ -6,6 +6,7 @@ mod diagram;
 mod dialect;
 mod document;
 mod faults;
+mod fences;
 mod front;
 pub mod ids;
 mod labels;

@@ -138,6 +138,9 @@ impl<'a> Page<'a> {
             );
         }
         let rest = &source[end.min(words.end)..words.end];
+        if end > start && !rest.starts_with("\n\n") && rest.starts_with('\n') && rest.trim_start().starts_with("~~") {
+            return self.is_struck(&(words.end - rest.trim_start().len()..words.end));
+        }
         let is_remark = crate::text::pattern!(
             r"(?i)^[-—–(\s*_]*(dropped|cut|removed|withdrawn|cancell?ed|descoped|superseded|obsolete|moved|<!--)"
         )

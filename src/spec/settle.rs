@@ -121,7 +121,7 @@ fn drop_echoes(documents: &mut [Document]) {
     for document in documents {
         document.criteria.retain(|criterion| {
             let Some(id) = &criterion.id else { return true };
-            // `EC-1` is reused from spec to spec; `EC-SYNC-1` hardly is.
+            // `AC-1` is reused from spec to spec; `AC-SYNC-1` hardly is.
             let may_be_its_own = ids::alias_of(id).is_none() && criterion.form != Form::IndexRow;
             criterion.form <= Form::Dialect || may_be_its_own || firmest[id] == criterion.form
         });

@@ -9,8 +9,9 @@ use super::names::{self, Fit};
 use super::pairing::{self, is_same_token};
 use super::resolve::{Resolution, leads_to};
 use super::verdict::Source;
+use super::version::BLANK;
 use super::{Doubt, Evidence, Moment, Place, Tracked, Tracker, Verdict, Version};
-use crate::repo::{Commit, Missing};
+use crate::repo::{Commit, Missing, Step};
 use crate::spec::Citation;
 use crate::spec::citation::FIRST_USER_PORT;
 use crate::text::{Lines, Text, words};
@@ -30,6 +31,8 @@ struct Case<'a> {
     /// The moment of writing, which the reflog may place before a rebase.
     moment: Moment,
     evidence: Evidence,
+    /// The version that the names beside its neighbours point to, where that is not the commit's own.
+    neighbours_saw: Option<&'static Commit>,
 }
 
 impl Tracker<'_> {
@@ -40,18 +43,21 @@ impl Tracker<'_> {
         doc: &str,
         text: &Text,
         today: &Citation,
+        neighbours_saw: Option<&'static Commit>,
     ) -> Result<Option<Tracked>, Missing> {
         let history = self.history()?;
         let brought_by = origin.commit.map(|id| history.commit(id)).transpose()?;
         let earlier_form = brought_by.and_then(|commit| self.earliest_form(commit, origin));
         let evidence = if earlier_form.is_some() { Evidence::Reflog } else { Evidence::Commit };
         let moment = earlier_form.or(brought_by).map_or(Moment::Now, Moment::Commit);
-        let case = Case { doc, today, written: &origin.citation, brought_by, moment, evidence };
+        let case = Case { doc, today, written: &origin.citation, brought_by, moment, evidence, neighbours_saw };
         let predecessor =
-            origin.predecessor.as_ref().and_then(|earlier| self.judge(earlier, doc, text, today).ok().flatten());
+            origin.predecessor.as_ref().and_then(|earlier| self.judge(earlier, doc, text, today, None).ok().flatten());
         let inherited = predecessor.as_ref().and_then(|earlier| earlier.now.as_ref()).map(|place| place.path.as_str());
-        let own = match self.resolve(moment, &origin.doc, text, case.written, inherited)? {
-            Resolution::File(path) => Spot {
+        let resolution = self.resolve(moment, &origin.doc, text, case.written, inherited)?;
+        let is_a_guess = matches!(resolution, Resolution::Probably(_));
+        let own = match resolution {
+            Resolution::File(path) | Resolution::Probably(path) => Spot {
                 version: self.version(moment, &path)?.ok_or(Missing)?,
                 path,
                 lines: case.written.lines.indices(),
@@ -74,10 +80,18 @@ impl Tracker<'_> {
                 return Ok(Some(as_written));
             }
         }
-        let is_same_claim =
-            origin.predecessor.as_ref().is_some_and(|earlier| earlier.citation.context == case.written.context);
-        self.weigh(&case, &own, predecessor.filter(|earlier| is_same_claim && earlier.intact_place().is_some()))
-            .map(Some)
+        let earlier = origin.predecessor.as_ref().map(|earlier| &earlier.citation);
+        let is_on_the_lines = |name: &String| names::is_on(&own.version, &own.lines, name);
+        if earlier.is_some_and(|earlier| is_same_token(earlier, case.written))
+            && !pairing::subject(case.written).is_some_and(is_on_the_lines)
+            && predecessor.is_some()
+        {
+            return Ok(predecessor);
+        }
+        let is_same_claim = earlier.is_some_and(|earlier| earlier.context == case.written.context);
+        let tracked =
+            self.weigh(&case, &own, predecessor.filter(|earlier| is_same_claim && earlier.intact_place().is_some()))?;
+        Ok(Some(if is_a_guess { tracked.doubted_if_stale(Doubt::UncertainFile) } else { tracked }))
     }
 
     /// The first form of a rebased or amended commit that has this citation with these numbers.
@@ -129,12 +143,18 @@ impl Tracker<'_> {
             return Ok(earlier.doubted(Doubt::EditedAfterRepair));
         }
         if let Moment::Commit(commit) = case.moment
+            && !self.was_amended_in(commit)
             && let Some((base, meant)) = self.before_rebase(commit, own)?
         {
             let tracked = self.conclude(case, &meant, Moment::Commit(base), Evidence::Dates)?;
             return Ok(tracked.doubted(Doubt::Rebased));
         }
         let tracked = self.conclude(case, own, case.moment, case.evidence)?;
+        if fit < Fit::Around
+            && let Some(older) = self.read_against_older(case, own)?.filter(|older| older.now != tracked.now)
+        {
+            return Ok(older.doubted(Doubt::OlderVersion));
+        }
         let Some(name) = name.filter(|_| fit == Fit::Elsewhere && own.lines.start < own.version.length()) else {
             return Ok(tracked);
         };
@@ -144,6 +164,42 @@ impl Tracker<'_> {
             defined.as_ref().map(|(line, _)| Place { path, lines: case.today.lines.starting_at(*line as u32 + 1) });
         let is = defined.map(|(line, now)| excerpt(now.line(line)));
         Ok(Tracked { now, is, evidence: Some(Evidence::Name), ..tracked }.doubted(Doubt::NameElsewhere(name.clone())))
+    }
+
+    /// Whether the reflog shows that the citation came with an amend, and so after whatever its commit was rebased on.
+    fn was_amended_in(&self, commit: &'static Commit) -> bool {
+        let Ok(history) = self.history() else { return false };
+        let base = |commit: &Commit| history.parent(commit, 0).map(|parent| parent.map(|parent| parent.id));
+        // An autosquash also leaves such a form, a moment before the last.
+        history
+            .earlier_forms(commit)
+            .into_iter()
+            .any(|form| base(form) == base(commit) && commit.committed - form.committed > 2)
+    }
+
+    /// The reading against an older version, where its neighbours meant that one, or where its own commit
+    /// changed the file and left a blank line at the cited number.
+    fn read_against_older(&self, case: &Case, own: &Spot) -> Result<Option<Tracked>, Missing> {
+        let is_blank = |version: &Version| version.keys.get(own.lines.start).is_none_or(|&key| key == BLANK);
+        let older = match case.neighbours_saw {
+            None if own.lines.len() == 1 && own.lines.start < own.version.length() && is_blank(&own.version) => {
+                self.before(case.moment)?
+            }
+            // The commit's own version is in doubt only if the commit changed that file, or was replayed.
+            Some(commit) if self.may_have_shifted(case.moment, &own.path)? => Some(commit),
+            _ => None,
+        };
+        let Some(moment) = older.map(Moment::Commit) else { return Ok(None) };
+        let version = self.version(moment, &own.path)?.filter(|version| !is_blank(version));
+        version
+            .map(|version| self.conclude(case, &Spot { version, ..own.clone() }, moment, Evidence::Commit))
+            .transpose()
+    }
+
+    fn may_have_shifted(&self, moment: Moment, path: &str) -> Result<bool, Missing> {
+        let Moment::Commit(commit) = moment else { return Ok(true) };
+        Ok(commit.committed != commit.authored
+            || self.history()?.change_to(Step { commit, parent: 0 }, path)?.is_some())
     }
 
     fn is_around(&self, tracked: &Tracked, name: &str) -> bool {
@@ -217,7 +273,9 @@ impl Tracker<'_> {
                 _ => return Ok(Tracked::bare(Verdict::External)),
             },
         };
-        let Resolution::File(path) = self.resolve(moment, doc, text, case.written, None)? else {
+        let (Resolution::File(path) | Resolution::Probably(path)) =
+            self.resolve(moment, doc, text, case.written, None)?
+        else {
             return Ok(Tracked::bare(Verdict::External));
         };
         let spot = Spot { version: self.version(moment, &path)?.ok_or(Missing)?, path, lines };

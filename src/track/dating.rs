@@ -1,20 +1,24 @@
 //! Follows each citation back through its document's versions, to where its path or numbers were last set.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::mapping::{Hunk, hunks};
 use super::pairing::{self, is_same_token};
 use super::{Moment, Tracker};
 use crate::config::Scope;
-use crate::repo::{Change, Commit, Missing, ObjectId, Step, paths};
+use crate::repo::{Commit, Missing, ObjectId, Step, paths};
 use crate::spec::Citation;
 use crate::text::{Text, line_end, line_start};
 
 /// How many renumberings are followed. With two, the repair of a doubtful repair is recognised as one.
 const GENERATIONS: usize = 2;
+/// How many of the files changed with a new citation are searched for the text that it came from.
+const MOST_DONORS: usize = 100;
 
 /// A citation as it was first written.
 #[derive(Clone, Serialize, Deserialize)]
@@ -111,11 +115,18 @@ fn common_ends(old: &[u8], new: &[u8]) -> (usize, usize) {
     )
 }
 
+/// Whether one citation's line was replaced by the other's, and not deleted while that was added elsewhere.
+fn is_in_its_place(hunks: &[Hunk], from: usize, to: usize) -> bool {
+    let is_near = |lines: &Range<usize>, line: usize| lines.start <= line + 2 && line < lines.end + 2;
+    hunks.iter().any(|(removed, added)| is_near(removed, from) && is_near(added, to))
+        || !hunks.iter().any(|(removed, _)| removed.contains(&from))
+}
+
 /// Takes from `threads` those that `earlier` already has, and notes the predecessors of the rest.
 fn carry(draft: &Draft, earlier: &Earlier, threads: &mut Vec<Thread>, renumbered: &mut Vec<Thread>) -> Vec<Thread> {
     let (old, new) = (earlier.draft.text.as_str(), draft.text.as_str());
     let (head, tail) = if earlier.is_donor { (0, 0) } else { common_ends(old.as_bytes(), new.as_bytes()) };
-    let (mut carried, partners) = (Vec::new(), OnceCell::new());
+    let (mut carried, partners, edits) = (Vec::new(), OnceCell::new(), OnceCell::new());
     threads.retain(|thread| {
         let offset = if line_end(new, thread.offset) < head || (head == new.len() && head == old.len()) {
             Some(thread.offset)
@@ -125,21 +136,32 @@ fn carry(draft: &Draft, earlier: &Earlier, threads: &mut Vec<Thread>, renumbered
             draft.index_at(thread.offset).and_then(|index| {
                 let partners = partners.get_or_init(|| pairing::pair(earlier.draft.citations(), draft.citations()));
                 let (partner, own) = (&earlier.draft.citations()[partners[index]?], &draft.citations()[index]);
+                let likeness = pairing::likeness(&partner.context, &own.context);
                 if earlier.is_donor {
-                    let has_words = own.context.split(' ').nth(4).is_some();
-                    return (is_same_token(partner, own)
-                        && has_words
-                        && pairing::likeness(&partner.context, &own.context) > 0.9)
-                        .then(|| offset_of(partner));
+                    return (is_same_token(partner, own) && likeness > 0.9).then(|| offset_of(partner));
                 }
-                if !is_same_token(partner, own) && thread.generation < GENERATIONS {
+                let edits =
+                    || edits.get_or_init(|| hunks(&old.lines().collect::<Vec<_>>(), &new.lines().collect::<Vec<_>>()));
+                let index_of =
+                    |draft: &Draft, citation: &Citation| draft.text.line_of(citation.span.start) as usize - 1;
+                if likeness < pairing::UNRELATED
+                    && !is_in_its_place(edits(), index_of(&earlier.draft, partner), index_of(draft, own))
+                {
+                    return None;
+                }
+                // Under another name the same numbers may make a new claim, which only the code can tell.
+                let is_renamed = pairing::subject(own).is_some_and(|subject| {
+                    pairing::subject(partner) != Some(subject) && !partner.hints.contains(subject)
+                });
+                let is_same = is_same_token(partner, own) && !(is_renamed && thread.generation < GENERATIONS);
+                if !is_same && thread.generation < GENERATIONS {
                     renumbered.push(Thread {
                         generation: thread.generation + 1,
                         offset: offset_of(partner),
                         ..*thread
                     });
                 }
-                is_same_token(partner, own).then(|| offset_of(partner))
+                is_same.then(|| offset_of(partner))
             })
         };
         carried.extend(offset.map(|offset| Thread { offset, ..*thread }));
@@ -167,9 +189,10 @@ impl Tracker<'_> {
             });
             self.walk_back(Cursor { moment: Moment::Now, draft, threads: threads.collect() })
         };
-        // Nothing after the document's last commit bears on the answer, so that commit can key it.
+        // For a document with no uncommitted edit, nothing after its last commit bears on the answer.
         let last_commit = self.history().ok().zip(self.snapshot.tip).filter(|(history, tip)| {
-            history.incoming().is_empty() && history.file(tip, doc).is_ok_and(|blob| blob.is_some())
+            history.incoming().is_empty()
+                && history.file(tip, doc).is_ok_and(|blob| blob.is_some_and(|blob| self.snapshot.holds(doc, blob)))
         });
         let Some((last_commit, _)) = last_commit.and_then(|(history, tip)| history.last_change(tip, doc).ok()) else {
             return walk().0;
@@ -237,8 +260,8 @@ impl Tracker<'_> {
                 consult(earlier, &mut threads);
             }
         }
-        if let (Moment::Commit(commit), [parent], false) = (moment, &parents[..], threads.is_empty()) {
-            for donor in self.donors(commit, parent, &draft, &threads)? {
+        if let ([parent], false) = (&parents[..], threads.is_empty()) {
+            for donor in self.donors(moment, parent, &draft, &threads)? {
                 consult(donor, &mut threads);
             }
         }
@@ -310,18 +333,25 @@ impl Tracker<'_> {
             .transpose()
     }
 
-    /// Other documents from which the same commit took away one of these citations.
+    /// Other files from which the same commit, or the work tree, took away one of these citations.
     fn donors(
         &self,
-        commit: &'static Commit,
+        moment: Moment,
         parent: &'static Commit,
         draft: &Draft,
         threads: &[Thread],
     ) -> Result<Vec<Earlier>, Missing> {
         let history = self.history()?;
-        let is_kin = |change: &&Change| {
-            let is_same_kind = paths::extension(&change.path) == paths::extension(&draft.path);
-            change.path != draft.path && is_same_kind && (Scope::is_markdown(&draft.path) || change.new.is_none())
+        let is_kin = |path: &str| path != draft.path && paths::extension(path) == paths::extension(&draft.path);
+        let edited: Vec<(String, ObjectId)> = match moment {
+            Moment::Commit(commit) => {
+                let changes = history.changes(Step { commit, parent: 0 })?.iter().filter(|change| is_kin(&change.path));
+                changes.filter_map(|change| Some((change.path.clone(), change.old?))).collect()
+            }
+            Moment::Now => {
+                let files = history.files(parent, None)?.into_iter();
+                files.filter(|(path, blob)| is_kin(path) && !self.snapshot.holds(path, *blob)).collect()
+            }
         };
         let spans = threads
             .iter()
@@ -329,20 +359,16 @@ impl Tracker<'_> {
             .map(|index| draft.citations()[index].span.clone());
         let written: Vec<&str> = spans.map(|span| &draft.text.as_str()[span]).collect();
         let mut donors = Vec::new();
-        for change in history.changes(Step { commit, parent: 0 })?.iter().filter(is_kin).take(100) {
-            let Some(old) = change.old.map(|blob| history.text(blob)).transpose()? else { continue };
+        for (path, blob) in edited.into_iter().take(MOST_DONORS) {
+            let old = history.text(blob)?;
             let held: Vec<&&str> = written
                 .iter()
                 .filter(|token| memchr::memmem::find(old.as_str().as_bytes(), token.as_bytes()).is_some())
                 .collect();
             if !held.is_empty() {
-                let new = change.new.map(|blob| history.text(blob)).transpose()?.unwrap_or_default();
-                if held.iter().any(|token| !new.as_str().contains(**token)) {
-                    donors.push(Earlier {
-                        commit: parent,
-                        draft: Draft::new(&change.path, Arc::new(old)),
-                        is_donor: true,
-                    });
+                let new = self.version(moment, &path)?;
+                if held.iter().any(|token| new.as_ref().is_none_or(|new| !new.text.as_str().contains(**token))) {
+                    donors.push(Earlier { commit: parent, draft: Draft::new(&path, Arc::new(old)), is_donor: true });
                 }
             }
         }

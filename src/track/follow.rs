@@ -7,6 +7,7 @@ use super::mapping::{Fate, find_block};
 use super::version::{BLANK, Version, only};
 use super::{Moment, Tracker};
 use crate::repo::{Commit, Missing, ObjectId, Step, paths};
+use crate::text::pattern;
 
 /// How many files are compared when one seems to have been renamed.
 const RENAME_CANDIDATES: usize = 300;
@@ -158,6 +159,10 @@ impl Tracker<'_> {
     /// The lines among those that the same change added to another file, if they are in exactly one.
     fn moved_out(&self, spot: &Spot, step: Option<Step>) -> Result<Option<Spot>, Missing> {
         let history = self.history()?;
+        // Any file may come to import the same thing.
+        if pattern!(r"^\s*(import|from|use|#include|using)\s.*\s*$").is_match(spot.version.slice(spot.lines.clone())) {
+            return Ok(None);
+        }
         let is_kin = |path: &str| path != spot.path && is_same_language(path, &spot.path);
         let probe = crate::text::words::split(spot.version.slice(spot.lines.clone()))
             .max_by_key(|word| word.len())

@@ -220,3 +220,49 @@ pub fn find_block(
     }
     found.map(|start| start..start + lines.len())
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn version(lines: &[u8]) -> Version {
+        let line = |kind: &u8| match kind {
+            0..=3 => "\n".to_owned(),
+            4..=7 => "    return None\n".to_owned(),
+            _ => format!("result_{kind} = compute_{kind}()\n"),
+        };
+        Version::new(crate::text::Text::new(lines.iter().map(line).collect()).into())
+    }
+
+    proptest! {
+        #![proptest_config(crate::properties::seeded())]
+
+        // EC-CITE-11
+        #[test]
+        fn kept_lines_are_the_same_lines(
+            old in prop::collection::vec(0u8..24, 1..40),
+            splices in prop::collection::vec((0..40usize, 0..4usize, prop::collection::vec(0u8..32, 0..4)), 0..4),
+        ) {
+            let mut new = old.clone();
+            for (at, removed, added) in splices {
+                new.splice(at.min(new.len())..(at + removed).min(new.len()), added);
+            }
+            let (old, new) = (version(&old), version(&new));
+            let map = LineMap::new(&old, &new);
+            let content = |keys: &[u64]| keys.iter().copied().filter(|&key| key != BLANK).collect::<Vec<_>>();
+            for lines in (0..old.length()).flat_map(|start| [1, 3].map(|length| start..old.length().min(start + length))) {
+                match map.fate(&old, &new, lines.clone()) {
+                    // A range keeps its length where blank lines at its ends were removed.
+                    Fate::Kept(now) => {
+                        let (was, is) = (content(&old.keys[lines]), content(&new.keys[now]));
+                        prop_assert!(was.is_empty() || is.windows(was.len()).any(|run| run == was));
+                    }
+                    Fate::Touched(now) | Fate::Rewritten(now) => prop_assert!(!now.is_empty() && now.end <= new.length()),
+                    Fate::Left => prop_assert!(old.id != new.id || content(&old.keys[lines]).is_empty()),
+                }
+            }
+        }
+    }
+}

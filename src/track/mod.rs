@@ -8,6 +8,7 @@ mod follow;
 mod lock;
 mod mapping;
 mod names;
+mod neighbours;
 mod pairing;
 mod pins;
 pub mod repair;
@@ -17,11 +18,11 @@ mod version;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot};
+use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, paths};
 use crate::spec::Citation;
-use crate::text::Text;
+use crate::text::{Lines, Text};
 
 pub use dating::citations_in;
 pub use lock::{LOCK_FILE, Lock};
@@ -68,33 +69,40 @@ impl<'a> Tracker<'a> {
         citations: &[Citation],
         wanted: impl Fn(&Citation) -> bool + Sync,
     ) -> Vec<Option<Tracked>> {
+        // Citations of one file or range are evidence for each other, so they are judged together whichever are wanted.
+        let asked = || citations.iter().filter(|citation| wanted(citation));
+        let files: FxHashSet<&str> = asked().map(|citation| paths::name(&citation.file.path)).collect();
+        let ranges: FxHashSet<Lines> = asked().map(|citation| citation.lines).collect();
         let is_live = |citation: &Citation| {
-            wanted(citation)
+            (files.contains(paths::name(&citation.file.path)) || ranges.contains(&citation.lines))
                 && (!citation.is_doubtful()
                     || !self.candidates(Moment::Now, doc, &citation.file).unwrap_or_default().is_empty())
         };
         let live: Vec<usize> = (0..citations.len()).filter(|&index| is_live(&citations[index])).collect();
         let pins = self.lock.pins_for(doc, citations, &self.snapshot.files);
         let mut verdicts = vec![None; citations.len()];
-        let mut open = Vec::new();
+        let (mut open, mut by_pins) = (Vec::new(), Vec::new());
         for index in live {
             match pins[index].map(|pin| self.by_pin(pin, &citations[index])) {
                 Some(pins::Finding::Certain(tracked)) => verdicts[index] = Some(tracked),
-                unsettled => open.push((index, unsettled)),
+                unsettled => {
+                    open.push(index);
+                    by_pins.push(unsettled);
+                }
             }
         }
-        let indices: Vec<usize> = open.iter().map(|(index, _)| *index).collect();
-        let origins = if open.is_empty() { Vec::new() } else { self.date(doc, text, citations, &indices) };
-        let judge = |((index, by_pin), origin): ((usize, Option<pins::Finding>), Result<dating::Origin, Missing>)| {
-            let citation = &citations[index];
-            let by_history = origin
-                .and_then(|origin| self.judge(&origin, doc, text, citation))
-                .unwrap_or_else(|Missing| Some(Tracked::bare(Verdict::Unknown)));
-            (index, by_pin.map_or(by_history.clone(), |by_pin| Some(by_pin.reconcile(by_history))))
-        };
-        for (index, tracked) in open.into_par_iter().zip(origins).map(judge).collect::<Vec<_>>() {
-            verdicts[index] = tracked;
+        for ((&index, by_pin), by_history) in open.iter().zip(by_pins).zip(self.by_history(doc, text, citations, &open))
+        {
+            verdicts[index] = match by_pin {
+                Some(by_pin) => Some(by_pin.reconcile(by_history)),
+                None => by_history,
+            };
         }
+        verdicts
+            .iter_mut()
+            .zip(citations)
+            .filter(|(_, citation)| !wanted(citation))
+            .for_each(|(verdict, _)| *verdict = None);
         for (tracked, citation) in
             verdicts.iter_mut().zip(citations).filter_map(|(tracked, citation)| Some((tracked.as_mut()?, citation)))
         {

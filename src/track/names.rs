@@ -57,6 +57,15 @@ pub fn fit(version: &Version, lines: &Range<usize>, name: &str) -> Fit {
 pub fn encloses(version: &Version, line: usize, name: &str) -> bool {
     let inner =
         (line..version.length()).find(|&index| version.keys[index] != BLANK).map_or("", |index| version.line(index));
+    let is_decorator = |text: &&str| text.trim_start().starts_with('@') || text.trim_start().starts_with("#[");
+    if is_decorator(&inner)
+        && (line..version.length())
+            .map(|index| version.line(index))
+            .find(|text| !is_decorator(text))
+            .is_some_and(|text| defines(text, name))
+    {
+        return true;
+    }
     let closes = |text: &str| text.trim_start().starts_with([')', ']', '}', '{']);
     let mut indent = indent_of(inner) + usize::from(closes(inner));
     for index in (0..line).rev().filter(|&index| version.keys[index] != BLANK) {

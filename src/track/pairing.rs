@@ -7,6 +7,9 @@ use crate::text::words::overlap;
 
 /// How alike the words around two citations must be for them to make the same claim.
 pub const SAME_CLAIM: f32 = 0.5;
+/// Below this, two sentences share no more than their small words.
+pub const UNRELATED: f32 = 0.3;
+const MOST_COMPARISONS: usize = 40_000;
 
 pub fn likeness(one: &str, other: &str) -> f32 {
     let words = |context| str::split(context, ' ').filter(|word| *word != "@");
@@ -43,8 +46,14 @@ pub fn pair(old: &[Citation], new: &[Citation]) -> Vec<Option<usize>> {
     }
     let free: Vec<usize> = (0..old.len()).filter(|&from| !is_taken[from]).collect();
     let mut scored: Vec<(f32, usize, usize)> = Vec::new();
-    for to in (0..new.len()).filter(|&to| partners[to].is_none()) {
-        scored.extend(free.iter().filter_map(|&from| Some((score(&old[from], &new[to])?, from, to))));
+    let unpaired: Vec<usize> = (0..new.len()).filter(|&to| partners[to].is_none()).collect();
+    // Where a great many changed at once, each is compared only with those near its own place.
+    let reach = (MOST_COMPARISONS / unpaired.len().max(1)).max(8);
+    for (rank, &to) in unpaired.iter().enumerate() {
+        let near = (rank * free.len() / unpaired.len()).saturating_sub(reach);
+        scored.extend(
+            free[near..].iter().take(2 * reach).filter_map(|&from| Some((score(&old[from], &new[to])?, from, to))),
+        );
     }
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     for (_, from, to) in scored {
@@ -62,17 +71,29 @@ fn score(old: &Citation, new: &Citation) -> Option<f32> {
         return None;
     }
     let likeness = likeness(&old.context, &new.context);
-    let names_differ = old.name.as_ref().zip(new.name.as_ref()).is_some_and(|(old, new)| old != new);
+
     match is_same_token {
-        true if names_differ && likeness < SAME_CLAIM => None,
+        true if names_differ(old, new) && likeness < SAME_CLAIM => None,
         true => Some(likeness + 0.2),
         false => (likeness >= SAME_CLAIM).then_some(likeness),
     }
 }
 
-/// Whether the numbers are the same, and the path the same or merely cut shorter.
+/// What a citation says it is about: its name, or else the code quoted nearest to it.
+pub fn subject(citation: &Citation) -> Option<&String> {
+    citation.name.as_ref().or(citation.hints.first())
+}
+
+fn names_differ(old: &Citation, new: &Citation) -> bool {
+    old.name.as_ref().zip(new.name.as_ref()).is_some_and(|(old, new)| old != new)
+}
+
+/// Whether the numbers are the same, and the path the same, merely cut shorter, or reached from another folder.
 pub fn is_same_token(old: &Citation, new: &Citation) -> bool {
     use crate::repo::paths::ends_with;
-    let (from, to) = (&old.file.path, &new.file.path);
-    old.lines == new.lines && ((old.is_continuation && new.is_continuation) || from == to || ends_with(from, to))
+    let [from, to] = [old, new].map(|citation| citation.file.path.trim_start_matches("../").trim_start_matches("./"));
+    old.lines == new.lines
+        && ((old.is_continuation && new.is_continuation)
+            || ends_with(from, to)
+            || (old.file.link.is_some() && new.file.link.is_some() && ends_with(to, from)))
 }

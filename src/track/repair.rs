@@ -33,7 +33,7 @@ pub enum Repair {
 pub enum Obstacle {
     Uncertain,
     SharedPath,
-    UnwritablePath,
+    Unwritable,
     SealedBy(String),
 }
 
@@ -44,8 +44,8 @@ impl std::fmt::Display for Obstacle {
             Self::SharedPath => {
                 write!(f, "its path is shared with text that did not go to the same file; write it out by hand")
             }
-            Self::UnwritablePath => {
-                write!(f, "the new path cannot be written here so that it reads back; write it by hand")
+            Self::Unwritable => {
+                write!(f, "the new place cannot be written here so that it reads back; write it by hand")
             }
             Self::SealedBy(path) => {
                 write!(f, "the document's SHA-256 is written in {path}, which a repair would break")
@@ -81,7 +81,7 @@ pub fn plan(doc: &str, citations: &[(&Citation, &Tracked)], files: &FileIndex, d
                 return Repair::Hold(Obstacle::SharedPath);
             }
             let Some(path_edits) = path_edits(doc, &citation.file, old_path, &place.path, files) else {
-                return Repair::Hold(Obstacle::UnwritablePath);
+                return Repair::Hold(Obstacle::Unwritable);
             };
             edits.extend(path_edits);
         }
@@ -123,7 +123,11 @@ fn path_edits(doc: &str, file: &FileName, old_path: &str, new_path: &str, files:
     });
     let label = Some(Edit { span: file.span.clone(), replacement: written })
         .filter(|label| link.as_ref().is_none_or(|link| link.span != label.span));
-    Some(label.into_iter().chain(link).collect())
+    let repeated = file.label.as_ref().map(|span| {
+        let is_a_name = span.len() == paths::name(old_path).len();
+        Edit { span: span.clone(), replacement: if is_a_name { paths::name(new_path) } else { new_path }.to_owned() }
+    });
+    Some(label.into_iter().chain(link).chain(repeated).collect())
 }
 
 pub fn sha256(bytes: &[u8]) -> String {

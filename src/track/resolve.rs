@@ -7,7 +7,8 @@ use super::{Moment, Tracker};
 use crate::config::Scope;
 use crate::repo::{Missing, Step, paths};
 use crate::spec::Citation;
-use crate::spec::citation::FileName;
+use crate::spec::citation::{FileName, Naming};
+use crate::text::words::has_word;
 use crate::text::{Text, pattern};
 
 /// How many commits before a citation are searched for the removal of its file.
@@ -15,6 +16,8 @@ const LOOK_BACK: usize = 200;
 
 pub enum Resolution {
     File(String),
+    /// The file that a continuation follows, where the words around it suggest another.
+    Probably(String),
     Several(Vec<String>),
     Nothing,
 }
@@ -144,27 +147,48 @@ impl Tracker<'_> {
         inherited: Option<&str>,
     ) -> Result<Resolution, Missing> {
         let lines = citation.lines.indices();
-        let (mut fitting, mut supported) = (Vec::new(), Vec::new());
-        if self.support(moment, last_named, citation, &lines)? < Fit::Around {
-            for rival in &citation.rivals {
-                if let [path] = &self.candidates(moment, doc, rival)?[..]
-                    && path != last_named
-                    && !fitting.contains(path)
-                    && self.is_long_enough(moment, path, &lines)?
+        let mut rivals = Vec::new();
+        for (rival, naming) in &citation.rivals {
+            if let [path] = &self.candidates(moment, doc, rival)?[..]
+                && path != last_named
+                && !rivals.iter().any(|(other, _)| other == path)
+            {
+                rivals.push((path.clone(), *naming));
+            }
+        }
+        if let Some((path, _)) = rivals.iter().find(|(_, naming)| *naming == Naming::Perhaps) {
+            return Ok(Resolution::Several(vec![path.clone(), last_named.to_owned()]));
+        }
+        let has_name = |path: &str| -> Result<bool, Missing> {
+            let version = self.version(moment, path)?;
+            Ok(version.zip(citation.name.as_ref()).is_none_or(|(version, name)| has_word(version.text.as_str(), name)))
+        };
+        let is_at_home = has_name(last_named)?;
+        if is_at_home && self.support(moment, last_named, citation, &lines)? >= Fit::Around {
+            return Ok(Resolution::File(last_named.to_owned()));
+        }
+        let (mut fitting, mut supported, mut is_in_doubt) = (Vec::new(), Vec::new(), !is_at_home && !rivals.is_empty());
+        for (path, naming) in rivals {
+            if self.is_long_enough(moment, &path, &lines)? {
+                if inherited == Some(&path)
+                    || self.support(moment, &path, citation, &lines)? >= Fit::Around
+                    || (!is_at_home && has_name(&path)?)
                 {
-                    if inherited == Some(path) || self.support(moment, path, citation, &lines)? >= Fit::Around {
-                        supported.push(path.clone());
-                    }
-                    fitting.push(path.clone());
+                    supported.push(path.clone());
                 }
+                is_in_doubt |= naming == Naming::Subject;
+                fitting.push(path);
             }
         }
         Ok(match &supported[..] {
             [path] => Resolution::File(path.clone()),
-            _ if fitting.is_empty() || self.is_long_enough(moment, last_named, &(lines.start..lines.start + 1))? => {
-                Resolution::File(last_named.to_owned())
+            _ if !fitting.is_empty()
+                && !self.is_long_enough(moment, last_named, &(lines.start..lines.start + 1))? =>
+            {
+                Resolution::Several([vec![last_named.to_owned()], fitting].concat())
             }
-            _ => Resolution::Several([vec![last_named.to_owned()], fitting].concat()),
+            _ if is_in_doubt || supported.len() > 1 => Resolution::Probably(last_named.to_owned()),
+            _ => Resolution::File(last_named.to_owned()),
         })
     }
 

@@ -56,6 +56,10 @@ pub enum Doubt {
     /// The name is around the line in one version, and exactly on it in an earlier one.
     TwoReadings(String),
     EditedAfterRepair,
+    /// The words around a continuation suggest that it is not of the file last named.
+    UncertainFile,
+    /// Its neighbours, or a blank line at its number, suggest a version from before its commit.
+    OlderVersion,
     /// The file was not in the commit that brought the citation.
     WrittenWithoutFile,
     PinFitsLoosely,
@@ -126,6 +130,15 @@ impl Tracked {
         Self { verdict: Verdict::Suspect, doubt: Some(doubt), ..self }
     }
 
+    /// For a doubt that is no reason to look at a citation that seems right, and is one not to repair it.
+    pub(super) fn doubted_if_stale(self, doubt: Doubt) -> Self {
+        if matches!(self.verdict, Verdict::Moved | Verdict::Changed | Verdict::Gone) {
+            self.doubted(doubt)
+        } else {
+            self
+        }
+    }
+
     /// The place of the very lines that were cited, if they are certainly still there.
     pub fn intact_place(&self) -> Option<&Place> {
         self.now.as_ref().filter(|_| matches!(self.verdict, Verdict::Fresh | Verdict::Moved))
@@ -142,6 +155,7 @@ impl Tracked {
             }
             Evidence::Name => format!("written against {version} (by the name beside it)"),
             Evidence::Dates => format!("probably written against {version} (by its commit's author date)"),
+            Evidence::Commit if self.doubt == Some(Doubt::OlderVersion) => format!("perhaps written against {version}"),
             Evidence::Commit if self.source.as_ref().is_some_and(|source| source.commit.is_some()) => {
                 format!("written against {version} (the commit that brought it)")
             }

@@ -61,7 +61,9 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
             [known, vec![Case { id: title.as_str().replace(' ', "_"), marks: Vec::new() }]].concat()
         });
     }
-    traits.cases = match subtests {
+    // A helper that is handed `t` may add subtests of its own.
+    let calls_a_helper = pattern!(r"(?m)^\s*[a-zA-Z_][A-Za-z0-9_]*\(t[,)]").is_match(code);
+    traits.cases = match subtests.filter(|known| known.is_empty() || !calls_a_helper) {
         Some(known) if known.is_empty() && !code.contains(".Run(") => Cases::One,
         Some(known) if !known.is_empty() => Cases::Known(known),
         _ => Cases::Unknown,

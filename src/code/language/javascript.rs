@@ -171,6 +171,8 @@ fn call<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
 fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
     match node.kind() {
         "throw_statement" => Step::Asserts,
+        // With no matcher, `expect` checks nothing.
+        "expression_statement" if node.named_child(0).is_some_and(|call| builder.field(call, "function") == "expect") => Step::Tautology,
         "for_in_statement" if !pattern!(r"^\[\s*[^\]\s]").is_match(builder.field(node, "right")) => Step::Loops,
         "property_identifier" if builder.text(node) == "should" => Step::Asserts,
         "identifier" => Step::Uses(builder.text(node)),

@@ -31,7 +31,7 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
 }
 
 /// A definition's span and traits, with its decorators.
-fn decorated(builder: &Builder, node: Node) -> (std::ops::Range<usize>, Traits) {
+fn decorated<'t>(builder: &Builder<'t>, node: Node<'t>) -> (std::ops::Range<usize>, Traits) {
     let outer = node.parent().filter(|parent| parent.kind() == "decorated_definition").unwrap_or(node);
     let mut traits = Traits::default();
     for decorator in children(outer).into_iter().rev().filter(|child| child.kind() == "decorator") {
@@ -91,6 +91,9 @@ fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
             apply_pytestmark(builder, statement, &mut traits);
         } else if code.starts_with("__test__") && code.ends_with("False") {
             traits.skip = builder.skip(SkipKind::Skipped, statement.byte_range());
+        } else if code.starts_with("def __init__(") && bases.is_empty() {
+            // pytest passes over a class that has a constructor, with only a warning.
+            traits.skip = builder.skip(SkipKind::Skipped, name.byte_range());
         }
     }
     builder.symbol(name, span.clone(), if bases.is_empty() { Shape::Other } else { Shape::Derived });
@@ -99,7 +102,7 @@ fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     Next::Inside
 }
 
-fn apply_pytestmark(builder: &Builder, statement: Node, traits: &mut Traits) {
+fn apply_pytestmark<'t>(builder: &Builder<'t>, statement: Node<'t>, traits: &mut Traits) {
     let Some(value) = statement.named_child(0).and_then(|assignment| assignment.child_by_field_name("right")) else {
         return;
     };
@@ -115,6 +118,12 @@ fn statement<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
             apply_pytestmark(builder, node, &mut traits);
         } else if code.starts_with("pytest.skip(") {
             traits.skip = builder.skip(SkipKind::Skipped, node.byte_range());
+        } else if let Some(assignment) =
+            node.named_child(0).filter(|each| builder.field(*each, "right").starts_with("pytest.mark."))
+        {
+            builder
+                .mark_aliases
+                .extend(assignment.child_by_field_name("right").map(|mark| (builder.field(assignment, "left"), mark)));
         }
         builder.file_traits = traits;
     }
@@ -159,12 +168,11 @@ fn finish(builder: &mut Builder) {
         }
         for base in bases {
             let tests = &builder.outline.tests;
-            let is_overridden = |test: &Test| {
-                tests.iter().any(|other| other.names.starts_with(names) && other.own_name() == test.own_name())
-            };
+            let is_overridden =
+                |test: &Test| tests.iter().any(|other| other.names.strip_prefix(&names[..]) == Some(&test.names[1..]));
             let inherited: Vec<Test> = tests
                 .iter()
-                .filter(|test| test.names.len() == 2 && &test.names[0] == base && !is_overridden(test))
+                .filter(|test| test.names.len() >= 2 && &test.names[0] == base && !is_overridden(test))
                 .cloned()
                 .collect();
             builder.outline.tests.extend(inherited.into_iter().map(|test| Test {
@@ -176,8 +184,12 @@ fn finish(builder: &mut Builder) {
             }));
         }
     }
-    builder.outline.tests.retain(|test| {
-        test.names.len() == 1 || collected.iter().any(|class| class[..] == test.names[..test.names.len() - 1])
+    builder.outline.tests.retain(|test| match &test.names[..] {
+        [outer, inner @ .., _] => {
+            collected.iter().any(|class| class.first() == Some(outer) && class.len() == 1)
+                && inner.iter().all(|name| collected.iter().any(|class| class.last() == Some(name)))
+        }
+        _ => true,
     });
 }
 

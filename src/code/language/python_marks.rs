@@ -29,6 +29,7 @@ impl<'t> Call<'t> {
 }
 
 pub fn apply<'t>(builder: &Builder<'t>, mark: Node<'t>, traits: &mut Traits) {
+    let mark = builder.mark_aliases.get(builder.text(mark)).copied().unwrap_or(mark);
     let call = Call::read(builder, mark);
     let name = call.callee.rsplit('.').next().unwrap_or_default();
     traits.marks.extend(call.callee.contains("mark.").then(|| name.to_owned()));
@@ -86,6 +87,12 @@ fn parameters<'t>(builder: &Builder<'t>, call: &Call<'t>) -> Option<Vec<Case>> {
             elements(marks)
                 .unwrap_or_else(|| vec![marks])
                 .into_iter()
+                .filter(|mark| {
+                    !builder
+                        .mark_aliases
+                        .get(builder.text(*mark))
+                        .is_some_and(|aliased| builder.text(*aliased).contains("parametrize"))
+                })
                 .for_each(|mark| apply(builder, mark, &mut traits));
         }
         let id = match param.as_ref().and_then(|param| param.keyword("id")).or(given_ids.get(index).copied()) {

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::Reader;
 use crate::code::builder::{Builder, Next, Traits};
 use crate::code::judge::{Step, are_the_same, sounds_like_a_check};
-use crate::code::{Cases, Shape, SkipKind};
+use crate::code::{Cases, Group, Shape, SkipKind};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
@@ -131,7 +131,12 @@ fn tests_in_macro<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
             _ => {}
         }
     }
-    builder.outline.is_open_ended |= builder.outline.tests.len() == known;
+    if builder.outline.tests.len() == known {
+        builder.outline.is_open_ended = true;
+    } else {
+        let names = builder.scopes.iter().map(|scope| scope.name.clone()).collect();
+        builder.outline.groups.push(Group { names, span: node.byte_range(), labels: Vec::new() });
+    }
 }
 
 /// Goes by single tokens, so that it also reads what is inside macros.

@@ -11,7 +11,7 @@ pub struct Arguments<'a> {
 impl<'a> Arguments<'a> {
     /// `with_value` lists the options that take the next word.
     pub fn read(words: impl IntoIterator<Item = &'a String>, with_value: &str) -> Self {
-        let (mut arguments, mut words) = (Self::default(), words.into_iter().map(String::as_str));
+        let (mut arguments, mut words) = (Self::default(), words.into_iter().map(String::as_str).peekable());
         while let Some(word) = words.next() {
             let short = word.get(..2).filter(|short| word.len() > 2 && is_one_of(short, with_value));
             match word
@@ -21,7 +21,12 @@ impl<'a> Arguments<'a> {
                 _ if !word.starts_with('-') => arguments.positional.push(word),
                 Some(pair) => arguments.options.push(pair),
                 None if is_one_of(word, with_value) => arguments.options.push((word, words.next().unwrap_or_default())),
-                None => arguments.options.push(short.map_or((word, ""), |short| (short, &word[2..]))),
+                None if short.is_some() => arguments.options.push(word.split_at(2)),
+                // A bare number after an option that is not listed is its value, and no filter.
+                None => arguments.options.push((
+                    word,
+                    words.next_if(|next| next.parse::<u32>().is_ok() && word != "--exact").unwrap_or_default(),
+                )),
             }
         }
         arguments

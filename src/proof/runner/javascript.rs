@@ -58,7 +58,9 @@ pub const NODE: Runner = Runner {
 };
 
 const WITH_VALUE: &str = "-t --testNamePattern --test-name-pattern --test-skip-pattern --testPathPattern --testPathPatterns -c --config --root --rootDir \
-    --dir --project --reporter --reporters --environment --env --pool --maxWorkers --shard --outputFile --exclude --import --require --loader --test-reporter --testTimeout";
+    --dir --project --reporter --reporters --environment --env --pool --maxWorkers --shard --outputFile --exclude --import --require --loader --test-reporter --testTimeout \
+    --test-reporter-destination --testPathIgnorePatterns --coverageDirectory --collectCoverageFrom --testEnvironment \
+    --selectProjects --roots --preset --coverageReporters --coverage.provider --coverage.reporter --mode --env-file -r";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Flavour {
@@ -128,13 +130,16 @@ fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Se
         titles.iter().flat_map(split).map(|title| Some((compile(&title)?, title))).collect::<Option<Vec<_>>>();
     let (Some(patterns), false) = (
         patterns,
-        arguments.has("--changed --onlyChanged --findRelatedTests") || arguments.positional.first() == Some(&"related"),
+        arguments.has("--changed --onlyChanged --findRelatedTests --test-only")
+            || arguments.positional.first() == Some(&"related"),
     ) else {
         return Selection::Unknown("only the runner can tell what it selects".to_owned());
     };
     let admits = |filter: &str, path: &str| flavour.admits_file(filter, path[folder.len()..].trim_start_matches('/'));
     let mut scope = suite.test_files(&folder, Language::is_javascript);
     scope.retain(|path| filters.is_empty() || filters.iter().any(|(filter, _)| admits(filter, path)));
+    let excluded = arguments.values("--exclude --testPathIgnorePatterns");
+    scope.retain(|path| !excluded.iter().any(|filter| admits(filter, path)));
     let unmatched =
         filters.iter().map(|(filter, _)| *filter).find(|filter| !scope.iter().any(|path| admits(filter, path)));
     if let Some(filter) = unmatched.filter(|_| scope.is_empty() || flavour == Flavour::Node) {

@@ -1,7 +1,9 @@
 //! The test runners that are understood, each in a file of its own.
 
 mod arguments;
-pub(super) mod cargo;
+mod cargo;
+pub(super) mod cargo_layout;
+mod cargo_output;
 pub(super) mod go;
 mod javascript;
 pub(super) mod jvm;
@@ -63,7 +65,7 @@ pub fn command_for(suite: &Suite, path: &str, test: &Test) -> Option<String> {
         Language::Python => Some(format!("python3 -m pytest {quoted}::{name}")),
         Language::Go => Some(format!("go test ./{} -run '^{name}$'", paths::folder(path))),
         Language::Rust => {
-            let home = cargo::Home::of(suite, path)?;
+            let home = cargo_layout::Home::of(suite, path).pop()?;
             Some(format!("cargo test --manifest-path {} {} -- --exact", home.manifest, home.full_name(test)))
         }
         _ => None,

@@ -38,7 +38,10 @@ impl Target<'_> {
     fn covers(&self, path: &str, test: &Test) -> bool {
         let has_case = |id: &String| {
             if let Cases::Known(cases) = &test.cases {
-                cases.iter().any(|case| id.starts_with(&case.id) || id.ends_with(&case.id))
+                cases.iter().any(|case| {
+                    let (written, known) = (format!("-{id}-"), format!("-{}-", case.id));
+                    written.contains(&known) || id.trim_end_matches(char::is_numeric).trim_end_matches('_') == case.id
+                })
             } else {
                 true
             }
@@ -111,14 +114,15 @@ fn target<'a>(
     let all = suite.snapshot.files.all();
     let is_folder = !suite.snapshot.files.under(&path).is_empty();
     let files: Vec<&str> = if is_folder {
-        let patterns = if config.python_files.is_empty() {
-            &["test_*.py".to_owned(), "*_test.py".to_owned()][..]
-        } else {
-            &config.python_files
-        };
         let is_collected = |file: &&str| {
-            patterns.iter().any(|pattern| fits_wildcard(pattern, paths::name(file)))
-                && !pattern!(r"/(\.[^/]*|build|dist|venv|node_modules)/").is_match(&format!("/{}", &file[path.len()..]))
+            let is_passed_over = |inner: &str| {
+                config
+                    .norecursedirs
+                    .iter()
+                    .any(|pattern| fits_wildcard(pattern, paths::name(inner)) || paths::ends_with(inner, pattern))
+            };
+            config.python_files.iter().any(|pattern| fits_wildcard(pattern, paths::name(file)))
+                && !paths::folders(file).take_while(|inner| inner.len() > path.len()).any(is_passed_over)
         };
         suite.snapshot.files.under(&path).iter().map(String::as_str).filter(is_collected).collect()
     } else if path.contains(['*', '?']) {
@@ -145,13 +149,15 @@ fn target<'a>(
 
 /// An early answer comes back as the error.
 fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
-    let own = Arguments::read(words, WITH_VALUE);
+    let words: Vec<String> =
+        words.iter().map(|word| pattern!("^-[xvqsl]+([km])").replace(word, "-$1").into_owned()).collect();
+    let own = Arguments::read(&words, WITH_VALUE);
     let first_path = own.positional.first().and_then(|first| paths::join(folder, first.split("::").next()?));
     let named_config =
         own.last("-c --config-file").and_then(|file| pytest_config::read(suite, &paths::join(folder, file)?));
     let config = named_config.unwrap_or_else(|| pytest_config::find(suite, first_path.as_deref().unwrap_or(folder)));
     let keeps_addopts = !own.values("-o --override-ini").iter().any(|setting| setting.starts_with("addopts"));
-    let arguments = Arguments::read(config.addopts.iter().filter(|_| keeps_addopts).chain(words), WITH_VALUE);
+    let arguments = Arguments::read(config.addopts.iter().filter(|_| keeps_addopts).chain(&words), WITH_VALUE);
     if arguments.has("--pyargs --lf --last-failed --doctest-modules")
         && (!own.positional.is_empty() || own.has("-k"))
         && !own.positional.iter().any(|path| path.contains(".py"))
@@ -174,18 +180,19 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
     if targets.is_empty() {
         targets.extend(target(suite, folder, ".", &config)?);
     }
-    let is_ignored = |file: &str| {
+    // A folder that is named is collected, even if it is ignored or lies in one that is.
+    let is_ignored = |file: &str, named: &str| {
         arguments
             .values("--ignore")
             .iter()
             .filter_map(|path| paths::join(folder, path))
-            .any(|path| paths::is_within(file, &path))
+            .any(|path| paths::is_within(file, &path) && !paths::is_within(named, &path))
             || arguments.values("--ignore-glob").iter().any(|glob| fits_wildcard(glob, file))
     };
-    targets
-        .iter_mut()
-        .filter(|target| target.is_folder)
-        .for_each(|target| target.files.retain(|file| !is_ignored(file)));
+    for target in targets.iter_mut().filter(|target| target.is_folder) {
+        let named = paths::join(folder, &target.written).unwrap_or_default();
+        target.files.retain(|file| !is_ignored(file, &named));
+    }
     let filter = Filter {
         keyword: parse_filter(arguments.last("-k"))?,
         marker: parse_filter(arguments.last("-m"))?,

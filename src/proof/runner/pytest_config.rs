@@ -4,12 +4,12 @@ use crate::proof::Suite;
 use crate::repo::paths;
 use crate::text::pattern;
 
-#[derive(Default)]
 pub struct Config {
     pub root: String,
     pub addopts: Vec<String>,
     pub testpaths: Vec<String>,
     pub python_files: Vec<String>,
+    pub norecursedirs: Vec<String>,
     /// Whether tests go by other names than `test*` and `Test*`.
     pub renames_tests: bool,
 }
@@ -26,7 +26,7 @@ pub fn find(suite: &Suite, folder: &str) -> Config {
         .flat_map(|folder| FILES.map(|name| paths::join(folder, name)))
         .flatten()
         .collect::<Vec<_>>();
-    candidates.iter().find_map(|path| read(suite, path)).unwrap_or_default()
+    candidates.iter().find_map(|path| read(suite, path)).unwrap_or_else(|| Config::new("", Box::new(|_| None)))
 }
 
 pub fn read(suite: &Suite, path: &str) -> Option<Config> {
@@ -49,14 +49,22 @@ pub fn read(suite: &Suite, path: &str) -> Option<Config> {
             shlex::split(&entries.find(|entry| &entry[1] == key)?[2])
         })
     };
-    let differs = |key, usual: &str| {
-        words(key).is_some_and(|patterns| patterns.iter().any(|pattern| !pattern.starts_with(usual)))
-    };
-    Some(Config {
-        root: paths::folder(path).to_owned(),
-        addopts: words("addopts").unwrap_or_default(),
-        testpaths: words("testpaths").unwrap_or_default(),
-        python_files: words("python_files").unwrap_or_default(),
-        renames_tests: differs("python_functions", "test") || differs("python_classes", "Test"),
-    })
+    Some(Config::new(paths::folder(path), words))
+}
+
+impl Config {
+    fn new(root: &str, words: Lookup) -> Self {
+        let differs = |key, usual: &str| {
+            words(key).is_some_and(|patterns| patterns.iter().any(|pattern| !pattern.starts_with(usual)))
+        };
+        let or = |key, usual: &str| words(key).unwrap_or_else(|| usual.split_whitespace().map(str::to_owned).collect());
+        Self {
+            root: root.to_owned(),
+            addopts: or("addopts", ""),
+            testpaths: or("testpaths", ""),
+            python_files: or("python_files", "test_*.py *_test.py"),
+            norecursedirs: or("norecursedirs", "*.egg .* _darcs build CVS dist node_modules venv"),
+            renames_tests: differs("python_functions", "test") || differs("python_classes", "Test"),
+        }
+    }
 }

@@ -31,7 +31,7 @@ pub struct Citation {
     /// Whether the file is not written here, but was named earlier.
     pub is_continuation: bool,
     /// For a continuation, the other files named shortly before it, nearest first.
-    pub rivals: Vec<FileName>,
+    pub rivals: Vec<(FileName, Naming)>,
     pub lines: Lines,
     pub span: Range<usize>,
     /// Where the numbers stand: twice, in a link that repeats them in its text.
@@ -52,6 +52,18 @@ pub struct FileName {
     pub wider: Option<String>,
     /// A link's target, which is relative to the document, and where it is written.
     pub link: Option<(String, Range<usize>)>,
+    /// Where a link's text repeats the end of its target.
+    pub label: Option<Range<usize>>,
+}
+
+/// How strong a claim a named file has on the continuations after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Naming {
+    /// Cited with a line, or named at the head of what follows. As a rival: the file last named was only an aside.
+    Subject,
+    Aside,
+    /// A word such as `bin/deploy`, which is the file last named if there is such a file.
+    Perhaps,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,7 +91,7 @@ impl Citation {
 
 /// A quick test that no text with a citation fails.
 pub fn may_hold_any(text: &str) -> bool {
-    pattern!(r"(?-u)[A-Za-z][:#]~?L?[0-9]|\.[A-Za-z]+[0-9]:[0-9]|[Ll]ines?\s+~?[0-9]|[ (]L[0-9]|`:~?L?[0-9]")
+    pattern!(r"(?-u)[A-Za-z)][:#]~?L?[0-9]|\.[A-Za-z]+[0-9]:[0-9]|[Ll]ines?\s[\s>]*~?[0-9]|[ (]L[0-9]|`:~?L?[0-9]")
         .is_match(text)
 }
 

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::numbers::{self, Entry};
+use super::numbers::{self, Entry, Lead};
 use super::spelling::{has_known_extension, is_path_char, may_be_path};
-use super::{Citation, FileName};
+use super::{Citation, FileName, Naming};
 use crate::text::{pattern, span_at};
 
 /// How many earlier files a continuation keeps as rivals.
@@ -15,11 +15,16 @@ struct Scanner<'a> {
     text: &'a str,
     start: usize,
     /// The files named so far in the section, oldest first.
-    named: &'a mut Vec<FileName>,
+    named: &'a mut Vec<(FileName, Naming)>,
     found: Vec<Citation>,
 }
 
-pub fn scan(source: &str, run: Range<usize>, hidden: &[Range<usize>], named: &mut Vec<FileName>) -> Vec<Citation> {
+pub fn scan(
+    source: &str,
+    run: Range<usize>,
+    hidden: &[Range<usize>],
+    named: &mut Vec<(FileName, Naming)>,
+) -> Vec<Citation> {
     let mut scanner = Scanner { text: &source[..run.end], start: run.start, named, found: Vec::new() };
     let mut at = run.start;
     while let Some(c) = scanner.text.get(at..).and_then(|rest| rest.chars().next()) {
@@ -36,21 +41,26 @@ pub fn scan(source: &str, run: Range<usize>, hidden: &[Range<usize>], named: &mu
 }
 
 impl Scanner<'_> {
-    fn name(&mut self, file: &FileName) {
-        self.named.retain(|earlier| earlier.path != file.path);
+    fn name(&mut self, file: &FileName, naming: Naming) {
+        self.named.retain(|(earlier, _)| earlier.path != file.path);
+        self.named.retain(|(_, naming)| *naming != Naming::Perhaps);
         self.named.drain(..self.named.len().saturating_sub(RIVALS));
-        self.named.push(file.clone());
+        self.named.push((file.clone(), naming));
     }
 
     /// Adds a citation for each entry, the first of which begins at `start`, and gives where they end.
-    fn add(&mut self, file: &FileName, start: usize, entries: Vec<Entry>, is_continuation: bool) -> Option<usize> {
+    fn add(&mut self, file: &FileName, start: usize, entries: Vec<Entry>) -> Option<usize> {
         let end = entries.last()?.end;
-        for (index, entry) in entries.into_iter().enumerate() {
-            let is_bare = index > 0 && self.text[..entry.spans.start.start].ends_with(':');
+        // Like an address that is pinned to a commit, "at a.py:12 on 3f9c2ab" describes that commit.
+        let commit = pattern!(r"^`?\)?\s+(?:on|at|as of|@)\s+(?:commit\s+)?`?([0-9a-f]{7,40})(?-u:\b)")
+            .captures(&self.text[end..]);
+        let is_of_the_past = commit
+            .is_some_and(|commit| commit[1].contains(char::is_alphabetic) && commit[1].contains(char::is_numeric));
+        for (index, entry) in entries.into_iter().enumerate().filter(|_| !is_of_the_past) {
             self.found.push(Citation {
                 file: file.clone(),
-                is_continuation: is_continuation || is_bare,
-                rivals: if is_continuation { self.named.iter().rev().skip(1).cloned().collect() } else { Vec::new() },
+                is_continuation: index > 0 && self.text[..entry.spans.start.start].ends_with(':'),
+                rivals: Vec::new(),
                 lines: entry.lines,
                 span: if index == 0 { start } else { entry.spans.start.start }..entry.end,
                 numbers: vec![entry.spans],
@@ -59,11 +69,14 @@ impl Scanner<'_> {
                 context: String::new(),
             });
         }
-        if !is_continuation
-            && (has_known_extension(&file.path)
-                || !pattern!(r"\.(com|org|net|io|dev|app|local|internal)$").is_match(&file.path))
-        {
-            self.name(file);
+        Some(end)
+    }
+
+    /// As [`Self::add`], for a file that is written with its numbers.
+    fn add_with_file(&mut self, file: &FileName, start: usize, entries: Vec<Entry>) -> Option<usize> {
+        let end = self.add(file, start, entries)?;
+        if !pattern!(r"\.(com|org|net|io|dev|app|local|internal)$").is_match(&file.path) {
+            self.name(file, Naming::Subject);
         }
         Some(end)
     }
@@ -72,7 +85,7 @@ impl Scanner<'_> {
     fn continuation(&mut self, tick: usize) -> Option<usize> {
         self.text[tick..].strip_prefix("`:")?;
         let before = &self.text[self.text.floor_char_boundary(tick.saturating_sub(24)).max(self.start)..tick];
-        let entries = numbers::read_list(self.text, tick + 2);
+        let entries = numbers::read_list(self.text, tick + 2, Lead::Plain);
         let end = entries.last()?.end;
         // In `` `a.py`:12 `` the backtick closes the path; the word rule reads that.
         if before.ends_with(is_path_char) && !before.ends_with(['/', '-']) || !self.text[end..].starts_with(['`', ' '])
@@ -86,8 +99,35 @@ impl Scanner<'_> {
         {
             return Some(end);
         }
-        let file = self.named.last()?.clone();
-        self.add(&file, tick + 1, entries, true)
+        let (file, rivals) = match self.file_after(end + 1) {
+            Some(file) => (file, Vec::new()),
+            None => self.last_named(tick)?,
+        };
+        let first = self.found.len();
+        self.add(&file, tick + 1, entries)?;
+        self.found[first..].iter_mut().for_each(|cited| (cited.is_continuation, cited.rivals) = (true, rivals.clone()));
+        Some(end)
+    }
+
+    /// The file that a continuation goes on from, and the others named shortly before it.
+    fn last_named(&self, at: usize) -> Option<(FileName, Vec<(FileName, Naming)>)> {
+        let index = self.named.iter().rposition(|(_, naming)| *naming != Naming::Perhaps)?;
+        let (file, naming) = &self.named[index];
+        let is_in_passing = *naming == Naming::Aside
+            && (file.span.end < self.start || pattern!(r"[.;!?][*)]*\s").is_match(&self.text[file.span.end..at]));
+        let later = self.named[index + 1..].iter().rev().cloned();
+        let earlier = self.named[..index].iter().rev().filter(|(_, naming)| *naming != Naming::Perhaps);
+        let as_rival =
+            |(rival, naming): &(FileName, Naming)| (rival.clone(), if is_in_passing { *naming } else { Naming::Aside });
+        Some((file.clone(), later.chain(earlier.map(as_rival)).collect()))
+    }
+
+    /// The file in "… of `a.py`", unless it has numbers of its own.
+    fn file_after(&self, at: usize) -> Option<FileName> {
+        let start = at + pattern!(r"^\s+(?:of|in)[\s>]+`*").find(&self.text[at..])?.end();
+        let rest = &self.text[start..];
+        let file = self.file_at(start, &rest[..rest.find(|c| !is_path_char(c)).unwrap_or(rest.len())])?;
+        (has_known_extension(&file.path) && !self.text[file.span.end..].starts_with(':')).then_some(file)
     }
 
     fn word(&mut self, start: usize) -> usize {
@@ -97,7 +137,12 @@ impl Scanner<'_> {
             return start + rest.find([' ', '\n', '`', ')', '>', '|', '"']).unwrap_or(rest.len());
         }
         if matches!(run, "line" | "lines" | "Line" | "Lines") {
-            return self.lines_of(start, start + run.len()).unwrap_or(start + run.len());
+            return self.lines_of(start, run).unwrap_or(start + run.len());
+        }
+        // After `{a,b}.py` the file last named is no longer the one that the reader has in mind.
+        if self.text[..start].ends_with('}') && has_known_extension(&format!("x{}", run.trim_end_matches('.'))) {
+            self.named.clear();
+            return start + run.len();
         }
         let cited = self.file_at(start, run).and_then(|file| self.cited(&file).or_else(|| self.merely_named(&file)));
         cited.unwrap_or(start + run.len())
@@ -112,6 +157,9 @@ impl Scanner<'_> {
         let after_script = unspaced.filter(|&at| run[at..].starts_with(|c: char| c.is_ascii_alphabetic()));
         let path = run[after_script.unwrap_or(0)..].trim_start_matches(['-', '@']);
         let path = if path.starts_with("...") { path.trim_start_matches(['.', '/']) } else { path };
+        let emphasis =
+            pattern!("^:[0-9-]+(_{1,2})").captures(&self.text[start + run.len()..]).and_then(|each| each.get(1));
+        let path = emphasis.and_then(|marks| path.strip_prefix(marks.as_str())).unwrap_or(path);
         let from = start + run.len() - path.len();
         let path = path.trim_end_matches(['.', '-']);
         let span = from..from + path.len();
@@ -124,49 +172,68 @@ impl Scanner<'_> {
             .map(|(_, code)| code)
             .filter(|code| code.starts_with(is_path_char) && !code.contains([':', '\n', ',']));
         let wider = in_code.map(|code| format!("{code}{path}")).or_else(|| after_script.map(|_| run.to_owned()));
-        Some(FileName { path: path.to_owned(), span, wider, link: None })
+        Some(FileName { path: path.to_owned(), span, wider, link: None, label: None })
     }
 
-    /// `a.py:12`, `a.py#L12` and `` `a.py` (lines 41-74) ``
-    fn cited(&mut self, file: &FileName) -> Option<usize> {
-        let rest = &self.text[file.span.end..];
+    /// The numbers in `:12`, `#L12` or `` ` (lines 41-74) ``, after a path that ends at `at`.
+    fn numbers_after(&self, at: usize, path: &str) -> Option<Vec<Entry>> {
+        let rest = &self.text[at..];
         let joint = match rest.as_bytes() {
-            [b':', ..] | [b'#', b'L', ..] => 1,
-            [b'`', b':', b'1'..=b'9', ..] => 2,
-            _ if has_known_extension(&file.path) => {
-                pattern!(r"^`*\**,?\s+\(?(?:(?:(?:at|around|on)\s+)?[Ll]ines?\s+|L)").find(rest)?.end()
+            [b':', ..] | [b'#', b'L', ..] => &rest[..1],
+            [b'`', b':', b'1'..=b'9', ..] => &rest[..2],
+            _ if has_known_extension(path) => {
+                let worded =
+                    pattern!(r"^`*\**,?\s[\s>]*\(?(?:(?:(?:at|around|on)\s+|~)?[Ll]ines?\s[\s>]*|L)").find(rest)?;
+                // "L2 cache" names a level.
+                let is_a_level =
+                    worded.as_str().ends_with('L') && pattern!("^[0-9][ -][a-z]").is_match(&rest[worded.end()..]);
+                (!is_a_level).then_some(worded.as_str())?
             }
             _ => return None,
         };
-        self.add(file, file.span.start, numbers::read_list(self.text, file.span.end + joint), false)
+        Some(numbers::read_list(
+            self.text,
+            at + joint.len(),
+            if joint.contains("ines") { Lead::Plural } else { Lead::Plain },
+        ))
+    }
+
+    fn cited(&mut self, file: &FileName) -> Option<usize> {
+        self.add_with_file(file, file.span.start, self.numbers_after(file.span.end, &file.path)?)
     }
 
     fn merely_named(&mut self, file: &FileName) -> Option<usize> {
-        let is_set_as_code = self.text[..file.span.start].ends_with('`') || file.path.contains('/');
-        let is_pattern =
-            self.text[..file.span.start].ends_with(['*', '>', '}']) && !self.text[..file.span.start].ends_with("**");
+        let (before, after) = (&self.text[self.start..file.span.start], &self.text[file.span.end..]);
+        let is_set_as_code = before.ends_with('`') || file.path.contains('/');
+        let is_pattern = before.ends_with(['*', '>', '}']) && !before.ends_with("**");
+        let is_subject =
+            pattern!(r"^\W*((?i:in|files?)\W+)?$").is_match(before) || pattern!(r"^[`*]*:").is_match(after);
         if has_known_extension(&file.path)
             && !is_pattern
             && (is_set_as_code || !file.path.starts_with(char::is_uppercase))
         {
-            self.name(file);
+            self.name(file, if is_subject { Naming::Subject } else { Naming::Aside });
+        } else if before.ends_with('`')
+            && after.starts_with('`')
+            && (file.path.contains('/') || file.path.starts_with('.'))
+        {
+            let is_full = self.named.iter().filter(|(_, naming)| *naming == Naming::Perhaps).count() >= 2;
+            let oldest = self.named.iter().position(|(_, naming)| *naming == Naming::Perhaps).filter(|_| is_full);
+            oldest.into_iter().for_each(|index| drop(self.named.remove(index)));
+            self.named.push((file.clone(), Naming::Perhaps));
         }
         None
     }
 
     /// ``lines 96-98 of `a.py` ``
-    fn lines_of(&mut self, start: usize, word_end: usize) -> Option<usize> {
-        self.text[word_end..].strip_prefix([' ', '\n'])?;
-        let mut entries = numbers::read_list(self.text, word_end + 1);
-        let numbers_end = entries.last()?.end;
-        let path_start = numbers_end + pattern!(r"^\s+(?:of|in)\s+`*").find(&self.text[numbers_end..])?.end();
-        let rest = &self.text[path_start..];
-        let file = self.file_at(path_start, &rest[..rest.find(|c| !is_path_char(c)).unwrap_or(rest.len())])?;
-        entries
-            .last_mut()
-            .filter(|_| has_known_extension(&file.path) && !self.text[file.span.end..].starts_with(':'))?
-            .end = file.span.end;
-        self.add(&file, start, entries, false)
+    fn lines_of(&mut self, start: usize, word: &str) -> Option<usize> {
+        let numbers_at = start + word.len() + pattern!(r"^\s[\s>]*").find(&self.text[start + word.len()..])?.end();
+        let mut entries =
+            numbers::read_list(self.text, numbers_at, if word.ends_with('s') { Lead::Plural } else { Lead::Plain });
+        let last = entries.last_mut()?;
+        let file = self.file_after(last.end)?;
+        last.end = file.span.end;
+        self.add_with_file(&file, start, entries)
     }
 
     /// `[a.py:69](../src/a.py#L69)`, with the numbers in its text, its target, or both.
@@ -184,17 +251,26 @@ impl Scanner<'_> {
         let numbers_at = pattern!(r"^(\?plain=1)?#L|^:")
             .find(&self.text[path_span.end..end])
             .map(|joint| path_span.end + joint.end());
-        let in_target = numbers_at.and_then(|at| numbers::read_entry(&self.text[..end], at));
+        let in_target = numbers_at.and_then(|at| numbers::read_entry(&self.text[..end], at, Lead::Plain));
         let link = Some((path.replace("%20", " "), path_span.clone()));
         let mut labelled = scan(self.text, start + label.start()..start + label.end(), &[], &mut self.named.clone());
         labelled.retain(|cited| cited.is_continuation || path.rsplit('/').next() == cited.file.path.rsplit('/').next());
-        let own = FileName { path: path.to_owned(), span: path_span, wider: None, link: link.clone() };
+        let bare_label = label.as_str().trim_matches('`');
+        let label_start = start + label.end() - label.as_str().trim_start_matches('`').len();
+        let repeats_path = !bare_label.is_empty() && crate::repo::paths::ends_with(path, bare_label);
+        let own = FileName {
+            path: path.to_owned(),
+            span: path_span,
+            wider: None,
+            link: link.clone(),
+            label: repeats_path.then(|| label_start..label_start + bare_label.len()),
+        };
         for cited in &mut labelled {
             cited.file =
                 if cited.is_continuation { own.clone() } else { FileName { link: link.clone(), ..cited.file.clone() } };
             (cited.is_continuation, cited.rivals) = (false, Vec::new());
         }
-        self.name(labelled.first().map_or(&own, |cited| &cited.file));
+        self.name(labelled.first().map_or(&own, |cited| &cited.file), Naming::Subject);
         match (labelled.first_mut(), in_target) {
             (Some(first), Some(entry)) if first.lines.start == entry.lines.start => {
                 first.lines.end = first.lines.end.max(entry.lines.end);
@@ -204,16 +280,20 @@ impl Scanner<'_> {
             }
             (_, Some(entry)) => {
                 let repeated =
-                    pattern!(r"(?:^|[Ll]ines? |L)([0-9]+)").captures(label.as_str()).and_then(|each| each.get(1));
-                let repeated =
-                    repeated.and_then(|number| numbers::read_entry(self.text, start + label.start() + number.start()));
-                let repeated = repeated.filter(|repeated| repeated.lines == entry.lines);
+                    pattern!(r"(?:^|[Ll]ines? |[L:])([0-9]+)").captures(label.as_str()).and_then(|each| each.get(1));
+                let repeated = repeated
+                    .and_then(|number| {
+                        numbers::read_entry(self.text, start + label.start() + number.start(), Lead::Plural)
+                    })
+                    .filter(|repeated| repeated.lines.start == entry.lines.start);
+                let lines = repeated.as_ref().map_or(entry.lines, |repeated| repeated.lines.max(entry.lines));
                 self.found.append(&mut labelled);
-                self.add(&own, start, vec![Entry { end, ..entry }], false);
-                self.found.last_mut()?.numbers.extend(repeated.map(|repeated| repeated.spans));
+                let index = self.found.len();
+                self.add(&own, start, vec![Entry { end, lines, ..entry }]);
+                self.found.get_mut(index)?.numbers.extend(repeated.map(|repeated| repeated.spans));
             }
             (Some(_), None) => self.found.append(&mut labelled),
-            (None, None) => return None,
+            (None, None) => return self.add(&own, start, self.numbers_after(end, path)?),
         }
         Some(end)
     }

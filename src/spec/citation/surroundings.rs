@@ -86,8 +86,17 @@ fn hints(before: &str, after: &str) -> Vec<String> {
     let quoted = closed(before.rsplit('`').collect()).into_iter().chain(closed(after.split('`').collect()));
     let usable = quoted.filter(|code| code.len() >= 4 && !has_known_extension(code));
     let is_name = |code: &str| pattern!(r"^[A-Za-z_][A-Za-z0-9_.:]*(\(.*\))?$").is_match(code);
+    // `Config.rules` may well cite the line of its class.
+    let names = |written: &str| {
+        let owner = written
+            .rsplit(['.', ':'])
+            .filter(|part| !part.is_empty())
+            .nth(1)
+            .filter(|owner| owner.starts_with(char::is_uppercase));
+        as_name(written).into_iter().chain(owner.map(str::to_owned)).collect()
+    };
     usable
-        .filter_map(|code| if is_name(&code) { as_name(code.split('(').next()?) } else { Some(code) })
+        .flat_map(|code| if is_name(&code) { names(code.split('(').next().unwrap_or(&code)) } else { vec![code] })
         .take(5)
         .collect()
 }

@@ -131,7 +131,7 @@ fn row_criterion(page: &Page, row: &Row, header: &str) -> Option<Criterion> {
     Some(Criterion { markdown: text.clone(), text, ..whole })
 }
 
-/// Whether the words after an ID define it, where "EC-1 must hold" only speaks of it.
+/// Whether the words after an ID define it, where "AC-1 must hold" only speaks of it.
 fn is_set_off(after_id: &str) -> bool {
     pattern!(r"^([*_`~\]]*[ \t]*([:.—–(]|-+ |$)|(\*\*|__) )").is_match(after_id)
 }
