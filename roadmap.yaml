@@ -1,0 +1,2 @@
+# The starter files that `roadmap init` writes speak of their own criteria.
+exclude: [templates]

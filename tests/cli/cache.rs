@@ -1,0 +1,80 @@
+use crate::support::Repo;
+use crate::support::samples::*;
+
+const CACHE: &str = ".git/roadmap/cache";
+
+#[track_caller]
+fn assert_cache_changes_nothing(repo: &Repo) {
+    for command in ["check --all", "refs --format json", "status --format json", "report --format html"] {
+        let uncached = repo.run(&format!("{command} --no-cache"));
+        assert_eq!(repo.run(command), uncached, "{command}, filling the cache");
+        assert_eq!(repo.run(command), uncached, "{command}, from the cache");
+    }
+}
+
+// EC-CACHE-1
+#[test]
+fn output_is_the_same_after_edits_rebases_and_branch_switches() {
+    let repo = project();
+    assert_cache_changes_nothing(&repo);
+    assert!(repo.root.join(CACHE).is_file());
+    let steps: [&dyn Fn(); 9] = [
+        &|| repo.write("src/sync.py", sync(4)),
+        &|| repo.replace("tests/test_store.py", "store.keep(1)", "True"),
+        &|| repo.replace(SPEC, "[ ] EC-UI-1", "[x] EC-UI-2"),
+        &|| {
+            repo.git("switch -q -c topic");
+            repo.commit(&[("notes.md", "Parsing is at sync.py:13.\n"), ("src/cli.py", "# EC-UI-2, sync.py:5\n")]);
+        },
+        &|| {
+            repo.git("switch -q main");
+            repo.commit(&[("src/sync.py", &sync(2).replace("def login", "LIMIT = 3\ndef login"))]);
+        },
+        &|| drop(repo.git("rebase -q -X ours main topic")),
+        &|| drop(repo.git("reflog expire --expire=now --all")),
+        &|| drop(repo.git("mv src/sync.py src/transfer.py")),
+        &|| repo.write("roadmap.yaml", "exclude: [tests]\nids: [REQ]\n"),
+    ];
+    for step in steps {
+        step();
+        assert_cache_changes_nothing(&repo);
+    }
+}
+
+// EC-CACHE-1
+#[test]
+fn deepening_a_shallow_clone_takes_effect() {
+    let clone = project().cloned("--depth 1");
+    assert_cache_changes_nothing(&clone);
+    let source = project();
+    clone.git(&format!("fetch -q --unshallow '{}'", source.root.display()));
+    assert_eq!(clone.refs(), ["moved src/sync.py 10"]);
+}
+
+// EC-CACHE-2
+#[test]
+fn a_damaged_unwritable_or_contended_cache_changes_no_result() {
+    let repo = project();
+    let expected = repo.run("check --no-cache");
+    assert!(!repo.root.join(".git/roadmap").exists());
+
+    std::thread::scope(|scope| {
+        let commands = [(); 6].map(|()| repo.roadmap("check"));
+        let runs = commands.map(|mut command| scope.spawn(move || command.output().unwrap()));
+        runs.into_iter().for_each(|run| assert_eq!(run.join().unwrap().stdout, expected.out.as_bytes()));
+    });
+
+    let sound = repo.bytes(CACHE);
+    for at in (0..sound.len()).step_by(sound.len() / 12) {
+        let mut damaged = sound.clone();
+        damaged[at] ^= 1;
+        for content in [&damaged[..], &sound[..at]] {
+            repo.write(CACHE, content);
+            assert_eq!(repo.run("check"), expected);
+        }
+    }
+
+    std::fs::remove_dir_all(repo.root.join(".git/roadmap")).unwrap();
+    repo.write(".git/roadmap", "a file where the folder should be");
+    assert_eq!(repo.run("check"), expected);
+}

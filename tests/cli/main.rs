@@ -1,0 +1,24 @@
+//! The real binary on real temporary git repositories. Each file tests one phase of `specs/roadmap.md`.
+#![allow(clippy::unwrap_used, reason = "a test's helper fails by panicking")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod adoption;
+mod cache;
+mod citations;
+mod dialects;
+mod documentation;
+mod graph;
+mod histories;
+mod inputs;
+mod linking;
+mod pins;
+mod reading;
+mod repairs;
+mod reports;
+mod repositories;
+mod results;
+mod running;
+mod selection;
+mod weak_tests;
