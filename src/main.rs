@@ -18,6 +18,10 @@ mod spec;
 mod text;
 mod track;
 
+/// Parsing is mostly small allocations, from every thread at once.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

@@ -5,14 +5,17 @@ use std::ops::Range;
 use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::attachment::File;
 use super::comments::{self, Kind};
 use super::{Language, Outline, Test, TooDeep};
-use crate::repo::Cache;
+use crate::repo::{Cache, digest_of};
 use crate::spec::ids::{Grammar, Mention};
 use crate::spec::qualifier::Qualifier;
 use crate::text::{Text, pattern, span_at};
 
+#[derive(Serialize, Deserialize)]
 pub struct CodeMention {
     pub mention: Mention,
     pub line: u32,
@@ -21,12 +24,13 @@ pub struct CodeMention {
     pub qualifiers: Vec<Vec<Qualifier>>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub enum Site {
     Tests(Vec<Test>),
     Source { stub: Option<String> },
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Scan {
     pub mentions: Vec<CodeMention>,
     pub huge_ranges: Vec<Range<usize>>,
@@ -39,6 +43,8 @@ pub struct Scanner {
     /// Each declared ID by its letters and digits alone, as a test's name spells it.
     spelled: FxHashMap<String, Vec<String>>,
     shared_ids: rustc_hash::FxHashSet<String>,
+    /// Stands for the declared IDs in cache keys.
+    pub digest: u128,
 }
 
 fn squeeze(id: &str) -> String {
@@ -48,6 +54,7 @@ fn squeeze(id: &str) -> String {
 impl Scanner {
     pub fn new<'a>(declared: impl Iterator<Item = &'a str> + Clone) -> Self {
         let grammar = Grammar::covering(declared.clone());
+        let digest = digest_of(&declared.clone().collect::<Vec<_>>());
         let (mut spelled, mut shared_ids) = (FxHashMap::<_, Vec<String>>::default(), rustc_hash::FxHashSet::default());
         for id in declared {
             let same = spelled.entry(squeeze(id)).or_default();
@@ -73,7 +80,7 @@ impl Scanner {
             .flatten()
             .map(str::to_owned);
         let starts = AhoCorasick::new(grammar.prefixes.iter().flat_map(forms).chain(dialects)).ok();
-        Self { grammar, starts, spelled, shared_ids }
+        Self { grammar, starts, spelled, shared_ids, digest }
     }
 
     pub fn grammar(&self) -> &Grammar {

@@ -22,7 +22,11 @@ pub fn read_documents(snapshot: &Snapshot, config: &Config, request: &Request) -
         let unreadable =
             |line, reason: String| LooseEnd::Unreadable { path: path.clone(), line, reason, is_document: true };
         let text = snapshot.text(path).map_err(|error| unreadable(1, error.to_string()))?;
-        spec::read(path, Arc::clone(&text), &grammar).map_err(|error| match error {
+        let read = snapshot
+            .repo
+            .cache
+            .get((path, text.as_str(), &grammar.prefixes), || spec::read(path, Arc::clone(&text), &grammar));
+        read.map(|document| Document { text: Arc::clone(&text), ..document }).map_err(|error| match error {
             Unreadable::TooDeep { offset } => unreadable(text.line_of(offset), error.to_string()),
             Unreadable::ParserFailed => unreadable(1, error.to_string()),
         })

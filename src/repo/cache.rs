@@ -35,10 +35,10 @@ struct Stored {
 /// Tells builds apart, even two with one version number.
 fn build_seed() -> u64 {
     let binary = std::env::current_exe().and_then(std::fs::metadata).ok();
-    key_of(&(env!("CARGO_PKG_VERSION"), binary.map(|file| (file.len(), file.modified().ok())))) as u64
+    digest_of(&(env!("CARGO_PKG_VERSION"), binary.map(|file| (file.len(), file.modified().ok())))) as u64
 }
 
-fn key_of(key: &impl Hash) -> u128 {
+pub fn digest_of(key: &impl Hash) -> u128 {
     let mut hasher = Xxh3::new();
     key.hash(&mut hasher);
     hasher.digest128()
@@ -76,6 +76,26 @@ impl Cache {
         })
     }
 
+    pub fn is_kept(&self) -> bool {
+        self.folder.is_some()
+    }
+
+    pub fn find<T: DeserializeOwned>(&self, key: impl Hash) -> Option<T> {
+        let stored = Some(self.stored()).filter(|stored| !stored.entries.is_empty())?;
+        let (span, used) = stored.entries.get(&digest_of(&(std::any::type_name::<T>(), key)))?;
+        used.store(true, Ordering::Relaxed);
+        postcard::from_bytes(&stored.bytes[span.clone()]).ok()
+    }
+
+    pub fn keep<T: Serialize>(&self, key: impl Hash, value: &T) {
+        if self.is_kept()
+            && let Ok(bytes) = postcard::to_stdvec(value)
+        {
+            let key = digest_of(&(std::any::type_name::<T>(), key));
+            lock(&self.added).insert(key, bytes);
+        }
+    }
+
     /// The stored value for `key`, or else the computed one. Failures are never stored.
     ///
     /// `key` must hold everything that the value depends on.
@@ -84,31 +104,19 @@ impl Cache {
         key: impl Hash,
         compute: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
-        if self.folder.is_none() {
-            return compute();
-        }
-        let key = key_of(&(std::any::type_name::<T>(), key));
-        let stored = self.stored();
-        if let Some((span, used)) = stored.entries.get(&key)
-            && let Ok(value) = postcard::from_bytes(&stored.bytes[span.clone()])
-        {
-            used.store(true, Ordering::Relaxed);
-            return Ok(value);
-        }
-        let value = compute()?;
-        if let Ok(bytes) = postcard::to_stdvec(&value) {
-            lock(&self.added).insert(key, bytes);
-        }
-        Ok(value)
+        self.find(&key).map_or_else(|| compute().inspect(|value| self.keep(&key, value)), Ok)
     }
 
     /// Writes the file if anything was added. When it is full, what this run did not use goes first.
     pub fn save(&self) {
-        let added = std::mem::take(&mut *lock(&self.added));
+        let added = &std::mem::take(&mut *lock(&self.added));
         let Some(folder) = self.folder.as_ref().filter(|_| !added.is_empty()) else { return };
         let stored = self.stored();
         let old = |wanted: bool| {
-            let entries = stored.entries.iter().filter(move |(_, (_, used))| used.load(Ordering::Relaxed) == wanted);
+            let entries = stored
+                .entries
+                .iter()
+                .filter(move |(key, (_, used))| used.load(Ordering::Relaxed) == wanted && !added.contains_key(key));
             entries.map(|(key, (span, _))| (key, &stored.bytes[span.clone()]))
         };
         let mut body = Vec::new();

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow};
 use git2::{ErrorCode, Oid, Repository};
@@ -52,6 +53,7 @@ pub struct Git {
     common_dir: PathBuf,
     /// A `Repository` cannot be shared, so each worker has its own.
     handles: Vec<Mutex<Option<Repository>>>,
+    has_missed: AtomicBool,
 }
 
 impl Git {
@@ -65,7 +67,7 @@ impl Git {
         let (git_dir, common_dir) = (repository.path().to_owned(), repository.commondir().to_owned());
         let mut handles = vec![Mutex::new(Some(repository))];
         handles.resize_with(rayon::current_num_threads(), Mutex::default);
-        Ok(Self { root: root.to_owned(), git_dir, common_dir, handles })
+        Ok(Self { root: root.to_owned(), git_dir, common_dir, handles, has_missed: AtomicBool::new(false) })
     }
 
     fn with<T>(&self, work: impl FnOnce(&Repository) -> Result<T, git2::Error>) -> Result<T, git2::Error> {
@@ -83,7 +85,15 @@ impl Git {
     /// The raw content of a blob, tree or commit.
     pub fn read(&self, id: ObjectId) -> Result<Vec<u8>, Missing> {
         let oid = id.oid()?;
-        self.with(|repository| Ok(repository.odb()?.read(oid)?.data().to_vec())).map_err(|_| Missing)
+        self.with(|repository| Ok(repository.odb()?.read(oid)?.data().to_vec())).map_err(|_| {
+            self.has_missed.store(true, Ordering::SeqCst);
+            Missing
+        })
+    }
+
+    /// Whether an answer so far may be the poorer for a partial clone.
+    pub fn has_missed_an_object(&self) -> bool {
+        self.has_missed.load(Ordering::SeqCst)
     }
 
     pub(super) fn resolve(&self, revision: &str) -> Result<ObjectId> {

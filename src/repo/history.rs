@@ -1,11 +1,12 @@
 //! The commit graph, read only as far back as a question needs, and each commit only once.
 
 use std::collections::BinaryHeap;
+use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, anyhow};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::memo::lock;
 use super::tree::{Comparer, Trees};
@@ -35,7 +36,18 @@ pub struct Commit {
 struct Edge {
     parent_id: Option<ObjectId>,
     parent: OnceLock<Result<&'static Commit, Missing>>,
-    changes: OnceLock<Result<Vec<Change>, Missing>>,
+    changes: OnceLock<Result<Changes, Missing>>,
+}
+
+/// Changed files, sorted by path.
+struct Changes {
+    files: Vec<Change>,
+    /// A bit for each path. A walk asks every commit about one path, and nearly always this says no.
+    sieve: u128,
+}
+
+fn sieve_bit(path: &str) -> u128 {
+    1 << (FxBuildHasher.hash_one(path) % 128)
 }
 
 /// A commit, and the parent through which it was reached.
@@ -95,6 +107,7 @@ pub struct History {
     pub git: Git,
     cache: &'static Cache,
     boundary: FxHashSet<ObjectId>,
+    incoming: Vec<ObjectId>,
     commits: Memo<ObjectId, Result<&'static Commit, Missing>>,
     trees: Trees,
     descents: Memo<ObjectId, Arc<Mutex<Descent>>>,
@@ -103,11 +116,11 @@ pub struct History {
 
 impl History {
     pub(super) fn new(git: Git, cache: &'static Cache) -> Self {
-        let boundary = git.shallow_boundary();
         Self {
+            boundary: git.shallow_boundary(),
+            incoming: git.incoming(),
             git,
             cache,
-            boundary,
             commits: Memo::default(),
             trees: Trees::default(),
             descents: Memo::default(),
@@ -117,6 +130,11 @@ impl History {
 
     pub fn is_shallow(&self) -> bool {
         !self.boundary.is_empty()
+    }
+
+    /// Whether history reaches back to its root, and no merge, rebase or cherry-pick is under way.
+    pub fn is_at_rest(&self) -> bool {
+        !self.is_shallow() && self.incoming.is_empty()
     }
 
     pub fn commit(&self, id: ObjectId) -> Result<&'static Commit, Missing> {
@@ -145,7 +163,7 @@ impl History {
 
     /// The commits that an unfinished merge, rebase or cherry-pick is bringing in.
     pub fn incoming(&self) -> Vec<&'static Commit> {
-        self.git.incoming().into_iter().filter_map(|id| self.commit(id).ok()).collect()
+        self.incoming.iter().filter_map(|&id| self.commit(id).ok()).collect()
     }
 
     /// `None` for a root commit; `Missing` at the edge of a shallow clone.
@@ -161,8 +179,14 @@ impl History {
 
     /// The files that a commit changed against one parent, sorted by path.
     pub fn changes(&self, step: Step) -> Result<&'static [Change], Missing> {
-        if step.parent == 0 && step.commit.edges[0].changes.get().is_none() {
-            self.compare_a_run_from(step.commit);
+        Ok(&self.sieved_changes(step)?.files)
+    }
+
+    fn sieved_changes(&self, step: Step) -> Result<&'static Changes, Missing> {
+        match step.commit.edges[step.parent].changes.get() {
+            Some(known) => return known.as_ref().map_err(|missing| *missing),
+            None if step.parent == 0 => self.compare_a_run_from(step.commit),
+            None => {}
         }
         self.compare(step, &mut Comparer::default())
     }
@@ -177,17 +201,19 @@ impl History {
         }
     }
 
-    fn compare(&self, step: Step, comparer: &mut Comparer) -> Result<&'static [Change], Missing> {
+    fn compare(&self, step: Step, comparer: &mut Comparer) -> Result<&'static Changes, Missing> {
         let changes = step.commit.edges[step.parent].changes.get_or_init(|| {
             let (old, new) = (self.parent(step.commit, step.parent)?.map(|parent| parent.tree), step.commit.tree);
-            self.cache.get((old, new), || comparer.compare(&self.git, old, new))
+            let files: Vec<Change> = self.cache.get((old, new), || comparer.compare(&self.git, old, new))?;
+            Ok(Changes { sieve: files.iter().fold(0, |sieve, change| sieve | sieve_bit(&change.path)), files })
         });
-        changes.as_deref().map_err(|missing| *missing)
+        changes.as_ref().map_err(|missing| *missing)
     }
 
     pub fn change_to(&self, step: Step, path: &str) -> Result<Option<&'static Change>, Missing> {
-        let changes = self.changes(step)?;
-        Ok(changes.binary_search_by(|change| change.path.as_str().cmp(path)).ok().map(|index| &changes[index]))
+        let Changes { files, sieve } = self.sieved_changes(step)?;
+        let files = if sieve & sieve_bit(path) == 0 { &[] } else { &files[..] };
+        Ok(files.binary_search_by(|change| change.path.as_str().cmp(path)).ok().map(|index| &files[index]))
     }
 
     /// The newest commit, from `start` back, that gave `path` its content there.

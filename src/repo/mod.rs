@@ -13,10 +13,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-pub use cache::Cache;
+pub use cache::{Cache, digest_of};
 pub use git::{Git, Missing, ObjectId};
 pub use history::{Commit, History, Step};
-pub use memo::Memo;
+pub use memo::{Memo, lock};
 pub use paths::FileIndex;
 pub use snapshot::{ReadError, Snapshot};
 pub use tree::Change;

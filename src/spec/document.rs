@@ -10,7 +10,7 @@ use crate::config::Rule;
 use crate::text::Text;
 
 /// What a document was read as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Roadmap,
@@ -45,8 +45,10 @@ impl Kind {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Document {
     pub path: String,
+    #[serde(skip)]
     pub text: Arc<Text>,
     pub kind: Kind,
     pub title: String,
@@ -90,13 +92,13 @@ impl Document {
 }
 
 /// A name, and where it is written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Named {
     pub name: String,
     pub span: Range<usize>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Phase {
     pub alias: String,
     pub number: String,
@@ -133,7 +135,7 @@ impl Claim {
 }
 
 /// How a criterion is written, the firmest first. A looser form may only repeat an ID.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Form {
     Checkbox,
     /// A shape that its dialect reserves for criteria.
@@ -144,7 +146,7 @@ pub enum Form {
     IndexRow,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Criterion {
     pub id: Option<String>,
     pub claim: Claim,
@@ -163,14 +165,14 @@ pub struct Criterion {
     pub blockers: Vec<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Arrow {
     pub from: String,
     pub to: String,
     pub span: Range<usize>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Plan {
     /// The roadmap as the plan names it: a path, or the version in its own file name.
     pub roadmap: Option<String>,
@@ -181,7 +183,7 @@ pub struct Plan {
     pub answers: Option<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct PlanItem {
     pub ids: Vec<super::ids::Mention>,
     pub span: Range<usize>,
@@ -190,14 +192,14 @@ pub struct PlanItem {
 }
 
 /// A step in a task list, and the criteria that it serves.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Task {
     pub is_done: bool,
     pub ids: Vec<String>,
     pub phase: Option<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct EvidenceRow {
     pub span: Range<usize>,
     /// The places that may name its criterion, nearest first.
@@ -206,14 +208,14 @@ pub struct EvidenceRow {
     pub gaps: Vec<Named>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Ignore {
     pub rule: Rule,
     pub lines: crate::text::Lines,
 }
 
 /// Something that was meant as structure and was not read as such.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Fault {
     pub span: Range<usize>,
     pub message: String,

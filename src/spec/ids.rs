@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::limits::ID_RANGE;
 use crate::text::pattern;
 use crate::text::words::is_word_char;
 
 pub const SPEC_KIT_PREFIXES: [&str; 3] = ["FR", "SC", "NFR"];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mention {
     pub id: String,
     pub span: Range<usize>,

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::Page;
 use super::page::within;
 use crate::text::{lines_in, pattern, span_at};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Offer {
     /// Code that may be a command or a test's name.
     pub snippets: Vec<Snippet>,
@@ -18,7 +20,7 @@ pub struct Offer {
     pub is_stated: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Snippet {
     /// The code, with `\n` where it wrapped onto another line.
     pub code: String,
@@ -28,7 +30,7 @@ pub struct Snippet {
 }
 
 /// `path::symbol`, which must exist, or after `Absent:` must not.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Pin {
     pub path: String,
     pub symbol: String,
@@ -37,12 +39,12 @@ pub struct Pin {
 }
 
 /// A change to the source that the criterion's tests must catch.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Mutation {
     pub hunks: Vec<Hunk>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hunk {
     pub path: String,
     pub old: Vec<String>,

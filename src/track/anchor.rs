@@ -98,7 +98,7 @@ impl Tracker<'_> {
     fn earliest_form(&self, commit: &'static Commit, origin: &Origin) -> Option<&'static Commit> {
         let history = self.history().ok()?;
         let own_blob = history.file(commit, &origin.doc).ok()?;
-        history.earlier_forms(commit).into_iter().find(|form| {
+        self.earlier_forms(commit).into_iter().find(|form| {
             let Ok(Some(blob)) = history.file(form, &origin.doc) else { return false };
             let is_it = |other: &Citation| {
                 is_same_token(other, &origin.citation)
@@ -171,8 +171,7 @@ impl Tracker<'_> {
         let Ok(history) = self.history() else { return false };
         let base = |commit: &Commit| history.parent(commit, 0).map(|parent| parent.map(|parent| parent.id));
         // An autosquash also leaves such a form, a moment before the last.
-        history
-            .earlier_forms(commit)
+        self.earlier_forms(commit)
             .into_iter()
             .any(|form| base(form) == base(commit) && commit.committed - form.committed > 2)
     }
@@ -180,7 +179,7 @@ impl Tracker<'_> {
     /// The reading against an older version, where its neighbours meant that one, or where its own commit
     /// changed the file and left a blank line at the cited number.
     fn read_against_older(&self, case: &Case, own: &Spot) -> Result<Option<Tracked>, Missing> {
-        let is_blank = |version: &Version| version.keys.get(own.lines.start).is_none_or(|&key| key == BLANK);
+        let is_blank = |version: &Version| version.keys().get(own.lines.start).is_none_or(|&key| key == BLANK);
         let older = match case.neighbours_saw {
             None if own.lines.len() == 1 && own.lines.start < own.version.length() && is_blank(&own.version) => {
                 self.before(case.moment)?
@@ -307,7 +306,7 @@ impl Tracker<'_> {
             return Ok(Tracked { doubt: Some(Doubt::PastTheEnd { length: length as u32 }), ..tracked });
         }
         let seen = Spot { lines: seen.lines.start..seen.lines.end - overshoot, ..seen.clone() };
-        tracked.source.iter_mut().for_each(|source| source.digest = digest(&seen.version.keys[seen.lines.clone()]));
+        tracked.source.iter_mut().for_each(|source| source.digest = digest(&seen.version.keys()[seen.lines.clone()]));
         tracked.was = Some(excerpt(seen.version.line(seen.lines.start)));
         let (now, is_intact) = match self.follow_from(case, &seen, commit)? {
             Outcome::Intact(now) => (now, true),
@@ -319,7 +318,7 @@ impl Tracker<'_> {
             .lines
             .clone()
             .zip(now.lines.clone())
-            .find(|&(old, new)| !is_intact && seen.version.keys[old] != now.version.keys[new]);
+            .find(|&(old, new)| !is_intact && seen.version.keys()[old] != now.version.keys()[new]);
         let (old, new) = differing.unwrap_or((seen.lines.start, now.lines.start));
         (tracked.was, tracked.is) = (Some(excerpt(seen.version.line(old))), Some(excerpt(now.version.line(new))));
         let place = Place { lines: Lines::from_indices(now.lines.start..now.lines.end + overshoot), path: now.path };

@@ -40,7 +40,7 @@ impl Tracker<'_> {
         let start = own.lines.start;
         if new.id == own.version.id {
             let is_unmoved = own.lines.end <= old.length()
-                && old.keys.get(own.lines.clone()) == new.keys.get(own.lines.clone())
+                && old.keys().get(own.lines.clone()) == new.keys().get(own.lines.clone())
                 && self.map(&old, &new).nearest(start) == start;
             return Ok(
                 (!is_unmoved && own.lines.end <= old.length()).then(|| (base, Spot { version: old, ..own.clone() }))

@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::mapping::{Hunk, hunks};
 use super::pairing::{self, is_same_token};
+use super::recall::Read;
+use super::version::only;
 use super::{Moment, Tracker};
 use crate::config::Scope;
 use crate::repo::{Commit, Missing, ObjectId, Step, paths};
@@ -19,9 +19,10 @@ use crate::text::{Text, line_end, line_start};
 const GENERATIONS: usize = 2;
 /// How many of the files changed with a new citation are searched for the text that it came from.
 const MOST_DONORS: usize = 100;
+const SMALL_COMMIT: usize = 3;
 
 /// A citation as it was first written.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Origin {
     /// `None` if it is not committed yet.
     pub commit: Option<ObjectId>,
@@ -115,6 +116,17 @@ fn common_ends(old: &[u8], new: &[u8]) -> (usize, usize) {
     )
 }
 
+/// Where an offset was, if its line and those beside it stand once in both texts. This spares parsing either.
+fn in_the_same_passage(old: &str, new: &str, offset: usize) -> Option<usize> {
+    let start = line_start(new, line_start(new, offset).saturating_sub(1));
+    let passage = &new[start..line_end(new, (line_end(new, offset) + 1).min(new.len()))];
+    let once_in = |text: &str| only(memchr::memmem::find_iter(text.as_bytes(), passage));
+    once_in(new)
+        .and(once_in(old))
+        .filter(|&at| old[at + passage.len()..].chars().next().is_none_or(|next| next == '\n'))
+        .map(|at| at + offset - start)
+}
+
 /// Whether one citation's line was replaced by the other's, and not deleted while that was added elsewhere.
 fn is_in_its_place(hunks: &[Hunk], from: usize, to: usize) -> bool {
     let is_near = |lines: &Range<usize>, line: usize| lines.start <= line + 2 && line < lines.end + 2;
@@ -132,6 +144,8 @@ fn carry(draft: &Draft, earlier: &Earlier, threads: &mut Vec<Thread>, renumbered
             Some(thread.offset)
         } else if line_start(new, thread.offset) > new.len() - tail {
             Some(thread.offset + old.len() - new.len())
+        } else if let Some(offset) = in_the_same_passage(old, new, thread.offset).filter(|_| !earlier.is_donor) {
+            Some(offset)
         } else {
             draft.index_at(thread.offset).and_then(|index| {
                 let partners = partners.get_or_init(|| pairing::pair(earlier.draft.citations(), draft.citations()));
@@ -179,47 +193,28 @@ impl Tracker<'_> {
         citations: &[Citation],
         indices: &[usize],
     ) -> Vec<Result<Origin, Missing>> {
-        let walk = || {
-            let draft =
-                Rc::new(Draft { path: doc.to_owned(), text: Arc::clone(text), citations: citations.to_vec().into() });
-            let threads = indices.iter().enumerate().map(|(slot, &index)| Thread {
-                slot,
-                generation: 0,
-                offset: offset_of(&citations[index]),
-            });
-            self.walk_back(Cursor { moment: Moment::Now, draft, threads: threads.collect() })
-        };
-        // For a document with no uncommitted edit, nothing after its last commit bears on the answer.
-        let last_commit = self.history().ok().zip(self.snapshot.tip).filter(|(history, tip)| {
-            history.incoming().is_empty()
-                && history.file(tip, doc).is_ok_and(|blob| blob.is_some_and(|blob| self.snapshot.holds(doc, blob)))
+        let draft =
+            Rc::new(Draft { path: doc.to_owned(), text: Arc::clone(text), citations: citations.to_vec().into() });
+        let threads = indices.iter().enumerate().map(|(slot, &index)| Thread {
+            slot,
+            generation: 0,
+            offset: offset_of(&citations[index]),
         });
-        let Some((last_commit, _)) = last_commit.and_then(|(history, tip)| history.last_change(tip, doc).ok()) else {
-            return walk().0;
-        };
-        let complete = self.snapshot.repo.cache.get((doc, text.as_str(), last_commit.id, indices), || match walk() {
-            (origins, true) => Ok(origins.into_iter().flatten().collect::<Vec<_>>()),
-            (origins, false) => Err(origins),
-        });
-        complete.map_or_else(|partial| partial, |origins| origins.into_iter().map(Ok).collect())
-    }
-
-    /// Also says whether all the history that it asked for was there.
-    fn walk_back(&self, start: Cursor) -> (Vec<Result<Origin, Missing>>, bool) {
-        let mut origins: Vec<Result<Origin, Missing>> = vec![Err(Missing); start.threads.len()];
-        let (mut cursors, mut is_complete) = (vec![start], true);
+        let mut origins = vec![Err(Missing); indices.len()];
+        let mut cursors = vec![Cursor { moment: Moment::Now, draft, threads: threads.collect() }];
         while let Some(cursor) = cursors.pop() {
-            is_complete &= self.step_back(cursor, &mut cursors, &mut origins).is_ok();
+            // Where history is missing, the cursor's citations are left without an origin.
+            let _ = self.step_back(cursor, &mut cursors, &mut origins, |slot| &citations[indices[slot]]);
         }
-        let is_complete = is_complete && origins.iter().all(Result::is_ok);
-        (origins, is_complete)
+        origins
     }
 
-    fn step_back(
+    fn step_back<'c>(
         &self,
         cursor: Cursor,
         next: &mut Vec<Cursor>,
         origins: &mut [Result<Origin, Missing>],
+        today: impl Fn(usize) -> &'c Citation,
     ) -> Result<(), Missing> {
         let (history, Cursor { moment, draft, mut threads }) = (self.history()?, cursor);
         let (moment, parents) = match moment {
@@ -266,7 +261,11 @@ impl Tracker<'_> {
             }
         }
         for thread in &threads {
-            let citation = draft.citations()[draft.index_at(thread.offset).ok_or(Missing)?].clone();
+            // The same text may have been fenced or commented out when it was first written.
+            let written = draft.index_at(thread.offset).map(|index| &draft.citations()[index]);
+            let Some(citation) = written.or((thread.generation == 0).then(|| today(thread.slot))).cloned() else {
+                continue;
+            };
             let origin = Origin {
                 commit: if let Moment::Commit(commit) = moment { Some(commit.id) } else { None },
                 doc: draft.path.clone(),
@@ -297,6 +296,7 @@ impl Tracker<'_> {
         let found = match blob {
             Some(blob) => Some((draft.path.clone(), blob)),
             None => {
+                matches!(moment, Moment::Now).then(|| self.note(Read::Everything));
                 let removed: Vec<(String, ObjectId)> = match moment {
                     Moment::Commit(commit) => {
                         let index = (0..commit.parent_count()).find(|&index| {
@@ -345,10 +345,20 @@ impl Tracker<'_> {
         let is_kin = |path: &str| path != draft.path && paths::extension(path) == paths::extension(&draft.path);
         let edited: Vec<(String, ObjectId)> = match moment {
             Moment::Commit(commit) => {
-                let changes = history.changes(Step { commit, parent: 0 })?.iter().filter(|change| is_kin(&change.path));
-                changes.filter_map(|change| Some((change.path.clone(), change.old?))).collect()
+                let changes: Vec<_> =
+                    history.changes(Step { commit, parent: 0 })?.iter().filter(|change| is_kin(&change.path)).collect();
+                // Nearly every commit changes source files, so a large one is searched only for a file that it split or removed.
+                let is_searched = Scope::is_markdown(&draft.path)
+                    || changes.len() <= SMALL_COMMIT
+                    || history.file(parent, &draft.path)?.is_none();
+                changes
+                    .into_iter()
+                    .filter(|change| is_searched || change.new.is_none())
+                    .filter_map(|change| Some((change.path.clone(), change.old?)))
+                    .collect()
             }
             Moment::Now => {
+                self.note(Read::Everything);
                 let files = history.files(parent, None)?.into_iter();
                 files.filter(|(path, blob)| is_kin(path) && !self.snapshot.holds(path, *blob)).collect()
             }

@@ -63,17 +63,19 @@ pub fn digest(keys: &[u64]) -> u64 {
 
 impl Run {
     fn of(version: &Version, lines: Range<usize>) -> Self {
-        Self { length: lines.len(), digest: digest(&version.keys[lines]) }
+        Self { length: lines.len(), digest: digest(&version.keys()[lines]) }
     }
 
     fn positions(self, version: &Version) -> Vec<usize> {
-        let Some(first) = version.keys.get(..self.length) else { return Vec::new() };
+        let Some(first) = version.keys().get(..self.length) else { return Vec::new() };
         let leaving_weight = BASE.wrapping_pow(self.length as u32);
-        let rolled =
-            version.keys.iter().zip(&version.keys[self.length..]).scan(digest(first), |sum, (&leaving, &entering)| {
+        let rolled = version.keys().iter().zip(&version.keys()[self.length..]).scan(
+            digest(first),
+            |sum, (&leaving, &entering)| {
                 *sum = sum.wrapping_mul(BASE).wrapping_add(entering).wrapping_sub(leaving.wrapping_mul(leaving_weight));
                 Some(*sum)
-            });
+            },
+        );
         std::iter::once(digest(first))
             .chain(rolled)
             .enumerate()
@@ -84,7 +86,7 @@ impl Run {
 
     fn is_at(self, version: &Version, start: Option<usize>) -> bool {
         start
-            .and_then(|start| version.keys.get(start..start + self.length))
+            .and_then(|start| version.keys().get(start..start + self.length))
             .is_some_and(|keys| digest(keys) == self.digest)
     }
 }
@@ -97,7 +99,7 @@ impl Fingerprint {
             lines: Run::of(version, lines.clone()),
             above: above.map(|line| Run::of(version, line..lines.start)),
             below: below.map(|line| Run::of(version, lines.end..line + 1)),
-            twins: version.positions(&version.keys[lines.clone()]).count(),
+            twins: version.positions(&version.keys()[lines.clone()]).count(),
             distinctive: version.is_distinctive(lines),
         }
     }

@@ -1,9 +1,11 @@
 //! From the lines that an author saw to where they are now.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::mapping::{Fate, find_block};
+use super::recall::Read;
 use super::version::{BLANK, Version, only};
 use super::{Moment, Tracker};
 use crate::repo::{Commit, Missing, ObjectId, Step, paths};
@@ -11,6 +13,8 @@ use crate::text::pattern;
 
 /// How many files are compared when one seems to have been renamed.
 const RENAME_CANDIDATES: usize = 300;
+/// With this many lines unchanged on each side, lines are where they were.
+const SURROUNDINGS: usize = 3;
 
 /// Some lines of some version of a file.
 #[derive(Clone)]
@@ -27,9 +31,15 @@ pub enum Outcome {
     FileDeleted,
 }
 
+/// What the step at an index of a trail made of a file; `None` if it deleted it.
+struct FileChange {
+    index: usize,
+    blob: Option<ObjectId>,
+}
+
 impl Spot {
     fn content(&self) -> impl Iterator<Item = u64> {
-        self.version.keys[self.lines.clone()].iter().copied().filter(|&key| key != BLANK)
+        self.version.keys()[self.lines.clone()].iter().copied().filter(|&key| key != BLANK)
     }
 }
 
@@ -58,15 +68,29 @@ impl Tracker<'_> {
         })
     }
 
+    /// The steps of `trail` from `start` on that change a file, until one deletes it.
+    fn changes_along(&self, trail: &[Step], start: usize, path: &str) -> Result<VecDeque<FileChange>, Missing> {
+        let mut changes = VecDeque::new();
+        for (index, &step) in trail.iter().enumerate().skip(start) {
+            changes.extend(self.history()?.change_to(step, path)?.map(|change| FileChange { index, blob: change.new }));
+            if changes.back().is_some_and(|change| change.blob.is_none()) {
+                break;
+            }
+        }
+        Ok(changes)
+    }
+
     /// Follows the lines one change at a time, which shows where they went when they left.
     fn step_through(&self, seen: &Spot, trail: &[Step]) -> Result<Outcome, Missing> {
         let (mut spot, mut is_edited) = (seen.clone(), false);
-        for step in trail.iter().copied().map(Some).chain([None]) {
-            let mut file = match step {
-                Some(step) => match self.history()?.change_to(step, &spot.path)? {
-                    Some(change) => change.new.map(|blob| self.blob(blob)).transpose()?,
-                    None => continue,
-                },
+        let mut changes = self.changes_along(trail, 0, &spot.path)?;
+        loop {
+            spot = self.skip_ahead(spot, &mut changes)?;
+            // After the last commit comes the work tree.
+            let (change, old_path) = (changes.pop_front(), spot.path.clone());
+            let step = change.as_ref().map(|change| trail[change.index]);
+            let mut file = match &change {
+                Some(change) => change.blob.map(|blob| self.blob(blob)).transpose()?,
                 None if self.snapshot.files.contains(&spot.path) => Some(self.current(&spot.path).ok_or(Missing)?),
                 None => None,
             }
@@ -81,8 +105,14 @@ impl Tracker<'_> {
             let fate = file.as_ref().map_or(Fate::Left, |(_, new)| {
                 self.map(&spot.version, new).fate(&spot.version, new, spot.lines.clone())
             });
-            let moved =
-                if matches!(fate, Fate::Kept(_) | Fate::Touched(_)) { None } else { self.moved_out(&spot, step)? };
+            let has_stayed = match (&fate, &file) {
+                (Fate::Kept(_) | Fate::Touched(_), _) => true,
+                (Fate::Rewritten(lines), Some((_, version))) => {
+                    is_alike(&spot, &Spot { version: Arc::clone(version), lines: lines.clone(), path: String::new() })
+                }
+                _ => false,
+            };
+            let moved = if has_stayed { None } else { self.moved_out(&spot, step)? };
             is_edited |= moved.is_none() && !matches!(fate, Fate::Kept(_));
             spot = match (moved, file, fate) {
                 (Some(moved), ..) => moved,
@@ -92,14 +122,45 @@ impl Tracker<'_> {
                     Spot { path, version, lines }
                 }
             };
+            match change {
+                Some(change) if spot.path != old_path => {
+                    changes = self.changes_along(trail, change.index + 1, &spot.path)?
+                }
+                Some(_) => {}
+                None => break,
+            }
         }
         let is_restored = || spot.content().eq(seen.content()) && seen.version.is_distinctive(seen.lines.clone());
         Ok(if is_edited && !is_restored() { Outcome::Edited(spot) } else { Outcome::Intact(spot) })
     }
 
+    /// Passes over the changes that leave the lines and those around them as they are, by bisection.
+    fn skip_ahead(&self, spot: Spot, changes: &mut VecDeque<FileChange>) -> Result<Spot, Missing> {
+        let window =
+            spot.lines.start.saturating_sub(SURROUNDINGS)..(spot.lines.end + SURROUNDINGS).min(spot.version.length());
+        let text = spot.version.slice(window.clone());
+        let (mut furthest, mut kept, mut lost) = (spot.clone(), 0, changes.len());
+        let is_telling = spot.version.is_distinctive(window.clone()) && spot.version.find_once(text).is_some();
+        while is_telling && kept < lost {
+            let middle = kept + (lost - kept) / 2;
+            let version = changes[middle].blob.map(|blob| self.blob(blob)).transpose()?;
+            match version
+                .and_then(|version| Some((version.find_once(text)? + spot.lines.start - window.start, version)))
+            {
+                Some((start, version)) => {
+                    (furthest.lines, furthest.version, kept) = (start..start + spot.lines.len(), version, middle + 1)
+                }
+                None => lost = middle,
+            }
+        }
+        changes.drain(..kept);
+        Ok(furthest)
+    }
+
     /// The new name of a file that a commit, or with `None` the work tree, removed.
     fn renamed(&self, spot: &Spot, step: Option<Step>) -> Result<Option<String>, Missing> {
-        self.renames.get((step.map(|step| step.commit.id), spot.path.clone()), || {
+        step.is_none().then(|| self.note(Read::Everything));
+        self.shared.renames.get((step.map(|step| step.commit.id), spot.path.clone()), || {
             let history = self.history()?;
             let (old, added): (_, Vec<(&str, Option<ObjectId>)>) = match (step, self.snapshot.tip) {
                 (Some(step), _) => {
@@ -165,6 +226,7 @@ impl Tracker<'_> {
         }
         let is_kin = |path: &str| path != spot.path && is_same_language(path, &spot.path);
         let probe = crate::text::words::split(spot.version.slice(spot.lines.clone()))
+            .filter(|word| !word.contains(|c: char| c.is_ascii_digit()))
             .max_by_key(|word| word.len())
             .unwrap_or_default();
         let mut changed: Vec<(&str, Option<ObjectId>, Arc<Version>)> = Vec::new();
@@ -181,6 +243,7 @@ impl Tracker<'_> {
                 }
             }
             (None, Some(tip)) if self.snapshot.is_work_tree => {
+                self.note(Read::Everything);
                 for path in self.files_holding(probe).filter(|path| is_kin(path)) {
                     let old = history.file(tip, path)?;
                     changed.extend(self.current(path).map(|new| (path, old, new)));
@@ -189,10 +252,10 @@ impl Tracker<'_> {
             (None, _) => {}
         }
         let mut found = Vec::new();
-        for (path, old, new) in changed
-            .into_iter()
-            .filter(|(.., new)| new.positions(&spot.version.keys[spot.lines.clone()]).next().is_some())
-        {
+        for (path, old, new) in changed.into_iter().filter(|(.., new)| {
+            memchr::memmem::find(new.text.as_str().as_bytes(), probe.as_bytes()).is_some()
+                && new.positions(&spot.version.keys()[spot.lines.clone()]).next().is_some()
+        }) {
             let map = old.map(|blob| self.blob(blob)).transpose()?.map(|old| self.map(&old, &new));
             let lines = find_block(&spot.version, &new, &spot.lines, |lines| {
                 map.as_ref().is_none_or(|map| map.adds_any(lines))

@@ -51,7 +51,7 @@ impl LineMap {
         if old.id == new.id {
             return Self { hunks: Vec::new() };
         }
-        let input = intern(&old.keys, &new.keys);
+        let input = intern(old.keys(), new.keys());
         let mut diff = Diff::compute(Algorithm::Histogram, &input);
         let mut samples = vec![(old, 0); input.interner.num_tokens() as usize];
         for (version, tokens) in [(old, &input.before), (new, &input.after)] {
@@ -89,7 +89,7 @@ impl LineMap {
         let next = self.hunks.partition_point(|(old, _)| old.end <= line);
         let run = next.checked_sub(1).map_or(0, |previous| self.hunks[previous].0.end)
             ..self.hunks.get(next).map_or(old.length(), |(old, _)| old.start);
-        let is_long = old.keys[run.clone()].iter().filter(|&&key| key != BLANK).nth(11).is_some();
+        let is_long = old.keys()[run.clone()].iter().filter(|&&key| key != BLANK).nth(11).is_some();
         self.hunks.is_empty()
             || is_long
             || run.start == 0
@@ -104,7 +104,7 @@ impl LineMap {
         {
             return Fate::Kept(kept);
         }
-        let content: Vec<usize> = lines.clone().filter(|&line| old.keys[line] != BLANK).collect();
+        let content: Vec<usize> = lines.clone().filter(|&line| old.keys()[line] != BLANK).collect();
         let survivors: Vec<(usize, usize)> = content
             .iter()
             .filter_map(|&line| Some((line, self.target(line)?)))
@@ -133,13 +133,13 @@ impl LineMap {
 
     /// The lines where the diff puts them, if nothing but blank lines changed among them.
     fn in_place(&self, old: &Version, new: &Version, lines: &Range<usize>) -> Option<Range<usize>> {
-        let is_content = |line: &usize| old.keys[*line] != BLANK;
+        let is_content = |line: &usize| old.keys()[*line] != BLANK;
         let (first, last) =
             lines.clone().find(is_content).zip(lines.clone().rfind(is_content)).unwrap_or((lines.start, lines.end - 1));
         let (from, to) = (self.target(first)?, self.target(last)?);
         let content = |keys: &[u64]| keys.iter().copied().filter(|&key| key != BLANK).collect::<Vec<_>>();
         let is_same =
-            content(&old.keys[first..=last]) == content(&new.keys[from..=to]) && self.is_anchored(old, new, first);
+            content(&old.keys()[first..=last]) == content(&new.keys()[from..=to]) && self.is_anchored(old, new, first);
         is_same.then(|| from.saturating_sub(first - lines.start)..(to + lines.end - last).min(new.length()))
     }
 
@@ -176,10 +176,10 @@ impl LineMap {
         let scored = added
             .clone()
             .take(2000)
-            .filter(|&other| new.keys[other] != BLANK)
+            .filter(|&other| new.keys()[other] != BLANK)
             .map(|other| (likeness(other) - 0.0001 * other.abs_diff(aligned) as f32, other));
         let best = scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(score, _)| score >= 0.5).map(|(_, other)| other);
-        best.or((removed.len() == added.len() && removed.len() <= 2 && new.keys[aligned] != BLANK).then_some(aligned))
+        best.or((removed.len() == added.len() && removed.len() <= 2 && new.keys()[aligned] != BLANK).then_some(aligned))
     }
 
     /// Whether the nearest hunks on both sides of an unchanged line replace line for line.
@@ -200,13 +200,13 @@ pub fn find_block(
     lines: &Range<usize>,
     is_new: impl Fn(&Range<usize>) -> bool,
 ) -> Option<Range<usize>> {
-    new.positions(&old.keys[lines.clone()]).next()?;
+    new.positions(&old.keys()[lines.clone()]).next()?;
     let mut found = None;
     for (above, below) in [(0, 0), (1, 1), (2, 2), (2, 0), (0, 2), (4, 4), (4, 0), (0, 4), (8, 0), (0, 8)] {
         let window = lines.start.saturating_sub(above)..(lines.end + below).min(old.length());
-        let block = &old.keys[window.clone()];
+        let block = &old.keys()[window.clone()];
         // Context beyond a blank line is the next function's, and it moves on its own.
-        let is_own = |context: Range<usize>| above == below || !old.keys[context].contains(&BLANK);
+        let is_own = |context: Range<usize>| above == below || !old.keys()[context].contains(&BLANK);
         if old.is_distinctive(window.clone())
             && is_own(window.start..lines.start)
             && is_own(lines.end..window.end)
@@ -256,11 +256,11 @@ mod tests {
                 match map.fate(&old, &new, lines.clone()) {
                     // A range keeps its length where blank lines at its ends were removed.
                     Fate::Kept(now) => {
-                        let (was, is) = (content(&old.keys[lines]), content(&new.keys[now]));
+                        let (was, is) = (content(&old.keys()[lines]), content(&new.keys()[now]));
                         prop_assert!(was.is_empty() || is.windows(was.len()).any(|run| run == was));
                     }
                     Fate::Touched(now) | Fate::Rewritten(now) => prop_assert!(!now.is_empty() && now.end <= new.length()),
-                    Fate::Left => prop_assert!(old.id != new.id || content(&old.keys[lines]).is_empty()),
+                    Fate::Left => prop_assert!(old.id != new.id || content(&old.keys()[lines]).is_empty()),
                 }
             }
         }

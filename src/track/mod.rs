@@ -11,12 +11,14 @@ mod names;
 mod neighbours;
 mod pairing;
 mod pins;
+mod recall;
 pub mod repair;
 mod resolve;
 mod verdict;
 mod version;
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashSet;
 
@@ -30,6 +32,7 @@ pub use mapping::hunks;
 pub use verdict::{Doubt, Evidence, Place, Tracked, Verdict};
 
 use mapping::LineMap;
+use recall::Read;
 use version::Version;
 
 /// A moment in the repository's life.
@@ -43,6 +46,14 @@ enum Moment {
 pub struct Tracker<'a> {
     snapshot: &'a Snapshot<'a>,
     pub lock: Lock,
+    shared: Arc<Versions>,
+    /// What this tracker has looked at that may differ in another run.
+    reads: Mutex<BTreeSet<Read>>,
+}
+
+/// What is worked out once for the whole run.
+#[derive(Default)]
+struct Versions {
     blobs: Memo<ObjectId, Result<Arc<Version>, Missing>>,
     current: Memo<String, Option<Arc<Version>>>,
     maps: Memo<(u64, u64), Arc<LineMap>>,
@@ -51,14 +62,7 @@ pub struct Tracker<'a> {
 
 impl<'a> Tracker<'a> {
     pub fn new(snapshot: &'a Snapshot<'a>, lock: Lock) -> Self {
-        Self {
-            snapshot,
-            lock,
-            blobs: Memo::default(),
-            current: Memo::default(),
-            maps: Memo::default(),
-            renames: Memo::default(),
-        }
+        Self { snapshot, lock, shared: Arc::default(), reads: Mutex::default() }
     }
 
     /// The verdict on each of a file's citations that is `wanted`; `None` for one that proves to be no citation.
@@ -91,8 +95,7 @@ impl<'a> Tracker<'a> {
                 }
             }
         }
-        for ((&index, by_pin), by_history) in open.iter().zip(by_pins).zip(self.by_history(doc, text, citations, &open))
-        {
+        for ((&index, by_pin), by_history) in open.iter().zip(by_pins).zip(self.recall(doc, text, citations, &open)) {
             verdicts[index] = match by_pin {
                 Some(by_pin) => Some(by_pin.reconcile(by_history)),
                 None => by_history,
@@ -122,11 +125,14 @@ impl<'a> Tracker<'a> {
     }
 
     fn blob(&self, id: ObjectId) -> Result<Arc<Version>, Missing> {
-        self.blobs.get(id, || Ok(Arc::new(Version::new(Arc::new(self.history()?.text(id)?)))))
+        self.shared.blobs.get(id, || Ok(Arc::new(Version::new(Arc::new(self.history()?.text(id)?)))))
     }
 
     fn current(&self, path: &str) -> Option<Arc<Version>> {
-        self.current.get(path.to_owned(), || self.snapshot.text(path).ok().map(|text| Arc::new(Version::new(text))))
+        self.note(Read::File(path.to_owned()));
+        self.shared
+            .current
+            .get(path.to_owned(), || self.snapshot.text(path).ok().map(|text| Arc::new(Version::new(text))))
     }
 
     /// A file as it was at some moment, if it existed then.
@@ -135,6 +141,11 @@ impl<'a> Tracker<'a> {
             Moment::Commit(commit) => self.history()?.file(commit, path)?.map(|id| self.blob(id)).transpose(),
             Moment::Now => Ok(self.current(path)),
         }
+    }
+
+    fn earlier_forms(&self, commit: &'static Commit) -> Vec<&'static Commit> {
+        self.note(Read::Reflog(commit.id));
+        self.history().map(|history| history.earlier_forms(commit)).unwrap_or_default()
     }
 
     /// The commit before a moment.
@@ -146,6 +157,6 @@ impl<'a> Tracker<'a> {
     }
 
     fn map(&self, old: &Version, new: &Version) -> Arc<LineMap> {
-        self.maps.get((old.id, new.id), || Arc::new(LineMap::new(old, new)))
+        self.shared.maps.get((old.id, new.id), || Arc::new(LineMap::new(old, new)))
     }
 }

@@ -64,7 +64,7 @@ impl Tracker<'_> {
             let source = each.rests_on(Evidence::Name).filter(|_| each.older_version().is_none())?.source.as_ref()?;
             let version =
                 self.version(Moment::Commit(self.history().ok()?.commit(seen).ok()?), &source.place.path).ok()??;
-            Some(version.keys.get(source.place.lines.indices()).is_none_or(|keys| digest(keys) != source.digest))
+            Some(version.keys().get(source.place.lines.indices()).is_none_or(|keys| digest(keys) != source.digest))
         };
         for each in all {
             if let Some((seen, count)) = each.occasion().and_then(|occasion| votes.get_mut(&occasion)) {

@@ -95,7 +95,7 @@ impl Tracker<'_> {
             Some(lines.indices().start..lines.indices().end.min(version.length())).filter(|lines| !lines.is_empty())?;
         let fingerprint = Fingerprint::take(version, lines.clone());
         let copied = self
-            .copies(path, &fingerprint, |other| version.keys[lines.clone()].iter().all(|&key| other.count(key) > 0))
+            .copies(path, &fingerprint, |other| version.keys()[lines.clone()].iter().all(|&key| other.count(key) > 0))
             .next()
             .is_some();
         Some(Meaning::Code { path: path.to_owned(), text: excerpt(version.line(lines.start)), fingerprint, copied })

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::names::{self, Fit};
+use super::recall::Read;
 use super::{Moment, Tracker};
 use crate::config::Scope;
 use crate::repo::{Missing, Step, paths};
@@ -69,7 +70,10 @@ impl Tracker<'_> {
     fn named(&self, moment: Moment, written: &str) -> Result<Vec<String>, Missing> {
         let name = written.rsplit(['/', '\\']).next().unwrap_or(written);
         match moment {
-            Moment::Now => Ok(self.snapshot.files.named(name).map(str::to_owned).collect()),
+            Moment::Now => {
+                self.note(Read::Name(name.to_owned()));
+                Ok(self.snapshot.files.named(name).map(str::to_owned).collect())
+            }
             Moment::Commit(commit) if written.contains('/') && self.history()?.file(commit, written)?.is_some() => {
                 Ok(vec![written.to_owned()])
             }

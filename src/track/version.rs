@@ -15,16 +15,16 @@ pub const BLANK: u64 = 0;
 pub struct Version {
     pub text: Arc<Text>,
     pub id: u64,
-    /// Lines have the same key if they differ only in white space and in the numbers of citations.
-    pub keys: Vec<u64>,
+    keys: OnceLock<Vec<u64>>,
     counts: OnceLock<FxHashMap<u64, u32>>,
 }
 
 /// Pins store hashes of these keys, so changing this changes the format of `roadmap.lock`.
 fn key(line: &str, buffer: &mut Vec<u8>) -> u64 {
     let line = line.trim_ascii();
-    buffer.clear();
-    buffer.resize(line.len(), 0);
+    if buffer.len() < line.len() {
+        buffer.resize(line.len(), 0);
+    }
     let (mut length, mut has_digit) = (0, false);
     for &byte in line.as_bytes() {
         buffer[length] = byte;
@@ -43,13 +43,28 @@ pub fn squeeze(text: &str) -> String {
 
 impl Version {
     pub fn new(text: Arc<Text>) -> Self {
-        let mut buffer = Vec::new();
-        let keys = (1..=text.line_count()).map(|line| key(text.line(line), &mut buffer)).collect();
-        Self { id: xxh3_64(text.as_str().as_bytes()), text, keys, counts: OnceLock::new() }
+        Self { id: xxh3_64(text.as_str().as_bytes()), text, keys: OnceLock::new(), counts: OnceLock::new() }
+    }
+
+    /// Lines have the same key if they differ only in white space and in the numbers of citations.
+    pub fn keys(&self) -> &[u64] {
+        self.keys.get_or_init(|| {
+            let mut buffer = Vec::new();
+            (1..=self.text.line_count()).map(|line| key(self.text.line(line), &mut buffer)).collect()
+        })
     }
 
     pub fn length(&self) -> usize {
-        self.keys.len()
+        self.text.line_count() as usize
+    }
+
+    /// The index at which these whole lines begin, if they stand here exactly once. It needs no keys.
+    pub fn find_once(&self, lines: &str) -> Option<usize> {
+        let source = self.text.as_str().as_bytes();
+        let at = only(memchr::memmem::find_iter(source, lines))?;
+        let is_whole =
+            (at == 0 || source[at - 1] == b'\n') && source.get(at + lines.len()).is_none_or(|&next| next == b'\n');
+        is_whole.then(|| memchr::memchr_iter(b'\n', &source[..at]).count())
     }
 
     /// The line at an index counted from 0.
@@ -64,8 +79,8 @@ impl Version {
 
     pub fn count(&self, key: u64) -> u32 {
         let counts = self.counts.get_or_init(|| {
-            let mut counts = FxHashMap::with_capacity_and_hasher(self.keys.len(), Default::default());
-            self.keys.iter().for_each(|&key| *counts.entry(key).or_default() += 1);
+            let mut counts = FxHashMap::with_capacity_and_hasher(self.keys().len(), Default::default());
+            self.keys().iter().for_each(|&key| *counts.entry(key).or_default() += 1);
             counts
         });
         counts.get(&key).copied().unwrap_or(0)
@@ -74,7 +89,7 @@ impl Version {
     /// Whether a line has words, and is the only one like it.
     pub fn is_landmark(&self, index: usize) -> bool {
         self.line(index).contains(char::is_alphanumeric)
-            && self.keys.iter().filter(|&&key| key == self.keys[index]).nth(1).is_none()
+            && self.keys().iter().filter(|&&key| key == self.keys()[index]).nth(1).is_none()
     }
 
     /// Whether these lines say enough that finding them again is no coincidence. `return None` does not.
@@ -86,7 +101,7 @@ impl Version {
 
     /// Each index at which `block` begins.
     pub fn positions<'a>(&'a self, block: &'a [u64]) -> impl Iterator<Item = usize> + 'a {
-        self.keys
+        self.keys()
             .windows(block.len().max(1))
             .enumerate()
             .filter(move |(_, window)| window.first() == block.first() && *window == block)
@@ -95,7 +110,7 @@ impl Version {
 
     /// How much of their content two versions share, from 0 to 1.
     pub fn likeness(&self, other: &Self) -> f32 {
-        let content = |version: &Self| version.keys.iter().copied().filter(|&key| key != BLANK).collect::<Vec<_>>();
+        let content = |version: &Self| version.keys().iter().copied().filter(|&key| key != BLANK).collect::<Vec<_>>();
         crate::text::words::overlap(content(self), content(other))
     }
 }

@@ -298,3 +298,12 @@ fn an_import_that_another_file_gained_has_not_moved() {
     repo.commit(&[("src/sync.py", &sync(0)), ("src/other.py", &module(1, &["other"]))]);
     assert_eq!(repo.refs(), ["gone"]);
 }
+
+// EC-CITE-4
+#[test]
+fn a_citation_that_was_first_commented_out_dates_from_then() {
+    let repo = citing("<!--\n\nIntro.\n\nSee sync.py:8.\n\nOutro.\n\n-->\n");
+    repo.commit(&[("src/sync.py", &sync(2))]);
+    repo.commit(&[("notes.md", "Intro.\n\nSee sync.py:8.\n\nOutro.\n")]);
+    assert_eq!(repo.refs(), ["moved src/sync.py 10"]);
+}

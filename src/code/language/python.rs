@@ -216,10 +216,15 @@ fn call<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
     let (name, root) = (callee.rsplit('.').next().unwrap_or(callee), callee.split(['.', '(']).next().unwrap_or(callee));
     let arguments = node.child_by_field_name("arguments").map(children).unwrap_or_default();
     let is_fixture = || {
-        let test = std::iter::successors(node.parent(), Node::parent)
-            .filter(|outer| outer.kind() == "function_definition")
-            .last();
-        root == callee && test.is_some_and(|test| crate::text::words::has_word(builder.field(test, "parameters"), root))
+        // Finding a node's parent takes a walk from the root, so it comes last.
+        let test = || {
+            std::iter::successors(node.parent(), Node::parent)
+                .filter(|outer| outer.kind() == "function_definition")
+                .last()
+        };
+        root == callee
+            && !root.starts_with(char::is_uppercase)
+            && test().is_some_and(|test| crate::text::words::has_word(builder.field(test, "parameters"), root))
     };
     match (name, &arguments[..]) {
         ("assertTrue", [condition, ..]) if is_always_true(builder, *condition) => Step::Tautology,

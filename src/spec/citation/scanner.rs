@@ -139,6 +139,11 @@ impl Scanner<'_> {
         if matches!(run, "line" | "lines" | "Line" | "Lines") {
             return self.lines_of(start, run).unwrap_or(start + run.len());
         }
+        let is_a_plain_word =
+            !run.trim_end_matches('.').contains(['.', '/']) && !rest[run.len()..].starts_with([':', '#', '`']);
+        if is_a_plain_word && !run.trim_end_matches('.').ends_with("file") {
+            return start + run.len();
+        }
         // After `{a,b}.py` the file last named is no longer the one that the reader has in mind.
         if self.text[..start].ends_with('}') && has_known_extension(&format!("x{}", run.trim_end_matches('.'))) {
             self.named.clear();
@@ -157,9 +162,8 @@ impl Scanner<'_> {
         let after_script = unspaced.filter(|&at| run[at..].starts_with(|c: char| c.is_ascii_alphabetic()));
         let path = run[after_script.unwrap_or(0)..].trim_start_matches(['-', '@']);
         let path = if path.starts_with("...") { path.trim_start_matches(['.', '/']) } else { path };
-        let emphasis =
-            pattern!("^:[0-9-]+(_{1,2})").captures(&self.text[start + run.len()..]).and_then(|each| each.get(1));
-        let path = emphasis.and_then(|marks| path.strip_prefix(marks.as_str())).unwrap_or(path);
+        let closing_marks = || pattern!("^:[0-9-]+(_{1,2})").captures(&self.text[start + run.len()..])?.get(1);
+        let path = path.strip_prefix('_').and_then(|_| path.strip_prefix(closing_marks()?.as_str())).unwrap_or(path);
         let from = start + run.len() - path.len();
         let path = path.trim_end_matches(['.', '-']);
         let span = from..from + path.len();
