@@ -63,7 +63,9 @@ def criteria(folder: Path, count: int, for_duvet: bool) -> Counter[str]:
     if for_duvet:
         specs = "".join(f'[[specification]]\nsource = "{path}"\n' for path in files if path.startswith("specs/"))
         sources = '[[source]]\npattern = "**/*.py"\ncomment-style = { meta = "#=", content = "#%" }\n'
-        files[".duvet/config.toml"] = f"'$schema' = 'https://awslabs.github.io/duvet/config/v0.4.0.json'\n{sources}{specs}"
+        files[".duvet/config.toml"] = (
+            f"'$schema' = 'https://awslabs.github.io/duvet/config/v0.4.0.json'\n{sources}{specs}"
+        )
     write_history(folder, iter([files]))
     return Counter({"unproven-done": count // CRITERIA_PER_DOCUMENT})
 
@@ -71,7 +73,10 @@ def criteria(folder: Path, count: int, for_duvet: bool) -> Counter[str]:
 def history(folder: Path, commits: int, citations: int) -> Counter[str]:
     """Documents of 20 citations, written at even intervals while each commit edits one of 200 files."""
     rng = random.Random(2)
-    code = [[function(rng, f"step_{file}_{index}", False) for index in range(FUNCTIONS_PER_FILE)] for file in range(CITED_FILES)]
+    code = [
+        [function(rng, f"step_{file}_{index}", False) for index in range(FUNCTIONS_PER_FILE)]
+        for file in range(CITED_FILES)
+    ]
     cited: list[tuple[int, int, int]] = []
 
     def path(file: int) -> str:

@@ -4,28 +4,37 @@ import statistics
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
 @dataclass
-class Figure:
-    seconds: float
-    mebibytes: float
-    output: str
+class Job:
+    work: str
+    tool: str
+    command: list[str]
+    folder: Path
+    mebibytes: float = 0
+    times: list[float] = field(default_factory=list)
+
+    def rehearse(self) -> str:
+        """Gives the output. One run fills the caches, and GNU time reads the memory of the next."""
+        with tempfile.NamedTemporaryFile("r") as report:
+            command = ["time", "-f", "%M", "-o", report.name, *self.command]
+            for _ in range(2):
+                run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+            self.mebibytes = int(report.read().split()[-1]) / 1024
+        if run.returncode not in (0, 1):
+            raise SystemExit(f"{self.tool} failed in {self.folder}:\n{run.stderr}")
+        return run.stdout + run.stderr
 
 
-def measure(command: list[str], folder: Path, runs: int) -> Figure:
-    """Two runs come before the timed ones: one fills the caches, and GNU time reads the memory of the other."""
-    with tempfile.NamedTemporaryFile("r") as report:
-        for _ in range(2):
-            first = subprocess.run(["time", "-f", "%M", "-o", report.name, *command], cwd=folder, capture_output=True, text=True)
-        kibibytes = int(report.read().split()[-1])
-    if first.returncode not in (0, 1):
-        raise SystemExit(f"{' '.join(command[:3])} failed in {folder}:\n{first.stderr}")
-    times = []
-    for _ in range(runs):
-        started = time.perf_counter()
-        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        times.append(time.perf_counter() - started)
-    return Figure(statistics.median(times), kibibytes / 1024, first.stdout + first.stderr)
+def table(jobs: list[Job], rounds: int) -> str:
+    """Every round runs every job, so that a machine whose speed drifts favours none of them."""
+    for _ in range(rounds):
+        for job in jobs:
+            started = time.perf_counter()
+            subprocess.run(job.command, cwd=job.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            job.times.append(time.perf_counter() - started)
+    rows = (f"| {job.work} | {job.tool} | {statistics.median(job.times):.3f} | {job.mebibytes:.0f} |" for job in jobs)
+    return "\n".join(["| Work | Tool | Median, s | Peak, MiB |", "|---|---|--:|--:|", *rows])

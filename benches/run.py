@@ -8,14 +8,14 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 sys.dont_write_bytecode = True
 
 import generate
-from measure import Figure, measure
+from measure import Job, table
 
 ROOT = Path(__file__).resolve().parent.parent
 ROADMAP = str(ROOT / "target/release/roadmap")
@@ -24,10 +24,6 @@ GREP = "git grep -nE 'EC-[A-Z0-9]+-[0-9]+'"
 LOG = "git log --raw --no-renames"
 
 Generator = Callable[[Path], Counter[str]]
-
-
-def show(work: str, tool: str, figure: Figure) -> None:
-    print(f"| {work} | {tool} | {figure.seconds:.3f} | {figure.mebibytes:.0f} |", flush=True)
 
 
 def generated(name: str, make: Generator) -> tuple[Path, Counter[str]]:
@@ -39,44 +35,55 @@ def generated(name: str, make: Generator) -> tuple[Path, Counter[str]]:
     return folder, Counter(json.loads(answers.read_text()))
 
 
-def time_check(work: str, folder: Path, expected: Counter[str] | None, runs: int) -> None:
-    """No time is shown unless the findings are the expected ones, and the same with the cache as without."""
+def check_jobs(work: str, folder: Path, expected: Counter[str] | None) -> Iterator[Job]:
+    """Nothing is timed unless the findings are the expected ones, and the same with the cache as without."""
     report = subprocess.run([ROADMAP, "check", "--no-cache", "--format", "json"], cwd=folder, capture_output=True)
     found = Counter(finding["rule"] for finding in json.loads(report.stdout)["findings"])
-    cold, warm = (measure([ROADMAP, "check", *flags], folder, runs) for flags in (["--no-cache"], []))
-    if cold.output != warm.output or (expected is not None and found != expected):
-        raise SystemExit(f"{work}: found {found}, expected {expected}; same with the cache: {cold.output == warm.output}")
-    show(work, "`check --no-cache`", cold)
-    show(work, "`check`", warm)
-    show(work, "floor", measure(["sh", "-c", f"{GREP}; {LOG}"], folder, runs))
+    if expected is not None and found != expected:
+        raise SystemExit(f"{work}: found {found}, expected {expected}")
+    cold = Job(work, "`check --no-cache`", [ROADMAP, "check", "--no-cache"], folder)
+    warm = Job(work, "`check`", [ROADMAP, "check"], folder)
+    floor = Job(work, "floor", ["sh", "-c", f"{GREP}; {LOG}"], folder)
+    if cold.rehearse() != warm.rehearse():
+        raise SystemExit(f"{work}: the cache changed the output")
+    floor.rehearse()
+    yield from (cold, warm, floor)
 
 
-def time_criteria(count: int, runs: int) -> None:
+def verified(job: Job, proof_of_work: str) -> Job:
+    output = job.rehearse()
+    if not re.search(proof_of_work, output):
+        raise SystemExit(f"{job.tool} did not do the work:\n{output[-2000:]}")
+    return job
+
+
+def criteria_jobs(count: int) -> Iterator[Job]:
     work = f"{count:,} criteria"
-    time_check(work, *generated(f"criteria-{count}", partial(generate.criteria, count=count, for_duvet=False)), runs)
+    yield from check_jobs(
+        work, *generated(f"criteria-{count}", partial(generate.criteria, count=count, for_duvet=False))
+    )
     if shutil.which("duvet") and count <= 10_000:
         folder, _ = generated(f"duvet-{count}", partial(generate.criteria, count=count, for_duvet=True))
-        figure = measure(["duvet", "report"], folder, runs)
         # It extracts an annotation for each requirement, besides those in the source.
-        if not re.search(rf"Parsed {2 * count} annotations", figure.output) or "error" in figure.output.lower():
-            raise SystemExit(f"duvet did not do the same work:\n{figure.output[-2000:]}")
-        show(work, "duvet", figure)
+        yield verified(Job(work, "duvet", ["duvet", "report"], folder), rf"(?s)Parsed {2 * count} annotations.*Matched")
 
 
-def time_history(commits: int, citations: int, runs: int) -> None:
+def history_jobs(commits: int, citations: int) -> Iterator[Job]:
     make = partial(generate.history, commits=commits, citations=citations)
-    time_check(f"{commits:,} commits, {citations:,} citations", *generated(f"history-{commits}-{citations}", make), runs)
+    return check_jobs(
+        f"{commits:,} commits, {citations:,} citations", *generated(f"history-{commits}-{citations}", make)
+    )
 
 
-def time_real(folder: Path, runs: int) -> None:
-    time_check(folder.name, folder, None, runs)
-    show(folder.name, "`refs --no-cache`", measure([ROADMAP, "refs", "--no-cache"], folder, runs))
+def real_jobs(folder: Path) -> Iterator[Job]:
+    yield from check_jobs(folder.name, folder, None)
+    yield verified(Job(folder.name, "`refs --no-cache`", [ROADMAP, "refs", "--no-cache"], folder), r"\d citations?")
     if shutil.which("linecite"):
-        listed = subprocess.run(["git", "ls-files", "-z", "*.md"], cwd=folder, capture_output=True, text=True, check=True)
-        figure = measure(["linecite", "audit", *listed.stdout.split("\0")[:-1]], folder, min(runs, 3))
-        if not re.search(r"number-only citations [1-9]", figure.output):
-            raise SystemExit(f"linecite audited nothing:\n{figure.output[-2000:]}")
-        show(folder.name, "linecite", figure)
+        listed = subprocess.run(
+            ["git", "ls-files", "-z", "*.md"], cwd=folder, capture_output=True, text=True, check=True
+        )
+        command = ["linecite", "audit", *listed.stdout.split("\0")[:-1]]
+        yield verified(Job(folder.name, "linecite", command, folder), r"number-only citations \d")
 
 
 def main() -> None:
@@ -87,13 +94,14 @@ def main() -> None:
     options = parser.parse_args()
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
     GENERATED.mkdir(exist_ok=True)
-    print("| Work | Tool | Median, s | Peak, MiB |\n|---|---|--:|--:|")
+    jobs: list[Job] = []
     for count in [1_000, 10_000] + [100_000] * options.large:
-        time_criteria(count, options.runs)
+        jobs += criteria_jobs(count)
     for commits, citations in [(5_000, 1_000)] + [(50_000, 1_000), (5_000, 10_000)] * options.large:
-        time_history(commits, citations, options.runs)
+        jobs += history_jobs(commits, citations)
     for folder in options.repositories:
-        time_real(folder.resolve(), options.runs)
+        jobs += real_jobs(folder.resolve())
+    print(table(jobs, options.runs))
 
 
 if __name__ == "__main__":

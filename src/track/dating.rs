@@ -139,12 +139,14 @@ fn carry(draft: &Draft, earlier: &Earlier, threads: &mut Vec<Thread>, renumbered
     let (old, new) = (earlier.draft.text.as_str(), draft.text.as_str());
     let (head, tail) = if earlier.is_donor { (0, 0) } else { common_ends(old.as_bytes(), new.as_bytes()) };
     let (mut carried, partners, edits) = (Vec::new(), OnceCell::new(), OnceCell::new());
+    // Each search reads both texts, so with many citations one parse is quicker.
+    let is_worth_searching = !earlier.is_donor && threads.len() <= 50;
     threads.retain(|thread| {
         let offset = if line_end(new, thread.offset) < head || (head == new.len() && head == old.len()) {
             Some(thread.offset)
         } else if line_start(new, thread.offset) > new.len() - tail {
             Some(thread.offset + old.len() - new.len())
-        } else if let Some(offset) = in_the_same_passage(old, new, thread.offset).filter(|_| !earlier.is_donor) {
+        } else if is_worth_searching && let Some(offset) = in_the_same_passage(old, new, thread.offset) {
             Some(offset)
         } else {
             draft.index_at(thread.offset).and_then(|index| {
@@ -342,7 +344,12 @@ impl Tracker<'_> {
         threads: &[Thread],
     ) -> Result<Vec<Earlier>, Missing> {
         let history = self.history()?;
-        let is_kin = |path: &str| path != draft.path && paths::extension(path) == paths::extension(&draft.path);
+        // A changelog only grows, and it is the largest and most often changed document.
+        let is_kin = |path: &str| {
+            path != draft.path
+                && paths::extension(path) == paths::extension(&draft.path)
+                && paths::stem(path) != "CHANGELOG"
+        };
         let edited: Vec<(String, ObjectId)> = match moment {
             Moment::Commit(commit) => {
                 let changes: Vec<_> =
@@ -370,7 +377,7 @@ impl Tracker<'_> {
         let written: Vec<&str> = spans.map(|span| &draft.text.as_str()[span]).collect();
         let mut donors = Vec::new();
         for (path, blob) in edited.into_iter().take(MOST_DONORS) {
-            let old = history.text(blob)?;
+            let old = Arc::clone(&self.blob(blob)?.text);
             let held: Vec<&&str> = written
                 .iter()
                 .filter(|token| memchr::memmem::find(old.as_str().as_bytes(), token.as_bytes()).is_some())
@@ -378,7 +385,7 @@ impl Tracker<'_> {
             if !held.is_empty() {
                 let new = self.version(moment, &path)?;
                 if held.iter().any(|token| new.as_ref().is_none_or(|new| !new.text.as_str().contains(**token))) {
-                    donors.push(Earlier { commit: parent, draft: Draft::new(&path, Arc::new(old)), is_donor: true });
+                    donors.push(Earlier { commit: parent, draft: Draft::new(&path, old), is_donor: true });
                 }
             }
         }
