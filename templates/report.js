@@ -2,7 +2,7 @@
 "use strict";
 (() => {
   /** Up to this many matches, their phases are opened to show them. */
-  const MOST_OPENED = 500;
+  const MOST_OPENED = 150;
 
   /** @type {(id: string) => HTMLInputElement} */
   const field = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));

@@ -161,7 +161,7 @@ rules! {
         "Read both versions. If the claim holds, run `roadmap fix --unsafe` or `roadmap pin --accept DOC:LINE`."
         "`sync.py:80`, once `retries = 2` and now `retries = 5`" => "the sentence corrected, and the citation accepted";
     SuspectRef "suspect-ref" Warning
-        "A rebase probably shifted the citation, or the name beside it is not on the cited lines."
+        "What a citation meant is in doubt, as after a rebase, or where the name beside it is not on its lines."
         "It may have been wrong from the commit that brought it."
         "Look at the candidate. Take it with `roadmap fix --unsafe`, or keep the number with `roadmap pin --accept DOC:LINE`."
         "`_upload` (`sync.py:12`)" => "`_upload` (`sync.py:80`)";

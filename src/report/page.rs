@@ -37,7 +37,7 @@ pub struct Page<'m> {
     stale_refs: Vec<view::Ref<'m>>,
     trend: Vec<Point>,
     chart: Option<Chart>,
-    /// The roadmaps with their phases and criteria nested, the unfinished ones first.
+    /// The roadmaps with their phases and criteria nested, those under way first.
     sections: Vec<Section<'m>>,
 }
 
@@ -103,7 +103,9 @@ impl<'m> Page<'m> {
             .zip(view::critical_paths(model, &roadmaps))
             .map(|(roadmap, path)| Section::new(model, roadmap, &path))
             .collect();
-        sections.sort_by_key(|section| (section.roadmap.frozen, section.finished, section.roadmap.summary.done == 0));
+        sections.sort_by_key(|Section { roadmap: view::Roadmap { frozen, summary, .. }, finished, .. }| {
+            (*frozen, *finished, summary.open + summary.unticked == 0, summary.done == 0)
+        });
         let mut by_rule: Vec<&Finding> = findings.iter().collect();
         by_rule.sort_by_key(|finding| (finding.severity, finding.rule));
         let group = |same: &[&'m Finding]| Group {
