@@ -117,6 +117,15 @@ impl<'t> Builder<'t> {
         node.child_by_field_name(name).map_or("", |child| self.text(child))
     }
 
+    /// The text of each argument of a call.
+    pub fn arguments(&self, call: Node) -> Vec<&'t str> {
+        call.child_by_field_name("arguments")
+            .into_iter()
+            .flat_map(children)
+            .map(|argument| self.text(argument))
+            .collect()
+    }
+
     pub fn names(&self, own: &str) -> Vec<String> {
         self.scopes.iter().map(|scope| scope.name.clone()).chain([own.to_owned()]).collect()
     }

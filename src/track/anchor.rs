@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::dating::{Origin, citations_in};
+use super::dating::Origin;
+use super::drafts::citations_in;
 use super::fingerprint::digest;
 use super::follow::{Outcome, Spot};
 use super::names::{self, Fit};

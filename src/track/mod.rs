@@ -3,6 +3,7 @@
 mod anchor;
 mod dates;
 mod dating;
+mod drafts;
 mod fingerprint;
 mod follow;
 mod lock;
@@ -26,7 +27,7 @@ use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, paths};
 use crate::spec::Citation;
 use crate::text::{Lines, Text};
 
-pub use dating::citations_in;
+pub use drafts::citations_in;
 pub use lock::{LOCK_FILE, Lock};
 pub use mapping::hunks;
 pub use verdict::{Doubt, Evidence, Place, Tracked, Verdict};
@@ -85,19 +86,20 @@ impl<'a> Tracker<'a> {
         let live: Vec<usize> = (0..citations.len()).filter(|&index| is_live(&citations[index])).collect();
         let pins = self.lock.pins_for(doc, citations, &self.snapshot.files);
         let mut verdicts = vec![None; citations.len()];
-        let (mut open, mut by_pins) = (Vec::new(), Vec::new());
+        let mut open = Vec::new();
         for index in live {
             match pins[index].map(|pin| self.by_pin(pin, &citations[index])) {
                 Some(pins::Finding::Certain(tracked)) => verdicts[index] = Some(tracked),
-                unsettled => {
+                Some(pins::Finding::Unsure(tracked)) => {
+                    verdicts[index] = Some(tracked);
                     open.push(index);
-                    by_pins.push(unsettled);
                 }
+                None => open.push(index),
             }
         }
-        for ((&index, by_pin), by_history) in open.iter().zip(by_pins).zip(self.recall(doc, text, citations, &open)) {
-            verdicts[index] = match by_pin {
-                Some(by_pin) => Some(by_pin.reconcile(by_history)),
+        for (&index, by_history) in open.iter().zip(self.recall(doc, text, citations, &open)) {
+            verdicts[index] = match pins[index].zip(verdicts[index].take()) {
+                Some((pin, by_pin)) => Some(self.reconcile(pin, by_pin, by_history)),
                 None => by_history,
             };
         }

@@ -19,17 +19,27 @@ pub enum Finding {
     Unsure(Tracked),
 }
 
-impl Finding {
-    pub fn reconcile(self, by_history: Option<Tracked>) -> Tracked {
-        let (Self::Certain(by_pin) | Self::Unsure(by_pin)) = self;
-        let digest = |tracked: &Tracked| tracked.source.as_ref().map(|source| source.digest);
+impl Tracker<'_> {
+    /// History's verdict if it began from the very lines that were pinned, and otherwise the pin's.
+    pub(super) fn reconcile(&self, pin: &Pin, by_pin: Tracked, by_history: Option<Tracked>) -> Tracked {
+        let Meaning::Code { fingerprint, .. } = &pin.means else { return by_pin };
+        // A line such as `return None` is the same line only among the same neighbours.
+        let has_its_neighbours = |source: &Source| {
+            let commit = source.commit.map(|id| self.history().ok()?.commit(id).ok());
+            let version = self
+                .version(commit.map_or(Some(Moment::Now), |commit| commit.map(Moment::Commit))?, &source.place.path)
+                .ok()??;
+            Some(fingerprint.find_certain(&version)?.start == source.place.lines.indices().start)
+        };
+        let is_the_pinned = |source: &Source| {
+            source.digest == fingerprint.lines.digest
+                && ((fingerprint.twins == 1 && fingerprint.distinctive) || has_its_neighbours(source) == Some(true))
+        };
         by_history
-            .filter(|tracked| digest(tracked) == digest(&by_pin) && tracked.verdict <= Verdict::Gone)
+            .filter(|tracked| tracked.verdict <= Verdict::Gone && tracked.source.as_ref().is_some_and(is_the_pinned))
             .unwrap_or(by_pin)
     }
-}
 
-impl Tracker<'_> {
     pub(super) fn by_pin(&self, pin: &Pin, citation: &Citation) -> Finding {
         let pinned = |verdict| Tracked { evidence: Some(Evidence::Pin), ..Tracked::bare(verdict) };
         let (path, text, fingerprint, copied) = match &pin.means {

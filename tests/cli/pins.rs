@@ -71,3 +71,13 @@ fn a_lock_of_format_version_1_is_read() {
     repo.write("roadmap.lock", include_str!("../fixtures/lock-v1"));
     assert_eq!(repo.refs(), ["moved src/sync.py 12", "external", "gone"]);
 }
+
+// EC-PIN-7
+#[test]
+fn a_line_that_took_a_pinned_lines_place_is_not_that_line() {
+    let repo = citing("");
+    repo.write("notes.md", "It gives up at `sync.py:11`.\n");
+    repo.exits(0, "pin");
+    repo.commit(&[("src/sync.py", &module(0, &["login", "download", "logout"]))]);
+    assert_eq!(repo.refs(), ["gone"]);
+}

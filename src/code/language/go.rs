@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::Reader;
-use crate::code::builder::{Builder, Next, Traits, children};
+use crate::code::builder::{Builder, Next, Traits};
 use crate::code::judge::{Step, are_the_same, sounds_like_a_check};
 use crate::code::{Case, Cases, Shape};
 use crate::text::pattern;
@@ -91,13 +91,7 @@ fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
 fn call<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
     let callee = builder.field(node, "function");
     let (owner, name) = callee.rsplit_once('.').unwrap_or(("", callee));
-    let arguments: Vec<&str> = node
-        .child_by_field_name("arguments")
-        .map(children)
-        .unwrap_or_default()
-        .into_iter()
-        .map(|argument| builder.text(argument))
-        .collect();
+    let arguments = builder.arguments(node);
     match (owner, name, &arguments[..]) {
         ("assert" | "require", "True", [_, "true", ..]) | ("assert" | "require", "False", [_, "false", ..]) => {
             Step::Tautology

@@ -72,13 +72,7 @@ fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
         "enhanced_for_statement" => Step::Loops,
         "method_invocation" => {
             let name = builder.field(node, "name");
-            let arguments: Vec<&str> = node
-                .child_by_field_name("arguments")
-                .map(children)
-                .unwrap_or_default()
-                .into_iter()
-                .map(|argument| builder.text(argument))
-                .collect();
+            let arguments = builder.arguments(node);
             let may_be_inherited = matches!(builder.field(node, "object"), "" | "this" | "super")
                 && (builder.outline.is_open_ended || builder.source.contains("import static"));
             match (name, &arguments[..]) {
