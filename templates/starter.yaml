@@ -8,9 +8,9 @@ exclude: []
 frozen: []
 
 # Each rule can be error, warning or off; `roadmap explain` lists them.
-rules:
-  # changed-ref: error
+# rules:
+#   changed-ref: error
 
 # Criteria that are accepted without proof.
-waivers:
-  # - {criterion: EC-CORE-1, reason: "Needs real hardware", issue: "#212", until: 2030-01-01}
+# waivers:
+#   - {criterion: EC-CORE-1, reason: "Needs real hardware", issue: "#212", until: 2030-01-01}

@@ -8,6 +8,7 @@ use crate::review::impact::{assess, changed_since};
 
 /// Show the criteria that some files bear on, the commands that prove them, and the phases downstream
 #[derive(clap::Args)]
+#[command(override_usage = "roadmap impact [OPTIONS] <PATH>... | --since <REV>")]
 #[command(after_help = "Examples:\n  roadmap impact src/sync.py\n  roadmap impact --since origin/main")]
 pub struct Args {
     /// Files and folders

@@ -11,7 +11,7 @@ use crate::track::LOCK_FILE;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  roadmap pin\n  roadmap pin --accept docs/design.md:42")]
 pub struct Args {
-    /// Say that the changed or suspect references there are right as written
+    /// Say that all the changed or suspect references there are right as written
     #[arg(long, value_name = "DOC[:LINE]", num_args = 1..)]
     accept: Vec<String>,
 }
@@ -48,6 +48,11 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
             )
         }));
         out += &format!("Pinned {}, and passed over {}.\n", count(pinned, "citation"), passed_over.len());
+        out.extend(
+            (!passed_over.is_empty()).then_some(
+                "A shallow clone cannot check those. Correct them, or use `roadmap pin --accept DOC:LINE`.\n",
+            ),
+        );
         lock
     } else {
         let mut lock = model.tracker.lock.clone();

@@ -73,8 +73,9 @@ impl Scope {
             && !pattern!("policy|guide|process|convention|format|design").is_match(&name);
         let is_dated =
             pattern!("(^|[^0-9])(19|20)[0-9]{2}[-_.]?(0[1-9]|1[0-2])[-_.]?(0[1-9]|[12][0-9]|3[01])([^0-9]|$)")
-                .is_match(&name);
+                .is_match(path);
         self.frozen.is_match(path)
+            || path.contains(".planning/milestones/")
             || is_under(path, "archive archives archived _archive .archive")
             || (Self::is_markdown(path)
                 && (is_log || is_dated || is_under(path, "changelog changelogs changelog.d .changeset release-notes")))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{LooseEnd, Request};
 use crate::config::{Config, Role, Scope};
-use crate::repo::{History, Missing, ObjectId, Snapshot};
+use crate::repo::{FileIndex, History, Missing, ObjectId, Snapshot, paths};
 use crate::spec::ids::Grammar;
 use crate::spec::{self, Claim, Document, Unreadable};
 use crate::text::{pattern, words};
@@ -45,6 +45,13 @@ pub fn read_documents(snapshot: &Snapshot, config: &Config, request: &Request) -
     }));
     spec::settle(&mut documents);
     (documents, loose_ends)
+}
+
+/// Whether a document is in the folder of a GSD phase or task, and each plan there has its summary.
+pub(super) fn is_carried_out(files: &FileIndex, path: &str) -> bool {
+    let count = |ending: &str| files.under(paths::folder(path)).iter().filter(|file| file.ends_with(ending)).count();
+    (path.contains(".planning/phases/") || path.contains(".planning/quick/"))
+        && count("SUMMARY.md") >= count("PLAN.md").max(1)
 }
 
 /// A criterion in an earlier version of its document.

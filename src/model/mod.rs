@@ -90,7 +90,11 @@ impl<'a> Model<'a> {
         request: Request,
     ) -> Result<Self> {
         let (documents, loose_ends) = read_documents(snapshot, config, &request);
-        let is_frozen = |document: &Document| document.is_closed || config.scope.is_frozen(&document.path);
+        let is_frozen = |document: &Document| {
+            document.is_closed
+                || config.scope.is_frozen(&document.path)
+                || documents::is_carried_out(&snapshot.files, &document.path)
+        };
         let roadmap_of =
             |document: &Document| document.plan.as_ref().and_then(|plan| plan.answers).map(|index| &documents[index]);
         let mut model = Self {

@@ -156,7 +156,7 @@ pub fn summary(model: &Model, findings: &[Finding], passed_over: &PassedOver) ->
     let next = match findings.iter().min_by_key(|finding| finding.severity) {
         Some(_) if fixable > 0 => format!("`roadmap fix` repairs {}.", count(fixable, "citation")),
         Some(_) if findings.iter().any(|finding| finding.rule == Rule::UncheckedRef) => {
-            "fetch the whole history, or commit the lock that `roadmap pin` writes.".to_owned()
+            "give it the whole history, or a lock that pins every citation.".to_owned()
         }
         Some(_) if findings.len() > MANY && passed_over.baselined == 0 => {
             "`roadmap check --write-baseline` accepts these for now, so that only new ones fail.".to_owned()

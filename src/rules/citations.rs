@@ -28,7 +28,7 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     }
     let Some(first) = unknown.first() else { return };
     let (cause, remedy) = match &model.snapshot.repo.history {
-        Err(reason) => (model.snapshot.repo.explain(reason), "check it in a full git clone"),
+        Err(reason) => (model.snapshot.repo.explain(reason), "check it where its history can be read"),
         Ok(history) if history.is_shallow() => (
             "this clone is shallow".to_owned(),
             "fetch the whole history with `git fetch --unshallow` (`fetch-depth: 0` in GitHub Actions, `GIT_DEPTH: 0` in GitLab)",

@@ -1,24 +1,21 @@
 //! Weighs the evidence for the version that an author saw, and gives the verdict that follows from it.
 
-use std::sync::Arc;
-
 use super::dating::Origin;
 use super::drafts::citations_in;
 use super::fingerprint::digest;
 use super::follow::{Outcome, Spot};
 use super::names::{self, Fit};
 use super::pairing::{self, is_same_token};
+use super::recall::Read;
 use super::resolve::{Resolution, leads_to};
 use super::verdict::Source;
-use super::version::BLANK;
 use super::{Doubt, Evidence, Moment, Place, Tracked, Tracker, Verdict, Version};
-use crate::repo::{Commit, Missing, Step};
+use crate::config::Scope;
+use crate::repo::{Commit, Missing};
 use crate::spec::Citation;
 use crate::spec::citation::FIRST_USER_PORT;
 use crate::text::{Lines, Text, words};
 
-/// How many earlier versions of a file a name may point to.
-const EARLIER_VERSIONS: usize = 5;
 /// How far a range may run past the end of a file and still be taken as "to the end".
 const OVERSHOOT: usize = 2;
 
@@ -32,8 +29,7 @@ struct Case<'a> {
     /// The moment of writing, which the reflog may place before a rebase.
     moment: Moment,
     evidence: Evidence,
-    /// The version that the names beside its neighbours point to, where that is not the commit's own.
-    neighbours_saw: Option<&'static Commit>,
+    companions: &'a [Citation],
 }
 
 impl Tracker<'_> {
@@ -44,16 +40,23 @@ impl Tracker<'_> {
         doc: &str,
         text: &Text,
         today: &Citation,
-        neighbours_saw: Option<&'static Commit>,
     ) -> Result<Option<Tracked>, Missing> {
         let history = self.history()?;
         let brought_by = origin.commit.map(|id| history.commit(id)).transpose()?;
         let earlier_form = brought_by.and_then(|commit| self.earliest_form(commit, origin));
         let evidence = if earlier_form.is_some() { Evidence::Reflog } else { Evidence::Commit };
         let moment = earlier_form.or(brought_by).map_or(Moment::Now, Moment::Commit);
-        let case = Case { doc, today, written: &origin.citation, brought_by, moment, evidence, neighbours_saw };
+        let case = Case {
+            doc,
+            today,
+            written: &origin.citation,
+            brought_by,
+            moment,
+            evidence,
+            companions: &origin.companions,
+        };
         let predecessor =
-            origin.predecessor.as_ref().and_then(|earlier| self.judge(earlier, doc, text, today, None).ok().flatten());
+            origin.predecessor.as_ref().and_then(|earlier| self.judge(earlier, doc, text, today).ok().flatten());
         let inherited = predecessor.as_ref().and_then(|earlier| earlier.now.as_ref()).map(|place| place.path.as_str());
         let resolution = self.resolve(moment, &origin.doc, text, case.written, inherited)?;
         let is_a_guess = matches!(resolution, Resolution::Probably(_));
@@ -68,10 +71,7 @@ impl Tracker<'_> {
             }
             Resolution::Nothing => return self.without_file(&case, &origin.doc, text).map(Some),
         };
-        let is_port = case.written.is_continuation
-            && own.lines.len() == 1
-            && own.lines.start >= (FIRST_USER_PORT as usize).max(2 * own.version.length());
-        if is_port {
+        if is_port(case.written, &own.version) {
             return Ok(None);
         }
         if let Some(place) = predecessor.as_ref().and_then(|earlier| earlier.now.as_ref()) {
@@ -122,7 +122,7 @@ impl Tracker<'_> {
         if fit == Fit::OnFirstLine || (fit < Fit::Around && has_hint_on(&own.version) && name.is_none()) {
             return self.conclude(case, own, case.moment, confirmed);
         }
-        if let Some((commit, version)) = self.version_by_name(case, own, name, fit)? {
+        if let Some((commit, version)) = self.version_by_name(case.moment, own, name, &case.written.hints, fit)? {
             let (is_weakly_right, spot) = (
                 name.filter(|name| {
                     fit < Fit::Within && names::encloses(&own.version, own.lines.start.min(own.version.length()), name)
@@ -177,29 +177,12 @@ impl Tracker<'_> {
             .any(|form| base(form) == base(commit) && commit.committed - form.committed > 2)
     }
 
-    /// The reading against an older version, where its neighbours meant that one, or where its own commit
-    /// changed the file and left a blank line at the cited number.
+    /// The reading against the version from before its commit, where something suggests that one.
     fn read_against_older(&self, case: &Case, own: &Spot) -> Result<Option<Tracked>, Missing> {
-        let is_blank = |version: &Version| version.keys().get(own.lines.start).is_none_or(|&key| key == BLANK);
-        let older = match case.neighbours_saw {
-            None if own.lines.len() == 1 && own.lines.start < own.version.length() && is_blank(&own.version) => {
-                self.before(case.moment)?
-            }
-            // The commit's own version is in doubt only if the commit changed that file, or was replayed.
-            Some(commit) if self.may_have_shifted(case.moment, &own.path)? => Some(commit),
-            _ => None,
+        let Some((commit, version)) = self.older_version(case.moment, own, case.written, case.companions)? else {
+            return Ok(None);
         };
-        let Some(moment) = older.map(Moment::Commit) else { return Ok(None) };
-        let version = self.version(moment, &own.path)?.filter(|version| !is_blank(version));
-        version
-            .map(|version| self.conclude(case, &Spot { version, ..own.clone() }, moment, Evidence::Commit))
-            .transpose()
-    }
-
-    fn may_have_shifted(&self, moment: Moment, path: &str) -> Result<bool, Missing> {
-        let Moment::Commit(commit) = moment else { return Ok(true) };
-        Ok(commit.committed != commit.authored
-            || self.history()?.change_to(Step { commit, parent: 0 }, path)?.is_some())
+        self.conclude(case, &Spot { version, ..own.clone() }, Moment::Commit(commit), Evidence::Commit).map(Some)
     }
 
     fn is_around(&self, tracked: &Tracked, name: &str) -> bool {
@@ -207,55 +190,6 @@ impl Tracker<'_> {
             self.current(&now.path)
                 .is_some_and(|version| names::fit(&version, &now.lines.indices(), name) >= Fit::Around)
         })
-    }
-
-    /// An earlier version in which the name, or code quoted nearby, is on exactly the cited lines.
-    fn version_by_name(
-        &self,
-        case: &Case,
-        own: &Spot,
-        name: Option<&String>,
-        fit: Fit,
-    ) -> Result<Option<(&'static Commit, Arc<Version>)>, Missing> {
-        let hints = &case.written.hints;
-        let history = self.history()?;
-        let Some(parent) = self.before(case.moment)?.filter(|_| name.is_some() || !hints.is_empty()) else {
-            return Ok(None);
-        };
-        if history.file(parent, &own.path)?.is_none() {
-            return Ok(None);
-        }
-        let mut best: Option<(u8, &Commit, Arc<Version>)> = None;
-        for (age, (commit, change)) in history.changes_to(parent, &own.path).take(EARLIER_VERSIONS).enumerate() {
-            let Some(version) =
-                change.new.map(|blob| self.blob(blob)).transpose()?.filter(|version| version.length() >= own.lines.end)
-            else {
-                continue;
-            };
-            let first_line = version.line(own.lines.start);
-            let by_name = name.map(|name| (names::fit(&version, &own.lines, name), names::defines(first_line, name)));
-            let is_hinted = |hint: &String| {
-                names::is_on(&version, &own.lines, hint)
-                    && (age == 0 || names::defines(first_line, hint))
-                    && !names::encloses(&own.version, own.lines.start.min(own.version.length()), hint)
-            };
-            let rank = match by_name {
-                Some((Fit::OnFirstLine, true)) => 3,
-                Some((Fit::OnFirstLine, false)) if fit < Fit::Within => 2,
-                Some((Fit::Within, _)) if fit < Fit::Within => 1,
-                _ if fit < Fit::Around
-                    && !hints.iter().any(|hint| names::is_on(&own.version, &own.lines, hint))
-                    && hints.iter().any(is_hinted) =>
-                {
-                    1
-                }
-                _ => continue,
-            };
-            if best.as_ref().is_none_or(|(best_rank, ..)| rank > *best_rank) {
-                best = Some((rank, if age == 0 { parent } else { commit }, version));
-            }
-        }
-        Ok(best.map(|(_, commit, version)| (commit, version)))
     }
 
     /// The path fitted no file when it was written: the file went just before, came after, or is not ours.
@@ -267,6 +201,7 @@ impl Tracker<'_> {
             }
             _ => match &self.candidates(Moment::Now, case.doc, &case.today.file)?[..] {
                 [path] if case.written.file.path.contains('/') || case.written.name.is_some() => {
+                    self.note(Read::File(path.clone()));
                     let added = self.snapshot.tip.and_then(|tip| self.history().ok()?.changes_to(tip, path).last());
                     (added.map_or(Moment::Now, |(commit, _)| Moment::Commit(commit)), false)
                 }
@@ -286,11 +221,18 @@ impl Tracker<'_> {
             .chain(&case.written.hints)
             .any(|name| names::is_on(&spot.version, &spot.lines, name));
         let tracked = self.conclude(case, &spot, moment, if is_named { Evidence::Name } else { Evidence::Commit })?;
-        Ok(if is_certain || is_named || tracked.verdict == Verdict::Gone {
-            tracked
-        } else {
-            tracked.doubted(Doubt::WrittenWithoutFile)
-        })
+        // In a source comment, the bare name of a file that went long before is as likely a test's sample.
+        Ok(
+            if is_certain
+                || is_named
+                || (tracked.verdict == Verdict::Gone
+                    && (Scope::is_markdown(doc) || case.written.file.path.contains('/')))
+            {
+                tracked
+            } else {
+                tracked.doubted(Doubt::WrittenWithoutFile)
+            },
+        )
     }
 
     /// The verdict if the author saw `seen`, which is the file at `moment`.
@@ -342,6 +284,13 @@ impl Tracker<'_> {
             found => Ok(found),
         }
     }
+}
+
+/// Whether a bare high number is so far past the end of its file that it was never meant as a line.
+pub(super) fn is_port(citation: &Citation, file: &Version) -> bool {
+    citation.is_continuation
+        && citation.lines.count() == 1
+        && citation.lines.start > FIRST_USER_PORT.max(2 * file.length() as u32)
 }
 
 /// Whether a range of several lines is exactly one indented block, which is hardly chance.

@@ -3,7 +3,10 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::drafts::{Draft, Earlier, Thread, carry, offset_of};
+use super::pairing::subject;
 use super::recall::Read;
 use super::{Moment, Tracker};
 use crate::config::Scope;
@@ -22,6 +25,8 @@ pub struct Origin {
     pub commit: Option<ObjectId>,
     pub doc: String,
     pub citation: Citation,
+    /// The citations that came with it, as they were written then. Their names tell which version all of them meant.
+    pub companions: Arc<[Citation]>,
     /// The citation that it renumbered.
     pub predecessor: Option<Box<Origin>>,
 }
@@ -117,6 +122,14 @@ impl Tracker<'_> {
                 consult(donor, &mut threads);
             }
         }
+        let companions: Arc<[Citation]> = if threads.is_empty() {
+            Arc::default()
+        } else {
+            let older: FxHashSet<_> =
+                predecessors.iter().flat_map(|cursor| cursor.draft.citations()).map(Citation::identity).collect();
+            let is_new = |citation: &&Citation| subject(citation).is_some() && !older.contains(&citation.identity());
+            draft.citations().iter().filter(is_new).cloned().collect()
+        };
         for thread in &threads {
             // The same text may have been fenced or commented out when it was first written.
             let written = draft.index_at(thread.offset).map(|index| &draft.citations()[index]);
@@ -127,6 +140,7 @@ impl Tracker<'_> {
                 commit: if let Moment::Commit(commit) = moment { Some(commit.id) } else { None },
                 doc: draft.path.clone(),
                 citation,
+                companions: Arc::clone(&companions),
                 predecessor: None,
             };
             match &mut origins[thread.slot] {
@@ -134,7 +148,7 @@ impl Tracker<'_> {
                 slot => *slot = Ok(origin),
             }
         }
-        let mut unclaimed: rustc_hash::FxHashSet<usize> = threads.iter().map(|thread| thread.slot).collect();
+        let mut unclaimed: FxHashSet<usize> = threads.iter().map(|thread| thread.slot).collect();
         predecessors.iter_mut().for_each(|cursor| cursor.threads.retain(|thread| unclaimed.remove(&thread.slot)));
         next.extend(predecessors.into_iter().filter(|cursor| !cursor.threads.is_empty()));
         Ok(())

@@ -70,6 +70,7 @@ impl Tracker<'_> {
 
     /// The steps of `trail` from `start` on that change a file, until one deletes it.
     fn changes_along(&self, trail: &[Step], start: usize, path: &str) -> Result<VecDeque<FileChange>, Missing> {
+        self.note(Read::File(path.to_owned()));
         let mut changes = VecDeque::new();
         for (index, &step) in trail.iter().enumerate().skip(start) {
             changes.extend(self.history()?.change_to(step, path)?.map(|change| FileChange { index, blob: change.new }));
@@ -160,7 +161,7 @@ impl Tracker<'_> {
     /// The new name of a file that a commit, or with `None` the work tree, removed.
     fn renamed(&self, spot: &Spot, step: Option<Step>) -> Result<Option<String>, Missing> {
         step.is_none().then(|| self.note(Read::Everything));
-        self.shared.renames.get((step.map(|step| step.commit.id), spot.path.clone()), || {
+        self.shared.renames.get((step.map(|step| (step.commit.id, step.parent)), spot.path.clone()), || {
             let history = self.history()?;
             let (old, added): (_, Vec<(&str, Option<ObjectId>)>) = match (step, self.snapshot.tip) {
                 (Some(step), _) => {

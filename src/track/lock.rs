@@ -34,6 +34,9 @@ pub enum Meaning {
         fingerprint: Fingerprint,
         /// Whether another file had the same lines, so that finding them there shows no move.
         copied: bool,
+        /// What the lines had been edited into when they were pinned, which only history could tell.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        became: Option<Box<Fingerprint>>,
     },
     External,
     Nothing,

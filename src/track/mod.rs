@@ -4,6 +4,7 @@ mod anchor;
 mod dates;
 mod dating;
 mod drafts;
+mod earlier;
 mod fingerprint;
 mod follow;
 mod lock;
@@ -58,7 +59,7 @@ struct Versions {
     blobs: Memo<ObjectId, Result<Arc<Version>, Missing>>,
     current: Memo<String, Option<Arc<Version>>>,
     maps: Memo<(u64, u64), Arc<LineMap>>,
-    renames: Memo<(Option<ObjectId>, String), Result<Option<String>, Missing>>,
+    renames: Memo<(Option<(ObjectId, usize)>, String), Result<Option<String>, Missing>>,
 }
 
 impl<'a> Tracker<'a> {
@@ -74,7 +75,7 @@ impl<'a> Tracker<'a> {
         citations: &[Citation],
         wanted: impl Fn(&Citation) -> bool + Sync,
     ) -> Vec<Option<Tracked>> {
-        // Citations of one file or range are evidence for each other, so they are judged together whichever are wanted.
+        // Continuations of one file or range are evidence for each other, so they are judged together whichever are wanted.
         let asked = || citations.iter().filter(|citation| wanted(citation));
         let files: FxHashSet<&str> = asked().map(|citation| paths::name(&citation.file.path)).collect();
         let ranges: FxHashSet<Lines> = asked().map(|citation| citation.lines).collect();

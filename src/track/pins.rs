@@ -42,8 +42,8 @@ impl Tracker<'_> {
 
     pub(super) fn by_pin(&self, pin: &Pin, citation: &Citation) -> Finding {
         let pinned = |verdict| Tracked { evidence: Some(Evidence::Pin), ..Tracked::bare(verdict) };
-        let (path, text, fingerprint, copied) = match &pin.means {
-            Meaning::Code { path, text, fingerprint, copied } => (path, text, fingerprint, *copied),
+        let (path, text, fingerprint, copied, became) = match &pin.means {
+            Meaning::Code { path, text, fingerprint, copied, became } => (path, text, fingerprint, *copied, became),
             Meaning::External => return Finding::Certain(pinned(Verdict::External)),
             Meaning::Nothing => return Finding::Certain(pinned(Verdict::Gone)),
         };
@@ -68,6 +68,11 @@ impl Tracker<'_> {
         let in_own = own.as_ref().map(|version| (fingerprint.find(version, text), version));
         if let Some((Match::Certain(lines), version)) = in_own {
             return Finding::Certain(at(path, version, lines, true));
+        }
+        if let Some((became, version)) = became.as_ref().zip(own.as_ref())
+            && let Match::Certain(lines) | Match::Probable(lines) | Match::Edited(lines) = became.find(version, text)
+        {
+            return Finding::Unsure(at(path, version, lines, false));
         }
         let elsewhere = only(self.copies(path, fingerprint, |_| true).take(2));
         Finding::Unsure(match (elsewhere, in_own) {
@@ -108,7 +113,13 @@ impl Tracker<'_> {
             .copies(path, &fingerprint, |other| version.keys()[lines.clone()].iter().all(|&key| other.count(key) > 0))
             .next()
             .is_some();
-        Some(Meaning::Code { path: path.to_owned(), text: excerpt(version.line(lines.start)), fingerprint, copied })
+        Some(Meaning::Code {
+            path: path.to_owned(),
+            text: excerpt(version.line(lines.start)),
+            fingerprint,
+            copied,
+            became: None,
+        })
     }
 
     /// A pin that says the citation means what is at `place` today.
@@ -129,6 +140,17 @@ impl Tracker<'_> {
 
     /// A pin of what a citation meant, or `None` if that is in doubt. `existing` is kept while it serves.
     pub fn pin(&self, doc: &str, citation: &Citation, tracked: &Tracked, existing: Option<&Pin>) -> Option<Pin> {
+        let mut pin = self.pin_meaning(doc, citation, tracked, existing)?;
+        if let (Meaning::Code { path, became, .. }, Verdict::Changed, Some(now)) =
+            (&mut pin.means, tracked.verdict, &tracked.now)
+            && let Some(version) = self.current(&now.path).filter(|version| now.lines.indices().end <= version.length())
+        {
+            (*path, *became) = (now.path.clone(), Some(Box::new(Fingerprint::take(&version, now.lines.indices()))));
+        }
+        Some(pin)
+    }
+
+    fn pin_meaning(&self, doc: &str, citation: &Citation, tracked: &Tracked, existing: Option<&Pin>) -> Option<Pin> {
         let still_serves =
             |old: &&Pin| tracked.intact_place().is_none() || matches!(self.by_pin(old, citation), Finding::Certain(_));
         if let Some(old) = existing.filter(still_serves) {

@@ -171,6 +171,8 @@ impl Tracker<'_> {
         if is_at_home && self.support(moment, last_named, citation, &lines)? >= Fit::Around {
             return Ok(Resolution::File(last_named.to_owned()));
         }
+        let is_blank =
+            self.version(moment, last_named)?.is_some_and(|version| version.slice(lines.clone()).trim().is_empty());
         let (mut fitting, mut supported, mut is_in_doubt) = (Vec::new(), Vec::new(), !is_at_home && !rivals.is_empty());
         for (path, naming) in rivals {
             if self.is_long_enough(moment, &path, &lines)? {
@@ -180,7 +182,7 @@ impl Tracker<'_> {
                 {
                     supported.push(path.clone());
                 }
-                is_in_doubt |= naming == Naming::Subject;
+                is_in_doubt |= naming == Naming::Subject || is_blank;
                 fitting.push(path);
             }
         }

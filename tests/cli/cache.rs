@@ -78,3 +78,15 @@ fn a_damaged_unwritable_or_contended_cache_changes_no_result() {
     repo.write(".git/roadmap", "a file where the folder should be");
     assert_eq!(repo.run("check"), expected);
 }
+
+// EC-CACHE-1
+#[test]
+fn a_verdict_is_not_kept_once_a_file_that_its_lines_passed_through_changes() {
+    let repo = citing("See src/sync.py:8.\n");
+    repo.git("mv src/sync.py src/send.py");
+    repo.commit(&[]);
+    repo.commit(&[("src/send.py", &module(0, &["login", "logout"]))]);
+    assert_eq!(repo.refs(), ["gone"]);
+    repo.git("revert --no-edit HEAD");
+    assert_eq!(repo.refs(), ["moved src/send.py 8"]);
+}

@@ -173,12 +173,18 @@ fn source_comments_cite_and_strings_do_not() {
 #[test]
 fn frozen_documents_are_listed_and_not_checked_unless_named() {
     let repo = citing("Live: sync.py:1\n");
-    let frozen = ["CHANGELOG.md", "archive/old.md", "docs/2025-03-01-review.md", "minutes/may.md"];
+    let frozen = [
+        "CHANGELOG.md",
+        "archive/old.md",
+        "docs/2025-03-01-review.md",
+        "minutes/may.md",
+        ".planning/phases/01-a/01-SUMMARY.md",
+    ];
     frozen.iter().for_each(|path| repo.write(path, "See sync.py:15.\n"));
     repo.commit(&[("roadmap.yaml", "frozen: [minutes]\n"), ("past.md", "<!-- roadmap: frozen -->\n\nsync.py:15\n")]);
     repo.commit(&[("src/sync.py", &module(0, &["login", "logout"]))]);
-    assert_eq!(repo.refs().iter().filter(|verdict| verdict.starts_with("moved")).count(), 5);
-    assert_has(&repo.exits(0, "check").out, &["5 frozen documents"]);
+    assert_eq!(repo.refs().iter().filter(|verdict| verdict.starts_with("moved")).count(), 6);
+    assert_has(&repo.exits(0, "check").out, &["6 frozen documents"]);
     assert_has(&repo.exits(0, "fix").out, &["Nothing was repaired"]);
     repo.exits(1, "check CHANGELOG.md");
 }
@@ -289,6 +295,8 @@ fn a_plan_committed_with_its_change_is_read_against_the_code_before() {
         ("notes.md", "Change `upload` (`sync.py:8`).\n\nAlso change sync.py:16.\n"),
     ]);
     assert_eq!(repo.refs(), ["moved src/sync.py 17", "suspect src/sync.py 25"]);
+    repo.exits(0, "fix");
+    assert_eq!(repo.refs(), ["fresh src/sync.py 17", "suspect src/sync.py 25"]);
 }
 
 // EC-CITE-6
@@ -306,4 +314,13 @@ fn a_citation_that_was_first_commented_out_dates_from_then() {
     repo.commit(&[("src/sync.py", &sync(2))]);
     repo.commit(&[("notes.md", "Intro.\n\nSee sync.py:8.\n\nOutro.\n")]);
     assert_eq!(repo.refs(), ["moved src/sync.py 10"]);
+}
+
+// EC-CITE-5
+#[test]
+fn a_sentence_that_suits_only_the_code_before_its_commit_is_suspect() {
+    let repo = Repo::with(&[("src/sync.py", &sync(0))]);
+    let notes = "We keep the parsed upload at sync.py:12.\n\nSee also sync.py:2.\n";
+    repo.commit(&[("src/sync.py", &sync(20)), ("notes.md", notes)]);
+    assert_eq!(repo.refs(), ["suspect src/sync.py 32", "fresh src/sync.py 2"]);
 }

@@ -81,3 +81,20 @@ fn a_line_that_took_a_pinned_lines_place_is_not_that_line() {
     repo.commit(&[("src/sync.py", &module(0, &["login", "download", "logout"]))]);
     assert_eq!(repo.refs(), ["gone"]);
 }
+
+// EC-PIN-1
+#[test]
+fn a_shallow_clone_agrees_on_lines_that_were_pinned_after_an_edit_and_on_ports() {
+    let repo = citing("It parses at `sync.py:9`, behind the `:3344` gateway.\n");
+    for (old, new) in [
+        ("read_upload(job)", "read_upload(job, 2)"),
+        ("parsed = read_upload", "body = fetch"),
+        ("def upload", "def send"),
+    ] {
+        repo.replace("src/sync.py", old, new);
+        repo.commit(&[]);
+    }
+    repo.exits(0, "pin");
+    repo.commit(&[]);
+    assert_eq!([repo.refs(), repo.cloned("--depth 1").refs()].concat(), ["changed src/sync.py 9"; 2]);
+}
