@@ -249,7 +249,7 @@ impl Tracker<'_> {
             return Ok(Tracked { doubt: Some(Doubt::PastTheEnd { length: length as u32 }), ..tracked });
         }
         let seen = Spot { lines: seen.lines.start..seen.lines.end - overshoot, ..seen.clone() };
-        tracked.source.iter_mut().for_each(|source| source.digest = digest(&seen.version.keys()[seen.lines.clone()]));
+        tracked.source.iter_mut().for_each(|source| source.digest = digest(&seen.version.keys_of(seen.lines.clone())));
         tracked.was = Some(excerpt(seen.version.line(seen.lines.start)));
         let (now, is_intact) = match self.follow_from(case, &seen, commit)? {
             Outcome::Intact(now) => (now, true),
@@ -257,11 +257,10 @@ impl Tracker<'_> {
             Outcome::LinesDeleted => return Ok(Tracked { doubt: Some(Doubt::LinesDeleted), ..tracked }),
             Outcome::FileDeleted => return Ok(Tracked { doubt: Some(Doubt::FileDeleted), ..tracked }),
         };
-        let differing = seen
-            .lines
-            .clone()
-            .zip(now.lines.clone())
-            .find(|&(old, new)| !is_intact && seen.version.keys()[old] != now.version.keys()[new]);
+        let differing =
+            seen.lines.clone().zip(now.lines.clone()).find(|&(old, new)| {
+                !is_intact && seen.version.keys_of(old..old + 1) != now.version.keys_of(new..new + 1)
+            });
         let (old, new) = differing.unwrap_or((seen.lines.start, now.lines.start));
         (tracked.was, tracked.is) = (Some(excerpt(seen.version.line(old))), Some(excerpt(now.version.line(new))));
         let place = Place { lines: Lines::from_indices(now.lines.start..now.lines.end + overshoot), path: now.path };

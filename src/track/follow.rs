@@ -38,14 +38,29 @@ struct FileChange {
 }
 
 impl Spot {
+    /// Finds the lines in other versions with no diff, if they and those around them are untouched and unique.
+    fn finder(&self) -> impl Fn(&Arc<Version>) -> Option<Self> {
+        let window =
+            self.lines.start.saturating_sub(SURROUNDINGS)..(self.lines.end + SURROUNDINGS).min(self.version.length());
+        let text = self.version.slice(window.clone());
+        let is_telling = self.version.is_distinctive(window.clone()) && self.version.find_once(text).is_some();
+        move |version| {
+            let start = is_telling.then(|| version.find_once(text))?? + self.lines.start - window.start;
+            Some(Self { path: self.path.clone(), version: Arc::clone(version), lines: start..start + self.lines.len() })
+        }
+    }
+
     fn content(&self) -> impl Iterator<Item = u64> {
-        self.version.keys()[self.lines.clone()].iter().copied().filter(|&key| key != BLANK)
+        self.version.keys_of(self.lines.clone()).into_iter().filter(|&key| key != BLANK)
     }
 }
 
 impl Tracker<'_> {
     /// `from` is the commit after which the file's changes count; `None` for the work tree.
     pub(super) fn follow(&self, seen: &Spot, from: Option<&'static Commit>) -> Result<Outcome, Missing> {
+        if let Some(found) = self.current(&seen.path).as_ref().and_then(seen.finder()) {
+            return Ok(Outcome::Intact(found));
+        }
         let at = |version, lines| Spot { path: seen.path.clone(), version, lines };
         let direct = self
             .current(&seen.path)
@@ -137,20 +152,12 @@ impl Tracker<'_> {
 
     /// Passes over the changes that leave the lines and those around them as they are, by bisection.
     fn skip_ahead(&self, spot: Spot, changes: &mut VecDeque<FileChange>) -> Result<Spot, Missing> {
-        let window =
-            spot.lines.start.saturating_sub(SURROUNDINGS)..(spot.lines.end + SURROUNDINGS).min(spot.version.length());
-        let text = spot.version.slice(window.clone());
-        let (mut furthest, mut kept, mut lost) = (spot.clone(), 0, changes.len());
-        let is_telling = spot.version.is_distinctive(window.clone()) && spot.version.find_once(text).is_some();
-        while is_telling && kept < lost {
+        let (find_in, mut furthest, mut kept, mut lost) = (spot.finder(), spot.clone(), 0, changes.len());
+        let is_findable = find_in(&spot.version).is_some();
+        while is_findable && kept < lost {
             let middle = kept + (lost - kept) / 2;
-            let version = changes[middle].blob.map(|blob| self.blob(blob)).transpose()?;
-            match version
-                .and_then(|version| Some((version.find_once(text)? + spot.lines.start - window.start, version)))
-            {
-                Some((start, version)) => {
-                    (furthest.lines, furthest.version, kept) = (start..start + spot.lines.len(), version, middle + 1)
-                }
+            match changes[middle].blob.map(|blob| self.blob(blob)).transpose()?.and_then(|version| find_in(&version)) {
+                Some(found) => (furthest, kept) = (found, middle + 1),
                 None => lost = middle,
             }
         }
@@ -255,7 +262,7 @@ impl Tracker<'_> {
         let mut found = Vec::new();
         for (path, old, new) in changed.into_iter().filter(|(.., new)| {
             memchr::memmem::find(new.text.as_str().as_bytes(), probe.as_bytes()).is_some()
-                && new.positions(&spot.version.keys()[spot.lines.clone()]).next().is_some()
+                && new.positions(&spot.version.keys_of(spot.lines.clone())).next().is_some()
         }) {
             let map = old.map(|blob| self.blob(blob)).transpose()?.map(|old| self.map(&old, &new));
             let lines = find_block(&spot.version, &new, &spot.lines, |lines| {

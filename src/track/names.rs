@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::version::{BLANK, Version, only, squeeze};
+use super::version::{Version, only, squeeze};
 use crate::text::words::has_word;
 use crate::text::{indent_of, pattern};
 
@@ -33,9 +33,8 @@ pub fn is_on(version: &Version, lines: &Range<usize>, name: &str) -> bool {
 
 pub fn fit(version: &Version, lines: &Range<usize>, name: &str) -> Fit {
     if is_on(version, lines, name) {
-        let is_preface = |line: &usize| {
-            version.keys()[*line] == BLANK || pattern!(r"^\s*(@|#|//|/\*|\*)").is_match(version.line(*line))
-        };
+        let is_preface =
+            |line: &usize| version.is_blank(*line) || pattern!(r"^\s*(@|#|//|/\*|\*)").is_match(version.line(*line));
         let first = lines
             .clone()
             .take_while(|&line| line < version.length())
@@ -56,7 +55,7 @@ pub fn fit(version: &Version, lines: &Range<usize>, name: &str) -> Fit {
 /// Whether the name is in the header of a block that holds the line.
 pub fn encloses(version: &Version, line: usize, name: &str) -> bool {
     let inner =
-        (line..version.length()).find(|&index| version.keys()[index] != BLANK).map_or("", |index| version.line(index));
+        (line..version.length()).find(|&index| !version.is_blank(index)).map_or("", |index| version.line(index));
     let is_decorator = |text: &&str| text.trim_start().starts_with('@') || text.trim_start().starts_with("#[");
     if is_decorator(&inner)
         && (line..version.length())
@@ -68,7 +67,7 @@ pub fn encloses(version: &Version, line: usize, name: &str) -> bool {
     }
     let closes = |text: &str| text.trim_start().starts_with([')', ']', '}', '{']);
     let mut indent = indent_of(inner) + usize::from(closes(inner));
-    for index in (0..line).rev().filter(|&index| version.keys()[index] != BLANK) {
+    for index in (0..line).rev().filter(|&index| !version.is_blank(index)) {
         let text = version.line(index);
         if indent_of(text) < indent && !pattern!(r"^\s*(#|//)").is_match(text) {
             if has_word(text, name) {
@@ -83,7 +82,7 @@ pub fn encloses(version: &Version, line: usize, name: &str) -> bool {
 
 /// Whether the name is a line or two off, in the same statement or under a decorator or comment.
 fn is_adjacent(version: &Version, lines: &Range<usize>, name: &str) -> bool {
-    let is_content = |line: &usize| version.keys().get(*line).is_some_and(|&key| key != BLANK);
+    let is_content = |line: &usize| !version.is_blank(*line);
     let is_preface = |line: &usize| pattern!(r"^\s*(@|#|//|/\*|\*)").is_match(version.line(*line));
     let preface = (lines.end - 1..).take_while(is_content).take_while(is_preface).count();
     let below = (lines.end..lines.end + preface.max(2)).take_while(is_content);

@@ -14,6 +14,8 @@ use crate::text::{Text, pattern};
 
 /// How many commits before a citation are searched for the removal of its file.
 const LOOK_BACK: usize = 200;
+/// Within this many bytes of its file, a continuation is of that file even beside a name that is not in it.
+const SAME_BREATH: usize = 80;
 
 pub enum Resolution {
     File(String),
@@ -171,14 +173,16 @@ impl Tracker<'_> {
         if is_at_home && self.support(moment, last_named, citation, &lines)? >= Fit::Around {
             return Ok(Resolution::File(last_named.to_owned()));
         }
+        let is_far = citation.span.start.saturating_sub(citation.file.span.end) > SAME_BREATH;
         let is_blank =
             self.version(moment, last_named)?.is_some_and(|version| version.slice(lines.clone()).trim().is_empty());
-        let (mut fitting, mut supported, mut is_in_doubt) = (Vec::new(), Vec::new(), !is_at_home && !rivals.is_empty());
+        let (mut fitting, mut supported, mut is_in_doubt) =
+            (Vec::new(), Vec::new(), !is_at_home && (is_far || !rivals.is_empty()));
         for (path, naming) in rivals {
             if self.is_long_enough(moment, &path, &lines)? {
                 if inherited == Some(&path)
-                    || self.support(moment, &path, citation, &lines)? >= Fit::Around
-                    || (!is_at_home && has_name(&path)?)
+                    || (has_name(&path)?
+                        && (!is_at_home || self.support(moment, &path, citation, &lines)? >= Fit::Around))
                 {
                     supported.push(path.clone());
                 }

@@ -54,6 +54,17 @@ impl Version {
         })
     }
 
+    /// The keys of a few lines, without working out the rest.
+    pub fn keys_of(&self, lines: Range<usize>) -> Vec<u64> {
+        let mut buffer = Vec::new();
+        lines.map(|index| key(self.line(index), &mut buffer)).collect()
+    }
+
+    /// A line past the end is blank.
+    pub fn is_blank(&self, index: usize) -> bool {
+        self.line(index).trim_ascii().is_empty()
+    }
+
     pub fn length(&self) -> usize {
         self.text.line_count() as usize
     }
