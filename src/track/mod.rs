@@ -53,13 +53,16 @@ pub struct Tracker<'a> {
     reads: Mutex<BTreeSet<Read>>,
 }
 
+/// The commit and parent at which a file went, or `None` for the work tree; and its path.
+type Removal = (Option<(ObjectId, usize)>, String);
+
 /// What is worked out once for the whole run.
 #[derive(Default)]
 struct Versions {
     blobs: Memo<ObjectId, Result<Arc<Version>, Missing>>,
     current: Memo<String, Option<Arc<Version>>>,
     maps: Memo<(u64, u64), Arc<LineMap>>,
-    renames: Memo<(Option<(ObjectId, usize)>, String), Result<Option<String>, Missing>>,
+    renames: Memo<Removal, Result<Option<String>, Missing>>,
 }
 
 impl<'a> Tracker<'a> {
