@@ -6,7 +6,7 @@ use super::Finding;
 use crate::config::Rule;
 use crate::model::{Citations, Model, Reference};
 use crate::text::words::{count, list};
-use crate::track::repair::{self, Daring, Repair};
+use crate::track::repair::{self, Daring, Obstacle, Repair};
 use crate::track::{Doubt, Verdict};
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
@@ -15,17 +15,23 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
             && model.request.covers(&file.path)
             && (!file.is_frozen || model.request.thaws(&file.path))
     };
-    let mut unknown = Vec::new();
+    let mut planned = Vec::new();
     for file in model.citing.iter().filter(is_checked) {
         let references: Vec<Reference> = file.references().collect();
         let pairs: Vec<_> = references.iter().map(|reference| (reference.citation, reference.tracked)).collect();
-        for (reference, repair) in
-            references.iter().zip(repair::plan(&file.path, &pairs, &model.snapshot.files, Daring::Safe))
-        {
-            unknown.extend((reference.tracked.verdict == Verdict::Unknown).then_some(*reference));
-            findings.extend(stale(reference, repair));
-        }
+        let repairs = repair::plan(&file.path, &pairs, &model.snapshot.files, Daring::Safe);
+        planned.extend(references.into_iter().zip(repairs));
     }
+    // Only the work tree is ever repaired, so an earlier revision is spared the search.
+    if model.snapshot.is_work_tree {
+        hold_sealed(model, &mut planned);
+    }
+    let unknown: Vec<Reference> = planned
+        .iter()
+        .map(|(reference, _)| *reference)
+        .filter(|each| each.tracked.verdict == Verdict::Unknown)
+        .collect();
+    findings.extend(planned.into_iter().filter_map(|(reference, repair)| stale(&reference, repair)));
     let Some(first) = unknown.first() else { return };
     let (cause, remedy) = match &model.snapshot.repo.history {
         Err(reason) => (model.snapshot.repo.explain(reason), "check it where its history can be read"),
@@ -42,6 +48,19 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     let help = format!("{remedy}; or run `roadmap pin` in a full clone and commit roadmap.lock");
     findings
         .push(on(Rule::UncheckedRef, first, message).label("the first of them").help(help).subject("missing history"));
+}
+
+/// A finding must not offer a repair that `fix` refuses.
+fn hold_sealed(model: &Model, planned: &mut [(Reference, Repair)]) {
+    let mut offered: Vec<_> = planned.iter_mut().filter(|(_, repair)| matches!(repair, Repair::Make(_))).collect();
+    let mut edited: Vec<&str> = offered.iter().map(|(reference, _)| reference.file.path.as_str()).collect();
+    edited.dedup();
+    let seals = repair::seals(model.snapshot, &edited);
+    for (reference, repair) in &mut offered {
+        if let Some(sealer) = seals.get(reference.file.path.as_str()) {
+            *repair = Repair::Hold(Obstacle::SealedBy(sealer.clone()));
+        }
+    }
 }
 
 fn on(rule: Rule, reference: &Reference, message: String) -> Finding {

@@ -88,6 +88,10 @@ fn a_document_whose_digest_is_in_the_code_is_held_back() {
     let digest: String = sha2::Sha256::digest(notes).iter().map(|byte| format!("{byte:02x}")).collect();
     let repo = citing(notes);
     repo.commit(&[("src/sync.py", &sync(5)), ("seal.py", &format!("NOTES = '{digest}'\n"))]);
+    let checked = repo.exits(1, "check").out;
+    assert_has(&checked, &["holds this back", "SHA-256 is written in seal.py"]);
+    assert!(!checked.contains("fixable"), "{checked}");
+    assert!(!repo.exits(1, "check --format sarif").out.contains("artifactChanges"));
     assert_has(&repo.exits(1, "fix").out, &["SHA-256 is written in seal.py"]);
     assert_eq!(repo.read("notes.md"), notes);
 }
