@@ -151,7 +151,10 @@ impl Tracker<'_> {
             return Ok(tracked.doubted(Doubt::Rebased));
         }
         let tracked = self.conclude(case, own, case.moment, case.evidence)?;
-        if fit < Fit::Around
+        // Nobody cites a blank line, even in the right function.
+        let is_blank =
+            own.lines.len() == 1 && own.lines.end <= own.version.length() && own.version.is_blank(own.lines.start);
+        if (fit < Fit::Around || is_blank)
             && let Some(older) = self.read_against_older(case, own)?.filter(|older| older.now != tracked.now)
         {
             return Ok(older.doubted(Doubt::OlderVersion));

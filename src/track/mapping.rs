@@ -6,7 +6,10 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, InternedInput, Interner};
 
 use super::version::{BLANK, Version, only, squeeze};
-use crate::text::words;
+use crate::text::{indent_of, words};
+
+/// Into how many lines one line may have been broken.
+const LONGEST_WRAP: usize = 12;
 
 /// A run of old items, and the run of new ones that replaces it.
 pub type Hunk = (Range<usize>, Range<usize>);
@@ -171,7 +174,11 @@ impl LineMap {
             return Some(self.nearest(line))
                 .filter(|_| self.is_anchored(old, new, line) || self.is_between_replacements(line));
         };
-        let likeness = |other: usize| words::overlap(words::split(old.line(line)), words::split(new.line(other)));
+        let alike = |text: &str| words::overlap(words::split(old.line(line)), words::split(text));
+        let likeness = |other: usize| {
+            let whole = wrapped_statement(new, other..added.end).map_or(0.0, |lines| alike(new.slice(lines)));
+            whole.max(alike(new.line(other)))
+        };
         let aligned = added.start + (line - removed.start);
         let scored = added
             .clone()
@@ -189,6 +196,14 @@ impl LineMap {
             .iter()
             .all(|(old, new)| old.len() == new.len())
     }
+}
+
+/// The first of `lines` up to the line that closes its bracket, as a formatter breaks a statement that grew too long.
+fn wrapped_statement(version: &Version, lines: Range<usize>) -> Option<Range<usize>> {
+    let opener = Some(version.line(lines.start)).filter(|line| line.trim_end().ends_with(['(', '[']))?;
+    let is_outside = |line: &usize| indent_of(version.line(*line)) <= indent_of(opener);
+    let closer = lines.clone().skip(1).take(LONGEST_WRAP).find(is_outside)?;
+    version.line(closer).trim_start().starts_with([')', ']']).then(|| lines.start..closer + 1)
 }
 
 /// The single place in `new` that has these lines, told by their own text or else by their surroundings.

@@ -324,3 +324,48 @@ fn a_sentence_that_suits_only_the_code_before_its_commit_is_suspect() {
     repo.commit(&[("src/sync.py", &sync(20)), ("notes.md", notes)]);
     assert_eq!(repo.refs(), ["suspect src/sync.py 32", "fresh src/sync.py 2"]);
 }
+
+// EC-CITE-5
+#[test]
+fn a_name_still_stands_beside_a_citation_with_a_word_like_currently_between() {
+    let reader = "def read(pipe):\n    \"\"\"Take each remote error from the pipe.\"\"\"\n    return pipe.lines()\n";
+    let handler = "def handle(line):\n    raise Failure(line)\n\n";
+    let repo = Repo::with(&[("src/sync.py", reader)]);
+    let notes = "A remote error from the pipe is lost (`handle`, currently sync.py:2).\n";
+    repo.commit(&[("src/sync.py", &format!("{handler}{reader}")), ("notes.md", notes)]);
+    assert_eq!(repo.refs(), ["fresh src/sync.py 2"]);
+}
+
+// EC-CITE-3
+#[test]
+fn a_line_that_was_edited_and_broken_over_several_is_changed_and_not_gone() {
+    let start =
+        |condition: &str| format!("def start(eager, server):\n    log(server)\n{condition}        ask(server)\n");
+    let repo = Repo::with(&[
+        ("src/boot.py", &start("    if eager and server and server.needs_key:\n")),
+        ("notes.md", "The gate is at boot.py:3.\n"),
+    ]);
+    let wrapped = "    warn()\n    if (\n        eager\n        and server\n        and is_locked(server)\n    ):\n";
+    repo.commit(&[("src/boot.py", &start(wrapped))]);
+    assert_eq!(repo.refs(), ["changed src/boot.py 4"]);
+}
+
+// EC-CITE-5
+#[test]
+fn a_block_that_began_on_the_cited_line_before_its_commit_leaves_it_suspect() {
+    let branch = "    case \"servers.changed\":\n        count()\n        reload()\n";
+    let source = |above: &str| format!("match event:\n{above}{branch}");
+    let repo = Repo::with(&[("src/sync.py", &source("    case \"status\":\n        show()\n"))]);
+    let notes = "The `case \"servers.changed\":` handler in sync.py:4 falls through.\n";
+    repo.commit(&[("src/sync.py", &source("")), ("notes.md", notes)]);
+    assert_eq!(repo.refs(), ["suspect src/sync.py 2"]);
+}
+
+// EC-CITE-5
+#[test]
+fn a_blank_line_in_the_named_function_is_no_proof_of_the_version() {
+    let source = |above: &str| format!("def upload(job):\n{above}    check(job)\n\n    send(job)\n");
+    let repo = Repo::with(&[("src/sync.py", &source(""))]);
+    repo.commit(&[("src/sync.py", &source("    log(job)\n")), ("notes.md", "`upload` (around sync.py:4) retries.\n")]);
+    assert_eq!(repo.refs(), ["suspect src/sync.py 5"]);
+}

@@ -48,10 +48,10 @@ fn as_name(written: &str) -> Option<String> {
     Some(name.to_owned())
 }
 
-/// `` `_send` (`a.py:12`) ``, `` `_send` at `a.py:12` `` and ``(`_send`, `a.py:12`)``
+/// `` `_send` (`a.py:12`) ``, `` `_send` at `a.py:12` `` and ``(`_send`, currently `a.py:12`)``
 fn name_before(before: &str) -> Option<String> {
     let form = pattern!(
-        r"(\()?`+([A-Za-z_][A-Za-z0-9_.:]*)(?:\([^`]*\))?`+\**(?:\s*\((?:at\s+)?|\s+(?:at|in|@)\s+|(,\s*))[`\[]*$"
+        r"(\()?`+([A-Za-z_][A-Za-z0-9_.:]*)(?:\([^`]*\))?`+\**(?:\s*\((?:at\s+)?|\s+(?:at|in|@)\s+|(,\s*))(?:(?:currently|now|around|near)\s+(?:at\s+)?)?[`\[]*$"
     );
     let found = form.captures(before)?;
     let ends_a_list = pattern!(r"`\**(,? and|,? or| ?[,/+→])\s*\**$").is_match(&before[..found.get_match().start()]);
