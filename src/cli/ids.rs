@@ -5,7 +5,8 @@ use super::{Status, output};
 use crate::model::Request;
 use crate::review::numbering;
 use crate::text::words::count;
-use crate::track::repair::{Obstacle, seals};
+use crate::track::repair::Obstacle;
+use crate::track::seal::seals;
 
 /// Give an ID to each criterion that has none
 #[derive(clap::Args)]

@@ -65,7 +65,7 @@ fn descriptor(rule: &Rule) -> Descriptor {
 pub fn sarif(findings: &[Finding]) -> anyhow::Result<String> {
     let mut occurrences: BTreeMap<String, usize> = BTreeMap::new();
     let outcome = |finding: &Finding| {
-        let identity = crate::track::repair::sha256(
+        let identity = crate::track::seal::sha256(
             format!("{}\n{}\n{}", finding.rule.name(), finding.path, finding.subject).as_bytes(),
         );
         let occurrence = *occurrences.entry(identity.clone()).and_modify(|seen| *seen += 1).or_insert(1);

@@ -65,7 +65,7 @@ fn plan_note(model: &Model, doc: usize) -> Option<String> {
     let plan = model.documents[doc].plan.as_ref()?;
     let (recorded, current) = (
         plan.roadmap_sha256.as_ref()?,
-        crate::track::repair::sha256(&model.snapshot.bytes(model.path(plan.answers?)).ok()?),
+        crate::track::seal::sha256(&model.snapshot.bytes(model.path(plan.answers?)).ok()?),
     );
     let verdict = if current.starts_with(recorded.trim_end_matches(['…', '.'])) {
         "is the roadmap as it stands"

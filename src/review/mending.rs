@@ -8,6 +8,7 @@ use crate::rules;
 use crate::spec::Citation;
 use crate::text::{Edit, Text};
 use crate::track::repair::{self, Daring, Obstacle, Repair};
+use crate::track::seal::seals;
 use crate::track::{Evidence, Lock, citations_in};
 
 pub struct Mending<'m> {
@@ -28,7 +29,7 @@ pub fn plan<'m>(model: &'m Model, daring: Daring) -> Vec<Mending<'m>> {
         .collect();
     let edited: Vec<&str> =
         plans.iter().filter(|plan| !plan.repaired.is_empty()).map(|plan| plan.file.path.as_str()).collect();
-    let seals = repair::seals(model.snapshot, &edited);
+    let seals = seals(model.snapshot, &edited);
     for plan in &mut plans {
         if let Some(sealer) = seals.get(plan.file.path.as_str()) {
             plan.rewrite.edits.clear();

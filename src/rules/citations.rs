@@ -7,6 +7,7 @@ use crate::config::Rule;
 use crate::model::{Citations, Model, Reference};
 use crate::text::words::{count, list};
 use crate::track::repair::{self, Daring, Obstacle, Repair};
+use crate::track::seal::seals;
 use crate::track::{Doubt, Verdict};
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
@@ -55,7 +56,7 @@ fn hold_sealed(model: &Model, planned: &mut [(Reference, Repair)]) {
     let mut offered: Vec<_> = planned.iter_mut().filter(|(_, repair)| matches!(repair, Repair::Make(_))).collect();
     let mut edited: Vec<&str> = offered.iter().map(|(reference, _)| reference.file.path.as_str()).collect();
     edited.dedup();
-    let seals = repair::seals(model.snapshot, &edited);
+    let seals = seals(model.snapshot, &edited);
     for (reference, repair) in &mut offered {
         if let Some(sealer) = seals.get(reference.file.path.as_str()) {
             *repair = Repair::Hold(Obstacle::SealedBy(sealer.clone()));

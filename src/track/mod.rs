@@ -16,6 +16,7 @@ mod pins;
 mod recall;
 pub mod repair;
 mod resolve;
+pub mod seal;
 mod verdict;
 mod version;
 

@@ -1,14 +1,7 @@
 //! The edits that bring a document's citations up to date, and the reasons to hold some back.
 
-use std::collections::BTreeMap;
-
-use aho_corasick::AhoCorasick;
-use rayon::prelude::*;
-use sha2::{Digest, Sha256};
-
 use super::{Place, Tracked, Verdict};
-use crate::config::Scope;
-use crate::repo::{FileIndex, Snapshot, paths};
+use crate::repo::{FileIndex, paths};
 use crate::spec::Citation;
 use crate::spec::citation::FileName;
 use crate::text::Edit;
@@ -128,30 +121,4 @@ fn path_edits(doc: &str, file: &FileName, old_path: &str, new_path: &str, files:
         Edit { span: span.clone(), replacement: if is_a_name { paths::name(new_path) } else { new_path }.to_owned() }
     });
     Some(label.into_iter().chain(link).chain(repeated).collect())
-}
-
-pub fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// For each of these documents whose SHA-256 is written in a file that is not Markdown, that file.
-pub fn seals<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, String> {
-    let digests = |doc: &&str| {
-        [
-            snapshot.bytes(doc).map(|bytes| sha256(&bytes)),
-            snapshot.text(doc).map(|text| sha256(text.as_str().as_bytes())),
-        ]
-        .map(Result::unwrap_or_default)
-    };
-    let digests: Vec<String> = docs.iter().flat_map(digests).map(|digest| format!("{digest:-<64}")).collect();
-    let Some(finder) =
-        AhoCorasick::builder().ascii_case_insensitive(true).build(&digests).ok().filter(|_| !docs.is_empty())
-    else {
-        return BTreeMap::new();
-    };
-    let sealing = snapshot.files.all().par_iter().filter(|path| !Scope::is_markdown(path)).flat_map_iter(|path| {
-        let bytes = snapshot.bytes(path).unwrap_or_default();
-        finder.find_iter(&bytes).map(|found| (docs[found.pattern().as_usize() / 2], path.clone())).collect::<Vec<_>>()
-    });
-    sealing.collect::<Vec<_>>().into_iter().rev().collect()
 }

@@ -80,12 +80,16 @@ fn a_path_changes_only_if_all_that_share_it_went_the_same_way() {
     assert_eq!(repo.read("notes.md"), "Alone: `src/send.py:3`\n\nTogether: `src/sync.py:1,9`\n");
 }
 
+fn sha256(text: &str) -> String {
+    use sha2::Digest;
+    sha2::Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 // EC-FIX-6
 #[test]
 fn a_document_whose_digest_is_in_the_code_is_held_back() {
-    use sha2::Digest;
     let notes = "See sync.py:8.\n";
-    let digest: String = sha2::Sha256::digest(notes).iter().map(|byte| format!("{byte:02x}")).collect();
+    let digest = sha256(notes);
     let repo = citing(notes);
     repo.commit(&[("src/sync.py", &sync(5)), ("seal.py", &format!("NOTES = '{digest}'\n"))]);
     let checked = repo.exits(1, "check").out;
@@ -94,6 +98,20 @@ fn a_document_whose_digest_is_in_the_code_is_held_back() {
     assert!(!repo.exits(1, "check --format sarif").out.contains("artifactChanges"));
     assert_has(&repo.exits(1, "fix").out, &["SHA-256 is written in seal.py"]);
     assert_eq!(repo.read("notes.md"), notes);
+}
+
+// EC-FIX-6
+#[test]
+fn a_digest_is_found_at_any_offset_and_seals_each_copy_of_the_document() {
+    let notes = "See sync.py:8.\n";
+    let repo = citing(notes);
+    repo.commit(&[("copy.md", notes)]);
+    repo.commit(&[("src/sync.py", &sync(5))]);
+    for offset in 0..32 {
+        repo.write("seal.txt", " ".repeat(offset) + &sha256(notes).to_uppercase());
+        repo.exits(1, "fix");
+        assert_eq!([repo.read("notes.md"), repo.read("copy.md")], [notes, notes], "at offset {offset}");
+    }
 }
 
 // EC-FIX-7
