@@ -1,4 +1,4 @@
-//! Decides which citations need a verdict, and gets them.
+//! Decides which citations need a verdict, and gets their verdicts and repairs.
 
 use std::ops::Range;
 
@@ -6,14 +6,31 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::offers::OfferSite;
-use super::{Citations, Citing, Model, State};
+use super::{Citations, Citing, Model, Reference, State};
+use crate::track::repair::{self, Daring, Repair};
 
 impl Model<'_> {
+    /// A frozen file is live too when it is asked for by name.
+    pub fn is_live_file(&self, file: &Citing) -> bool {
+        !file.is_frozen || self.request.thaws(&file.path)
+    }
+
+    /// The files whose citations `check` reports and `fix` repairs.
+    pub fn live_files(&self) -> impl Iterator<Item = &Citing> {
+        self.citing.iter().filter(|file| self.request.covers(&file.path) && self.is_live_file(file))
+    }
+
+    /// Each of a file's references, with what to do about it.
+    pub fn repairs<'f>(&self, file: &'f Citing, daring: Daring) -> Vec<(Reference<'f>, Repair)> {
+        let pairs: Vec<_> = file.references().map(|reference| (reference.citation, reference.tracked)).collect();
+        file.references().zip(repair::plan(&file.path, &pairs, &self.snapshot.files, daring)).collect()
+    }
+
     fn wants_all(&self, file: &Citing) -> bool {
         self.request.covers(&file.path)
             && match self.request.citations {
                 Citations::Linking => false,
-                Citations::Live => !file.is_frozen || self.request.thaws(&file.path),
+                Citations::Live => self.is_live_file(file),
                 Citations::All => true,
             }
     }

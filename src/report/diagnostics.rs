@@ -104,11 +104,8 @@ pub fn text(model: &Model, findings: &[Finding], passed_over: &PassedOver, shows
 
 pub fn summary(model: &Model, findings: &[Finding], passed_over: &PassedOver) -> String {
     let criteria = crate::review::audit::in_scope(model);
-    let (live, frozen): (Vec<_>, Vec<_>) = model
-        .citing
-        .iter()
-        .filter(|file| model.request.covers(&file.path))
-        .partition(|file| !file.is_frozen || model.request.thaws(&file.path));
+    let (live, frozen): (Vec<_>, Vec<_>) =
+        model.citing.iter().filter(|file| model.request.covers(&file.path)).partition(|file| model.is_live_file(file));
     let citations: usize = live.iter().map(|file| file.references().count()).sum();
     let citing = live.iter().filter(|file| file.references().next().is_some()).map(|file| file.path.as_str());
     let files: std::collections::BTreeSet<&str> =

@@ -7,7 +7,7 @@ use crate::model::{Citing, Model, Reference};
 use crate::rules;
 use crate::spec::Citation;
 use crate::text::{Edit, Text};
-use crate::track::repair::{self, Daring, Obstacle, Repair};
+use crate::track::repair::{Daring, Obstacle, Repair};
 use crate::track::seal::seals;
 use crate::track::{Evidence, Lock, citations_in};
 
@@ -19,11 +19,8 @@ pub struct Mending<'m> {
 }
 
 pub fn plan<'m>(model: &'m Model, daring: Daring) -> Vec<Mending<'m>> {
-    let live = model
-        .citing
-        .iter()
-        .filter(|file| model.request.covers(&file.path) && (!file.is_frozen || model.request.thaws(&file.path)));
-    let mut plans: Vec<Mending> = live
+    let mut plans: Vec<Mending> = model
+        .live_files()
         .map(|file| plan_file(model, file, daring))
         .filter(|plan| !plan.repaired.is_empty() || !plan.held.is_empty())
         .collect();
@@ -46,17 +43,14 @@ fn plan_file<'m>(model: &'m Model, file: &'m Citing, daring: Daring) -> Mending<
             None => rules::is_ignored_in_source(&file.text, rule, reference.line()),
         })
     };
-    let references: Vec<Reference> = file.references().collect();
-    let pairs: Vec<_> = references.iter().map(|reference| (reference.citation, reference.tracked)).collect();
     let mut plan = Mending {
         file,
         rewrite: Rewrite { path: file.path.clone(), text: Arc::clone(&file.text), edits: Vec::new() },
         repaired: Vec::new(),
         held: Vec::new(),
     };
-    let repairs = references.iter().copied().zip(repair::plan(&file.path, &pairs, &model.snapshot.files, daring));
     let mut made = Vec::new();
-    for (reference, repair) in repairs.filter(|(reference, _)| !is_ignored(reference)) {
+    for (reference, repair) in model.repairs(file, daring).into_iter().filter(|(reference, _)| !is_ignored(reference)) {
         match repair {
             Repair::Make(edits) => made.push((reference, edits)),
             Repair::Hold(obstacle) => plan.held.push((reference, obstacle)),

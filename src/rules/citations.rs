@@ -6,23 +6,15 @@ use super::Finding;
 use crate::config::Rule;
 use crate::model::{Citations, Model, Reference};
 use crate::text::words::{count, list};
-use crate::track::repair::{self, Daring, Obstacle, Repair};
+use crate::track::repair::{Daring, Obstacle, Repair};
 use crate::track::seal::seals;
 use crate::track::{Doubt, Verdict};
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
-    let is_checked = |file: &&crate::model::Citing| {
-        model.request.citations != Citations::Linking
-            && model.request.covers(&file.path)
-            && (!file.is_frozen || model.request.thaws(&file.path))
-    };
-    let mut planned = Vec::new();
-    for file in model.citing.iter().filter(is_checked) {
-        let references: Vec<Reference> = file.references().collect();
-        let pairs: Vec<_> = references.iter().map(|reference| (reference.citation, reference.tracked)).collect();
-        let repairs = repair::plan(&file.path, &pairs, &model.snapshot.files, Daring::Safe);
-        planned.extend(references.into_iter().zip(repairs));
+    if model.request.citations == Citations::Linking {
+        return;
     }
+    let mut planned: Vec<_> = model.live_files().flat_map(|file| model.repairs(file, Daring::Safe)).collect();
     // Only the work tree is ever repaired, so an earlier revision is spared the search.
     if model.snapshot.is_work_tree {
         hold_sealed(model, &mut planned);
