@@ -80,7 +80,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let mut passed_over =
         PassedOver { baselined: known.subtract(&mut findings, &session.snapshot.files), preexisting: 0 };
     if let Some(base) = base.filter(|_| findings.iter().any(|finding| finding.rule != Rule::UncheckedRef)) {
-        let snapshot = Snapshot::at(session.repo, base)?;
+        let snapshot = std::sync::Arc::new(Snapshot::at(session.repo, base)?);
         let mut earlier = rules::check(&Model::build(&snapshot, session.config, None, model.request.clone())?);
         Known::read(session.repo)?.subtract(&mut earlier, &snapshot.files);
         passed_over.preexisting = Known::of(&earlier).subtract(&mut findings, &session.snapshot.files);

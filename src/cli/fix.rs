@@ -31,7 +31,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     )?;
     let plans = mending::plan(model, if args.takes_risks { Daring::Unsafe } else { Daring::Safe });
     let (mut lock, mut status, mut out, mut repaired, mut files) =
-        (model.tracker.lock.clone(), Status::Passed, String::new(), 0, 0);
+        (model.lock.clone(), Status::Passed, String::new(), 0, 0);
     for plan in plans.iter().filter(|plan| !plan.repaired.is_empty()) {
         if args.dry_run {
             out += &output::diff(&plan.rewrite);
@@ -48,7 +48,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         (repaired, files) = (repaired + plan.repaired.len(), files + 1);
     }
     if repaired > 0
-        && lock.pins != model.tracker.lock.pins
+        && lock.pins != model.lock.pins
         && (lock.exists() || lock.pins.values().any(|pins| !pins.is_empty()))
         && lock.write(session.repo)?
     {

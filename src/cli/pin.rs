@@ -55,7 +55,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         );
         lock
     } else {
-        let mut lock = model.tracker.lock.clone();
+        let mut lock = model.lock.clone();
         for (doc, line) in model.request.named.iter().zip(lines) {
             out.extend(
                 pinning::accept(model, &mut lock, doc, line)?

@@ -37,9 +37,9 @@ pub struct ResultFiles {
 
 pub struct Session {
     pub folder: PathBuf,
-    pub repo: &'static Repo,
+    pub repo: &'static std::sync::Arc<Repo>,
     pub config: &'static Config,
-    pub snapshot: &'static Snapshot<'static>,
+    pub snapshot: &'static std::sync::Arc<Snapshot>,
 }
 
 fn keep<T>(value: T) -> &'static T {
@@ -65,7 +65,7 @@ fn find_config(repo: &Repo) -> Result<(String, Vec<u8>)> {
 impl Session {
     pub fn open(options: &Options) -> Result<Self> {
         let start = options.directory.clone().unwrap_or_else(|| PathBuf::from("."));
-        let repo = keep(Repo::open(&start, !options.no_cache)?);
+        let repo = keep(std::sync::Arc::new(Repo::open(&start, !options.no_cache)?));
         let folder = paths::canonical(&start)?;
         let (name, bytes) = match &options.config {
             Some(file) => (
@@ -76,7 +76,7 @@ impl Session {
             None => find_config(repo)?,
         };
         let config = Config::parse(&name, Text::from_bytes(bytes).ok_or_else(|| anyhow!("{name} is not text"))?)?;
-        Ok(Self { folder, repo, config: keep(config), snapshot: keep(Snapshot::work_tree(repo)) })
+        Ok(Self { folder, repo, config: keep(config), snapshot: keep(Snapshot::work_tree(repo).into()) })
     }
 
     /// A path from the command line, relative to the root. It need not exist.

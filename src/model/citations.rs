@@ -47,7 +47,7 @@ impl Model<'_> {
         citing.par_iter_mut().with_max_len(1).for_each(|file| {
             let is_whole = self.wants_all(file) && (self.request.citations == Citations::All || !self.is_plan(file));
             let spans = file.doc.and_then(|doc| linking.get(&doc)).map_or(&[][..], Vec::as_slice);
-            file.tracked = self.tracker.track(&file.path, &file.text, &file.citations, |citation| {
+            file.tracked = self.tracker().track(&file.path, &file.text, &file.citations, |citation| {
                 is_whole || spans.iter().any(|span| span.contains(&citation.span.start))
             });
         });
@@ -67,7 +67,7 @@ impl Model<'_> {
             .par_iter_mut()
             .with_max_len(1)
             .filter(is_due)
-            .for_each(|file| file.tracked = self.tracker.track(&file.path, &file.text, &file.citations, |_| true));
+            .for_each(|file| file.tracked = self.tracker().track(&file.path, &file.text, &file.citations, |_| true));
         self.citing = citing;
     }
 }

@@ -23,7 +23,7 @@ use crate::proof::{Results, Suite};
 use crate::repo::{Snapshot, paths};
 use crate::spec::ids::Grammar;
 use crate::spec::{self, Document};
-use crate::track::{Lock, Tracker};
+use crate::track::{Lock, Tracker, Versions};
 
 pub use documents::{Wording, read_documents, summarise, wording};
 pub use graph::{Graph, Node};
@@ -50,12 +50,13 @@ pub struct Request {
 }
 
 pub struct Model<'a> {
-    pub snapshot: &'a Snapshot<'a>,
+    pub snapshot: &'a Snapshot,
     pub config: &'a Config,
     pub results: Option<&'a Results>,
     pub request: Request,
-    pub suite: Suite<'a>,
-    pub tracker: Tracker<'a>,
+    pub suite: Suite,
+    pub lock: Lock,
+    versions: Versions,
     pub documents: Vec<Document>,
     pub phases: Vec<Phase>,
     pub criteria: Vec<Criterion>,
@@ -84,7 +85,7 @@ impl Request {
 
 impl<'a> Model<'a> {
     pub fn build(
-        snapshot: &'a Snapshot<'a>,
+        snapshot: &'a std::sync::Arc<Snapshot>,
         config: &'a Config,
         results: Option<&'a Results>,
         request: Request,
@@ -102,8 +103,9 @@ impl<'a> Model<'a> {
             config,
             results,
             request,
-            suite: Suite::new(snapshot),
-            tracker: Tracker::new(snapshot, Lock::read(snapshot)?),
+            suite: Suite::new(std::sync::Arc::clone(snapshot)),
+            lock: Lock::read(snapshot)?,
+            versions: Versions::default(),
             frozen: documents
                 .iter()
                 .map(|document| is_frozen(document) || roadmap_of(document).is_some_and(is_frozen))
@@ -140,6 +142,10 @@ impl<'a> Model<'a> {
         model.judge_phases();
         model.track_live_plans();
         Ok(model)
+    }
+
+    pub fn tracker(&self) -> Tracker<'_> {
+        Tracker::new(self.snapshot, &self.lock, &self.versions)
     }
 
     /// The criterion as its document has it.

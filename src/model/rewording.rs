@@ -7,11 +7,11 @@ use crate::repo::{Commit, History, Step};
 use crate::spec::Claim;
 use crate::text::{pattern, words};
 
-pub struct Rewording {
+pub struct Rewording<'m> {
     pub criterion: usize,
     pub old_text: String,
     /// `None` for an edit that is not committed yet.
-    pub commit: Option<&'static Commit>,
+    pub commit: Option<&'m Commit>,
 }
 
 /// The words of the claim itself. Saying what proves it, or correcting a capital, rewords nothing.
@@ -26,8 +26,8 @@ fn claim_words(text: &str) -> Vec<String> {
 }
 
 impl Model<'_> {
-    pub fn rewordings(&self) -> Vec<Rewording> {
-        let Some((history, tip)) = self.snapshot.history().zip(self.snapshot.tip) else { return Vec::new() };
+    pub fn rewordings(&self) -> Vec<Rewording<'_>> {
+        let Some((history, tip)) = self.snapshot.history().zip(self.snapshot.tip()) else { return Vec::new() };
         let is_watched = |criterion: &Criterion| {
             criterion.claim == Claim::Done
                 && !criterion.evidence.tests.is_empty()
@@ -42,7 +42,7 @@ impl Model<'_> {
         found
     }
 
-    fn last_rewordings(&self, history: &History, tip: &'static Commit, criteria: &[usize]) -> Vec<Rewording> {
+    fn last_rewordings<'m>(&self, history: &'m History, tip: &'m Commit, criteria: &[usize]) -> Vec<Rewording<'m>> {
         let path = self.path(self.criteria[criteria[0]].doc);
         let Ok(Some(committed)) = history.file(tip, path) else { return Vec::new() };
         let uncommitted = self.snapshot.differs_from(tip, path).then_some((None, committed));
@@ -82,7 +82,7 @@ impl Model<'_> {
         found
     }
 
-    fn has_newer_evidence(&self, history: &History, tip: &'static Commit, rewording: &Rewording) -> bool {
+    fn has_newer_evidence(&self, history: &History, tip: &Commit, rewording: &Rewording) -> bool {
         let evidence = &self.criteria[rewording.criterion].evidence;
         let plans = evidence.plan_items.iter().map(|&(doc, _)| self.path(doc));
         let files: std::collections::BTreeSet<&str> = evidence

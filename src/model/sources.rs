@@ -29,7 +29,7 @@ pub type NamedTests = FxHashMap<String, Vec<FoundTest>>;
 
 impl<'a> Model<'a> {
     pub(super) fn scan_sources(&self, scanner: &Scanner, test_names: &[String]) -> Vec<(&'a str, Scanned)> {
-        let (cache, finder) = (self.snapshot.repo.cache, AhoCorasick::new(test_names).ok());
+        let (cache, finder) = (&*self.snapshot.repo.cache, AhoCorasick::new(test_names).ok());
         let sought = digest_of(&(scanner.digest, test_names));
         let scan = |path: &str| {
             let wants_citations = self.request.citations != Citations::Linking && self.request.covers(path);

@@ -189,7 +189,7 @@ impl Model<'_> {
             .chain(self.criteria.iter_mut().flat_map(|criterion| &mut criterion.blockers))
             .collect();
         let mut waiting: FxHashSet<u32> = blockers.iter().map(|blocker| blocker.pull_request).collect();
-        let Some((history, tip)) = self.snapshot.history().zip(self.snapshot.tip) else { return };
+        let Some((history, tip)) = self.snapshot.history().zip(self.snapshot.tip()) else { return };
         let mut ancestry = history.ancestry(tip);
         while !waiting.is_empty()
             && let Some(commit) = ancestry.next()

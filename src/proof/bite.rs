@@ -145,7 +145,7 @@ pub struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(snapshot: &'a Snapshot<'a>, limit: Duration) -> Result<Self> {
+    pub fn new(snapshot: &'a Snapshot, limit: Duration) -> Result<Self> {
         Ok(Self { scratch: Scratch::copy(snapshot)?, limit, baselines: BTreeMap::new() })
     }
 

@@ -11,11 +11,11 @@ use crate::repo::{Snapshot, paths};
 
 pub struct Scratch<'a> {
     folder: tempfile::TempDir,
-    source: &'a Snapshot<'a>,
+    source: &'a Snapshot,
 }
 
 impl<'a> Scratch<'a> {
-    pub fn copy(source: &'a Snapshot<'a>) -> Result<Self> {
+    pub fn copy(source: &'a Snapshot) -> Result<Self> {
         let scratch = Self { folder: tempfile::Builder::new().prefix("roadmap-bite-").tempdir()?, source };
         for path in source.files.all() {
             scratch.restore(path).with_context(|| format!("cannot copy {path} to a scratch folder"))?;

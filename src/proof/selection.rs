@@ -38,8 +38,8 @@ pub struct Emptiness {
 }
 
 /// The test files of a snapshot, each parsed when first needed.
-pub struct Suite<'a> {
-    pub snapshot: &'a Snapshot<'a>,
+pub struct Suite {
+    pub snapshot: Arc<Snapshot>,
     outlines: Memo<String, Arc<Outline>>,
     manifests: Memo<String, Option<Arc<toml::Table>>>,
     /// By the path of a Cargo manifest.
@@ -50,8 +50,8 @@ pub struct Suite<'a> {
 /// A test file and what is in it.
 pub(super) type Parsed<'a> = (&'a str, Arc<Outline>);
 
-impl<'a> Suite<'a> {
-    pub fn new(snapshot: &'a Snapshot<'a>) -> Self {
+impl Suite {
+    pub fn new(snapshot: Arc<Snapshot>) -> Self {
         Self {
             snapshot,
             outlines: Memo::default(),
@@ -82,7 +82,7 @@ impl<'a> Suite<'a> {
     }
 
     /// The files under a folder that are of the language and may hold tests.
-    pub(super) fn test_files(&self, folder: &str, is_wanted: impl Fn(Language) -> bool + Sync) -> Vec<&'a str> {
+    pub(super) fn test_files(&self, folder: &str, is_wanted: impl Fn(Language) -> bool + Sync) -> Vec<&str> {
         let holds_tests = |path: &str, language: Language| match language {
             Language::Rust | Language::Java => {
                 self.snapshot.load(path).is_ok_and(|text| language.may_hold_tests(path, text.as_str()))

@@ -30,10 +30,10 @@ const SOURCES: [&str; 7] =
 const SOUND_LOCK: &str = include_str!("../../tests/fixtures/lock-v1");
 
 /// A folder with a test in each language, for commands to select from.
-static PROJECT: LazyLock<Snapshot> = LazyLock::new(|| {
+static PROJECT: LazyLock<Arc<Snapshot>> = LazyLock::new(|| {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/project");
-    let repo = Repo { root: folder, history: Err(crate::repo::NoHistory::NoGit), cache: &NO_CACHE };
-    Snapshot::work_tree(Box::leak(Box::new(repo)))
+    let repo = Repo { root: folder, history: Err(crate::repo::NoHistory::NoGit), cache: Cache::open(None).into() };
+    Arc::new(Snapshot::work_tree(&Arc::new(repo)))
 });
 static NO_CACHE: LazyLock<Cache> = LazyLock::new(|| Cache::open(None));
 
@@ -121,7 +121,7 @@ proptest! {
     // EC-FILES-7
     #[test]
     fn commands(runner in select(COMMANDS.split('¦').take(9).collect::<Vec<_>>()), rest in soup(COMMANDS), most in 0..60usize) {
-        static SUITE: LazyLock<Suite> = LazyLock::new(|| Suite::new(&PROJECT));
+        static SUITE: LazyLock<Suite> = LazyLock::new(|| Suite::new(Arc::clone(&PROJECT)));
         let code = Text::new(runner.chars().chain(rest.chars().take(most)).collect()).as_str().to_owned();
         let snippet = Snippet { code, span: 0..0, is_offered: true };
         let command = Command::read(&snippet, DOCUMENTS[0], &PROJECT.files, &[]).unwrap();
@@ -138,7 +138,8 @@ proptest! {
             Err(error) => assert!(error.to_string().starts_with("roadmap.lock") && error.to_string().contains("help:")),
             Ok(lock) => {
                 let text = Arc::new(Text::new("Retries are at `sync.py:9-11`, as in requests/api.py:5.".to_owned()));
-                let verdicts = Tracker::new(&PROJECT, lock).track("notes.md", &text, &spec::citations(text.as_str()), |_| true);
+                let versions = crate::track::Versions::default();
+                let verdicts = Tracker::new(&PROJECT, &lock, &versions).track("notes.md", &text, &spec::citations(text.as_str()), |_| true);
                 assert_eq!(verdicts.iter().flatten().count(), 2);
             }
         }

@@ -16,7 +16,6 @@ use crate::text::Text;
 /// How many commits a thread compares in one go, so that their trees are still at hand.
 const RUN: usize = 48;
 
-/// Commits live until the process ends, so they link to each other by plain reference.
 pub struct Commit {
     pub id: ObjectId,
     pub author: String,
@@ -29,13 +28,18 @@ pub struct Commit {
     edges: Vec<Edge>,
     is_cut_off: bool,
     claimed: AtomicBool,
+    index: CommitIndex,
 }
+
+/// A commit's place among those that a [`History`] has read.
+#[derive(Clone, Copy)]
+struct CommitIndex(usize);
 
 /// The link to one parent. A root commit has a single edge, to nothing.
 #[derive(Default)]
 struct Edge {
     parent_id: Option<ObjectId>,
-    parent: OnceLock<Result<&'static Commit, Missing>>,
+    parent: OnceLock<Result<CommitIndex, Missing>>,
     changes: OnceLock<Result<Changes, Missing>>,
 }
 
@@ -52,8 +56,8 @@ fn sieve_bit(path: &str) -> u128 {
 
 /// A commit, and the parent through which it was reached.
 #[derive(Clone, Copy)]
-pub struct Step {
-    pub commit: &'static Commit,
+pub struct Step<'h> {
+    pub commit: &'h Commit,
     pub parent: usize,
 }
 
@@ -87,6 +91,7 @@ impl Commit {
             is_cut_off: is_cut_off && edges[0].parent_id.is_some(),
             edges,
             claimed: AtomicBool::new(false),
+            index: CommitIndex(0),
         })
     }
 
@@ -99,28 +104,31 @@ impl Commit {
 #[derive(Default)]
 struct Descent {
     queue: BinaryHeap<(i64, ObjectId)>,
-    reached_from: FxHashMap<ObjectId, Option<Step>>,
-    order: Vec<&'static Commit>,
+    reached_from: FxHashMap<ObjectId, Option<(CommitIndex, usize)>>,
+    order: Vec<CommitIndex>,
 }
 
 pub struct History {
     pub git: Git,
-    cache: &'static Cache,
+    cache: Arc<Cache>,
     boundary: FxHashSet<ObjectId>,
     incoming: Vec<ObjectId>,
-    commits: Memo<ObjectId, Result<&'static Commit, Missing>>,
+    /// Only ever appended to, so a commit can be lent out while others are read.
+    read: boxcar::Vec<Commit>,
+    commits: Memo<ObjectId, Result<CommitIndex, Missing>>,
     trees: Trees,
     descents: Memo<ObjectId, Arc<Mutex<Descent>>>,
-    reflog: OnceLock<FxHashMap<(&'static str, i64), Vec<&'static Commit>>>,
+    reflog: OnceLock<FxHashMap<(String, i64), Vec<CommitIndex>>>,
 }
 
 impl History {
-    pub(super) fn new(git: Git, cache: &'static Cache) -> Self {
+    pub(super) fn new(git: Git, cache: Arc<Cache>) -> Self {
         Self {
             boundary: git.shallow_boundary(),
             incoming: git.incoming(),
             git,
             cache,
+            read: boxcar::Vec::new(),
             commits: Memo::default(),
             trees: Trees::default(),
             descents: Memo::default(),
@@ -137,24 +145,29 @@ impl History {
         !self.is_shallow() && self.incoming.is_empty()
     }
 
-    pub fn commit(&self, id: ObjectId) -> Result<&'static Commit, Missing> {
-        self.commits.get(id, || {
+    pub fn commit(&self, id: ObjectId) -> Result<&Commit, Missing> {
+        let index = self.commits.get(id, || {
             let commit = Commit::parse(id, &self.git.read(id)?, self.boundary.contains(&id)).ok_or(Missing)?;
-            Ok(&*Box::leak(Box::new(commit)))
-        })
+            Ok(CommitIndex(self.read.push_with(|index| Commit { index: CommitIndex(index), ..commit })))
+        })?;
+        Ok(self.at(index))
+    }
+
+    fn at(&self, index: CommitIndex) -> &Commit {
+        &self.read[index.0]
     }
 
     /// `None` in a repository with no commit yet.
-    pub fn head(&self) -> Option<&'static Commit> {
+    pub fn head(&self) -> Option<&Commit> {
         self.resolve("HEAD").ok()
     }
 
-    pub fn resolve(&self, revision: &str) -> Result<&'static Commit> {
+    pub fn resolve(&self, revision: &str) -> Result<&Commit> {
         self.commit(self.git.resolve(revision)?).map_err(|Missing| anyhow!("the commit `{revision}` cannot be read"))
     }
 
     /// Where `HEAD` branched off from `revision`.
-    pub fn merge_base(&self, revision: &str) -> Result<&'static Commit> {
+    pub fn merge_base(&self, revision: &str) -> Result<&Commit> {
         let base = self.git.merge_base(self.resolve(revision)?.id, self.resolve("HEAD")?.id);
         base.and_then(|id| self.commit(id).ok()).ok_or_else(|| {
             anyhow!("`{revision}` and HEAD share no commit in this clone\nhelp: fetch the whole history with `git fetch --unshallow`")
@@ -162,27 +175,31 @@ impl History {
     }
 
     /// The commits that an unfinished merge, rebase or cherry-pick is bringing in.
-    pub fn incoming(&self) -> Vec<&'static Commit> {
+    pub fn incoming(&self) -> Vec<&Commit> {
         self.incoming.iter().filter_map(|&id| self.commit(id).ok()).collect()
     }
 
     /// `None` for a root commit; `Missing` at the edge of a shallow clone.
-    pub fn parent(&self, commit: &Commit, index: usize) -> Result<Option<&'static Commit>, Missing> {
+    pub fn parent(&self, commit: &Commit, index: usize) -> Result<Option<&Commit>, Missing> {
         let Some(Edge { parent_id: Some(id), parent, .. }) = commit.edges.get(index) else { return Ok(None) };
-        if commit.is_cut_off { Err(Missing) } else { parent.get_or_init(|| self.commit(*id)).map(Some) }
+        if commit.is_cut_off {
+            return Err(Missing);
+        }
+        let index = (*parent.get_or_init(|| Ok(self.commit(*id)?.index)))?;
+        Ok(Some(self.at(index)))
     }
 
     /// `commit`, its first parent, that one's first parent, and so on, as far as the clone goes.
-    pub fn first_parents(&self, commit: &'static Commit) -> impl Iterator<Item = &'static Commit> {
+    pub fn first_parents<'h>(&'h self, commit: &'h Commit) -> impl Iterator<Item = &'h Commit> {
         std::iter::successors(Some(commit), |commit| self.parent(commit, 0).ok().flatten())
     }
 
     /// The files that a commit changed against one parent, sorted by path.
-    pub fn changes(&self, step: Step) -> Result<&'static [Change], Missing> {
+    pub fn changes<'h>(&self, step: Step<'h>) -> Result<&'h [Change], Missing> {
         Ok(&self.sieved_changes(step)?.files)
     }
 
-    fn sieved_changes(&self, step: Step) -> Result<&'static Changes, Missing> {
+    fn sieved_changes<'h>(&self, step: Step<'h>) -> Result<&'h Changes, Missing> {
         match step.commit.edges[step.parent].changes.get() {
             Some(known) => return known.as_ref().map_err(|missing| *missing),
             None if step.parent == 0 => self.compare_a_run_from(step.commit),
@@ -192,7 +209,7 @@ impl History {
     }
 
     /// Threads that walk back together would all wait on one commit, so each takes a run of its own.
-    fn compare_a_run_from(&self, commit: &'static Commit) {
+    fn compare_a_run_from(&self, commit: &Commit) {
         let unclaimed = |commit: &&Commit| !commit.claimed.swap(true, Ordering::Relaxed);
         let run: Vec<_> = self.first_parents(commit).take(RUN * 4).filter(unclaimed).take(RUN).collect();
         let mut comparer = Comparer::default();
@@ -201,7 +218,7 @@ impl History {
         }
     }
 
-    fn compare(&self, step: Step, comparer: &mut Comparer) -> Result<&'static Changes, Missing> {
+    fn compare<'h>(&self, step: Step<'h>, comparer: &mut Comparer) -> Result<&'h Changes, Missing> {
         let changes = step.commit.edges[step.parent].changes.get_or_init(|| {
             let (old, new) = (self.parent(step.commit, step.parent)?.map(|parent| parent.tree), step.commit.tree);
             let files: Vec<Change> = self.cache.get((old, new), || comparer.compare(&self.git, old, new))?;
@@ -210,7 +227,7 @@ impl History {
         changes.as_ref().map_err(|missing| *missing)
     }
 
-    pub fn change_to(&self, step: Step, path: &str) -> Result<Option<&'static Change>, Missing> {
+    pub fn change_to<'h>(&self, step: Step<'h>, path: &str) -> Result<Option<&'h Change>, Missing> {
         let Changes { files, sieve } = self.sieved_changes(step)?;
         let files = if sieve & sieve_bit(path) == 0 { &[] } else { &files[..] };
         Ok(files.binary_search_by(|change| change.path.as_str().cmp(path)).ok().map(|index| &files[index]))
@@ -219,11 +236,7 @@ impl History {
     /// The newest commit, from `start` back, that gave `path` its content there.
     ///
     /// At a merge this follows a parent that has the same content, as `git log` does.
-    pub fn last_change(
-        &self,
-        start: &'static Commit,
-        path: &str,
-    ) -> Result<(&'static Commit, &'static Change), Missing> {
+    pub fn last_change<'h>(&'h self, start: &'h Commit, path: &str) -> Result<(&'h Commit, &'h Change), Missing> {
         let mut commit = start;
         'back: loop {
             let Some(change) = self.change_to(Step { commit, parent: 0 }, path)? else {
@@ -242,11 +255,7 @@ impl History {
     }
 
     /// The commits that changed `path`, newest first, until it was added or the clone ends.
-    pub fn changes_to(
-        &self,
-        start: &'static Commit,
-        path: &str,
-    ) -> impl Iterator<Item = (&'static Commit, &'static Change)> {
+    pub fn changes_to<'h>(&'h self, start: &'h Commit, path: &str) -> impl Iterator<Item = (&'h Commit, &'h Change)> {
         let mut next = Some(start);
         std::iter::from_fn(move || {
             let (commit, change) = self.last_change(next.take()?, path).ok()?;
@@ -270,7 +279,7 @@ impl History {
         Ok(bytes.and_then(Text::from_bytes).unwrap_or_default())
     }
 
-    fn descend<T>(&self, tip: &'static Commit, mut answer: impl FnMut(&Descent) -> Option<T>) -> Option<T> {
+    fn descend<T>(&self, tip: &Commit, mut answer: impl FnMut(&Descent) -> Option<T>) -> Option<T> {
         let shared = self.descents.get(tip.id, || {
             let reached_from = FxHashMap::from_iter([(tip.id, None)]);
             Arc::new(Mutex::new(Descent { queue: [(tip.committed, tip.id)].into(), reached_from, order: Vec::new() }))
@@ -281,12 +290,12 @@ impl History {
                 return Some(found);
             }
             let commit = self.commit(descent.queue.pop()?.1).ok()?;
-            descent.order.push(commit);
+            descent.order.push(commit.index);
             for index in 0..commit.parent_count() {
                 if let Ok(Some(parent)) = self.parent(commit, index)
                     && !descent.reached_from.contains_key(&parent.id)
                 {
-                    descent.reached_from.insert(parent.id, Some(Step { commit, parent: index }));
+                    descent.reached_from.insert(parent.id, Some((commit.index, index)));
                     descent.queue.push((parent.committed, parent.id));
                 }
             }
@@ -294,29 +303,30 @@ impl History {
     }
 
     /// `tip` and all its ancestors in this clone, newest first.
-    pub fn ancestry(&self, tip: &'static Commit) -> impl Iterator<Item = &'static Commit> {
-        (0..).map_while(move |index| self.descend(tip, |descent| descent.order.get(index).copied()))
+    pub fn ancestry<'h>(&'h self, tip: &'h Commit) -> impl Iterator<Item = &'h Commit> {
+        (0..).map_while(move |index| self.descend(tip, |descent| descent.order.get(index).map(|&at| self.at(at))))
     }
 
     /// The steps that lead from an ancestor up to `tip`, oldest first.
-    pub fn trail(&self, ancestor: &Commit, tip: &'static Commit) -> Option<Vec<Step>> {
+    pub fn trail(&self, ancestor: &Commit, tip: &Commit) -> Option<Vec<Step<'_>>> {
         self.descend(tip, |descent| {
             let first = *descent.reached_from.get(&ancestor.id)?;
-            Some(std::iter::successors(first, |step| *descent.reached_from.get(&step.commit.id)?).collect())
+            let links = std::iter::successors(first, |&(at, _)| *descent.reached_from.get(&self.at(at).id)?);
+            Some(links.map(|(at, parent)| Step { commit: self.at(at), parent }).collect())
         })
     }
 
     /// The forms that a commit had before it was rebased or amended here, oldest first.
-    pub fn earlier_forms(&self, commit: &'static Commit) -> Vec<&'static Commit> {
+    pub fn earlier_forms(&self, commit: &Commit) -> Vec<&Commit> {
         let by_authorship = self.reflog.get_or_init(|| {
             let mut forms: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for form in self.git.reflog().into_iter().filter_map(|id| self.commit(id).ok()) {
-                forms.entry((form.author.as_str(), form.authored)).or_default().push(form);
+                forms.entry((form.author.clone(), form.authored)).or_default().push(form.index);
             }
-            forms.values_mut().for_each(|forms| forms.sort_by_key(|form| form.committed));
+            forms.values_mut().for_each(|forms| forms.sort_by_key(|&form| self.at(form).committed));
             forms
         });
-        let forms = by_authorship.get(&(commit.author.as_str(), commit.authored)).into_iter().flatten();
+        let forms = by_authorship.get(&(commit.author.clone(), commit.authored)).into_iter().flatten();
         // A script can make several commits in one second; an ancestor is no earlier form.
         let is_ancestor = |form: &Commit| {
             self.first_parents(commit)
@@ -324,7 +334,7 @@ impl History {
                 .any(|older| older.id == form.id)
         };
         forms
-            .copied()
+            .map(|&form| self.at(form))
             .take_while(|form| form.id != commit.id && form.committed <= commit.committed)
             .filter(|form| !is_ancestor(form))
             .collect()

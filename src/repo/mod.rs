@@ -10,6 +10,7 @@ mod tree;
 mod write;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 
@@ -33,7 +34,7 @@ pub enum NoHistory {
 pub struct Repo {
     pub root: PathBuf,
     pub history: Result<History, NoHistory>,
-    pub cache: &'static Cache,
+    pub cache: Arc<Cache>,
 }
 
 impl Repo {
@@ -49,8 +50,8 @@ impl Repo {
             None => (holding(crate::config::FILE_NAME).unwrap_or(start), Err(NoHistory::NoGit)),
         };
         let cache_folder = git.as_ref().ok().filter(|_| use_cache).map(|git| git.common_dir().join("roadmap"));
-        let cache = &*Box::leak(Box::new(Cache::open(cache_folder)));
-        Ok(Self { root, history: git.map(|git| History::new(git, cache)), cache })
+        let cache = Arc::new(Cache::open(cache_folder));
+        Ok(Self { root, history: git.map(|git| History::new(git, Arc::clone(&cache))), cache })
     }
 
     /// The history, for a job that cannot be done without it.

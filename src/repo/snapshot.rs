@@ -31,11 +31,10 @@ impl std::fmt::Display for ReadError {
     }
 }
 
-pub struct Snapshot<'r> {
-    pub repo: &'r Repo,
+pub struct Snapshot {
+    pub repo: Arc<Repo>,
     pub files: FileIndex,
-    /// The revision itself, or the commit that the work tree stands on.
-    pub tip: Option<&'static Commit>,
+    tip: Option<ObjectId>,
     pub is_work_tree: bool,
     /// Folders that could not be listed, each with the reason.
     pub unlisted: Vec<(String, String)>,
@@ -44,9 +43,9 @@ pub struct Snapshot<'r> {
     texts: Memo<String, Result<Arc<Text>, ReadError>>,
 }
 
-impl<'r> Snapshot<'r> {
+impl Snapshot {
     /// Every file that git tracks or would add. The index is not read, as libgit2 cannot read all its forms.
-    pub fn work_tree(repo: &'r Repo) -> Self {
+    pub fn work_tree(repo: &Arc<Repo>) -> Self {
         let history = repo.history.as_ref().ok();
         let tip = history.and_then(History::head);
         let (mut found, unlisted) = walk(&repo.root);
@@ -69,18 +68,26 @@ impl<'r> Snapshot<'r> {
                 }
             }
         }
-        Self { repo, files: FileIndex::new(found), tip, is_work_tree: true, unlisted, stored, texts: Memo::default() }
+        Self {
+            repo: Arc::clone(repo),
+            files: FileIndex::new(found),
+            tip: tip.map(|tip| tip.id),
+            is_work_tree: true,
+            unlisted,
+            stored,
+            texts: Memo::default(),
+        }
     }
 
-    pub fn at(repo: &'r Repo, commit: &'static Commit) -> Result<Self> {
+    pub fn at(repo: &Arc<Repo>, commit: &Commit) -> Result<Self> {
         let mut files = repo.require_history()?.files(commit, None).map_err(|Missing| {
             anyhow!("the files of {} are not in this clone\nhelp: clone without --filter or --depth", commit.id.short())
         })?;
         files.retain(|(path, _)| paths::join("", path).as_ref() == Some(path));
         Ok(Self {
-            repo,
+            repo: Arc::clone(repo),
             files: FileIndex::new(files.iter().map(|(path, _)| path.clone()).collect()),
-            tip: Some(commit),
+            tip: Some(commit.id),
             is_work_tree: false,
             unlisted: Vec::new(),
             stored: files.into_iter().collect(),
@@ -88,7 +95,12 @@ impl<'r> Snapshot<'r> {
         })
     }
 
-    pub fn history(&self) -> Option<&'r History> {
+    /// The revision itself, or the commit that the work tree stands on.
+    pub fn tip(&self) -> Option<&Commit> {
+        self.history()?.commit(self.tip?).ok()
+    }
+
+    pub fn history(&self) -> Option<&History> {
         self.repo.history.as_ref().ok()
     }
 

@@ -56,7 +56,7 @@ impl Forge {
             .map(|links| pattern!("://[^/]*@").replace(links, "://").replace([' ', '(', ')', '<', '>', '"'], ""));
         let pattern = configured
             .or(known)
-            .zip(model.snapshot.tip)
+            .zip(model.snapshot.tip())
             .map(|(pattern, tip)| pattern.replace("{commit}", &tip.id.to_string()));
         Self { pattern, project: remote.map(|(_, project)| project) }
     }

@@ -122,7 +122,7 @@ impl<'m> Page<'m> {
             |tip| roadmaps.iter().any(|roadmap| model.snapshot.differs_from(tip, model.path(roadmap.doc)));
         Self {
             project: Forge::new(model).project,
-            commit: model.snapshot.tip.map(|tip| Commit {
+            commit: model.snapshot.tip().map(|tip| Commit {
                 id: tip.id.to_string(),
                 date: trend::date(tip.committed),
                 modified: is_modified(tip),

@@ -19,8 +19,8 @@ pub struct Impact {
 }
 
 /// The files that differ from `commit`, uncommitted edits included.
-pub fn changed_since(snapshot: &Snapshot, commit: &'static Commit) -> Result<Vec<String>> {
-    let old = Snapshot::at(snapshot.repo, commit)?;
+pub fn changed_since(snapshot: &Snapshot, commit: &Commit) -> Result<Vec<String>> {
+    let old = Snapshot::at(&snapshot.repo, commit)?;
     let all: BTreeSet<&String> = snapshot.files.all().iter().chain(old.files.all()).collect();
     let differs = |path: &&String| {
         snapshot.files.contains(path) != old.files.contains(path) || snapshot.differs_from(commit, path)

@@ -90,7 +90,7 @@ impl<'m> Mending<'m> {
     pub fn update(&self, model: &Model, lock: &mut Lock) {
         let (path, old) = (&self.file.path, &self.file.citations);
         let new = citations_in(path, self.rewrite.edited().unwrap_or_default().as_str());
-        let old_pins = model.tracker.lock.pins_for(path, old, &model.snapshot.files);
+        let old_pins = model.lock.pins_for(path, old, &model.snapshot.files);
         let index_of =
             |reference: &Reference| old.iter().position(|citation| std::ptr::eq(citation, reference.citation));
         let takes_a_twins_number =
@@ -103,7 +103,7 @@ impl<'m> Mending<'m> {
             if let Some((citation, now)) = new.get(index).zip(reference.tracked.now.as_ref()).filter(|(new, _)| {
                 lock.exists() || reference.tracked.evidence == Some(Evidence::Dates) || takes_a_twins_number(new)
             }) {
-                added.extend(model.tracker.pin_at(
+                added.extend(model.tracker().pin_at(
                     path,
                     citation,
                     &crate::track::Place { path: now.path.clone(), lines: citation.lines },

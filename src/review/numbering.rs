@@ -96,7 +96,7 @@ fn alias(model: &Model, criterion: &Criterion) -> String {
 }
 
 fn note_history(model: &Model, history: &History, path: &str, highest: &mut Highest) -> Result<(), Missing> {
-    let Some(tip) = model.snapshot.tip else { return Ok(()) };
+    let Some(tip) = model.snapshot.tip() else { return Ok(()) };
     let mut names = BTreeSet::from([path.to_owned()]);
     if history.file(tip, path)?.is_none() {
         names.extend(

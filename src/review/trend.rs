@@ -29,7 +29,7 @@ pub fn date(time: i64) -> String {
 
 /// Covers today's documents under today's names, oldest point first.
 pub fn trend(model: &Model) -> Vec<Point> {
-    let Some((history, tip)) = model.snapshot.history().zip(model.snapshot.tip) else { return Vec::new() };
+    let Some((history, tip)) = model.snapshot.history().zip(model.snapshot.tip()) else { return Vec::new() };
     let mut scopes: BTreeMap<&str, Vec<&str>> = model
         .roadmaps()
         .iter()

@@ -84,7 +84,7 @@ fn commands(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
 
 fn was_never_here(model: &Model, emptiness: &Emptiness) -> bool {
     let (Some(file), None, Some(history), Some(tip)) =
-        (&emptiness.missing_file, &emptiness.nearest, model.snapshot.history(), model.snapshot.tip)
+        (&emptiness.missing_file, &emptiness.nearest, model.snapshot.history(), model.snapshot.tip())
     else {
         return false;
     };

@@ -25,14 +25,14 @@ struct Case<'a> {
     today: &'a Citation,
     written: &'a Citation,
     /// The commit in today's history that brought it.
-    brought_by: Option<&'static Commit>,
+    brought_by: Option<&'a Commit>,
     /// The moment of writing, which the reflog may place before a rebase.
-    moment: Moment,
+    moment: Moment<'a>,
     evidence: Evidence,
     companions: &'a [Citation],
 }
 
-impl Tracker<'_> {
+impl<'a> Tracker<'a> {
     /// `None` if it turns out to be no citation.
     pub(super) fn judge(
         &self,
@@ -96,7 +96,7 @@ impl Tracker<'_> {
     }
 
     /// The first form of a rebased or amended commit that has this citation with these numbers.
-    fn earliest_form(&self, commit: &'static Commit, origin: &Origin) -> Option<&'static Commit> {
+    fn earliest_form(&self, commit: &'a Commit, origin: &Origin) -> Option<&'a Commit> {
         let history = self.history().ok()?;
         let own_blob = history.file(commit, &origin.doc).ok()?;
         self.earlier_forms(commit).into_iter().find(|form| {
@@ -113,7 +113,7 @@ impl Tracker<'_> {
     }
 
     /// Tries the name, the predecessor and the dates, and falls back on the commit's own version.
-    fn weigh(&self, case: &Case, own: &Spot, predecessor: Option<Tracked>) -> Result<Tracked, Missing> {
+    fn weigh(&self, case: &Case<'a>, own: &Spot, predecessor: Option<Tracked>) -> Result<Tracked, Missing> {
         let name = case.written.name.as_ref().or(case.today.name.as_ref());
         let fit = name.map_or(Fit::Foreign, |name| names::fit(&own.version, &own.lines, name));
         let has_hint_on =
@@ -171,7 +171,7 @@ impl Tracker<'_> {
     }
 
     /// Whether the reflog shows that the citation came with an amend, and so after whatever its commit was rebased on.
-    fn was_amended_in(&self, commit: &'static Commit) -> bool {
+    fn was_amended_in(&self, commit: &'a Commit) -> bool {
         let Ok(history) = self.history() else { return false };
         let base = |commit: &Commit| history.parent(commit, 0).map(|parent| parent.map(|parent| parent.id));
         // An autosquash also leaves such a form, a moment before the last.
@@ -181,7 +181,7 @@ impl Tracker<'_> {
     }
 
     /// The reading against the version from before its commit, where something suggests that one.
-    fn read_against_older(&self, case: &Case, own: &Spot) -> Result<Option<Tracked>, Missing> {
+    fn read_against_older(&self, case: &Case<'a>, own: &Spot) -> Result<Option<Tracked>, Missing> {
         let Some((commit, version)) = self.older_version(case.moment, own, case.written, case.companions)? else {
             return Ok(None);
         };
@@ -196,7 +196,7 @@ impl Tracker<'_> {
     }
 
     /// The path fitted no file when it was written: the file went just before, came after, or is not ours.
-    fn without_file(&self, case: &Case, doc: &str, text: &Text) -> Result<Tracked, Missing> {
+    fn without_file(&self, case: &Case<'a>, doc: &str, text: &Text) -> Result<Tracked, Missing> {
         let lines = case.written.lines.indices();
         let (moment, is_certain) = match self.last_existence(case.moment, doc, &case.written.file)? {
             Some(moment @ Moment::Commit(commit)) => {
@@ -205,7 +205,7 @@ impl Tracker<'_> {
             _ => match &self.candidates(Moment::Now, case.doc, &case.today.file)?[..] {
                 [path] if case.written.file.path.contains('/') || case.written.name.is_some() => {
                     self.note(Read::File(path.clone()));
-                    let added = self.snapshot.tip.and_then(|tip| self.history().ok()?.changes_to(tip, path).last());
+                    let added = self.snapshot.tip().and_then(|tip| self.history().ok()?.changes_to(tip, path).last());
                     (added.map_or(Moment::Now, |(commit, _)| Moment::Commit(commit)), false)
                 }
                 _ => return Ok(Tracked::bare(Verdict::External)),
@@ -239,7 +239,13 @@ impl Tracker<'_> {
     }
 
     /// The verdict if the author saw `seen`, which is the file at `moment`.
-    fn conclude(&self, case: &Case, seen: &Spot, moment: Moment, evidence: Evidence) -> Result<Tracked, Missing> {
+    fn conclude(
+        &self,
+        case: &Case<'a>,
+        seen: &Spot,
+        moment: Moment<'a>,
+        evidence: Evidence,
+    ) -> Result<Tracked, Missing> {
         let commit = if let Moment::Commit(commit) = moment { Some(commit) } else { None };
         let (length, overshoot) = (seen.version.length(), seen.lines.end.saturating_sub(seen.version.length()));
         let place = Place { path: seen.path.clone(), lines: Lines::from_indices(seen.lines.clone()) };
@@ -271,8 +277,8 @@ impl Tracker<'_> {
     }
 
     /// A commit from before a rebase is no ancestor, so its changes are taken up where history rejoins it.
-    fn follow_from(&self, case: &Case, seen: &Spot, commit: Option<&'static Commit>) -> Result<Outcome, Missing> {
-        let (Some(commit), Evidence::Reflog, Some(tip)) = (commit, case.evidence, self.snapshot.tip) else {
+    fn follow_from(&self, case: &Case<'a>, seen: &Spot, commit: Option<&'a Commit>) -> Result<Outcome, Missing> {
+        let (Some(commit), Evidence::Reflog, Some(tip)) = (commit, case.evidence, self.snapshot.tip()) else {
             return self.follow(seen, commit);
         };
         match self.follow(seen, case.brought_by)? {

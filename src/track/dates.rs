@@ -7,14 +7,10 @@ use crate::repo::{Commit, Missing};
 /// The longest gap, in seconds, between two commits of one rebase.
 const SAME_REBASE: i64 = 120;
 
-impl Tracker<'_> {
+impl<'a> Tracker<'a> {
     /// If commits made after `commit` was authored shifted these lines, the commit they were probably
     /// written against, and the place that is meant in it.
-    pub(super) fn before_rebase(
-        &self,
-        commit: &'static Commit,
-        own: &Spot,
-    ) -> Result<Option<(&'static Commit, Spot)>, Missing> {
+    pub(super) fn before_rebase(&self, commit: &'a Commit, own: &Spot) -> Result<Option<(&'a Commit, Spot)>, Missing> {
         if commit.committed <= commit.authored {
             return Ok(None);
         }

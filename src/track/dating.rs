@@ -40,13 +40,13 @@ impl Origin {
     }
 }
 
-struct Cursor {
-    moment: Moment,
+struct Cursor<'a> {
+    moment: Moment<'a>,
     draft: Rc<Draft>,
     threads: Vec<Thread>,
 }
 
-impl Tracker<'_> {
+impl<'a> Tracker<'a> {
     /// The origin of each citation at `indices`.
     pub(super) fn date(
         &self,
@@ -73,8 +73,8 @@ impl Tracker<'_> {
 
     fn step_back<'c>(
         &self,
-        cursor: Cursor,
-        next: &mut Vec<Cursor>,
+        cursor: Cursor<'a>,
+        next: &mut Vec<Cursor<'a>>,
         origins: &mut [Result<Origin, Missing>],
         today: impl Fn(usize) -> &'c Citation,
     ) -> Result<(), Missing> {
@@ -83,7 +83,7 @@ impl Tracker<'_> {
             Moment::Now => (
                 moment,
                 self.snapshot
-                    .tip
+                    .tip()
                     .into_iter()
                     .chain(history.incoming().into_iter().filter(|_| self.snapshot.is_work_tree))
                     .collect(),
@@ -99,7 +99,7 @@ impl Tracker<'_> {
             }
         };
         let mut predecessors = Vec::new();
-        let mut consult = |earlier: Earlier, threads: &mut Vec<Thread>| {
+        let mut consult = |earlier: Earlier<'a>, threads: &mut Vec<Thread>| {
             let mut renumbered = Vec::new();
             let carried = carry(&draft, &earlier, threads, &mut renumbered);
             let moment = Moment::Commit(earlier.commit);
@@ -155,7 +155,12 @@ impl Tracker<'_> {
     }
 
     /// The document in `parent`, under whatever name it had there.
-    fn draft_before(&self, moment: Moment, parent: &'static Commit, draft: &Draft) -> Result<Option<Earlier>, Missing> {
+    fn draft_before(
+        &self,
+        moment: Moment<'a>,
+        parent: &'a Commit,
+        draft: &Draft,
+    ) -> Result<Option<Earlier<'a>>, Missing> {
         let history = self.history()?;
         let first_parent_change = match moment {
             Moment::Commit(commit) if commit.parent_count() == 1 => {
@@ -207,11 +212,11 @@ impl Tracker<'_> {
     /// Other files from which the same commit, or the work tree, took away one of these citations.
     fn donors(
         &self,
-        moment: Moment,
-        parent: &'static Commit,
+        moment: Moment<'a>,
+        parent: &'a Commit,
         draft: &Draft,
         threads: &[Thread],
-    ) -> Result<Vec<Earlier>, Missing> {
+    ) -> Result<Vec<Earlier<'a>>, Missing> {
         let history = self.history()?;
         // A changelog only grows, and it is the largest and most often changed document.
         let is_kin = |path: &str| {

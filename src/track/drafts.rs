@@ -34,8 +34,8 @@ pub struct Thread {
 }
 
 /// An earlier draft in which a citation may already have stood.
-pub struct Earlier {
-    pub commit: &'static Commit,
+pub struct Earlier<'a> {
+    pub commit: &'a Commit,
     pub draft: Rc<Draft>,
     /// Whether it is another document, from which only text that moved whole can have come.
     pub is_donor: bool,

@@ -16,11 +16,11 @@ const EARLIER_VERSIONS: usize = 5;
 const MOST_COMPANIONS: usize = 40;
 
 /// A version of a file, and a commit that has it.
-type Seen = (&'static Commit, Arc<Version>);
+type Seen<'a> = (&'a Commit, Arc<Version>);
 
-impl Tracker<'_> {
+impl<'a> Tracker<'a> {
     /// The last few versions of a file before a moment, newest first.
-    fn versions_before(&self, moment: Moment, path: &str) -> Result<Vec<Seen>, Missing> {
+    fn versions_before(&self, moment: Moment<'a>, path: &str) -> Result<Vec<Seen<'a>>, Missing> {
         let history = self.history()?;
         let Some(parent) = self.before(moment)? else { return Ok(Vec::new()) };
         let mut versions = Vec::new();
@@ -36,12 +36,12 @@ impl Tracker<'_> {
     /// An earlier version in which the name, or code quoted nearby, is on exactly the cited lines.
     pub(super) fn version_by_name(
         &self,
-        moment: Moment,
+        moment: Moment<'a>,
         own: &Spot,
         name: Option<&String>,
         hints: &[String],
         fit: Fit,
-    ) -> Result<Option<Seen>, Missing> {
+    ) -> Result<Option<Seen<'a>>, Missing> {
         if name.is_none() && hints.is_empty() {
             return Ok(None);
         }
@@ -82,15 +82,15 @@ impl Tracker<'_> {
     /// else the last one if its lines there suit the sentence and those of its own version do not.
     pub(super) fn older_version(
         &self,
-        moment: Moment,
+        moment: Moment<'a>,
         own: &Spot,
         citation: &Citation,
         companions: &[Citation],
-    ) -> Result<Option<Seen>, Missing> {
+    ) -> Result<Option<Seen<'a>>, Missing> {
         // The commit's own version is in doubt only if the commit changed that file, or was replayed.
         let is_edited_with_it = match moment {
             Moment::Commit(commit) => self.history()?.change_to(Step { commit, parent: 0 }, &own.path)?.is_some(),
-            Moment::Now => self.snapshot.tip.is_some_and(|tip| self.snapshot.differs_from(tip, &own.path)),
+            Moment::Now => self.snapshot.tip().is_some_and(|tip| self.snapshot.differs_from(tip, &own.path)),
         };
         if !is_edited_with_it && !matches!(moment, Moment::Commit(commit) if commit.committed != commit.authored) {
             return Ok(None);

@@ -55,9 +55,9 @@ impl Spot {
     }
 }
 
-impl Tracker<'_> {
+impl<'a> Tracker<'a> {
     /// `from` is the commit after which the file's changes count; `None` for the work tree.
-    pub(super) fn follow(&self, seen: &Spot, from: Option<&'static Commit>) -> Result<Outcome, Missing> {
+    pub(super) fn follow(&self, seen: &Spot, from: Option<&'a Commit>) -> Result<Outcome, Missing> {
         if let Some(found) = self.current(&seen.path).as_ref().and_then(seen.finder()) {
             return Ok(Outcome::Intact(found));
         }
@@ -71,7 +71,7 @@ impl Tracker<'_> {
             Some((Fate::Rewritten(lines), now)) => Some(at(now, lines)),
             _ => None,
         };
-        let trail = match from.zip(self.snapshot.tip) {
+        let trail = match from.zip(self.snapshot.tip()) {
             Some((from, tip)) => self.history()?.trail(from, tip).ok_or(Missing)?,
             None => Vec::new(),
         };
@@ -170,7 +170,7 @@ impl Tracker<'_> {
         step.is_none().then(|| self.note(Read::Everything));
         self.shared.renames.get((step.map(|step| (step.commit.id, step.parent)), spot.path.clone()), || {
             let history = self.history()?;
-            let (old, added): (_, Vec<(&str, Option<ObjectId>)>) = match (step, self.snapshot.tip) {
+            let (old, added): (_, Vec<(&str, Option<ObjectId>)>) = match (step, self.snapshot.tip()) {
                 (Some(step), _) => {
                     let added = history.changes(step)?.iter().filter(|change| change.old.is_none());
                     (
@@ -238,7 +238,7 @@ impl Tracker<'_> {
             .max_by_key(|word| word.len())
             .unwrap_or_default();
         let mut changed: Vec<(&str, Option<ObjectId>, Arc<Version>)> = Vec::new();
-        match (step, self.snapshot.tip) {
+        match (step, self.snapshot.tip()) {
             (Some(step), _) => {
                 for change in history.changes(step)?.iter().filter(|change| is_kin(&change.path)) {
                     changed.extend(

@@ -40,16 +40,16 @@ use version::Version;
 
 /// A moment in the repository's life.
 #[derive(Clone, Copy)]
-enum Moment {
-    Commit(&'static Commit),
+enum Moment<'a> {
+    Commit(&'a Commit),
     /// The files being checked.
     Now,
 }
 
 pub struct Tracker<'a> {
-    snapshot: &'a Snapshot<'a>,
-    pub lock: Lock,
-    shared: Arc<Versions>,
+    snapshot: &'a Snapshot,
+    lock: &'a Lock,
+    shared: &'a Versions,
     /// What this tracker has looked at that may differ in another run.
     reads: Mutex<BTreeSet<Read>>,
 }
@@ -57,9 +57,9 @@ pub struct Tracker<'a> {
 /// The commit and parent at which a file went, or `None` for the work tree; and its path.
 type Removal = (Option<(ObjectId, usize)>, String);
 
-/// What is worked out once for the whole run.
+/// What the trackers of one snapshot work out once, and share.
 #[derive(Default)]
-struct Versions {
+pub struct Versions {
     blobs: Memo<ObjectId, Result<Arc<Version>, Missing>>,
     current: Memo<String, Option<Arc<Version>>>,
     maps: Memo<(u64, u64), Arc<LineMap>>,
@@ -67,8 +67,8 @@ struct Versions {
 }
 
 impl<'a> Tracker<'a> {
-    pub fn new(snapshot: &'a Snapshot<'a>, lock: Lock) -> Self {
-        Self { snapshot, lock, shared: Arc::default(), reads: Mutex::default() }
+    pub fn new(snapshot: &'a Snapshot, lock: &'a Lock, shared: &'a Versions) -> Self {
+        Self { snapshot, lock, shared, reads: Mutex::default() }
     }
 
     /// The verdict on each of a file's citations that is `wanted`; `None` for one that proves to be no citation.
@@ -143,23 +143,23 @@ impl<'a> Tracker<'a> {
     }
 
     /// A file as it was at some moment, if it existed then.
-    fn version(&self, moment: Moment, path: &str) -> Result<Option<Arc<Version>>, Missing> {
+    fn version(&self, moment: Moment<'a>, path: &str) -> Result<Option<Arc<Version>>, Missing> {
         match moment {
             Moment::Commit(commit) => self.history()?.file(commit, path)?.map(|id| self.blob(id)).transpose(),
             Moment::Now => Ok(self.current(path)),
         }
     }
 
-    fn earlier_forms(&self, commit: &'static Commit) -> Vec<&'static Commit> {
+    fn earlier_forms(&self, commit: &'a Commit) -> Vec<&'a Commit> {
         self.note(Read::Reflog(commit.id));
         self.history().map(|history| history.earlier_forms(commit)).unwrap_or_default()
     }
 
     /// The commit before a moment.
-    fn before(&self, moment: Moment) -> Result<Option<&'static Commit>, Missing> {
+    fn before(&self, moment: Moment<'a>) -> Result<Option<&'a Commit>, Missing> {
         match moment {
             Moment::Commit(commit) => self.history()?.parent(commit, 0),
-            Moment::Now => Ok(self.snapshot.tip),
+            Moment::Now => Ok(self.snapshot.tip()),
         }
     }
 

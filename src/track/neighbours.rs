@@ -38,7 +38,7 @@ impl Judged<'_> {
     }
 }
 
-impl Tracker<'_> {
+impl<'a> Tracker<'a> {
     /// Today's files can still show that a number is a port.
     fn without_history(&self, doc: &str, citation: &Citation) -> Option<Tracked> {
         let files = self.candidates(Moment::Now, doc, &citation.file).unwrap_or_default();

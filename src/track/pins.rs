@@ -19,7 +19,7 @@ pub enum Finding {
     Unsure(Tracked),
 }
 
-impl Tracker<'_> {
+impl<'a> Tracker<'a> {
     /// History's verdict if it began from the very lines that were pinned, and otherwise the pin's.
     pub(super) fn reconcile(&self, pin: &Pin, by_pin: Tracked, by_history: Option<Tracked>) -> Tracked {
         let Meaning::Code { fingerprint, .. } = &pin.means else { return by_pin };

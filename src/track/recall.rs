@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Lock, Tracked, Tracker};
+use super::{Tracked, Tracker};
 use crate::repo::{Commit, History, ObjectId, Step, digest_of, lock};
 use crate::spec::Citation;
 use crate::text::Text;
@@ -32,7 +32,7 @@ struct Remembered {
     verdicts: Vec<Option<Tracked>>,
 }
 
-impl Tracker<'_> {
+impl<'a> Tracker<'a> {
     pub(super) fn note(&self, read: Read) {
         lock(&self.reads).insert(read);
     }
@@ -60,9 +60,9 @@ impl Tracker<'_> {
         citations: &[Citation],
         indices: &[usize],
     ) -> Vec<Option<Tracked>> {
-        let cache = self.snapshot.repo.cache;
+        let cache = &self.snapshot.repo.cache;
         let is_settled = |(history, _): &(&History, _)| cache.is_kept() && !indices.is_empty() && history.is_at_rest();
-        let Some((history, tip)) = self.snapshot.history().zip(self.snapshot.tip).filter(is_settled) else {
+        let Some((history, tip)) = self.snapshot.history().zip(self.snapshot.tip()).filter(is_settled) else {
             return self.by_history(doc, text, citations, indices);
         };
         let committed = history.file(tip, doc).ok().flatten();
@@ -74,12 +74,7 @@ impl Tracker<'_> {
         if let Some(remembered) = cache.find::<Remembered>(key).filter(still_holds) {
             return remembered.verdicts;
         }
-        let recorder = Self {
-            snapshot: self.snapshot,
-            lock: Lock::default(),
-            shared: Arc::clone(&self.shared),
-            reads: Mutex::default(),
-        };
+        let recorder = Self { snapshot: self.snapshot, lock: self.lock, shared: self.shared, reads: Mutex::default() };
         recorder.note(Read::File(doc.to_owned()));
         let verdicts = recorder.by_history(doc, text, citations, indices);
         let reads = std::mem::take(&mut *lock(&recorder.reads));
@@ -93,8 +88,8 @@ impl Tracker<'_> {
 
 impl Remembered {
     /// Whether `tip` follows on in a straight line of commits, none of which changed a file that was read.
-    fn is_untouched_until(&self, history: &History, tip: &'static Commit) -> bool {
-        let is_harmless = |commit: &'static Commit| {
+    fn is_untouched_until(&self, history: &History, tip: &Commit) -> bool {
+        let is_harmless = |commit: &Commit| {
             let is_unchanged =
                 |path: &str| history.change_to(Step { commit, parent: 0 }, path).is_ok_and(|change| change.is_none());
             commit.parent_count() == 1

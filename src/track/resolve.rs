@@ -68,8 +68,8 @@ fn link_targets(doc: &str, target: &str) -> impl Iterator<Item = String> {
     beside_doc.into_iter().chain(paths::join("", target))
 }
 
-impl Tracker<'_> {
-    fn named(&self, moment: Moment, written: &str) -> Result<Vec<String>, Missing> {
+impl<'a> Tracker<'a> {
+    fn named(&self, moment: Moment<'a>, written: &str) -> Result<Vec<String>, Missing> {
         let name = written.rsplit(['/', '\\']).next().unwrap_or(written);
         match moment {
             Moment::Now => {
@@ -85,7 +85,7 @@ impl Tracker<'_> {
         }
     }
 
-    pub(super) fn candidates(&self, moment: Moment, doc: &str, file: &FileName) -> Result<Vec<String>, Missing> {
+    pub(super) fn candidates(&self, moment: Moment<'a>, doc: &str, file: &FileName) -> Result<Vec<String>, Missing> {
         if let Some((target, _)) = &file.link {
             let named = self.named(moment, paths::name(target))?;
             let linked = link_targets(doc, target).find(|path| named.contains(path));
@@ -106,7 +106,7 @@ impl Tracker<'_> {
     /// `inherited` is the file that the citation's predecessor led to.
     pub(super) fn resolve(
         &self,
-        moment: Moment,
+        moment: Moment<'a>,
         doc: &str,
         text: &Text,
         citation: &Citation,
@@ -132,12 +132,18 @@ impl Tracker<'_> {
         }
     }
 
-    fn is_long_enough(&self, moment: Moment, path: &str, lines: &Range<usize>) -> Result<bool, Missing> {
+    fn is_long_enough(&self, moment: Moment<'a>, path: &str, lines: &Range<usize>) -> Result<bool, Missing> {
         Ok(self.version(moment, path)?.is_some_and(|version| version.length() >= lines.end))
     }
 
     /// How well the name and the code quoted beside a citation fit its lines in one file.
-    fn support(&self, moment: Moment, path: &str, citation: &Citation, lines: &Range<usize>) -> Result<Fit, Missing> {
+    fn support(
+        &self,
+        moment: Moment<'a>,
+        path: &str,
+        citation: &Citation,
+        lines: &Range<usize>,
+    ) -> Result<Fit, Missing> {
         let Some(version) = self.version(moment, path)? else { return Ok(Fit::Foreign) };
         let by_hint = citation.hints.iter().any(|hint| names::is_on(&version, lines, hint)).then_some(Fit::Within);
         Ok(citation.name.as_ref().map(|name| names::fit(&version, lines, name)).max(by_hint).unwrap_or(Fit::Foreign))
@@ -146,7 +152,7 @@ impl Tracker<'_> {
     /// A continuation means the file last named, unless the evidence says that the writer had an earlier one in mind.
     fn settle_continuation(
         &self,
-        moment: Moment,
+        moment: Moment<'a>,
         doc: &str,
         citation: &Citation,
         last_named: &str,
@@ -203,11 +209,16 @@ impl Tracker<'_> {
     }
 
     /// The last moment before `moment` at which a file of that name existed, if that is not long ago.
-    pub(super) fn last_existence(&self, moment: Moment, doc: &str, file: &FileName) -> Result<Option<Moment>, Missing> {
+    pub(super) fn last_existence(
+        &self,
+        moment: Moment<'a>,
+        doc: &str,
+        file: &FileName,
+    ) -> Result<Option<Moment<'a>>, Missing> {
         let history = self.history()?;
         let start = match moment {
             Moment::Commit(commit) => commit,
-            Moment::Now => match self.snapshot.tip {
+            Moment::Now => match self.snapshot.tip() {
                 Some(tip) if !self.candidates(Moment::Commit(tip), doc, file)?.is_empty() => {
                     return Ok(Some(Moment::Commit(tip)));
                 }

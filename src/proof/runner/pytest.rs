@@ -96,12 +96,7 @@ fn parse_filter(text: Option<&str>) -> Result<Option<Expression>, Selection> {
     text.filter(|text| !text.trim().is_empty()).map(parse).transpose()
 }
 
-fn target<'a>(
-    suite: &Suite<'a>,
-    folder: &str,
-    written: &str,
-    config: &Config,
-) -> Result<Option<Target<'a>>, Selection> {
+fn target<'a>(suite: &'a Suite, folder: &str, written: &str, config: &Config) -> Result<Option<Target<'a>>, Selection> {
     let (node_id, case) = written
         .strip_suffix(']')
         .and_then(|rest| rest.split_once('['))
