@@ -5,7 +5,7 @@ use super::{Status, output};
 use crate::model::{Citations, Request};
 use crate::review::mending;
 use crate::text::words::count;
-use crate::track::repair::{Daring, Obstacle};
+use crate::track::repair::{Obstacle, RepairMode};
 use crate::track::{LOCK_FILE, Verdict};
 
 /// Repair the line references whose code has moved
@@ -29,7 +29,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         &ResultFiles::default(),
         Request { citations: Citations::Live, skips_proofs: true, ..Request::default() },
     )?;
-    let plans = mending::plan(model, if args.takes_risks { Daring::Unsafe } else { Daring::Safe });
+    let plans = mending::plan(model, if args.takes_risks { RepairMode::Unsafe } else { RepairMode::Safe });
     let (mut lock, mut status, mut out, mut repaired, mut files) =
         (model.lock.clone(), Status::Passed, String::new(), 0, 0);
     for plan in plans.iter().filter(|plan| !plan.repaired.is_empty()) {

@@ -125,12 +125,12 @@ impl Session {
         let model = keep(output::with_spinner("Reading the repository", || {
             Model::build(self.snapshot, self.config, results, Request { named, ..request })
         })?);
-        let strangers = results.map(|results| results.strangers(&model.suite)).unwrap_or_default();
-        if !strangers.is_empty() {
+        let unmatched = results.map(|results| results.unmatched(&model.suite)).unwrap_or_default();
+        if !unmatched.is_empty() {
             output::warn(&format!(
                 "warning: {} no test in this repository: {}",
-                count(strangers.len(), "result") + if strangers.len() == 1 { " matches" } else { " match" },
-                list(strangers, 5)
+                count(unmatched.len(), "result") + if unmatched.len() == 1 { " matches" } else { " match" },
+                list(unmatched, 5)
             ));
         }
         Ok(model)

@@ -210,7 +210,7 @@ impl<'t> Builder<'t> {
 impl Cases {
     /// Every pairing of two sets of parameters.
     pub(super) fn times(&self, other: &Self) -> Self {
-        let pair = |left: &super::Case, right: &super::Case| super::Case {
+        let pair = |left: &super::Variant, right: &super::Variant| super::Variant {
             id: format!("{}-{}", left.id, right.id),
             marks: [&left.marks[..], &right.marks[..]].concat(),
         };

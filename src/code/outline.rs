@@ -52,13 +52,13 @@ impl Test {
 pub enum Cases {
     #[default]
     One,
-    Known(Vec<Case>),
+    Known(Vec<Variant>),
     /// Their names are worked out at run time.
     Unknown,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Case {
+pub struct Variant {
     pub id: String,
     pub marks: Vec<String>,
 }

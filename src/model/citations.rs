@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::offers::OfferSite;
 use super::{Citations, Citing, Model, Reference, State};
-use crate::track::repair::{self, Daring, Repair};
+use crate::track::repair::{self, Repair, RepairMode};
 
 impl Model<'_> {
     /// A frozen file is live too when it is asked for by name.
@@ -21,9 +21,9 @@ impl Model<'_> {
     }
 
     /// Each of a file's references, with what to do about it.
-    pub fn repairs<'f>(&self, file: &'f Citing, daring: Daring) -> Vec<(Reference<'f>, Repair)> {
+    pub fn repairs<'f>(&self, file: &'f Citing, mode: RepairMode) -> Vec<(Reference<'f>, Repair)> {
         let pairs: Vec<_> = file.references().map(|reference| (reference.citation, reference.tracked)).collect();
-        file.references().zip(repair::plan(&file.path, &pairs, &self.snapshot.files, daring)).collect()
+        file.references().zip(repair::plan(&file.path, &pairs, &self.snapshot.files, mode)).collect()
     }
 
     fn wants_all(&self, file: &Citing) -> bool {

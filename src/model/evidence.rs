@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::offers::{OfferSite, OfferSource};
 use super::sources::NamedTests;
-use super::{Citing, Evidence, LinkedTest, LooseEnd, Model, Offered, Spot, Via};
+use super::{Citing, DocSpan, Evidence, LinkedTest, LooseEnd, Model, Offered, Via};
 use crate::code;
 use crate::proof::{Command, FoundTest, Selection, TooLong};
 use crate::repo::Memo;
 use crate::spec::Snippet;
 
-type Commands = Vec<(Spot, Result<Command, TooLong>)>;
+type Commands = Vec<(DocSpan, Result<Command, TooLong>)>;
 
 impl Evidence {
     pub(super) fn add_test(&mut self, path: &str, test: &code::Test, via: Via) {
@@ -78,7 +78,7 @@ impl Model<'_> {
             let command =
                 Command::read(snippet, self.path(site.spot.doc), &self.snapshot.files, &self.config.settings.allow)
                     .transpose()?;
-            Some((Spot { doc: site.spot.doc, span: snippet.span.clone() }, command))
+            Some((DocSpan { doc: site.spot.doc, span: snippet.span.clone() }, command))
         };
         self.offer(site).into_iter().flat_map(|offer| &offer.snippets).filter_map(read).collect()
     }
@@ -90,7 +90,7 @@ impl Model<'_> {
             // A table with marks and no test in it compares things, and is no evidence.
             found.gaps = gaps
                 .filter(|_| !found.tests.is_empty() || found.is_stated)
-                .map(|gap| (Spot { doc: site.spot.doc, span: gap.span.clone() }, gap.name.clone()))
+                .map(|gap| (DocSpan { doc: site.spot.doc, span: gap.span.clone() }, gap.name.clone()))
                 .collect();
         }
         for &index in &site.criteria {

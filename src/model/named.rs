@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::offers::{OfferSite, OfferSource};
 use super::sources::NamedTests;
-use super::{CheckedPin, Citing, Evidence, Model, Offered, PinState, SourceLink, Spot, Via};
+use super::{CheckedPin, Citing, DocSpan, Evidence, Model, Offered, PinState, SourceLink, Via};
 use crate::code::{self, Language, Shape};
 use crate::proof::{Command, Emptiness, FoundTest, Selection};
 use crate::repo::Memo;
-use crate::spec::{Pin, Snippet};
+use crate::spec::{Snippet, SymbolPin};
 use crate::text::{Lines, pattern, words};
 use crate::track::Verdict;
 
@@ -52,7 +52,7 @@ impl Model<'_> {
             }
         }
         for file in offer.files.iter().filter(|_| !is_external) {
-            let spot = Spot { doc: site.spot.doc, span: file.span.clone() };
+            let spot = DocSpan { doc: site.spot.doc, span: file.span.clone() };
             match self.snapshot.files.matching(&file.code)[..] {
                 [path] if self.suite.outline(path).tests.is_empty() => {
                     evidence.sources.push(SourceLink { path: path.to_owned(), line: 1, stub: None })
@@ -80,7 +80,7 @@ impl Model<'_> {
         for pin in offer.pins.iter().filter(|_| !is_external) {
             let state = self.check_pin(pin, evidence);
             let checked = CheckedPin {
-                spot: Spot { doc: site.spot.doc, span: pin.span.clone() },
+                spot: DocSpan { doc: site.spot.doc, span: pin.span.clone() },
                 name: format!("{}::{}", pin.path, pin.symbol),
                 state,
             };
@@ -88,7 +88,7 @@ impl Model<'_> {
         }
     }
 
-    fn check_pin(&self, pin: &Pin, evidence: &mut Evidence) -> PinState {
+    fn check_pin(&self, pin: &SymbolPin, evidence: &mut Evidence) -> PinState {
         let parts: Vec<&str> = pin.symbol.split(['.', ':', '#']).filter(|part| !part.is_empty()).collect();
         let (files, own) = (self.snapshot.files.matching(&pin.path), parts.last().copied().unwrap_or_default());
         let line_in = |path: &str| {

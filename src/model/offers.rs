@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::mentions::Owner;
-use super::{Model, Spot};
+use super::{DocSpan, Model};
 use crate::spec::{Offer, qualifier};
 
 /// A place where proof is offered, and for whom.
 pub struct OfferSite {
-    pub spot: Spot,
+    pub spot: DocSpan,
     pub source: OfferSource,
     pub criteria: Vec<usize>,
     /// For a plan's item with no ID.
@@ -27,7 +27,7 @@ impl Model<'_> {
         let mut sites = Vec::new();
         let mut answered: FxHashMap<(usize, usize), Vec<usize>> = FxHashMap::default();
         for (index, criterion) in self.criteria.iter().enumerate() {
-            let spot = Spot { doc: criterion.doc, span: self.written(criterion).span.clone() };
+            let spot = DocSpan { doc: criterion.doc, span: self.written(criterion).span.clone() };
             sites.push(OfferSite {
                 spot,
                 source: OfferSource::Criterion(criterion.index),
@@ -43,7 +43,7 @@ impl Model<'_> {
                 let (criteria, phase) =
                     (answered.remove(&(doc, index)).unwrap_or_default(), own_phase.filter(|_| item.ids.is_empty()));
                 let site = OfferSite {
-                    spot: Spot { doc, span: item.span.clone() },
+                    spot: DocSpan { doc, span: item.span.clone() },
                     source: OfferSource::PlanItem(index),
                     criteria,
                     phase,
@@ -57,7 +57,7 @@ impl Model<'_> {
                     .map(|subject| self.criteria_named_in(doc, subject.clone()))
                     .find(|found| !found.is_empty());
                 sites.extend(criteria.map(|criteria| OfferSite {
-                    spot: Spot { doc, span: row.span.clone() },
+                    spot: DocSpan { doc, span: row.span.clone() },
                     source: OfferSource::EvidenceRow(index),
                     criteria,
                     phase: None,

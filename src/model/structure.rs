@@ -104,7 +104,7 @@ impl Model<'_> {
                     }
                     None if mention.is_implied => {}
                     None => self.loose_ends.push(LooseEnd::UnknownId {
-                        spot: super::Spot { doc, span: mention.span.clone() },
+                        spot: super::DocSpan { doc, span: mention.span.clone() },
                         id: mention.id.clone(),
                         roadmap,
                     }),

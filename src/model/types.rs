@@ -122,7 +122,7 @@ pub struct Evidence {
     /// Each as a document and an index into its plan's items.
     pub plan_items: Vec<(usize, usize)>,
     /// The cells that an evidence table marks as missing.
-    pub gaps: Vec<(Spot, String)>,
+    pub gaps: Vec<(DocSpan, String)>,
     /// The result of each declared mutation: `Passed` if it was caught.
     pub mutations: Vec<Option<Outcome>>,
     /// Whether proof is offered in words.
@@ -131,7 +131,7 @@ pub struct Evidence {
 
 /// A span of a document.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Spot {
+pub struct DocSpan {
     pub doc: usize,
     pub span: Range<usize>,
 }
@@ -185,7 +185,7 @@ pub struct SourceLink {
 /// A command, where it is written, and what each of its invocations selects.
 #[derive(Clone)]
 pub struct Offered {
-    pub spot: Spot,
+    pub spot: DocSpan,
     pub command: Arc<Command>,
     /// `None` for an invocation that is no test run.
     pub selections: Vec<Option<Arc<Selection>>>,
@@ -199,7 +199,7 @@ impl Offered {
 }
 
 pub struct CheckedPin {
-    pub spot: Spot,
+    pub spot: DocSpan,
     /// `path::symbol`, as written.
     pub name: String,
     pub state: PinState,
@@ -277,7 +277,7 @@ pub enum LooseEnd {
         span: Range<usize>,
     },
     UnknownId {
-        spot: Spot,
+        spot: DocSpan,
         id: String,
         roadmap: usize,
     },
@@ -296,7 +296,7 @@ pub enum LooseEnd {
         path: String,
         span: Range<usize>,
     },
-    LongCommand(Spot),
+    LongCommand(DocSpan),
     /// A waiver, by index, that has expired or does not match exactly one criterion.
     Waiver {
         index: usize,

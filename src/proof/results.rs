@@ -191,7 +191,7 @@ impl Results {
     }
 
     /// The names of the cases that are written in no test file of the repository.
-    pub fn strangers(&self, suite: &Suite) -> Vec<&str> {
+    pub fn unmatched(&self, suite: &Suite) -> Vec<&str> {
         let tests =
             self.cases.iter().filter(|case| !case.owner.starts_with("roadmap.") && case.outcome != Outcome::Errored);
         let telling = |case: &'_ Case| -> Option<String> {
@@ -211,13 +211,13 @@ impl Results {
                 .collect::<FxHashSet<_>>()
         };
         let present: FxHashSet<&str> = files.par_iter().flat_map_iter(present_in).collect();
-        let mut strangers: Vec<&str> = sought
+        let mut unmatched: Vec<&str> = sought
             .iter()
             .filter(|(_, word)| !present.contains(word.as_str()))
             .map(|(case, _)| case.name.as_str())
             .collect();
-        strangers.sort_unstable();
-        strangers
+        unmatched.sort_unstable();
+        unmatched
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use crate::model::{Model, Reference};
 use crate::text::words::{count, list};
-use crate::track::{Evidence, Verdict};
+use crate::track::{Basis, Verdict};
 
 /// Its line, verdict, token, and where it is now.
 pub fn cells(reference: &Reference) -> Vec<String> {
@@ -22,11 +22,11 @@ pub fn cells(reference: &Reference) -> Vec<String> {
         .filter(|_| tracked.verdict != Verdict::Fresh)
         .map_or_else(|| list(&tracked.candidates, 3), |now| format!("→ {now}"));
     let evidence = match tracked.evidence.filter(|_| tracked.verdict.is_stale()) {
-        Some(Evidence::Pin) => " (by its pin)",
-        Some(Evidence::Reflog) => " (by the reflog)",
-        Some(Evidence::Name) => " (by the name beside it)",
-        Some(Evidence::Dates) => " (by dates)",
-        Some(Evidence::Commit) | None => "",
+        Some(Basis::Pin) => " (by its pin)",
+        Some(Basis::Reflog) => " (by the reflog)",
+        Some(Basis::Name) => " (by the name beside it)",
+        Some(Basis::Dates) => " (by dates)",
+        Some(Basis::Commit) | None => "",
     };
     vec![
         format!("{:>5}", reference.line()),

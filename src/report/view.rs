@@ -10,7 +10,7 @@ use crate::proof::junit::Outcome;
 use crate::review::audit::{self, Standing, Tally};
 use crate::rules;
 use crate::spec::{Claim, Kind};
-use crate::track::{Evidence, Verdict};
+use crate::track::{Basis, Verdict};
 
 #[derive(Serialize)]
 pub struct Status<'m> {
@@ -97,7 +97,7 @@ pub struct Ref<'m> {
     pub verdict: Verdict,
     pub cited: Span<'m>,
     pub now: Option<Span<'m>>,
-    pub evidence: Option<Evidence>,
+    pub evidence: Option<Basis>,
     /// The commit whose version the author saw.
     pub commit: Option<String>,
     pub was: Option<&'m str>,

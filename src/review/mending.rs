@@ -7,9 +7,9 @@ use crate::model::{Citing, Model, Reference};
 use crate::rules;
 use crate::spec::Citation;
 use crate::text::{Edit, Text};
-use crate::track::repair::{Daring, Obstacle, Repair};
+use crate::track::repair::{Obstacle, Repair, RepairMode};
 use crate::track::seal::seals;
-use crate::track::{Evidence, Lock, citations_in};
+use crate::track::{Basis, Lock, citations_in};
 
 pub struct Mending<'m> {
     pub file: &'m Citing,
@@ -18,10 +18,10 @@ pub struct Mending<'m> {
     pub held: Vec<(Reference<'m>, Obstacle)>,
 }
 
-pub fn plan<'m>(model: &'m Model, daring: Daring) -> Vec<Mending<'m>> {
+pub fn plan<'m>(model: &'m Model, mode: RepairMode) -> Vec<Mending<'m>> {
     let mut plans: Vec<Mending> = model
         .live_files()
-        .map(|file| plan_file(model, file, daring))
+        .map(|file| plan_file(model, file, mode))
         .filter(|plan| !plan.repaired.is_empty() || !plan.held.is_empty())
         .collect();
     let edited: Vec<&str> =
@@ -36,7 +36,7 @@ pub fn plan<'m>(model: &'m Model, daring: Daring) -> Vec<Mending<'m>> {
     plans
 }
 
-fn plan_file<'m>(model: &'m Model, file: &'m Citing, daring: Daring) -> Mending<'m> {
+fn plan_file<'m>(model: &'m Model, file: &'m Citing, mode: RepairMode) -> Mending<'m> {
     let is_ignored = |reference: &Reference| {
         rules::rule_for(reference.tracked.verdict).is_some_and(|rule| match file.doc {
             Some(doc) => rules::is_ignored_in(model, doc, rule, reference.line()),
@@ -50,7 +50,7 @@ fn plan_file<'m>(model: &'m Model, file: &'m Citing, daring: Daring) -> Mending<
         held: Vec::new(),
     };
     let mut made = Vec::new();
-    for (reference, repair) in model.repairs(file, daring).into_iter().filter(|(reference, _)| !is_ignored(reference)) {
+    for (reference, repair) in model.repairs(file, mode).into_iter().filter(|(reference, _)| !is_ignored(reference)) {
         match repair {
             Repair::Make(edits) => made.push((reference, edits)),
             Repair::Hold(obstacle) => plan.held.push((reference, obstacle)),
@@ -101,7 +101,7 @@ impl<'m> Mending<'m> {
                 lock.pins.entry(pin.doc.clone()).or_default().retain(|other| other != pin);
             }
             if let Some((citation, now)) = new.get(index).zip(reference.tracked.now.as_ref()).filter(|(new, _)| {
-                lock.exists() || reference.tracked.evidence == Some(Evidence::Dates) || takes_a_twins_number(new)
+                lock.exists() || reference.tracked.evidence == Some(Basis::Dates) || takes_a_twins_number(new)
             }) {
                 added.extend(model.tracker().pin_at(
                     path,

@@ -6,7 +6,7 @@ use super::Finding;
 use crate::config::Rule;
 use crate::model::{Citations, Model, Reference};
 use crate::text::words::{count, list};
-use crate::track::repair::{Daring, Obstacle, Repair};
+use crate::track::repair::{Obstacle, Repair, RepairMode};
 use crate::track::seal::seals;
 use crate::track::{Doubt, Verdict};
 
@@ -14,7 +14,7 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     if model.request.citations == Citations::Linking {
         return;
     }
-    let mut planned: Vec<_> = model.live_files().flat_map(|file| model.repairs(file, Daring::Safe)).collect();
+    let mut planned: Vec<_> = model.live_files().flat_map(|file| model.repairs(file, RepairMode::Safe)).collect();
     // Only the work tree is ever repaired, so an earlier revision is spared the search.
     if model.snapshot.is_work_tree {
         hold_sealed(model, &mut planned);

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::config::{Rule, Severity};
-use crate::model::{Criterion, Model, Spot};
+use crate::model::{Criterion, DocSpan, Model};
 use crate::text::{Edit, Position, Text};
 
 #[derive(Clone)]
@@ -61,13 +61,13 @@ impl Finding {
         }
     }
 
-    pub fn at(rule: Rule, model: &Model, spot: &Spot, message: impl Into<String>) -> Self {
+    pub fn at(rule: Rule, model: &Model, spot: &DocSpan, message: impl Into<String>) -> Self {
         let document = &model.documents[spot.doc];
         Self::new(rule, &document.path, Some(Arc::clone(&document.text)), spot.span.clone(), message)
     }
 
     pub fn on(rule: Rule, model: &Model, criterion: &Criterion, message: impl Into<String>) -> Self {
-        Self::at(rule, model, &Spot { doc: criterion.doc, span: model.written(criterion).lead.clone() }, message)
+        Self::at(rule, model, &DocSpan { doc: criterion.doc, span: model.written(criterion).lead.clone() }, message)
             .subject(name(model, criterion))
     }
 

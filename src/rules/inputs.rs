@@ -5,14 +5,14 @@ use std::sync::Arc;
 use super::Finding;
 use crate::config::{Rule, Severity};
 use crate::limits::{COMMAND_BYTES, ID_RANGE};
-use crate::model::{LooseEnd, Model, Spot};
+use crate::model::{DocSpan, LooseEnd, Model};
 use crate::text::words::nearest;
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     for (doc, document) in model.documents.iter().enumerate() {
         let faults = document.faults.iter();
         findings.extend(faults.map(|fault| {
-            Finding::at(Rule::MalformedSpec, model, &Spot { doc, span: fault.span.clone() }, &fault.message)
+            Finding::at(Rule::MalformedSpec, model, &DocSpan { doc, span: fault.span.clone() }, &fault.message)
                 .help(&fault.help)
         }));
     }

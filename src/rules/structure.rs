@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Finding;
 use crate::config::Rule;
-use crate::model::{LooseEnd, Model, Phase, Spot, State};
+use crate::model::{DocSpan, LooseEnd, Model, Phase, State};
 use crate::spec::{Claim, Form, ids};
 use crate::text::words::{list, nearest};
 
@@ -43,7 +43,7 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
 }
 
 fn on_heading(rule: Rule, model: &Model, phase: &Phase, message: String) -> Finding {
-    Finding::at(rule, model, &Spot { doc: phase.doc, span: model.heading(phase).heading.clone() }, message)
+    Finding::at(rule, model, &DocSpan { doc: phase.doc, span: model.heading(phase).heading.clone() }, message)
 }
 
 fn duplicates(model: &Model, findings: &mut Vec<Finding>) {
@@ -55,7 +55,7 @@ fn duplicates(model: &Model, findings: &mut Vec<Finding>) {
             if earlier != span {
                 let message =
                     format!("{name} is declared twice; the first is on line {}", document.text.line_of(earlier.start));
-                let finding = Finding::at(Rule::DuplicateId, model, &Spot { doc, span: span.clone() }, message)
+                let finding = Finding::at(Rule::DuplicateId, model, &DocSpan { doc, span: span.clone() }, message)
                     .label("declared again here")
                     .subject(name);
                 findings
@@ -142,8 +142,13 @@ fn unresolved(model: &Model, findings: &mut Vec<Finding>) {
                     .chain(gates);
                 let message = format!("{} depends on {name}, and there is no such phase or gate", phase.alias);
                 findings.push(
-                    Finding::at(Rule::UnknownDependency, model, &Spot { doc: phase.doc, span: span.clone() }, message)
-                        .suggest(nearest(name, known)),
+                    Finding::at(
+                        Rule::UnknownDependency,
+                        model,
+                        &DocSpan { doc: phase.doc, span: span.clone() },
+                        message,
+                    )
+                    .suggest(nearest(name, known)),
                 );
             }
             LooseEnd::UnknownId { spot, id, roadmap } => {
@@ -175,7 +180,7 @@ fn gates_and_drawings(model: &Model, findings: &mut Vec<Finding>) {
             findings.push(Finding::at(
                 Rule::UnproducedGate,
                 model,
-                &Spot { doc, span: gate.span.clone() },
+                &DocSpan { doc, span: gate.span.clone() },
                 format!("no phase produces {}", gate.name),
             ));
         }
@@ -191,7 +196,12 @@ fn gates_and_drawings(model: &Model, findings: &mut Vec<Finding>) {
                 && !model.graph.leads_to(from, to)
             {
                 let message = format!("the drawing has {} before {}, and `Depends on` does not", arrow.from, arrow.to);
-                findings.push(Finding::at(Rule::DiagramDrift, model, &Spot { doc, span: arrow.span.clone() }, message));
+                findings.push(Finding::at(
+                    Rule::DiagramDrift,
+                    model,
+                    &DocSpan { doc, span: arrow.span.clone() },
+                    message,
+                ));
             }
         }
     }

@@ -24,7 +24,7 @@ use crate::text::Text;
 pub use citation::Citation;
 pub use dependency::{Dependency, Target};
 pub use document::*;
-pub use offer::{Hunk, Mutation, Offer, Pin, Snippet};
+pub use offer::{Hunk, Mutation, Offer, Snippet, SymbolPin};
 pub use settle::settle;
 
 use markdown::Markdown;

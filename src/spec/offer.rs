@@ -12,7 +12,7 @@ use crate::text::{lines_in, pattern, span_at};
 pub struct Offer {
     /// Code that may be a command or a test's name.
     pub snippets: Vec<Snippet>,
-    pub pins: Vec<Pin>,
+    pub pins: Vec<SymbolPin>,
     pub mutations: Vec<Mutation>,
     /// Files whose every test is offered.
     pub files: Vec<Snippet>,
@@ -31,7 +31,7 @@ pub struct Snippet {
 
 /// `path::symbol`, which must exist, or after `Absent:` must not.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Pin {
+pub struct SymbolPin {
     pub path: String,
     pub symbol: String,
     pub must_exist: bool,
@@ -69,7 +69,7 @@ impl Offer {
             let written = source[code.clone()].trim_matches('`').lines().map(str::trim).collect::<Vec<_>>().join("\n");
             match read_pin(&written) {
                 Some((path, symbol)) => {
-                    offer.pins.push(Pin { path, symbol, must_exist: !is_absent, span: code.clone() })
+                    offer.pins.push(SymbolPin { path, symbol, must_exist: !is_absent, span: code.clone() })
                 }
                 None => offer.snippets.push(Snippet {
                     code: written,

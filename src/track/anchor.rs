@@ -9,7 +9,7 @@ use super::pairing::{self, is_same_token};
 use super::recall::Read;
 use super::resolve::{Resolution, leads_to};
 use super::verdict::Source;
-use super::{Doubt, Evidence, Moment, Place, Tracked, Tracker, Verdict, Version};
+use super::{Basis, Doubt, Moment, Place, Tracked, Tracker, Verdict, Version};
 use crate::config::Scope;
 use crate::repo::{Commit, Missing};
 use crate::spec::Citation;
@@ -28,7 +28,7 @@ struct Case<'a> {
     brought_by: Option<&'a Commit>,
     /// The moment of writing, which the reflog may place before a rebase.
     moment: Moment<'a>,
-    evidence: Evidence,
+    evidence: Basis,
     companions: &'a [Citation],
 }
 
@@ -44,7 +44,7 @@ impl<'a> Tracker<'a> {
         let history = self.history()?;
         let brought_by = origin.commit.map(|id| history.commit(id)).transpose()?;
         let earlier_form = brought_by.and_then(|commit| self.earliest_form(commit, origin));
-        let evidence = if earlier_form.is_some() { Evidence::Reflog } else { Evidence::Commit };
+        let evidence = if earlier_form.is_some() { Basis::Reflog } else { Basis::Commit };
         let moment = earlier_form.or(brought_by).map_or(Moment::Now, Moment::Commit);
         let case = Case {
             doc,
@@ -118,7 +118,7 @@ impl<'a> Tracker<'a> {
         let fit = name.map_or(Fit::Foreign, |name| names::fit(&own.version, &own.lines, name));
         let has_hint_on =
             |version: &Version| case.written.hints.iter().any(|hint| names::is_on(version, &own.lines, hint));
-        let confirmed = if case.evidence == Evidence::Reflog { Evidence::Reflog } else { Evidence::Name };
+        let confirmed = if case.evidence == Basis::Reflog { Basis::Reflog } else { Basis::Name };
         if fit == Fit::OnFirstLine || (fit < Fit::Around && has_hint_on(&own.version) && name.is_none()) {
             return self.conclude(case, own, case.moment, confirmed);
         }
@@ -129,7 +129,7 @@ impl<'a> Tracker<'a> {
                 }),
                 Spot { version, ..own.clone() },
             );
-            let tracked = self.conclude(case, &spot, Moment::Commit(commit), Evidence::Name)?;
+            let tracked = self.conclude(case, &spot, Moment::Commit(commit), Basis::Name)?;
             return Ok(match is_weakly_right.filter(|_| !spans_a_block(&spot)) {
                 Some(name) if tracked.verdict != Verdict::Fresh => tracked.doubted(Doubt::TwoReadings(name.clone())),
                 _ => tracked,
@@ -147,7 +147,7 @@ impl<'a> Tracker<'a> {
             && !self.was_amended_in(commit)
             && let Some((base, meant)) = self.before_rebase(commit, own)?
         {
-            let tracked = self.conclude(case, &meant, Moment::Commit(base), Evidence::Dates)?;
+            let tracked = self.conclude(case, &meant, Moment::Commit(base), Basis::Dates)?;
             return Ok(tracked.doubted(Doubt::Rebased));
         }
         let tracked = self.conclude(case, own, case.moment, case.evidence)?;
@@ -167,7 +167,7 @@ impl<'a> Tracker<'a> {
         let now =
             defined.as_ref().map(|(line, _)| Place { path, lines: case.today.lines.starting_at(*line as u32 + 1) });
         let is = defined.map(|(line, now)| excerpt(now.line(line)));
-        Ok(Tracked { now, is, evidence: Some(Evidence::Name), ..tracked }.doubted(Doubt::NameElsewhere(name.clone())))
+        Ok(Tracked { now, is, evidence: Some(Basis::Name), ..tracked }.doubted(Doubt::NameElsewhere(name.clone())))
     }
 
     /// Whether the reflog shows that the citation came with an amend, and so after whatever its commit was rebased on.
@@ -185,7 +185,7 @@ impl<'a> Tracker<'a> {
         let Some((commit, version)) = self.older_version(case.moment, own, case.written, case.companions)? else {
             return Ok(None);
         };
-        self.conclude(case, &Spot { version, ..own.clone() }, Moment::Commit(commit), Evidence::Commit).map(Some)
+        self.conclude(case, &Spot { version, ..own.clone() }, Moment::Commit(commit), Basis::Commit).map(Some)
     }
 
     fn is_around(&self, tracked: &Tracked, name: &str) -> bool {
@@ -223,7 +223,7 @@ impl<'a> Tracker<'a> {
             .iter()
             .chain(&case.written.hints)
             .any(|name| names::is_on(&spot.version, &spot.lines, name));
-        let tracked = self.conclude(case, &spot, moment, if is_named { Evidence::Name } else { Evidence::Commit })?;
+        let tracked = self.conclude(case, &spot, moment, if is_named { Basis::Name } else { Basis::Commit })?;
         // In a source comment, the bare name of a file that went long before is as likely a test's sample.
         Ok(
             if is_certain
@@ -239,13 +239,7 @@ impl<'a> Tracker<'a> {
     }
 
     /// The verdict if the author saw `seen`, which is the file at `moment`.
-    fn conclude(
-        &self,
-        case: &Case<'a>,
-        seen: &Spot,
-        moment: Moment<'a>,
-        evidence: Evidence,
-    ) -> Result<Tracked, Missing> {
+    fn conclude(&self, case: &Case<'a>, seen: &Spot, moment: Moment<'a>, evidence: Basis) -> Result<Tracked, Missing> {
         let commit = if let Moment::Commit(commit) = moment { Some(commit) } else { None };
         let (length, overshoot) = (seen.version.length(), seen.lines.end.saturating_sub(seen.version.length()));
         let place = Place { path: seen.path.clone(), lines: Lines::from_indices(seen.lines.clone()) };
@@ -278,7 +272,7 @@ impl<'a> Tracker<'a> {
 
     /// A commit from before a rebase is no ancestor, so its changes are taken up where history rejoins it.
     fn follow_from(&self, case: &Case<'a>, seen: &Spot, commit: Option<&'a Commit>) -> Result<Outcome, Missing> {
-        let (Some(commit), Evidence::Reflog, Some(tip)) = (commit, case.evidence, self.snapshot.tip()) else {
+        let (Some(commit), Basis::Reflog, Some(tip)) = (commit, case.evidence, self.snapshot.tip()) else {
             return self.follow(seen, commit);
         };
         match self.follow(seen, case.brought_by)? {

@@ -32,7 +32,7 @@ use crate::text::{Lines, Text};
 pub use drafts::citations_in;
 pub use lock::{LOCK_FILE, Lock};
 pub use mapping::hunks;
-pub use verdict::{Doubt, Evidence, Place, Tracked, Verdict};
+pub use verdict::{Basis, Doubt, Place, Tracked, Verdict};
 
 use mapping::LineMap;
 use recall::Read;

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::anchor::is_port;
 use super::dating::Origin;
 use super::resolve::leads_to;
-use super::{Doubt, Evidence, Moment, Tracked, Tracker, Verdict};
+use super::{Basis, Doubt, Moment, Tracked, Tracker, Verdict};
 use crate::repo::Missing;
 use crate::spec::Citation;
 use crate::text::{Lines, Text};
@@ -75,7 +75,7 @@ impl<'a> Tracker<'a> {
         }
         let verdict = |each: &Judged| {
             let is_unsupported = each.citation.is_continuation
-                && each.tracked.as_ref().is_some_and(|tracked| tracked.evidence == Some(Evidence::Commit));
+                && each.tracked.as_ref().is_some_and(|tracked| tracked.evidence == Some(Basis::Commit));
             let follows_a_stray = !each.citation.rivals.is_empty()
                 && !each.has_strayed(doc)
                 && strayed_from.contains(&each.citation.file.span);

@@ -9,7 +9,7 @@ use super::follow::is_same_language;
 use super::lock::{Meaning, Pin};
 use super::verdict::Source;
 use super::version::{Version, only};
-use super::{Doubt, Evidence, Moment, Place, Tracked, Tracker, Verdict};
+use super::{Basis, Doubt, Moment, Place, Tracked, Tracker, Verdict};
 use crate::spec::Citation;
 use crate::text::Lines;
 
@@ -41,7 +41,7 @@ impl<'a> Tracker<'a> {
     }
 
     pub(super) fn by_pin(&self, pin: &Pin, citation: &Citation) -> Finding {
-        let pinned = |verdict| Tracked { evidence: Some(Evidence::Pin), ..Tracked::bare(verdict) };
+        let pinned = |verdict| Tracked { evidence: Some(Basis::Pin), ..Tracked::bare(verdict) };
         let (path, text, fingerprint, copied, became) = match &pin.means {
             Meaning::Code { path, text, fingerprint, copied, became } => (path, text, fingerprint, *copied, became),
             Meaning::External => return Finding::Certain(pinned(Verdict::External)),

@@ -7,7 +7,7 @@ use crate::spec::citation::FileName;
 use crate::text::Edit;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Daring {
+pub enum RepairMode {
     /// Only lines that are certainly the same.
     Safe,
     /// Also the best place for changed and suspect ones.
@@ -48,11 +48,11 @@ impl std::fmt::Display for Obstacle {
 }
 
 /// What to do about each of one document's citations. `check`, `fix` and SARIF all share this decision.
-pub fn plan(doc: &str, citations: &[(&Citation, &Tracked)], files: &FileIndex, daring: Daring) -> Vec<Repair> {
+pub fn plan(doc: &str, citations: &[(&Citation, &Tracked)], files: &FileIndex, mode: RepairMode) -> Vec<Repair> {
     let target = |tracked: &'_ Tracked| -> Option<Place> {
         tracked.now.clone().filter(|_| {
             tracked.verdict == Verdict::Moved
-                || (daring == Daring::Unsafe && matches!(tracked.verdict, Verdict::Changed | Verdict::Suspect))
+                || (mode == RepairMode::Unsafe && matches!(tracked.verdict, Verdict::Changed | Verdict::Suspect))
         })
     };
     let repair = |&(citation, tracked): &(&Citation, &Tracked)| {

@@ -40,7 +40,7 @@ impl Verdict {
 /// What tells which version of the file the author saw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Evidence {
+pub enum Basis {
     Pin,
     Reflog,
     Name,
@@ -96,7 +96,7 @@ pub struct Source {
 pub struct Tracked {
     pub verdict: Verdict,
     pub now: Option<Place>,
-    pub evidence: Option<Evidence>,
+    pub evidence: Option<Basis>,
     pub source: Option<Source>,
     pub doubt: Option<Doubt>,
     /// The first cited line, or the first that differs, as it was and as it is.
@@ -149,17 +149,17 @@ impl Tracked {
         let version =
             self.source.as_ref().and_then(|source| source.commit).map_or("the work tree".to_owned(), ObjectId::short);
         Some(match self.evidence? {
-            Evidence::Pin => "pinned in roadmap.lock".to_owned(),
-            Evidence::Reflog => {
+            Basis::Pin => "pinned in roadmap.lock".to_owned(),
+            Basis::Reflog => {
                 format!("written against {version} (the reflog's form of its commit before a rebase or amend)")
             }
-            Evidence::Name => format!("written against {version} (by the name beside it)"),
-            Evidence::Dates => format!("probably written against {version} (by its commit's author date)"),
-            Evidence::Commit if self.doubt == Some(Doubt::OlderVersion) => format!("perhaps written against {version}"),
-            Evidence::Commit if self.source.as_ref().is_some_and(|source| source.commit.is_some()) => {
+            Basis::Name => format!("written against {version} (by the name beside it)"),
+            Basis::Dates => format!("probably written against {version} (by its commit's author date)"),
+            Basis::Commit if self.doubt == Some(Doubt::OlderVersion) => format!("perhaps written against {version}"),
+            Basis::Commit if self.source.as_ref().is_some_and(|source| source.commit.is_some()) => {
                 format!("written against {version} (the commit that brought it)")
             }
-            Evidence::Commit => "written against the work tree (it is not committed yet)".to_owned(),
+            Basis::Commit => "written against the work tree (it is not committed yet)".to_owned(),
         })
     }
 }

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::Reader;
 use crate::code::builder::{Builder, Next, Traits};
 use crate::code::judge::{Step, are_the_same, sounds_like_a_check};
-use crate::code::{Case, Cases, Shape};
+use crate::code::{Cases, Shape, Variant};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
@@ -58,7 +58,7 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
             .labels
             .extend(run.get(1).map(|title| body.start_byte() + title.start()..body.start_byte() + title.end()));
         subtests = subtests.zip(run.get(1)).map(|(known, title)| {
-            [known, vec![Case { id: title.as_str().replace(' ', "_"), marks: Vec::new() }]].concat()
+            [known, vec![Variant { id: title.as_str().replace(' ', "_"), marks: Vec::new() }]].concat()
         });
     }
     // A helper that is handed `t` may add subtests of its own.

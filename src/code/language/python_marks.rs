@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use crate::code::builder::{Builder, Traits, children};
-use crate::code::{Case, Cases, SkipKind};
+use crate::code::{Cases, SkipKind, Variant};
 
 struct Call<'t> {
     callee: &'t str,
@@ -65,7 +65,7 @@ fn literal(builder: &Builder, node: Node) -> Option<String> {
 }
 
 /// The IDs that pytest gives the parameter sets, if the source alone tells them.
-fn parameters<'t>(builder: &Builder<'t>, call: &Call<'t>) -> Option<Vec<Case>> {
+fn parameters<'t>(builder: &Builder<'t>, call: &Call<'t>) -> Option<Vec<Variant>> {
     let names_node = call.positional.first().copied().or_else(|| call.keyword("argnames"))?;
     let names: Vec<String> = match elements(names_node) {
         Some(listed) => listed.into_iter().map(|name| literal(builder, name)).collect::<Option<_>>()?,
@@ -110,7 +110,7 @@ fn parameters<'t>(builder: &Builder<'t>, call: &Call<'t>) -> Option<Vec<Case>> {
                 values.iter().zip(&names).map(part).collect::<Option<Vec<_>>>()?.join("-")
             }
         };
-        Some(Case { id, marks: traits.marks })
+        Some(Variant { id, marks: traits.marks })
     };
     elements(call.positional.get(1).copied().or_else(|| call.keyword("argvalues"))?)?
         .into_iter()

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::arguments::{Arguments, fits_wildcard, is_option};
 use super::pytest_config::{self, Config};
 use super::{Runner, read_junit_report};
-use crate::code::{Case, Cases, Language, Test};
+use crate::code::{Cases, Language, Test, Variant};
 use crate::proof::expression::Expression;
 use crate::proof::selection::{Parsed, has_unknown_names, nothing_matches, tests_where};
 use crate::proof::{Selection, Suite};
@@ -63,7 +63,7 @@ impl Filter<'_> {
     /// With `only`, the test must also have that keyword.
     fn admits(&self, path: &str, test: &Test, only: Option<&str>) -> bool {
         let relative = path.strip_prefix(self.root).unwrap_or(path).trim_start_matches('/');
-        let admits_case = |case: Option<&Case>| {
+        let admits_case = |case: Option<&Variant>| {
             let own =
                 case.map_or_else(|| test.own_name().to_owned(), |case| format!("{}[{}]", test.own_name(), case.id));
             let marks = || test.marks.iter().chain(case.into_iter().flat_map(|case| &case.marks)).map(String::as_str);
