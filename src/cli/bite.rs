@@ -18,7 +18,9 @@ use crate::spec::Claim;
 
 /// Show that proofs can fail: break the code in a scratch copy, and expect the tests to notice
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  roadmap bite --out bites.xml\n  roadmap bite EC-SYNC-4 --against HEAD~1")]
+#[command(
+    after_help = "Examples:\n  roadmap bite --out bites.xml\n  roadmap bite EC-SYNC-4 --against HEAD~1"
+)]
 pub struct Args {
     /// Try only these criteria or phases
     #[arg(value_name = "ID")]
@@ -57,14 +59,24 @@ impl Tried {
             Bite::Survived => Outcome::Failed,
             Bite::NotApplied | Bite::BaselineFailed => Outcome::Skipped,
         };
-        Case { message: self.reason.clone(), ..Case::new(crate::proof::MUTATION.to_owned(), self.key.clone(), outcome) }
+        Case {
+            message: self.reason.clone(),
+            ..Case::new(crate::proof::MUTATION.to_owned(), self.key.clone(), outcome)
+        }
     }
 
     fn text(&self) -> String {
         let (first, rest) = self.reason.split_once('\n').unwrap_or((&self.reason, ""));
         format!(
             "{} {}: {first}\n{}",
-            paint(if self.outcome == Bite::Caught { GOOD } else { BAD }, format!("{:<8}", self.outcome.name())),
+            paint(
+                if self.outcome == Bite::Caught {
+                    GOOD
+                } else {
+                    BAD
+                },
+                format!("{:<8}", self.outcome.name())
+            ),
             self.criterion,
             indent(rest)
         )
@@ -73,25 +85,48 @@ impl Tried {
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model_for_view(&[], &ResultFiles::default(), Request::default())?;
-    let indices = if args.names.is_empty() { in_scope(model) } else { criteria_named(model, &args.names)? };
-    let criteria =
-        indices.iter().map(|&index| &model.criteria[index]).filter(|criterion| criterion.claim != Claim::Dropped);
+    let indices = if args.names.is_empty() {
+        in_scope(model)
+    } else {
+        criteria_named(model, &args.names)?
+    };
+    let criteria = indices
+        .iter()
+        .map(|&index| &model.criteria[index])
+        .filter(|criterion| criterion.claim != Claim::Dropped);
     let old = args
         .against
         .as_ref()
-        .map(|revision| Snapshot::at(session.repo, session.repo.require_history()?.resolve(revision)?))
+        .map(|revision| {
+            Snapshot::at(
+                session.repo,
+                session.repo.require_history()?.resolve(revision)?,
+            )
+        })
         .transpose()?;
     let rewound = old.map(|old| std::rc::Rc::new(bite::rewind(session.snapshot, &old)));
     let mut trials = Vec::new();
     for criterion in criteria {
-        let (key, mutations) = (model.key(criterion), &model.written(criterion).offer.mutations);
+        let (key, mutations) = (
+            model.key(criterion),
+            &model.written(criterion).offer.mutations,
+        );
         match &rewound {
-            Some(_) if criterion.evidence.tests.is_empty() && test_runs(model, criterion).is_empty() => {}
+            Some(_)
+                if criterion.evidence.tests.is_empty()
+                    && test_runs(model, criterion).is_empty() => {}
             Some(changes) => trials.push((
                 criterion,
                 format!("{key} against a revision"),
-                bite::applies_to(changes, criterion.evidence.tests.iter().map(|linked| linked.path.as_str()))
-                    .map(|()| changes.clone()),
+                bite::applies_to(
+                    changes,
+                    criterion
+                        .evidence
+                        .tests
+                        .iter()
+                        .map(|linked| linked.path.as_str()),
+                )
+                .map(|()| changes.clone()),
             )),
             None => trials.extend(mutations.iter().map(|mutation| {
                 (
@@ -108,15 +143,19 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         );
     }
     catch_interrupts()?;
-    let (mut bench, bar, mut bites) =
-        (Bench::new(session.snapshot, args.limit.duration())?, output::progress(trials.len()), Vec::new());
+    let (mut bench, bar, mut bites) = (
+        Bench::new(session.snapshot, args.limit.duration())?,
+        output::progress(trials.len()),
+        Vec::new(),
+    );
     for (criterion, key, changes) in trials {
         bar.set_message(model.label(criterion));
         let (outcome, reason) = match (changes, test_runs(model, criterion)) {
             (Err(reason), _) => (Bite::NotApplied, reason),
-            (_, invocations) if invocations.is_empty() => {
-                (Bite::BaselineFailed, "it has no test that can be run".to_owned())
-            }
+            (_, invocations) if invocations.is_empty() => (
+                Bite::BaselineFailed,
+                "it has no test that can be run".to_owned(),
+            ),
             (Ok(changes), invocations) => bench.try_changes(&invocations, &changes)?,
         };
         bites.push(Tried {
@@ -129,13 +168,26 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         bar.inc(1);
     }
     bar.finish_and_clear();
-    let cases: Vec<Case> =
-        bench.baselines.values().flat_map(Execution::junit_cases).chain(bites.iter().map(Tried::junit_case)).collect();
-    args.out.iter().try_for_each(|path| session.write(path, &junit::write("roadmap bite", &cases)))?;
-    let (caught, total) = (bites.iter().filter(|tried| tried.outcome == Bite::Caught).count(), bites.len());
+    let cases: Vec<Case> = bench
+        .baselines
+        .values()
+        .flat_map(Execution::junit_cases)
+        .chain(bites.iter().map(Tried::junit_case))
+        .collect();
+    args.out
+        .iter()
+        .try_for_each(|path| session.write(path, &junit::write("roadmap bite", &cases)))?;
+    let (caught, total) = (
+        bites
+            .iter()
+            .filter(|tried| tried.outcome == Bite::Caught)
+            .count(),
+        bites.len(),
+    );
     output::print(&match args.format {
         TextOrJson::Text => {
-            bites.iter().map(Tried::text).collect::<String>() + &format!("Caught {caught} of {total}.\n")
+            bites.iter().map(Tried::text).collect::<String>()
+                + &format!("Caught {caught} of {total}.\n")
         }
         TextOrJson::Json => crate::report::json(&Bites { bites })?,
     })?;

@@ -58,10 +58,20 @@ struct Findings<'f> {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let base = args.since.as_ref().map(|revision| session.repo.require_history()?.merge_base(revision)).transpose()?;
+    let base = args
+        .since
+        .as_ref()
+        .map(|revision| session.repo.require_history()?.merge_base(revision))
+        .transpose()?;
     let known = Known::read(session.repo)?;
-    let model =
-        session.model(&args.paths, &args.results, Request { citations: Citations::Live, ..Request::default() })?;
+    let model = session.model(
+        &args.paths,
+        &args.results,
+        Request {
+            citations: Citations::Live,
+            ..Request::default()
+        },
+    )?;
     let mut findings = rules::check(model);
     if findings.is_empty() && model.is_empty() {
         return Err(nothing_to_check(model));
@@ -77,13 +87,25 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     } else {
         known
     };
-    let mut passed_over =
-        PassedOver { baselined: known.subtract(&mut findings, &session.snapshot.files), preexisting: 0 };
-    if let Some(base) = base.filter(|_| findings.iter().any(|finding| finding.rule != Rule::UncheckedRef)) {
+    let mut passed_over = PassedOver {
+        baselined: known.subtract(&mut findings, &session.snapshot.files),
+        preexisting: 0,
+    };
+    if let Some(base) = base.filter(|_| {
+        findings
+            .iter()
+            .any(|finding| finding.rule != Rule::UncheckedRef)
+    }) {
         let snapshot = std::sync::Arc::new(Snapshot::at(session.repo, base)?);
-        let mut earlier = rules::check(&Model::build(&snapshot, session.config, None, model.request.clone())?);
+        let mut earlier = rules::check(&Model::build(
+            &snapshot,
+            session.config,
+            None,
+            model.request.clone(),
+        )?);
         Known::read(session.repo)?.subtract(&mut earlier, &snapshot.files);
-        passed_over.preexisting = Known::of(&earlier).subtract(&mut findings, &session.snapshot.files);
+        passed_over.preexisting =
+            Known::of(&earlier).subtract(&mut findings, &session.snapshot.files);
     }
     output::print(&match args.format {
         Format::Text => diagnostics::text(model, &findings, &passed_over, args.all),
@@ -91,8 +113,12 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
             findings: findings.iter().map(view::Finding::new).collect(),
             passed_over: &passed_over,
         })?,
-        Format::Github => annotations::github(&findings) + &diagnostics::summary(model, &findings, &passed_over),
+        Format::Github => {
+            annotations::github(&findings) + &diagnostics::summary(model, &findings, &passed_over)
+        }
         Format::Sarif => sarif::sarif(&findings)?,
     })?;
-    Ok(Status::passed_if(!findings.iter().any(|finding| args.strict || finding.severity == Severity::Error)))
+    Ok(Status::passed_if(!findings.iter().any(|finding| {
+        args.strict || finding.severity == Severity::Error
+    })))
 }

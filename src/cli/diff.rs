@@ -10,7 +10,9 @@ use crate::review::diff::compare;
 
 /// Show which criteria were added, removed, reworded, ticked, unticked or dropped since a revision
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  roadmap diff v1.2.0\n  roadmap diff origin/main --format markdown")]
+#[command(
+    after_help = "Examples:\n  roadmap diff v1.2.0\n  roadmap diff origin/main --format markdown"
+)]
 pub struct Args {
     #[arg(value_name = "REV")]
     revision: String,
@@ -19,7 +21,10 @@ pub struct Args {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let snapshot = Snapshot::at(session.repo, session.repo.require_history()?.resolve(&args.revision)?)?;
+    let snapshot = Snapshot::at(
+        session.repo,
+        session.repo.require_history()?.resolve(&args.revision)?,
+    )?;
     let (old, unread) = read_documents(&snapshot, session.config, &Request::default());
     if let Some(LooseEnd::Unreadable { path, reason, .. }) = unread.first() {
         bail!(
@@ -27,9 +32,18 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
             args.revision
         );
     }
-    let model =
-        session.model_for_view(&[], &ResultFiles::default(), Request { skips_proofs: true, ..Request::default() })?;
-    let diff = Diff { revision: &args.revision, changes: compare(&old, &model.documents) };
+    let model = session.model_for_view(
+        &[],
+        &ResultFiles::default(),
+        Request {
+            skips_proofs: true,
+            ..Request::default()
+        },
+    )?;
+    let diff = Diff {
+        revision: &args.revision,
+        changes: compare(&old, &model.documents),
+    };
     output::print(&match args.format {
         Prose::Text => diff.text(),
         Prose::Json => report::json(&diff)?,

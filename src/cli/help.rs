@@ -21,7 +21,9 @@ pub enum Format {
 pub fn explain(name: Option<&str>, format: Format) -> Result<Status> {
     let find = |name: &str| {
         let help = Rule::nearest(name)
-            .map_or("`roadmap explain` lists them".to_owned(), |nearest| format!("did you mean `{nearest}`?"));
+            .map_or("`roadmap explain` lists them".to_owned(), |nearest| {
+                format!("did you mean `{nearest}`?")
+            });
         Rule::named(name).ok_or_else(|| anyhow!("there is no rule `{name}`\nhelp: {help}"))
     };
     done(&match (name.map(find).transpose()?, format) {
@@ -43,11 +45,16 @@ pub fn man() -> Result<Status> {
     let mut page = Vec::new();
     clap_mangen::Man::new(Cli::command()).render(&mut page)?;
     let mut page = String::from_utf8(page)?;
-    for command in Cli::command().get_subcommands().filter(|command| command.get_arguments().next().is_some()) {
+    for command in Cli::command()
+        .get_subcommands()
+        .filter(|command| command.get_arguments().next().is_some())
+    {
         let mut options = Vec::new();
         clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
-        page += &String::from_utf8(options)?
-            .replace(".SH OPTIONS", &format!(".SH \"ROADMAP {}\"", command.get_name().to_uppercase()));
+        page += &String::from_utf8(options)?.replace(
+            ".SH OPTIONS",
+            &format!(".SH \"ROADMAP {}\"", command.get_name().to_uppercase()),
+        );
     }
     done(&page)
 }

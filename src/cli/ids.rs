@@ -23,12 +23,26 @@ pub struct Args {
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model_for_view(&args.paths, &ResultFiles::default(), Request::default())?;
     let rewrites = numbering::plan(model)?;
-    let seals = seals(session.snapshot, &rewrites.iter().map(|rewrite| rewrite.path.as_str()).collect::<Vec<_>>());
+    let seals = seals(
+        session.snapshot,
+        &rewrites
+            .iter()
+            .map(|rewrite| rewrite.path.as_str())
+            .collect::<Vec<_>>(),
+    );
     let (mut status, mut out, mut added) = (Status::Passed, String::new(), 0);
     for rewrite in &rewrites {
         if let Some(sealer) = seals.get(rewrite.path.as_str()) {
-            out += &format!("{}: held back: {}\n", rewrite.path, Obstacle::SealedBy(sealer.clone()));
-            status = if status == Status::Passed { Status::Failed } else { status };
+            out += &format!(
+                "{}: held back: {}\n",
+                rewrite.path,
+                Obstacle::SealedBy(sealer.clone())
+            );
+            status = if status == Status::Passed {
+                Status::Failed
+            } else {
+                status
+            };
             continue;
         } else if args.dry_run {
             out += &output::diff(rewrite);
@@ -37,7 +51,11 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
             status = Status::Unable;
             continue;
         } else {
-            out += &format!("{}: added {}\n", rewrite.path, count(rewrite.edits.len(), "ID"));
+            out += &format!(
+                "{}: added {}\n",
+                rewrite.path,
+                count(rewrite.edits.len(), "ID")
+            );
         }
         added += rewrite.edits.len();
     }

@@ -9,7 +9,9 @@ use crate::review::impact::{assess, changed_since};
 /// Show the criteria that some files bear on, the commands that prove them, and the phases downstream
 #[derive(clap::Args)]
 #[command(override_usage = "roadmap impact [OPTIONS] <PATH>... | --since <REV>")]
-#[command(after_help = "Examples:\n  roadmap impact src/sync.py\n  roadmap impact --since origin/main")]
+#[command(
+    after_help = "Examples:\n  roadmap impact src/sync.py\n  roadmap impact --since origin/main"
+)]
 pub struct Args {
     /// Files and folders
     #[arg(value_name = "PATH", required_unless_present = "since")]
@@ -30,7 +32,11 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         }
         files.push(session.relative(written)?);
     }
-    let base = args.since.as_ref().map(|revision| session.repo.require_history()?.merge_base(revision)).transpose()?;
+    let base = args
+        .since
+        .as_ref()
+        .map(|revision| session.repo.require_history()?.merge_base(revision))
+        .transpose()?;
     if let Some(base) = base {
         files.extend(changed_since(session.snapshot, base)?);
     }

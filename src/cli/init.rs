@@ -28,7 +28,11 @@ pub fn run(session: &Session) -> Result<Status> {
     let model = session.model_for_view(
         &[],
         &ResultFiles::default(),
-        Request { citations: Citations::Live, skips_proofs: true, ..Request::default() },
+        Request {
+            citations: Citations::Live,
+            skips_proofs: true,
+            ..Request::default()
+        },
     )?;
     let roadmaps = model.roadmaps();
     let mut out = format!(
@@ -39,27 +43,43 @@ pub fn run(session: &Session) -> Result<Status> {
     );
     let mut create = |path: &str, content: &str| -> Result<()> {
         let full = session.repo.root.join(path);
-        let is_taken = full.symlink_metadata().is_ok() || full.parent().is_some_and(std::path::Path::is_symlink);
+        let is_taken = full.symlink_metadata().is_ok()
+            || full.parent().is_some_and(std::path::Path::is_symlink);
         if !is_taken {
             full.parent().map(std::fs::create_dir_all).transpose()?;
             replace_file(&full, None, content.replace("\r\n", "\n").as_bytes())
                 .with_context(|| format!("cannot write {path}"))?;
         }
-        out += &if is_taken { format!("Kept {path} as it is.\n") } else { format!("Wrote {path}.\n") };
+        out += &if is_taken {
+            format!("Kept {path} as it is.\n")
+        } else {
+            format!("Wrote {path}.\n")
+        };
         Ok(())
     };
     let folders: BTreeSet<String> = roadmaps
         .iter()
         .map(|roadmap| {
-            paths::folder(model.path(roadmap.doc)).split('/').next().map_or(String::new(), |top| format!("{top}/"))
+            paths::folder(model.path(roadmap.doc))
+                .split('/')
+                .next()
+                .map_or(String::new(), |top| format!("{top}/"))
         })
         .collect();
     let found = if folders.is_empty() {
         "specs/".to_owned()
     } else {
-        list(folders.iter().map(|folder| if folder == "/" { "the root" } else { folder }), 5)
+        list(
+            folders
+                .iter()
+                .map(|folder| if folder == "/" { "the root" } else { folder }),
+            5,
+        )
     };
-    create(&session.config.path, &SETTINGS.replace("{found}", &found.replace('\n', " ")))?;
+    create(
+        &session.config.path,
+        &SETTINGS.replace("{found}", &found.replace('\n', " ")),
+    )?;
     if model.criteria.is_empty() {
         create(STARTER_PATH, STARTER)?;
     }

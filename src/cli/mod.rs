@@ -92,7 +92,11 @@ enum Status {
 
 impl Status {
     fn passed_if(condition: bool) -> Self {
-        if condition { Self::Passed } else { Self::Failed }
+        if condition {
+            Self::Passed
+        } else {
+            Self::Failed
+        }
     }
 }
 
@@ -114,10 +118,18 @@ enum Prose {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     // Without the larger pool, rayon's default one does the same work.
-    let _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
-    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || dispatch(cli));
+    let _ = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_BYTES)
+        .build_global();
+    let worker = std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || dispatch(cli));
     let outcome = worker.map_err(anyhow::Error::from).and_then(|worker| {
-        worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("this is a fault in roadmap itself; please report it")))
+        worker.join().unwrap_or_else(|_| {
+            Err(anyhow::anyhow!(
+                "this is a fault in roadmap itself; please report it"
+            ))
+        })
     });
     ExitCode::from(outcome.unwrap_or_else(|error| {
         output::warn(&format!("error: {error:#}"));

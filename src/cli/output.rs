@@ -34,23 +34,40 @@ pub fn warn(text: &str) {
 /// A rewrite as a unified diff, with the line of context that `git apply` needs. No edit adds a line.
 pub fn diff(rewrite: &Rewrite) -> String {
     let (old, new) = (&rewrite.text, rewrite.edited().unwrap_or_default());
-    let changed: Vec<u32> = (1..=old.line_count()).filter(|&line| old.line(line) != new.line(line)).collect();
+    let changed: Vec<u32> = (1..=old.line_count())
+        .filter(|&line| old.line(line) != new.line(line))
+        .collect();
     let show = |line: u32| match (old.line(line), new.line(line)) {
         (old, new) if old == new => format!(" {old}\n"),
-        (old, new) => format!("{}\n{}\n", paint(BAD, format!("-{old}")), paint(GOOD, format!("+{new}"))),
+        (old, new) => format!(
+            "{}\n{}\n",
+            paint(BAD, format!("-{old}")),
+            paint(GOOD, format!("+{new}"))
+        ),
     };
     let hunk = |near: &[u32]| {
-        let (first, last) = ((near[0] - 1).max(1), (near[near.len() - 1] + 1).min(old.line_count()));
-        format!("@@ -{first},{0} +{first},{0} @@\n{1}", last - first + 1, (first..=last).map(show).collect::<String>())
+        let (first, last) = (
+            (near[0] - 1).max(1),
+            (near[near.len() - 1] + 1).min(old.line_count()),
+        );
+        format!(
+            "@@ -{first},{0} +{first},{0} @@\n{1}",
+            last - first + 1,
+            (first..=last).map(show).collect::<String>()
+        )
     };
     let hunks: String = changed.chunk_by(|a, b| b - a <= 3).map(hunk).collect();
-    format!("{}\n{hunks}", paint(BOLD, format!("--- a/{0}\n+++ b/{0}", rewrite.path)))
+    format!(
+        "{}\n{hunks}",
+        paint(BOLD, format!("--- a/{0}\n+++ b/{0}", rewrite.path))
+    )
 }
 
 /// A bar for a known number of steps. It draws only on a terminal.
 pub fn progress(steps: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} [{bar:20}] {pos}/{len} {elapsed} {wide_msg}")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let style =
+        ProgressStyle::with_template("{spinner} [{bar:20}] {pos}/{len} {elapsed} {wide_msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = ProgressBar::new(steps as u64).with_style(style.progress_chars("=> "));
     bar.enable_steady_tick(Duration::from_millis(120));
     bar

@@ -27,7 +27,10 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model_for_view(
         &docs,
         &ResultFiles::default(),
-        Request { citations: Citations::Live, ..Request::default() },
+        Request {
+            citations: Citations::Live,
+            ..Request::default()
+        },
     )?;
     let mut out = String::new();
     let lock = if docs.is_empty() {
@@ -47,7 +50,11 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
                 each.tracked.verdict.name()
             )
         }));
-        out += &format!("Pinned {}, and passed over {}.\n", count(pinned, "citation"), passed_over.len());
+        out += &format!(
+            "Pinned {}, and passed over {}.\n",
+            count(pinned, "citation"),
+            passed_over.len()
+        );
         out.extend(
             (!passed_over.is_empty()).then_some(
                 "A shallow clone cannot check those. Correct them, or use `roadmap pin --accept DOC:LINE`.\n",

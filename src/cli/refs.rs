@@ -26,11 +26,17 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model_for_view(
         &args.paths,
         &ResultFiles::default(),
-        Request { citations: Citations::All, skips_proofs: true, ..Request::default() },
+        Request {
+            citations: Citations::All,
+            skips_proofs: true,
+            ..Request::default()
+        },
     )?;
     output::print(&match args.format {
         TextOrJson::Text => references::text(model),
-        TextOrJson::Json => report::json(&Refs { refs: model.references().map(view::Ref::new).collect() })?,
+        TextOrJson::Json => report::json(&Refs {
+            refs: model.references().map(view::Ref::new).collect(),
+        })?,
     })?;
     Ok(Status::Passed)
 }

@@ -45,26 +45,45 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model_for_view(
         &args.paths,
         &args.results,
-        Request { citations: Citations::Live, ..Request::default() },
+        Request {
+            citations: Citations::Live,
+            ..Request::default()
+        },
     )?;
     let mut findings = rules::check(model);
     let baselined = Known::read(session.repo)?.subtract(&mut findings, &session.snapshot.files);
     let page = |with_trend| Page::new(model, &findings, baselined, with_trend);
-    let by_extension = match args.output.as_ref().and_then(|path| path.extension()?.to_str()) {
+    let by_extension = match args
+        .output
+        .as_ref()
+        .and_then(|path| path.extension()?.to_str())
+    {
         Some("html" | "htm") => Format::Html,
         Some("csv") => Format::Csv,
         Some("svg") => Format::Badge,
         _ => Format::Markdown,
     };
     let content = match (&args.template, args.format.unwrap_or(by_extension)) {
-        (Some(path), _) => {
-            templates::render_file(model, &session.folder.join(path), &path.to_string_lossy(), &page(true))?
+        (Some(path), _) => templates::render_file(
+            model,
+            &session.folder.join(path),
+            &path.to_string_lossy(),
+            &page(true),
+        )?,
+        (None, Format::Html) => {
+            templates::render_built_in(model, "roadmap/report.html", &page(true))?
         }
-        (None, Format::Html) => templates::render_built_in(model, "roadmap/report.html", &page(true))?,
-        (None, Format::Markdown) => templates::render_built_in(model, "roadmap/report.md", &page(false))?,
-        (None, Format::Badge) => templates::render_built_in(model, "roadmap/badge.svg", &page(false))?,
+        (None, Format::Markdown) => {
+            templates::render_built_in(model, "roadmap/report.md", &page(false))?
+        }
+        (None, Format::Badge) => {
+            templates::render_built_in(model, "roadmap/badge.svg", &page(false))?
+        }
         (None, Format::Csv) => matrix::csv(&view::Status::new(model))?,
     };
-    args.output.as_ref().map_or_else(|| output::print(&content), |path| session.write(path, &content))?;
+    args.output.as_ref().map_or_else(
+        || output::print(&content),
+        |path| session.write(path, &content),
+    )?;
     Ok(Status::Passed)
 }

@@ -47,16 +47,28 @@ impl TimeLimit {
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model_for_view(&[], &ResultFiles::default(), Request::default())?;
-    let criteria = if args.names.is_empty() { in_scope(model) } else { criteria_named(model, &args.names)? };
-    let (jobs, skipped): (Vec<Job>, Vec<Job>) =
-        schedule(model, &criteria).into_iter().partition(|job| job.refusal.is_none());
+    let criteria = if args.names.is_empty() {
+        in_scope(model)
+    } else {
+        criteria_named(model, &args.names)?
+    };
+    let (jobs, skipped): (Vec<Job>, Vec<Job>) = schedule(model, &criteria)
+        .into_iter()
+        .partition(|job| job.refusal.is_none());
     let line = |word: String, job: &Job| {
-        format!("{word} {}  {}\n", job.invocation.key(), paint(DIM, format!("({})", list(&job.serves, 4))))
+        format!(
+            "{word} {}  {}\n",
+            job.invocation.key(),
+            paint(DIM, format!("({})", list(&job.serves, 4)))
+        )
     };
     output::print(
         &skipped
             .iter()
-            .map(|job| line(paint(DIM, "skipped"), job) + &indent(job.refusal.as_deref().unwrap_or_default()))
+            .map(|job| {
+                line(paint(DIM, "skipped"), job)
+                    + &indent(job.refusal.as_deref().unwrap_or_default())
+            })
             .collect::<String>(),
     )?;
     if jobs.is_empty() {
@@ -65,17 +77,30 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         );
     }
     if args.dry_run {
-        output::print(&jobs.iter().map(|job| line("would run".to_owned(), job)).collect::<String>())?;
+        output::print(
+            &jobs
+                .iter()
+                .map(|job| line("would run".to_owned(), job))
+                .collect::<String>(),
+        )?;
         return Ok(Status::Passed);
     }
     catch_interrupts()?;
     let (bar, mut cases, mut failures) = (output::progress(jobs.len()), Vec::new(), 0);
     for job in &jobs {
         bar.set_message(crate::report::style::printable(&job.invocation.key()).into_owned());
-        let execution = execute(&job.invocation, &session.repo.root, &[], args.limit.duration())?;
+        let execution = execute(
+            &job.invocation,
+            &session.repo.root,
+            &[],
+            args.limit.duration(),
+        )?;
         let report = match &execution.ending {
             Ending::Passed => line(paint(GOOD, "passed "), job),
-            ending => line(paint(BAD, "FAILED "), job) + &indent(&format!("It {ending}.\n{}", execution.tail)),
+            ending => {
+                line(paint(BAD, "FAILED "), job)
+                    + &indent(&format!("It {ending}.\n{}", execution.tail))
+            }
         };
         bar.suspend(|| output::print(&report))?;
         bar.inc(1);
@@ -83,7 +108,9 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         cases.extend(execution.junit_cases());
     }
     bar.finish_and_clear();
-    args.out.iter().try_for_each(|path| session.write(path, &junit::write("roadmap run", &cases)))?;
+    args.out
+        .iter()
+        .try_for_each(|path| session.write(path, &junit::write("roadmap run", &cases)))?;
     output::print(&format!(
         "Ran {}: {} passed, {failures} failed; skipped {}.\n",
         count(jobs.len(), "command"),

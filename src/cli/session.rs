@@ -59,12 +59,23 @@ fn find_config(repo: &Repo) -> Result<(String, Vec<u8>)> {
         }
     }
     let is_name_taken = repo.root.join(config::FILE_NAME).exists();
-    Ok((if is_name_taken { config::FILE_NAMES[0] } else { config::FILE_NAME }.to_owned(), Vec::new()))
+    Ok((
+        if is_name_taken {
+            config::FILE_NAMES[0]
+        } else {
+            config::FILE_NAME
+        }
+        .to_owned(),
+        Vec::new(),
+    ))
 }
 
 impl Session {
     pub fn open(options: &Options) -> Result<Self> {
-        let start = options.directory.clone().unwrap_or_else(|| PathBuf::from("."));
+        let start = options
+            .directory
+            .clone()
+            .unwrap_or_else(|| PathBuf::from("."));
         let repo = keep(std::sync::Arc::new(Repo::open(&start, !options.no_cache)?));
         let folder = paths::canonical(&start)?;
         let (name, bytes) = match &options.config {
@@ -75,8 +86,16 @@ impl Session {
             ),
             None => find_config(repo)?,
         };
-        let config = Config::parse(&name, Text::from_bytes(bytes).ok_or_else(|| anyhow!("{name} is not text"))?)?;
-        Ok(Self { folder, repo, config: keep(config), snapshot: keep(Snapshot::work_tree(repo).into()) })
+        let config = Config::parse(
+            &name,
+            Text::from_bytes(bytes).ok_or_else(|| anyhow!("{name} is not text"))?,
+        )?;
+        Ok(Self {
+            folder,
+            repo,
+            config: keep(config),
+            snapshot: keep(Snapshot::work_tree(repo).into()),
+        })
     }
 
     /// A path from the command line, relative to the root. It need not exist.
@@ -88,9 +107,12 @@ impl Session {
             .and_then(|(parent, name)| Some(paths::canonical(parent).ok()?.join(name)))
             .or_else(|| paths::canonical(&full).ok())
             .unwrap_or(full);
-        let inside =
-            real.strip_prefix(&self.repo.root).ok().and_then(|inner| paths::join("", &paths::with_slashes(inner)));
-        let from_root = paths::join("", written).filter(|path| self.exists(path) && !Path::new(written).is_absolute());
+        let inside = real
+            .strip_prefix(&self.repo.root)
+            .ok()
+            .and_then(|inner| paths::join("", &paths::with_slashes(inner)));
+        let from_root = paths::join("", written)
+            .filter(|path| self.exists(path) && !Path::new(written).is_absolute());
         inside
             .clone()
             .filter(|path| self.exists(path))
@@ -106,30 +128,57 @@ impl Session {
     pub fn existing(&self, written: &str) -> Result<String> {
         let path = self.relative(written)?;
         if !self.exists(&path) {
-            let help = nearest(&path, self.snapshot.files.all().iter().map(String::as_str))
-                .map_or("check the path, and that git does not ignore it".to_owned(), |other| {
-                    format!("did you mean {other}?")
-                });
+            let help = nearest(&path, self.snapshot.files.all().iter().map(String::as_str)).map_or(
+                "check the path, and that git does not ignore it".to_owned(),
+                |other| format!("did you mean {other}?"),
+            );
             bail!("there is no file or folder {written} in the repository\nhelp: {help}");
         }
         Ok(path)
     }
 
     /// Builds the model of the work tree for the given files and folders, or for all.
-    pub fn model(&self, written: &[String], files: &ResultFiles, request: Request) -> Result<&'static Model<'static>> {
+    pub fn model(
+        &self,
+        written: &[String],
+        files: &ResultFiles,
+        request: Request,
+    ) -> Result<&'static Model<'static>> {
         // `--results` takes every word after it, and a document among those is no results file.
-        let (documents, results): (Vec<String>, Vec<String>) =
-            files.results.iter().cloned().partition(|word| config::Scope::is_markdown(word));
-        let named = written.iter().chain(&documents).map(|path| self.existing(path)).collect::<Result<_>>()?;
-        let results = (!results.is_empty()).then(|| Results::read(&self.folder, &results)).transpose()?.map(keep);
+        let (documents, results): (Vec<String>, Vec<String>) = files
+            .results
+            .iter()
+            .cloned()
+            .partition(|word| config::Scope::is_markdown(word));
+        let named = written
+            .iter()
+            .chain(&documents)
+            .map(|path| self.existing(path))
+            .collect::<Result<_>>()?;
+        let results = (!results.is_empty())
+            .then(|| Results::read(&self.folder, &results))
+            .transpose()?
+            .map(keep);
         let model = keep(output::with_spinner("Reading the repository", || {
-            Model::build(self.snapshot, self.config, results, Request { named, ..request })
+            Model::build(
+                self.snapshot,
+                self.config,
+                results,
+                Request { named, ..request },
+            )
         })?);
-        let unmatched = results.map(|results| results.unmatched(&model.suite)).unwrap_or_default();
+        let unmatched = results
+            .map(|results| results.unmatched(&model.suite))
+            .unwrap_or_default();
         if !unmatched.is_empty() {
             output::warn(&format!(
                 "warning: {} no test in this repository: {}",
-                count(unmatched.len(), "result") + if unmatched.len() == 1 { " matches" } else { " match" },
+                count(unmatched.len(), "result")
+                    + if unmatched.len() == 1 {
+                        " matches"
+                    } else {
+                        " match"
+                    },
                 list(unmatched, 5)
             ));
         }
@@ -179,8 +228,13 @@ pub fn nothing_to_check(model: &Model) -> anyhow::Error {
 /// The criteria that each name means, or an error with the nearest name.
 pub fn criteria_named(model: &Model, names: &[String]) -> Result<Vec<usize>> {
     let find = |name: &String| {
-        let of_phases =
-            || model.find_phases(name).into_iter().flat_map(|phase| model.phases[phase].criteria.clone()).collect();
+        let of_phases = || {
+            model
+                .find_phases(name)
+                .into_iter()
+                .flat_map(|phase| model.phases[phase].criteria.clone())
+                .collect()
+        };
         Some(model.find_criteria(name))
             .filter(|found| !found.is_empty())
             .or_else(|| Some(of_phases()))
@@ -196,8 +250,10 @@ pub fn unknown_name(model: &Model, name: &str) -> anyhow::Error {
         .iter()
         .filter_map(|criterion| criterion.id.as_deref())
         .chain(model.phases.iter().map(|phase| phase.alias.as_str()));
-    let help = nearest(name.rsplit('#').next().unwrap_or(name), known)
-        .map_or("`roadmap status --all` lists the phases".to_owned(), |other| format!("did you mean {other}?"));
+    let help = nearest(name.rsplit('#').next().unwrap_or(name), known).map_or(
+        "`roadmap status --all` lists the phases".to_owned(),
+        |other| format!("did you mean {other}?"),
+    );
     anyhow!("there is no criterion or phase `{name}`\nhelp: {help}")
 }
 
@@ -205,7 +261,10 @@ pub fn unknown_name(model: &Model, name: &str) -> anyhow::Error {
 pub fn one_phase(model: &Model, name: &str) -> Result<usize> {
     let mut found = model.find_phases(name);
     found.retain(|&index| model.request.covers(model.path(model.phases[index].doc)));
-    if found.iter().any(|&index| model.counts(model.phases[index].doc)) {
+    if found
+        .iter()
+        .any(|&index| model.counts(model.phases[index].doc))
+    {
         found.retain(|&index| model.counts(model.phases[index].doc));
     }
     match found[..] {
@@ -213,7 +272,12 @@ pub fn one_phase(model: &Model, name: &str) -> Result<usize> {
         [] => Err(unknown_name(model, name)),
         _ => bail!(
             "several roadmaps have a phase {name}\nhelp: choose one: {}",
-            list(found.iter().map(|&index| format!("{}#{name}", model.path(model.phases[index].doc))), 6)
+            list(
+                found
+                    .iter()
+                    .map(|&index| format!("{}#{name}", model.path(model.phases[index].doc))),
+                6
+            )
         ),
     }
 }

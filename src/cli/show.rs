@@ -24,23 +24,42 @@ pub struct Args {
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model_for_view(&[], &args.results, Request::default())?;
-    let from_root =
-        args.name.rfind(['#', ':']).and_then(|at| Some(session.existing(&args.name[..at]).ok()? + &args.name[at..]));
+    let from_root = args
+        .name
+        .rfind(['#', ':'])
+        .and_then(|at| Some(session.existing(&args.name[..at]).ok()? + &args.name[at..]));
     let name = from_root.as_ref().unwrap_or(&args.name);
-    let criteria = model
-        .find_criteria(name)
-        .into_iter()
-        .map(|index| (model.criteria[index].doc, show::criterion(model, &model.criteria[index])));
+    let criteria = model.find_criteria(name).into_iter().map(|index| {
+        (
+            model.criteria[index].doc,
+            show::criterion(model, &model.criteria[index]),
+        )
+    });
     let mut found: Vec<(usize, String)> = criteria
-        .chain(model.find_phases(name).into_iter().map(|index| (model.phases[index].doc, show::phase(model, index))))
+        .chain(
+            model
+                .find_phases(name)
+                .into_iter()
+                .map(|index| (model.phases[index].doc, show::phase(model, index))),
+        )
         .collect();
     found.sort_by_key(|(doc, _)| model.is_frozen(*doc));
     output::print(&match found.len() {
         0 => return Err(unknown_name(model, name)),
-        1..=MOST_SHOWN => found.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("\n────\n\n"),
+        1..=MOST_SHOWN => found
+            .into_iter()
+            .map(|(_, text)| text)
+            .collect::<Vec<_>>()
+            .join("\n────\n\n"),
         many => format!(
             "{many} documents have {name}. Choose one:\n  {}\n",
-            list(found.iter().map(|(doc, _)| format!("{}#{name}", model.path(*doc))), many).replace(", ", "\n  ")
+            list(
+                found
+                    .iter()
+                    .map(|(doc, _)| format!("{}#{name}", model.path(*doc))),
+                many
+            )
+            .replace(", ", "\n  ")
         ),
     })?;
     Ok(Status::Passed)

@@ -7,7 +7,9 @@ use crate::report::{self, view};
 
 /// Show phases, progress, and what is ready or blocked
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  roadmap status\n  roadmap status specs/v2.md --results junit.xml")]
+#[command(
+    after_help = "Examples:\n  roadmap status\n  roadmap status specs/v2.md --results junit.xml"
+)]
 pub struct Args {
     /// Show only these documents and folders
     #[arg(value_name = "PATH")]

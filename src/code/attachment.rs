@@ -18,7 +18,13 @@ pub struct File<'a> {
 
 impl File<'_> {
     fn tests(&self, wanted: impl Fn(&Test) -> bool) -> Option<Site> {
-        let tests: Vec<Test> = self.outline.tests.iter().filter(|test| wanted(test)).cloned().collect();
+        let tests: Vec<Test> = self
+            .outline
+            .tests
+            .iter()
+            .filter(|test| wanted(test))
+            .cloned()
+            .collect();
         (!tests.is_empty()).then_some(Site::Tests(tests))
     }
 
@@ -34,8 +40,10 @@ impl File<'_> {
     pub fn site(&self, mention: &Range<usize>) -> Option<Site> {
         let (source, at) = (self.text.as_str(), mention.start);
         let is_label = |labels: &[Range<usize>]| labels.iter().any(|label| label.contains(&at));
-        let labelled =
-            || self.tests(|test| is_label(&test.labels)).or_else(|| self.group(|group| is_label(&group.labels)));
+        let labelled = || {
+            self.tests(|test| is_label(&test.labels))
+                .or_else(|| self.group(|group| is_label(&group.labels)))
+        };
         let Some(block) = span_at(self.blocks, at) else {
             let name = &source[mention.clone()];
             let is_named = |names: &[String], span: &Range<usize>| {
@@ -45,7 +53,11 @@ impl File<'_> {
                 self.tests(|test| is_named(&test.names, &test.span))
                     .or_else(|| self.group(|group| is_named(&group.names, &group.span)))
             };
-            return if self.lexed.at(at).is_some() { labelled() } else { named() };
+            return if self.lexed.at(at).is_some() {
+                labelled()
+            } else {
+                named()
+            };
         };
         let line = self.text.line_of(at);
         let next = self.lexed.next_code(source, block.end);
@@ -68,14 +80,26 @@ impl File<'_> {
                 && block.end <= self.first_declaration()
         };
         let tests = if is_head {
-            self.is_first_paragraph(block, at).then(|| self.tests(|_| true)).flatten()
+            self.is_first_paragraph(block, at)
+                .then(|| self.tests(|_| true))
+                .flatten()
         } else {
             let on_group_line = || self.group(|group| self.text.line_of(group.span.start) == line);
-            self.tests(|test| test.lines.contains(line)).or_else(labelled).or_else(below).or_else(on_group_line)
+            self.tests(|test| test.lines.contains(line))
+                .or_else(labelled)
+                .or_else(below)
+                .or_else(on_group_line)
         };
-        let function = self.outline.function_at(at).or_else(|| self.outline.function_at(next).filter(|_| is_above));
-        Some(tests.unwrap_or_else(|| Site::Source {
-            stub: function.filter(|function| function.shape == Shape::Stub).map(|stub| stub.names.join(".")),
+        let function = self
+            .outline
+            .function_at(at)
+            .or_else(|| self.outline.function_at(next).filter(|_| is_above));
+        Some(tests.unwrap_or_else(|| {
+            Site::Source {
+                stub: function
+                    .filter(|function| function.shape == Shape::Stub)
+                    .map(|stub| stub.names.join(".")),
+            }
         }))
     }
 
@@ -93,8 +117,9 @@ impl File<'_> {
             .iter()
             .take_while(|earlier| earlier.start < block.start)
             .map(|earlier| &source[earlier.clone()]);
-        let paragraphs: Vec<&str> =
-            pattern!(r"\n[ \t]*(#+|//[/!]?|\*)?[ \t]*\n").split(&source[block.start..at]).collect();
+        let paragraphs: Vec<&str> = pattern!(r"\n[ \t]*(#+|//[/!]?|\*)?[ \t]*\n")
+            .split(&source[block.start..at])
+            .collect();
         let mut earlier = earlier_blocks.chain(paragraphs[..paragraphs.len() - 1].iter().copied());
         // A Rust source file keeps its tests at its foot, and its head speaks of the code.
         let is_test_file = !self.path.ends_with(".rs")
@@ -102,9 +127,14 @@ impl File<'_> {
             || self.outline.symbols.iter().all(|symbol| {
                 symbol.names.len() > 1
                     || symbol.shape == Shape::Other
-                    || self.outline.tests.iter().any(|test| test.span == symbol.span)
+                    || self
+                        .outline
+                        .tests
+                        .iter()
+                        .any(|test| test.span == symbol.span)
             });
-        is_test_file && earlier.all(|text| is_preamble(text) || !text.contains(char::is_alphanumeric))
+        is_test_file
+            && earlier.all(|text| is_preamble(text) || !text.contains(char::is_alphanumeric))
     }
 
     /// Where the first line that declares anything begins, or else the first code.
@@ -114,7 +144,9 @@ impl File<'_> {
             |enum|protocol|extension|interface|private|object|trait|static|function|abstract|\#\[|@)(?-u:\b)"
         );
         let source = self.text.as_str();
-        let found = declarations.find_iter(source).find(|found| self.lexed.at(found.start()).is_none());
+        let found = declarations
+            .find_iter(source)
+            .find(|found| self.lexed.at(found.start()).is_none());
         found.map_or_else(|| self.lexed.next_code(source, 0), |found| found.start())
     }
 
@@ -129,13 +161,18 @@ impl File<'_> {
                     && !text[found.clone()].contains('/')
                     && text[found.clone()].contains(' ')
             };
-            let found = qualifier::find(text).into_iter().filter(|(found, _)| !is_in_passing(found));
+            let found = qualifier::find(text)
+                .into_iter()
+                .filter(|(found, _)| !is_in_passing(found));
             found.map(|(_, qualifier)| qualifier).collect::<Vec<_>>()
         };
         let line = line_start(source, at)..line_end(source, at);
         let block = span_at(self.blocks, at).cloned().unwrap_or(line.clone());
-        let from =
-            if block.start < line.start { line_start(source, line.start - 1).max(block.start) } else { line.start };
+        let from = if block.start < line.start {
+            line_start(source, line.start - 1).max(block.start)
+        } else {
+            line.start
+        };
         let mut before = qualifier::find(&source[from..at]);
         let nearest = before
             .last()
@@ -149,7 +186,11 @@ impl File<'_> {
                 .flat_map(|block| all_in(block.clone()))
                 .collect()
         };
-        let test = self.outline.tests.iter().find(|test| test.span.contains(&at));
+        let test = self
+            .outline
+            .tests
+            .iter()
+            .find(|test| test.span.contains(&at));
         let above = |start: usize| {
             self.blocks
                 .iter()
@@ -164,11 +205,31 @@ impl File<'_> {
             .filter(|group| group.span.contains(&at))
             .flat_map(|group| &group.labels)
             .flat_map(|label| all_in(label.clone()));
-        let around = [test.map(|test| comments_in(above(test.span.start)..at)).unwrap_or_default(), titles.collect()];
+        let around = [
+            test.map(|test| comments_in(above(test.span.start)..at))
+                .unwrap_or_default(),
+            titles.collect(),
+        ];
         let head_end = self.first_declaration();
-        let is_attached = self.lexed.next_code(source, 0) < head_end && !source[..head_end].ends_with("\n\n");
-        let head = comments_in(0..if is_attached { above(head_end) } else { head_end });
-        let nearby = [before.into_iter().map(|(_, qualifier)| qualifier).collect(), all_in(line), all_in(block)];
-        nearby.into_iter().chain(around).chain([head]).filter(|group: &Vec<Qualifier>| !group.is_empty()).collect()
+        let is_attached =
+            self.lexed.next_code(source, 0) < head_end && !source[..head_end].ends_with("\n\n");
+        let head = comments_in(
+            0..if is_attached {
+                above(head_end)
+            } else {
+                head_end
+            },
+        );
+        let nearby = [
+            before.into_iter().map(|(_, qualifier)| qualifier).collect(),
+            all_in(line),
+            all_in(block),
+        ];
+        nearby
+            .into_iter()
+            .chain(around)
+            .chain([head])
+            .filter(|group: &Vec<Qualifier>| !group.is_empty())
+            .collect()
     }
 }

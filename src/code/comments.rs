@@ -28,7 +28,10 @@ pub struct Lexed {
 impl Lexed {
     pub fn at(&self, offset: usize) -> Option<&Region> {
         self.regions
-            .get(self.regions.partition_point(|region| region.span.end <= offset))
+            .get(
+                self.regions
+                    .partition_point(|region| region.span.end <= offset),
+            )
             .filter(|region| region.span.start <= offset)
     }
 
@@ -36,12 +39,21 @@ impl Lexed {
     pub fn blocks(&self, source: &str) -> Vec<Range<usize>> {
         let mut blocks: Vec<Range<usize>> = Vec::new();
         let mut is_open = false;
-        for region in self.regions.iter().filter(|region| region.kind != Kind::String) {
-            let follows = |last: &Range<usize>| source[last.end..region.span.start].trim_matches([' ', '\t']) == "\n";
+        for region in self
+            .regions
+            .iter()
+            .filter(|region| region.kind != Kind::String)
+        {
+            let follows = |last: &Range<usize>| {
+                source[last.end..region.span.start].trim_matches([' ', '\t']) == "\n"
+            };
             match blocks.last_mut() {
-                Some(last) if is_open && region.kind == Kind::Comment && follows(last) => last.end = region.span.end,
+                Some(last) if is_open && region.kind == Kind::Comment && follows(last) => {
+                    last.end = region.span.end
+                }
                 _ => {
-                    is_open = region.kind == Kind::Comment && starts_its_line(source, region.span.start);
+                    is_open =
+                        region.kind == Kind::Comment && starts_its_line(source, region.span.start);
                     blocks.push(region.span.clone());
                 }
             }
@@ -67,11 +79,18 @@ pub fn starts_its_line(source: &str, offset: usize) -> bool {
 }
 
 pub fn lex(path: &str, source: &str) -> Lexed {
-    let Some(syntax) = syntax::of(path) else { return Lexed::default() };
+    let Some(syntax) = syntax::of(path) else {
+        return Lexed::default();
+    };
     let mut matters = [false; 256];
-    let openers =
-        syntax.line.iter().chain(syntax.block.iter().map(|(open, _)| open)).map(|marker| marker.as_bytes()[0]);
-    openers.chain(*b"\"'`()[]{}").for_each(|byte| matters[byte as usize] = true);
+    let openers = syntax
+        .line
+        .iter()
+        .chain(syntax.block.iter().map(|(open, _)| open))
+        .map(|marker| marker.as_bytes()[0]);
+    openers
+        .chain(*b"\"'`()[]{}")
+        .for_each(|byte| matters[byte as usize] = true);
     let (bytes, mut lexed, mut depth, mut at) = (source.as_bytes(), Lexed::default(), 0usize, 0);
     while let Some(skipped) = bytes[at..].iter().position(|&byte| matters[byte as usize]) {
         at += skipped;
@@ -84,7 +103,9 @@ pub fn lex(path: &str, source: &str) -> Lexed {
                 at = region.span.end - 1;
                 lexed.regions.push(region);
             }
-            (None, b'(' | b'[' | b'{') => (depth, lexed.depth) = (depth + 1, lexed.depth.max(depth + 1)),
+            (None, b'(' | b'[' | b'{') => {
+                (depth, lexed.depth) = (depth + 1, lexed.depth.max(depth + 1))
+            }
             (None, b')' | b']' | b'}') => depth = depth.saturating_sub(1),
             (None, _) => {}
         }
@@ -96,11 +117,16 @@ pub fn lex(path: &str, source: &str) -> Lexed {
 fn comment(source: &str, at: usize, syntax: &Syntax) -> Option<Region> {
     let rest = &source[at..];
     let end = match syntax.block.iter().find(|(open, _)| rest.starts_with(open)) {
-        Some((open, close)) => {
-            rest[open.len()..].find(close).map_or(source.len(), |length| at + open.len() + length + close.len())
-        }
+        Some((open, close)) => rest[open.len()..]
+            .find(close)
+            .map_or(source.len(), |length| {
+                at + open.len() + length + close.len()
+            }),
         None => {
-            let marker = syntax.line.iter().find(|marker| rest.starts_with(**marker))?;
+            let marker = syntax
+                .line
+                .iter()
+                .find(|marker| rest.starts_with(**marker))?;
             // `$#` and `a#b` in a shell, and `https://` in a page, open no comment.
             let is_attached = match (*marker, syntax.quoting) {
                 ("#", Quoting::Common) => at > 0 && !source[..at].ends_with(char::is_whitespace),
@@ -110,14 +136,24 @@ fn comment(source: &str, at: usize, syntax: &Syntax) -> Option<Region> {
             (!is_attached).then(|| line_end(source, at))?
         }
     };
-    Some(Region { span: at..end, kind: Kind::Comment })
+    Some(Region {
+        span: at..end,
+        kind: Kind::Comment,
+    })
 }
 
 /// The end of text that closes with `close`, or `None` if it must end on its line and does not.
-fn closing(source: &str, from: usize, close: &str, has_escapes: bool, may_wrap: bool) -> Option<usize> {
+fn closing(
+    source: &str,
+    from: usize,
+    close: &str,
+    has_escapes: bool,
+    may_wrap: bool,
+) -> Option<usize> {
     let (bytes, mut at) = (source.as_bytes(), from);
     loop {
-        let Some(skipped) = memchr::memchr3(close.as_bytes()[0], b'\\', b'\n', bytes.get(at..)?) else {
+        let Some(skipped) = memchr::memchr3(close.as_bytes()[0], b'\\', b'\n', bytes.get(at..)?)
+        else {
             return may_wrap.then_some(source.len());
         };
         at += skipped;
@@ -133,28 +169,45 @@ fn closing(source: &str, from: usize, close: &str, has_escapes: bool, may_wrap: 
 fn string(source: &str, at: usize, quoting: Quoting, depth: usize) -> Option<Region> {
     let (before, rest) = (&source[..at], &source[at..]);
     let quote = &rest[..1];
-    let triple = ["\"\"\"", "'''"].into_iter().find(|triple| rest.starts_with(triple));
+    let triple = ["\"\"\"", "'''"]
+        .into_iter()
+        .find(|triple| rest.starts_with(triple));
     let end = match (quoting, quote, triple) {
-        (Quoting::Python | Quoting::Common, _, Some(triple)) => closing(source, at + 3, triple, true, true),
+        (Quoting::Python | Quoting::Common, _, Some(triple)) => {
+            closing(source, at + 3, triple, true, true)
+        }
         (Quoting::Rust, "\"", _) => {
             let unhashed = before.trim_end_matches('#');
             let is_raw = unhashed.ends_with('r');
             closing(
                 source,
                 at + 1,
-                &format!("\"{}", if is_raw { &before[unhashed.len()..] } else { "" }),
+                &format!(
+                    "\"{}",
+                    if is_raw {
+                        &before[unhashed.len()..]
+                    } else {
+                        ""
+                    }
+                ),
                 !is_raw,
                 true,
             )
         }
         // Anything longer is a lifetime.
-        (Quoting::Rust, "'", _) if rest[1..].starts_with('\\') || rest.chars().nth(2) == Some('\'') => {
+        (Quoting::Rust, "'", _)
+            if rest[1..].starts_with('\\') || rest.chars().nth(2) == Some('\'') =>
+        {
             closing(source, at + 1, quote, true, false)
         }
         (Quoting::JavaScript, "`", _) => template_end(source, at + 1),
         (Quoting::Go, "`", _) => closing(source, at + 1, quote, false, true),
         (_, "`", _) | (Quoting::Rust | Quoting::Double, "'", _) => None,
-        (Quoting::Common | Quoting::JavaScript, "'", _) if before.ends_with(char::is_alphanumeric) => None,
+        (Quoting::Common | Quoting::JavaScript, "'", _)
+            if before.ends_with(char::is_alphanumeric) =>
+        {
+            None
+        }
         _ => closing(source, at + 1, quote, true, false),
     }?;
     let is_statement = || {
@@ -164,9 +217,16 @@ fn string(source: &str, at: usize, quoting: Quoting, depth: usize) -> Option<Reg
             && !source[..line_start(source, start)].ends_with("\\\n")
             && (after.is_empty() || after.starts_with(['\n', '#']))
     };
-    let is_doc =
-        (quoting == Quoting::Python && depth == 0 && is_statement()) || (triple.is_some() && before.ends_with("doc "));
-    Some(Region { span: at..end, kind: if is_doc { Kind::Docstring } else { Kind::String } })
+    let is_doc = (quoting == Quoting::Python && depth == 0 && is_statement())
+        || (triple.is_some() && before.ends_with("doc "));
+    Some(Region {
+        span: at..end,
+        kind: if is_doc {
+            Kind::Docstring
+        } else {
+            Kind::String
+        },
+    })
 }
 
 /// The end of a JavaScript template, in which `${…}` may hold further templates.
@@ -199,5 +259,8 @@ fn regex_literal(source: &str, at: usize, quoting: Quoting) -> Option<Region> {
     };
     let end = (quoting == Quoting::JavaScript && source[at..].starts_with('/') && expects_value())
         .then(|| closing(source, at + 1, "/", true, false))??;
-    Some(Region { span: at..end, kind: Kind::String })
+    Some(Region {
+        span: at..end,
+        kind: Kind::String,
+    })
 }

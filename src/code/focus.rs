@@ -16,7 +16,10 @@ pub struct Excerpt {
 
 impl Excerpt {
     pub fn original_offset(&self, offset: usize) -> usize {
-        let (here, there) = self.starts[self.starts.partition_point(|&(here, _)| here <= offset).saturating_sub(1)];
+        let (here, there) = self.starts[self
+            .starts
+            .partition_point(|&(here, _)| here <= offset)
+            .saturating_sub(1)];
         there + (offset - here)
     }
 }
@@ -34,16 +37,34 @@ pub fn python(source: &str, lexed: &Lexed, offsets: &[usize]) -> Option<Excerpt>
     let mut is_kept = vec![false; functions.len()];
     let mut queue = Vec::new();
     for offset in offsets {
-        queue.push(functions.iter().position(|function| function.span.contains(offset))?);
+        queue.push(
+            functions
+                .iter()
+                .position(|function| function.span.contains(offset))?,
+        );
     }
     while let Some(index) = queue.pop() {
         if !std::mem::replace(&mut is_kept[index], true) {
-            let used: FxHashSet<&str> = words::split(&source[functions[index].span.clone()]).collect();
-            queue.extend((0..functions.len()).filter(|&other| !is_kept[other] && used.contains(functions[other].name)));
+            let used: FxHashSet<&str> =
+                words::split(&source[functions[index].span.clone()]).collect();
+            queue.extend(
+                (0..functions.len())
+                    .filter(|&other| !is_kept[other] && used.contains(functions[other].name)),
+            );
         }
     }
-    let (mut excerpt, mut from) = (Excerpt { source: String::new(), starts: Vec::new() }, 0);
-    let cuts = functions.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept).map(|(function, _)| function.span.clone());
+    let (mut excerpt, mut from) = (
+        Excerpt {
+            source: String::new(),
+            starts: Vec::new(),
+        },
+        0,
+    );
+    let cuts = functions
+        .iter()
+        .zip(is_kept)
+        .filter(|(_, is_kept)| !is_kept)
+        .map(|(function, _)| function.span.clone());
     for cut in cuts.chain(std::iter::once(source.len()..source.len())) {
         if !source[from..cut.start].trim().is_empty() {
             excerpt.starts.push((excerpt.source.len(), from));
@@ -62,27 +83,37 @@ fn functions<'a>(source: &'a str, lexed: &Lexed) -> Option<Vec<Function<'a>>> {
         let (indent, end) = (indent_of(line), (start + line.len() + 1).min(source.len()));
         let code = &line[indent..];
         while regions.next_if(|region| region.span.end <= start).is_some() {}
-        let is_continued =
-            regions.peek().is_some_and(|region| region.span.start < start) || code.starts_with([')', ']', '}']);
+        let is_continued = regions
+            .peek()
+            .is_some_and(|region| region.span.start < start)
+            || code.starts_with([')', ']', '}']);
         if code.is_empty() {
             continue;
         }
-        if let Some(function) =
-            found.last_mut().filter(|function| is_inside && (is_continued || indent > function.indent))
+        if let Some(function) = found
+            .last_mut()
+            .filter(|function| is_inside && (is_continued || indent > function.indent))
         {
             (function.span.end, above) = (end, None);
         } else if brackets_open > 0 || code.starts_with('@') {
             is_inside = false;
             above.get_or_insert(start);
-            let in_code =
-                line.bytes().enumerate().filter(|(at, byte)| b"()".contains(byte) && lexed.at(start + at).is_none());
-            brackets_open += in_code.map(|(_, byte)| if byte == b'(' { 1 } else { -1 }).sum::<i32>();
+            let in_code = line
+                .bytes()
+                .enumerate()
+                .filter(|(at, byte)| b"()".contains(byte) && lexed.at(start + at).is_none());
+            brackets_open += in_code
+                .map(|(_, byte)| if byte == b'(' { 1 } else { -1 })
+                .sum::<i32>();
         } else if is_continued {
             above = None;
         } else if code.starts_with('#') {
             // A comment that opens the file speaks for all of it.
             above = above.or((lexed.next_code(source, 0) < start).then_some(start));
-        } else if let Some(signature) = code.strip_prefix("def ").or_else(|| code.strip_prefix("async def ")) {
+        } else if let Some(signature) = code
+            .strip_prefix("def ")
+            .or_else(|| code.strip_prefix("async def "))
+        {
             found.push(Function {
                 name: words::split(signature).next()?,
                 span: above.take().unwrap_or(start)..end,

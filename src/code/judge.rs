@@ -31,9 +31,19 @@ pub fn are_the_same(left: &str, right: &str) -> bool {
     left.trim() == right.trim() && !left.contains(['(', '+', '-']) && !left.trim().is_empty()
 }
 
-pub fn strength<'t>(builder: &Builder<'t>, reader: &Reader, body: Node<'t>, test: &Test) -> Strength {
+pub fn strength<'t>(
+    builder: &Builder<'t>,
+    reader: &Reader,
+    body: Node<'t>,
+    test: &Test,
+) -> Strength {
     // Where the body comes with its signature, the test's own name is no call of a helper.
-    let mut seen = builder.helpers.get_key_value(test.own_name()).map(|(name, _)| *name).into_iter().collect();
+    let mut seen = builder
+        .helpers
+        .get_key_value(test.own_name())
+        .map(|(name, _)| *name)
+        .into_iter()
+        .collect();
     let found = own_strength(builder, reader, body, &mut seen, 0);
     // A test that says its point is that nothing goes wrong does fail when something does.
     let tolerates = || {
@@ -43,19 +53,30 @@ pub fn strength<'t>(builder: &Builder<'t>, reader: &Reader, body: Node<'t>, test
             | should\ (succeed|pass|work|complete|be\ (ok|fine|accepted)) | \braises\b | would\ (panic|hang|raise|fail|block|deadlock)
             | importable | accessible | terminates | acquires | coexist"
         );
-        let above = &builder.source[builder.source[..test.span.start].rfind("\n\n").unwrap_or(0)..test.span.start];
+        let above = &builder.source
+            [builder.source[..test.span.start].rfind("\n\n").unwrap_or(0)..test.span.start];
         let whole = builder.source.get(test.span.clone()).unwrap_or_default();
         (says_so.is_match(whole) || says_so.is_match(above)) && does_something(builder, body)
     };
-    if found == Strength::NoAssertion && tolerates() { Strength::Sound } else { found }
+    if found == Strength::NoAssertion && tolerates() {
+        Strength::Sound
+    } else {
+        found
+    }
 }
 
 fn does_something(builder: &Builder, body: Node) -> bool {
     let mut found = false;
     walk(body, |node| {
-        found = ["call", "invocation", "import", "declaration", "new_expression"]
-            .iter()
-            .any(|kind| node.kind().contains(kind))
+        found = [
+            "call",
+            "invocation",
+            "import",
+            "declaration",
+            "new_expression",
+        ]
+        .iter()
+        .any(|kind| node.kind().contains(kind))
             && !pattern!(r"^(print|console\.log|t\.Log|fmt\.Print)").is_match(builder.text(node));
         if found { Next::Stop } else { Next::Inside }
     });
@@ -80,8 +101,10 @@ fn own_strength<'t>(
             Some(
                 depth > 20
                     || bodies.is_empty()
-                    || unseen
-                        .any(|helper| own_strength(builder, reader, *helper, seen, depth + 1) >= Strength::OnlyInLoop),
+                    || unseen.any(|helper| {
+                        own_strength(builder, reader, *helper, seen, depth + 1)
+                            >= Strength::OnlyInLoop
+                    }),
             )
         };
         let asserts = match (reader.step)(builder, node) {
@@ -99,9 +122,17 @@ fn own_strength<'t>(
             }
         };
         if asserts {
-            best = if node.start_byte() < loop_end { Strength::OnlyInLoop } else { Strength::Sound };
+            best = if node.start_byte() < loop_end {
+                Strength::OnlyInLoop
+            } else {
+                Strength::Sound
+            };
         }
-        if best == Strength::Sound { Next::Stop } else { Next::Inside }
+        if best == Strength::Sound {
+            Next::Stop
+        } else {
+            Next::Inside
+        }
     });
     best
 }

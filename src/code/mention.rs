@@ -48,14 +48,20 @@ pub struct Scanner {
 }
 
 fn squeeze(id: &str) -> String {
-    id.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase()
+    id.chars()
+        .filter(char::is_ascii_alphanumeric)
+        .collect::<String>()
+        .to_ascii_lowercase()
 }
 
 impl Scanner {
     pub fn new<'a>(declared: impl Iterator<Item = &'a str> + Clone) -> Self {
         let grammar = Grammar::covering(declared.clone());
         let digest = digest_of(&declared.clone().collect::<Vec<_>>());
-        let (mut spelled, mut shared_ids) = (FxHashMap::<_, Vec<String>>::default(), rustc_hash::FxHashSet::default());
+        let (mut spelled, mut shared_ids) = (
+            FxHashMap::<_, Vec<String>>::default(),
+            rustc_hash::FxHashSet::default(),
+        );
         for id in declared {
             let same = spelled.entry(squeeze(id)).or_default();
             if same.iter().any(|known| known == id) {
@@ -75,12 +81,21 @@ impl Scanner {
                 format!("est{}{}", &prefix[..1], &lower[1..]),
             ]
         };
-        let dialects = [grammar.has_sections.then_some("§"), grammar.has_numbers.then_some("equirement")]
-            .into_iter()
-            .flatten()
-            .map(str::to_owned);
+        let dialects = [
+            grammar.has_sections.then_some("§"),
+            grammar.has_numbers.then_some("equirement"),
+        ]
+        .into_iter()
+        .flatten()
+        .map(str::to_owned);
         let starts = AhoCorasick::new(grammar.prefixes.iter().flat_map(forms).chain(dialects)).ok();
-        Self { grammar, starts, spelled, shared_ids, digest }
+        Self {
+            grammar,
+            starts,
+            spelled,
+            shared_ids,
+            digest,
+        }
     }
 
     pub fn grammar(&self) -> &Grammar {
@@ -94,10 +109,19 @@ impl Scanner {
             .collect();
         let mut found = Vec::new();
         for first in (0..tokens.len()).filter(|&first| {
-            self.grammar.prefixes.iter().any(|prefix| tokens[first].as_str().to_ascii_uppercase().starts_with(prefix))
+            self.grammar.prefixes.iter().any(|prefix| {
+                tokens[first]
+                    .as_str()
+                    .to_ascii_uppercase()
+                    .starts_with(prefix)
+            })
         }) {
             let spelling = |last: usize| {
-                tokens[first..=last].iter().map(|token| token.as_str()).collect::<String>().to_ascii_lowercase()
+                tokens[first..=last]
+                    .iter()
+                    .map(|token| token.as_str())
+                    .collect::<String>()
+                    .to_ascii_lowercase()
             };
             // The digits must be grouped alike: `p1_11` is not `p11_1`.
             let numbers = |last: usize| {
@@ -107,18 +131,26 @@ impl Scanner {
                     .filter(|token| token.starts_with(|c: char| c.is_ascii_digit()))
             };
             let fits = |last: usize, id: &String| {
-                id.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).eq(numbers(last))
+                id.split(|c: char| !c.is_ascii_digit())
+                    .filter(|digits| !digits.is_empty())
+                    .eq(numbers(last))
             };
             let ends_a_word = |last: usize| {
                 tokens.get(last + 1).is_none_or(|next| {
-                    next.start() > tokens[last].end() || !next.as_str().starts_with(char::is_lowercase)
+                    next.start() > tokens[last].end()
+                        || !next.as_str().starts_with(char::is_lowercase)
                 })
             };
-            let mut longest_first = (first..tokens.len().min(first + 8)).rev().filter(|&last| ends_a_word(last));
-            found.extend(
-                longest_first
-                    .find_map(|last| self.spelled.get(&spelling(last))?.iter().find(|id| fits(last, id)).cloned()),
-            );
+            let mut longest_first = (first..tokens.len().min(first + 8))
+                .rev()
+                .filter(|&last| ends_a_word(last));
+            found.extend(longest_first.find_map(|last| {
+                self.spelled
+                    .get(&spelling(last))?
+                    .iter()
+                    .find(|id| fits(last, id))
+                    .cloned()
+            }));
         }
         found
     }
@@ -131,17 +163,27 @@ impl Scanner {
             .starts
             .iter()
             .flat_map(|starts| starts.find_iter(source))
-            .filter(|start| source[start.range()].is_ascii() && !source[start.range()].ends_with('-'))
+            .filter(|start| {
+                source[start.range()].is_ascii() && !source[start.range()].ends_with('-')
+            })
         {
             let is_name_char = |c: char| c.is_ascii_alphanumeric() || c == '_';
             let span = source[..start.start()].trim_end_matches(is_name_char).len()
-                ..source.len() - source[start.start()..].trim_start_matches(is_name_char).len();
-            if span.end > read_up_to && source[span.clone()].contains(|c: char| c.is_ascii_digit()) {
-                found.extend(self.ids_in_name(&source[span.clone()]).into_iter().map(|id| Mention {
-                    id,
-                    span: span.clone(),
-                    is_implied: true,
-                }));
+                ..source.len()
+                    - source[start.start()..]
+                        .trim_start_matches(is_name_char)
+                        .len();
+            if span.end > read_up_to && source[span.clone()].contains(|c: char| c.is_ascii_digit())
+            {
+                found.extend(
+                    self.ids_in_name(&source[span.clone()])
+                        .into_iter()
+                        .map(|id| Mention {
+                            id,
+                            span: span.clone(),
+                            is_implied: true,
+                        }),
+                );
             }
             read_up_to = span.end;
         }
@@ -150,47 +192,89 @@ impl Scanner {
 
     pub fn scan(&self, path: &str, text: &Text, cache: &Cache) -> Result<Scan, TooDeep> {
         let source = text.as_str();
-        if !self.starts.as_ref().is_some_and(|starts| starts.is_match(source)) {
+        if !self
+            .starts
+            .as_ref()
+            .is_some_and(|starts| starts.is_match(source))
+        {
             return Ok(Scan::default());
         }
         let language = Language::of(path);
         let has_tests = language.is_some_and(|language| language.may_hold_tests(path, source));
-        let named = if has_tests { self.names(source) } else { Vec::new() };
-        if named.is_empty() && self.grammar.mentions(source, 0..source.len()).found.is_empty() {
+        let named = if has_tests {
+            self.names(source)
+        } else {
+            Vec::new()
+        };
+        if named.is_empty()
+            && self
+                .grammar
+                .mentions(source, 0..source.len())
+                .found
+                .is_empty()
+        {
             return Ok(Scan::default());
         }
         let lexed = comments::lex(path, source);
         let blocks = lexed.blocks(source);
-        let strings =
-            lexed.regions.iter().filter(|region| has_tests && region.kind == Kind::String).map(|region| &region.span);
-        let (mut scan, mut written) = (Scan::default(), Vec::new());
-        for span in blocks
+        let strings = lexed
+            .regions
             .iter()
-            .chain(strings)
-            .filter(|span| self.starts.as_ref().is_some_and(|starts| starts.is_match(&source[(*span).clone()])))
-        {
+            .filter(|region| has_tests && region.kind == Kind::String)
+            .map(|region| &region.span);
+        let (mut scan, mut written) = (Scan::default(), Vec::new());
+        for span in blocks.iter().chain(strings).filter(|span| {
+            self.starts
+                .as_ref()
+                .is_some_and(|starts| starts.is_match(&source[(*span).clone()]))
+        }) {
             let mentions = self.grammar.mentions(source, span.clone());
             written.extend(mentions.found);
             scan.huge_ranges.extend(
-                mentions.huge.into_iter().map(|huge| huge.0).filter(|huge| span_at(&blocks, huge.start).is_some()),
+                mentions
+                    .huge
+                    .into_iter()
+                    .map(|huge| huge.0)
+                    .filter(|huge| span_at(&blocks, huge.start).is_some()),
             );
         }
-        written.extend(named.into_iter().filter(|name| lexed.at(name.span.start).is_none()));
+        written.extend(
+            named
+                .into_iter()
+                .filter(|name| lexed.at(name.span.start).is_none()),
+        );
         written.sort_by_key(|mention| mention.span.start);
         let offsets: Vec<usize> = written.iter().map(|mention| mention.span.start).collect();
         let may_hold_stub = || language.is_some() && super::may_hold_stub(source);
         let outline = if !offsets.is_empty() && (has_tests || may_hold_stub()) {
-            cache.get((path, source, &offsets), || Outline::read_around(path, text, &lexed, Some(&offsets)))?
+            cache.get((path, source, &offsets), || {
+                Outline::read_around(path, text, &lexed, Some(&offsets))
+            })?
         } else {
             Outline::default()
         };
-        let file = File { path, text, lexed: &lexed, blocks: &blocks, outline: &outline };
+        let file = File {
+            path,
+            text,
+            lexed: &lexed,
+            blocks: &blocks,
+            outline: &outline,
+        };
         for mention in written {
             if let Some(site) = file.site(&mention.span) {
-                let needs_qualifiers =
-                    self.shared_ids.contains(&mention.id) || crate::spec::ids::alias_of(&mention.id).is_none();
-                let qualifiers = if needs_qualifiers { file.qualifiers(&mention.span) } else { Vec::new() };
-                scan.mentions.push(CodeMention { line: text.line_of(mention.span.start), mention, site, qualifiers });
+                let needs_qualifiers = self.shared_ids.contains(&mention.id)
+                    || crate::spec::ids::alias_of(&mention.id).is_none();
+                let qualifiers = if needs_qualifiers {
+                    file.qualifiers(&mention.span)
+                } else {
+                    Vec::new()
+                };
+                scan.mentions.push(CodeMention {
+                    line: text.line_of(mention.span.start),
+                    mention,
+                    site,
+                    qualifiers,
+                });
             }
         }
         Ok(scan)

@@ -39,12 +39,17 @@ pub fn citations(path: &str, source: &str) -> Vec<Citation> {
             .map(move |fence| start + fence.start()..start + fence.end())
     };
     let mut prose = Vec::new();
-    for (section, block) in
-        blocks.iter().enumerate().filter(|(_, block)| citation::may_hold_any(&source[(*block).clone()]))
+    for (section, block) in blocks
+        .iter()
+        .enumerate()
+        .filter(|(_, block)| citation::may_hold_any(&source[(*block).clone()]))
     {
         let mut from = block.start;
         for fence in fences(block).chain(std::iter::once(block.end..block.end)) {
-            prose.push(Prose { span: from..fence.start, section });
+            prose.push(Prose {
+                span: from..fence.start,
+                section,
+            });
             from = fence.end;
         }
     }
@@ -54,10 +59,17 @@ pub fn citations(path: &str, source: &str) -> Vec<Citation> {
 /// Far stricter than the test for prose, since code is full of `a:1`.
 fn may_cite(source: &str) -> bool {
     let bytes = source.as_bytes();
-    let is_numbered = |at: usize| matches!(bytes[at + 1..], [b'1'..=b'9', ..] | [b'~' | b'L', b'1'..=b'9', ..]);
+    let is_numbered = |at: usize| {
+        matches!(
+            bytes[at + 1..],
+            [b'1'..=b'9', ..] | [b'~' | b'L', b'1'..=b'9', ..]
+        )
+    };
     let follows_a_path = |at: usize| {
-        let mut word =
-            bytes[..at].iter().rev().take_while(|byte| byte.is_ascii_alphanumeric() || b"._/-`".contains(byte));
+        let mut word = bytes[..at]
+            .iter()
+            .rev()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"._/-`".contains(byte));
         word.any(|byte| b"./`".contains(byte) || byte.is_ascii_uppercase())
     };
     memchr::memchr2_iter(b':', b'#', bytes).any(|at| is_numbered(at) && follows_a_path(at))
@@ -68,19 +80,33 @@ fn may_cite(source: &str) -> bool {
 pub fn has_word_in_code(path: &str, source: &str, word: &str) -> bool {
     let comments = comments::lex(path, source).blocks(source);
     let starts = std::iter::once(0).chain(comments.iter().map(|comment| comment.end));
-    let ends = comments.iter().map(|comment| comment.start).chain([source.len()]);
-    starts.zip(ends).any(|(start, end)| crate::text::words::has_word(&source[start..end], word))
+    let ends = comments
+        .iter()
+        .map(|comment| comment.start)
+        .chain([source.len()]);
+    starts
+        .zip(ends)
+        .any(|(start, end)| crate::text::words::has_word(&source[start..end], word))
 }
 
 /// The tests of a file that have one of the names in `finder`.
-pub fn tests_named(path: &str, text: &Text, finder: &aho_corasick::AhoCorasick, cache: &Cache) -> Vec<Test> {
+pub fn tests_named(
+    path: &str,
+    text: &Text,
+    finder: &aho_corasick::AhoCorasick,
+    cache: &Cache,
+) -> Vec<Test> {
     let source = text.as_str();
-    if finder.patterns_len() == 0 || !Language::of(path).is_some_and(|language| language.may_hold_tests(path, source)) {
+    if finder.patterns_len() == 0
+        || !Language::of(path).is_some_and(|language| language.may_hold_tests(path, source))
+    {
         return Vec::new();
     }
     let is_declared = |at: &Range<usize>| {
         source[at.end..].starts_with('(')
-            && ["def ", "fn ", "func ", ") ", "void "].iter().any(|word| source[..at.start].ends_with(word))
+            && ["def ", "fn ", "func ", ") ", "void "]
+                .iter()
+                .any(|word| source[..at.start].ends_with(word))
     };
     let offsets: Vec<usize> = finder
         .find_overlapping_iter(source)

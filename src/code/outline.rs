@@ -134,31 +134,52 @@ impl Outline {
         lexed: &Lexed,
         offsets: Option<&[usize]>,
     ) -> Result<Self, TooDeep> {
-        let Some(language) = Language::of(path) else { return Ok(Self::default()) };
+        let Some(language) = Language::of(path) else {
+            return Ok(Self::default());
+        };
         if lexed.depth > BRACKET_DEPTH {
             return Err(TooDeep);
         }
         let excerpt = offsets
             .filter(|_| language == Language::Python)
             .and_then(|offsets| focus::python(text.as_str(), lexed, offsets));
-        let source = excerpt.as_ref().map_or(text.as_str(), |excerpt| &excerpt.source);
-        let mut outline =
-            language.parse(source).map(|tree| Builder::build(language, path, source, &tree)).unwrap_or_default();
-        outline.place(text, |offset| excerpt.as_ref().map_or(offset, |excerpt| excerpt.original_offset(offset)));
+        let source = excerpt
+            .as_ref()
+            .map_or(text.as_str(), |excerpt| &excerpt.source);
+        let mut outline = language
+            .parse(source)
+            .map(|tree| Builder::build(language, path, source, &tree))
+            .unwrap_or_default();
+        outline.place(text, |offset| {
+            excerpt
+                .as_ref()
+                .map_or(offset, |excerpt| excerpt.original_offset(offset))
+        });
         Ok(outline)
     }
 
     /// Moves every offset into the whole file. Until now each `line` has held the offset of a name.
     fn place(&mut self, text: &Text, original: impl Fn(usize) -> usize) {
-        let shift =
-            |span: &mut Range<usize>| *span = original(span.start)..original(span.end.max(span.start + 1) - 1) + 1;
+        let shift = |span: &mut Range<usize>| {
+            *span = original(span.start)..original(span.end.max(span.start + 1) - 1) + 1
+        };
         for test in &mut self.tests {
-            test.labels.iter_mut().chain([&mut test.span]).for_each(shift);
+            test.labels
+                .iter_mut()
+                .chain([&mut test.span])
+                .for_each(shift);
             test.line = text.line_of(original(test.line as usize));
-            test.lines = Lines { start: text.line_of(test.span.start), end: text.line_of(test.span.end - 1) };
+            test.lines = Lines {
+                start: text.line_of(test.span.start),
+                end: text.line_of(test.span.end - 1),
+            };
         }
         for group in &mut self.groups {
-            group.labels.iter_mut().chain([&mut group.span]).for_each(shift);
+            group
+                .labels
+                .iter_mut()
+                .chain([&mut group.span])
+                .for_each(shift);
         }
         for symbol in &mut self.symbols {
             shift(&mut symbol.span);
@@ -168,8 +189,8 @@ impl Outline {
 
     /// The innermost function around `offset`.
     pub fn function_at(&self, offset: usize) -> Option<&Symbol> {
-        self.symbols
-            .iter()
-            .rfind(|symbol| matches!(symbol.shape, Shape::Function | Shape::Stub) && symbol.span.contains(&offset))
+        self.symbols.iter().rfind(|symbol| {
+            matches!(symbol.shape, Shape::Function | Shape::Stub) && symbol.span.contains(&offset)
+        })
     }
 }

@@ -20,7 +20,9 @@ pub use scope::{Role, Scope};
 pub const FILE_NAME: &str = "roadmap.yaml";
 /// The names that are tried, in order. The first is for projects that keep their own plans under the usual one.
 pub const FILE_NAMES: [&str; 3] = [".roadmap.yaml", FILE_NAME, "roadmap.yml"];
-const KEYS: [&str; 9] = ["specs", "exclude", "frozen", "ids", "rules", "phases", "allow", "waivers", "links"];
+const KEYS: [&str; 9] = [
+    "specs", "exclude", "frozen", "ids", "rules", "phases", "allow", "waivers", "links",
+];
 
 /// Settings for `roadmap`. Every key is optional.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -80,20 +82,28 @@ pub struct Waiver {
 }
 
 /// A key with nothing after it, as when all its entries are commented out, is an empty list.
-fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> Result<T, D::Error> {
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    input: D,
+) -> Result<T, D::Error> {
     Ok(Option::deserialize(input)?.unwrap_or_default())
 }
 
 /// Whether a file is some other tool's: it lists records, and has no key that is ours or a slip for ours.
 pub fn is_foreign(bytes: &[u8]) -> bool {
     let text = crate::text::decode(bytes).unwrap_or_default();
-    let Ok(entries) = serde_yaml::from_str::<BTreeMap<String, serde_yaml::Value>>(&text) else { return false };
-    let is_ours =
-        |key: &String| KEYS.iter().any(|own| strsim::damerau_levenshtein(own, &key.to_lowercase()) <= own.len() / 3);
+    let Ok(entries) = serde_yaml::from_str::<BTreeMap<String, serde_yaml::Value>>(&text) else {
+        return false;
+    };
+    let is_ours = |key: &String| {
+        KEYS.iter()
+            .any(|own| strsim::damerau_levenshtein(own, &key.to_lowercase()) <= own.len() / 3)
+    };
     let lists_records = |value: &serde_yaml::Value| {
-        value
-            .as_sequence()
-            .is_some_and(|items| items.iter().any(|item| item.is_mapping() && item.get("criterion").is_none()))
+        value.as_sequence().is_some_and(|items| {
+            items
+                .iter()
+                .any(|item| item.is_mapping() && item.get("criterion").is_none())
+        })
     };
     entries.values().any(lists_records) && !entries.keys().any(is_ours)
 }
@@ -106,14 +116,23 @@ fn read_in_any_case(yaml: &str) -> Result<Settings, serde_yaml::Error> {
             Ok(settings) => return Ok(settings.unwrap_or_default()),
             Err(error) => error,
         };
-        let (message, line) = (error.to_string(), error.location().map_or(1, |at| at.line()));
+        let (message, line) = (
+            error.to_string(),
+            error.location().map_or(1, |at| at.line()),
+        );
         let word = pattern!("unknown (?:field|variant) `([A-Za-z-]*[A-Z][A-Za-z-]*)`")
             .captures(&message)
             .and_then(|each| each.get(1));
-        let word =
-            word.map(|word| word.as_str()).filter(|word| message.contains(&format!("`{}`", word.to_lowercase())));
-        let from: usize = yaml.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-        let Some((word, at)) = word.and_then(|word| Some((word, from + yaml[from..].find(word)?))) else {
+        let word = word
+            .map(|word| word.as_str())
+            .filter(|word| message.contains(&format!("`{}`", word.to_lowercase())));
+        let from: usize = yaml
+            .split_inclusive('\n')
+            .take(line.saturating_sub(1))
+            .map(str::len)
+            .sum();
+        let Some((word, at)) = word.and_then(|word| Some((word, from + yaml[from..].find(word)?)))
+        else {
             return Err(error);
         };
         yaml[at..at + word.len()].make_ascii_lowercase();
@@ -130,12 +149,22 @@ pub struct Config {
 
 impl Config {
     pub fn parse(path: &str, text: Text) -> Result<Self> {
-        let settings = read_in_any_case(text.as_str()).map_err(|error| anyhow!(explain_yaml_error(path, &error)))?;
+        let settings = read_in_any_case(text.as_str())
+            .map_err(|error| anyhow!(explain_yaml_error(path, &error)))?;
         let scope = Scope::new(&settings).map_err(|error| {
-            let line = text.line_of(text.as_str().find(error.glob().unwrap_or_default()).unwrap_or(0));
+            let line = text.line_of(
+                text.as_str()
+                    .find(error.glob().unwrap_or_default())
+                    .unwrap_or(0),
+            );
             anyhow!("{path}:{line}: {error}\nhelp: write a glob such as \"specs/**/*.md\"")
         })?;
-        let config = Self { settings, scope, path: path.to_owned(), text: text.into() };
+        let config = Self {
+            settings,
+            scope,
+            path: path.to_owned(),
+            text: text.into(),
+        };
         config.validate()?;
         Ok(config)
     }
@@ -144,24 +173,47 @@ impl Config {
     pub fn span_of(&self, value: &str) -> std::ops::Range<usize> {
         let text = self.text.as_str();
         let is_whole = |at: usize| !text[at + value.len()..].starts_with(char::is_alphanumeric);
-        let is_comment = |at: usize| text[crate::text::line_start(text, at)..].trim_start().starts_with('#');
-        let found = text.match_indices(value).find(|&(at, _)| is_whole(at) && !is_comment(at));
+        let is_comment = |at: usize| {
+            text[crate::text::line_start(text, at)..]
+                .trim_start()
+                .starts_with('#')
+        };
+        let found = text
+            .match_indices(value)
+            .find(|&(at, _)| is_whole(at) && !is_comment(at));
         found.map_or(0..0, |(at, _)| at..at + value.len())
     }
 
     fn validate(&self) -> Result<()> {
-        let place = |value: &str| format!("{}:{}", self.path, self.text.line_of(self.span_of(value).start));
-        if let Some(prefix) = self.settings.ids.iter().find(|id| !pattern!("^[A-Z][A-Z0-9]*$").is_match(id)) {
+        let place = |value: &str| {
+            format!(
+                "{}:{}",
+                self.path,
+                self.text.line_of(self.span_of(value).start)
+            )
+        };
+        if let Some(prefix) = self
+            .settings
+            .ids
+            .iter()
+            .find(|id| !pattern!("^[A-Z][A-Z0-9]*$").is_match(id))
+        {
             bail!(
                 "{}: `{prefix}` is no ID prefix\nhelp: use capital letters and digits, as in `ids: [EC, REQ]`",
                 place(prefix)
             );
         }
         if let Some(key) = self.settings.phases.keys().find(|key| !key.contains('#')) {
-            bail!("{}: `{key}` does not name a document\nhelp: write \"specs/v2.md#{key}\", in quotes", place(key));
+            bail!(
+                "{}: `{key}` does not name a document\nhelp: write \"specs/v2.md#{key}\", in quotes",
+                place(key)
+            );
         }
-        if let Some(links) =
-            self.settings.links.as_ref().filter(|links| !pattern!(r"^https?://.*\{path\}").is_match(links))
+        if let Some(links) = self
+            .settings
+            .links
+            .as_ref()
+            .filter(|links| !pattern!(r"^https?://.*\{path\}").is_match(links))
         {
             bail!(
                 "{}: `links` must be an http or https address with {{path}} in it\n\
@@ -169,9 +221,12 @@ impl Config {
                 place(links)
             );
         }
-        let is_blank = |value: &Option<String>| value.as_deref().is_none_or(|text| text.trim().is_empty());
+        let is_blank =
+            |value: &Option<String>| value.as_deref().is_none_or(|text| text.trim().is_empty());
         for waiver in &self.settings.waivers {
-            if waiver.reason.trim().is_empty() || (is_blank(&waiver.issue) && is_blank(&waiver.evidence)) {
+            if waiver.reason.trim().is_empty()
+                || (is_blank(&waiver.issue) && is_blank(&waiver.evidence))
+            {
                 bail!(
                     "{}: the waiver for {} needs a `reason`, and an `issue` or `evidence`\n\
                      help: add `issue: \"#212\"`, in quotes, since YAML reads a bare # as a comment",
@@ -193,6 +248,8 @@ impl Config {
     }
 
     pub fn id_prefixes(&self) -> Vec<String> {
-        std::iter::once("EC".to_owned()).chain(self.settings.ids.iter().cloned()).collect()
+        std::iter::once("EC".to_owned())
+            .chain(self.settings.ids.iter().cloned())
+            .collect()
     }
 }

@@ -30,14 +30,21 @@ fn compile(globs: &[String]) -> Result<GlobSet, globset::Error> {
         let glob = glob.trim_start_matches("./").trim_matches('/');
         // A folder's name stands for everything in it.
         for form in [glob.to_owned(), format!("{glob}/**")] {
-            set.add(GlobBuilder::new(&form).literal_separator(true).backslash_escape(true).build()?);
+            set.add(
+                GlobBuilder::new(&form)
+                    .literal_separator(true)
+                    .backslash_escape(true)
+                    .build()?,
+            );
         }
     }
     set.build()
 }
 
 fn is_under(path: &str, folders: &str) -> bool {
-    path.rsplit('/').skip(1).any(|folder| is_one_of(&folder.to_ascii_lowercase(), folders))
+    path.rsplit('/')
+        .skip(1)
+        .any(|folder| is_one_of(&folder.to_ascii_lowercase(), folders))
 }
 
 impl Scope {
@@ -50,8 +57,9 @@ impl Scope {
     }
 
     pub fn is_markdown(path: &str) -> bool {
-        path.rsplit_once('.')
-            .is_some_and(|(_, extension)| is_one_of(&extension.to_ascii_lowercase(), "md markdown mdx"))
+        path.rsplit_once('.').is_some_and(|(_, extension)| {
+            is_one_of(&extension.to_ascii_lowercase(), "md markdown mdx")
+        })
     }
 
     pub fn role(&self, path: &str) -> Role {
@@ -69,15 +77,23 @@ impl Scope {
     /// Whether a file's path alone says that it records the past.
     pub fn is_frozen(&self, path: &str) -> bool {
         let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
-        let is_log = pattern!(r"^(change[-_]?log|(changes|history|news|releases)\.|release[-_]?notes)").is_match(&name)
-            && !pattern!("policy|guide|process|convention|format|design").is_match(&name);
-        let is_dated =
-            pattern!("(^|[^0-9])(19|20)[0-9]{2}[-_.]?(0[1-9]|1[0-2])[-_.]?(0[1-9]|[12][0-9]|3[01])([^0-9]|$)")
-                .is_match(path);
+        let is_log =
+            pattern!(r"^(change[-_]?log|(changes|history|news|releases)\.|release[-_]?notes)")
+                .is_match(&name)
+                && !pattern!("policy|guide|process|convention|format|design").is_match(&name);
+        let is_dated = pattern!(
+            "(^|[^0-9])(19|20)[0-9]{2}[-_.]?(0[1-9]|1[0-2])[-_.]?(0[1-9]|[12][0-9]|3[01])([^0-9]|$)"
+        )
+        .is_match(path);
         self.frozen.is_match(path)
             || path.contains(".planning/milestones/")
             || is_under(path, "archive archives archived _archive .archive")
             || (Self::is_markdown(path)
-                && (is_log || is_dated || is_under(path, "changelog changelogs changelog.d .changeset release-notes")))
+                && (is_log
+                    || is_dated
+                    || is_under(
+                        path,
+                        "changelog changelogs changelog.d .changeset release-notes",
+                    )))
     }
 }

@@ -39,7 +39,11 @@ impl Graph {
         for (index, phase) in model.phases.iter().enumerate() {
             for &other in &phase.depends_on {
                 let produces = |gate: &&String| {
-                    model.heading(&model.phases[other]).produces.iter().any(|produced| produced.name == **gate)
+                    model
+                        .heading(&model.phases[other])
+                        .produces
+                        .iter()
+                        .any(|produced| produced.name == **gate)
                 };
                 match phase.gates.iter().find(produces) {
                     Some(gate) => {
@@ -49,10 +53,9 @@ impl Graph {
                     None => graph.connect(Node::Phase(other), Node::Phase(index)),
                 }
             }
-            phase
-                .blockers
-                .iter()
-                .for_each(|blocker| graph.connect(Node::PullRequest(blocker.pull_request), Node::Phase(index)));
+            phase.blockers.iter().for_each(|blocker| {
+                graph.connect(Node::PullRequest(blocker.pull_request), Node::Phase(index))
+            });
         }
         let phases_of = |group: Vec<NodeIndex>| {
             group
@@ -62,10 +65,17 @@ impl Graph {
                 .into_iter()
                 .collect::<Vec<_>>()
         };
-        graph.groups =
-            kosaraju_scc(&graph.graph).into_iter().rev().map(phases_of).filter(|group| !group.is_empty()).collect();
+        graph.groups = kosaraju_scc(&graph.graph)
+            .into_iter()
+            .rev()
+            .map(phases_of)
+            .filter(|group| !group.is_empty())
+            .collect();
         for (index, criterion) in model.criteria.iter().enumerate() {
-            criterion.phase.into_iter().for_each(|phase| graph.connect(Node::Criterion(index), Node::Phase(phase)));
+            criterion
+                .phase
+                .into_iter()
+                .for_each(|phase| graph.connect(Node::Criterion(index), Node::Phase(phase)));
             let evidence = &criterion.evidence;
             let mutated = model
                 .written(criterion)
@@ -80,16 +90,18 @@ impl Graph {
                 .map(|linked| linked.path.as_str())
                 .chain(evidence.sources.iter().map(|source| source.path.as_str()))
                 .chain(mutated);
-            files
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .for_each(|path| graph.connect(Node::File(path.to_owned()), Node::Criterion(index)));
+            files.collect::<BTreeSet<_>>().into_iter().for_each(|path| {
+                graph.connect(Node::File(path.to_owned()), Node::Criterion(index))
+            });
         }
         graph
     }
 
     fn node(&mut self, node: Node) -> NodeIndex {
-        *self.indices.entry(node).or_insert_with_key(|node| self.graph.add_node(node.clone()))
+        *self
+            .indices
+            .entry(node)
+            .or_insert_with_key(|node| self.graph.add_node(node.clone()))
     }
 
     fn connect(&mut self, needed: Node, needing: Node) {
@@ -98,7 +110,11 @@ impl Graph {
     }
 
     fn phase_at(&self, node: NodeIndex) -> Option<usize> {
-        if let Node::Phase(phase) = self.graph[node] { Some(phase) } else { None }
+        if let Node::Phase(phase) = self.graph[node] {
+            Some(phase)
+        } else {
+            None
+        }
     }
 
     /// The phases, each after those that it depends on.
@@ -109,17 +125,29 @@ impl Graph {
     /// The given nodes, and all that needs them, however indirectly.
     pub fn downstream(&self, starts: impl IntoIterator<Item = Node>) -> Vec<&Node> {
         let mut search = Dfs::empty(&self.graph);
-        search.stack.extend(starts.into_iter().filter_map(|node| self.indices.get(&node)));
-        std::iter::from_fn(|| search.next(&self.graph)).map(|node| &self.graph[node]).collect()
+        search.stack.extend(
+            starts
+                .into_iter()
+                .filter_map(|node| self.indices.get(&node)),
+        );
+        std::iter::from_fn(|| search.next(&self.graph))
+            .map(|node| &self.graph[node])
+            .collect()
     }
 
     /// Whether `to` depends on `from`, directly or through other phases.
     pub fn leads_to(&self, from: usize, to: usize) -> bool {
-        self.way(NodeIndex::new(from), NodeIndex::new(to), Outgoing).is_some()
+        self.way(NodeIndex::new(from), NodeIndex::new(to), Outgoing)
+            .is_some()
     }
 
     /// The shortest way of at least one edge, as the phases after `from`.
-    fn way(&self, from: NodeIndex, to: NodeIndex, direction: petgraph::Direction) -> Option<Vec<usize>> {
+    fn way(
+        &self,
+        from: NodeIndex,
+        to: NodeIndex,
+        direction: petgraph::Direction,
+    ) -> Option<Vec<usize>> {
         let (mut came_from, mut queue) = (FxHashMap::default(), VecDeque::from([from]));
         while !came_from.contains_key(&to) {
             let node = queue.pop_front()?;
@@ -130,8 +158,12 @@ impl Graph {
                 });
             }
         }
-        let backwards =
-            std::iter::successors(Some(to), |node| came_from.get(node).copied().filter(|&previous| previous != from));
+        let backwards = std::iter::successors(Some(to), |node| {
+            came_from
+                .get(node)
+                .copied()
+                .filter(|&previous| previous != from)
+        });
         let mut way: Vec<usize> = backwards.filter_map(|node| self.phase_at(node)).collect();
         way.reverse();
         Some(way)
@@ -139,19 +171,30 @@ impl Graph {
 
     /// One cycle of each tangle, as phases that each depend on the next. The first is repeated at the end.
     pub fn cycles(&self, model: &Model) -> Vec<Vec<usize>> {
-        let tangles =
-            self.groups.iter().filter(|group| group.len() > 1 || model.phases[group[0]].depends_on.contains(&group[0]));
+        let tangles = self.groups.iter().filter(|group| {
+            group.len() > 1 || model.phases[group[0]].depends_on.contains(&group[0])
+        });
         tangles
             .filter_map(|group| {
-                Some([vec![group[0]], self.way(NodeIndex::new(group[0]), NodeIndex::new(group[0]), Incoming)?].concat())
+                Some(
+                    [
+                        vec![group[0]],
+                        self.way(NodeIndex::new(group[0]), NodeIndex::new(group[0]), Incoming)?,
+                    ]
+                    .concat(),
+                )
             })
             .collect()
     }
 
     /// For each of the given sets of phases, its longest chain that is not done; ties go to more open criteria.
     pub fn critical_paths(&self, model: &Model, sets: &[&[usize]]) -> Vec<Vec<usize>> {
-        let mut best: Vec<((usize, usize), Option<usize>)> = vec![((0, 0), None); model.phases.len()];
-        for index in self.order().filter(|&index| model.phases[index].state != State::Done) {
+        let mut best: Vec<((usize, usize), Option<usize>)> =
+            vec![((0, 0), None); model.phases.len()];
+        for index in self
+            .order()
+            .filter(|&index| model.phases[index].state != State::Done)
+        {
             let phase = &model.phases[index];
             let previous = phase
                 .depends_on
@@ -163,7 +206,11 @@ impl Graph {
             best[index] = (
                 (
                     length + 1,
-                    work + phase.criteria.iter().filter(|&&criterion| !model.criteria[criterion].is_done).count(),
+                    work + phase
+                        .criteria
+                        .iter()
+                        .filter(|&&criterion| !model.criteria[criterion].is_done)
+                        .count(),
                 ),
                 previous,
             );

@@ -96,8 +96,13 @@ impl<'a> Model<'a> {
                 || config.scope.is_frozen(&document.path)
                 || documents::is_carried_out(&snapshot.files, &document.path)
         };
-        let roadmap_of =
-            |document: &Document| document.plan.as_ref().and_then(|plan| plan.answers).map(|index| &documents[index]);
+        let roadmap_of = |document: &Document| {
+            document
+                .plan
+                .as_ref()
+                .and_then(|plan| plan.answers)
+                .map(|index| &documents[index])
+        };
         let mut model = Self {
             snapshot,
             config,
@@ -121,10 +126,15 @@ impl<'a> Model<'a> {
         };
         model.lay_out();
         // Whether a plan is frozen hangs on its phase's state, and with no checkboxes that hangs on proofs.
-        let has_plan =
-            |criterion: &Criterion| criterion.phase.is_some_and(|phase| !model.phases[phase].plans.is_empty());
-        model.request.skips_proofs &=
-            !model.criteria.iter().any(|criterion| criterion.claim == spec::Claim::None && has_plan(criterion));
+        let has_plan = |criterion: &Criterion| {
+            criterion
+                .phase
+                .is_some_and(|phase| !model.phases[phase].plans.is_empty())
+        };
+        model.request.skips_proofs &= !model
+            .criteria
+            .iter()
+            .any(|criterion| criterion.claim == spec::Claim::None && has_plan(criterion));
         let scanner = Scanner::new(
             model
                 .criteria
@@ -133,7 +143,11 @@ impl<'a> Model<'a> {
                 .filter_map(|criterion| criterion.id.as_deref()),
         );
         model.grammar = scanner.grammar().clone();
-        let offers = if model.request.skips_proofs { Vec::new() } else { model.offers() };
+        let offers = if model.request.skips_proofs {
+            Vec::new()
+        } else {
+            model.offers()
+        };
         let sources = model.scan_sources(&scanner, &model.test_names(&offers));
         let named_tests = model.take_sources(sources);
         model.track_citations(&offers);
@@ -176,7 +190,10 @@ impl<'a> Model<'a> {
 
     /// Its ID, or else its place.
     pub fn label(&self, criterion: &Criterion) -> String {
-        criterion.id.clone().unwrap_or_else(|| format!("{}:{}", self.path(criterion.doc), criterion.line))
+        criterion
+            .id
+            .clone()
+            .unwrap_or_else(|| format!("{}:{}", self.path(criterion.doc), criterion.line))
     }
 
     /// A label that no other criterion has.
@@ -192,18 +209,27 @@ impl<'a> Model<'a> {
         format!(
             "{}#{}",
             self.path(criterion.doc),
-            criterion.id.clone().unwrap_or_else(|| crate::text::words::shorten(&self.written(criterion).text, 80))
+            criterion
+                .id
+                .clone()
+                .unwrap_or_else(|| crate::text::words::shorten(&self.written(criterion).text, 80))
         )
     }
 
     /// The criteria that `ID`, `DOC#ID` or `DOC:LINE` names.
     pub fn find_criteria(&self, name: &str) -> Vec<usize> {
-        let is_in = |doc: &str, index: &usize| doc.is_empty() || self.is_named(self.criteria[*index].doc, doc);
-        if let Some((doc, line)) = name.rsplit_once(':').and_then(|(doc, line)| Some((doc, line.parse::<u32>().ok()?)))
+        let is_in = |doc: &str, index: &usize| {
+            doc.is_empty() || self.is_named(self.criteria[*index].doc, doc)
+        };
+        if let Some((doc, line)) = name
+            .rsplit_once(':')
+            .and_then(|(doc, line)| Some((doc, line.parse::<u32>().ok()?)))
         {
             let holds_line = |criterion: &Criterion| {
                 (criterion.line
-                    ..=self.documents[criterion.doc].text.line_of(self.written(criterion).span.end.saturating_sub(1)))
+                    ..=self.documents[criterion.doc]
+                        .text
+                        .line_of(self.written(criterion).span.end.saturating_sub(1)))
                     .contains(&line)
             };
             return (0..self.criteria.len())
@@ -211,36 +237,53 @@ impl<'a> Model<'a> {
                 .collect();
         }
         let (doc, id) = name.rsplit_once('#').unwrap_or(("", name));
-        let id = self
-            .by_id
-            .get(id)
-            .map(|_| id)
-            .or_else(|| self.by_id.keys().map(String::as_str).filter(|known| known.eq_ignore_ascii_case(id)).min());
-        self.with_id(id.unwrap_or_default()).iter().copied().filter(|index| is_in(doc, index)).collect()
+        let id = self.by_id.get(id).map(|_| id).or_else(|| {
+            self.by_id
+                .keys()
+                .map(String::as_str)
+                .filter(|known| known.eq_ignore_ascii_case(id))
+                .min()
+        });
+        self.with_id(id.unwrap_or_default())
+            .iter()
+            .copied()
+            .filter(|index| is_in(doc, index))
+            .collect()
     }
 
     /// The phases that `ALIAS`, `DOC#ALIAS` or the `DOC:LINE` of a heading names.
     pub fn find_phases(&self, name: &str) -> Vec<usize> {
         let (doc, alias) = name.rsplit_once(['#', ':']).unwrap_or(("", name));
         let is_it = |phase: &Phase| {
-            if name.contains(':') { phase.line.to_string() == alias } else { phase.alias.eq_ignore_ascii_case(alias) }
+            if name.contains(':') {
+                phase.line.to_string() == alias
+            } else {
+                phase.alias.eq_ignore_ascii_case(alias)
+            }
         };
         (0..self.phases.len())
             .filter(|&index| {
-                is_it(&self.phases[index]) && (doc.is_empty() || self.is_named(self.phases[index].doc, doc))
+                is_it(&self.phases[index])
+                    && (doc.is_empty() || self.is_named(self.phases[index].doc, doc))
             })
             .collect()
     }
 
     /// Whether `name` is a document's path, the end of that, or its dialect's folder.
     fn is_named(&self, doc: usize, name: &str) -> bool {
-        let (document, name) = (&self.documents[doc], name.trim_start_matches("./").trim_end_matches('/'));
+        let (document, name) = (
+            &self.documents[doc],
+            name.trim_start_matches("./").trim_end_matches('/'),
+        );
         paths::ends_with(&document.path, name) || paths::ends_with(&document.scope, name)
     }
 
     /// Every citation that has a verdict.
     pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {
-        self.citing.iter().filter(|file| self.request.covers(&file.path)).flat_map(Citing::references)
+        self.citing
+            .iter()
+            .filter(|file| self.request.covers(&file.path))
+            .flat_map(Citing::references)
     }
 
     /// Whether there is anything to check among the files asked about.
@@ -249,10 +292,18 @@ impl<'a> Model<'a> {
             file.citations
                 .iter()
                 .zip(&file.tracked)
-                .any(|(citation, tracked)| tracked.is_some() || (file.is_frozen && !citation.is_doubtful()))
+                .any(|(citation, tracked)| {
+                    tracked.is_some() || (file.is_frozen && !citation.is_doubtful())
+                })
         };
-        !self.criteria.iter().any(|criterion| self.request.covers(self.path(criterion.doc)))
-            && !self.citing.iter().any(|file| self.request.covers(&file.path) && has_citation(file))
+        !self
+            .criteria
+            .iter()
+            .any(|criterion| self.request.covers(self.path(criterion.doc)))
+            && !self
+                .citing
+                .iter()
+                .any(|file| self.request.covers(&file.path) && has_citation(file))
     }
 
     /// The criteria and phases of each roadmap, spec or list, in the order of their documents.
@@ -265,20 +316,35 @@ impl<'a> Model<'a> {
             .map(|criterion| criterion.doc)
             .chain(self.phases.iter().map(|phase| phase.doc))
             .collect();
-        for doc in docs.into_iter().filter(|&doc| self.request.covers(self.path(doc))) {
-            by_scope.entry(&self.documents[doc].scope).or_insert_with(|| {
-                roadmaps.push(Roadmap { doc, phases: Vec::new(), criteria: Vec::new() });
-                roadmaps.len() - 1
-            });
+        for doc in docs
+            .into_iter()
+            .filter(|&doc| self.request.covers(self.path(doc)))
+        {
+            by_scope
+                .entry(&self.documents[doc].scope)
+                .or_insert_with(|| {
+                    roadmaps.push(Roadmap {
+                        doc,
+                        phases: Vec::new(),
+                        criteria: Vec::new(),
+                    });
+                    roadmaps.len() - 1
+                });
         }
         let slot = |doc: usize| by_scope.get(self.documents[doc].scope.as_str()).copied();
-        self.phases
+        self.phases.iter().enumerate().for_each(|(index, phase)| {
+            slot(phase.doc)
+                .into_iter()
+                .for_each(|slot| roadmaps[slot].phases.push(index))
+        });
+        self.criteria
             .iter()
             .enumerate()
-            .for_each(|(index, phase)| slot(phase.doc).into_iter().for_each(|slot| roadmaps[slot].phases.push(index)));
-        self.criteria.iter().enumerate().for_each(|(index, criterion)| {
-            slot(criterion.doc).into_iter().for_each(|slot| roadmaps[slot].criteria.push(index))
-        });
+            .for_each(|(index, criterion)| {
+                slot(criterion.doc)
+                    .into_iter()
+                    .for_each(|slot| roadmaps[slot].criteria.push(index))
+            });
         roadmaps
     }
 }

@@ -15,9 +15,18 @@ use crate::track::Verdict;
 /// `TestSave.test_conflict` as its parts, if it could be the name of a test.
 fn test_name(snippet: &Snippet) -> Option<Vec<&str>> {
     let name = snippet.code.split(['(', '[']).next()?;
-    let parts: Vec<&str> = name.split(['.', ':', '#']).filter(|part| !part.is_empty()).collect();
-    let own = parts.last().filter(|_| name.chars().all(|c| words::is_word_char(c) || ".:#".contains(c)))?;
-    (own.len() > 4 && (name.to_lowercase().contains("test") || own.matches('_').count() >= 2 || snippet.is_offered))
+    let parts: Vec<&str> = name
+        .split(['.', ':', '#'])
+        .filter(|part| !part.is_empty())
+        .collect();
+    let own = parts.last().filter(|_| {
+        name.chars()
+            .all(|c| words::is_word_char(c) || ".:#".contains(c))
+    })?;
+    (own.len() > 4
+        && (name.to_lowercase().contains("test")
+            || own.matches('_').count() >= 2
+            || snippet.is_offered))
         .then_some(parts)
 }
 
@@ -28,8 +37,9 @@ impl Model<'_> {
             .filter(|site| site.phase.is_none())
             .filter_map(|site| self.offer(site))
             .flat_map(|offer| &offer.snippets);
-        let names: std::collections::BTreeSet<&str> =
-            snippets.filter_map(|snippet| test_name(snippet)?.pop()).collect();
+        let names: std::collections::BTreeSet<&str> = snippets
+            .filter_map(|snippet| test_name(snippet)?.pop())
+            .collect();
         names.into_iter().map(str::to_owned).collect()
     }
 
@@ -40,33 +50,60 @@ impl Model<'_> {
         is_external: bool,
         evidence: &mut Evidence,
     ) {
-        let Some(offer) = self.offer(site) else { return };
+        let Some(offer) = self.offer(site) else {
+            return;
+        };
         evidence.is_stated |= offer.is_stated || !offer.pins.is_empty() || !offer.files.is_empty();
         for parts in offer.snippets.iter().filter_map(test_name) {
-            let same_name = parts.last().and_then(|own| named_tests.get(*own)).into_iter().flatten();
+            let same_name = parts
+                .last()
+                .and_then(|own| named_tests.get(*own))
+                .into_iter()
+                .flatten();
             let fitting: Vec<&FoundTest> = same_name
-                .filter(|found| found.test.names.iter().rev().zip(parts.iter().rev()).all(|(name, part)| name == part))
+                .filter(|found| {
+                    found
+                        .test
+                        .names
+                        .iter()
+                        .rev()
+                        .zip(parts.iter().rev())
+                        .all(|(name, part)| name == part)
+                })
                 .collect();
             if let [found] = fitting[..] {
                 evidence.add_test(&found.path, &found.test, Via::Citation);
             }
         }
         for file in offer.files.iter().filter(|_| !is_external) {
-            let spot = DocSpan { doc: site.spot.doc, span: file.span.clone() };
+            let spot = DocSpan {
+                doc: site.spot.doc,
+                span: file.span.clone(),
+            };
             match self.snapshot.files.matching(&file.code)[..] {
                 [path] if self.suite.outline(path).tests.is_empty() => {
-                    evidence.sources.push(SourceLink { path: path.to_owned(), line: 1, stub: None })
+                    evidence.sources.push(SourceLink {
+                        path: path.to_owned(),
+                        line: 1,
+                        stub: None,
+                    })
                 }
-                [path] => {
-                    self.suite.outline(path).tests.iter().for_each(|test| evidence.add_test(path, test, Via::Citation))
-                }
+                [path] => self
+                    .suite
+                    .outline(path)
+                    .tests
+                    .iter()
+                    .for_each(|test| evidence.add_test(path, test, Via::Citation)),
                 [] => {
                     let emptiness = Emptiness {
                         reason: format!("{} does not exist", file.code),
                         nearest: None,
                         missing_file: Some(file.code.clone()),
                     };
-                    let command = Arc::new(Command { text: file.code.clone(), invocations: Vec::new() });
+                    let command = Arc::new(Command {
+                        text: file.code.clone(),
+                        invocations: Vec::new(),
+                    });
                     evidence.commands.push(Offered {
                         spot,
                         command,
@@ -80,31 +117,56 @@ impl Model<'_> {
         for pin in offer.pins.iter().filter(|_| !is_external) {
             let state = self.check_pin(pin, evidence);
             let checked = CheckedPin {
-                spot: DocSpan { doc: site.spot.doc, span: pin.span.clone() },
+                spot: DocSpan {
+                    doc: site.spot.doc,
+                    span: pin.span.clone(),
+                },
                 name: format!("{}::{}", pin.path, pin.symbol),
                 state,
             };
-            evidence.pins.extend(matches!(site.source, OfferSource::Criterion(_)).then_some(checked));
+            evidence
+                .pins
+                .extend(matches!(site.source, OfferSource::Criterion(_)).then_some(checked));
         }
     }
 
     fn check_pin(&self, pin: &SymbolPin, evidence: &mut Evidence) -> PinState {
-        let parts: Vec<&str> = pin.symbol.split(['.', ':', '#']).filter(|part| !part.is_empty()).collect();
-        let (files, own) = (self.snapshot.files.matching(&pin.path), parts.last().copied().unwrap_or_default());
+        let parts: Vec<&str> = pin
+            .symbol
+            .split(['.', ':', '#'])
+            .filter(|part| !part.is_empty())
+            .collect();
+        let (files, own) = (
+            self.snapshot.files.matching(&pin.path),
+            parts.last().copied().unwrap_or_default(),
+        );
         let line_in = |path: &str| {
-            let (outline, text) = (self.suite.outline(path), self.snapshot.text(path).unwrap_or_default());
+            let (outline, text) = (
+                self.suite.outline(path),
+                self.snapshot.text(path).unwrap_or_default(),
+            );
             let symbol = outline.symbols.iter().find(|symbol| {
                 symbol.names.len() >= parts.len()
-                    && symbol.names.iter().rev().zip(parts.iter().rev()).all(|(name, part)| name == part)
+                    && symbol
+                        .names
+                        .iter()
+                        .rev()
+                        .zip(parts.iter().rev())
+                        .all(|(name, part)| name == part)
             });
             let by_word = || {
                 (Language::of(path).is_none() && code::has_word_in_code(path, text.as_str(), own))
                     .then(|| text.line_of(text.as_str().find(own).unwrap_or(0)))
             };
-            symbol.map(|symbol| (symbol.line, symbol.shape)).or_else(|| by_word().map(|line| (line, Shape::Other)))
+            symbol
+                .map(|symbol| (symbol.line, symbol.shape))
+                .or_else(|| by_word().map(|line| (line, Shape::Other)))
         };
         match files.iter().find_map(|path| Some((*path, line_in(path)?))) {
-            Some((path, (line, _))) if !pin.must_exist => PinState::Forbidden { path: path.to_owned(), line },
+            Some((path, (line, _))) if !pin.must_exist => PinState::Forbidden {
+                path: path.to_owned(),
+                line,
+            },
             Some((path, (line, shape))) => {
                 let outline = self.suite.outline(path);
                 let tests: Vec<_> = outline
@@ -112,12 +174,16 @@ impl Model<'_> {
                     .iter()
                     .filter(|test| test.names.windows(parts.len()).any(|names| names == parts))
                     .collect();
-                tests.iter().for_each(|test| evidence.add_test(path, test, Via::Citation));
-                evidence.sources.extend(tests.is_empty().then(|| SourceLink {
-                    path: path.to_owned(),
-                    line,
-                    stub: (shape == Shape::Stub).then(|| pin.symbol.clone()),
-                }));
+                tests
+                    .iter()
+                    .for_each(|test| evidence.add_test(path, test, Via::Citation));
+                evidence
+                    .sources
+                    .extend(tests.is_empty().then(|| SourceLink {
+                        path: path.to_owned(),
+                        line,
+                        stub: (shape == Shape::Stub).then(|| pin.symbol.clone()),
+                    }));
                 PinState::Holds
             }
             None if !pin.must_exist => PinState::Holds,
@@ -127,15 +193,22 @@ impl Model<'_> {
                 let may_inherit = parts.len() > 1
                     && symbols().any(|symbol| {
                         symbol.shape == Shape::Derived
-                            && symbol.names.last().is_some_and(|name| name == parts[parts.len() - 2])
+                            && symbol
+                                .names
+                                .last()
+                                .is_some_and(|name| name == parts[parts.len() - 2])
                     });
                 // An attribute, a nested function or a macro's product is in the code and not in the outline.
                 let is_set = |path: &&str| {
                     self.snapshot.text(path).is_ok_and(|text| pattern!(r"(?:self|this)\.([A-Za-z_][A-Za-z0-9_]*)\s*(?::[^=\n]*)?=[^=]|(?:def|fn|function) ([A-Za-z_][A-Za-z0-9_]*)").captures_iter(text.as_str()).any(|each| each.get(1).or(each.get(2).filter(|_| parts.len() == 1)).is_some_and(|name| name.as_str() == own)))
                 };
-                let nearest =
-                    words::nearest(own, symbols().filter_map(|symbol| symbol.names.last()).map(String::as_str))
-                        .map(str::to_owned);
+                let nearest = words::nearest(
+                    own,
+                    symbols()
+                        .filter_map(|symbol| symbol.names.last())
+                        .map(String::as_str),
+                )
+                .map(str::to_owned);
                 if may_inherit || files.iter().any(is_set) {
                     PinState::CannotTell
                 } else {
@@ -152,7 +225,9 @@ impl Model<'_> {
         stub_files: &Memo<String, bool>,
         evidence: &mut Evidence,
     ) {
-        let first = file.citations.partition_point(|citation| citation.span.start < site.spot.span.start);
+        let first = file
+            .citations
+            .partition_point(|citation| citation.span.start < site.spot.span.start);
         for (citation, tracked) in file
             .citations
             .iter()
@@ -169,15 +244,23 @@ impl Model<'_> {
                 }
             };
             let place: Option<(&str, Option<Lines>)> = match (tracked.verdict, &tracked.now) {
-                (Verdict::Fresh | Verdict::Moved | Verdict::Changed, Some(now)) => Some((&now.path, Some(now.lines))),
+                (Verdict::Fresh | Verdict::Moved | Verdict::Changed, Some(now)) => {
+                    Some((&now.path, Some(now.lines)))
+                }
                 (Verdict::Suspect | Verdict::Unknown, _) => as_written(),
                 _ => None,
             };
             let Some((path, lines)) = place else { continue };
             let text = self.snapshot.text(path).unwrap_or_default();
-            let has_tests = Language::of(path).is_some_and(|language| language.may_hold_tests(path, text.as_str()));
-            let matters = has_tests || stub_files.get(path.to_owned(), || code::may_hold_stub(text.as_str()));
-            let outline = if matters { self.suite.outline(path) } else { Arc::default() };
+            let has_tests = Language::of(path)
+                .is_some_and(|language| language.may_hold_tests(path, text.as_str()));
+            let matters =
+                has_tests || stub_files.get(path.to_owned(), || code::may_hold_stub(text.as_str()));
+            let outline = if matters {
+                self.suite.outline(path)
+            } else {
+                Arc::default()
+            };
             // With the line in doubt, only the name beside it can say which test is meant.
             let is_cited = |test: &&code::Test| {
                 lines.map_or(citation.name.as_deref() == Some(test.own_name()), |lines| {
@@ -185,17 +268,23 @@ impl Model<'_> {
                 })
             };
             let tests: Vec<_> = outline.tests.iter().filter(is_cited).collect();
-            tests.iter().for_each(|test| evidence.add_test(path, test, Via::Citation));
+            tests
+                .iter()
+                .for_each(|test| evidence.add_test(path, test, Via::Citation));
             evidence.is_stated |= lines.is_none() && !outline.tests.is_empty();
-            let function =
-                lines.and_then(|lines| outline.function_at(text.line_span(lines.start).end.saturating_sub(1)));
-            let stub =
-                function.filter(|function| function.shape == Shape::Stub).map(|function| function.names.join("."));
-            evidence.sources.extend(tests.is_empty().then(|| SourceLink {
-                path: path.to_owned(),
-                line: lines.unwrap_or(citation.lines).start,
-                stub,
-            }));
+            let function = lines.and_then(|lines| {
+                outline.function_at(text.line_span(lines.start).end.saturating_sub(1))
+            });
+            let stub = function
+                .filter(|function| function.shape == Shape::Stub)
+                .map(|function| function.names.join("."));
+            evidence
+                .sources
+                .extend(tests.is_empty().then(|| SourceLink {
+                    path: path.to_owned(),
+                    line: lines.unwrap_or(citation.lines).start,
+                    stub,
+                }));
         }
     }
 }

@@ -16,8 +16,10 @@ pub struct Rewording<'m> {
 
 /// The words of the claim itself. Saying what proves it, or correcting a capital, rewords nothing.
 fn claim_words(text: &str) -> Vec<String> {
-    let proof =
-        pattern!(r"(?i-u)\b(proven|proved|verified|tested|falsified)[*_]* by\b|\b(proof|evidence)[*_]*:").find(text);
+    let proof = pattern!(
+        r"(?i-u)\b(proven|proved|verified|tested|falsified)[*_]* by\b|\b(proof|evidence)[*_]*:"
+    )
+    .find(text);
     wording(&text[..proof.map_or(text.len(), |found| found.start())])
         .iter()
         .flat_map(|word| words::split(word))
@@ -27,35 +29,60 @@ fn claim_words(text: &str) -> Vec<String> {
 
 impl Model<'_> {
     pub fn rewordings(&self) -> Vec<Rewording<'_>> {
-        let Some((history, tip)) = self.snapshot.history().zip(self.snapshot.tip()) else { return Vec::new() };
+        let Some((history, tip)) = self.snapshot.history().zip(self.snapshot.tip()) else {
+            return Vec::new();
+        };
         let is_watched = |criterion: &Criterion| {
             criterion.claim == Claim::Done
                 && !criterion.evidence.tests.is_empty()
                 && criterion.waiver.is_none()
                 && self.counts(criterion.doc)
         };
-        let watched: Vec<usize> = (0..self.criteria.len()).filter(|&index| is_watched(&self.criteria[index])).collect();
-        let by_doc: Vec<&[usize]> = watched.chunk_by(|&a, &b| self.criteria[a].doc == self.criteria[b].doc).collect();
-        let mut found: Vec<Rewording> =
-            by_doc.into_par_iter().flat_map_iter(|criteria| self.last_rewordings(history, tip, criteria)).collect();
+        let watched: Vec<usize> = (0..self.criteria.len())
+            .filter(|&index| is_watched(&self.criteria[index]))
+            .collect();
+        let by_doc: Vec<&[usize]> = watched
+            .chunk_by(|&a, &b| self.criteria[a].doc == self.criteria[b].doc)
+            .collect();
+        let mut found: Vec<Rewording> = by_doc
+            .into_par_iter()
+            .flat_map_iter(|criteria| self.last_rewordings(history, tip, criteria))
+            .collect();
         found.retain(|rewording| !self.has_newer_evidence(history, tip, rewording));
         found
     }
 
-    fn last_rewordings<'m>(&self, history: &'m History, tip: &'m Commit, criteria: &[usize]) -> Vec<Rewording<'m>> {
+    fn last_rewordings<'m>(
+        &self,
+        history: &'m History,
+        tip: &'m Commit,
+        criteria: &[usize],
+    ) -> Vec<Rewording<'m>> {
         let path = self.path(self.criteria[criteria[0]].doc);
-        let Ok(Some(committed)) = history.file(tip, path) else { return Vec::new() };
-        let uncommitted = self.snapshot.differs_from(tip, path).then_some((None, committed));
-        let earlier = history.changes_to(tip, path).map_while(|(commit, change)| Some((Some(commit), change.old?)));
+        let Ok(Some(committed)) = history.file(tip, path) else {
+            return Vec::new();
+        };
+        let uncommitted = self
+            .snapshot
+            .differs_from(tip, path)
+            .then_some((None, committed));
+        let earlier = history
+            .changes_to(tip, path)
+            .map_while(|(commit, change)| Some((Some(commit), change.old?)));
         let (mut pending, mut found) = (criteria.to_vec(), Vec::new());
         for (commit, blob) in uncommitted.into_iter().chain(earlier) {
-            let Ok(before) = summarise(self.snapshot, history, self.config, path, blob) else { break };
-            let by_id: rustc_hash::FxHashMap<&str, &Wording> =
-                before.iter().filter_map(|old| Some((old.id.as_deref()?, old))).collect();
+            let Ok(before) = summarise(self.snapshot, history, self.config, path, blob) else {
+                break;
+            };
+            let by_id: rustc_hash::FxHashMap<&str, &Wording> = before
+                .iter()
+                .filter_map(|old| Some((old.id.as_deref()?, old)))
+                .collect();
             pending.retain(|&index| {
                 let written = self.written(&self.criteria[index]);
                 let is_alike = |old: &&Wording| {
-                    old.id.is_none() && words::overlap(claim_words(&old.text), claim_words(&written.text)) > 0.8
+                    old.id.is_none()
+                        && words::overlap(claim_words(&old.text), claim_words(&written.text)) > 0.8
                 };
                 let unnamed = || {
                     before
@@ -71,8 +98,13 @@ impl Model<'_> {
                 else {
                     return false;
                 };
-                let is_same = old.text == written.text || claim_words(&old.text) == claim_words(&written.text);
-                found.extend((!is_same).then(|| Rewording { criterion: index, old_text: old.text.clone(), commit }));
+                let is_same = old.text == written.text
+                    || claim_words(&old.text) == claim_words(&written.text);
+                found.extend((!is_same).then(|| Rewording {
+                    criterion: index,
+                    old_text: old.text.clone(),
+                    commit,
+                }));
                 is_same
             });
             if pending.is_empty() {
@@ -94,11 +126,16 @@ impl Model<'_> {
             .collect();
         let changed_with_it = |path: &str| {
             rewording.commit.is_some_and(|commit| {
-                !history.change_to(Step { commit, parent: 0 }, path).is_ok_and(|change| change.is_none())
+                !history
+                    .change_to(Step { commit, parent: 0 }, path)
+                    .is_ok_and(|change| change.is_none())
             })
         };
-        files
-            .into_iter()
-            .any(|path| changed_with_it(path) || self.snapshot.differs_from(rewording.commit.unwrap_or(tip), path))
+        files.into_iter().any(|path| {
+            changed_with_it(path)
+                || self
+                    .snapshot
+                    .differs_from(rewording.commit.unwrap_or(tip), path)
+        })
     }
 }

@@ -164,7 +164,10 @@ pub struct LinkedTest {
 impl LinkedTest {
     /// Why it proves nothing, if that is so.
     pub fn weakness(&self) -> Option<&'static str> {
-        match (self.test.skip.as_ref().map(|skip| skip.kind), self.test.strength) {
+        match (
+            self.test.skip.as_ref().map(|skip| skip.kind),
+            self.test.strength,
+        ) {
             (Some(SkipKind::Skipped), _) => Some("is always skipped"),
             (Some(SkipKind::ExpectedToFail), _) => Some("is expected to fail"),
             (None, Strength::NoAssertion) => Some("has no assertion"),
@@ -240,7 +243,13 @@ impl Citing {
         self.citations
             .iter()
             .zip(&self.tracked)
-            .filter_map(|(citation, tracked)| Some(Reference { file: self, citation, tracked: tracked.as_ref()? }))
+            .filter_map(|(citation, tracked)| {
+                Some(Reference {
+                    file: self,
+                    citation,
+                    tracked: tracked.as_ref()?,
+                })
+            })
     }
 }
 
@@ -253,13 +262,26 @@ impl<'m> Reference<'m> {
     pub fn written_path(&self) -> Option<&'m str> {
         let file = &self.citation.file;
         let is_meant = |wider: &&String| {
-            self.tracked.source.as_ref().is_some_and(|source| source.place.path.ends_with(wider.as_str()))
+            self.tracked
+                .source
+                .as_ref()
+                .is_some_and(|source| source.place.path.ends_with(wider.as_str()))
         };
-        (!self.citation.is_continuation).then(|| file.wider.as_ref().filter(is_meant).unwrap_or(&file.path).as_str())
+        (!self.citation.is_continuation).then(|| {
+            file.wider
+                .as_ref()
+                .filter(is_meant)
+                .unwrap_or(&file.path)
+                .as_str()
+        })
     }
 
     pub fn token(&self) -> String {
-        format!("{}:{}", self.written_path().unwrap_or_default(), self.citation.lines)
+        format!(
+            "{}:{}",
+            self.written_path().unwrap_or_default(),
+            self.citation.lines
+        )
     }
 }
 

@@ -41,9 +41,19 @@ pub fn mutation_key(criterion: &str, mutation: &Mutation) -> String {
     let spelled: Vec<String> = mutation
         .hunks
         .iter()
-        .map(|hunk| format!("{}\n-{}\n+{}", hunk.path, hunk.old.join("\n-"), hunk.new.join("\n+")))
+        .map(|hunk| {
+            format!(
+                "{}\n-{}\n+{}",
+                hunk.path,
+                hunk.old.join("\n-"),
+                hunk.new.join("\n+")
+            )
+        })
         .collect();
-    format!("{criterion} {:08x}", xxhash_rust::xxh3::xxh3_64(spelled.join("\n").as_bytes()) as u32)
+    format!(
+        "{criterion} {:08x}",
+        xxhash_rust::xxh3::xxh3_64(spelled.join("\n").as_bytes()) as u32
+    )
 }
 
 /// The files as a mutation leaves them, or why it does not apply.
@@ -56,7 +66,10 @@ pub fn mutate(snapshot: &Snapshot, mutation: &Mutation) -> Result<Changes, Strin
             .map(|path| snapshot.files.matching(path))
             .find(|found| !found.is_empty());
         let [path] = found.unwrap_or_default()[..] else {
-            return Err(format!("{} is not exactly one file of the repository", hunk.path));
+            return Err(format!(
+                "{} is not exactly one file of the repository",
+                hunk.path
+            ));
         };
         let bytes = changes
             .remove(path)
@@ -64,8 +77,9 @@ pub fn mutate(snapshot: &Snapshot, mutation: &Mutation) -> Result<Changes, Strin
             .map_or_else(|| snapshot.bytes(path), Ok)
             .map_err(|error| format!("{path} {error}"))?;
         let text = Text::from_bytes(bytes.clone()).unwrap_or_default();
-        let edit = locate(&text, hunk)
-            .map_err(|times| format!("its text is in {path} {times} times, and must be there once"))?;
+        let edit = locate(&text, hunk).map_err(|times| {
+            format!("its text is in {path} {times} times, and must be there once")
+        })?;
         changes.insert(
             path.to_owned(),
             Some(
@@ -80,19 +94,35 @@ pub fn mutate(snapshot: &Snapshot, mutation: &Mutation) -> Result<Changes, Strin
 /// Matches whole lines whatever their indentation, or else a part of one line. The error is how often it matched.
 fn locate(text: &Text, hunk: &Hunk) -> Result<Edit, usize> {
     let length = hunk.old.len() as u32;
-    let matches_at =
-        |start: &u32| hunk.old.iter().zip(*start..).all(|(old, line)| old.trim() == text.line(line).trim());
-    let mut starts: Vec<u32> = (1..=(text.line_count() + 1).saturating_sub(length.max(1))).filter(matches_at).collect();
-    if starts.len() > 1 && starts.iter().any(|&start| hunk.old.first().is_some_and(|old| old == text.line(start))) {
+    let matches_at = |start: &u32| {
+        hunk.old
+            .iter()
+            .zip(*start..)
+            .all(|(old, line)| old.trim() == text.line(line).trim())
+    };
+    let mut starts: Vec<u32> = (1..=(text.line_count() + 1).saturating_sub(length.max(1)))
+        .filter(matches_at)
+        .collect();
+    if starts.len() > 1
+        && starts
+            .iter()
+            .any(|&start| hunk.old.first().is_some_and(|old| old == text.line(start)))
+    {
         starts.retain(|&start| hunk.old[0] == text.line(start));
     }
     match (&starts[..], &hunk.old[..]) {
         (&[start], [first, ..]) => {
-            let (written, actual) = (&first[..indent_of(first)], &text.line(start)[..indent_of(text.line(start))]);
+            let (written, actual) = (
+                &first[..indent_of(first)],
+                &text.line(start)[..indent_of(text.line(start))],
+            );
             let new: Vec<String> = hunk
                 .new
                 .iter()
-                .map(|line| line.strip_prefix(written).map_or(line.clone(), |rest| format!("{actual}{rest}")))
+                .map(|line| {
+                    line.strip_prefix(written)
+                        .map_or(line.clone(), |rest| format!("{actual}{rest}"))
+                })
                 .collect();
             Ok(Edit {
                 span: text.line_span(start).start..text.line_span(start + length - 1).end,
@@ -100,9 +130,10 @@ fn locate(text: &Text, hunk: &Hunk) -> Result<Edit, usize> {
             })
         }
         ([], [part]) => match text.as_str().match_indices(part.trim()).collect::<Vec<_>>()[..] {
-            [(at, found)] => {
-                Ok(Edit { span: at..at + found.len(), replacement: hunk.new.join("\n").trim().to_owned() })
-            }
+            [(at, found)] => Ok(Edit {
+                span: at..at + found.len(),
+                replacement: hunk.new.join("\n").trim().to_owned(),
+            }),
             ref found => Err(found.len()),
         },
         _ => Err(starts.len()),
@@ -129,9 +160,14 @@ pub fn rewind(now: &Snapshot, old: &Snapshot) -> Changes {
 }
 
 /// Whether a rewind shows anything about these tests, or why not.
-pub fn applies_to<'t>(rewound: &Changes, mut test_files: impl Iterator<Item = &'t str>) -> Result<(), String> {
+pub fn applies_to<'t>(
+    rewound: &Changes,
+    mut test_files: impl Iterator<Item = &'t str>,
+) -> Result<(), String> {
     match test_files.find(|path| rewound.contains_key(*path)) {
-        Some(path) => Err(format!("its tests are inside {path}, and would be rewound with the source")),
+        Some(path) => Err(format!(
+            "its tests are inside {path}, and would be rewound with the source"
+        )),
         None if rewound.is_empty() => Err("no source file differs at that revision".to_owned()),
         None => Ok(()),
     }
@@ -146,14 +182,27 @@ pub struct Bench<'a> {
 
 impl<'a> Bench<'a> {
     pub fn new(snapshot: &'a Snapshot, limit: Duration) -> Result<Self> {
-        Ok(Self { scratch: Scratch::copy(snapshot)?, limit, baselines: BTreeMap::new() })
+        Ok(Self {
+            scratch: Scratch::copy(snapshot)?,
+            limit,
+            baselines: BTreeMap::new(),
+        })
     }
 
     /// The outcome of running `invocations` with `changes` in place, and the reason for it.
-    pub fn try_changes(&mut self, invocations: &[Invocation], changes: &Changes) -> Result<(Bite, String)> {
+    pub fn try_changes(
+        &mut self,
+        invocations: &[Invocation],
+        changes: &Changes,
+    ) -> Result<(Bite, String)> {
         let changed: BTreeSet<&str> = changes.keys().map(String::as_str).collect();
         let run = |invocation: &Invocation| {
-            execute(invocation, self.scratch.root(), &self.scratch.environment(invocation, &changed), self.limit)
+            execute(
+                invocation,
+                self.scratch.root(),
+                &self.scratch.environment(invocation, &changed),
+                self.limit,
+            )
         };
         for invocation in invocations {
             let key = invocation.key();
@@ -164,24 +213,37 @@ impl<'a> Bench<'a> {
             if baseline.ending != Ending::Passed {
                 return Ok((
                     Bite::BaselineFailed,
-                    format!("before any change, `{key}` {}\n{}", baseline.ending, baseline.tail),
+                    format!(
+                        "before any change, `{key}` {}\n{}",
+                        baseline.ending, baseline.tail
+                    ),
                 ));
             }
         }
         let first_failure = |changes: &Changes| -> Result<Option<Execution>> {
-            changes.iter().try_for_each(|(path, content)| self.scratch.write(path, content.as_deref()))?;
+            changes
+                .iter()
+                .try_for_each(|(path, content)| self.scratch.write(path, content.as_deref()))?;
             let failure = invocations
                 .iter()
                 .map(run)
-                .find(|execution| !execution.as_ref().is_ok_and(|execution| execution.ending == Ending::Passed))
+                .find(|execution| {
+                    !execution
+                        .as_ref()
+                        .is_ok_and(|execution| execution.ending == Ending::Passed)
+                })
                 .transpose();
-            changes.keys().try_for_each(|path| self.scratch.restore(path))?;
+            changes
+                .keys()
+                .try_for_each(|path| self.scratch.restore(path))?;
             failure
         };
         Ok(match first_failure(changes)? {
-            Some(Execution { ending: ending @ (Ending::Failed | Ending::TimedOut), key, .. }) => {
-                (Bite::Caught, format!("`{key}` {ending}"))
-            }
+            Some(Execution {
+                ending: ending @ (Ending::Failed | Ending::TimedOut),
+                key,
+                ..
+            }) => (Bite::Caught, format!("`{key}` {ending}")),
             Some(execution) => (
                 Bite::NotApplied,
                 format!(
@@ -192,9 +254,12 @@ impl<'a> Bench<'a> {
             None => {
                 // A file that cannot be loaded tells a weak test from one that never reaches the copy.
                 let scripts = changes.keys().filter(|path| {
-                    changes.len() == 1 && matches!(paths::extension(path), "py" | "js" | "ts" | "mjs" | "cjs")
+                    changes.len() == 1
+                        && matches!(paths::extension(path), "py" | "js" | "ts" | "mjs" | "cjs")
                 });
-                let wrecked: Changes = scripts.map(|path| (path.clone(), Some(b")(".to_vec()))).collect();
+                let wrecked: Changes = scripts
+                    .map(|path| (path.clone(), Some(b")(".to_vec())))
+                    .collect();
                 let is_unloaded = !wrecked.is_empty() && first_failure(&wrecked)?.is_none();
                 let reason = if is_unloaded {
                     "the tests pass, and never load the changed file"

@@ -14,25 +14,47 @@ type Tokens<'a> = std::iter::Peekable<std::vec::IntoIter<&'a str>>;
 impl Expression {
     /// `token` matches one operator, bracket or term.
     pub fn parse(text: &str, token: &regex::Regex) -> Option<Self> {
-        let mut tokens = token.find_iter(text).map(|found| found.as_str()).collect::<Vec<_>>().into_iter().peekable();
+        let mut tokens = token
+            .find_iter(text)
+            .map(|found| found.as_str())
+            .collect::<Vec<_>>()
+            .into_iter()
+            .peekable();
         Self::any(&mut tokens, 0).filter(|_| tokens.next().is_none())
     }
 
     fn any(tokens: &mut Tokens, depth: usize) -> Option<Self> {
         let mut options = vec![Self::all(tokens, depth)?];
-        while tokens.next_if(|token| matches!(*token, "or" | "|" | "||" | "+")).is_some() {
+        while tokens
+            .next_if(|token| matches!(*token, "or" | "|" | "||" | "+"))
+            .is_some()
+        {
             options.push(Self::all(tokens, depth)?);
         }
-        if options.len() == 1 { options.pop() } else { Some(Self::Any(options)) }
+        if options.len() == 1 {
+            options.pop()
+        } else {
+            Some(Self::Any(options))
+        }
     }
 
     fn all(tokens: &mut Tokens, depth: usize) -> Option<Self> {
         let mut parts = vec![Self::single(tokens, depth)?];
-        while let Some(operator) = tokens.next_if(|token| matches!(*token, "and" | "&" | "&&" | "-")) {
+        while let Some(operator) =
+            tokens.next_if(|token| matches!(*token, "and" | "&" | "&&" | "-"))
+        {
             let part = Self::single(tokens, depth)?;
-            parts.push(if operator == "-" { Self::Not(Box::new(part)) } else { part });
+            parts.push(if operator == "-" {
+                Self::Not(Box::new(part))
+            } else {
+                part
+            });
         }
-        if parts.len() == 1 { parts.pop() } else { Some(Self::All(parts)) }
+        if parts.len() == 1 {
+            parts.pop()
+        } else {
+            Some(Self::All(parts))
+        }
     }
 
     fn single(tokens: &mut Tokens, depth: usize) -> Option<Self> {
@@ -76,7 +98,9 @@ impl Expression {
         match self {
             Self::Term(term) => vec![term],
             Self::Not(_) => Vec::new(),
-            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::wanted_terms).collect(),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().flat_map(Self::wanted_terms).collect()
+            }
         }
     }
 }

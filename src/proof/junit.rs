@@ -50,7 +50,14 @@ pub struct Case {
 
 impl Case {
     pub fn new(owner: String, name: String, outcome: Outcome) -> Self {
-        Self { owner, name, file: String::new(), suites: Vec::new(), outcome, message: String::new() }
+        Self {
+            owner,
+            name,
+            file: String::new(),
+            suites: Vec::new(),
+            outcome,
+            message: String::new(),
+        }
     }
 
     fn record(&mut self, tag: &BytesStart) {
@@ -64,11 +71,15 @@ impl Case {
         self.outcome = match (tag.local_name().as_ref(), self.outcome) {
             ("failure", _) if !did_not_load => Outcome::Failed,
             ("error", _)
-                if said.contains("Exception") && !said.contains("failed on") && !said.contains("collection") =>
+                if said.contains("Exception")
+                    && !said.contains("failed on")
+                    && !said.contains("collection") =>
             {
                 Outcome::Failed
             }
-            ("error", _) if pattern!("failed on setup with \"(assert|AssertionError)").is_match(&said) => {
+            ("error", _)
+                if pattern!("failed on setup with \"(assert|AssertionError)").is_match(&said) =>
+            {
                 Outcome::Failed
             }
             ("failure" | "error", earlier) => earlier.max(Outcome::Errored),
@@ -81,7 +92,11 @@ impl Case {
 }
 
 fn attribute(tag: &BytesStart, name: &str) -> String {
-    let found = tag.attributes().with_checks(false).flatten().find(|attribute| attribute.key.as_ref() == name);
+    let found = tag
+        .attributes()
+        .with_checks(false)
+        .flatten()
+        .find(|attribute| attribute.key.as_ref() == name);
     found
         .map(|found| {
             found
@@ -93,7 +108,8 @@ fn attribute(tag: &BytesStart, name: &str) -> String {
 }
 
 pub fn read_file(path: &Path) -> Result<Vec<Case>> {
-    let bytes = crate::repo::read_limited(path, RESULTS_BYTES).map_err(|error| anyhow!("it {error}"))?;
+    let bytes =
+        crate::repo::read_limited(path, RESULTS_BYTES).map_err(|error| anyhow!("it {error}"))?;
     parse(&crate::text::decode(&bytes).ok_or_else(|| anyhow!("it is not text"))?)
 }
 
@@ -103,12 +119,20 @@ pub fn parse(xml: &str) -> Result<Vec<Case>> {
     reader.config_mut().allow_dangling_amp = true;
     let (mut cases, mut suites, mut open, mut depth, mut is_junit) =
         (Vec::new(), Vec::new(), None::<Case>, 0usize, false);
-    let line = |offset: u64| 1 + xml.bytes().take(offset as usize).filter(|&byte| byte == b'\n').count();
+    let line = |offset: u64| {
+        1 + xml
+            .bytes()
+            .take(offset as usize)
+            .filter(|&byte| byte == b'\n')
+            .count()
+    };
     loop {
-        match reader
-            .read_event()
-            .map_err(|error| anyhow!("line {} is not well-formed XML: {error}", line(reader.error_position())))?
-        {
+        match reader.read_event().map_err(|error| {
+            anyhow!(
+                "line {} is not well-formed XML: {error}",
+                line(reader.error_position())
+            )
+        })? {
             Event::Start(tag) => {
                 depth += 1;
                 is_junit |= tag.local_name().as_ref().starts_with("testsuite");
@@ -120,7 +144,11 @@ pub fn parse(xml: &str) -> Result<Vec<Case>> {
                         open = Some(Case {
                             file: attribute(&tag, "file"),
                             suites,
-                            ..Case::new(attribute(&tag, "classname"), attribute(&tag, "name"), Outcome::Passed)
+                            ..Case::new(
+                                attribute(&tag, "classname"),
+                                attribute(&tag, "name"),
+                                Outcome::Passed,
+                            )
                         });
                     }
                     _ => {}
@@ -144,8 +172,11 @@ pub fn parse(xml: &str) -> Result<Vec<Case>> {
 
 pub fn write(suite: &str, cases: &[Case]) -> String {
     let text = |raw: &str| {
-        escape(raw.replace(|c| crate::text::is_unprintable(c) || matches!(c, '\u{FFFE}' | '\u{FFFF}'), "\u{FFFD}"))
-            .replace('\n', "&#10;")
+        escape(raw.replace(
+            |c| crate::text::is_unprintable(c) || matches!(c, '\u{FFFE}' | '\u{FFFF}'),
+            "\u{FFFD}",
+        ))
+        .replace('\n', "&#10;")
     };
     let count = |outcome| cases.iter().filter(|case| case.outcome == outcome).count();
     let counts = format!(
@@ -160,7 +191,11 @@ pub fn write(suite: &str, cases: &[Case]) -> String {
         text(suite)
     );
     for case in cases {
-        let file = if case.file.is_empty() { String::new() } else { format!(" file=\"{}\"", text(&case.file)) };
+        let file = if case.file.is_empty() {
+            String::new()
+        } else {
+            format!(" file=\"{}\"", text(&case.file))
+        };
         let inner = match case.outcome {
             Outcome::Passed => String::new(),
             Outcome::Skipped => format!("<skipped message=\"{}\"/>", text(&case.message)),

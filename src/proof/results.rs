@@ -26,12 +26,24 @@ pub struct Results {
 }
 
 fn expand(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
-    let Some(first_wildcard) = pattern.find(['*', '?', '[', '{']).filter(|_| !base.join(pattern).exists()) else {
+    let Some(first_wildcard) = pattern
+        .find(['*', '?', '[', '{'])
+        .filter(|_| !base.join(pattern).exists())
+    else {
         return Ok(vec![base.join(pattern)]);
     };
-    let (fixed, rest) = pattern.split_at(pattern[..first_wildcard].rfind(['/', '\\']).map_or(0, |at| at + 1));
-    let (folder, glob) =
-        (base.join(fixed), globset::GlobBuilder::new(rest).literal_separator(true).build()?.compile_matcher());
+    let (fixed, rest) = pattern.split_at(
+        pattern[..first_wildcard]
+            .rfind(['/', '\\'])
+            .map_or(0, |at| at + 1),
+    );
+    let (folder, glob) = (
+        base.join(fixed),
+        globset::GlobBuilder::new(rest)
+            .literal_separator(true)
+            .build()?
+            .compile_matcher(),
+    );
     let walk = ignore::WalkBuilder::new(&folder)
         .standard_filters(false)
         .max_depth((!rest.contains("**")).then(|| rest.split('/').count()))
@@ -40,7 +52,12 @@ fn expand(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
     let found: Vec<_> = walk
         .flatten()
         .map(ignore::DirEntry::into_path)
-        .filter(|path| path.is_file() && path.strip_prefix(&folder).is_ok_and(|inner| glob.is_match(inner)))
+        .filter(|path| {
+            path.is_file()
+                && path
+                    .strip_prefix(&folder)
+                    .is_ok_and(|inner| glob.is_match(inner))
+        })
         .collect();
     if found.is_empty() {
         bail!(
@@ -95,22 +112,37 @@ impl Results {
                 .chain(base.split(['/', ':']))
                 .chain(name.rsplit(" > ").take(1))
                 .collect();
-            keys.into_iter().for_each(|key| self.by_name.entry(key.to_owned()).or_default().push(self.cases.len()));
+            keys.into_iter().for_each(|key| {
+                self.by_name
+                    .entry(key.to_owned())
+                    .or_default()
+                    .push(self.cases.len())
+            });
             self.cases.push(case);
         }
     }
 
     fn named(&self, name: &str) -> impl Iterator<Item = &Case> {
-        self.by_name.get(name).into_iter().flatten().map(|&index| &self.cases[index])
+        self.by_name
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|&index| &self.cases[index])
     }
 
     pub fn of_command(&self, key: &str) -> Option<Outcome> {
-        self.named(key).filter(|case| case.owner == COMMAND && case.name == key).map(|case| case.outcome).max()
+        self.named(key)
+            .filter(|case| case.owner == COMMAND && case.name == key)
+            .map(|case| case.outcome)
+            .max()
     }
 
     /// `Passed` if the mutation was caught, and `Failed` if it survived.
     pub fn of_mutation(&self, key: &str) -> Option<Outcome> {
-        self.named(key).filter(|case| case.owner == MUTATION).map(|case| case.outcome).max()
+        self.named(key)
+            .filter(|case| case.owner == MUTATION)
+            .map(|case| case.outcome)
+            .max()
     }
 
     /// The worst outcome among a test's parameters and runs, or `None` if it is absent.
@@ -118,7 +150,11 @@ impl Results {
         let language = Language::of(path)?;
         let module = path.rsplit_once('.').map_or(path, |(module, _)| module);
         let owners = &test.names[..test.names.len() - 1];
-        let homes = if language == Language::Rust { Home::of(suite, path) } else { Vec::new() };
+        let homes = if language == Language::Rust {
+            Home::of(suite, path)
+        } else {
+            Vec::new()
+        };
         let is_it = |case: &&Case| match language {
             _ if case.owner.starts_with("roadmap.")
                 || (paths::extension(&case.file) == paths::extension(path)
@@ -131,14 +167,22 @@ impl Results {
                 let rest = owners
                     .iter()
                     .rev()
-                    .try_fold(case.owner.as_str(), |rest, class| Some(rest.strip_suffix(class)?.trim_end_matches('.')));
-                base_name(&case.name) == test.own_name() && rest.is_some_and(|rest| share_an_end(rest, module))
+                    .try_fold(case.owner.as_str(), |rest, class| {
+                        Some(rest.strip_suffix(class)?.trim_end_matches('.'))
+                    });
+                base_name(&case.name) == test.own_name()
+                    && rest.is_some_and(|rest| share_an_end(rest, module))
             }
             Language::Rust if homes.is_empty() => case.name.ends_with(&test.name()),
-            Language::Rust => homes.iter().filter(|home| home.owns(&case.owner)).any(|home| {
-                let rest = case.name.strip_prefix(&home.full_name(test));
-                rest.is_some_and(|rest| rest.is_empty() || (rest.starts_with("::") && test.cases == Cases::Unknown))
-            }),
+            Language::Rust => homes
+                .iter()
+                .filter(|home| home.owns(&case.owner))
+                .any(|home| {
+                    let rest = case.name.strip_prefix(&home.full_name(test));
+                    rest.is_some_and(|rest| {
+                        rest.is_empty() || (rest.starts_with("::") && test.cases == Cases::Unknown)
+                    })
+                }),
             Language::Go => {
                 let is_its_package = go::import_path(suite, paths::folder(path))
                     .is_some_and(|import| paths::ends_with(&import, &case.owner))
@@ -146,22 +190,37 @@ impl Results {
                 (case.owner.is_empty() || is_its_package)
                     && case.name.split('/').nth(owners.len()) == Some(test.own_name())
             }
-            Language::Java => {
-                share_an_end(&case.owner.replace('$', "."), &format!("{}.{}", jvm::package_of(path), owners.join(".")))
-            }
-            _ => is_javascript_case(case, path, test, |name| name == spaced(&test.names.join(" "))),
+            Language::Java => share_an_end(
+                &case.owner.replace('$', "."),
+                &format!("{}.{}", jvm::package_of(path), owners.join(".")),
+            ),
+            _ => is_javascript_case(case, path, test, |name| {
+                name == spaced(&test.names.join(" "))
+            }),
         };
         let joined = spaced(&test.names.join(" "));
         let keys: FxHashSet<&str> = [test.own_name(), &joined].into_iter().collect();
-        let indices: FxHashSet<usize> =
-            keys.into_iter().filter_map(|key| self.by_name.get(key)).flatten().copied().collect();
-        let cases: Vec<&Case> = indices.into_iter().map(|index| &self.cases[index]).filter(is_it).collect();
+        let indices: FxHashSet<usize> = keys
+            .into_iter()
+            .filter_map(|key| self.by_name.get(key))
+            .flatten()
+            .copied()
+            .collect();
+        let cases: Vec<&Case> = indices
+            .into_iter()
+            .map(|index| &self.cases[index])
+            .filter(is_it)
+            .collect();
         let mut outcomes: Vec<Outcome> = cases.iter().map(|case| case.outcome).collect();
         // Results that name no file tell of a title in several files only if all of those ran, and alike.
-        if language.is_javascript() && !cases.is_empty() && cases.iter().all(|case| script_files(case).next().is_none())
+        if language.is_javascript()
+            && !cases.is_empty()
+            && cases.iter().all(|case| script_files(case).next().is_none())
         {
             let twins = suite.script_titles().get(&test.names).copied().unwrap_or(1);
-            if twins > 1 && (cases.len() < twins || outcomes.iter().any(|outcome| *outcome != outcomes[0])) {
+            if twins > 1
+                && (cases.len() < twins || outcomes.iter().any(|outcome| *outcome != outcomes[0]))
+            {
                 return None;
             }
         }
@@ -175,7 +234,9 @@ impl Results {
             outcomes.extend(
                 self.cases
                     .iter()
-                    .filter(|case| is_javascript_case(case, path, test, |name| template.is_match(name)))
+                    .filter(|case| {
+                        is_javascript_case(case, path, test, |name| template.is_match(name))
+                    })
                     .map(|case| case.outcome),
             );
         }
@@ -187,22 +248,31 @@ impl Results {
                     && !case.name.is_empty()
             })
         };
-        outcomes.into_iter().max().or_else(|| load_failure().map(|case| case.outcome))
+        outcomes
+            .into_iter()
+            .max()
+            .or_else(|| load_failure().map(|case| case.outcome))
     }
 
     /// The names of the cases that are written in no test file of the repository.
     pub fn unmatched(&self, suite: &Suite) -> Vec<&str> {
-        let tests =
-            self.cases.iter().filter(|case| !case.owner.starts_with("roadmap.") && case.outcome != Outcome::Errored);
+        let tests = self
+            .cases
+            .iter()
+            .filter(|case| !case.owner.starts_with("roadmap.") && case.outcome != Outcome::Errored);
         let telling = |case: &'_ Case| -> Option<String> {
             let leaf = base_name(case.name.rsplit(" > ").next()?)
                 .split('/')
                 .next()?
                 .rsplit("::")
                 .find(|part| !part.starts_with("case_"))?;
-            words::split(leaf).max_by_key(|word| word.len()).map(str::to_owned)
+            words::split(leaf)
+                .max_by_key(|word| word.len())
+                .map(str::to_owned)
         };
-        let sought: Vec<(&Case, String)> = tests.filter_map(|case| Some((case, telling(case)?))).collect();
+        let sought: Vec<(&Case, String)> = tests
+            .filter_map(|case| Some((case, telling(case)?)))
+            .collect();
         let wanted: FxHashSet<&str> = sought.iter().map(|(_, word)| word.as_str()).collect();
         let files = suite.test_files("", |_| !wanted.is_empty());
         let present_in = |path: &&str| {
@@ -233,9 +303,16 @@ fn script_files(case: &Case) -> impl Iterator<Item = &String> {
 }
 
 /// Vitest writes `a > b` under the file, Jest `a b`, and Node the own title inside nested suites.
-fn is_javascript_case(case: &Case, path: &str, test: &Test, is_its_title: impl Fn(&str) -> bool) -> bool {
+fn is_javascript_case(
+    case: &Case,
+    path: &str,
+    test: &Test,
+    is_its_title: impl Fn(&str) -> bool,
+) -> bool {
     let groups = &case.suites[case.suites.len().saturating_sub(test.names.len() - 1)..];
-    let nested = [groups, std::slice::from_ref(&case.name)].concat().join(" ");
+    let nested = [groups, std::slice::from_ref(&case.name)]
+        .concat()
+        .join(" ");
     script_files(case).all(|file| share_an_end(file, path))
         && (is_its_title(&spaced(&case.name)) || is_its_title(&spaced(&nested)))
 }

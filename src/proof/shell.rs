@@ -19,7 +19,9 @@ pub fn split(line: &str) -> Option<Vec<Simple>> {
             (Some(open), c) if c == open => quote = None,
             (Some('\''), _) => {}
             (_, '\\') if at + 1 < line.len() => drop(chars.next()),
-            (_, '$') if next.is_some_and(|next| next.is_alphanumeric() || "({_".contains(next)) => is_dynamic = true,
+            (_, '$') if next.is_some_and(|next| next.is_alphanumeric() || "({_".contains(next)) => {
+                is_dynamic = true
+            }
             (_, '`' | '…') => is_dynamic = true,
             (Some(_), _) => {}
             (None, '\'' | '"') => quote = Some(c),
@@ -28,14 +30,21 @@ pub fn split(line: &str) -> Option<Vec<Simple>> {
             (None, '<' | '{') => is_dynamic = true,
             (None, '>') => {
                 needs_shell = true;
-                end.get_or_insert(line[..at].strip_suffix(" 2").map_or(at, str::len).max(start));
+                end.get_or_insert(
+                    line[..at]
+                        .strip_suffix(" 2")
+                        .map_or(at, str::len)
+                        .max(start),
+                );
             }
             (None, '&') if line[..at].ends_with('>') => {}
             (None, ';' | '|' | '&') if at == line.len() || !(is_dynamic && depth > 0) => {
                 let is_doubled = chars.next_if(|&(_, next)| next == c && c != ';').is_some();
                 let is_plain = c == ';' || (c == '&' && is_doubled);
                 let text = line[start..end.take().unwrap_or(at)].trim();
-                let text = if is_dynamic || text.ends_with(')') && text.contains('(') && !text.starts_with('(') {
+                let text = if is_dynamic
+                    || text.ends_with(')') && text.contains('(') && !text.starts_with('(')
+                {
                     text
                 } else {
                     text.trim_matches(['(', ')'])
@@ -47,8 +56,11 @@ pub fn split(line: &str) -> Option<Vec<Simple>> {
                     is_dynamic,
                     needs_shell: needs_shell || !is_plain,
                 }));
-                (start, is_dynamic, needs_shell) =
-                    ((at + 1 + usize::from(is_doubled)).min(line.len()), false, c == '|');
+                (start, is_dynamic, needs_shell) = (
+                    (at + 1 + usize::from(is_doubled)).min(line.len()),
+                    false,
+                    c == '|',
+                );
             }
             _ => {}
         }

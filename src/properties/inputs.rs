@@ -30,8 +30,12 @@ pub const JUNIT: &str = "<testsuite>¦</testsuite>¦<testcase name=\"a\" classna
 
 fn piece(pieces: &'static str) -> impl Strategy<Value = String> {
     let own = select(pieces.split('¦').collect::<Vec<_>>());
-    let general =
-        select(&["\n", "\n", "\n\n", " ", "  ", "\t", "\r\n", "word", "é", "語", "𝄞", "İ", "\u{A0}", "\u{2003}"][..]);
+    let general = select(
+        &[
+            "\n", "\n", "\n\n", " ", "  ", "\t", "\r\n", "word", "é", "語", "𝄞", "İ", "\u{A0}",
+            "\u{2003}",
+        ][..],
+    );
     prop_oneof![
         12 => own.prop_map(str::to_owned),
         6 => general.prop_map(str::to_owned),
@@ -46,10 +50,12 @@ pub fn soup(pieces: &'static str) -> impl Strategy<Value = String> {
 /// `sound`, with a few short runs of characters replaced by pieces.
 pub fn damaged(sound: &'static str, pieces: &'static str) -> impl Strategy<Value = String> {
     prop::collection::vec((any::<Index>(), 0..8usize, piece(pieces)), 0..8).prop_map(|splices| {
-        splices.into_iter().fold(sound.to_owned(), |mut text, (at, length, piece)| {
-            let start = text.floor_char_boundary(at.index(text.len()));
-            text.replace_range(start..text.floor_char_boundary(start + length), &piece);
-            text
-        })
+        splices
+            .into_iter()
+            .fold(sound.to_owned(), |mut text, (at, length, piece)| {
+                let start = text.floor_char_boundary(at.index(text.len()));
+                text.replace_range(start..text.floor_char_boundary(start + length), &piece);
+                text
+            })
     })
 }

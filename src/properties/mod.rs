@@ -6,5 +6,10 @@ mod parsers;
 use proptest::test_runner::{Config, RngSeed};
 
 pub fn seeded() -> Config {
-    Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases: 300,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

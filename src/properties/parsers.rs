@@ -25,14 +25,25 @@ const DOCUMENTS: [&str; 8] = [
     ".planning/REQUIREMENTS.md",
     ".planning/ROADMAP.md",
 ];
-const SOURCES: [&str; 7] =
-    ["tests/test_a.py", "src/lib.rs", "a_test.go", "a.test.js", "a.test.tsx", "ATest.java", "a.sh"];
+const SOURCES: [&str; 7] = [
+    "tests/test_a.py",
+    "src/lib.rs",
+    "a_test.go",
+    "a.test.js",
+    "a.test.tsx",
+    "ATest.java",
+    "a.sh",
+];
 const SOUND_LOCK: &str = include_str!("../../tests/fixtures/lock-v1");
 
 /// A folder with a test in each language, for commands to select from.
 static PROJECT: LazyLock<Arc<Snapshot>> = LazyLock::new(|| {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/project");
-    let repo = Repo { root: folder, history: Err(crate::repo::NoHistory::NoGit), cache: Cache::open(None).into() };
+    let repo = Repo {
+        root: folder,
+        history: Err(crate::repo::NoHistory::NoGit),
+        cache: Cache::open(None).into(),
+    };
     Arc::new(Snapshot::work_tree(&Arc::new(repo)))
 });
 static NO_CACHE: LazyLock<Cache> = LazyLock::new(|| Cache::open(None));
@@ -40,7 +51,11 @@ static NO_CACHE: LazyLock<Cache> = LazyLock::new(|| Cache::open(None));
 #[track_caller]
 fn assert_within<'s>(text: &Text, spans: impl IntoIterator<Item = &'s Range<usize>>) {
     for span in spans {
-        assert!(text.as_str().get(span.clone()).is_some(), "{span:?} is no span of {:?}", text.as_str());
+        assert!(
+            text.as_str().get(span.clone()).is_some(),
+            "{span:?} is no span of {:?}",
+            text.as_str()
+        );
     }
 }
 
@@ -48,8 +63,15 @@ fn assert_citations_within(text: &Text, citations: &[Citation]) {
     for citation in citations {
         assert_within(text, [&citation.span, &citation.file.span]);
         assert!(1 <= citation.lines.start && citation.lines.start <= citation.lines.end);
-        for number in citation.numbers.iter().flat_map(|numbers| numbers.end.iter().chain([&numbers.start])) {
-            assert!(text.as_str()[number.clone()].parse::<u32>().is_ok(), "{number:?} is no number");
+        for number in citation
+            .numbers
+            .iter()
+            .flat_map(|numbers| numbers.end.iter().chain([&numbers.start]))
+        {
+            assert!(
+                text.as_str()[number.clone()].parse::<u32>().is_ok(),
+                "{number:?} is no number"
+            );
         }
     }
 }
@@ -57,7 +79,14 @@ fn assert_citations_within(text: &Text, citations: &[Citation]) {
 fn assert_document_within(document: &Document) {
     let text = &document.text;
     let assert_offer = |offer: &Offer| {
-        assert_within(text, offer.snippets.iter().chain(&offer.files).map(|snippet| &snippet.span));
+        assert_within(
+            text,
+            offer
+                .snippets
+                .iter()
+                .chain(&offer.files)
+                .map(|snippet| &snippet.span),
+        );
         assert_within(text, offer.pins.iter().map(|pin| &pin.span));
     };
     for criterion in &document.criteria {
@@ -65,15 +94,34 @@ fn assert_document_within(document: &Document) {
         assert_offer(&criterion.offer);
     }
     for phase in &document.phases {
-        assert_within(text, phase.dependencies.iter().map(|each| &each.span).chain([&phase.heading]));
+        assert_within(
+            text,
+            phase
+                .dependencies
+                .iter()
+                .map(|each| &each.span)
+                .chain([&phase.heading]),
+        );
         assert_within(text, phase.produces.iter().map(|gate| &gate.span));
     }
     for item in document.plan.iter().flat_map(|plan| &plan.items) {
-        assert_within(text, item.ids.iter().map(|mention| &mention.span).chain([&item.span]));
+        assert_within(
+            text,
+            item.ids
+                .iter()
+                .map(|mention| &mention.span)
+                .chain([&item.span]),
+        );
         assert_offer(&item.offer);
     }
     for row in &document.evidence {
-        assert_within(text, row.subjects.iter().chain(row.gaps.iter().map(|gap| &gap.span)).chain([&row.span]));
+        assert_within(
+            text,
+            row.subjects
+                .iter()
+                .chain(row.gaps.iter().map(|gap| &gap.span))
+                .chain([&row.span]),
+        );
     }
     assert_within(text, document.gates.iter().map(|gate| &gate.span));
     assert_within(text, document.arrows.iter().map(|arrow| &arrow.span));
@@ -82,7 +130,13 @@ fn assert_document_within(document: &Document) {
 }
 
 fn markdown() -> impl Strategy<Value = String> {
-    prop_oneof![soup(MARKDOWN), damaged(include_str!("../../tests/fixtures/every-shape.md"), MARKDOWN)]
+    prop_oneof![
+        soup(MARKDOWN),
+        damaged(
+            include_str!("../../tests/fixtures/every-shape.md"),
+            MARKDOWN
+        )
+    ]
 }
 
 proptest! {

@@ -35,7 +35,10 @@ struct Stored {
 /// Tells builds apart, even two with one version number.
 fn build_seed() -> u64 {
     let binary = std::env::current_exe().and_then(std::fs::metadata).ok();
-    digest_of(&(env!("CARGO_PKG_VERSION"), binary.map(|file| (file.len(), file.modified().ok())))) as u64
+    digest_of(&(
+        env!("CARGO_PKG_VERSION"),
+        binary.map(|file| (file.len(), file.modified().ok())),
+    )) as u64
 }
 
 pub fn digest_of(key: &impl Hash) -> u128 {
@@ -66,13 +69,23 @@ impl Stored {
 impl Cache {
     /// With no folder, nothing is kept.
     pub fn open(folder: Option<PathBuf>) -> Self {
-        Self { folder, stored: OnceLock::new(), added: Mutex::default() }
+        Self {
+            folder,
+            stored: OnceLock::new(),
+            added: Mutex::default(),
+        }
     }
 
     fn stored(&self) -> &Stored {
         self.stored.get_or_init(|| {
-            let read = |folder: &PathBuf| super::read_limited(&folder.join(FILE_NAME), CACHE_BYTES as u64).ok();
-            self.folder.as_ref().and_then(read).and_then(Stored::parse).unwrap_or_default()
+            let read = |folder: &PathBuf| {
+                super::read_limited(&folder.join(FILE_NAME), CACHE_BYTES as u64).ok()
+            };
+            self.folder
+                .as_ref()
+                .and_then(read)
+                .and_then(Stored::parse)
+                .unwrap_or_default()
         })
     }
 
@@ -82,7 +95,9 @@ impl Cache {
 
     pub fn find<T: DeserializeOwned>(&self, key: impl Hash) -> Option<T> {
         let stored = Some(self.stored()).filter(|stored| !stored.entries.is_empty())?;
-        let (span, used) = stored.entries.get(&digest_of(&(std::any::type_name::<T>(), key)))?;
+        let (span, used) = stored
+            .entries
+            .get(&digest_of(&(std::any::type_name::<T>(), key)))?;
         used.store(true, Ordering::Relaxed);
         postcard::from_bytes(&stored.bytes[span.clone()]).ok()
     }
@@ -104,23 +119,29 @@ impl Cache {
         key: impl Hash,
         compute: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
-        self.find(&key).map_or_else(|| compute().inspect(|value| self.keep(&key, value)), Ok)
+        self.find(&key)
+            .map_or_else(|| compute().inspect(|value| self.keep(&key, value)), Ok)
     }
 
     /// Writes the file if anything was added. When it is full, what this run did not use goes first.
     pub fn save(&self) {
         let added = &std::mem::take(&mut *lock(&self.added));
-        let Some(folder) = self.folder.as_ref().filter(|_| !added.is_empty()) else { return };
+        let Some(folder) = self.folder.as_ref().filter(|_| !added.is_empty()) else {
+            return;
+        };
         let stored = self.stored();
         let old = |wanted: bool| {
-            let entries = stored
-                .entries
-                .iter()
-                .filter(move |(key, (_, used))| used.load(Ordering::Relaxed) == wanted && !added.contains_key(key));
+            let entries = stored.entries.iter().filter(move |(key, (_, used))| {
+                used.load(Ordering::Relaxed) == wanted && !added.contains_key(key)
+            });
             entries.map(|(key, (span, _))| (key, &stored.bytes[span.clone()]))
         };
         let mut body = Vec::new();
-        for (key, value) in added.iter().map(|(key, value)| (key, value.as_slice())).chain(old(true)).chain(old(false))
+        for (key, value) in added
+            .iter()
+            .map(|(key, value)| (key, value.as_slice()))
+            .chain(old(true))
+            .chain(old(false))
         {
             if 8 + body.len() + 20 + value.len() <= CACHE_BYTES {
                 body.extend_from_slice(&key.to_le_bytes());

@@ -21,11 +21,16 @@ impl ObjectId {
     }
 
     pub(super) fn from_hex(hex: &str) -> Option<Self> {
-        hex.parse().ok().filter(|_| hex.len() == 40).map(Self::from_oid)
+        hex.parse()
+            .ok()
+            .filter(|_| hex.len() == 40)
+            .map(Self::from_oid)
     }
 
     pub(super) fn of_blob(content: &[u8]) -> Option<Self> {
-        Oid::hash_object(git2::ObjectType::Blob, content).ok().map(Self::from_oid)
+        Oid::hash_object(git2::ObjectType::Blob, content)
+            .ok()
+            .map(Self::from_oid)
     }
 
     fn oid(self) -> Result<Oid, Missing> {
@@ -64,14 +69,27 @@ impl Git {
             ErrorCode::Owner => NoHistory::OtherOwner,
             _ => NoHistory::Unsupported(error.message().to_owned()),
         })?;
-        let (git_dir, common_dir) = (repository.path().to_owned(), repository.commondir().to_owned());
+        let (git_dir, common_dir) = (
+            repository.path().to_owned(),
+            repository.commondir().to_owned(),
+        );
         let mut handles = vec![Mutex::new(Some(repository))];
         handles.resize_with(rayon::current_num_threads(), Mutex::default);
-        Ok(Self { root: root.to_owned(), git_dir, common_dir, handles, has_missed: AtomicBool::new(false) })
+        Ok(Self {
+            root: root.to_owned(),
+            git_dir,
+            common_dir,
+            handles,
+            has_missed: AtomicBool::new(false),
+        })
     }
 
-    fn with<T>(&self, work: impl FnOnce(&Repository) -> Result<T, git2::Error>) -> Result<T, git2::Error> {
-        let mut handle = lock(&self.handles[rayon::current_thread_index().unwrap_or(0) % self.handles.len()]);
+    fn with<T>(
+        &self,
+        work: impl FnOnce(&Repository) -> Result<T, git2::Error>,
+    ) -> Result<T, git2::Error> {
+        let mut handle =
+            lock(&self.handles[rayon::current_thread_index().unwrap_or(0) % self.handles.len()]);
         match &*handle {
             Some(repository) => work(repository),
             None => work(handle.insert(Repository::open(&self.root)?)),
@@ -85,10 +103,11 @@ impl Git {
     /// The raw content of a blob, tree or commit.
     pub fn read(&self, id: ObjectId) -> Result<Vec<u8>, Missing> {
         let oid = id.oid()?;
-        self.with(|repository| Ok(repository.odb()?.read(oid)?.data().to_vec())).map_err(|_| {
-            self.has_missed.store(true, Ordering::SeqCst);
-            Missing
-        })
+        self.with(|repository| Ok(repository.odb()?.read(oid)?.data().to_vec()))
+            .map_err(|_| {
+                self.has_missed.store(true, Ordering::SeqCst);
+                Missing
+            })
     }
 
     /// Whether an answer so far may be the poorer for a partial clone.
@@ -106,35 +125,57 @@ impl Git {
 
     pub(super) fn merge_base(&self, one: ObjectId, other: ObjectId) -> Option<ObjectId> {
         let (one, other) = (one.oid().ok()?, other.oid().ok()?);
-        self.with(|repository| repository.merge_base(one, other)).ok().map(ObjectId::from_oid)
+        self.with(|repository| repository.merge_base(one, other))
+            .ok()
+            .map(ObjectId::from_oid)
     }
 
     /// The commits whose changes an unfinished merge, rebase or cherry-pick is bringing in.
     pub(super) fn incoming(&self) -> Vec<ObjectId> {
         // git can leave REBASE_HEAD behind after the rebase has ended.
-        let rebasing = ["rebase-merge", "rebase-apply"].iter().any(|name| self.git_dir.join(name).exists());
-        let names = ["MERGE_HEAD", "CHERRY_PICK_HEAD"].into_iter().chain(rebasing.then_some("REBASE_HEAD"));
-        names.flat_map(|name| read_ids(&self.git_dir.join(name))).collect()
+        let rebasing = ["rebase-merge", "rebase-apply"]
+            .iter()
+            .any(|name| self.git_dir.join(name).exists());
+        let names = ["MERGE_HEAD", "CHERRY_PICK_HEAD"]
+            .into_iter()
+            .chain(rebasing.then_some("REBASE_HEAD"));
+        names
+            .flat_map(|name| read_ids(&self.git_dir.join(name)))
+            .collect()
     }
 
     /// The commits at which a shallow clone is cut off.
     pub(super) fn shallow_boundary(&self) -> FxHashSet<ObjectId> {
-        read_ids(&self.common_dir.join("shallow")).into_iter().collect()
+        read_ids(&self.common_dir.join("shallow"))
+            .into_iter()
+            .collect()
     }
 
     /// Every commit that `HEAD` or a local branch has pointed at, oldest entry first.
     pub(super) fn reflog(&self) -> Vec<ObjectId> {
         let read = |repository: &Repository| {
             let mut names = vec!["HEAD".to_owned()];
-            names.extend(repository.references_glob("refs/heads/*")?.names().flatten().map(str::to_owned));
+            names.extend(
+                repository
+                    .references_glob("refs/heads/*")?
+                    .names()
+                    .flatten()
+                    .map(str::to_owned),
+            );
             let mut seen = FxHashSet::default();
             let mut ids = Vec::new();
             for name in names {
                 // Asking libgit2 for a reflog that is not there creates it.
-                if [&self.git_dir, &self.common_dir].iter().any(|folder| folder.join("logs").join(&name).is_file()) {
+                if [&self.git_dir, &self.common_dir]
+                    .iter()
+                    .any(|folder| folder.join("logs").join(&name).is_file())
+                {
                     let log = repository.reflog(&name)?;
                     ids.extend(
-                        log.iter().rev().map(|entry| ObjectId::from_oid(entry.id_new())).filter(|&id| seen.insert(id)),
+                        log.iter()
+                            .rev()
+                            .map(|entry| ObjectId::from_oid(entry.id_new()))
+                            .filter(|&id| seen.insert(id)),
                     );
                 }
             }
@@ -147,17 +188,28 @@ impl Git {
         let read = |repository: &Repository| {
             let config = repository.config()?;
             let names = repository.remotes()?;
-            let first = names.iter_bytes().next().map(String::from_utf8_lossy).unwrap_or_default();
-            config.get_string("remote.origin.url").or_else(|_| config.get_string(&format!("remote.{first}.url")))
+            let first = names
+                .iter_bytes()
+                .next()
+                .map(String::from_utf8_lossy)
+                .unwrap_or_default();
+            config
+                .get_string("remote.origin.url")
+                .or_else(|_| config.get_string(&format!("remote.{first}.url")))
         };
         self.with(read).ok()
     }
 
     pub(super) fn is_enabled(&self, setting: &str) -> bool {
-        self.with(|repository| repository.config()?.get_bool(setting)).unwrap_or(false)
+        self.with(|repository| repository.config()?.get_bool(setting))
+            .unwrap_or(false)
     }
 }
 
 fn read_ids(file: &Path) -> Vec<ObjectId> {
-    std::fs::read_to_string(file).unwrap_or_default().lines().filter_map(ObjectId::from_hex).collect()
+    std::fs::read_to_string(file)
+        .unwrap_or_default()
+        .lines()
+        .filter_map(ObjectId::from_hex)
+        .collect()
 }

@@ -65,14 +65,22 @@ impl Commit {
     fn parse(id: ObjectId, raw: &[u8], is_cut_off: bool) -> Option<Self> {
         let raw = String::from_utf8_lossy(raw);
         let (header, message) = raw.split_once("\n\n").unwrap_or((&raw, ""));
-        let values = |key: &'static str| header.lines().filter_map(move |line| line.strip_prefix(key));
+        let values = |key: &'static str| {
+            header
+                .lines()
+                .filter_map(move |line| line.strip_prefix(key))
+        };
         let signature = |key| {
             let (who, when) = values(key).next()?.rsplit_once("> ")?;
             Some((who, when.split(' ').next()?.parse().unwrap_or(0)))
         };
         let (author, authored) = signature("author ").unwrap_or_default();
-        let mut edges: Vec<Edge> =
-            values("parent ").map(|hex| Edge { parent_id: ObjectId::from_hex(hex), ..Edge::default() }).collect();
+        let mut edges: Vec<Edge> = values("parent ")
+            .map(|hex| Edge {
+                parent_id: ObjectId::from_hex(hex),
+                ..Edge::default()
+            })
+            .collect();
         if edges.is_empty() {
             edges.push(Edge::default());
         }
@@ -96,7 +104,10 @@ impl Commit {
     }
 
     pub fn parent_count(&self) -> usize {
-        self.edges.iter().filter(|edge| edge.parent_id.is_some()).count()
+        self.edges
+            .iter()
+            .filter(|edge| edge.parent_id.is_some())
+            .count()
     }
 }
 
@@ -147,8 +158,12 @@ impl History {
 
     pub fn commit(&self, id: ObjectId) -> Result<&Commit, Missing> {
         let index = self.commits.get(id, || {
-            let commit = Commit::parse(id, &self.git.read(id)?, self.boundary.contains(&id)).ok_or(Missing)?;
-            Ok(CommitIndex(self.read.push_with(|index| Commit { index: CommitIndex(index), ..commit })))
+            let commit = Commit::parse(id, &self.git.read(id)?, self.boundary.contains(&id))
+                .ok_or(Missing)?;
+            Ok(CommitIndex(self.read.push_with(|index| Commit {
+                index: CommitIndex(index),
+                ..commit
+            })))
         })?;
         Ok(self.at(index))
     }
@@ -163,12 +178,15 @@ impl History {
     }
 
     pub fn resolve(&self, revision: &str) -> Result<&Commit> {
-        self.commit(self.git.resolve(revision)?).map_err(|Missing| anyhow!("the commit `{revision}` cannot be read"))
+        self.commit(self.git.resolve(revision)?)
+            .map_err(|Missing| anyhow!("the commit `{revision}` cannot be read"))
     }
 
     /// Where `HEAD` branched off from `revision`.
     pub fn merge_base(&self, revision: &str) -> Result<&Commit> {
-        let base = self.git.merge_base(self.resolve(revision)?.id, self.resolve("HEAD")?.id);
+        let base = self
+            .git
+            .merge_base(self.resolve(revision)?.id, self.resolve("HEAD")?.id);
         base.and_then(|id| self.commit(id).ok()).ok_or_else(|| {
             anyhow!("`{revision}` and HEAD share no commit in this clone\nhelp: fetch the whole history with `git fetch --unshallow`")
         })
@@ -176,12 +194,22 @@ impl History {
 
     /// The commits that an unfinished merge, rebase or cherry-pick is bringing in.
     pub fn incoming(&self) -> Vec<&Commit> {
-        self.incoming.iter().filter_map(|&id| self.commit(id).ok()).collect()
+        self.incoming
+            .iter()
+            .filter_map(|&id| self.commit(id).ok())
+            .collect()
     }
 
     /// `None` for a root commit; `Missing` at the edge of a shallow clone.
     pub fn parent(&self, commit: &Commit, index: usize) -> Result<Option<&Commit>, Missing> {
-        let Some(Edge { parent_id: Some(id), parent, .. }) = commit.edges.get(index) else { return Ok(None) };
+        let Some(Edge {
+            parent_id: Some(id),
+            parent,
+            ..
+        }) = commit.edges.get(index)
+        else {
+            return Ok(None);
+        };
         if commit.is_cut_off {
             return Err(Missing);
         }
@@ -211,7 +239,12 @@ impl History {
     /// Threads that walk back together would all wait on one commit, so each takes a run of its own.
     fn compare_a_run_from(&self, commit: &Commit) {
         let unclaimed = |commit: &&Commit| !commit.claimed.swap(true, Ordering::Relaxed);
-        let run: Vec<_> = self.first_parents(commit).take(RUN * 4).filter(unclaimed).take(RUN).collect();
+        let run: Vec<_> = self
+            .first_parents(commit)
+            .take(RUN * 4)
+            .filter(unclaimed)
+            .take(RUN)
+            .collect();
         let mut comparer = Comparer::default();
         for commit in run {
             let _ = self.compare(Step { commit, parent: 0 }, &mut comparer);
@@ -220,23 +253,45 @@ impl History {
 
     fn compare<'h>(&self, step: Step<'h>, comparer: &mut Comparer) -> Result<&'h Changes, Missing> {
         let changes = step.commit.edges[step.parent].changes.get_or_init(|| {
-            let (old, new) = (self.parent(step.commit, step.parent)?.map(|parent| parent.tree), step.commit.tree);
-            let files: Vec<Change> = self.cache.get((old, new), || comparer.compare(&self.git, old, new))?;
-            Ok(Changes { sieve: files.iter().fold(0, |sieve, change| sieve | sieve_bit(&change.path)), files })
+            let (old, new) = (
+                self.parent(step.commit, step.parent)?
+                    .map(|parent| parent.tree),
+                step.commit.tree,
+            );
+            let files: Vec<Change> = self
+                .cache
+                .get((old, new), || comparer.compare(&self.git, old, new))?;
+            Ok(Changes {
+                sieve: files
+                    .iter()
+                    .fold(0, |sieve, change| sieve | sieve_bit(&change.path)),
+                files,
+            })
         });
         changes.as_ref().map_err(|missing| *missing)
     }
 
     pub fn change_to<'h>(&self, step: Step<'h>, path: &str) -> Result<Option<&'h Change>, Missing> {
         let Changes { files, sieve } = self.sieved_changes(step)?;
-        let files = if sieve & sieve_bit(path) == 0 { &[] } else { &files[..] };
-        Ok(files.binary_search_by(|change| change.path.as_str().cmp(path)).ok().map(|index| &files[index]))
+        let files = if sieve & sieve_bit(path) == 0 {
+            &[]
+        } else {
+            &files[..]
+        };
+        Ok(files
+            .binary_search_by(|change| change.path.as_str().cmp(path))
+            .ok()
+            .map(|index| &files[index]))
     }
 
     /// The newest commit, from `start` back, that gave `path` its content there.
     ///
     /// At a merge this follows a parent that has the same content, as `git log` does.
-    pub fn last_change<'h>(&'h self, start: &'h Commit, path: &str) -> Result<(&'h Commit, &'h Change), Missing> {
+    pub fn last_change<'h>(
+        &'h self,
+        start: &'h Commit,
+        path: &str,
+    ) -> Result<(&'h Commit, &'h Change), Missing> {
         let mut commit = start;
         'back: loop {
             let Some(change) = self.change_to(Step { commit, parent: 0 }, path)? else {
@@ -255,7 +310,11 @@ impl History {
     }
 
     /// The commits that changed `path`, newest first, until it was added or the clone ends.
-    pub fn changes_to<'h>(&'h self, start: &'h Commit, path: &str) -> impl Iterator<Item = (&'h Commit, &'h Change)> {
+    pub fn changes_to<'h>(
+        &'h self,
+        start: &'h Commit,
+        path: &str,
+    ) -> impl Iterator<Item = (&'h Commit, &'h Change)> {
         let mut next = Some(start);
         std::iter::from_fn(move || {
             let (commit, change) = self.last_change(next.take()?, path).ok()?;
@@ -269,20 +328,29 @@ impl History {
     }
 
     /// Every file in a commit, or only those with the given base name.
-    pub fn files(&self, commit: &Commit, name: Option<&str>) -> Result<Vec<(String, ObjectId)>, Missing> {
+    pub fn files(
+        &self,
+        commit: &Commit,
+        name: Option<&str>,
+    ) -> Result<Vec<(String, ObjectId)>, Missing> {
         self.trees.files(&self.git, commit.tree, name)
     }
 
     /// A file version as text. One that is binary or past the size limit is empty.
     pub fn text(&self, blob: ObjectId) -> Result<Text, Missing> {
-        let bytes = Some(self.git.read(blob)?).filter(|bytes| bytes.len() as u64 <= crate::limits::FILE_BYTES);
+        let bytes = Some(self.git.read(blob)?)
+            .filter(|bytes| bytes.len() as u64 <= crate::limits::FILE_BYTES);
         Ok(bytes.and_then(Text::from_bytes).unwrap_or_default())
     }
 
     fn descend<T>(&self, tip: &Commit, mut answer: impl FnMut(&Descent) -> Option<T>) -> Option<T> {
         let shared = self.descents.get(tip.id, || {
             let reached_from = FxHashMap::from_iter([(tip.id, None)]);
-            Arc::new(Mutex::new(Descent { queue: [(tip.committed, tip.id)].into(), reached_from, order: Vec::new() }))
+            Arc::new(Mutex::new(Descent {
+                queue: [(tip.committed, tip.id)].into(),
+                reached_from,
+                order: Vec::new(),
+            }))
         });
         let mut descent = lock(&shared);
         loop {
@@ -295,7 +363,9 @@ impl History {
                 if let Ok(Some(parent)) = self.parent(commit, index)
                     && !descent.reached_from.contains_key(&parent.id)
                 {
-                    descent.reached_from.insert(parent.id, Some((commit.index, index)));
+                    descent
+                        .reached_from
+                        .insert(parent.id, Some((commit.index, index)));
                     descent.queue.push((parent.committed, parent.id));
                 }
             }
@@ -304,15 +374,28 @@ impl History {
 
     /// `tip` and all its ancestors in this clone, newest first.
     pub fn ancestry<'h>(&'h self, tip: &'h Commit) -> impl Iterator<Item = &'h Commit> {
-        (0..).map_while(move |index| self.descend(tip, |descent| descent.order.get(index).map(|&at| self.at(at))))
+        (0..).map_while(move |index| {
+            self.descend(tip, |descent| {
+                descent.order.get(index).map(|&at| self.at(at))
+            })
+        })
     }
 
     /// The steps that lead from an ancestor up to `tip`, oldest first.
     pub fn trail(&self, ancestor: &Commit, tip: &Commit) -> Option<Vec<Step<'_>>> {
         self.descend(tip, |descent| {
             let first = *descent.reached_from.get(&ancestor.id)?;
-            let links = std::iter::successors(first, |&(at, _)| *descent.reached_from.get(&self.at(at).id)?);
-            Some(links.map(|(at, parent)| Step { commit: self.at(at), parent }).collect())
+            let links = std::iter::successors(first, |&(at, _)| {
+                *descent.reached_from.get(&self.at(at).id)?
+            });
+            Some(
+                links
+                    .map(|(at, parent)| Step {
+                        commit: self.at(at),
+                        parent,
+                    })
+                    .collect(),
+            )
         })
     }
 
@@ -320,13 +403,26 @@ impl History {
     pub fn earlier_forms(&self, commit: &Commit) -> Vec<&Commit> {
         let by_authorship = self.reflog.get_or_init(|| {
             let mut forms: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            for form in self.git.reflog().into_iter().filter_map(|id| self.commit(id).ok()) {
-                forms.entry((form.author.clone(), form.authored)).or_default().push(form.index);
+            for form in self
+                .git
+                .reflog()
+                .into_iter()
+                .filter_map(|id| self.commit(id).ok())
+            {
+                forms
+                    .entry((form.author.clone(), form.authored))
+                    .or_default()
+                    .push(form.index);
             }
-            forms.values_mut().for_each(|forms| forms.sort_by_key(|&form| self.at(form).committed));
+            forms
+                .values_mut()
+                .for_each(|forms| forms.sort_by_key(|&form| self.at(form).committed));
             forms
         });
-        let forms = by_authorship.get(&(commit.author.clone(), commit.authored)).into_iter().flatten();
+        let forms = by_authorship
+            .get(&(commit.author.clone(), commit.authored))
+            .into_iter()
+            .flatten();
         // A script can make several commits in one second; an ancestor is no earlier form.
         let is_ancestor = |form: &Commit| {
             self.first_parents(commit)

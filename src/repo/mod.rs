@@ -40,23 +40,42 @@ pub struct Repo {
 impl Repo {
     /// Opens the repository around `start`. Without one, a folder of plain files will do.
     pub fn open(start: &Path, use_cache: bool) -> Result<Self> {
-        let start = paths::canonical(start).with_context(|| format!("cannot open the folder {}", start.display()))?;
+        let start = paths::canonical(start)
+            .with_context(|| format!("cannot open the folder {}", start.display()))?;
         if !start.is_dir() {
             bail!("{} is not a folder", start.display());
         }
-        let holding = |name: &str| start.ancestors().find(|folder| folder.join(name).exists()).map(Path::to_owned);
+        let holding = |name: &str| {
+            start
+                .ancestors()
+                .find(|folder| folder.join(name).exists())
+                .map(Path::to_owned)
+        };
         let (root, git) = match holding(".git") {
             Some(root) => (root.clone(), Git::open(&root)),
-            None => (holding(crate::config::FILE_NAME).unwrap_or(start), Err(NoHistory::NoGit)),
+            None => (
+                holding(crate::config::FILE_NAME).unwrap_or(start),
+                Err(NoHistory::NoGit),
+            ),
         };
-        let cache_folder = git.as_ref().ok().filter(|_| use_cache).map(|git| git.common_dir().join("roadmap"));
+        let cache_folder = git
+            .as_ref()
+            .ok()
+            .filter(|_| use_cache)
+            .map(|git| git.common_dir().join("roadmap"));
         let cache = Arc::new(Cache::open(cache_folder));
-        Ok(Self { root, history: git.map(|git| History::new(git, Arc::clone(&cache))), cache })
+        Ok(Self {
+            root,
+            history: git.map(|git| History::new(git, Arc::clone(&cache))),
+            cache,
+        })
     }
 
     /// The history, for a job that cannot be done without it.
     pub fn require_history(&self) -> Result<&History> {
-        self.history.as_ref().map_err(|reason| anyhow!("this needs git history, and {}", self.explain(reason)))
+        self.history
+            .as_ref()
+            .map_err(|reason| anyhow!("this needs git history, and {}", self.explain(reason)))
     }
 
     pub fn explain(&self, reason: &NoHistory) -> String {
@@ -78,9 +97,13 @@ impl Repo {
         }
         let real = paths::canonical(&path).with_context(|| format!("cannot read {name}"))?;
         if !real.starts_with(&self.root) {
-            bail!("{name} is a link to a file outside the repository\nhelp: replace the link with the file itself");
+            bail!(
+                "{name} is a link to a file outside the repository\nhelp: replace the link with the file itself"
+            );
         }
-        read_limited(&real, crate::limits::FILE_BYTES * 8).map(Some).map_err(|error| anyhow!("{name} {error}"))
+        read_limited(&real, crate::limits::FILE_BYTES * 8)
+            .map(Some)
+            .map_err(|error| anyhow!("{name} {error}"))
     }
 }
 

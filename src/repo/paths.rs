@@ -14,7 +14,9 @@ pub fn stem(path: &str) -> &str {
 }
 
 pub fn extension(path: &str) -> &str {
-    name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    name(path)
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
 }
 
 pub fn folder(path: &str) -> &str {
@@ -23,17 +25,23 @@ pub fn folder(path: &str) -> &str {
 
 /// The folders that hold `path`, innermost first, ending with the root.
 pub fn folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder(path)), |inner| (!inner.is_empty()).then(|| folder(inner)))
+    std::iter::successors(Some(folder(path)), |inner| {
+        (!inner.is_empty()).then(|| folder(inner))
+    })
 }
 
 /// Whether `path` is `prefix` or lies under it.
 pub fn is_within(path: &str, prefix: &str) -> bool {
-    prefix.is_empty() || path.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    prefix.is_empty()
+        || path
+            .strip_prefix(prefix)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Whether `suffix` is the last whole parts of `path`.
 pub fn ends_with(path: &str, suffix: &str) -> bool {
-    path.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    path.strip_suffix(suffix)
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
 
 /// `relative` as seen from `base`, or `None` if it leads out of the repository.
@@ -52,18 +60,31 @@ pub fn join(base: &str, relative: &str) -> Option<String> {
 /// The way from the folder `base` to `path`.
 pub fn relative(base: &str, path: &str) -> String {
     let base: Vec<&str> = base.split('/').filter(|part| !part.is_empty()).collect();
-    let shared = base.iter().zip(folder(path).split('/')).take_while(|(a, b)| *a == b).count();
-    std::iter::repeat_n("..", base.len() - shared).chain(path.split('/').skip(shared)).collect::<Vec<_>>().join("/")
+    let shared = base
+        .iter()
+        .zip(folder(path).split('/'))
+        .take_while(|(a, b)| *a == b)
+        .count();
+    std::iter::repeat_n("..", base.len() - shared)
+        .chain(path.split('/').skip(shared))
+        .collect::<Vec<_>>()
+        .join("/")
 }
 
 pub fn with_slashes(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    path.iter()
+        .map(|part| part.to_string_lossy())
+        .collect::<Vec<_>>()
+        .join("/")
 }
 
 /// The real path, without the `\\?\` that Windows puts in front and that other programs reject.
 pub fn canonical(path: &Path) -> std::io::Result<PathBuf> {
     let real = path.canonicalize()?;
-    let plain = real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| !rest.starts_with("UNC"));
+    let plain = real
+        .to_str()
+        .and_then(|text| text.strip_prefix(r"\\?\"))
+        .filter(|rest| !rest.starts_with("UNC"));
     Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
 }
 
@@ -79,7 +100,10 @@ impl FileIndex {
         paths.dedup();
         let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (index, path) in paths.iter().enumerate() {
-            by_name.entry(name(path).to_owned()).or_default().push(index);
+            by_name
+                .entry(name(path).to_owned())
+                .or_default()
+                .push(index);
         }
         Self { paths, by_name }
     }
@@ -89,23 +113,39 @@ impl FileIndex {
     }
 
     pub fn contains(&self, path: &str) -> bool {
-        self.paths.binary_search_by(|listed| listed.as_str().cmp(path)).is_ok()
+        self.paths
+            .binary_search_by(|listed| listed.as_str().cmp(path))
+            .is_ok()
     }
 
     pub fn named(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.by_name.get(name).into_iter().flatten().map(|&index| self.paths[index].as_str())
+        self.by_name
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|&index| self.paths[index].as_str())
     }
 
     /// The file at `written`, or else every file whose path ends with it.
     pub fn matching(&self, written: &str) -> Vec<&str> {
         let written = written.trim_start_matches("./");
-        let found: Vec<&str> = self.named(name(written)).filter(|path| ends_with(path, written)).collect();
-        found.iter().find(|path| **path == written).map_or_else(|| found.clone(), |exact| vec![exact])
+        let found: Vec<&str> = self
+            .named(name(written))
+            .filter(|path| ends_with(path, written))
+            .collect();
+        found
+            .iter()
+            .find(|path| **path == written)
+            .map_or_else(|| found.clone(), |exact| vec![exact])
     }
 
     /// The files under a folder.
     pub fn under(&self, folder: &str) -> &[String] {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let prefix = if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{folder}/")
+        };
         let rest = &self.paths[self.paths.partition_point(|path| *path < prefix)..];
         &rest[..rest.partition_point(|path| path.starts_with(&prefix))]
     }

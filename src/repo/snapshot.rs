@@ -23,7 +23,9 @@ pub enum ReadError {
 impl std::fmt::Display for ReadError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::TooLarge { limit } => write!(f, "is larger than the limit of {} MiB", limit >> 20),
+            Self::TooLarge { limit } => {
+                write!(f, "is larger than the limit of {} MiB", limit >> 20)
+            }
             Self::Binary => write!(f, "is not text"),
             Self::NotFetched => write!(f, "is not in this partial clone"),
             Self::Io(why) => write!(f, "cannot be read: {why}"),
@@ -60,9 +62,11 @@ impl Snapshot {
                 let on_disk = repo.root.join(&path);
                 // A cone holds whole folders, so a file missing from one that has other files was deleted.
                 let in_cone = || is_cone && on_disk.parent().is_some_and(Path::exists);
-                if on_disk.is_file() && paths::canonical(&on_disk).is_ok_and(|real| real == on_disk) {
+                if on_disk.is_file() && paths::canonical(&on_disk).is_ok_and(|real| real == on_disk)
+                {
                     found.push(path);
-                } else if is_sparse && !in_cone() && paths::join("", &path).as_ref() == Some(&path) {
+                } else if is_sparse && !in_cone() && paths::join("", &path).as_ref() == Some(&path)
+                {
                     found.push(path.clone());
                     stored.insert(path, blob);
                 }
@@ -108,10 +112,14 @@ impl Snapshot {
     pub fn bytes(&self, path: &str) -> Result<Vec<u8>, ReadError> {
         match self.stored.get(path).zip(self.history()) {
             Some((&blob, history)) => match history.git.read(blob) {
-                Ok(bytes) if bytes.len() as u64 > FILE_BYTES => Err(ReadError::TooLarge { limit: FILE_BYTES }),
+                Ok(bytes) if bytes.len() as u64 > FILE_BYTES => {
+                    Err(ReadError::TooLarge { limit: FILE_BYTES })
+                }
                 read => read.map_err(|Missing| ReadError::NotFetched),
             },
-            None if self.files.contains(path) => super::read_limited(&self.repo.root.join(path), FILE_BYTES),
+            None if self.files.contains(path) => {
+                super::read_limited(&self.repo.root.join(path), FILE_BYTES)
+            }
             None => Err(ReadError::Io("there is no such file".to_owned())),
         }
     }
@@ -123,7 +131,8 @@ impl Snapshot {
 
     /// Reads a file once for the whole run.
     pub fn text(&self, path: &str) -> Result<Arc<Text>, ReadError> {
-        self.texts.get(path.to_owned(), || self.load(path).map(Arc::new))
+        self.texts
+            .get(path.to_owned(), || self.load(path).map(Arc::new))
     }
 
     /// The version of a file that is read from git.
@@ -135,18 +144,24 @@ impl Snapshot {
     pub fn holds(&self, path: &str, blob: ObjectId) -> bool {
         let is_it = |bytes: &[u8]| ObjectId::of_blob(bytes) == Some(blob);
         let with_plain_ends = |bytes: Vec<u8>| {
-            String::from_utf8(bytes)
-                .is_ok_and(|text| text.contains('\r') && is_it(text.replace("\r\n", "\n").as_bytes()))
+            String::from_utf8(bytes).is_ok_and(|text| {
+                text.contains('\r') && is_it(text.replace("\r\n", "\n").as_bytes())
+            })
         };
         self.blob(path).map_or_else(
-            || self.bytes(path).is_ok_and(|bytes| is_it(&bytes) || with_plain_ends(bytes)),
+            || {
+                self.bytes(path)
+                    .is_ok_and(|bytes| is_it(&bytes) || with_plain_ends(bytes))
+            },
             |own| own == blob,
         )
     }
 
     /// Whether a file's text differs from its text in `commit`, line ends aside.
     pub fn differs_from(&self, commit: &Commit, path: &str) -> bool {
-        let old = self.history().and_then(|history| history.text(history.file(commit, path).ok()??).ok());
+        let old = self
+            .history()
+            .and_then(|history| history.text(history.file(commit, path).ok()??).ok());
         old.as_ref().map(Text::as_str) != self.load(path).ok().as_ref().map(Text::as_str)
     }
 }
@@ -155,7 +170,9 @@ fn walk(root: &Path) -> (Vec<String>, Vec<(String, String)>) {
     let (found, unlisted) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
     let relative = |path: &Path| paths::with_slashes(path.strip_prefix(root).unwrap_or(path));
     let is_other_repository = |entry: &ignore::DirEntry| {
-        entry.depth() > 0 && entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.path().join(".git").exists()
+        entry.depth() > 0
+            && entry.file_type().is_some_and(|kind| kind.is_dir())
+            && entry.path().join(".git").exists()
     };
     WalkBuilder::new(root)
         .hidden(false)
@@ -179,5 +196,8 @@ fn walk(root: &Path) -> (Vec<String>, Vec<(String, String)>) {
                 WalkState::Continue
             })
         });
-    (std::mem::take(&mut lock(&found)), std::mem::take(&mut lock(&unlisted)))
+    (
+        std::mem::take(&mut lock(&found)),
+        std::mem::take(&mut lock(&unlisted)),
+    )
 }

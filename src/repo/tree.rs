@@ -40,7 +40,11 @@ fn entries(mut raw: &[u8]) -> impl Iterator<Item = Entry<'_>> {
             _ => Kind::LinkOrSubmodule,
         };
         let (id, rest) = raw[zero + 1..].split_first_chunk::<20>()?;
-        let entry = Entry { name: &raw[space + 1..zero], kind, id: ObjectId(*id) };
+        let entry = Entry {
+            name: &raw[space + 1..zero],
+            kind,
+            id: ObjectId(*id),
+        };
         raw = rest;
         Some(entry)
     })
@@ -49,13 +53,26 @@ fn entries(mut raw: &[u8]) -> impl Iterator<Item = Entry<'_>> {
 impl Entry<'_> {
     /// Git sorts a folder as if its name ended in a slash.
     fn order(&self, other: &Self) -> Ordering {
-        let slash = |entry: &Self| if entry.kind == Kind::Folder { &b"/"[..] } else { &b""[..] };
-        self.name.iter().chain(slash(self)).cmp(other.name.iter().chain(slash(other)))
+        let slash = |entry: &Self| {
+            if entry.kind == Kind::Folder {
+                &b"/"[..]
+            } else {
+                &b""[..]
+            }
+        };
+        self.name
+            .iter()
+            .chain(slash(self))
+            .cmp(other.name.iter().chain(slash(other)))
     }
 
     fn path_in(&self, folder: &str) -> String {
         let name = String::from_utf8_lossy(self.name);
-        if folder.is_empty() { name.into_owned() } else { format!("{folder}/{name}") }
+        if folder.is_empty() {
+            name.into_owned()
+        } else {
+            format!("{folder}/{name}")
+        }
     }
 }
 
@@ -75,14 +92,21 @@ impl Trees {
                 return Ok(None);
             }
             let raw = self.read(git, id)?;
-            let Some(entry) = entries(&raw).find(|entry| entry.name == part.as_bytes()) else { return Ok(None) };
+            let Some(entry) = entries(&raw).find(|entry| entry.name == part.as_bytes()) else {
+                return Ok(None);
+            };
             (id, kind) = (entry.id, entry.kind);
         }
         Ok((kind == Kind::File).then_some(id))
     }
 
     /// Every file under `root`, or only those called `name`.
-    pub fn files(&self, git: &Git, root: ObjectId, name: Option<&str>) -> Result<Vec<(String, ObjectId)>, Missing> {
+    pub fn files(
+        &self,
+        git: &Git,
+        root: ObjectId,
+        name: Option<&str>,
+    ) -> Result<Vec<(String, ObjectId)>, Missing> {
         let (mut found, mut folders) = (Vec::new(), vec![(String::new(), root)]);
         while let Some((folder, id)) = folders.pop() {
             for entry in entries(&self.read(git, id)?) {
@@ -108,7 +132,12 @@ pub(super) struct Comparer {
 
 impl Comparer {
     /// The files that differ, sorted by path.
-    pub fn compare(&mut self, git: &Git, old: Option<ObjectId>, new: ObjectId) -> Result<Vec<Change>, Missing> {
+    pub fn compare(
+        &mut self,
+        git: &Git,
+        old: Option<ObjectId>,
+        new: ObjectId,
+    ) -> Result<Vec<Change>, Missing> {
         let (mut changes, mut folders) = (Vec::new(), vec![(String::new(), old, Some(new))]);
         while let Some((folder, old, new)) = folders.pop() {
             let old_raw = old.map(|id| git.read(id)).transpose()?.unwrap_or_default();
@@ -117,11 +146,19 @@ impl Comparer {
                 _ => new.map(|id| git.read(id)).transpose()?.unwrap_or_default(),
             };
             for (before, after) in differing(&old_raw, &new_raw) {
-                let Some(entry) = before.or(after) else { continue };
-                let of_kind =
-                    |side: Option<Entry>, kind: Kind| side.filter(|entry| entry.kind == kind).map(|entry| entry.id);
+                let Some(entry) = before.or(after) else {
+                    continue;
+                };
+                let of_kind = |side: Option<Entry>, kind: Kind| {
+                    side.filter(|entry| entry.kind == kind)
+                        .map(|entry| entry.id)
+                };
                 if entry.kind == Kind::Folder {
-                    folders.push((entry.path_in(&folder), of_kind(before, Kind::Folder), of_kind(after, Kind::Folder)));
+                    folders.push((
+                        entry.path_in(&folder),
+                        of_kind(before, Kind::Folder),
+                        of_kind(after, Kind::Folder),
+                    ));
                 } else if of_kind(before, Kind::File) != of_kind(after, Kind::File) {
                     changes.push(Change {
                         path: entry.path_in(&folder),
@@ -139,7 +176,10 @@ impl Comparer {
     }
 }
 
-fn differing<'a>(old: &'a [u8], new: &'a [u8]) -> impl Iterator<Item = (Option<Entry<'a>>, Option<Entry<'a>>)> {
+fn differing<'a>(
+    old: &'a [u8],
+    new: &'a [u8],
+) -> impl Iterator<Item = (Option<Entry<'a>>, Option<Entry<'a>>)> {
     let (mut old, mut new) = (entries(old).peekable(), entries(new).peekable());
     std::iter::from_fn(move || {
         while old.peek().is_some() && old.peek() == new.peek() {
@@ -152,6 +192,9 @@ fn differing<'a>(old: &'a [u8], new: &'a [u8]) -> impl Iterator<Item = (Option<E
             (None, Some(_)) => Ordering::Greater,
             (Some(before), Some(after)) => before.order(after),
         };
-        Some((old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge())))
+        Some((
+            old.next_if(|_| order.is_le()),
+            new.next_if(|_| order.is_ge()),
+        ))
     })
 }

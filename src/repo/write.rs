@@ -13,7 +13,9 @@ pub enum WriteError {
 impl std::fmt::Display for WriteError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::ChangedSinceRead => write!(f, "it changed after it was read; run the command again"),
+            Self::ChangedSinceRead => {
+                write!(f, "it changed after it was read; run the command again")
+            }
             Self::ReadOnly => write!(f, "it is read-only"),
             Self::Io(error) => write!(f, "{error}"),
         }
@@ -29,9 +31,16 @@ impl From<std::io::Error> for WriteError {
 }
 
 /// Replaces the file at `path`, provided that it still holds `expected`; `None` expects no file.
-pub fn replace_file(path: &Path, expected: Option<&[u8]>, content: &[u8]) -> Result<(), WriteError> {
+pub fn replace_file(
+    path: &Path,
+    expected: Option<&[u8]>,
+    content: &[u8],
+) -> Result<(), WriteError> {
     let permissions = std::fs::metadata(path).ok().map(|file| file.permissions());
-    if permissions.as_ref().is_some_and(std::fs::Permissions::readonly) {
+    if permissions
+        .as_ref()
+        .is_some_and(std::fs::Permissions::readonly)
+    {
         return Err(WriteError::ReadOnly);
     }
     let mut builder = tempfile::Builder::new();

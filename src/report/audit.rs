@@ -38,9 +38,17 @@ pub struct Unmet<'m> {
 }
 
 pub fn describe_waiver(waiver: &Waiver) -> String {
-    let details =
-        waiver.issue.iter().chain(&waiver.evidence).cloned().chain(waiver.until.map(|until| format!("until {until}")));
-    format!("{} ({})", waiver.reason.trim(), details.collect::<Vec<_>>().join(", "))
+    let details = waiver
+        .issue
+        .iter()
+        .chain(&waiver.evidence)
+        .cloned()
+        .chain(waiver.until.map(|until| format!("until {until}")));
+    format!(
+        "{} ({})",
+        waiver.reason.trim(),
+        details.collect::<Vec<_>>().join(", ")
+    )
 }
 
 impl<'m> Audit<'m> {
@@ -49,7 +57,10 @@ impl<'m> Audit<'m> {
         let mut groups: std::collections::BTreeMap<(usize, usize), Vec<usize>> = Default::default();
         scope.iter().for_each(|&index| {
             groups
-                .entry((model.criteria[index].doc, model.criteria[index].phase.unwrap_or(usize::MAX)))
+                .entry((
+                    model.criteria[index].doc,
+                    model.criteria[index].phase.unwrap_or(usize::MAX),
+                ))
                 .or_default()
                 .push(index)
         });
@@ -64,15 +75,24 @@ impl<'m> Audit<'m> {
             }
         };
         let unmet = scope.iter().filter_map(|&index| {
-            Some(Unmet { next: next_step(model, &model.criteria[index])?, criterion: Criterion::new(model, index) })
+            Some(Unmet {
+                next: next_step(model, &model.criteria[index])?,
+                criterion: Criterion::new(model, index),
+            })
         });
-        let waived = scope.iter().filter(|&&index| standing(model, &model.criteria[index]) == Standing::Waived);
+        let waived = scope
+            .iter()
+            .filter(|&&index| standing(model, &model.criteria[index]) == Standing::Waived);
         Self {
             passed: summary.reaches(min),
             percent: summary.percent(),
             min,
             summary,
-            phases: groups.into_iter().map(coverage).filter(|coverage| coverage.total > 0).collect(),
+            phases: groups
+                .into_iter()
+                .map(coverage)
+                .filter(|coverage| coverage.total > 0)
+                .collect(),
             unmet: unmet.collect(),
             waived: waived.map(|&index| Criterion::new(model, index)).collect(),
         }
@@ -82,9 +102,15 @@ impl<'m> Audit<'m> {
         let mut out = String::new();
         for phases in self.phases.chunk_by(|a, b| a.doc == b.doc) {
             let row = |phase: &Coverage| {
-                let percent =
-                    paint(if phase.met == phase.total { GOOD } else { BAD }, format!("{:>3}%", phase.percent.floor()));
-                vec![phase.id.unwrap_or("(no phase)").to_owned(), percent, format!("{}/{}", phase.met, phase.total)]
+                let percent = paint(
+                    if phase.met == phase.total { GOOD } else { BAD },
+                    format!("{:>3}%", phase.percent.floor()),
+                );
+                vec![
+                    phase.id.unwrap_or("(no phase)").to_owned(),
+                    percent,
+                    format!("{}/{}", phase.met, phase.total),
+                ]
             };
             out += &format!(
                 "{}\n{}",
@@ -96,7 +122,10 @@ impl<'m> Audit<'m> {
             let place = paint(DIM, format!("{}:{}", criterion.doc, criterion.line));
             format!(
                 "  {}{place}  {}\n",
-                criterion.id.map(|id| paint(BOLD, id) + "  ").unwrap_or_default(),
+                criterion
+                    .id
+                    .map(|id| paint(BOLD, id) + "  ")
+                    .unwrap_or_default(),
                 shorten(criterion.text, 70)
             )
         };
@@ -112,11 +141,22 @@ impl<'m> Audit<'m> {
         }
         out.extend((!self.waived.is_empty()).then(|| format!("\n{}\n", paint(BOLD, "Waived"))));
         out.extend(self.waived.iter().map(|criterion| {
-            format!("{}    {}\n", head(criterion), criterion.waiver.map(describe_waiver).unwrap_or_default())
+            format!(
+                "{}    {}\n",
+                head(criterion),
+                criterion.waiver.map(describe_waiver).unwrap_or_default()
+            )
         }));
-        let verdict = if self.passed { paint(GOOD, "Passed") } else { paint(BAD, "Failed") };
-        let waived =
-            if self.waived.is_empty() { String::new() } else { format!(", {} of them waived", self.waived.len()) };
+        let verdict = if self.passed {
+            paint(GOOD, "Passed")
+        } else {
+            paint(BAD, "Failed")
+        };
+        let waived = if self.waived.is_empty() {
+            String::new()
+        } else {
+            format!(", {} of them waived", self.waived.len())
+        };
         out + &format!(
             "\n{verdict}: {} of {} met ({}%){waived}; the gate is {}%.\n",
             self.summary.met,

@@ -22,7 +22,11 @@ fn word_diff(words: &[Words]) -> String {
     let run = |run: &Words| match (run.side, &run.text.split(' ').collect::<Vec<_>>()[..]) {
         (Side::Old, _) => paint(BAD, format!("[-{}-]", run.text)),
         (Side::New, _) => paint(GOOD, format!("{{+{}+}}", run.text)),
-        (Side::Both, all) if all.len() > 16 => format!("{} … {}", all[..6].join(" "), all[all.len() - 6..].join(" ")),
+        (Side::Both, all) if all.len() > 16 => format!(
+            "{} … {}",
+            all[..6].join(" "),
+            all[all.len() - 6..].join(" ")
+        ),
         (Side::Both, _) => run.text.clone(),
     };
     words.iter().map(run).collect::<Vec<_>>().join(" ")
@@ -36,10 +40,17 @@ impl Diff<'_> {
                 Kind::Reworded | Kind::Unticked => WARN,
                 Kind::Removed | Kind::Dropped => BAD,
             };
-            let words = if change.words.is_empty() { shorten(&change.text, 80) } else { word_diff(&change.words) };
+            let words = if change.words.is_empty() {
+                shorten(&change.text, 80)
+            } else {
+                word_diff(&change.words)
+            };
             vec![
                 paint(colour, change.change.name()),
-                change.id.clone().unwrap_or_else(|| format!("line {}", change.line)),
+                change
+                    .id
+                    .clone()
+                    .unwrap_or_else(|| format!("line {}", change.line)),
                 words,
             ]
         };
@@ -54,10 +65,23 @@ impl Diff<'_> {
             })
             .collect();
         let mut kinds: BTreeMap<Kind, usize> = BTreeMap::new();
-        self.changes.iter().for_each(|change| *kinds.entry(change.change).or_default() += 1);
-        let tally =
-            kinds.iter().map(|(kind, number)| format!("{number} {}", kind.name())).collect::<Vec<_>>().join(", ");
-        out + &format!("Since {}: {}.\n", self.revision, if tally.is_empty() { "no criterion changed" } else { &tally })
+        self.changes
+            .iter()
+            .for_each(|change| *kinds.entry(change.change).or_default() += 1);
+        let tally = kinds
+            .iter()
+            .map(|(kind, number)| format!("{number} {}", kind.name()))
+            .collect::<Vec<_>>()
+            .join(", ");
+        out + &format!(
+            "Since {}: {}.\n",
+            self.revision,
+            if tally.is_empty() {
+                "no criterion changed"
+            } else {
+                &tally
+            }
+        )
     }
 }
 
@@ -71,12 +95,20 @@ pub struct Affected<'m> {
 
 impl<'m> Affected<'m> {
     pub fn new(model: &'m Model, files: &'m [String], impact: Impact) -> Self {
-        let criteria = impact.criteria.iter().map(|&index| view::Criterion::new(model, index)).collect();
+        let criteria = impact
+            .criteria
+            .iter()
+            .map(|&index| view::Criterion::new(model, index))
+            .collect();
         Self {
             files,
             criteria,
             commands: impact.commands,
-            phases: impact.phases.iter().map(|&index| view::Phase::new(model, index)).collect(),
+            phases: impact
+                .phases
+                .iter()
+                .map(|&index| view::Phase::new(model, index))
+                .collect(),
         }
     }
 
@@ -99,12 +131,29 @@ impl<'m> Affected<'m> {
             ]
         };
         let phase = |each: &view::Phase| {
-            vec![each.id.to_owned(), paint(DIM, each.doc), style::state(each.state), shorten(each.title, 60)]
+            vec![
+                each.id.to_owned(),
+                paint(DIM, each.doc),
+                style::state(each.state),
+                shorten(each.title, 60),
+            ]
         };
         let sections = [
-            ("Criteria to prove again", self.criteria.iter().map(criterion).collect::<Vec<_>>()),
-            ("Commands", self.commands.iter().map(|command| vec![command.clone()]).collect()),
-            ("Their phases, and those downstream", self.phases.iter().map(phase).collect()),
+            (
+                "Criteria to prove again",
+                self.criteria.iter().map(criterion).collect::<Vec<_>>(),
+            ),
+            (
+                "Commands",
+                self.commands
+                    .iter()
+                    .map(|command| vec![command.clone()])
+                    .collect(),
+            ),
+            (
+                "Their phases, and those downstream",
+                self.phases.iter().map(phase).collect(),
+            ),
         ];
         sections
             .iter()

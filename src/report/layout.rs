@@ -29,7 +29,10 @@ fn columns(count: usize, edges: &[(usize, usize)]) -> Vec<usize> {
     let (mut column, mut is_placed) = (vec![0; count], vec![false; count]);
     let mut queue: VecDeque<usize> = (0..count).filter(|&node| waiting[node] == 0).collect();
     let mut unplaced = 0..count;
-    while let Some(node) = queue.pop_front().or_else(|| unplaced.find(|&node| !is_placed[node])) {
+    while let Some(node) = queue
+        .pop_front()
+        .or_else(|| unplaced.find(|&node| !is_placed[node]))
+    {
         is_placed[node] = true;
         for &next in successors[node].iter().filter(|&&next| !is_placed[next]) {
             column[next] = column[next].max(column[node] + 1);
@@ -45,7 +48,8 @@ pub fn lay_out(count: usize, edges: &[(usize, usize)]) -> Layout {
     let (mut before, mut after) = (vec![Vec::new(); count], vec![Vec::new(); count]);
     let mut routes = Vec::new();
     for &(from, to) in edges {
-        let crossed = (column[from] + 1..column[to]).take(MOST_WAYPOINTS.saturating_sub(column.len() - count));
+        let crossed = (column[from] + 1..column[to])
+            .take(MOST_WAYPOINTS.saturating_sub(column.len() - count));
         let waypoints: Vec<usize> = (column.len()..column.len() + crossed.len()).collect();
         column.extend(crossed);
         before.resize(column.len(), Vec::new());
@@ -57,7 +61,10 @@ pub fn lay_out(count: usize, edges: &[(usize, usize)]) -> Layout {
         routes.push(waypoints);
     }
     let mut stacks = vec![Vec::new(); column.iter().max().map_or(0, |last| last + 1)];
-    column.iter().enumerate().for_each(|(node, &column)| stacks[column].push(node));
+    column
+        .iter()
+        .enumerate()
+        .for_each(|(node, &column)| stacks[column].push(node));
     let height_of = |node: usize| if node < count { 1.0 } else { WAYPOINT_HEIGHT };
     let mut middle = vec![0.0; column.len()];
     // Each stack is ordered by where its neighbours are, and each node set as near to them as there is room.
@@ -70,13 +77,26 @@ pub fn lay_out(count: usize, edges: &[(usize, usize)]) -> Layout {
         for index in order {
             let wish = |node: usize| match neighbours[node].len() {
                 0 => middle[node],
-                some => neighbours[node].iter().map(|&other| middle[other]).sum::<f32>() / some as f32,
+                some => {
+                    neighbours[node]
+                        .iter()
+                        .map(|&other| middle[other])
+                        .sum::<f32>()
+                        / some as f32
+                }
             };
-            let mut wishes: Vec<(f32, usize)> = stacks[index].iter().map(|&node| (wish(node), node)).collect();
+            let mut wishes: Vec<(f32, usize)> = stacks[index]
+                .iter()
+                .map(|&node| (wish(node), node))
+                .collect();
             wishes.sort_by(|a, b| a.0.total_cmp(&b.0));
             let (mut floor, is_packed) = (0.0f32, sweep < 2 * SWEEPS || index == 0);
             for &(wish, node) in &wishes {
-                let top = if is_packed { floor } else { floor.max(wish - height_of(node) / 2.0) };
+                let top = if is_packed {
+                    floor
+                } else {
+                    floor.max(wish - height_of(node) / 2.0)
+                };
                 (middle[node], floor) = (top + height_of(node) / 2.0, top + height_of(node));
             }
             stacks[index] = wishes.into_iter().map(|(_, node)| node).collect();
@@ -85,8 +105,13 @@ pub fn lay_out(count: usize, edges: &[(usize, usize)]) -> Layout {
     let slot = |node: usize| (column[node], middle[node]);
     Layout {
         nodes: (0..count).map(slot).collect(),
-        routes: routes.into_iter().map(|route| route.into_iter().map(slot).collect()).collect(),
+        routes: routes
+            .into_iter()
+            .map(|route| route.into_iter().map(slot).collect())
+            .collect(),
         columns: stacks.len(),
-        height: (0..column.len()).map(|node| middle[node] + height_of(node) / 2.0).fold(0.0, f32::max),
+        height: (0..column.len())
+            .map(|node| middle[node] + height_of(node) / 2.0)
+            .fold(0.0, f32::max),
     }
 }

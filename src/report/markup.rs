@@ -6,7 +6,10 @@ use super::forge::Forge;
 use crate::repo::paths;
 
 fn events(markdown: &str) -> Parser<'_> {
-    Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
+    Parser::new_ext(
+        markdown,
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH,
+    )
 }
 
 /// Raw HTML becomes text, an image its description, and a link to a file a link to the forge.
@@ -14,14 +17,25 @@ pub fn to_html(markdown: &str, doc: &str, forge: &Forge) -> String {
     let mut open_links = Vec::new();
     let safe = events(markdown).filter_map(|event| match event {
         Event::Html(raw) | Event::InlineHtml(raw) => Some(Event::Text(raw)),
-        Event::Start(Tag::Link { link_type, dest_url, title, id }) => {
-            let (file, fragment) =
-                dest_url.split_once("#L").unwrap_or((dest_url.split('#').next().unwrap_or_default(), ""));
-            let line = fragment.split('-').next().and_then(|line| line.parse().ok()).unwrap_or(1);
+        Event::Start(Tag::Link {
+            link_type,
+            dest_url,
+            title,
+            id,
+        }) => {
+            let (file, fragment) = dest_url
+                .split_once("#L")
+                .unwrap_or((dest_url.split('#').next().unwrap_or_default(), ""));
+            let line = fragment
+                .split('-')
+                .next()
+                .and_then(|line| line.parse().ok())
+                .unwrap_or(1);
             let in_repository = || {
                 forge.link(
-                    &paths::join(paths::folder(doc), file)
-                        .filter(|_| !file.is_empty() && !file.contains(':') && !file.starts_with('/'))?,
+                    &paths::join(paths::folder(doc), file).filter(|_| {
+                        !file.is_empty() && !file.contains(':') && !file.starts_with('/')
+                    })?,
                     line,
                 )
             };
@@ -31,7 +45,14 @@ pub fn to_html(markdown: &str, doc: &str, forge: &Forge) -> String {
                 in_repository()
             };
             open_links.push(address.is_some());
-            address.map(|address| Event::Start(Tag::Link { link_type, dest_url: address.into(), title, id }))
+            address.map(|address| {
+                Event::Start(Tag::Link {
+                    link_type,
+                    dest_url: address.into(),
+                    title,
+                    id,
+                })
+            })
         }
         Event::End(TagEnd::Link) => open_links.pop().unwrap_or(false).then_some(event),
         Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => None,
@@ -51,14 +72,21 @@ fn pieces(markdown: &str, most: usize) -> Vec<(bool, String)> {
     for event in events(&format!("\u{200B}{markdown}")) {
         let (is_code, text) = match event {
             Event::Code(code) => (true, code.into_string()),
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => (false, text.replace('\u{200B}', "")),
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                (false, text.replace('\u{200B}', ""))
+            }
             Event::SoftBreak | Event::HardBreak => (false, " ".to_owned()),
             _ => continue,
         };
         let Some(left) = room.checked_sub(text.chars().count()) else {
             let cut: String = text.chars().take(room).collect();
             found.extend([
-                (is_code, cut.rsplit_once(' ').map_or(cut.as_str(), |(whole_words, _)| whole_words).to_owned()),
+                (
+                    is_code,
+                    cut.rsplit_once(' ')
+                        .map_or(cut.as_str(), |(whole_words, _)| whole_words)
+                        .to_owned(),
+                ),
                 (false, "…".to_owned()),
             ]);
             break;
@@ -82,14 +110,26 @@ pub fn escape_xml(text: &str) -> String {
 pub fn brief_html(markdown: &str, most: usize) -> String {
     pieces(markdown, most)
         .iter()
-        .map(|(is_code, text)| if *is_code { format!("<code>{}</code>", escape_xml(text)) } else { escape_xml(text) })
+        .map(|(is_code, text)| {
+            if *is_code {
+                format!("<code>{}</code>", escape_xml(text))
+            } else {
+                escape_xml(text)
+            }
+        })
         .collect()
 }
 
 pub fn brief_markdown(markdown: &str, most: usize) -> String {
     pieces(markdown, most)
         .iter()
-        .map(|(is_code, text)| if *is_code { code_span(text) } else { escape_markdown(text) })
+        .map(|(is_code, text)| {
+            if *is_code {
+                code_span(text)
+            } else {
+                escape_markdown(text)
+            }
+        })
         .collect()
 }
 
@@ -110,5 +150,8 @@ pub fn escape_markdown(text: &str) -> String {
 pub fn code_span(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let (fence, gap) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
-    format!("{fence}{gap}{}{gap}{fence}", text.replace('\n', " ").replace('|', "\\|"))
+    format!(
+        "{fence}{gap}{}{gap}{fence}",
+        text.replace('\n', " ").replace('|', "\\|")
+    )
 }

@@ -30,5 +30,8 @@ pub fn json(value: &impl serde::Serialize) -> anyhow::Result<String> {
         #[serde(flatten)]
         value: &'v T,
     }
-    Ok(serde_json::to_string_pretty(&Versioned { version: JSON_VERSION, value })? + "\n")
+    Ok(serde_json::to_string_pretty(&Versioned {
+        version: JSON_VERSION,
+        value,
+    })? + "\n")
 }

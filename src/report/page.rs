@@ -94,32 +94,66 @@ struct Excerpt<'m> {
 }
 
 impl<'m> Page<'m> {
-    pub fn new(model: &'m Model, findings: &'m [Finding], baselined: usize, with_trend: bool) -> Self {
+    pub fn new(
+        model: &'m Model,
+        findings: &'m [Finding],
+        baselined: usize,
+        with_trend: bool,
+    ) -> Self {
         let status = Status::new(model);
-        let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        let errors = findings
+            .iter()
+            .filter(|finding| finding.severity == Severity::Error)
+            .count();
         let roadmaps = model.roadmaps();
         let mut sections: Vec<Section> = roadmaps
             .iter()
             .zip(view::critical_paths(model, &roadmaps))
             .map(|(roadmap, path)| Section::new(model, roadmap, &path))
             .collect();
-        sections.sort_by_key(|Section { roadmap: view::Roadmap { frozen, summary, .. }, finished, .. }| {
-            (*frozen, *finished, summary.open + summary.unticked == 0, summary.done == 0)
-        });
+        sections.sort_by_key(
+            |Section {
+                 roadmap:
+                     view::Roadmap {
+                         frozen, summary, ..
+                     },
+                 finished,
+                 ..
+             }| {
+                (
+                    *frozen,
+                    *finished,
+                    summary.open + summary.unticked == 0,
+                    summary.done == 0,
+                )
+            },
+        );
         let mut by_rule: Vec<&Finding> = findings.iter().collect();
         by_rule.sort_by_key(|finding| (finding.severity, finding.rule));
         let group = |same: &[&'m Finding]| Group {
             rule: same[0].rule,
             severity: same[0].severity,
             description: same[0].rule.describe().fires_when,
-            findings: same.iter().map(|finding| view::Finding::new(finding)).collect(),
+            findings: same
+                .iter()
+                .map(|finding| view::Finding::new(finding))
+                .collect(),
         };
-        let mut attention: Vec<Group> =
-            by_rule.chunk_by(|a, b| (a.severity, a.rule) == (b.severity, b.rule)).map(group).collect();
+        let mut attention: Vec<Group> = by_rule
+            .chunk_by(|a, b| (a.severity, a.rule) == (b.severity, b.rule))
+            .map(group)
+            .collect();
         attention.sort_by_key(|group| (group.severity, std::cmp::Reverse(group.findings.len())));
-        let trend = if with_trend { trend::trend(model) } else { Vec::new() };
-        let is_modified =
-            |tip| roadmaps.iter().any(|roadmap| model.snapshot.differs_from(tip, model.path(roadmap.doc)));
+        let trend = if with_trend {
+            trend::trend(model)
+        } else {
+            Vec::new()
+        };
+        let is_modified = |tip| {
+            roadmaps
+                .iter()
+                .any(|roadmap| model.snapshot.differs_from(tip, model.path(roadmap.doc)))
+        };
         Self {
             project: Forge::new(model).project,
             commit: model.snapshot.tip().map(|tip| Commit {
@@ -138,7 +172,9 @@ impl<'m> Page<'m> {
             attention,
             stale_refs: model
                 .references()
-                .filter(|reference| !reference.file.is_frozen && reference.tracked.verdict.is_stale())
+                .filter(|reference| {
+                    !reference.file.is_frozen && reference.tracked.verdict.is_stale()
+                })
                 .map(view::Ref::new)
                 .collect(),
             chart: chart(&trend),
@@ -152,22 +188,34 @@ impl<'m> Section<'m> {
     fn new(model: &'m Model, roadmap: &model::Roadmap, critical_path: &[usize]) -> Self {
         let mut drawing = Drawing::default();
         drawing.add_roadmap(model, roadmap, critical_path);
-        let entries = |criteria: &[usize]| criteria.iter().map(|&index| Entry::new(model, index)).collect();
+        let entries = |criteria: &[usize]| {
+            criteria
+                .iter()
+                .map(|&index| Entry::new(model, index))
+                .collect()
+        };
         let in_phase = |&index: &usize| PhaseGroup {
             phase: Some(view::Phase::new(model, index)),
             anchor: format!("p{index}"),
             criteria: entries(&model.phases[index].criteria),
         };
-        let loose: Vec<usize> =
-            roadmap.criteria.iter().copied().filter(|&index| model.criteria[index].phase.is_none()).collect();
+        let loose: Vec<usize> = roadmap
+            .criteria
+            .iter()
+            .copied()
+            .filter(|&index| model.criteria[index].phase.is_none())
+            .collect();
         let loose = (!loose.is_empty()).then(|| PhaseGroup {
             phase: None,
             anchor: format!("o{}", roadmap.doc),
             criteria: entries(&loose),
         });
         let view = view::Roadmap::new(model, roadmap, critical_path);
-        let (svg, mermaid) =
-            if drawing.nodes.is_empty() { Default::default() } else { (drawing.svg(true), drawing.mermaid()) };
+        let (svg, mermaid) = if drawing.nodes.is_empty() {
+            Default::default()
+        } else {
+            (drawing.svg(true), drawing.mermaid())
+        };
         Self {
             anchor: format!("d{}", roadmap.doc),
             finished: view.summary.met == view.summary.total,
@@ -184,26 +232,54 @@ impl<'m> Entry<'m> {
         let criterion = &model.criteria[index];
         let excerpt = |source: &'m model::SourceLink| {
             let text = model.snapshot.text(&source.path).ok()?;
-            let lines: Vec<&str> = (source.line..source.line + 3).map(|line| text.line(line)).collect();
-            let indent =
-                lines.iter().filter(|line| !line.trim().is_empty()).map(|line| crate::text::indent_of(line)).min()?;
+            let lines: Vec<&str> = (source.line..source.line + 3)
+                .map(|line| text.line(line))
+                .collect();
+            let indent = lines
+                .iter()
+                .filter(|line| !line.trim().is_empty())
+                .map(|line| crate::text::indent_of(line))
+                .min()?;
             let cut = |line: &&str| {
-                line.get(indent..)
-                    .map_or(String::new(), |rest| if rest.len() > 140 { shorten(rest, 140) } else { rest.to_owned() })
+                line.get(indent..).map_or(String::new(), |rest| {
+                    if rest.len() > 140 {
+                        shorten(rest, 140)
+                    } else {
+                        rest.to_owned()
+                    }
+                })
             };
             Some(Excerpt {
                 path: &source.path,
                 line: source.line,
-                code: lines.iter().map(cut).collect::<Vec<_>>().join("\n").trim_end().to_owned(),
+                code: lines
+                    .iter()
+                    .map(cut)
+                    .collect::<Vec<_>>()
+                    .join("\n")
+                    .trim_end()
+                    .to_owned(),
             })
         };
-        let most = if model.criteria.len() <= MOST_WITH_EXCERPTS { EXCERPTS_PER_CRITERION } else { 0 };
+        let most = if model.criteria.len() <= MOST_WITH_EXCERPTS {
+            EXCERPTS_PER_CRITERION
+        } else {
+            0
+        };
         Self {
             criterion: view::Criterion::new(model, index),
-            anchor: model.unique_label(criterion).replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-"),
+            anchor: model
+                .unique_label(criterion)
+                .replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-"),
             markdown: &model.written(criterion).markdown,
             next: next_step(model, criterion),
-            excerpts: criterion.evidence.sources.iter().take(most).filter_map(excerpt).collect(),
+            excerpts: criterion
+                .evidence
+                .sources
+                .iter()
+                .take(most)
+                .filter_map(excerpt)
+                .collect(),
         }
     }
 }

@@ -40,7 +40,11 @@ pub fn text(model: &Model) -> String {
     let references: Vec<Reference> = model.references().collect();
     let mut out = String::new();
     for file in references.chunk_by(|a, b| a.file.path == b.file.path) {
-        let frozen = if file[0].file.is_frozen { paint(DIM, " (frozen)") } else { String::new() };
+        let frozen = if file[0].file.is_frozen {
+            paint(DIM, " (frozen)")
+        } else {
+            String::new()
+        };
         out += &format!(
             "{}{frozen}\n{}\n",
             paint(BOLD, &file[0].file.path),
@@ -48,18 +52,28 @@ pub fn text(model: &Model) -> String {
         );
     }
     let mut verdicts: BTreeMap<Verdict, usize> = BTreeMap::new();
-    references.iter().for_each(|reference| *verdicts.entry(reference.tracked.verdict).or_default() += 1);
-    let tally =
-        verdicts.iter().map(|(verdict, number)| format!("{number} {}", verdict.name())).collect::<Vec<_>>().join(", ");
-    let frozen = references.iter().filter(|reference| reference.file.is_frozen).count();
-    out += &format!("{}{}{tally}.\n", count(references.len(), "citation"), if tally.is_empty() { "" } else { ": " });
-    out.extend(
-        (frozen > 0).then(|| format!("{frozen} of them are in frozen documents, which `check` and `fix` pass over.\n")),
+    references
+        .iter()
+        .for_each(|reference| *verdicts.entry(reference.tracked.verdict).or_default() += 1);
+    let tally = verdicts
+        .iter()
+        .map(|(verdict, number)| format!("{number} {}", verdict.name()))
+        .collect::<Vec<_>>()
+        .join(", ");
+    let frozen = references
+        .iter()
+        .filter(|reference| reference.file.is_frozen)
+        .count();
+    out += &format!(
+        "{}{}{tally}.\n",
+        count(references.len(), "citation"),
+        if tally.is_empty() { "" } else { ": " }
     );
-    out.extend(
-        verdicts
-            .contains_key(&Verdict::Unknown)
-            .then_some("History is missing for the unknown ones; `roadmap check` says how to get it.\n"),
-    );
+    out.extend((frozen > 0).then(|| {
+        format!("{frozen} of them are in frozen documents, which `check` and `fix` pass over.\n")
+    }));
+    out.extend(verdicts.contains_key(&Verdict::Unknown).then_some(
+        "History is missing for the unknown ones; `roadmap check` says how to get it.\n",
+    ));
     out
 }

@@ -47,18 +47,33 @@ fn region(finding: &Finding, span: &Range<usize>) -> Region {
     let (start, end) = finding
         .text
         .as_ref()
-        .map_or((finding.position, finding.position), |text| (text.position(span.start), text.position(span.end)));
-    Region { start_line: start.line, start_column: start.column, end_line: end.line, end_column: end.column }
+        .map_or((finding.position, finding.position), |text| {
+            (text.position(span.start), text.position(span.end))
+        });
+    Region {
+        start_line: start.line,
+        start_column: start.column,
+        end_line: end.line,
+        end_column: end.column,
+    }
 }
 
 fn descriptor(rule: &Rule) -> Descriptor {
     let about = rule.describe();
     Descriptor {
         id: about.name,
-        short_description: Message { text: about.fires_when.to_owned() },
-        full_description: Message { text: format!("{} {}", about.fires_when, about.reason) },
-        help: Message { text: format!("{} {}", about.reason, about.remedy) },
-        default_configuration: Level { level: about.default },
+        short_description: Message {
+            text: about.fires_when.to_owned(),
+        },
+        full_description: Message {
+            text: format!("{} {}", about.fires_when, about.reason),
+        },
+        help: Message {
+            text: format!("{} {}", about.reason, about.remedy),
+        },
+        default_configuration: Level {
+            level: about.default,
+        },
     }
 }
 
@@ -66,34 +81,61 @@ pub fn sarif(findings: &[Finding]) -> anyhow::Result<String> {
     let mut occurrences: BTreeMap<String, usize> = BTreeMap::new();
     let outcome = |finding: &Finding| {
         let identity = crate::track::seal::sha256(
-            format!("{}\n{}\n{}", finding.rule.name(), finding.path, finding.subject).as_bytes(),
+            format!(
+                "{}\n{}\n{}",
+                finding.rule.name(),
+                finding.path,
+                finding.subject
+            )
+            .as_bytes(),
         );
-        let occurrence = *occurrences.entry(identity.clone()).and_modify(|seen| *seen += 1).or_insert(1);
-        let artifact = || Artifact { uri: encode_path(&finding.path) };
+        let occurrence = *occurrences
+            .entry(identity.clone())
+            .and_modify(|seen| *seen += 1)
+            .or_insert(1);
+        let artifact = || Artifact {
+            uri: encode_path(&finding.path),
+        };
         let replacements: Vec<_> = finding
             .fix
             .iter()
             .map(|edit| Replacement {
                 deleted_region: region(finding, &edit.span),
-                inserted_content: Message { text: edit.replacement.clone() },
+                inserted_content: Message {
+                    text: edit.replacement.clone(),
+                },
             })
             .collect();
         let fix = Fix {
-            description: Message { text: "Point the citation at the code's new place".to_owned() },
-            artifact_changes: [ArtifactChange { artifact_location: artifact(), replacements }],
+            description: Message {
+                text: "Point the citation at the code's new place".to_owned(),
+            },
+            artifact_changes: [ArtifactChange {
+                artifact_location: artifact(),
+                replacements,
+            }],
         };
         // Square brackets in a message would be read as a link.
-        let text = format!("{}; {}", finding.message, finding.help).replace('[', "\\[").replace(']', "\\]");
+        let text = format!("{}; {}", finding.message, finding.help)
+            .replace('[', "\\[")
+            .replace(']', "\\]");
         Outcome {
             rule_id: finding.rule.name(),
             rule_index: finding.rule as usize,
             level: finding.severity,
             message: Message { text },
             locations: [Location {
-                physical_location: Physical { artifact_location: artifact(), region: region(finding, &finding.span) },
+                physical_location: Physical {
+                    artifact_location: artifact(),
+                    region: region(finding, &finding.span),
+                },
             }],
-            partial_fingerprints: [("roadmap/v1", format!("{}:{occurrence}", &identity[..32]))].into(),
-            fixes: (!finding.fix.is_empty()).then_some(fix).into_iter().collect(),
+            partial_fingerprints: [("roadmap/v1", format!("{}:{occurrence}", &identity[..32]))]
+                .into(),
+            fixes: (!finding.fix.is_empty())
+                .then_some(fix)
+                .into_iter()
+                .collect(),
         }
     };
     let driver = Driver {

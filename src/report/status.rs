@@ -37,8 +37,15 @@ pub fn waits_for(model: &Model, phase: &Phase) -> Vec<String> {
 }
 
 fn in_detail(model: &Model, roadmap: &Roadmap, critical_path: &[usize], shows_all: bool) -> String {
-    let (document, tally) = (&model.documents[roadmap.doc], Tally::of(model, &roadmap.criteria));
-    let frozen = if model.is_frozen(roadmap.doc) { ", frozen" } else { "" };
+    let (document, tally) = (
+        &model.documents[roadmap.doc],
+        Tally::of(model, &roadmap.criteria),
+    );
+    let frozen = if model.is_frozen(roadmap.doc) {
+        ", frozen"
+    } else {
+        ""
+    };
     let mut out = format!(
         "{} {}  {}\n",
         paint(BOLD, &document.path),
@@ -46,22 +53,53 @@ fn in_detail(model: &Model, roadmap: &Roadmap, critical_path: &[usize], shows_al
         progress(&tally)
     );
     let row = |phase: &Phase| {
-        let waiting = Some(waits_for(model, phase)).filter(|waiting| !waiting.is_empty() && phase.state != State::Done);
+        let waiting = Some(waits_for(model, phase))
+            .filter(|waiting| !waiting.is_empty() && phase.state != State::Done);
         let title = shorten(&model.heading(phase).title, 48)
-            + &waiting.map_or(String::new(), |waiting| paint(WARN, format!("  waits for {}", list(waiting, 4))));
-        vec![style::state(phase.state), phase.alias.clone(), progress(&Tally::of(model, &phase.criteria)), title]
+            + &waiting.map_or(String::new(), |waiting| {
+                paint(WARN, format!("  waits for {}", list(waiting, 4)))
+            });
+        vec![
+            style::state(phase.state),
+            phase.alias.clone(),
+            progress(&Tally::of(model, &phase.criteria)),
+            title,
+        ]
     };
-    let most = if shows_all { usize::MAX } else { 2 * MOST_PHASE_LINES };
-    out += &style::table(&roadmap.phases.iter().take(most).map(|&index| row(&model.phases[index])).collect::<Vec<_>>());
+    let most = if shows_all {
+        usize::MAX
+    } else {
+        2 * MOST_PHASE_LINES
+    };
+    out += &style::table(
+        &roadmap
+            .phases
+            .iter()
+            .take(most)
+            .map(|&index| row(&model.phases[index]))
+            .collect::<Vec<_>>(),
+    );
     if roadmap.phases.len() > most {
-        out += &format!("  … and {} more; `--all` shows them\n", roadmap.phases.len() - most);
+        out += &format!(
+            "  … and {} more; `--all` shows them\n",
+            roadmap.phases.len() - most
+        );
     }
-    let ready = aliases(model, roadmap.phases.iter().filter(|&&index| model.phases[index].state == State::Ready));
+    let ready = aliases(
+        model,
+        roadmap
+            .phases
+            .iter()
+            .filter(|&&index| model.phases[index].state == State::Ready),
+    );
     if !ready.is_empty() {
         out += &format!("  Can start now: {}\n", list(ready, 10));
     }
     if critical_path.len() > 1 {
-        out += &format!("  Critical path: {}\n", shorten(&aliases(model, critical_path).join(" → "), 200));
+        out += &format!(
+            "  Critical path: {}\n",
+            shorten(&aliases(model, critical_path).join(" → "), 200)
+        );
     }
     let blockers: std::collections::BTreeSet<_> = roadmap
         .criteria
@@ -70,7 +108,11 @@ fn in_detail(model: &Model, roadmap: &Roadmap, critical_path: &[usize], shows_al
         .flat_map(|&index| &model.criteria[index].blockers)
         .filter(|blocker| !blocker.merged)
         .collect();
-    out.extend(blockers.iter().map(|blocker| format!("  Waits for PR #{}\n", blocker.pull_request)));
+    out.extend(
+        blockers
+            .iter()
+            .map(|blocker| format!("  Waits for PR #{}\n", blocker.pull_request)),
+    );
     out + "\n"
 }
 
@@ -79,7 +121,9 @@ fn in_brief(model: &Model, heading: &str, roadmaps: &[&Roadmap], most: usize) ->
         let with_state = |state: State| {
             let found = aliases(
                 model,
-                roadmap.phases.iter().filter(|&&index| model.counts(roadmap.doc) && model.phases[index].state == state),
+                roadmap.phases.iter().filter(|&&index| {
+                    model.counts(roadmap.doc) && model.phases[index].state == state
+                }),
             );
             (!found.is_empty()).then(|| format!("{} {}", style::state(state), list(found, 3)))
         };
@@ -96,25 +140,43 @@ fn in_brief(model: &Model, heading: &str, roadmaps: &[&Roadmap], most: usize) ->
         ]
     };
     let more = if roadmaps.len() > most {
-        format!("  … and {} more; `--all` shows them\n", roadmaps.len() - most)
+        format!(
+            "  … and {} more; `--all` shows them\n",
+            roadmaps.len() - most
+        )
     } else {
         String::new()
     };
     let rows = style::table(&roadmaps.iter().take(most).map(row).collect::<Vec<_>>());
-    if roadmaps.is_empty() { String::new() } else { format!("{}\n{rows}{more}\n", paint(BOLD, heading)) }
+    if roadmaps.is_empty() {
+        String::new()
+    } else {
+        format!("{}\n{rows}{more}\n", paint(BOLD, heading))
+    }
 }
 
 pub fn text(model: &Model, shows_all: bool) -> String {
     let roadmaps = model.roadmaps();
     let is_finished = |roadmap: &Roadmap| {
         let tally = Tally::of(model, &roadmap.criteria);
-        roadmap.phases.iter().all(|&index| model.phases[index].state == State::Done) && tally.open + tally.unticked == 0
+        roadmap
+            .phases
+            .iter()
+            .all(|&index| model.phases[index].state == State::Done)
+            && tally.open + tally.unticked == 0
     };
-    let is_under_way =
-        |roadmap: &Roadmap| roadmap.phases.iter().any(|&index| model.phases[index].state == State::Active);
+    let is_under_way = |roadmap: &Roadmap| {
+        roadmap
+            .phases
+            .iter()
+            .any(|&index| model.phases[index].state == State::Active)
+    };
     let live = || roadmaps.iter().filter(|roadmap| model.counts(roadmap.doc));
     let lines = |wanted: &dyn Fn(&Roadmap) -> bool| {
-        live().filter(|roadmap| wanted(roadmap)).map(|roadmap| roadmap.phases.len() + 3).sum::<usize>()
+        live()
+            .filter(|roadmap| wanted(roadmap))
+            .map(|roadmap| roadmap.phases.len() + 3)
+            .sum::<usize>()
     };
     let (all_fit, unfinished_fit) = (
         roadmaps.len() == 1 || lines(&|_| true) <= MOST_PHASE_LINES,
@@ -124,13 +186,22 @@ pub fn text(model: &Model, shows_all: bool) -> String {
     let is_detailed = |roadmap: &Roadmap| {
         shows_all
             || (model.counts(roadmap.doc)
-                && (all_fit || (unfinished_fit && !is_finished(roadmap)) || (under_way_fit && is_under_way(roadmap))))
+                && (all_fit
+                    || (unfinished_fit && !is_finished(roadmap))
+                    || (under_way_fit && is_under_way(roadmap))))
     };
-    let detailed =
-        roadmaps.iter().zip(view::critical_paths(model, &roadmaps)).filter(|(roadmap, _)| is_detailed(roadmap));
-    let mut out: String = detailed.map(|(roadmap, path)| in_detail(model, roadmap, &path, shows_all)).collect();
+    let detailed = roadmaps
+        .iter()
+        .zip(view::critical_paths(model, &roadmaps))
+        .filter(|(roadmap, _)| is_detailed(roadmap));
+    let mut out: String = detailed
+        .map(|(roadmap, path)| in_detail(model, roadmap, &path, shows_all))
+        .collect();
     let brief = |wanted: &dyn Fn(&Roadmap) -> bool| {
-        roadmaps.iter().filter(|roadmap| !is_detailed(roadmap) && wanted(roadmap)).collect::<Vec<_>>()
+        roadmaps
+            .iter()
+            .filter(|roadmap| !is_detailed(roadmap) && wanted(roadmap))
+            .collect::<Vec<_>>()
     };
     out += &in_brief(
         model,
@@ -156,18 +227,38 @@ pub fn text(model: &Model, shows_all: bool) -> String {
         .iter()
         .filter(|document| model.request.covers(&document.path))
         .for_each(|document| kinds.entry(document.kind).or_default().push(&document.path));
-    for (kind, paths) in
-        kinds.iter().filter(|(kind, _)| shows_all && matches!(kind, Kind::Plan | Kind::Tasks | Kind::EvidenceTable))
-    {
+    for (kind, paths) in kinds.iter().filter(|(kind, _)| {
+        shows_all && matches!(kind, Kind::Plan | Kind::Tasks | Kind::EvidenceTable)
+    }) {
         out += &format!(
             "{}\n{}\n",
             paint(BOLD, format!("Read as {}s", kind.label())),
-            paths.iter().map(|path| format!("  {path}\n")).collect::<String>()
+            paths
+                .iter()
+                .map(|path| format!("  {path}\n"))
+                .collect::<String>()
         );
     }
-    let read = kinds.iter().map(|(kind, paths)| count(paths.len(), kind.label())).collect::<Vec<_>>().join(", ");
+    let read = kinds
+        .iter()
+        .map(|(kind, paths)| count(paths.len(), kind.label()))
+        .collect::<Vec<_>>()
+        .join(", ");
     let tally = Tally::of(model, &audit::in_scope(model));
-    out += &format!("{}\n", paint(DIM, format!("Read {}.", if read.is_empty() { "no document" } else { &read })));
+    out += &format!(
+        "{}\n",
+        paint(
+            DIM,
+            format!(
+                "Read {}.",
+                if read.is_empty() {
+                    "no document"
+                } else {
+                    &read
+                }
+            )
+        )
+    );
     out + &format!(
         "{}: {} done, {} met, {} ticked without proof, {} proven but not ticked.\n",
         count(tally.total, "criterion"),

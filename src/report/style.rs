@@ -17,13 +17,18 @@ pub const NOTE: Style = AnsiColor::Cyan.on_default();
 
 /// Only on a terminal, and not with `NO_COLOR`.
 pub fn has_colour() -> bool {
-    static CHOICE: LazyLock<bool> =
-        LazyLock::new(|| anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never);
+    static CHOICE: LazyLock<bool> = LazyLock::new(|| {
+        anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
+    });
     *CHOICE
 }
 
 pub fn paint(style: Style, text: impl Display) -> String {
-    if has_colour() { format!("{style}{text}{style:#}") } else { text.to_string() }
+    if has_colour() {
+        format!("{style}{text}{style:#}")
+    } else {
+        text.to_string()
+    }
 }
 
 /// Replaces control characters, which file names and test output may hold. Our own colours pass.
@@ -33,7 +38,13 @@ pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
     }
     let is_colour = |at: usize| has_colour() && pattern!(r"^\x1b\[[0-9;]*m").is_match(&text[at..]);
     text.char_indices()
-        .map(|(at, c)| if is_unprintable(c) && !is_colour(at) { char::REPLACEMENT_CHARACTER } else { c })
+        .map(|(at, c)| {
+            if is_unprintable(c) && !is_colour(at) {
+                char::REPLACEMENT_CHARACTER
+            } else {
+                c
+            }
+        })
         .collect()
 }
 
@@ -62,11 +73,19 @@ pub fn indent(text: &str) -> String {
 
 /// Rows as indented lines, with each column as wide as its widest cell.
 pub fn table(rows: &[Vec<String>]) -> String {
-    let width = |cell: &str| anstream::adapter::strip_str(cell).map(|part| part.chars().count()).sum::<usize>();
+    let width = |cell: &str| {
+        anstream::adapter::strip_str(cell)
+            .map(|part| part.chars().count())
+            .sum::<usize>()
+    };
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let widths: Vec<usize> = (0..columns)
         .map(|column| {
-            rows.iter().filter(|row| column + 1 < row.len()).map(|row| width(&row[column])).max().unwrap_or(0)
+            rows.iter()
+                .filter(|row| column + 1 < row.len())
+                .map(|row| width(&row[column]))
+                .max()
+                .unwrap_or(0)
         })
         .collect();
     let line = |row: &Vec<String>| {

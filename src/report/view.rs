@@ -128,13 +128,16 @@ pub struct Finding<'f> {
 impl<'m> Status<'m> {
     pub fn new(model: &'m Model) -> Self {
         let roadmaps = model.roadmaps();
-        let asked =
-            |part: fn(&model::Roadmap) -> &Vec<usize>| roadmaps.iter().flat_map(part).copied().collect::<BTreeSet<_>>();
-        let read = model
-            .documents
-            .iter()
-            .enumerate()
-            .filter(|(_, document)| document.kind != Kind::Prose && model.request.covers(&document.path));
+        let asked = |part: fn(&model::Roadmap) -> &Vec<usize>| {
+            roadmaps
+                .iter()
+                .flat_map(part)
+                .copied()
+                .collect::<BTreeSet<_>>()
+        };
+        let read = model.documents.iter().enumerate().filter(|(_, document)| {
+            document.kind != Kind::Prose && model.request.covers(&document.path)
+        });
         Self {
             summary: Tally::of(model, &audit::in_scope(model)),
             roadmaps: roadmaps
@@ -142,7 +145,10 @@ impl<'m> Status<'m> {
                 .zip(critical_paths(model, &roadmaps))
                 .map(|(roadmap, path)| Roadmap::new(model, roadmap, &path))
                 .collect(),
-            phases: asked(|roadmap| &roadmap.phases).into_iter().map(|index| Phase::new(model, index)).collect(),
+            phases: asked(|roadmap| &roadmap.phases)
+                .into_iter()
+                .map(|index| Phase::new(model, index))
+                .collect(),
             criteria: asked(|roadmap| &roadmap.criteria)
                 .into_iter()
                 .map(|index| Criterion::new(model, index))
@@ -159,11 +165,23 @@ impl<'m> Status<'m> {
 }
 
 pub fn critical_paths(model: &Model, roadmaps: &[model::Roadmap]) -> Vec<Vec<usize>> {
-    model.graph.critical_paths(model, &roadmaps.iter().map(|roadmap| roadmap.phases.as_slice()).collect::<Vec<_>>())
+    model.graph.critical_paths(
+        model,
+        &roadmaps
+            .iter()
+            .map(|roadmap| roadmap.phases.as_slice())
+            .collect::<Vec<_>>(),
+    )
 }
 
-pub fn aliases<'m, 'i>(model: &'m Model, phases: impl IntoIterator<Item = &'i usize>) -> Vec<&'m str> {
-    phases.into_iter().map(|&index| model.phases[index].alias.as_str()).collect()
+pub fn aliases<'m, 'i>(
+    model: &'m Model,
+    phases: impl IntoIterator<Item = &'i usize>,
+) -> Vec<&'m str> {
+    phases
+        .into_iter()
+        .map(|&index| model.phases[index].alias.as_str())
+        .collect()
 }
 
 impl<'m> Roadmap<'m> {
@@ -171,11 +189,21 @@ impl<'m> Roadmap<'m> {
         let document = &model.documents[roadmap.doc];
         Self {
             doc: &document.path,
-            title: if document.title.is_empty() { &document.path } else { &document.title },
+            title: if document.title.is_empty() {
+                &document.path
+            } else {
+                &document.title
+            },
             kind: document.kind,
             frozen: !model.counts(roadmap.doc),
             summary: Tally::of(model, &roadmap.criteria),
-            ready: aliases(model, roadmap.phases.iter().filter(|&&index| model.phases[index].state == State::Ready)),
+            ready: aliases(
+                model,
+                roadmap
+                    .phases
+                    .iter()
+                    .filter(|&&index| model.phases[index].state == State::Ready),
+            ),
             critical_path: aliases(model, critical_path),
         }
     }
@@ -212,7 +240,9 @@ impl<'m> Criterion<'m> {
         Self {
             doc: model.path(criterion.doc),
             id: criterion.id.as_deref(),
-            phase: criterion.phase.map(|phase| model.phases[phase].alias.as_str()),
+            phase: criterion
+                .phase
+                .map(|phase| model.phases[phase].alias.as_str()),
             line: criterion.line,
             text: &model.written(criterion).text,
             claim: criterion.claim,
@@ -221,11 +251,24 @@ impl<'m> Criterion<'m> {
             reason: criterion.reason(model.results.is_some()),
             frozen: model.is_frozen(criterion.doc),
             tests: evidence.tests.iter().map(test).collect(),
-            sources: evidence.sources.iter().map(|source| Source { path: &source.path, line: source.line }).collect(),
-            commands: evidence.commands.iter().map(|offered| offered.command.text.as_str()).collect(),
+            sources: evidence
+                .sources
+                .iter()
+                .map(|source| Source {
+                    path: &source.path,
+                    line: source.line,
+                })
+                .collect(),
+            commands: evidence
+                .commands
+                .iter()
+                .map(|offered| offered.command.text.as_str())
+                .collect(),
             gaps: evidence.gaps.iter().map(|(_, gap)| gap.as_str()).collect(),
             blockers: &criterion.blockers,
-            waiver: criterion.waiver.map(|index| &model.config.settings.waivers[index]),
+            waiver: criterion
+                .waiver
+                .map(|index| &model.config.settings.waivers[index]),
         }
     }
 }
@@ -238,14 +281,22 @@ impl<'m> Ref<'m> {
             line: reference.line(),
             frozen: reference.file.is_frozen,
             verdict: tracked.verdict,
-            cited: Span { path: reference.written_path(), start: lines.start, end: lines.end },
+            cited: Span {
+                path: reference.written_path(),
+                start: lines.start,
+                end: lines.end,
+            },
             now: tracked.now.as_ref().map(|now| Span {
                 path: Some(&now.path),
                 start: now.lines.start,
                 end: now.lines.end,
             }),
             evidence: tracked.evidence,
-            commit: tracked.source.as_ref().and_then(|source| source.commit).map(|commit| commit.to_string()),
+            commit: tracked
+                .source
+                .as_ref()
+                .and_then(|source| source.commit)
+                .map(|commit| commit.to_string()),
             was: tracked.was.as_deref(),
             is: tracked.is.as_deref(),
             candidates: &tracked.candidates,

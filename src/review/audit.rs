@@ -47,7 +47,12 @@ pub struct Tally {
 }
 
 pub fn standing(model: &Model, criterion: &Criterion) -> Standing {
-    let is_proven = criterion.proof >= if model.results.is_some() { Proof::Passing } else { Proof::Linked };
+    let is_proven = criterion.proof
+        >= if model.results.is_some() {
+            Proof::Passing
+        } else {
+            Proof::Linked
+        };
     match is_proven {
         _ if criterion.claim == Claim::Dropped => Standing::Dropped,
         _ if criterion.waiver.is_some() => Standing::Waived,
@@ -100,7 +105,9 @@ pub fn in_scope(model: &Model) -> Vec<usize> {
 /// What to do about a criterion that is not met.
 pub fn next_step(model: &Model, criterion: &Criterion) -> Option<String> {
     let link = || match &criterion.id {
-        Some(id) => format!("mention {id} in its test, or add \"Proven by\" and the test's command"),
+        Some(id) => {
+            format!("mention {id} in its test, or add \"Proven by\" and the test's command")
+        }
         None => "add \"Proven by\" and its test's command".to_owned(),
     };
     let step = match (standing(model, criterion), criterion.proof) {
@@ -110,10 +117,13 @@ pub fn next_step(model: &Model, criterion: &Criterion) -> Option<String> {
         (_, Proof::Broken) => "correct the name, or restore what it names".to_owned(),
         (_, Proof::Weak) => "make its test run and assert the behaviour".to_owned(),
         (_, Proof::Linked) => "run all its tests, and pass their results".to_owned(),
-        _ if criterion.is_external => "waive it, with a link to the other repository's proof as `evidence`".to_owned(),
+        _ if criterion.is_external => {
+            "waive it, with a link to the other repository's proof as `evidence`".to_owned()
+        }
         _ if !criterion.is_claimed() => format!("finish the work, then {}", link()),
         (_, Proof::Stated) if !criterion.evidence.commands.is_empty() => {
-            "name the test that proves it, or pass the results of `roadmap run --out FILE`".to_owned()
+            "name the test that proves it, or pass the results of `roadmap run --out FILE`"
+                .to_owned()
         }
         _ => format!("{}; or waive it", link()),
     };

@@ -62,7 +62,15 @@ pub enum Side {
 type Placed<'d> = (&'d Document, &'d Criterion);
 
 fn all(documents: &[Document]) -> Vec<Placed<'_>> {
-    documents.iter().flat_map(|document| document.criteria.iter().map(move |criterion| (document, criterion))).collect()
+    documents
+        .iter()
+        .flat_map(|document| {
+            document
+                .criteria
+                .iter()
+                .map(move |criterion| (document, criterion))
+        })
+        .collect()
 }
 
 pub fn compare(old: &[Document], new: &[Document]) -> Vec<Change> {
@@ -104,7 +112,9 @@ pub fn compare(old: &[Document], new: &[Document]) -> Vec<Change> {
             .filter(|(_, is_kept)| !is_kept)
             .map(|(&gone, _)| change(gone, Kind::Removed, Vec::new())),
     );
-    changes.sort_by(|a, b| crate::text::words::natural_order(&a.doc, &b.doc).then(a.line.cmp(&b.line)));
+    changes.sort_by(|a, b| {
+        crate::text::words::natural_order(&a.doc, &b.doc).then(a.line.cmp(&b.line))
+    });
     changes
 }
 
@@ -116,27 +126,42 @@ fn pair(before: &[Placed], after: &[Placed]) -> Vec<Option<usize>> {
         |(document, criterion)| Some(format!("{} {:?}", document.path, wording(&criterion.text))),
         |(_, criterion)| Some(format!("{:?} {:?}", criterion.id, wording(&criterion.text))),
     ];
-    let may_be_one = |from: usize, to: usize| before[from].1.id.is_none() || before[from].1.id == after[to].1.id;
+    let may_be_one =
+        |from: usize, to: usize| before[from].1.id.is_none() || before[from].1.id == after[to].1.id;
     for key in keys {
         let mut free: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         (0..before.len())
             .rev()
             .filter(|&from| !is_taken[from])
-            .for_each(|from| key(&before[from]).into_iter().for_each(|key| free.entry(key).or_default().push(from)));
-        for (to, partner) in partners.iter_mut().enumerate().filter(|(_, partner)| partner.is_none()) {
-            *partner = key(&after[to]).and_then(|key| free.get_mut(&key)?.pop_if(|from| may_be_one(*from, to)));
+            .for_each(|from| {
+                key(&before[from])
+                    .into_iter()
+                    .for_each(|key| free.entry(key).or_default().push(from))
+            });
+        for (to, partner) in partners
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, partner)| partner.is_none())
+        {
+            *partner = key(&after[to])
+                .and_then(|key| free.get_mut(&key)?.pop_if(|from| may_be_one(*from, to)));
             partner.iter().for_each(|&from| is_taken[from] = true);
         }
     }
     let renames: BTreeMap<&str, &str> = partners
         .iter()
         .zip(after)
-        .filter_map(|(from, (document, _))| Some((before[(*from)?].0.path.as_str(), document.path.as_str())))
+        .filter_map(|(from, (document, _))| {
+            Some((before[(*from)?].0.path.as_str(), document.path.as_str()))
+        })
         .collect();
     for to in 0..after.len() {
         let is_beside = |from: &usize| {
-            [Some(before[*from].0.path.as_str()), renames.get(before[*from].0.path.as_str()).copied()]
-                .contains(&Some(&after[to].0.path))
+            [
+                Some(before[*from].0.path.as_str()),
+                renames.get(before[*from].0.path.as_str()).copied(),
+            ]
+            .contains(&Some(&after[to].0.path))
         };
         let likeness = |from: usize| {
             if before[from].1.id.is_some() {
@@ -161,7 +186,10 @@ fn pair(before: &[Placed], after: &[Placed]) -> Vec<Option<usize>> {
 }
 
 fn word_diff(old: &str, new: &str) -> Vec<Words> {
-    let (old, new): (Vec<&str>, Vec<&str>) = (old.split_whitespace().collect(), new.split_whitespace().collect());
+    let (old, new): (Vec<&str>, Vec<&str>) = (
+        old.split_whitespace().collect(),
+        new.split_whitespace().collect(),
+    );
     let (mut runs, mut same_from) = (Vec::new(), 0);
     for (removed, added) in hunks(&old, &new) {
         runs.extend([
@@ -174,6 +202,9 @@ fn word_diff(old: &str, new: &str) -> Vec<Words> {
     runs.push((Side::Both, &old[same_from..]));
     runs.into_iter()
         .filter(|(_, words)| !words.is_empty())
-        .map(|(side, words)| Words { side, text: words.join(" ") })
+        .map(|(side, words)| Words {
+            side,
+            text: words.join(" "),
+        })
         .collect()
 }

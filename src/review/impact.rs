@@ -23,25 +23,47 @@ pub fn changed_since(snapshot: &Snapshot, commit: &Commit) -> Result<Vec<String>
     let old = Snapshot::at(&snapshot.repo, commit)?;
     let all: BTreeSet<&String> = snapshot.files.all().iter().chain(old.files.all()).collect();
     let differs = |path: &&String| {
-        snapshot.files.contains(path) != old.files.contains(path) || snapshot.differs_from(commit, path)
+        snapshot.files.contains(path) != old.files.contains(path)
+            || snapshot.differs_from(commit, path)
     };
     Ok(all.into_par_iter().filter(differs).cloned().collect())
 }
 
 /// The criteria that the changed files mentioned in `base`. A deleted test links nothing any more.
 fn formerly_mentioned(model: &Model, changed: &[String], base: &Commit) -> Vec<usize> {
-    let old_text =
-        |path: &String| model.snapshot.history().and_then(|history| history.text(history.file(base, path).ok()??).ok());
-    let mentions = |text: Text| model.grammar.mentions(text.as_str(), 0..text.as_str().len()).found;
-    let sources =
-        changed.iter().filter(|path| model.config.scope.role(path) == Role::Source && **path != model.config.path);
+    let old_text = |path: &String| {
+        model
+            .snapshot
+            .history()
+            .and_then(|history| history.text(history.file(base, path).ok()??).ok())
+    };
+    let mentions = |text: Text| {
+        model
+            .grammar
+            .mentions(text.as_str(), 0..text.as_str().len())
+            .found
+    };
+    let sources = changed.iter().filter(|path| {
+        model.config.scope.role(path) == Role::Source && **path != model.config.path
+    });
     let ids = sources.filter_map(old_text).flat_map(mentions);
-    ids.filter_map(|mention| if let [index] = model.with_id(&mention.id) { Some(*index) } else { None }).collect()
+    ids.filter_map(|mention| {
+        if let [index] = model.with_id(&mention.id) {
+            Some(*index)
+        } else {
+            None
+        }
+    })
+    .collect()
 }
 
 /// `changed` holds files and folders, which need not exist any more. `base` is what they changed from.
 pub fn assess(model: &Model, changed: &[String], base: Option<&Commit>) -> Impact {
-    let is_changed = |path: &str| changed.iter().any(|changed| paths::is_within(path, changed));
+    let is_changed = |path: &str| {
+        changed
+            .iter()
+            .any(|changed| paths::is_within(path, changed))
+    };
     let files = changed
         .iter()
         .flat_map(|path| model.snapshot.files.under(path).iter().chain([path]))
@@ -50,11 +72,20 @@ pub fn assess(model: &Model, changed: &[String], base: Option<&Commit>) -> Impac
         .graph
         .downstream(files)
         .into_iter()
-        .filter_map(|node| if let Node::Criterion(index) = node { Some(*index) } else { None });
+        .filter_map(|node| {
+            if let Node::Criterion(index) = node {
+                Some(*index)
+            } else {
+                None
+            }
+        });
     // A deleted file links nothing now, but the documents still name it.
     let names_a_changed_file = |criterion: &Criterion| {
         let written = model.written(criterion);
-        let own_file = model.citing.iter().filter(|file| file.doc == Some(criterion.doc));
+        let own_file = model
+            .citing
+            .iter()
+            .filter(|file| file.doc == Some(criterion.doc));
         let cited = own_file
             .flat_map(|file| file.references())
             .filter(|reference| written.span.contains(&reference.citation.span.start))
@@ -70,18 +101,31 @@ pub fn assess(model: &Model, changed: &[String], base: Option<&Commit>) -> Impac
             .chain(words.filter(|word| crate::spec::citation::has_known_extension(word)))
             .any(is_changed)
     };
-    let named = (0..model.criteria.len()).filter(|&index| names_a_changed_file(&model.criteria[index]));
-    let counts =
-        |index: &usize| model.counts(model.criteria[*index].doc) && model.criteria[*index].claim != Claim::Dropped;
+    let named =
+        (0..model.criteria.len()).filter(|&index| names_a_changed_file(&model.criteria[index]));
+    let counts = |index: &usize| {
+        model.counts(model.criteria[*index].doc) && model.criteria[*index].claim != Claim::Dropped
+    };
     let criteria: BTreeSet<usize> = linked
         .chain(named)
-        .chain(base.into_iter().flat_map(|base| formerly_mentioned(model, changed, base)))
+        .chain(
+            base.into_iter()
+                .flat_map(|base| formerly_mentioned(model, changed, base)),
+        )
         .filter(counts)
         .collect();
-    let downstream = model.graph.downstream(criteria.iter().map(|&index| Node::Criterion(index)));
+    let downstream = model
+        .graph
+        .downstream(criteria.iter().map(|&index| Node::Criterion(index)));
     let phases: BTreeSet<usize> = downstream
         .into_iter()
-        .filter_map(|node| if let Node::Phase(index) = node { Some(*index) } else { None })
+        .filter_map(|node| {
+            if let Node::Phase(index) = node {
+                Some(*index)
+            } else {
+                None
+            }
+        })
         .collect();
     let mut seen = BTreeSet::new();
     let commands = criteria
@@ -89,7 +133,11 @@ pub fn assess(model: &Model, changed: &[String], base: Option<&Commit>) -> Impac
         .flat_map(|&index| commands_of(model, &model.criteria[index]))
         .filter(|command| seen.insert(command.clone()))
         .collect();
-    Impact { criteria: criteria.into_iter().collect(), commands, phases: phases.into_iter().collect() }
+    Impact {
+        criteria: criteria.into_iter().collect(),
+        commands,
+        phases: phases.into_iter().collect(),
+    }
 }
 
 /// A criterion's own commands, then the usual ones for the tests that those do not select.
@@ -105,5 +153,9 @@ pub fn commands_of(model: &Model, criterion: &Criterion) -> Vec<String> {
         .tests
         .iter()
         .filter(|linked| !linked.via.contains(&Via::Command) && linked.weakness().is_none());
-    offered.chain(unselected.filter_map(|linked| command_for(&model.suite, &linked.path, &linked.test))).collect()
+    offered
+        .chain(
+            unselected.filter_map(|linked| command_for(&model.suite, &linked.path, &linked.test)),
+        )
+        .collect()
 }

@@ -24,13 +24,20 @@ pub fn plan<'m>(model: &'m Model, mode: RepairMode) -> Vec<Mending<'m>> {
         .map(|file| plan_file(model, file, mode))
         .filter(|plan| !plan.repaired.is_empty() || !plan.held.is_empty())
         .collect();
-    let edited: Vec<&str> =
-        plans.iter().filter(|plan| !plan.repaired.is_empty()).map(|plan| plan.file.path.as_str()).collect();
+    let edited: Vec<&str> = plans
+        .iter()
+        .filter(|plan| !plan.repaired.is_empty())
+        .map(|plan| plan.file.path.as_str())
+        .collect();
     let seals = seals(model.snapshot, &edited);
     for plan in &mut plans {
         if let Some(sealer) = seals.get(plan.file.path.as_str()) {
             plan.rewrite.edits.clear();
-            plan.held.extend(plan.repaired.drain(..).map(|reference| (reference, Obstacle::SealedBy(sealer.clone()))));
+            plan.held.extend(
+                plan.repaired
+                    .drain(..)
+                    .map(|reference| (reference, Obstacle::SealedBy(sealer.clone()))),
+            );
         }
     }
     plans
@@ -45,12 +52,20 @@ fn plan_file<'m>(model: &'m Model, file: &'m Citing, mode: RepairMode) -> Mendin
     };
     let mut plan = Mending {
         file,
-        rewrite: Rewrite { path: file.path.clone(), text: Arc::clone(&file.text), edits: Vec::new() },
+        rewrite: Rewrite {
+            path: file.path.clone(),
+            text: Arc::clone(&file.text),
+            edits: Vec::new(),
+        },
         repaired: Vec::new(),
         held: Vec::new(),
     };
     let mut made = Vec::new();
-    for (reference, repair) in model.repairs(file, mode).into_iter().filter(|(reference, _)| !is_ignored(reference)) {
+    for (reference, repair) in model
+        .repairs(file, mode)
+        .into_iter()
+        .filter(|(reference, _)| !is_ignored(reference))
+    {
         match repair {
             Repair::Make(edits) => made.push((reference, edits)),
             Repair::Hold(obstacle) => plan.held.push((reference, obstacle)),
@@ -61,7 +76,10 @@ fn plan_file<'m>(model: &'m Model, file: &'m Citing, mode: RepairMode) -> Mendin
     if !plan.try_to_make(&made) {
         for list in made.chunk_by(|(a, _), (b, _)| a.citation.file.span == b.citation.file.span) {
             if !plan.try_to_make(list) {
-                plan.held.extend(list.iter().map(|(reference, _)| (*reference, Obstacle::Unwritable)));
+                plan.held.extend(
+                    list.iter()
+                        .map(|(reference, _)| (*reference, Obstacle::Unwritable)),
+                );
             }
         }
     }
@@ -72,11 +90,15 @@ impl<'m> Mending<'m> {
     /// Takes on these repairs, provided that every citation in the file is still read afterwards.
     fn try_to_make(&mut self, repairs: &[(Reference<'m>, Vec<Edit>)]) -> bool {
         let before = self.rewrite.edits.len();
-        self.rewrite.edits.extend(repairs.iter().flat_map(|(_, edits)| edits.iter().cloned()));
+        self.rewrite
+            .edits
+            .extend(repairs.iter().flat_map(|(_, edits)| edits.iter().cloned()));
         let count = |text: Text| citations_in(&self.file.path, text.as_str()).len();
-        let reads_back = repairs.is_empty() || self.rewrite.edited().map(count) == Some(self.file.citations.len());
+        let reads_back = repairs.is_empty()
+            || self.rewrite.edited().map(count) == Some(self.file.citations.len());
         if reads_back {
-            self.repaired.extend(repairs.iter().map(|(reference, _)| *reference));
+            self.repaired
+                .extend(repairs.iter().map(|(reference, _)| *reference));
         } else {
             self.rewrite.edits.truncate(before);
         }
@@ -91,22 +113,42 @@ impl<'m> Mending<'m> {
         let (path, old) = (&self.file.path, &self.file.citations);
         let new = citations_in(path, self.rewrite.edited().unwrap_or_default().as_str());
         let old_pins = model.lock.pins_for(path, old, &model.snapshot.files);
-        let index_of =
-            |reference: &Reference| old.iter().position(|citation| std::ptr::eq(citation, reference.citation));
-        let takes_a_twins_number =
-            |new: &Citation| old.iter().any(|twin| twin.context == new.context && twin.identity() == new.identity());
+        let index_of = |reference: &Reference| {
+            old.iter()
+                .position(|citation| std::ptr::eq(citation, reference.citation))
+        };
+        let takes_a_twins_number = |new: &Citation| {
+            old.iter()
+                .any(|twin| twin.context == new.context && twin.identity() == new.identity())
+        };
         let mut added = Vec::new();
-        for (index, reference) in self.repaired.iter().filter_map(|reference| Some((index_of(reference)?, reference))) {
+        for (index, reference) in self
+            .repaired
+            .iter()
+            .filter_map(|reference| Some((index_of(reference)?, reference)))
+        {
             if let Some(pin) = old_pins[index] {
-                lock.pins.entry(pin.doc.clone()).or_default().retain(|other| other != pin);
+                lock.pins
+                    .entry(pin.doc.clone())
+                    .or_default()
+                    .retain(|other| other != pin);
             }
-            if let Some((citation, now)) = new.get(index).zip(reference.tracked.now.as_ref()).filter(|(new, _)| {
-                lock.exists() || reference.tracked.evidence == Some(Basis::Dates) || takes_a_twins_number(new)
-            }) {
+            if let Some((citation, now)) = new
+                .get(index)
+                .zip(reference.tracked.now.as_ref())
+                .filter(|(new, _)| {
+                    lock.exists()
+                        || reference.tracked.evidence == Some(Basis::Dates)
+                        || takes_a_twins_number(new)
+                })
+            {
                 added.extend(model.tracker().pin_at(
                     path,
                     citation,
-                    &crate::track::Place { path: now.path.clone(), lines: citation.lines },
+                    &crate::track::Place {
+                        path: now.path.clone(),
+                        lines: citation.lines,
+                    },
                 ));
             }
         }

@@ -21,17 +21,25 @@ struct Highest(BTreeMap<String, u64>);
 
 impl Highest {
     fn note(&mut self, id: &str) {
-        if let Some((stem, number)) = id
-            .rsplit_once('-')
-            .and_then(|(stem, last)| Some((stem, last.trim_end_matches(char::is_alphabetic).parse::<u32>().ok()?)))
-        {
+        if let Some((stem, number)) = id.rsplit_once('-').and_then(|(stem, last)| {
+            Some((
+                stem,
+                last.trim_end_matches(char::is_alphabetic)
+                    .parse::<u32>()
+                    .ok()?,
+            ))
+        }) {
             let highest = self.0.entry(stem.to_owned()).or_default();
             *highest = u64::from(number).max(*highest);
         }
     }
 
     fn note_all_in(&mut self, text: &str) {
-        Grammar::new([PREFIX]).mentions(text, 0..text.len()).found.iter().for_each(|mention| self.note(&mention.id));
+        Grammar::new([PREFIX])
+            .mentions(text, 0..text.len())
+            .found
+            .iter()
+            .for_each(|mention| self.note(&mention.id));
     }
 }
 
@@ -52,8 +60,12 @@ pub fn plan(model: &Model) -> Result<Vec<Rewrite>> {
             None
         }
     });
-    let mut taken: BTreeSet<String> =
-        model.criteria.iter().filter_map(|criterion| criterion.id.clone()).chain(mentioned).collect();
+    let mut taken: BTreeSet<String> = model
+        .criteria
+        .iter()
+        .filter_map(|criterion| criterion.id.clone())
+        .chain(mentioned)
+        .collect();
     let mut rewrites = Vec::new();
     for criteria in unnamed.chunk_by(|a, b| a.doc == b.doc) {
         let document = &model.documents[criteria[0].doc];
@@ -69,9 +81,14 @@ pub fn plan(model: &Model) -> Result<Vec<Rewrite>> {
         let edit = |criterion: &&Criterion| {
             let stem = format!("{PREFIX}-{}", alias(model, criterion));
             let number = highest.0.entry(stem.clone()).or_default();
-            *number = (*number + 1..).find(|number| taken.insert(format!("{stem}-{number}"))).unwrap_or_default();
+            *number = (*number + 1..)
+                .find(|number| taken.insert(format!("{stem}-{number}")))
+                .unwrap_or_default();
             let at = model.written(criterion).lead.start;
-            Edit { span: at..at, replacement: format!("{stem}-{number} — ") }
+            Edit {
+                span: at..at,
+                replacement: format!("{stem}-{number} — "),
+            }
         };
         rewrites.push(Rewrite {
             path: document.path.clone(),
@@ -88,15 +105,31 @@ fn alias(model: &Model, criterion: &Criterion) -> String {
         let words = paths::stem(model.path(criterion.doc))
             .split(|c: char| !c.is_ascii_alphanumeric())
             .filter(|word| word.starts_with(char::is_alphabetic));
-        let version = words.clone().find(|word| crate::text::pattern!("^[vV][0-9]+$").is_match(word));
+        let version = words
+            .clone()
+            .find(|word| crate::text::pattern!("^[vV][0-9]+$").is_match(word));
         version.or(words.clone().next()).unwrap_or("DOC").to_owned()
     };
-    let alias = criterion.phase.map_or_else(from_name, |phase| model.phases[phase].alias.clone()).to_uppercase();
-    if alias.len() > 1 && alias.starts_with('0') { format!("P{alias}") } else { alias }
+    let alias = criterion
+        .phase
+        .map_or_else(from_name, |phase| model.phases[phase].alias.clone())
+        .to_uppercase();
+    if alias.len() > 1 && alias.starts_with('0') {
+        format!("P{alias}")
+    } else {
+        alias
+    }
 }
 
-fn note_history(model: &Model, history: &History, path: &str, highest: &mut Highest) -> Result<(), Missing> {
-    let Some(tip) = model.snapshot.tip() else { return Ok(()) };
+fn note_history(
+    model: &Model,
+    history: &History,
+    path: &str,
+    highest: &mut Highest,
+) -> Result<(), Missing> {
+    let Some(tip) = model.snapshot.tip() else {
+        return Ok(());
+    };
     let mut names = BTreeSet::from([path.to_owned()]);
     if history.file(tip, path)?.is_none() {
         names.extend(
@@ -109,7 +142,10 @@ fn note_history(model: &Model, history: &History, path: &str, highest: &mut High
     }
     for commit in history.ancestry(tip) {
         let changes = history.changes(Step { commit, parent: 0 })?;
-        let own: Vec<_> = changes.iter().filter(|change| names.contains(&change.path)).collect();
+        let own: Vec<_> = changes
+            .iter()
+            .filter(|change| names.contains(&change.path))
+            .collect();
         for blob in own.iter().filter_map(|change| change.new) {
             highest.note_all_in(history.text(blob)?.as_str());
         }

@@ -16,7 +16,11 @@ pub struct Rewrite {
 
 impl Rewrite {
     pub fn edited(&self) -> Option<Text> {
-        Text::from_bytes(apply_edits(self.text.as_str().as_bytes(), &self.text, &self.edits)?)
+        Text::from_bytes(apply_edits(
+            self.text.as_str().as_bytes(),
+            &self.text,
+            &self.edits,
+        )?)
     }
 
     pub fn write(&self, snapshot: &Snapshot) -> Result<()> {
@@ -24,11 +28,20 @@ impl Rewrite {
         if snapshot.blob(&self.path).is_some() {
             return Err(refused("it is outside the sparse checkout".to_owned()));
         }
-        let original = snapshot.bytes(&self.path).map_err(|error| refused(format!("it {error}")))?;
+        let original = snapshot
+            .bytes(&self.path)
+            .map_err(|error| refused(format!("it {error}")))?;
         let content = apply_edits(&original, &self.text, &self.edits).ok_or_else(|| {
-            refused("it changed after it was read, or has bytes that are invalid in its encoding".to_owned())
+            refused(
+                "it changed after it was read, or has bytes that are invalid in its encoding"
+                    .to_owned(),
+            )
         })?;
-        replace_file(&snapshot.repo.root.join(&self.path), Some(&original), &content)
-            .map_err(|error| refused(error.to_string()))
+        replace_file(
+            &snapshot.repo.root.join(&self.path),
+            Some(&original),
+            &content,
+        )
+        .map_err(|error| refused(error.to_string()))
     }
 }

@@ -40,14 +40,19 @@ impl Finding {
         message: impl Into<String>,
     ) -> Self {
         let span = text.as_ref().map_or(0..0, |text| {
-            text.as_str().floor_char_boundary(span.start)..text.as_str().floor_char_boundary(span.end)
+            text.as_str().floor_char_boundary(span.start)
+                ..text.as_str().floor_char_boundary(span.end)
         });
         let message = message.into();
         Self {
             rule,
             severity: rule.describe().default,
             path: path.to_owned(),
-            position: text.as_ref().map_or(Position { line: 1, column: 1 }, |text| text.position(span.start)),
+            position: text
+                .as_ref()
+                .map_or(Position { line: 1, column: 1 }, |text| {
+                    text.position(span.start)
+                }),
             text,
             span,
             subject: message.clone(),
@@ -63,27 +68,62 @@ impl Finding {
 
     pub fn at(rule: Rule, model: &Model, spot: &DocSpan, message: impl Into<String>) -> Self {
         let document = &model.documents[spot.doc];
-        Self::new(rule, &document.path, Some(Arc::clone(&document.text)), spot.span.clone(), message)
+        Self::new(
+            rule,
+            &document.path,
+            Some(Arc::clone(&document.text)),
+            spot.span.clone(),
+            message,
+        )
     }
 
-    pub fn on(rule: Rule, model: &Model, criterion: &Criterion, message: impl Into<String>) -> Self {
-        Self::at(rule, model, &DocSpan { doc: criterion.doc, span: model.written(criterion).lead.clone() }, message)
-            .subject(name(model, criterion))
+    pub fn on(
+        rule: Rule,
+        model: &Model,
+        criterion: &Criterion,
+        message: impl Into<String>,
+    ) -> Self {
+        Self::at(
+            rule,
+            model,
+            &DocSpan {
+                doc: criterion.doc,
+                span: model.written(criterion).lead.clone(),
+            },
+            message,
+        )
+        .subject(name(model, criterion))
     }
 
-    pub fn in_file(rule: Rule, model: &Model, path: &str, span: Range<usize>, message: impl Into<String>) -> Self {
+    pub fn in_file(
+        rule: Rule,
+        model: &Model,
+        path: &str,
+        span: Range<usize>,
+        message: impl Into<String>,
+    ) -> Self {
         Self::new(rule, path, model.snapshot.text(path).ok(), span, message)
     }
 
-    pub fn on_line(rule: Rule, model: &Model, path: &str, line: u32, message: impl Into<String>) -> Self {
+    pub fn on_line(
+        rule: Rule,
+        model: &Model,
+        path: &str,
+        line: u32,
+        message: impl Into<String>,
+    ) -> Self {
         let span = model.snapshot.text(path).map_or(0..0, |text| {
-            text.line_span(line).start + crate::text::indent_of(text.line(line))..text.line_span(line).end
+            text.line_span(line).start + crate::text::indent_of(text.line(line))
+                ..text.line_span(line).end
         });
         Self::in_file(rule, model, path, span, message)
     }
 
     pub fn label(self, label: impl Into<String>) -> Self {
-        Self { label: Some(label.into()), ..self }
+        Self {
+            label: Some(label.into()),
+            ..self
+        }
     }
 
     pub fn note(mut self, note: impl IntoIterator<Item = String>) -> Self {
@@ -92,7 +132,10 @@ impl Finding {
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: help.into(), ..self }
+        Self {
+            help: help.into(),
+            ..self
+        }
     }
 
     /// Puts a likely correction in place of the general remedy.
@@ -104,11 +147,17 @@ impl Finding {
     }
 
     pub fn subject(self, subject: impl Into<String>) -> Self {
-        Self { subject: subject.into(), ..self }
+        Self {
+            subject: subject.into(),
+            ..self
+        }
     }
 
     pub fn about(self, doc: usize) -> Self {
-        Self { about: Some(doc), ..self }
+        Self {
+            about: Some(doc),
+            ..self
+        }
     }
 }
 
@@ -117,7 +166,10 @@ pub fn name(model: &Model, criterion: &Criterion) -> String {
     criterion.id.clone().unwrap_or_else(|| {
         format!(
             "\"{}\"",
-            crate::text::words::shorten(&crate::model::wording(&model.written(criterion).text).join(" "), 50)
+            crate::text::words::shorten(
+                &crate::model::wording(&model.written(criterion).text).join(" "),
+                50
+            )
         )
     })
 }

@@ -13,7 +13,9 @@ use crate::text::words::{list, shorten};
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     for criterion in model.criteria.iter().filter(|criterion| {
-        criterion.waiver.is_none() && criterion.claim != Claim::Dropped && model.counts(criterion.doc)
+        criterion.waiver.is_none()
+            && criterion.claim != Claim::Dropped
+            && model.counts(criterion.doc)
     }) {
         let gaps = criterion.evidence.gaps.iter();
         findings.extend(gaps.map(|(spot, gap)| {
@@ -21,7 +23,10 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
                 Rule::DeclaredGap,
                 model,
                 spot,
-                format!("the evidence for {} has a gap: {gap}", name(model, criterion)),
+                format!(
+                    "the evidence for {} has a gap: {gap}",
+                    name(model, criterion)
+                ),
             )
             .about(criterion.doc)
         }));
@@ -31,14 +36,26 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
             outcomes(model, criterion, findings);
         }
     }
-    for rewording in if model.config.is_on(Rule::RewordedCriterion) { model.rewordings() } else { Vec::new() } {
+    for rewording in if model.config.is_on(Rule::RewordedCriterion) {
+        model.rewordings()
+    } else {
+        Vec::new()
+    } {
         let criterion = &model.criteria[rewording.criterion];
-        let when = rewording.commit.map_or("in the work tree".to_owned(), |commit| format!("in {}", commit.id.short()));
-        let message =
-            format!("{} was reworded after its tick, and its evidence has not changed since", name(model, criterion));
+        let when = rewording
+            .commit
+            .map_or("in the work tree".to_owned(), |commit| {
+                format!("in {}", commit.id.short())
+            });
+        let message = format!(
+            "{} was reworded after its tick, and its evidence has not changed since",
+            name(model, criterion)
+        );
         findings.push(
-            Finding::on(Rule::RewordedCriterion, model, criterion, message)
-                .note([format!("before the change {when} it read: {}", shorten(&rewording.old_text, 200))]),
+            Finding::on(Rule::RewordedCriterion, model, criterion, message).note([format!(
+                "before the change {when} it read: {}",
+                shorten(&rewording.old_text, 200)
+            )]),
         );
     }
 }
@@ -61,7 +78,10 @@ fn commands(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
                         .unwrap_or_default();
                     let finding = at(
                         Rule::EmptySelection,
-                        format!("the command for {name} selects no test: {}{nearest}", emptiness.reason),
+                        format!(
+                            "the command for {name} selects no test: {}{nearest}",
+                            emptiness.reason
+                        ),
                     );
                     findings.push(match criterion.phase.filter(|_| was_never_here(model, emptiness)).map(|phase| &model.phases[phase]) {
                         Some(phase) => finding.help(format!(
@@ -74,7 +94,10 @@ fn commands(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
                 }
                 Selection::Tests { idle, .. } if !idle.is_empty() => findings.push(at(
                     Rule::PartialSelection,
-                    format!("the command for {name} selects nothing from {}", list(idle, 6)),
+                    format!(
+                        "the command for {name} selects nothing from {}",
+                        list(idle, 6)
+                    ),
                 )),
                 _ => {}
             }
@@ -83,25 +106,41 @@ fn commands(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
 }
 
 fn was_never_here(model: &Model, emptiness: &Emptiness) -> bool {
-    let (Some(file), None, Some(history), Some(tip)) =
-        (&emptiness.missing_file, &emptiness.nearest, model.snapshot.history(), model.snapshot.tip())
-    else {
+    let (Some(file), None, Some(history), Some(tip)) = (
+        &emptiness.missing_file,
+        &emptiness.nearest,
+        model.snapshot.history(),
+        model.snapshot.tip(),
+    ) else {
         return false;
     };
     history.ancestry(tip).all(|commit| {
         history
             .changes(Step { commit, parent: 0 })
-            .is_ok_and(|changes| !changes.iter().any(|change| crate::repo::paths::is_within(&change.path, file)))
+            .is_ok_and(|changes| {
+                !changes
+                    .iter()
+                    .any(|change| crate::repo::paths::is_within(&change.path, file))
+            })
     })
 }
 
 fn names(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
     let name = name(model, criterion);
     if criterion.proof == Proof::None && criterion.id.is_some() {
-        let finding =
-            Finding::on(Rule::UnprovenDone, model, criterion, format!("{name} is ticked, and nothing proves it"));
-        let sources = criterion.evidence.sources.iter().map(|source| format!("{}:{}", source.path, source.line));
-        let place = (sources.len() > 0).then(|| format!("{} shows where it is, and is no test", list(sources, 2)));
+        let finding = Finding::on(
+            Rule::UnprovenDone,
+            model,
+            criterion,
+            format!("{name} is ticked, and nothing proves it"),
+        );
+        let sources = criterion
+            .evidence
+            .sources
+            .iter()
+            .map(|source| format!("{}:{}", source.path, source.line));
+        let place = (sources.len() > 0)
+            .then(|| format!("{} shows where it is, and is no test", list(sources, 2)));
         let unread = criterion
             .evidence
             .sources
@@ -110,7 +149,9 @@ fn names(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
             .find(|path| Language::of(path).is_none() && path.to_lowercase().contains("test"));
         findings.push(match unread {
             Some(path) => finding
-                .note([format!("{path} mentions it, and tests in that language are not read")])
+                .note([format!(
+                    "{path} mentions it, and tests in that language are not read"
+                )])
                 .help("add \"Proven by\" and the test's name or command"),
             None => finding.note(place),
         });
@@ -140,10 +181,17 @@ fn names(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
             PinState::Holds | PinState::CannotTell => {}
         }
     }
-    for (source, stub) in criterion.evidence.sources.iter().filter_map(|source| Some((source, source.stub.as_ref()?))) {
+    for (source, stub) in criterion
+        .evidence
+        .sources
+        .iter()
+        .filter_map(|source| Some((source, source.stub.as_ref()?)))
+    {
         let message = format!("{name} is ticked, and `{stub}` only raises \"not implemented\"");
-        findings
-            .push(Finding::on_line(Rule::StubSource, model, &source.path, source.line, message).about(criterion.doc));
+        findings.push(
+            Finding::on_line(Rule::StubSource, model, &source.path, source.line, message)
+                .about(criterion.doc),
+        );
     }
 }
 
@@ -164,7 +212,10 @@ fn outcomes(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
             Rule::FailingProof,
             model,
             criterion,
-            format!("{name} is ticked, and its proof failed: {}", list(tests.chain(commands), 3)),
+            format!(
+                "{name} is ticked, and its proof failed: {}",
+                list(tests.chain(commands), 3)
+            ),
         ));
     }
     let survivors = model
@@ -175,7 +226,16 @@ fn outcomes(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
         .zip(&evidence.mutations)
         .filter(|(_, result)| **result == Some(Outcome::Failed));
     for hunk in survivors.filter_map(|(mutation, _)| mutation.hunks.first()) {
-        let message = format!("the tests of {name} pass with `{}` in {}", shorten(&hunk.new.join(" "), 60), hunk.path);
-        findings.push(Finding::on(Rule::SurvivingMutation, model, criterion, message));
+        let message = format!(
+            "the tests of {name} pass with `{}` in {}",
+            shorten(&hunk.new.join(" "), 60),
+            hunk.path
+        );
+        findings.push(Finding::on(
+            Rule::SurvivingMutation,
+            model,
+            criterion,
+            message,
+        ));
     }
 }

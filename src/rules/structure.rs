@@ -22,12 +22,21 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
             .map(|other| other.alias.as_str())
             .collect();
         if phase.state == State::Done && !unfinished.is_empty() {
-            let message = format!("{} is done, but depends on {}, which is not", phase.alias, list(unfinished, 5));
-            findings.push(on_heading(Rule::DoneBeforeDependency, model, phase, message).subject(&phase.alias));
+            let message = format!(
+                "{} is done, but depends on {}, which is not",
+                phase.alias,
+                list(unfinished, 5)
+            );
+            findings.push(
+                on_heading(Rule::DoneBeforeDependency, model, phase, message).subject(&phase.alias),
+            );
         }
     }
     for cycle in model.graph.cycles(model) {
-        let mut names: Vec<&str> = cycle.iter().map(|&phase| model.phases[phase].alias.as_str()).collect();
+        let mut names: Vec<&str> = cycle
+            .iter()
+            .map(|&phase| model.phases[phase].alias.as_str())
+            .collect();
         if names.len() > 40 {
             names.splice(20..names.len() - 2, ["…"]);
         }
@@ -35,7 +44,10 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
             Rule::DependencyCycle,
             model,
             &model.phases[cycle[0]],
-            format!("these phases each depend on the next: {}", names.join(" → ")),
+            format!(
+                "these phases each depend on the next: {}",
+                names.join(" → ")
+            ),
         ));
     }
     unresolved(model, findings);
@@ -43,23 +55,51 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
 }
 
 fn on_heading(rule: Rule, model: &Model, phase: &Phase, message: String) -> Finding {
-    Finding::at(rule, model, &DocSpan { doc: phase.doc, span: model.heading(phase).heading.clone() }, message)
+    Finding::at(
+        rule,
+        model,
+        &DocSpan {
+            doc: phase.doc,
+            span: model.heading(phase).heading.clone(),
+        },
+        message,
+    )
 }
 
 fn duplicates(model: &Model, findings: &mut Vec<Finding>) {
     for (doc, document) in model.documents.iter().enumerate() {
-        let ids = document.criteria.iter().filter_map(|criterion| Some((criterion.id.as_deref()?, &criterion.lead)));
+        let ids = document
+            .criteria
+            .iter()
+            .filter_map(|criterion| Some((criterion.id.as_deref()?, &criterion.lead)));
         let mut first: FxHashMap<&str, &Range<usize>> = FxHashMap::default();
-        for (name, span) in ids.chain(document.phases.iter().map(|phase| (phase.alias.as_str(), &phase.heading))) {
+        for (name, span) in ids.chain(
+            document
+                .phases
+                .iter()
+                .map(|phase| (phase.alias.as_str(), &phase.heading)),
+        ) {
             let earlier = *first.entry(name).or_insert(span);
             if earlier != span {
-                let message =
-                    format!("{name} is declared twice; the first is on line {}", document.text.line_of(earlier.start));
-                let finding = Finding::at(Rule::DuplicateId, model, &DocSpan { doc, span: span.clone() }, message)
-                    .label("declared again here")
-                    .subject(name);
-                findings
-                    .push(Finding { related: Some((earlier.clone(), "first declared here".to_owned())), ..finding });
+                let message = format!(
+                    "{name} is declared twice; the first is on line {}",
+                    document.text.line_of(earlier.start)
+                );
+                let finding = Finding::at(
+                    Rule::DuplicateId,
+                    model,
+                    &DocSpan {
+                        doc,
+                        span: span.clone(),
+                    },
+                    message,
+                )
+                .label("declared again here")
+                .subject(name);
+                findings.push(Finding {
+                    related: Some((earlier.clone(), "first declared here".to_owned())),
+                    ..finding
+                });
             }
         }
     }
@@ -79,16 +119,23 @@ fn ids_in_phase(model: &Model, phase: &Phase, findings: &mut Vec<Finding>) {
                     Rule::MissingId,
                     model,
                     criterion,
-                    format!("this criterion has no ID, and others in phase {} do", phase.alias),
+                    format!(
+                        "this criterion has no ID, and others in phase {} do",
+                        phase.alias
+                    ),
                 )
             }));
             continue;
         };
         // In a phase with no alias, `AUTH` in an ID may be a topic. It is a slip only if another phase goes by it.
         let is_foreign = |named: &&str| {
-            let is_own = [&phase.alias, &heading.number, &format!("P{}", heading.number)]
-                .iter()
-                .any(|own| own.eq_ignore_ascii_case(named) || named.starts_with(&format!("{own}-")));
+            let is_own = [
+                &phase.alias,
+                &heading.number,
+                &format!("P{}", heading.number),
+            ]
+            .iter()
+            .any(|own| own.eq_ignore_ascii_case(named) || named.starts_with(&format!("{own}-")));
             let names_another = || {
                 model.documents[phase.doc]
                     .phases
@@ -97,26 +144,32 @@ fn ids_in_phase(model: &Model, phase: &Phase, findings: &mut Vec<Finding>) {
             };
             !is_own && (phase.alias != heading.number || names_another())
         };
-        if let Some(named) =
-            ids::alias_of(id).filter(|_| model.written(criterion).form == Form::Checkbox).filter(is_foreign)
+        if let Some(named) = ids::alias_of(id)
+            .filter(|_| model.written(criterion).form == Form::Checkbox)
+            .filter(is_foreign)
         {
             findings.push(Finding::on(
                 Rule::IdPhaseMismatch,
                 model,
                 criterion,
-                format!("{id} names phase {named}, and stands in phase {}", phase.alias),
+                format!(
+                    "{id} names phase {named}, and stands in phase {}",
+                    phase.alias
+                ),
             ));
         }
-        if let Some(&plan) = phase
-            .plans
-            .first()
-            .filter(|_| is_planned && criterion.evidence.plan_items.is_empty() && criterion.waiver.is_none())
-        {
+        if let Some(&plan) = phase.plans.first().filter(|_| {
+            is_planned && criterion.evidence.plan_items.is_empty() && criterion.waiver.is_none()
+        }) {
             findings.push(Finding::on(
                 Rule::UnplannedCriterion,
                 model,
                 criterion,
-                format!("{} answers other criteria of phase {}, and omits {id}", model.path(plan), phase.alias),
+                format!(
+                    "{} answers other criteria of phase {}, and omits {id}",
+                    model.path(plan),
+                    phase.alias
+                ),
             ));
         }
     }
@@ -126,7 +179,10 @@ fn unresolved(model: &Model, findings: &mut Vec<Finding>) {
     for loose_end in &model.loose_ends {
         match loose_end {
             LooseEnd::UnknownDependency { phase, name, span } => {
-                let (phase, document) = (&model.phases[*phase], &model.documents[model.phases[*phase].doc]);
+                let (phase, document) = (
+                    &model.phases[*phase],
+                    &model.documents[model.phases[*phase].doc],
+                );
                 let gates = document
                     .phases
                     .iter()
@@ -140,27 +196,47 @@ fn unresolved(model: &Model, findings: &mut Vec<Finding>) {
                     .map(|other| other.alias.as_str())
                     .filter(|alias| *alias != phase.alias)
                     .chain(gates);
-                let message = format!("{} depends on {name}, and there is no such phase or gate", phase.alias);
+                let message = format!(
+                    "{} depends on {name}, and there is no such phase or gate",
+                    phase.alias
+                );
                 findings.push(
                     Finding::at(
                         Rule::UnknownDependency,
                         model,
-                        &DocSpan { doc: phase.doc, span: span.clone() },
+                        &DocSpan {
+                            doc: phase.doc,
+                            span: span.clone(),
+                        },
                         message,
                     )
                     .suggest(nearest(name, known)),
                 );
             }
             LooseEnd::UnknownId { spot, id, roadmap } => {
-                let mut known: Vec<_> = model.criteria.iter().filter(|criterion| criterion.doc == *roadmap).collect();
+                let mut known: Vec<_> = model
+                    .criteria
+                    .iter()
+                    .filter(|criterion| criterion.doc == *roadmap)
+                    .collect();
                 // Of IDs equally near, one that the plan leaves unanswered is the likelier.
                 known.sort_by_key(|criterion| !criterion.evidence.plan_items.is_empty());
-                let message =
-                    format!("the plan offers proof for {id}, which {} does not declare", model.path(*roadmap));
-                let suggestion = nearest(id, known.iter().filter_map(|criterion| criterion.id.as_deref()));
-                let message =
-                    suggestion.map_or(message.clone(), |nearest| format!("{message}; the nearest is {nearest}"));
-                findings.push(Finding::at(Rule::UnknownId, model, spot, message).subject(id).about(*roadmap));
+                let message = format!(
+                    "the plan offers proof for {id}, which {} does not declare",
+                    model.path(*roadmap)
+                );
+                let suggestion = nearest(
+                    id,
+                    known.iter().filter_map(|criterion| criterion.id.as_deref()),
+                );
+                let message = suggestion.map_or(message.clone(), |nearest| {
+                    format!("{message}; the nearest is {nearest}")
+                });
+                findings.push(
+                    Finding::at(Rule::UnknownId, model, spot, message)
+                        .subject(id)
+                        .about(*roadmap),
+                );
             }
             _ => {}
         }
@@ -174,13 +250,24 @@ fn gates_and_drawings(model: &Model, findings: &mut Vec<Finding>) {
         .enumerate()
         .filter(|(_, document)| !document.gates.is_empty() || !document.arrows.is_empty())
     {
-        let mut settled: FxHashSet<&str> =
-            document.phases.iter().flat_map(|phase| &phase.produces).map(|gate| gate.name.as_str()).collect();
-        for gate in document.gates.iter().filter(|gate| settled.insert(&gate.name)) {
+        let mut settled: FxHashSet<&str> = document
+            .phases
+            .iter()
+            .flat_map(|phase| &phase.produces)
+            .map(|gate| gate.name.as_str())
+            .collect();
+        for gate in document
+            .gates
+            .iter()
+            .filter(|gate| settled.insert(&gate.name))
+        {
             findings.push(Finding::at(
                 Rule::UnproducedGate,
                 model,
-                &DocSpan { doc, span: gate.span.clone() },
+                &DocSpan {
+                    doc,
+                    span: gate.span.clone(),
+                },
                 format!("no phase produces {}", gate.name),
             ));
         }
@@ -192,14 +279,22 @@ fn gates_and_drawings(model: &Model, findings: &mut Vec<Finding>) {
             .map(|(index, phase)| (phase.alias.as_str(), index))
             .collect();
         for arrow in &document.arrows {
-            if let Some((&from, &to)) = by_alias.get(arrow.from.as_str()).zip(by_alias.get(arrow.to.as_str()))
+            if let Some((&from, &to)) = by_alias
+                .get(arrow.from.as_str())
+                .zip(by_alias.get(arrow.to.as_str()))
                 && !model.graph.leads_to(from, to)
             {
-                let message = format!("the drawing has {} before {}, and `Depends on` does not", arrow.from, arrow.to);
+                let message = format!(
+                    "the drawing has {} before {}, and `Depends on` does not",
+                    arrow.from, arrow.to
+                );
                 findings.push(Finding::at(
                     Rule::DiagramDrift,
                     model,
-                    &DocSpan { doc, span: arrow.span.clone() },
+                    &DocSpan {
+                        doc,
+                        span: arrow.span.clone(),
+                    },
                     message,
                 ));
             }

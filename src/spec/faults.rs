@@ -28,22 +28,27 @@ pub fn find(page: &Page, document: &mut Document) {
             ));
         }
     }
-    for comment in page
-        .markdown
-        .comments
-        .iter()
-        .filter(|span| !source[(*span).clone()].ends_with("-->") && matters(&source[(*span).clone()]))
-    {
+    for comment in page.markdown.comments.iter().filter(|span| {
+        !source[(*span).clone()].ends_with("-->") && matters(&source[(*span).clone()])
+    }) {
         faults.push(Fault::new(
             first_line(comment.start),
             "this comment is never closed, so what follows it is not read",
             "close it with `-->`",
         ));
     }
-    if source.contains("\n=======") && (document.kind != Kind::Prose || !document.citations.is_empty()) {
-        let markers = pattern!("(?m)^<{7}( .*)?$").find_iter(source).filter(|marker| !page.is_literal(marker.start()));
+    if source.contains("\n=======")
+        && (document.kind != Kind::Prose || !document.citations.is_empty())
+    {
+        let markers = pattern!("(?m)^<{7}( .*)?$")
+            .find_iter(source)
+            .filter(|marker| !page.is_literal(marker.start()));
         faults.extend(markers.map(|marker| {
-            Fault::new(marker.range(), "a merge conflict is not resolved here", "keep one side, and remove the markers")
+            Fault::new(
+                marker.range(),
+                "a merge conflict is not resolved here",
+                "keep one side, and remove the markers",
+            )
         }));
     }
     if !super::dialect::is_template(page) {
@@ -54,24 +59,36 @@ pub fn find(page: &Page, document: &mut Document) {
 
 /// A lost closing line makes the next fence's opening line part of this one.
 fn swallows_a_phase(language: &str, body: &str) -> bool {
-    !matches!(language, "markdown" | "md") && pattern!(r"(?ms)^#{2,} Phase [0-9].*^```[a-z]").is_match(body)
+    !matches!(language, "markdown" | "md")
+        && pattern!(r"(?ms)^#{2,} Phase [0-9].*^```[a-z]").is_match(body)
 }
 
 fn find_unread_criteria(page: &Page, document: &Document, faults: &mut Vec<Fault>) {
     let source = page.source();
-    if !page.ids.prefixes.iter().any(|prefix| source.contains(&format!("{prefix}-"))) {
+    if !page
+        .ids
+        .prefixes
+        .iter()
+        .any(|prefix| source.contains(&format!("{prefix}-")))
+    {
         return;
     }
-    let read: std::collections::BTreeSet<usize> =
-        super::page::items(&page.markdown.blocks).filter(|item| item.mark.is_some()).map(|item| item.words).collect();
-    for each in pattern!(r"(?m)^[ \t]*(?:[-*+•–]|[0-9]+[.)])?[ \t]*\\?\[[ xX~/-]{0,3}\\?\][ \t]*").find_iter(source)
+    let read: std::collections::BTreeSet<usize> = super::page::items(&page.markdown.blocks)
+        .filter(|item| item.mark.is_some())
+        .map(|item| item.words)
+        .collect();
+    for each in pattern!(r"(?m)^[ \t]*(?:[-*+•–]|[0-9]+[.)])?[ \t]*\\?\[[ xX~/-]{0,3}\\?\][ \t]*")
+        .find_iter(source)
     {
         let is_example = page.is_literal(each.end())
-            || (document.kind == Kind::Prose && span_at(&page.markdown.indented_code, each.end()).is_some());
+            || (document.kind == Kind::Prose
+                && span_at(&page.markdown.indented_code, each.end()).is_some());
         if !read.contains(&each.end())
             && !is_example
             && span_at(&page.markdown.code, each.end()).is_none()
-            && let Some(id) = page.ids.leading(source, each.end()..line_end(source, each.end()))
+            && let Some(id) = page
+                .ids
+                .leading(source, each.end()..line_end(source, each.end()))
         {
             let help = format!(
                 "write `- [ ] {}` at the start of a line, with one character in the box and a blank line after any HTML",
@@ -79,7 +96,10 @@ fn find_unread_criteria(page: &Page, document: &Document, faults: &mut Vec<Fault
             );
             faults.push(Fault::new(
                 id.span,
-                format!("{} looks like a criterion, but is not a list item with a checkbox", id.id),
+                format!(
+                    "{} looks like a criterion, but is not a list item with a checkbox",
+                    id.id
+                ),
                 help,
             ));
         }

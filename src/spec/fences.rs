@@ -22,7 +22,9 @@ pub fn keep_in_their_items(source: &str) -> Cow<'_, str> {
             }
             Some(fence) if line.trim_end() == fence => {
                 strays.drain(..).for_each(|span: std::ops::Range<usize>| {
-                    mended.to_mut().replace_range(span.clone(), &" ".repeat(span.len()))
+                    mended
+                        .to_mut()
+                        .replace_range(span.clone(), &" ".repeat(span.len()))
                 });
                 opening = None;
             }

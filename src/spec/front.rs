@@ -29,7 +29,9 @@ pub fn body_start(source: &str) -> usize {
 
 pub fn read(source: &str, faults: &mut Vec<Fault>) -> FrontMatter {
     let front = source[..body_start(source)].trim_end();
-    let Some(yaml) = front.rsplit_once('\n').map(|(yaml, _)| yaml) else { return FrontMatter::default() };
+    let Some(yaml) = front.rsplit_once('\n').map(|(yaml, _)| yaml) else {
+        return FrontMatter::default();
+    };
     serde_yaml::from_str(yaml).unwrap_or_else(|error| {
         // Other tools own most front matter; it is a fault here only where it makes the document a plan.
         if let Some(key) = pattern!("(?m)^roadmap:.*").find(yaml) {
@@ -40,8 +42,11 @@ pub fn read(source: &str, faults: &mut Vec<Fault>) -> FrontMatter {
             ));
         }
         let value = |key: &str| {
-            let written = yaml.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?;
-            Some(written.trim().trim_matches(['"', '\'']).to_owned()).filter(|value| !value.is_empty())
+            let written = yaml
+                .lines()
+                .find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?;
+            Some(written.trim().trim_matches(['"', '\'']).to_owned())
+                .filter(|value| !value.is_empty())
         };
         FrontMatter {
             phase: value("phase"),
@@ -59,13 +64,21 @@ pub fn is_closed(page: &Page) -> bool {
     );
     let closes = |status: &str| {
         closing.is_match(status)
-            || pattern!(r"(?i)^(done|completed?|shipped|implemented)([^ a-z]|$| [^a-z])").is_match(status)
+            || pattern!(r"(?i)^(done|completed?|shipped|implemented)([^ a-z]|$| [^a-z])")
+                .is_match(status)
     };
     let source = page.source();
     let is_section = |block: &&Block| matches!(block, Block::Heading(heading) if heading.level > 1 && !source[line_start(source, heading.span.start)..].starts_with('>'));
-    let opening = &source[..page.markdown.blocks.iter().find(is_section).map_or(source.len(), Block::start)];
+    let opening = &source[..page
+        .markdown
+        .blocks
+        .iter()
+        .find(is_section)
+        .map_or(source.len(), Block::start)];
     let is_banner = |line: &str| {
-        let Some(quoted) = line.strip_prefix('>').map(str::trim_start) else { return false };
+        let Some(quoted) = line.strip_prefix('>').map(str::trim_start) else {
+            return false;
+        };
         let words = quoted.trim_start_matches(|c: char| !c.is_alphanumeric());
         match words.get(..6).filter(|word| word.eq_ignore_ascii_case("status")) {
             Some(_) => closes(words[6..].trim_start_matches(|c: char| !c.is_alphanumeric())),
@@ -88,21 +101,38 @@ pub fn is_closed(page: &Page) -> bool {
 /// Reads `<!-- roadmap: frozen -->` and `<!-- roadmap: ignore RULE -->`.
 pub fn read_directives(page: &Page, document: &mut Document) {
     for comment in &page.markdown.comments {
-        let inside = page.source()[comment.clone()].trim_start_matches("<!--").trim_end_matches("-->").trim();
-        let Some(directive) = inside.strip_prefix("roadmap:") else { continue };
-        let without_reason =
-            directive.split(" -- ").next().unwrap_or(directive).split(['—', '(', ':']).next().unwrap_or(directive);
-        let mut words = without_reason.split([' ', ',', '\n']).filter(|word| !word.is_empty()).peekable();
+        let inside = page.source()[comment.clone()]
+            .trim_start_matches("<!--")
+            .trim_end_matches("-->")
+            .trim();
+        let Some(directive) = inside.strip_prefix("roadmap:") else {
+            continue;
+        };
+        let without_reason = directive
+            .split(" -- ")
+            .next()
+            .unwrap_or(directive)
+            .split(['—', '(', ':'])
+            .next()
+            .unwrap_or(directive);
+        let mut words = without_reason
+            .split([' ', ',', '\n'])
+            .filter(|word| !word.is_empty())
+            .peekable();
         match words.next() {
             Some("frozen" | "freeze") => document.is_closed = true,
             Some("ignore") if words.peek().is_some() => {
                 for name in words {
                     match Rule::named(name) {
-                        Some(rule) => document.ignores.push(Ignore { rule, lines: reach(page, comment) }),
+                        Some(rule) => document.ignores.push(Ignore {
+                            rule,
+                            lines: reach(page, comment),
+                        }),
                         None => {
-                            let help = Rule::nearest(name).map_or("put a reason after ` -- `".to_owned(), |rule| {
-                                format!("did you mean `{rule}`?")
-                            });
+                            let help = Rule::nearest(name)
+                                .map_or("put a reason after ` -- `".to_owned(), |rule| {
+                                    format!("did you mean `{rule}`?")
+                                });
                             document.faults.push(Fault::new(
                                 comment.clone(),
                                 format!("there is no rule `{name}` to ignore"),
@@ -124,15 +154,23 @@ pub fn read_directives(page: &Page, document: &mut Document) {
 /// A comment covers the paragraph, item or row that it stands in; on a line of its own, the next one.
 fn reach(page: &Page, comment: &std::ops::Range<usize>) -> Lines {
     let (source, prose) = (page.source(), &page.markdown.prose);
-    let is_alone = source[line_start(source, comment.start)..comment.start].trim().is_empty();
+    let is_alone = source[line_start(source, comment.start)..comment.start]
+        .trim()
+        .is_empty();
     let is_comment = |span: &std::ops::Range<usize>| {
         span_at(&page.markdown.comments, span.start)
             .is_some_and(|found| source[found.end.min(span.end)..span.end].trim().is_empty())
     };
     let rest = &prose[prose.partition_point(|run| run.span.end <= comment.start)..];
-    let covered = rest.iter().map(|run| &run.span).find(|span| !is_alone || !is_comment(span)).unwrap_or(comment);
+    let covered = rest
+        .iter()
+        .map(|run| &run.span)
+        .find(|span| !is_alone || !is_comment(span))
+        .unwrap_or(comment);
     Lines {
         start: page.text.line_of(covered.start.min(comment.start)),
-        end: page.text.line_of(covered.end.saturating_sub(1).max(comment.start)),
+        end: page
+            .text
+            .line_of(covered.end.saturating_sub(1).max(comment.start)),
     }
 }

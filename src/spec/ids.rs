@@ -40,7 +40,13 @@ pub struct Grammar {
 
 impl Grammar {
     pub fn new<T: AsRef<str>>(prefixes: impl IntoIterator<Item = T>) -> Self {
-        Self { prefixes: prefixes.into_iter().map(|prefix| prefix.as_ref().to_owned()).collect(), ..Self::default() }
+        Self {
+            prefixes: prefixes
+                .into_iter()
+                .map(|prefix| prefix.as_ref().to_owned())
+                .collect(),
+            ..Self::default()
+        }
     }
 
     /// The grammar that covers a set of declared IDs.
@@ -59,8 +65,11 @@ impl Grammar {
 
     /// The ID that leads `source[span]`, plain, bold or in backticks.
     pub fn leading(&self, source: &str, span: Range<usize>) -> Option<Mention> {
-        leading_any(source, span)
-            .filter(|found| self.prefixes.iter().any(|prefix| found.id.split('-').next() == Some(prefix)))
+        leading_any(source, span).filter(|found| {
+            self.prefixes
+                .iter()
+                .any(|prefix| found.id.split('-').next() == Some(prefix))
+        })
     }
 
     /// Every ID that `source[span]` mentions.
@@ -70,7 +79,9 @@ impl Grammar {
             let mut read_up_to = 0;
             for at in memchr::memmem::find_iter(text.as_bytes(), prefix) {
                 let stands_alone = !text[..at].ends_with(is_word_char)
-                    && !text[..at].strip_suffix('-').is_some_and(|before| before.ends_with(char::is_uppercase));
+                    && !text[..at]
+                        .strip_suffix('-')
+                        .is_some_and(|before| before.ends_with(char::is_uppercase));
                 if at >= read_up_to && stands_alone && text[at + prefix.len()..].starts_with('-') {
                     read_up_to = read_list(text, at, &mut mentions).unwrap_or(at);
                 }
@@ -97,7 +108,9 @@ impl Grammar {
 pub fn leading_any(source: &str, span: Range<usize>) -> Option<Mention> {
     let words = source[span.clone()].trim_start_matches(['*', '`', '_', '~', '[', ' ']);
     let start = span.end - words.len();
-    let head = &words[..words.find(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c)).unwrap_or(words.len())];
+    let head = &words[..words
+        .find(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c))
+        .unwrap_or(words.len())];
     let spelled = match id_length(head) {
         Some(length) => head[..length].to_owned(),
         None => {
@@ -107,13 +120,21 @@ pub fn leading_any(source: &str, span: Range<usize>) -> Option<Mention> {
             format!("{stem}{}", id[stem.len()..].to_ascii_lowercase())
         }
     };
-    Some(Mention { span: start..start + spelled.len(), id: spelled, is_implied: false })
+    Some(Mention {
+        span: start..start + spelled.len(),
+        id: spelled,
+        is_implied: false,
+    })
 }
 
 /// `4`, `4a` or `1.2`.
 fn is_number(segment: &str) -> bool {
-    let digits = segment.strip_suffix(|c: char| c.is_ascii_alphabetic()).unwrap_or(segment);
-    digits.split('.').all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()))
+    let digits = segment
+        .strip_suffix(|c: char| c.is_ascii_alphabetic())
+        .unwrap_or(segment);
+    digits
+        .split('.')
+        .all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 fn segment(text: &str) -> &str {
@@ -124,24 +145,34 @@ fn segment(text: &str) -> &str {
         b'_' => joins(at, u8::is_ascii_uppercase),
         byte => byte.is_ascii_alphanumeric(),
     };
-    &text[..(0..bytes.len()).find(|&at| !belongs(at)).unwrap_or(bytes.len())]
+    &text[..(0..bytes.len())
+        .find(|&at| !belongs(at))
+        .unwrap_or(bytes.len())]
 }
 
 /// The length of the ID at the start of `text`.
 fn id_length(text: &str) -> Option<usize> {
     let prefix = segment(text);
-    if !prefix.starts_with(|c: char| c.is_ascii_uppercase()) || prefix.contains(char::is_lowercase) {
+    if !prefix.starts_with(|c: char| c.is_ascii_uppercase()) || prefix.contains(char::is_lowercase)
+    {
         return None;
     }
     let mut end = prefix.len();
     for position in 0..6 {
         let part = segment(text[end..].strip_prefix('-')?);
         end += 1 + part.len();
-        let next = text[end..].strip_prefix('-').map(segment).unwrap_or_default();
+        let next = text[end..]
+            .strip_prefix('-')
+            .map(segment)
+            .unwrap_or_default();
         // In `AC-2-1` the first number names a phase; in `FR-001-003` it does not.
-        let names_phase = position == 0 && is_number(next) && (part.len() == 1 || !part.starts_with('0'));
-        let is_lettered =
-            || SPEC_KIT_PREFIXES.contains(&prefix) && next.is_empty() && part.get(1..).is_some_and(is_number);
+        let names_phase =
+            position == 0 && is_number(next) && (part.len() == 1 || !part.starts_with('0'));
+        let is_lettered = || {
+            SPEC_KIT_PREFIXES.contains(&prefix)
+                && next.is_empty()
+                && part.get(1..).is_some_and(is_number)
+        };
         if (is_number(part) && !names_phase) || is_lettered() {
             return Some(end);
         }
@@ -161,30 +192,59 @@ pub fn alias_of(id: &str) -> Option<&str> {
 fn read_list(text: &str, start: usize, mentions: &mut Mentions) -> Option<usize> {
     let mut end = start + id_length(&text[start..])?;
     let (stem, mut last) = text[start..end].rsplit_once('-')?;
-    mentions.found.push(Mention { id: text[start..end].to_owned(), span: start..end, is_implied: false });
-    let joiner = pattern!(r"^[`*]*(?:( ?(?:\.\.\.?|…) ?|–| through | to )| ?/ ?|(, ?| and |, and | & ))[`*]*");
+    mentions.found.push(Mention {
+        id: text[start..end].to_owned(),
+        span: start..end,
+        is_implied: false,
+    });
+    let joiner = pattern!(
+        r"^[`*]*(?:( ?(?:\.\.\.?|…) ?|–| through | to )| ?/ ?|(, ?| and |, and | & ))[`*]*"
+    );
     while let Some(joint) = joiner.captures(&text[end..]) {
         let after = &text[end + joint[0].len()..];
         let is_range = joint.get(1).is_some();
-        let written = after.strip_prefix(stem).filter(|_| is_range).unwrap_or(after);
+        let written = after
+            .strip_prefix(stem)
+            .filter(|_| is_range)
+            .unwrap_or(after);
         let number = segment(written.strip_prefix('-').unwrap_or(written));
-        let is_wordy = joint.get(2).is_some() || joint[0].contains('t') || joint[0].starts_with("... ");
+        let is_wordy =
+            joint.get(2).is_some() || joint[0].contains('t') || joint[0].starts_with("... ");
         let is_padded = number.starts_with('0') && number.len() > 1;
         if !is_number(number) || (is_wordy && !written.starts_with('-') && !is_padded) {
             break;
         }
-        let number_end = text.len() - written.len() + usize::from(written.starts_with('-')) + number.len();
+        let number_end =
+            text.len() - written.len() + usize::from(written.starts_with('-')) + number.len();
         if is_range {
-            let bound = |digits: &str| digits.trim_end_matches(char::is_alphabetic).parse::<u64>().unwrap_or(u64::MAX);
-            let (from, to) = if last.contains('.') { (0, 0) } else { (bound(last), bound(number)) };
+            let bound = |digits: &str| {
+                digits
+                    .trim_end_matches(char::is_alphabetic)
+                    .parse::<u64>()
+                    .unwrap_or(u64::MAX)
+            };
+            let (from, to) = if last.contains('.') {
+                (0, 0)
+            } else {
+                (bound(last), bound(number))
+            };
             if to.saturating_sub(from) > u64::from(ID_RANGE) {
                 mentions.huge.push(HugeRange(start..number_end));
                 return Some(number_end);
             }
-            let inner = (from.saturating_add(1)..to).map(|inner| format!("{stem}-{inner:0width$}", width = last.len()));
-            mentions.found.extend(inner.map(|id| Mention { id, span: start..number_end, is_implied: true }));
+            let inner = (from.saturating_add(1)..to)
+                .map(|inner| format!("{stem}-{inner:0width$}", width = last.len()));
+            mentions.found.extend(inner.map(|id| Mention {
+                id,
+                span: start..number_end,
+                is_implied: true,
+            }));
         }
-        let width = if last.starts_with('0') { last.trim_end_matches(char::is_alphabetic).len() } else { 0 };
+        let width = if last.starts_with('0') {
+            last.trim_end_matches(char::is_alphabetic).len()
+        } else {
+            0
+        };
         mentions.found.push(Mention {
             id: format!("{stem}-{number:0>width$}"),
             span: start..number_end,
@@ -216,18 +276,30 @@ fn read_sections(text: &str, found: &mut Vec<Mention>) {
         // `§5.4` is how any document's subsection is cited, so it counts only right after the record.
         if is_dotted
             && record.is_none_or(|record| {
-                !text[record.end()..span.start].trim_matches([' ', '\n', '#', '/', ',']).is_empty()
+                !text[record.end()..span.start]
+                    .trim_matches([' ', '\n', '#', '/', ','])
+                    .is_empty()
             })
         {
             continue;
         }
-        let items = each.get(3).or(each.get(4)).map_or("", |items| items.as_str());
-        for item in items.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()) {
+        let items = each
+            .get(3)
+            .or(each.get(4))
+            .map_or("", |items| items.as_str());
+        for item in items
+            .split(|c: char| !c.is_ascii_digit())
+            .filter_map(|digits| digits.parse().ok())
+        {
             let id = record.map_or_else(
                 || format!("§{} c{item}", section.as_str()),
                 |record| section_id(record.as_str(), section.as_str(), item),
             );
-            found.push(Mention { id, span: span.clone(), is_implied: is_dotted || record.is_none() });
+            found.push(Mention {
+                id,
+                span: span.clone(),
+                is_implied: is_dotted || record.is_none(),
+            });
         }
     }
 }
@@ -238,18 +310,31 @@ fn read_numbers(text: &str, found: &mut Vec<Mention>) {
         r"[Rr]equirements?[*:]*[ \t]+([0-9]+\.[0-9]+(?:(?: ?\([^()\n]*\))?(?:,? and |,[ \t\n/#*!]*| ?[-–/] ?)[0-9]+\.[0-9]+)*)"
     );
     for numbers in list.captures_iter(text).filter_map(|each| each.get(1)) {
-        for each in pattern!(r"\([^()]*\)|([0-9]+)\.([0-9]{1,3})(?: ?[-–] ?([0-9]+)\.([0-9]{1,3}))?")
-            .captures_iter(numbers.as_str())
+        for each in
+            pattern!(r"\([^()]*\)|([0-9]+)\.([0-9]{1,3})(?: ?[-–] ?([0-9]+)\.([0-9]{1,3}))?")
+                .captures_iter(numbers.as_str())
         {
-            let number = |group: usize| each.get(group).and_then(|digits| digits.as_str().parse::<u32>().ok());
-            let span = numbers.start() + each.get_match().start()..numbers.start() + each.get_match().end();
-            let mut add = |major: u32, minor: u32, is_implied| {
-                found.push(Mention { id: format!("{major}.{minor}"), span: span.clone(), is_implied })
+            let number = |group: usize| {
+                each.get(group)
+                    .and_then(|digits| digits.as_str().parse::<u32>().ok())
             };
-            let Some((major, minor)) = number(1).zip(number(2)) else { continue };
+            let span = numbers.start() + each.get_match().start()
+                ..numbers.start() + each.get_match().end();
+            let mut add = |major: u32, minor: u32, is_implied| {
+                found.push(Mention {
+                    id: format!("{major}.{minor}"),
+                    span: span.clone(),
+                    is_implied,
+                })
+            };
+            let Some((major, minor)) = number(1).zip(number(2)) else {
+                continue;
+            };
             add(major, minor, false);
             if let Some((last_major, last_minor)) = number(3).zip(number(4)) {
-                (minor + 1..last_minor).filter(|_| last_major == major).for_each(|inner| add(major, inner, true));
+                (minor + 1..last_minor)
+                    .filter(|_| last_major == major)
+                    .for_each(|inner| add(major, inner, true));
                 add(last_major, last_minor, false);
             }
         }

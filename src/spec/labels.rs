@@ -24,14 +24,22 @@ pub struct Label {
 
 pub fn topic(name: &str) -> Option<Topic> {
     let name = name.to_lowercase();
-    let name = name.trim_start_matches(|c: char| !c.is_alphabetic()).trim_end_matches(|c: char| !c.is_alphanumeric());
-    let bare = name.split(" (").next().unwrap_or(name).trim_end_matches(['*', ':']);
+    let name = name
+        .trim_start_matches(|c: char| !c.is_alphabetic())
+        .trim_end_matches(|c: char| !c.is_alphanumeric());
+    let bare = name
+        .split(" (")
+        .next()
+        .unwrap_or(name)
+        .trim_end_matches(['*', ':']);
     match bare.split_whitespace().collect::<Vec<_>>()[..] {
         ["depends", "on"] | ["depends-on"] | ["blocked", "on" | "by"] => Some(Topic::DependsOn),
         ["produces"] => Some(Topic::Produces),
         ["requirements"] => Some(Topic::Requirements),
         ["acceptance"] => Some(Topic::Criteria),
-        ref words if words.len() <= 6 && words.windows(2).any(names_criteria) => Some(Topic::Criteria),
+        ref words if words.len() <= 6 && words.windows(2).any(names_criteria) => {
+            Some(Topic::Criteria)
+        }
         _ => None,
     }
 }
@@ -43,10 +51,14 @@ fn names_criteria(pair: &[&str]) -> bool {
 /// Reads a line, given without its indentation, as a label.
 pub fn read(source: &str, span: Range<usize>) -> Option<Label> {
     let line = &source[span.clone()];
-    let (topic, rest) = if let Some(marker) = ["**", "__"].into_iter().find(|marker| line.starts_with(marker)) {
+    let (topic, rest) = if let Some(marker) = ["**", "__"]
+        .into_iter()
+        .find(|marker| line.starts_with(marker))
+    {
         let (name, rest) = line[2..].split_once(marker)?;
         let topic = topic(name);
-        let stands_as_label = name.ends_with(':') || rest.starts_with(':') || rest.trim().is_empty();
+        let stands_as_label =
+            name.ends_with(':') || rest.starts_with(':') || rest.trim().is_empty();
         (topic.is_some() || (stands_as_label && name.len() <= 60)).then_some((topic, rest))?
     } else {
         let (name, rest) = line.split_once(':').filter(|(name, _)| name.len() <= 20)?;
@@ -55,5 +67,10 @@ pub fn read(source: &str, span: Range<usize>) -> Option<Label> {
             .then_some((topic(name), rest))?
     };
     let value = rest.trim_start_matches([':', ' ', '\t']);
-    Some(Label { topic, value: span.end - value.len()..span.end, span, until: None })
+    Some(Label {
+        topic,
+        value: span.end - value.len()..span.end,
+        span,
+        until: None,
+    })
 }

@@ -75,17 +75,29 @@ impl Block {
 impl Markdown {
     pub fn parse(source: &str, body_start: usize) -> Result<Self, Unreadable> {
         let build = || {
-            let mut builder = Builder { source, ..Builder::default() };
+            let mut builder = Builder {
+                source,
+                ..Builder::default()
+            };
             let body = super::fences::keep_in_their_items(&source[body_start..]);
-            let events = Parser::new_ext(&body, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
-            let definitions = events.reference_definitions().iter().map(|(_, definition)| &definition.span);
-            let mut definitions: Vec<_> =
-                definitions.map(|span| span.start + body_start..span.end + body_start).collect();
+            let events = Parser::new_ext(
+                &body,
+                Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH,
+            );
+            let definitions = events
+                .reference_definitions()
+                .iter()
+                .map(|(_, definition)| &definition.span);
+            let mut definitions: Vec<_> = definitions
+                .map(|span| span.start + body_start..span.end + body_start)
+                .collect();
             definitions.sort_by_key(|span| span.start);
             for (event, span) in events.into_offset_iter() {
                 builder.take(event, span.start + body_start..span.end + body_start);
                 if builder.open_items.len() + builder.quote_depth > MARKDOWN_DEPTH {
-                    return Err(Unreadable::TooDeep { offset: span.start + body_start });
+                    return Err(Unreadable::TooDeep {
+                        offset: span.start + body_start,
+                    });
                 }
             }
             builder.add_definitions(definitions);
@@ -115,9 +127,12 @@ impl Builder<'_> {
         match event {
             Event::Start(tag) => self.start(tag, span),
             Event::End(tag) => self.end(tag, span),
-            Event::Text(text) if self.in_fence => {
-                self.markdown.fences.last_mut().into_iter().for_each(|fence| fence.body.push_str(&text))
-            }
+            Event::Text(text) if self.in_fence => self
+                .markdown
+                .fences
+                .last_mut()
+                .into_iter()
+                .for_each(|fence| fence.body.push_str(&text)),
             Event::Text(_) if self.in_indented_code => {}
             Event::Html(_) => {}
             Event::Rule => self.end_paragraph(),
@@ -130,7 +145,8 @@ impl Builder<'_> {
                     self.markdown.comments.push(span.clone());
                     self.hide(span.clone());
                 } else if let Some(struck) =
-                    pattern!(r"^<(del|s|strike)>[^\n]{0,2000}?</(del|s|strike)>").find(&self.source[span.start..])
+                    pattern!(r"^<(del|s|strike)>[^\n]{0,2000}?</(del|s|strike)>")
+                        .find(&self.source[span.start..])
                 {
                     self.hide(span.start..span.start + struck.end());
                 }
@@ -146,7 +162,11 @@ impl Builder<'_> {
                 self.hide(span.clone());
                 return self.extend_run(span);
             }
-            Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. } | Tag::Image { .. } => {
+            Tag::Emphasis
+            | Tag::Strong
+            | Tag::Strikethrough
+            | Tag::Link { .. }
+            | Tag::Image { .. } => {
                 return self.extend_run(span);
             }
             Tag::TableCell => {
@@ -161,7 +181,11 @@ impl Builder<'_> {
             Tag::BlockQuote(_) => self.quote_depth += 1,
             Tag::Item => {
                 self.open_items.push(self.markdown.blocks.len());
-                self.markdown.blocks.push(Block::Item(read_item(self.source, span, self.open_items.len() - 1)));
+                self.markdown.blocks.push(Block::Item(read_item(
+                    self.source,
+                    span,
+                    self.open_items.len() - 1,
+                )));
             }
             Tag::TableHead | Tag::TableRow => {
                 self.markdown.blocks.push(Block::Row(Row {
@@ -172,21 +196,35 @@ impl Builder<'_> {
             }
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
                 self.in_fence = true;
-                let language = info.split([' ', ',']).next().unwrap_or_default().to_ascii_lowercase();
+                let language = info
+                    .split([' ', ','])
+                    .next()
+                    .unwrap_or_default()
+                    .to_ascii_lowercase();
                 let is_closed = is_closed_fence(&self.source[span.clone()]);
-                self.markdown.fences.push(Fence { span, language, body: String::new(), is_closed });
+                self.markdown.fences.push(Fence {
+                    span,
+                    language,
+                    body: String::new(),
+                    is_closed,
+                });
             }
             Tag::CodeBlock(CodeBlockKind::Indented) => {
                 self.in_indented_code = true;
                 self.markdown.indented_code.push(span);
             }
             Tag::HtmlBlock => {
-                for comment in pattern!(r"(?s)<!--.*?(-->|\z)").find_iter(&self.source[span.clone()]) {
+                for comment in
+                    pattern!(r"(?s)<!--.*?(-->|\z)").find_iter(&self.source[span.clone()])
+                {
                     let comment = span.start + comment.start()..span.start + comment.end();
                     self.markdown.comments.push(comment.clone());
                     self.hide(comment);
                 }
-                self.markdown.prose.push(Prose { span, section: self.section });
+                self.markdown.prose.push(Prose {
+                    span,
+                    section: self.section,
+                });
             }
             _ => {}
         }
@@ -204,7 +242,11 @@ impl Builder<'_> {
                     return self.end_paragraph();
                 }
                 self.take_run();
-                self.markdown.blocks.push(Block::Heading(Heading { level: level as usize, words, span }));
+                self.markdown.blocks.push(Block::Heading(Heading {
+                    level: level as usize,
+                    words,
+                    span,
+                }));
             }
             TagEnd::TableHead | TagEnd::TableRow => drop(self.take_run()),
             TagEnd::CodeBlock => (self.in_fence, self.in_indented_code) = (false, false),
@@ -223,13 +265,25 @@ impl Builder<'_> {
         let prose = &mut self.markdown.prose;
         for span in definitions {
             let index = prose.partition_point(|run| run.span.start < span.start);
-            prose
-                .insert(index, Prose { span, section: index.checked_sub(1).map_or(0, |before| prose[before].section) });
+            prose.insert(
+                index,
+                Prose {
+                    span,
+                    section: index
+                        .checked_sub(1)
+                        .map_or(0, |before| prose[before].section),
+                },
+            );
         }
     }
 
     fn hide(&mut self, span: Range<usize>) {
-        if self.markdown.hidden.last().is_none_or(|last| last.end <= span.start) {
+        if self
+            .markdown
+            .hidden
+            .last()
+            .is_none_or(|last| last.end <= span.start)
+        {
             self.markdown.hidden.push(span);
         }
     }
@@ -241,12 +295,19 @@ impl Builder<'_> {
 
     fn take_run(&mut self) -> Option<Range<usize>> {
         let span = self.run.take()?;
-        self.markdown.prose.push(Prose { span: span.clone(), section: self.section });
+        self.markdown.prose.push(Prose {
+            span: span.clone(),
+            section: self.section,
+        });
         Some(span)
     }
 
     fn open_item(&self, index: Option<&usize>) -> Option<&Item> {
-        if let Block::Item(item) = &self.markdown.blocks[*index?] { Some(item) } else { None }
+        if let Block::Item(item) = &self.markdown.blocks[*index?] {
+            Some(item)
+        } else {
+            None
+        }
     }
 
     /// Ends a run of prose, and splits it at each line that its author meant as a label.
@@ -255,14 +316,21 @@ impl Builder<'_> {
         let list_column = self
             .open_item(self.open_items.first())
             .map(|item| item.span.start - line_start(self.source, item.span.start));
-        let leading =
-            self.open_item(self.open_items.last()).filter(|item| item.words == run.start).map(|item| item.span.end);
+        let leading = self
+            .open_item(self.open_items.last())
+            .filter(|item| item.words == run.start)
+            .map(|item| item.span.end);
         let mut paragraph = list_column.is_none().then_some(run.start);
         for (start, line) in lines_in(self.source, run.clone()) {
             let indent = line.len() - line.trim_start().len();
-            let Some(mut label) = labels::read(self.source, start + indent..start + line.len()) else { continue };
+            let Some(mut label) = labels::read(self.source, start + indent..start + line.len())
+            else {
+                continue;
+            };
             match list_column {
-                Some(_) if start == run.start && leading.is_some() && label.topic.is_some() => label.until = leading,
+                Some(_) if start == run.start && leading.is_some() && label.topic.is_some() => {
+                    label.until = leading
+                }
                 Some(column) if start > run.start && indent <= column => self.cut_open_items(start),
                 Some(_) => continue,
                 None => {}
@@ -294,7 +362,10 @@ fn read_item(source: &str, span: Range<usize>, depth: usize) -> Item {
     let line = &source[start..line_end(source, start).min(span.end)];
     let digits = line.bytes().take_while(u8::is_ascii_digit).count();
     let after_bullet = line.get(digits + 1..).unwrap_or_default().trim_start();
-    let mut chars = after_bullet.strip_prefix("~~").unwrap_or(after_bullet).chars();
+    let mut chars = after_bullet
+        .strip_prefix("~~")
+        .unwrap_or(after_bullet)
+        .chars();
     let (mark, words) = match (chars.next(), chars.next(), chars.next()) {
         (Some('['), Some(mark), Some(']'))
             if !chars.as_str().starts_with(['(', '[', ':']) && !mark.is_ascii_digit() =>
@@ -315,7 +386,10 @@ fn read_item(source: &str, span: Range<usize>, depth: usize) -> Item {
 
 fn is_closed_fence(block: &str) -> bool {
     let block = block.trim();
-    let marker = &block[..block.bytes().take_while(|byte| b"`~".contains(byte)).count()];
+    let marker = &block[..block
+        .bytes()
+        .take_while(|byte| b"`~".contains(byte))
+        .count()];
     block.rsplit_once('\n').is_some_and(|(_, last)| {
         let last = last.trim_start_matches([' ', '\t', '>']);
         last.starts_with(marker) && last.trim_matches(['`', '~']).is_empty()

@@ -40,7 +40,10 @@ pub enum Unreadable {
 impl std::fmt::Display for Unreadable {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::TooDeep { .. } => write!(f, "nests quotes or lists deeper than the limit of {MARKDOWN_DEPTH}"),
+            Self::TooDeep { .. } => write!(
+                f,
+                "nests quotes or lists deeper than the limit of {MARKDOWN_DEPTH}"
+            ),
             Self::ParserFailed => write!(f, "holds Markdown that the parser cannot read"),
         }
     }
@@ -52,7 +55,13 @@ pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document,
     let markdown = Markdown::parse(source, front::body_start(source))?;
     let mut document = Document::new(path, Arc::clone(&text));
     let front = front::read(source, &mut document.faults);
-    let page = Page { path, text: &text, markdown: &markdown, front: &front, ids };
+    let page = Page {
+        path,
+        text: &text,
+        markdown: &markdown,
+        front: &front,
+        ids,
+    };
     document.title = page.title();
     document.is_closed = front::is_closed(&page);
     document.citations = citation::scan(source, &markdown.prose, &markdown.hidden);

@@ -59,18 +59,32 @@ impl Offer {
             .find_iter(&source[span.clone()])
             .map(|found| span.start + found.start())
             .find(|&at| is_shown(at) && span_at(&page.markdown.code, at).is_none());
-        let mut offer = Self { is_stated: clause.is_some(), ..Self::default() };
+        let mut offer = Self {
+            is_stated: clause.is_some(),
+            ..Self::default()
+        };
         let (mut previous_end, mut is_absent) = (span.start, false);
-        for code in within(&page.markdown.code, span, |code| code.start).iter().filter(|code| is_shown(code.start)) {
+        for code in within(&page.markdown.code, span, |code| code.start)
+            .iter()
+            .filter(|code| is_shown(code.start))
+        {
             let between = &source[previous_end..code.start];
             is_absent = pattern!(r"(?i-u)\babsent[*_]*:[*_\s]*$").is_match(between)
                 || (is_absent && matches!(between.trim(), "," | "and" | ", and"));
             previous_end = code.end;
-            let written = source[code.clone()].trim_matches('`').lines().map(str::trim).collect::<Vec<_>>().join("\n");
+            let written = source[code.clone()]
+                .trim_matches('`')
+                .lines()
+                .map(str::trim)
+                .collect::<Vec<_>>()
+                .join("\n");
             match read_pin(&written) {
-                Some((path, symbol)) => {
-                    offer.pins.push(SymbolPin { path, symbol, must_exist: !is_absent, span: code.clone() })
-                }
+                Some((path, symbol)) => offer.pins.push(SymbolPin {
+                    path,
+                    symbol,
+                    must_exist: !is_absent,
+                    span: code.clone(),
+                }),
                 None => offer.snippets.push(Snippet {
                     code: written,
                     span: code.clone(),
@@ -108,7 +122,9 @@ fn read_pin(code: &str) -> Option<(String, String)> {
     let (path, symbol) = (path.replace('\n', ""), symbol.replace('\n', ""));
     let symbol = symbol.split(['(', '[']).next().unwrap_or_default();
     let is_name = !symbol.is_empty()
-        && symbol.chars().all(|c| c.is_alphanumeric() || "_.:$#".contains(c))
+        && symbol
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_.:$#".contains(c))
         && !symbol.ends_with(['.', ':']);
     (is_name && !path.contains([' ', '*', '<']) && super::citation::has_known_extension(&path))
         .then(|| (path, symbol.to_owned()))
@@ -118,16 +134,25 @@ fn read_pin(code: &str) -> Option<(String, String)> {
 fn read_mutation(diff: &str) -> Option<Mutation> {
     let (mut hunks, mut current) = (Vec::new(), None::<Hunk>);
     for line in diff.lines() {
-        let header = line.strip_prefix("--- ").map(|path| path.split('\t').next().unwrap_or(path).trim());
+        let header = line
+            .strip_prefix("--- ")
+            .map(|path| path.split('\t').next().unwrap_or(path).trim());
         if let Some(path) = header.filter(|path| path.contains(['.', '/']) || current.is_none()) {
-            hunks.extend(current.replace(Hunk { path: path.to_owned(), ..Hunk::default() }));
+            hunks.extend(current.replace(Hunk {
+                path: path.to_owned(),
+                ..Hunk::default()
+            }));
         } else if let Some(hunk) = &mut current {
             let rest = line.get(1..).unwrap_or(line).to_owned();
             match line.chars().next() {
                 Some('+') if line.starts_with("+++ ") && hunk.old.is_empty() => {}
-                Some('@') if line.starts_with("@@") => {
-                    hunks.push(std::mem::replace(hunk, Hunk { path: hunk.path.clone(), ..Hunk::default() }))
-                }
+                Some('@') if line.starts_with("@@") => hunks.push(std::mem::replace(
+                    hunk,
+                    Hunk {
+                        path: hunk.path.clone(),
+                        ..Hunk::default()
+                    },
+                )),
                 Some('-') => hunk.old.push(rest),
                 Some('+') => hunk.new.push(rest),
                 Some(' ') | None => {

@@ -25,11 +25,21 @@ pub struct Section<'a> {
 }
 
 pub fn items(blocks: &[Block]) -> impl Iterator<Item = &Item> {
-    blocks.iter().filter_map(|block| if let Block::Item(item) = block { Some(item) } else { None })
+    blocks.iter().filter_map(|block| {
+        if let Block::Item(item) = block {
+            Some(item)
+        } else {
+            None
+        }
+    })
 }
 
 /// The spans that begin inside `outer`, among spans in order.
-pub fn within<'a, T>(sorted: &'a [T], outer: &Range<usize>, start: impl Fn(&T) -> usize) -> &'a [T] {
+pub fn within<'a, T>(
+    sorted: &'a [T],
+    outer: &Range<usize>,
+    start: impl Fn(&T) -> usize,
+) -> &'a [T] {
     let rest = &sorted[sorted.partition_point(|each| start(each) < outer.start)..];
     &rest[..rest.partition_point(|each| start(each) < outer.end)]
 }
@@ -40,7 +50,11 @@ impl<'a> Page<'a> {
     }
 
     pub fn name(&self) -> String {
-        self.path.rsplit('/').next().unwrap_or_default().to_lowercase()
+        self.path
+            .rsplit('/')
+            .next()
+            .unwrap_or_default()
+            .to_lowercase()
     }
 
     pub fn folder(&self) -> &'a str {
@@ -48,18 +62,24 @@ impl<'a> Page<'a> {
     }
 
     pub fn title(&self) -> String {
-        let heading =
-            self.sections().next().filter(|section| section.heading.level == 1).map(|section| plain(section.title));
+        let heading = self
+            .sections()
+            .next()
+            .filter(|section| section.heading.level == 1)
+            .map(|section| plain(section.title));
         self.front.title.clone().or(heading).unwrap_or_default()
     }
 
     pub fn sections(&self) -> impl Iterator<Item = Section<'a>> + use<'a> {
         let (blocks, source) = (&self.markdown.blocks, self.source());
         blocks.iter().enumerate().filter_map(move |(index, block)| {
-            let Block::Heading(heading) = block else { return None };
+            let Block::Heading(heading) = block else {
+                return None;
+            };
             let rest = &blocks[index + 1..];
-            let length =
-                rest.iter().position(|block| matches!(block, Block::Heading(next) if next.level <= heading.level));
+            let length = rest.iter().position(
+                |block| matches!(block, Block::Heading(next) if next.level <= heading.level),
+            );
             let end = length.map_or(source.len(), |length| rest[length].start());
             Some(Section {
                 heading,
@@ -91,7 +111,13 @@ impl<'a> Page<'a> {
             Some(_) => Claim::Started,
             None => Claim::None,
         };
-        self.criterion(item.span.clone(), item.words..item.span.end, id, claim, form)
+        self.criterion(
+            item.span.clone(),
+            item.words..item.span.end,
+            id,
+            claim,
+            form,
+        )
     }
 
     pub fn criterion(
@@ -108,11 +134,17 @@ impl<'a> Page<'a> {
             Some(id) => after_id(source, words.start, id.span.end.min(words.end), words.end),
             None => ("", words.clone()),
         };
-        let fences = within(&self.markdown.fences, &body, |fence| fence.span.start).iter().map(|fence| &fence.span);
+        let fences = within(&self.markdown.fences, &body, |fence| fence.span.start)
+            .iter()
+            .map(|fence| &fence.span);
         let comments = within(&self.markdown.comments, &body, |comment| comment.start);
         let markdown = dedent(&(opening.to_owned() + &without(source, &body, comments.iter())));
         Criterion {
-            claim: if self.is_struck(&words) || self.is_struck(&body) { Claim::Dropped } else { claim },
+            claim: if self.is_struck(&words) || self.is_struck(&body) {
+                Claim::Dropped
+            } else {
+                claim
+            },
             text: collapse(&(opening.to_owned() + &without(source, &body, fences.chain(comments)))),
             lead: id.as_ref().map_or(first_line, |id| id.span.clone()),
             id: id.map(|id| id.id),
@@ -130,15 +162,22 @@ impl<'a> Page<'a> {
         let source = self.source();
         let start = words.end - source[words.clone()].trim_start_matches(['*', '_']).len();
         let mut end = start;
-        while let Some(struck) =
-            span_at(&self.markdown.hidden, end).filter(|span| source[span.start..].starts_with("~~"))
+        while let Some(struck) = span_at(&self.markdown.hidden, end)
+            .filter(|span| source[span.start..].starts_with("~~"))
         {
             end = struck.end.max(
-                words.end - source[struck.end.min(words.end)..words.end].trim_start_matches([' ', '*', '_', '.']).len(),
+                words.end
+                    - source[struck.end.min(words.end)..words.end]
+                        .trim_start_matches([' ', '*', '_', '.'])
+                        .len(),
             );
         }
         let rest = &source[end.min(words.end)..words.end];
-        if end > start && !rest.starts_with("\n\n") && rest.starts_with('\n') && rest.trim_start().starts_with("~~") {
+        if end > start
+            && !rest.starts_with("\n\n")
+            && rest.starts_with('\n')
+            && rest.trim_start().starts_with("~~")
+        {
             return self.is_struck(&(words.end - rest.trim_start().len()..words.end));
         }
         let is_remark = crate::text::pattern!(
@@ -170,10 +209,17 @@ fn after_id(source: &str, start: usize, id_end: usize, end: usize) -> (&str, Ran
         words = after_dash.trim_start();
     }
     closed = closed.trim_matches([':', '.', '`', ']']);
-    (&opening[..opening.len().saturating_sub(closed.len())], end - words.len()..end)
+    (
+        &opening[..opening.len().saturating_sub(closed.len())],
+        end - words.len()..end,
+    )
 }
 
-fn without<'a>(source: &str, span: &Range<usize>, holes: impl Iterator<Item = &'a Range<usize>>) -> String {
+fn without<'a>(
+    source: &str,
+    span: &Range<usize>,
+    holes: impl Iterator<Item = &'a Range<usize>>,
+) -> String {
     let mut holes: Vec<_> = holes.collect();
     holes.sort_by_key(|hole| hole.start);
     let (mut kept, mut from) = (String::new(), span.start);
@@ -185,8 +231,18 @@ fn without<'a>(source: &str, span: &Range<usize>, holes: impl Iterator<Item = &'
 }
 
 fn dedent(words: &str) -> String {
-    let indent = words.lines().skip(1).filter(|line| !line.trim().is_empty()).map(indent_of).min().unwrap_or(0);
-    words.lines().map(|line| &line[indent.min(indent_of(line))..]).collect::<Vec<_>>().join("\n")
+    let indent = words
+        .lines()
+        .skip(1)
+        .filter(|line| !line.trim().is_empty())
+        .map(indent_of)
+        .min()
+        .unwrap_or(0);
+    words
+        .lines()
+        .map(|line| &line[indent.min(indent_of(line))..])
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// A heading's words without emphasis or backticks.

@@ -27,7 +27,9 @@ impl Qualifier {
                     (at == 0 || document[..at].ends_with('/'))
                         && (rest.is_empty() || rest.starts_with('/') || rest == ".md")
                 };
-                document.match_indices(name.as_str()).any(|(at, _)| is_whole(at))
+                document
+                    .match_indices(name.as_str())
+                    .any(|(at, _)| is_whole(at))
             }
         }
     }
@@ -46,19 +48,26 @@ pub fn find(text: &str) -> Vec<(Range<usize>, Qualifier)> {
     for each in form.captures_iter(text) {
         let span = each.get_match().range();
         if let Some(number) = each.get(4) {
-            let numbers =
-                std::iter::once(number.as_str()).chain(each[5].split('/')).filter_map(|digits| digits.parse().ok());
+            let numbers = std::iter::once(number.as_str())
+                .chain(each[5].split('/'))
+                .filter_map(|digits| digits.parse().ok());
             // In `spec 013-slug` the slug tells apart specs that share a number, unless it is no slug at all.
-            found.extend(
-                each.get(6)
-                    .map(|slug| (span.clone(), Qualifier::Name(format!("{}{}", number.as_str(), slug.as_str())))),
-            );
+            found.extend(each.get(6).map(|slug| {
+                (
+                    span.clone(),
+                    Qualifier::Name(format!("{}{}", number.as_str(), slug.as_str())),
+                )
+            }));
             found.extend(numbers.map(|number| (span.clone(), Qualifier::Number(number))));
         } else if let Some(name) = [1, 2, 3, 7].into_iter().find_map(|group| each.get(group)) {
-            let name = name.as_str().trim_start_matches("../").trim_start_matches("./");
+            let name = name
+                .as_str()
+                .trim_start_matches("../")
+                .trim_start_matches("./");
             // Any file in a numbered folder stands for that folder's spec.
-            let folder =
-                pattern!("[0-9]{3,4}-[a-z][a-z0-9-]*/").find(name).map(|folder| folder.as_str().trim_end_matches('/'));
+            let folder = pattern!("[0-9]{3,4}-[a-z][a-z0-9-]*/")
+                .find(name)
+                .map(|folder| folder.as_str().trim_end_matches('/'));
             found.push((span, Qualifier::Name(folder.unwrap_or(name).to_owned())));
         }
     }

@@ -25,7 +25,13 @@ pub struct Edit {
 /// The encoding and the length of the byte order mark, or `None` for a binary file.
 fn detect(bytes: &[u8]) -> Option<(Encoding, usize)> {
     let head = &bytes[..bytes.len().min(8000)];
-    let zeros_from = |first: usize| head.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
+    let zeros_from = |first: usize| {
+        head.iter()
+            .skip(first)
+            .step_by(2)
+            .filter(|&&byte| byte == 0)
+            .count()
+    };
     let mostly = |zeros: usize| zeros * 4 > head.len();
     match bytes {
         [0xFF, 0xFE, ..] => Some((Encoding::Utf16Le, 2)),
@@ -42,12 +48,17 @@ fn detect(bytes: &[u8]) -> Option<(Encoding, usize)> {
 
 fn is_text_with_stray_zeros(head: &[u8]) -> bool {
     let controls = head.iter().filter(|&&byte| byte < 9).count();
-    let valid = std::str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |_| true);
+    let valid =
+        std::str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |_| true);
     valid && controls * 20 < head.len()
 }
 
 fn eight_bit(bytes: &[u8]) -> (Encoding, usize) {
-    let mark = if bytes.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 };
+    let mark = if bytes.starts_with(b"\xEF\xBB\xBF") {
+        3
+    } else {
+        0
+    };
     if std::str::from_utf8(bytes).is_ok() {
         return (Encoding::Utf8, mark);
     }
@@ -57,7 +68,14 @@ fn eight_bit(bytes: &[u8]) -> (Encoding, usize) {
         wide += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
         damaged += chunk.invalid().len();
     }
-    (if mark > 0 || wide > damaged { Encoding::Utf8 } else { Encoding::Windows1252 }, mark)
+    (
+        if mark > 0 || wide > damaged {
+            Encoding::Utf8
+        } else {
+            Encoding::Windows1252
+        },
+        mark,
+    )
 }
 
 impl Encoding {
@@ -91,7 +109,11 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
 
 pub(super) fn decode_owned(bytes: Vec<u8>) -> Option<String> {
     match String::from_utf8(bytes) {
-        Ok(text) if !text.starts_with('\u{FEFF}') && memchr::memchr(0, text.as_bytes()).is_none() => Some(text),
+        Ok(text)
+            if !text.starts_with('\u{FEFF}') && memchr::memchr(0, text.as_bytes()).is_none() =>
+        {
+            Some(text)
+        }
         Ok(text) => decode(text.as_bytes()).map(Cow::into_owned),
         Err(error) => decode(error.as_bytes()).map(Cow::into_owned),
     }
@@ -99,7 +121,8 @@ pub(super) fn decode_owned(bytes: Vec<u8>) -> Option<String> {
 
 /// Whether a character could move a terminal's cursor or reorder what it shows.
 pub fn is_unprintable(c: char) -> bool {
-    (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Each character of the normal form, with the offset in `raw` of the one it stands for.
@@ -123,10 +146,16 @@ pub(super) fn normalise(raw: String) -> String {
     let bytes = raw.as_bytes();
     // No early exit inside a chunk, so that the compiler can vectorise the test.
     let is_control = |byte: u8| (byte < 0x20 && byte != b'\n' && byte != b'\t') | (byte == 0x7F);
-    let has_control = bytes.chunks(256).any(|chunk| chunk.iter().fold(false, |found, &byte| found | is_control(byte)));
+    let has_control = bytes.chunks(256).any(|chunk| {
+        chunk
+            .iter()
+            .fold(false, |found, &byte| found | is_control(byte))
+    });
     let is_special = |at: usize| {
         let first = raw[at..].chars().next();
-        first.is_some_and(|c| is_unprintable(c) || "\u{A0}\u{202F}\u{2007}\u{2010}\u{2011}".contains(c))
+        first.is_some_and(|c| {
+            is_unprintable(c) || "\u{A0}\u{202F}\u{2007}\u{2010}\u{2011}".contains(c)
+        })
     };
     if has_control || memchr::memchr2_iter(0xC2, 0xE2, bytes).any(is_special) {
         normal_chars(&raw).map(|(_, c)| c).collect()
@@ -142,11 +171,17 @@ pub(super) fn normalise(raw: String) -> String {
 pub fn apply_edits(original: &[u8], text: &Text, edits: &[Edit]) -> Option<Vec<u8>> {
     let (encoding, mark) = detect(original)?;
     let raw = encoding.decode(&original[mark..]);
-    if encoding.encode(&raw)? != original[mark..] || !normal_chars(&raw).map(|(_, c)| c).eq(text.as_str().chars()) {
+    if encoding.encode(&raw)? != original[mark..]
+        || !normal_chars(&raw).map(|(_, c)| c).eq(text.as_str().chars())
+    {
         return None;
     }
-    let mut offsets =
-        text.as_str().char_indices().zip(normal_chars(&raw)).map(|((at, _), (raw_at, _))| (at, raw_at)).peekable();
+    let mut offsets = text
+        .as_str()
+        .char_indices()
+        .zip(normal_chars(&raw))
+        .map(|((at, _), (raw_at, _))| (at, raw_at))
+        .peekable();
     let mut raw_offset = |wanted: usize| {
         while offsets.next_if(|&(at, _)| at < wanted).is_some() {}
         offsets.peek().map_or(raw.len(), |&(_, raw_at)| raw_at)
@@ -154,7 +189,10 @@ pub fn apply_edits(original: &[u8], text: &Text, edits: &[Edit]) -> Option<Vec<u
     let mut sorted: Vec<&Edit> = edits.iter().collect();
     sorted.sort_by_key(|edit| (edit.span.start, edit.span.end));
     sorted.dedup();
-    if sorted.windows(2).any(|pair| pair[0].span.end > pair[1].span.start) {
+    if sorted
+        .windows(2)
+        .any(|pair| pair[0].span.end > pair[1].span.start)
+    {
         return None;
     }
     let line_end = if raw.contains("\r\n") { "\r\n" } else { "\n" };

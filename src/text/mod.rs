@@ -35,11 +35,17 @@ pub struct Lines {
 
 impl Lines {
     pub fn single(line: u32) -> Self {
-        Self { start: line, end: line }
+        Self {
+            start: line,
+            end: line,
+        }
     }
 
     pub fn from_indices(indices: Range<usize>) -> Self {
-        Self { start: indices.start as u32 + 1, end: indices.end as u32 }
+        Self {
+            start: indices.start as u32 + 1,
+            end: indices.end as u32,
+        }
     }
 
     pub fn indices(self) -> Range<usize> {
@@ -56,13 +62,20 @@ impl Lines {
 
     /// A range of the same length that begins at `start`.
     pub fn starting_at(self, start: u32) -> Self {
-        Self { start, end: start + (self.end - self.start) }
+        Self {
+            start,
+            end: start + (self.end - self.start),
+        }
     }
 }
 
 impl std::fmt::Display for Lines {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if self.start == self.end { write!(f, "{}", self.start) } else { write!(f, "{}-{}", self.start, self.end) }
+        if self.start == self.end {
+            write!(f, "{}", self.start)
+        } else {
+            write!(f, "{}-{}", self.start, self.end)
+        }
     }
 }
 
@@ -73,7 +86,10 @@ impl Text {
     }
 
     pub fn new(string: String) -> Self {
-        Self { string: encoding::normalise(string), line_starts: OnceLock::new() }
+        Self {
+            string: encoding::normalise(string),
+            line_starts: OnceLock::new(),
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -82,7 +98,8 @@ impl Text {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let after_breaks = memchr::memchr_iter(b'\n', self.string.as_bytes()).map(|at| at as u32 + 1);
+            let after_breaks =
+                memchr::memchr_iter(b'\n', self.string.as_bytes()).map(|at| at as u32 + 1);
             std::iter::once(0).chain(after_breaks).collect()
         })
     }
@@ -93,7 +110,8 @@ impl Text {
     }
 
     pub fn line_of(&self, offset: usize) -> u32 {
-        self.line_starts().partition_point(|&start| start as usize <= offset) as u32
+        self.line_starts()
+            .partition_point(|&start| start as usize <= offset) as u32
     }
 
     /// The bytes of a line without its line end; empty past the end of the text.
@@ -101,7 +119,8 @@ impl Text {
         let starts = self.line_starts();
         let end = self.string.len();
         let index = (line as usize).saturating_sub(1);
-        starts.get(index).map_or(end, |&at| at as usize)..starts.get(index + 1).map_or(end, |&at| at as usize - 1)
+        starts.get(index).map_or(end, |&at| at as usize)
+            ..starts.get(index + 1).map_or(end, |&at| at as usize - 1)
     }
 
     pub fn line(&self, line: u32) -> &str {
@@ -110,7 +129,10 @@ impl Text {
 
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line_of(offset);
-        let column = self.string[self.line_span(line).start..offset].chars().count() as u32 + 1;
+        let column = self.string[self.line_span(line).start..offset]
+            .chars()
+            .count() as u32
+            + 1;
         Position { line, column }
     }
 }
@@ -127,11 +149,13 @@ pub fn line_end(text: &str, offset: usize) -> usize {
 
 /// Each line of `text[span]` with its offset in `text`.
 pub fn lines_in(text: &str, span: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
-    text[span.clone()].split('\n').scan(span.start, |next, line| {
-        let start = *next;
-        *next += line.len() + 1;
-        Some((start, line))
-    })
+    text[span.clone()]
+        .split('\n')
+        .scan(span.start, |next, line| {
+            let start = *next;
+            *next += line.len() + 1;
+            Some((start, line))
+        })
 }
 
 pub fn indent_of(line: &str) -> usize {
@@ -140,14 +164,17 @@ pub fn indent_of(line: &str) -> usize {
 
 /// The span that holds `offset`, among spans that are sorted and do not overlap.
 pub fn span_at(spans: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
-    spans.get(spans.partition_point(|span| span.end <= offset)).filter(|span| span.start <= offset)
+    spans
+        .get(spans.partition_point(|span| span.end <= offset))
+        .filter(|span| span.start <= offset)
 }
 
 /// A regular expression that is compiled on first use.
 macro_rules! pattern {
     ($source:expr) => {{
-        static COMPILED: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("a literal pattern is valid"));
+        static COMPILED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new($source).expect("a literal pattern is valid")
+        });
         &*COMPILED
     }};
 }

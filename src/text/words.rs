@@ -7,13 +7,15 @@ pub fn is_word_char(c: char) -> bool {
 }
 
 pub fn split(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
+    text.split(|c| !is_word_char(c))
+        .filter(|word| !word.is_empty())
 }
 
 /// Whether `word` stands in `text` on its own, and not as part of a longer name.
 pub fn has_word(text: &str, word: &str) -> bool {
-    text.match_indices(word)
-        .any(|(at, _)| !text[..at].ends_with(is_word_char) && !text[at + word.len()..].starts_with(is_word_char))
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(is_word_char) && !text[at + word.len()..].starts_with(is_word_char)
+    })
 }
 
 /// Whether `word` is one of the space-separated words of `list`.
@@ -36,8 +38,12 @@ pub fn shorten(text: &str, most: usize) -> String {
 }
 
 /// How much two bags of items share, from 0 to 1.
-pub fn overlap<T: Ord>(left: impl IntoIterator<Item = T>, right: impl IntoIterator<Item = T>) -> f32 {
-    let (mut left, mut right): (Vec<T>, Vec<T>) = (left.into_iter().collect(), right.into_iter().collect());
+pub fn overlap<T: Ord>(
+    left: impl IntoIterator<Item = T>,
+    right: impl IntoIterator<Item = T>,
+) -> f32 {
+    let (mut left, mut right): (Vec<T>, Vec<T>) =
+        (left.into_iter().collect(), right.into_iter().collect());
     if left.is_empty() && right.is_empty() {
         return 1.0;
     }
@@ -84,7 +90,11 @@ pub fn count(number: usize, singular: &str) -> String {
 pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut items = items.into_iter();
     let shown: Vec<T> = items.by_ref().take(most).collect();
-    let shown = shown.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    let shown = shown
+        .iter()
+        .map(AsRef::as_ref)
+        .collect::<Vec<_>>()
+        .join(", ");
     match items.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),
@@ -94,10 +104,16 @@ pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> S
 /// An order in which `v2` comes before `v10`.
 pub fn natural_order(left: &str, right: &str) -> Ordering {
     fn runs(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
-        text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|run| {
-            let zeros = run.iter().take_while(|&&byte| byte == b'0').count();
-            if run[0].is_ascii_digit() { (b'0', run.len() - zeros, &run[zeros..]) } else { (run[0], 0, run) }
-        })
+        text.as_bytes()
+            .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
+            .map(|run| {
+                let zeros = run.iter().take_while(|&&byte| byte == b'0').count();
+                if run[0].is_ascii_digit() {
+                    (b'0', run.len() - zeros, &run[zeros..])
+                } else {
+                    (run[0], 0, run)
+                }
+            })
     }
     runs(left).cmp(runs(right)).then_with(|| left.cmp(right))
 }

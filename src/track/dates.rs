@@ -10,7 +10,11 @@ const SAME_REBASE: i64 = 120;
 impl<'a> Tracker<'a> {
     /// If commits made after `commit` was authored shifted these lines, the commit they were probably
     /// written against, and the place that is meant in it.
-    pub(super) fn before_rebase(&self, commit: &'a Commit, own: &Spot) -> Result<Option<(&'a Commit, Spot)>, Missing> {
+    pub(super) fn before_rebase(
+        &self,
+        commit: &'a Commit,
+        own: &Spot,
+    ) -> Result<Option<(&'a Commit, Spot)>, Missing> {
         if commit.committed <= commit.authored {
             return Ok(None);
         }
@@ -24,13 +28,23 @@ impl<'a> Tracker<'a> {
         }) {
             (replayed, onto) = (parent, history.parent(parent, 0)?);
         }
-        let Some(onto) = onto.filter(|onto| onto.committed > commit.authored) else { return Ok(None) };
-        let Some(base) = history.first_parents(onto).find(|older| older.committed <= commit.authored) else {
-            return if history.is_shallow() { Err(Missing) } else { Ok(None) };
+        let Some(onto) = onto.filter(|onto| onto.committed > commit.authored) else {
+            return Ok(None);
         };
-        let (Some(old), Some(new)) =
-            (self.version(Moment::Commit(base), &own.path)?, self.version(Moment::Commit(onto), &own.path)?)
+        let Some(base) = history
+            .first_parents(onto)
+            .find(|older| older.committed <= commit.authored)
         else {
+            return if history.is_shallow() {
+                Err(Missing)
+            } else {
+                Ok(None)
+            };
+        };
+        let (Some(old), Some(new)) = (
+            self.version(Moment::Commit(base), &own.path)?,
+            self.version(Moment::Commit(onto), &own.path)?,
+        ) else {
             return Ok(None);
         };
         let start = own.lines.start;
@@ -38,9 +52,15 @@ impl<'a> Tracker<'a> {
             let is_unmoved = own.lines.end <= old.length()
                 && old.keys().get(own.lines.clone()) == new.keys().get(own.lines.clone())
                 && self.map(&old, &new).nearest(start) == start;
-            return Ok(
-                (!is_unmoved && own.lines.end <= old.length()).then(|| (base, Spot { version: old, ..own.clone() }))
-            );
+            return Ok((!is_unmoved && own.lines.end <= old.length()).then(|| {
+                (
+                    base,
+                    Spot {
+                        version: old,
+                        ..own.clone()
+                    },
+                )
+            }));
         }
         // The author's version is lost: it was the old base with the branch's own edits. Find the line that
         // stood at this number there by undoing the other side's shift for each line of this version.
@@ -49,9 +69,20 @@ impl<'a> Tracker<'a> {
             let in_onto = to_onto.nearest(line);
             (line + to_base.nearest(in_onto)).saturating_sub(in_onto)
         };
-        let meant =
-            (0..own.version.length()).rfind(|&line| number_then(line) == start).filter(|_| number_then(start) != start);
-        let lines = meant.map(|line| line..line + own.lines.len()).filter(|lines| lines.end <= own.version.length());
-        Ok(lines.map(|lines| (commit, Spot { lines, ..own.clone() })))
+        let meant = (0..own.version.length())
+            .rfind(|&line| number_then(line) == start)
+            .filter(|_| number_then(start) != start);
+        let lines = meant
+            .map(|line| line..line + own.lines.len())
+            .filter(|lines| lines.end <= own.version.length());
+        Ok(lines.map(|lines| {
+            (
+                commit,
+                Spot {
+                    lines,
+                    ..own.clone()
+                },
+            )
+        }))
     }
 }

@@ -55,18 +55,27 @@ impl<'a> Tracker<'a> {
         citations: &[Citation],
         indices: &[usize],
     ) -> Vec<Result<Origin, Missing>> {
-        let draft =
-            Rc::new(Draft { path: doc.to_owned(), text: Arc::clone(text), citations: citations.to_vec().into() });
+        let draft = Rc::new(Draft {
+            path: doc.to_owned(),
+            text: Arc::clone(text),
+            citations: citations.to_vec().into(),
+        });
         let threads = indices.iter().enumerate().map(|(slot, &index)| Thread {
             slot,
             generation: 0,
             offset: offset_of(&citations[index]),
         });
         let mut origins = vec![Err(Missing); indices.len()];
-        let mut cursors = vec![Cursor { moment: Moment::Now, draft, threads: threads.collect() }];
+        let mut cursors = vec![Cursor {
+            moment: Moment::Now,
+            draft,
+            threads: threads.collect(),
+        }];
         while let Some(cursor) = cursors.pop() {
             // Where history is missing, the cursor's citations are left without an origin.
-            let _ = self.step_back(cursor, &mut cursors, &mut origins, |slot| &citations[indices[slot]]);
+            let _ = self.step_back(cursor, &mut cursors, &mut origins, |slot| {
+                &citations[indices[slot]]
+            });
         }
         origins
     }
@@ -78,14 +87,26 @@ impl<'a> Tracker<'a> {
         origins: &mut [Result<Origin, Missing>],
         today: impl Fn(usize) -> &'c Citation,
     ) -> Result<(), Missing> {
-        let (history, Cursor { moment, draft, mut threads }) = (self.history()?, cursor);
+        let (
+            history,
+            Cursor {
+                moment,
+                draft,
+                mut threads,
+            },
+        ) = (self.history()?, cursor);
         let (moment, parents) = match moment {
             Moment::Now => (
                 moment,
                 self.snapshot
                     .tip()
                     .into_iter()
-                    .chain(history.incoming().into_iter().filter(|_| self.snapshot.is_work_tree))
+                    .chain(
+                        history
+                            .incoming()
+                            .into_iter()
+                            .filter(|_| self.snapshot.is_work_tree),
+                    )
                     .collect(),
             ),
             Moment::Commit(from) => {
@@ -108,7 +129,11 @@ impl<'a> Tracker<'a> {
                 draft: Rc::clone(&earlier.draft),
                 threads: carried,
             }));
-            predecessors.push(Cursor { moment, draft: earlier.draft, threads: renumbered });
+            predecessors.push(Cursor {
+                moment,
+                draft: earlier.draft,
+                threads: renumbered,
+            });
         };
         for &parent in &parents {
             if !threads.is_empty()
@@ -125,19 +150,33 @@ impl<'a> Tracker<'a> {
         let companions: Arc<[Citation]> = if threads.is_empty() {
             Arc::default()
         } else {
-            let older: FxHashSet<_> =
-                predecessors.iter().flat_map(|cursor| cursor.draft.citations()).map(Citation::identity).collect();
-            let is_new = |citation: &&Citation| subject(citation).is_some() && !older.contains(&citation.identity());
+            let older: FxHashSet<_> = predecessors
+                .iter()
+                .flat_map(|cursor| cursor.draft.citations())
+                .map(Citation::identity)
+                .collect();
+            let is_new = |citation: &&Citation| {
+                subject(citation).is_some() && !older.contains(&citation.identity())
+            };
             draft.citations().iter().filter(is_new).cloned().collect()
         };
         for thread in &threads {
             // The same text may have been fenced or commented out when it was first written.
-            let written = draft.index_at(thread.offset).map(|index| &draft.citations()[index]);
-            let Some(citation) = written.or((thread.generation == 0).then(|| today(thread.slot))).cloned() else {
+            let written = draft
+                .index_at(thread.offset)
+                .map(|index| &draft.citations()[index]);
+            let Some(citation) = written
+                .or((thread.generation == 0).then(|| today(thread.slot)))
+                .cloned()
+            else {
                 continue;
             };
             let origin = Origin {
-                commit: if let Moment::Commit(commit) = moment { Some(commit.id) } else { None },
+                commit: if let Moment::Commit(commit) = moment {
+                    Some(commit.id)
+                } else {
+                    None
+                },
                 doc: draft.path.clone(),
                 citation,
                 companions: Arc::clone(&companions),
@@ -149,8 +188,16 @@ impl<'a> Tracker<'a> {
             }
         }
         let mut unclaimed: FxHashSet<usize> = threads.iter().map(|thread| thread.slot).collect();
-        predecessors.iter_mut().for_each(|cursor| cursor.threads.retain(|thread| unclaimed.remove(&thread.slot)));
-        next.extend(predecessors.into_iter().filter(|cursor| !cursor.threads.is_empty()));
+        predecessors.iter_mut().for_each(|cursor| {
+            cursor
+                .threads
+                .retain(|thread| unclaimed.remove(&thread.slot))
+        });
+        next.extend(
+            predecessors
+                .into_iter()
+                .filter(|cursor| !cursor.threads.is_empty()),
+        );
         Ok(())
     }
 
@@ -168,7 +215,10 @@ impl<'a> Tracker<'a> {
             }
             _ => None,
         };
-        let blob = first_parent_change.map_or_else(|| history.file(parent, &draft.path), |change| Ok(change.old))?;
+        let blob = first_parent_change.map_or_else(
+            || history.file(parent, &draft.path),
+            |change| Ok(change.old),
+        )?;
         let found = match blob {
             Some(blob) => Some((draft.path.clone(), blob)),
             None => {
@@ -180,7 +230,10 @@ impl<'a> Tracker<'a> {
                                 .parent(commit, index)
                                 .is_ok_and(|found| found.is_some_and(|found| found.id == parent.id))
                         });
-                        let changes = history.changes(Step { commit, parent: index.unwrap_or(0) })?;
+                        let changes = history.changes(Step {
+                            commit,
+                            parent: index.unwrap_or(0),
+                        })?;
                         changes
                             .iter()
                             .filter(|change| change.new.is_none())
@@ -197,14 +250,20 @@ impl<'a> Tracker<'a> {
                 let index = self.most_alike(
                     &draft.path,
                     &own,
-                    removed.iter().map(|(path, blob)| (path.as_str(), Some(*blob))),
+                    removed
+                        .iter()
+                        .map(|(path, blob)| (path.as_str(), Some(*blob))),
                 )?;
                 index.map(|index| removed[index].clone())
             }
         };
         found
             .map(|(path, blob)| {
-                Ok(Earlier { commit: parent, draft: Draft::new(&path, Arc::new(history.text(blob)?)), is_donor: false })
+                Ok(Earlier {
+                    commit: parent,
+                    draft: Draft::new(&path, Arc::new(history.text(blob)?)),
+                    is_donor: false,
+                })
             })
             .transpose()
     }
@@ -226,8 +285,11 @@ impl<'a> Tracker<'a> {
         };
         let edited: Vec<(String, ObjectId)> = match moment {
             Moment::Commit(commit) => {
-                let changes: Vec<_> =
-                    history.changes(Step { commit, parent: 0 })?.iter().filter(|change| is_kin(&change.path)).collect();
+                let changes: Vec<_> = history
+                    .changes(Step { commit, parent: 0 })?
+                    .iter()
+                    .filter(|change| is_kin(&change.path))
+                    .collect();
                 // Nearly every commit changes source files, so a large one is searched only for a file that it split or removed.
                 let is_searched = Scope::is_markdown(&draft.path)
                     || changes.len() <= SMALL_COMMIT
@@ -241,7 +303,9 @@ impl<'a> Tracker<'a> {
             Moment::Now => {
                 self.note(Read::Everything);
                 let files = history.files(parent, None)?.into_iter();
-                files.filter(|(path, blob)| is_kin(path) && !self.snapshot.holds(path, *blob)).collect()
+                files
+                    .filter(|(path, blob)| is_kin(path) && !self.snapshot.holds(path, *blob))
+                    .collect()
             }
         };
         let spans = threads
@@ -254,12 +318,21 @@ impl<'a> Tracker<'a> {
             let old = Arc::clone(&self.blob(blob)?.text);
             let held: Vec<&&str> = written
                 .iter()
-                .filter(|token| memchr::memmem::find(old.as_str().as_bytes(), token.as_bytes()).is_some())
+                .filter(|token| {
+                    memchr::memmem::find(old.as_str().as_bytes(), token.as_bytes()).is_some()
+                })
                 .collect();
             if !held.is_empty() {
                 let new = self.version(moment, &path)?;
-                if held.iter().any(|token| new.as_ref().is_none_or(|new| !new.text.as_str().contains(**token))) {
-                    donors.push(Earlier { commit: parent, draft: Draft::new(&path, old), is_donor: true });
+                if held.iter().any(|token| {
+                    new.as_ref()
+                        .is_none_or(|new| !new.text.as_str().contains(**token))
+                }) {
+                    donors.push(Earlier {
+                        commit: parent,
+                        draft: Draft::new(&path, old),
+                        is_donor: true,
+                    });
                 }
             }
         }

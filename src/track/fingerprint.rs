@@ -46,36 +46,52 @@ impl TryFrom<String> for Run {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let parts = text
-            .split_once(':')
-            .and_then(|(length, digest)| length.parse::<u32>().ok().zip(u64::from_str_radix(digest, 16).ok()));
+        let parts = text.split_once(':').and_then(|(length, digest)| {
+            length
+                .parse::<u32>()
+                .ok()
+                .zip(u64::from_str_radix(digest, 16).ok())
+        });
         parts
             .filter(|(length, _)| *length > 0)
-            .map(|(length, digest)| Self { length: length as usize, digest })
+            .map(|(length, digest)| Self {
+                length: length as usize,
+                digest,
+            })
             .ok_or_else(|| format!("`{text}` is no digest"))
     }
 }
 
 /// A polynomial hash, so that it can be rolled along a file.
 pub fn digest(keys: &[u64]) -> u64 {
-    keys.iter().fold(0, |sum, &key| sum.wrapping_mul(BASE).wrapping_add(key))
+    keys.iter()
+        .fold(0, |sum, &key| sum.wrapping_mul(BASE).wrapping_add(key))
 }
 
 impl Run {
     fn of(version: &Version, lines: Range<usize>) -> Self {
-        Self { length: lines.len(), digest: digest(&version.keys()[lines]) }
+        Self {
+            length: lines.len(),
+            digest: digest(&version.keys()[lines]),
+        }
     }
 
     fn positions(self, version: &Version) -> Vec<usize> {
-        let Some(first) = version.keys().get(..self.length) else { return Vec::new() };
+        let Some(first) = version.keys().get(..self.length) else {
+            return Vec::new();
+        };
         let leaving_weight = BASE.wrapping_pow(self.length as u32);
-        let rolled = version.keys().iter().zip(&version.keys()[self.length..]).scan(
-            digest(first),
-            |sum, (&leaving, &entering)| {
-                *sum = sum.wrapping_mul(BASE).wrapping_add(entering).wrapping_sub(leaving.wrapping_mul(leaving_weight));
+        let rolled = version
+            .keys()
+            .iter()
+            .zip(&version.keys()[self.length..])
+            .scan(digest(first), |sum, (&leaving, &entering)| {
+                *sum = sum
+                    .wrapping_mul(BASE)
+                    .wrapping_add(entering)
+                    .wrapping_sub(leaving.wrapping_mul(leaving_weight));
                 Some(*sum)
-            },
-        );
+            });
         std::iter::once(digest(first))
             .chain(rolled)
             .enumerate()
@@ -93,8 +109,13 @@ impl Run {
 
 impl Fingerprint {
     pub fn take(version: &Version, lines: Range<usize>) -> Self {
-        let above = (0..lines.start).rev().take(CONTEXT).find(|&line| version.is_landmark(line));
-        let below = (lines.end..version.length()).take(CONTEXT).find(|&line| version.is_landmark(line));
+        let above = (0..lines.start)
+            .rev()
+            .take(CONTEXT)
+            .find(|&line| version.is_landmark(line));
+        let below = (lines.end..version.length())
+            .take(CONTEXT)
+            .find(|&line| version.is_landmark(line));
         Self {
             lines: Run::of(version, lines.clone()),
             above: above.map(|line| Run::of(version, line..lines.start)),
@@ -106,15 +127,22 @@ impl Fingerprint {
 
     /// Whether each side that has context is there around `at`.
     fn sides(&self, version: &Version, at: usize) -> [Option<bool>; 2] {
-        let above = self.above.map(|run| run.is_at(version, at.checked_sub(run.length)));
-        [above, self.below.map(|run| run.is_at(version, Some(at + self.lines.length)))]
+        let above = self
+            .above
+            .map(|run| run.is_at(version, at.checked_sub(run.length)));
+        [
+            above,
+            self.below
+                .map(|run| run.is_at(version, Some(at + self.lines.length))),
+        ]
     }
 
     /// The place that has the lines with both their sides, or else the only one with text as telling as theirs.
     pub fn find_certain(&self, version: &Version) -> Option<Range<usize>> {
         let places = self.lines.positions(version);
         let has_all_sides = |at: &usize| {
-            !self.sides(version, *at).contains(&Some(false)) && self.sides(version, *at).contains(&Some(true))
+            !self.sides(version, *at).contains(&Some(false))
+                && self.sides(version, *at).contains(&Some(true))
         };
         let by_text = only(places.iter().copied()).filter(|_| self.twins == 1 && self.distinctive);
         let by_sides = only(places.iter().copied().filter(has_all_sides))
@@ -128,7 +156,12 @@ impl Fingerprint {
             return Match::Certain(lines);
         }
         let (places, length) = (self.lines.positions(version), self.lines.length);
-        let by_one_side = only(places.iter().copied().filter(|&at| self.sides(version, at).contains(&Some(true))));
+        let by_one_side = only(
+            places
+                .iter()
+                .copied()
+                .filter(|&at| self.sides(version, at).contains(&Some(true))),
+        );
         match by_one_side.or(only(places.iter().copied()).filter(|_| self.twins == 1)) {
             // With no twin, nothing can have taken its place beside a line that is unique.
             Some(at) if by_one_side.is_some() && self.twins == 1 && places.len() == 1 => {
@@ -137,8 +170,12 @@ impl Fingerprint {
             Some(at) => return Match::Probable(at..at + length),
             None => {}
         }
-        let after_above = self.above.and_then(|run| Some(only(run.positions(version).into_iter())? + run.length));
-        let before_below = self.below.and_then(|run| only(run.positions(version).into_iter()));
+        let after_above = self
+            .above
+            .and_then(|run| Some(only(run.positions(version).into_iter())? + run.length));
+        let before_below = self
+            .below
+            .and_then(|run| only(run.positions(version).into_iter()));
         let likeness = |line: usize| {
             crate::text::words::overlap(
                 crate::text::words::split(first_line),
@@ -146,21 +183,26 @@ impl Fingerprint {
             )
         };
         match after_above.zip(before_below) {
-            Some((start, end)) if start < end && end - start <= 3 * length + 5 => Match::Edited(start..end),
+            Some((start, end)) if start < end && end - start <= 3 * length + 5 => {
+                Match::Edited(start..end)
+            }
             Some((start, end)) if start == end => Match::Absent,
             _ => {
-                let expected = after_above.into_iter().chain(before_below.and_then(|end| end.checked_sub(length)));
+                let expected = after_above
+                    .into_iter()
+                    .chain(before_below.and_then(|end| end.checked_sub(length)));
                 let elsewhere = || {
-                    only(
-                        (0..version.length())
-                            .filter(|&line| self.distinctive && self.twins == 1 && likeness(line) >= 0.8),
-                    )
+                    only((0..version.length()).filter(|&line| {
+                        self.distinctive && self.twins == 1 && likeness(line) >= 0.8
+                    }))
                 };
                 let start = expected
                     .filter(|&line| line < version.length())
                     .find(|&line| likeness(line) >= 0.5)
                     .or_else(elsewhere);
-                start.map_or(Match::Absent, |start| Match::Edited(start..(start + length).min(version.length())))
+                start.map_or(Match::Absent, |start| {
+                    Match::Edited(start..(start + length).min(version.length()))
+                })
             }
         }
     }

@@ -31,11 +31,17 @@ pub struct LineMap {
 
 fn ranges(diff: &Diff) -> Vec<Hunk> {
     let widen = |range: Range<u32>| range.start as usize..range.end as usize;
-    diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
+    diff.hunks()
+        .map(|hunk| (widen(hunk.before), widen(hunk.after)))
+        .collect()
 }
 
 fn intern<'a, T: Hash + Eq>(old: &'a [T], new: &'a [T]) -> InternedInput<&'a T> {
-    let mut input = InternedInput { before: Vec::new(), after: Vec::new(), interner: Interner::new(old.len() + 16) };
+    let mut input = InternedInput {
+        before: Vec::new(),
+        after: Vec::new(),
+        interner: Interner::new(old.len() + 16),
+    };
     input.update_before(old.iter());
     input.update_after(new.iter());
     input
@@ -58,25 +64,34 @@ impl LineMap {
         let mut diff = Diff::compute(Algorithm::Histogram, &input);
         let mut samples = vec![(old, 0); input.interner.num_tokens() as usize];
         for (version, tokens) in [(old, &input.before), (new, &input.after)] {
-            tokens.iter().enumerate().for_each(|(index, token)| samples[token.0 as usize] = (version, index));
+            tokens
+                .iter()
+                .enumerate()
+                .for_each(|(index, token)| samples[token.0 as usize] = (version, index));
         }
         let indent = |token: imara_diff::Token| {
             let (version, index) = samples[token.0 as usize];
             IndentLevel::for_ascii_line(version.line(index).bytes(), 8)
         };
         diff.postprocess_with_heuristic(&input, IndentHeuristic::new(indent));
-        Self { hunks: ranges(&diff) }
+        Self {
+            hunks: ranges(&diff),
+        }
     }
 
     fn hunk_at(&self, line: usize) -> Option<&Hunk> {
-        self.hunks.get(self.hunks.partition_point(|(old, _)| old.end <= line)).filter(|(old, _)| old.start <= line)
+        self.hunks
+            .get(self.hunks.partition_point(|(old, _)| old.end <= line))
+            .filter(|(old, _)| old.start <= line)
     }
 
     /// Where an old line is, or where the text that replaced it begins.
     pub fn nearest(&self, line: usize) -> usize {
         let earlier = self.hunks[..self.hunks.partition_point(|(old, _)| old.end <= line)].last();
-        self.hunk_at(line)
-            .map_or_else(|| earlier.map_or(line, |(old, new)| new.end + (line - old.end)), |(_, new)| new.start)
+        self.hunk_at(line).map_or_else(
+            || earlier.map_or(line, |(old, new)| new.end + (line - old.end)),
+            |(_, new)| new.start,
+        )
     }
 
     fn target(&self, line: usize) -> Option<usize> {
@@ -84,19 +99,32 @@ impl LineMap {
     }
 
     pub fn adds_any(&self, lines: &Range<usize>) -> bool {
-        self.hunks.iter().any(|(_, new)| new.start.max(lines.start) < new.end.min(lines.end))
+        self.hunks
+            .iter()
+            .any(|(_, new)| new.start.max(lines.start) < new.end.min(lines.end))
     }
 
     /// Whether the unchanged run around a line is more than a chance match of common lines.
     fn is_anchored(&self, old: &Version, new: &Version, line: usize) -> bool {
         let next = self.hunks.partition_point(|(old, _)| old.end <= line);
-        let run = next.checked_sub(1).map_or(0, |previous| self.hunks[previous].0.end)
-            ..self.hunks.get(next).map_or(old.length(), |(old, _)| old.start);
-        let is_long = old.keys()[run.clone()].iter().filter(|&&key| key != BLANK).nth(11).is_some();
+        let run = next
+            .checked_sub(1)
+            .map_or(0, |previous| self.hunks[previous].0.end)
+            ..self
+                .hunks
+                .get(next)
+                .map_or(old.length(), |(old, _)| old.start);
+        let is_long = old.keys()[run.clone()]
+            .iter()
+            .filter(|&&key| key != BLANK)
+            .nth(11)
+            .is_some();
         self.hunks.is_empty()
             || is_long
             || run.start == 0
-            || run.into_iter().any(|index| old.is_landmark(index) && new.is_landmark(self.nearest(index)))
+            || run
+                .into_iter()
+                .any(|index| old.is_landmark(index) && new.is_landmark(self.nearest(index)))
     }
 
     pub fn fate(&self, old: &Version, new: &Version, lines: Range<usize>) -> Fate {
@@ -107,22 +135,45 @@ impl LineMap {
         {
             return Fate::Kept(kept);
         }
-        let content: Vec<usize> = lines.clone().filter(|&line| old.keys()[line] != BLANK).collect();
+        let content: Vec<usize> = lines
+            .clone()
+            .filter(|&line| old.keys()[line] != BLANK)
+            .collect();
         let survivors: Vec<(usize, usize)> = content
             .iter()
             .filter_map(|&line| Some((line, self.target(line)?)))
-            .filter(|&(line, _)| self.is_anchored(old, new, line) && old.line(line).contains(char::is_alphanumeric))
+            .filter(|&(line, _)| {
+                self.is_anchored(old, new, line) && old.line(line).contains(char::is_alphanumeric)
+            })
             .collect();
-        let (Some(&first), Some(&last)) = (content.first(), content.last()) else { return Fate::Left };
-        let (top, bottom) = (self.counterpart(old, new, first), self.counterpart(old, new, last));
+        let (Some(&first), Some(&last)) = (content.first(), content.last()) else {
+            return Fate::Left;
+        };
+        let (top, bottom) = (
+            self.counterpart(old, new, first),
+            self.counterpart(old, new, last),
+        );
         let has_landmark = survivors.iter().any(|&(line, _)| old.is_landmark(line));
-        match survivors.first().zip(survivors.last()).filter(|_| has_landmark || survivors.len() * 2 > content.len()) {
+        match survivors
+            .first()
+            .zip(survivors.last())
+            .filter(|_| has_landmark || survivors.len() * 2 > content.len())
+        {
             Some((&(_, from), &(_, to))) => {
                 let extent = top.filter(|&top| top <= from).unwrap_or(from)
                     ..bottom.filter(|&bottom| bottom >= to).unwrap_or(to) + 1;
-                if survivors.len() * 2 >= content.len() { Fate::Touched(extent) } else { Fate::Rewritten(extent) }
+                if survivors.len() * 2 >= content.len() {
+                    Fate::Touched(extent)
+                } else {
+                    Fate::Rewritten(extent)
+                }
             }
-            None => match top.or_else(|| content.iter().take(40).find_map(|&line| self.counterpart(old, new, line))) {
+            None => match top.or_else(|| {
+                content
+                    .iter()
+                    .take(40)
+                    .find_map(|&line| self.counterpart(old, new, line))
+            }) {
                 Some(start) => Fate::Rewritten(
                     start
                         ..bottom
@@ -137,33 +188,55 @@ impl LineMap {
     /// The lines where the diff puts them, if nothing but blank lines changed among them.
     fn in_place(&self, old: &Version, new: &Version, lines: &Range<usize>) -> Option<Range<usize>> {
         let is_content = |line: &usize| old.keys()[*line] != BLANK;
-        let (first, last) =
-            lines.clone().find(is_content).zip(lines.clone().rfind(is_content)).unwrap_or((lines.start, lines.end - 1));
+        let (first, last) = lines
+            .clone()
+            .find(is_content)
+            .zip(lines.clone().rfind(is_content))
+            .unwrap_or((lines.start, lines.end - 1));
         let (from, to) = (self.target(first)?, self.target(last)?);
-        let content = |keys: &[u64]| keys.iter().copied().filter(|&key| key != BLANK).collect::<Vec<_>>();
-        let is_same =
-            content(&old.keys()[first..=last]) == content(&new.keys()[from..=to]) && self.is_anchored(old, new, first);
-        is_same.then(|| from.saturating_sub(first - lines.start)..(to + lines.end - last).min(new.length()))
+        let content = |keys: &[u64]| {
+            keys.iter()
+                .copied()
+                .filter(|&key| key != BLANK)
+                .collect::<Vec<_>>()
+        };
+        let is_same = content(&old.keys()[first..=last]) == content(&new.keys()[from..=to])
+            && self.is_anchored(old, new, first);
+        is_same.then(|| {
+            from.saturating_sub(first - lines.start)..(to + lines.end - last).min(new.length())
+        })
     }
 
     /// The same code, broken into lines differently by a formatter.
-    fn rewrapped(&self, old: &Version, new: &Version, lines: &Range<usize>) -> Option<Range<usize>> {
+    fn rewrapped(
+        &self,
+        old: &Version,
+        new: &Version,
+        lines: &Range<usize>,
+    ) -> Option<Range<usize>> {
         let flat = |text: &str| squeeze(text).replace(',', "");
         let wanted = flat(old.slice(lines.clone()));
-        let end = self.hunk_at(lines.end - 1).map_or_else(|| self.nearest(lines.end - 1) + 1, |(_, new)| new.end);
+        let end = self
+            .hunk_at(lines.end - 1)
+            .map_or_else(|| self.nearest(lines.end - 1) + 1, |(_, new)| new.end);
         let area = self.nearest(lines.start)..end.min(new.length());
         if !old.is_distinctive(lines.clone()) || area.len() > 400 {
             return None;
         }
         let pieces: Vec<String> = area.clone().map(|line| flat(new.line(line))).collect();
-        let matches = (0..pieces.len()).filter(|&start| !pieces[start].is_empty()).filter_map(|start| {
-            let mut rest = wanted.as_str();
-            let length = pieces[start..]
-                .iter()
-                .map_while(|piece| rest.strip_prefix(piece.as_str()).inspect(|left| rest = left))
-                .position(str::is_empty)?;
-            Some(area.start + start..area.start + start + length + 1)
-        });
+        let matches = (0..pieces.len())
+            .filter(|&start| !pieces[start].is_empty())
+            .filter_map(|start| {
+                let mut rest = wanted.as_str();
+                let length = pieces[start..]
+                    .iter()
+                    .map_while(|piece| {
+                        rest.strip_prefix(piece.as_str())
+                            .inspect(|left| rest = left)
+                    })
+                    .position(str::is_empty)?;
+                Some(area.start + start..area.start + start + length + 1)
+            });
         // With the same number of lines, a comma was the edit.
         only(matches).filter(|found| found.len() != lines.len())
     }
@@ -171,12 +244,14 @@ impl LineMap {
     /// The line itself, or the new line in its hunk that is most like it.
     fn counterpart(&self, old: &Version, new: &Version, line: usize) -> Option<usize> {
         let Some((removed, added)) = self.hunk_at(line) else {
-            return Some(self.nearest(line))
-                .filter(|_| self.is_anchored(old, new, line) || self.is_between_replacements(line));
+            return Some(self.nearest(line)).filter(|_| {
+                self.is_anchored(old, new, line) || self.is_between_replacements(line)
+            });
         };
         let alike = |text: &str| words::overlap(words::split(old.line(line)), words::split(text));
         let likeness = |other: usize| {
-            let whole = wrapped_statement(new, other..added.end).map_or(0.0, |lines| alike(new.slice(lines)));
+            let whole = wrapped_statement(new, other..added.end)
+                .map_or(0.0, |lines| alike(new.slice(lines)));
             whole.max(alike(new.line(other)))
         };
         let aligned = added.start + (line - removed.start);
@@ -184,9 +259,20 @@ impl LineMap {
             .clone()
             .take(2000)
             .filter(|&other| new.keys()[other] != BLANK)
-            .map(|other| (likeness(other) - 0.0001 * other.abs_diff(aligned) as f32, other));
-        let best = scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(score, _)| score >= 0.5).map(|(_, other)| other);
-        best.or((removed.len() == added.len() && removed.len() <= 2 && new.keys()[aligned] != BLANK).then_some(aligned))
+            .map(|other| {
+                (
+                    likeness(other) - 0.0001 * other.abs_diff(aligned) as f32,
+                    other,
+                )
+            });
+        let best = scored
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .filter(|&(score, _)| score >= 0.5)
+            .map(|(_, other)| other);
+        best.or((removed.len() == added.len()
+            && removed.len() <= 2
+            && new.keys()[aligned] != BLANK)
+            .then_some(aligned))
     }
 
     /// Whether the nearest hunks on both sides of an unchanged line replace line for line.
@@ -200,10 +286,15 @@ impl LineMap {
 
 /// The first of `lines` up to the line that closes its bracket, as a formatter breaks a statement that grew too long.
 fn wrapped_statement(version: &Version, lines: Range<usize>) -> Option<Range<usize>> {
-    let opener = Some(version.line(lines.start)).filter(|line| line.trim_end().ends_with(['(', '[']))?;
+    let opener =
+        Some(version.line(lines.start)).filter(|line| line.trim_end().ends_with(['(', '[']))?;
     let is_outside = |line: &usize| indent_of(version.line(*line)) <= indent_of(opener);
     let closer = lines.clone().skip(1).take(LONGEST_WRAP).find(is_outside)?;
-    version.line(closer).trim_start().starts_with([')', ']']).then(|| lines.start..closer + 1)
+    version
+        .line(closer)
+        .trim_start()
+        .starts_with([')', ']'])
+        .then(|| lines.start..closer + 1)
 }
 
 /// The single place in `new` that has these lines, told by their own text or else by their surroundings.
@@ -217,19 +308,34 @@ pub fn find_block(
 ) -> Option<Range<usize>> {
     new.positions(&old.keys()[lines.clone()]).next()?;
     let mut found = None;
-    for (above, below) in [(0, 0), (1, 1), (2, 2), (2, 0), (0, 2), (4, 4), (4, 0), (0, 4), (8, 0), (0, 8)] {
+    for (above, below) in [
+        (0, 0),
+        (1, 1),
+        (2, 2),
+        (2, 0),
+        (0, 2),
+        (4, 4),
+        (4, 0),
+        (0, 4),
+        (8, 0),
+        (0, 8),
+    ] {
         let window = lines.start.saturating_sub(above)..(lines.end + below).min(old.length());
         let block = &old.keys()[window.clone()];
         // Context beyond a blank line is the next function's, and it moves on its own.
-        let is_own = |context: Range<usize>| above == below || !old.keys()[context].contains(&BLANK);
+        let is_own =
+            |context: Range<usize>| above == below || !old.keys()[context].contains(&BLANK);
         if old.is_distinctive(window.clone())
             && is_own(window.start..lines.start)
             && is_own(lines.end..window.end)
             && only(old.positions(block)).is_some()
         {
             found = found.or_else(|| {
-                only(new.positions(block).filter(|&at| is_new(&(at..at + block.len()))))
-                    .map(|at| at + lines.start - window.start)
+                only(
+                    new.positions(block)
+                        .filter(|&at| is_new(&(at..at + block.len()))),
+                )
+                .map(|at| at + lines.start - window.start)
             });
         }
     }

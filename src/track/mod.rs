@@ -68,7 +68,12 @@ pub struct Versions {
 
 impl<'a> Tracker<'a> {
     pub fn new(snapshot: &'a Snapshot, lock: &'a Lock, shared: &'a Versions) -> Self {
-        Self { snapshot, lock, shared, reads: Mutex::default() }
+        Self {
+            snapshot,
+            lock,
+            shared,
+            reads: Mutex::default(),
+        }
     }
 
     /// The verdict on each of a file's citations that is `wanted`; `None` for one that proves to be no citation.
@@ -81,14 +86,21 @@ impl<'a> Tracker<'a> {
     ) -> Vec<Option<Tracked>> {
         // Continuations of one file or range are evidence for each other, so they are judged together whichever are wanted.
         let asked = || citations.iter().filter(|citation| wanted(citation));
-        let files: FxHashSet<&str> = asked().map(|citation| paths::name(&citation.file.path)).collect();
+        let files: FxHashSet<&str> = asked()
+            .map(|citation| paths::name(&citation.file.path))
+            .collect();
         let ranges: FxHashSet<Lines> = asked().map(|citation| citation.lines).collect();
         let is_live = |citation: &Citation| {
             (files.contains(paths::name(&citation.file.path)) || ranges.contains(&citation.lines))
                 && (!citation.is_doubtful()
-                    || !self.candidates(Moment::Now, doc, &citation.file).unwrap_or_default().is_empty())
+                    || !self
+                        .candidates(Moment::Now, doc, &citation.file)
+                        .unwrap_or_default()
+                        .is_empty())
         };
-        let live: Vec<usize> = (0..citations.len()).filter(|&index| is_live(&citations[index])).collect();
+        let live: Vec<usize> = (0..citations.len())
+            .filter(|&index| is_live(&citations[index]))
+            .collect();
         let pins = self.lock.pins_for(doc, citations, &self.snapshot.files);
         let mut verdicts = vec![None; citations.len()];
         let mut open = Vec::new();
@@ -113,16 +125,19 @@ impl<'a> Tracker<'a> {
             .zip(citations)
             .filter(|(_, citation)| !wanted(citation))
             .for_each(|(verdict, _)| *verdict = None);
-        for (tracked, citation) in
-            verdicts.iter_mut().zip(citations).filter_map(|(tracked, citation)| Some((tracked.as_mut()?, citation)))
+        for (tracked, citation) in verdicts
+            .iter_mut()
+            .zip(citations)
+            .filter_map(|(tracked, citation)| Some((tracked.as_mut()?, citation)))
         {
             let text = tracked
                 .source
                 .as_ref()
                 .filter(|_| tracked.verdict.is_stale())
                 .and_then(|source| self.snapshot.text(&source.place.path).ok());
-            tracked.instead =
-                text.map(|text| anchor::excerpt(text.line(citation.lines.start))).filter(|line| !line.is_empty());
+            tracked.instead = text
+                .map(|text| anchor::excerpt(text.line(citation.lines.start)))
+                .filter(|line| !line.is_empty());
         }
         verdicts
     }
@@ -132,27 +147,38 @@ impl<'a> Tracker<'a> {
     }
 
     fn blob(&self, id: ObjectId) -> Result<Arc<Version>, Missing> {
-        self.shared.blobs.get(id, || Ok(Arc::new(Version::new(Arc::new(self.history()?.text(id)?)))))
+        self.shared.blobs.get(id, || {
+            Ok(Arc::new(Version::new(Arc::new(self.history()?.text(id)?))))
+        })
     }
 
     fn current(&self, path: &str) -> Option<Arc<Version>> {
         self.note(Read::File(path.to_owned()));
-        self.shared
-            .current
-            .get(path.to_owned(), || self.snapshot.text(path).ok().map(|text| Arc::new(Version::new(text))))
+        self.shared.current.get(path.to_owned(), || {
+            self.snapshot
+                .text(path)
+                .ok()
+                .map(|text| Arc::new(Version::new(text)))
+        })
     }
 
     /// A file as it was at some moment, if it existed then.
     fn version(&self, moment: Moment<'a>, path: &str) -> Result<Option<Arc<Version>>, Missing> {
         match moment {
-            Moment::Commit(commit) => self.history()?.file(commit, path)?.map(|id| self.blob(id)).transpose(),
+            Moment::Commit(commit) => self
+                .history()?
+                .file(commit, path)?
+                .map(|id| self.blob(id))
+                .transpose(),
             Moment::Now => Ok(self.current(path)),
         }
     }
 
     fn earlier_forms(&self, commit: &'a Commit) -> Vec<&'a Commit> {
         self.note(Read::Reflog(commit.id));
-        self.history().map(|history| history.earlier_forms(commit)).unwrap_or_default()
+        self.history()
+            .map(|history| history.earlier_forms(commit))
+            .unwrap_or_default()
     }
 
     /// The commit before a moment.
@@ -164,6 +190,8 @@ impl<'a> Tracker<'a> {
     }
 
     fn map(&self, old: &Version, new: &Version) -> Arc<LineMap> {
-        self.shared.maps.get((old.id, new.id), || Arc::new(LineMap::new(old, new)))
+        self.shared
+            .maps
+            .get((old.id, new.id), || Arc::new(LineMap::new(old, new)))
     }
 }

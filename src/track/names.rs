@@ -33,14 +33,20 @@ pub fn is_on(version: &Version, lines: &Range<usize>, name: &str) -> bool {
 
 pub fn fit(version: &Version, lines: &Range<usize>, name: &str) -> Fit {
     if is_on(version, lines, name) {
-        let is_preface =
-            |line: &usize| version.is_blank(*line) || pattern!(r"^\s*(@|#|//|/\*|\*)").is_match(version.line(*line));
+        let is_preface = |line: &usize| {
+            version.is_blank(*line)
+                || pattern!(r"^\s*(@|#|//|/\*|\*)").is_match(version.line(*line))
+        };
         let first = lines
             .clone()
             .take_while(|&line| line < version.length())
             .find(|line| !is_preface(line))
             .unwrap_or(lines.start);
-        if holds(version.slice(lines.start..first + 1), name) { Fit::OnFirstLine } else { Fit::Within }
+        if holds(version.slice(lines.start..first + 1), name) {
+            Fit::OnFirstLine
+        } else {
+            Fit::Within
+        }
     } else if lines.start < version.length()
         && (encloses(version, lines.start, name) || is_adjacent(version, lines, name))
     {
@@ -54,9 +60,11 @@ pub fn fit(version: &Version, lines: &Range<usize>, name: &str) -> Fit {
 
 /// Whether the name is in the header of a block that holds the line.
 pub fn encloses(version: &Version, line: usize, name: &str) -> bool {
-    let inner =
-        (line..version.length()).find(|&index| !version.is_blank(index)).map_or("", |index| version.line(index));
-    let is_decorator = |text: &&str| text.trim_start().starts_with('@') || text.trim_start().starts_with("#[");
+    let inner = (line..version.length())
+        .find(|&index| !version.is_blank(index))
+        .map_or("", |index| version.line(index));
+    let is_decorator =
+        |text: &&str| text.trim_start().starts_with('@') || text.trim_start().starts_with("#[");
     if is_decorator(&inner)
         && (line..version.length())
             .map(|index| version.line(index))
@@ -74,7 +82,8 @@ pub fn encloses(version: &Version, line: usize, name: &str) -> bool {
                 return true;
             }
             // `) -> Result {` is the end of a header that began further up.
-            indent = indent_of(text) + usize::from(closes(text) && text.trim_end().ends_with(['{', ':']));
+            indent = indent_of(text)
+                + usize::from(closes(text) && text.trim_end().ends_with(['{', ':']));
         }
     }
     false
@@ -84,10 +93,17 @@ pub fn encloses(version: &Version, line: usize, name: &str) -> bool {
 fn is_adjacent(version: &Version, lines: &Range<usize>, name: &str) -> bool {
     let is_content = |line: &usize| !version.is_blank(*line);
     let is_preface = |line: &usize| pattern!(r"^\s*(@|#|//|/\*|\*)").is_match(version.line(*line));
-    let preface = (lines.end - 1..).take_while(is_content).take_while(is_preface).count();
+    let preface = (lines.end - 1..)
+        .take_while(is_content)
+        .take_while(is_preface)
+        .count();
     let below = (lines.end..lines.end + preface.max(2)).take_while(is_content);
-    let above = (lines.start.saturating_sub(2)..lines.start).rev().take_while(is_content);
-    below.chain(above).any(|line| has_word(version.line(line), name))
+    let above = (lines.start.saturating_sub(2)..lines.start)
+        .rev()
+        .take_while(is_content);
+    below
+        .chain(above)
+        .any(|line| has_word(version.line(line), name))
 }
 
 pub fn defines(line: &str, name: &str) -> bool {

@@ -31,15 +31,20 @@ fn is_absolute(path: &str) -> bool {
 
 /// The files, among those of the right base name, that a written path can mean.
 fn fitting(named: &[String], doc: &str, written: &str) -> Vec<String> {
-    let exactly = |path: Option<String>| path.filter(|path| named.contains(path)).map(|path| vec![path]);
+    let exactly = |path: Option<String>| {
+        path.filter(|path| named.contains(path))
+            .map(|path| vec![path])
+    };
     let written = written.replace('\\', "/");
     let beside_doc = paths::join(paths::folder(doc), &written);
     if is_absolute(&written) {
         let is_installed =
             pattern!(r"^/(usr|etc|lib|opt/homebrew)/|/(site-packages|dist-packages|node_modules|\.cargo|go/pkg)/")
                 .is_match(&written);
-        let longest =
-            named.iter().filter(|path| !is_installed && paths::ends_with(&written, path)).max_by_key(|path| path.len());
+        let longest = named
+            .iter()
+            .filter(|path| !is_installed && paths::ends_with(&written, path))
+            .max_by_key(|path| path.len());
         return longest.cloned().into_iter().collect();
     }
     if written.starts_with("../") {
@@ -47,19 +52,31 @@ fn fitting(named: &[String], doc: &str, written: &str) -> Vec<String> {
     }
     // Documents refer to their neighbours by name. For code, the nearest file would be a guess.
     let may_be_relative = written.starts_with("./") || Scope::is_markdown(&written);
-    let tail = written.rsplit(".../").next().unwrap_or(&written).trim_start_matches("./");
+    let tail = written
+        .rsplit(".../")
+        .next()
+        .unwrap_or(&written)
+        .trim_start_matches("./");
     exactly(beside_doc.filter(|_| may_be_relative))
         .or_else(|| exactly(Some(tail.to_owned())))
-        .unwrap_or_else(|| named.iter().filter(|path| paths::ends_with(path, tail)).cloned().collect())
+        .unwrap_or_else(|| {
+            named
+                .iter()
+                .filter(|path| paths::ends_with(path, tail))
+                .cloned()
+                .collect()
+        })
 }
 
 /// Whether a path as written still leads a reader to `path`.
 pub fn leads_to(file: &FileName, doc: &str, path: &str) -> bool {
     match &file.link {
         Some((target, _)) => link_targets(doc, target).any(|target| target == path),
-        None => {
-            file.wider.iter().chain([&file.path]).any(|written| !fitting(&[path.to_owned()], doc, written).is_empty())
-        }
+        None => file
+            .wider
+            .iter()
+            .chain([&file.path])
+            .any(|written| !fitting(&[path.to_owned()], doc, written).is_empty()),
     }
 }
 
@@ -76,21 +93,37 @@ impl<'a> Tracker<'a> {
                 self.note(Read::Name(name.to_owned()));
                 Ok(self.snapshot.files.named(name).map(str::to_owned).collect())
             }
-            Moment::Commit(commit) if written.contains('/') && self.history()?.file(commit, written)?.is_some() => {
+            Moment::Commit(commit)
+                if written.contains('/') && self.history()?.file(commit, written)?.is_some() =>
+            {
                 Ok(vec![written.to_owned()])
             }
-            Moment::Commit(commit) => {
-                Ok(self.history()?.files(commit, Some(name))?.into_iter().map(|(path, _)| path).collect())
-            }
+            Moment::Commit(commit) => Ok(self
+                .history()?
+                .files(commit, Some(name))?
+                .into_iter()
+                .map(|(path, _)| path)
+                .collect()),
         }
     }
 
-    pub(super) fn candidates(&self, moment: Moment<'a>, doc: &str, file: &FileName) -> Result<Vec<String>, Missing> {
+    pub(super) fn candidates(
+        &self,
+        moment: Moment<'a>,
+        doc: &str,
+        file: &FileName,
+    ) -> Result<Vec<String>, Missing> {
         if let Some((target, _)) = &file.link {
             let named = self.named(moment, paths::name(target))?;
             let linked = link_targets(doc, target).find(|path| named.contains(path));
             return Ok(linked.map_or_else(
-                || if is_absolute(target) { fitting(&named, doc, target) } else { Vec::new() },
+                || {
+                    if is_absolute(target) {
+                        fitting(&named, doc, target)
+                    } else {
+                        Vec::new()
+                    }
+                },
                 |path| vec![path],
             ));
         }
@@ -119,21 +152,36 @@ impl<'a> Tracker<'a> {
         }
         if found.len() > 1 {
             let all = found.clone();
-            narrow(&mut found, |path| Ok(is_spelled_out(text.as_str(), path, &all)))?;
-            narrow(&mut found, |path| Ok(self.support(moment, path, citation, &lines)? >= Fit::Around))?;
-            narrow(&mut found, |path| Ok(self.support(moment, path, citation, &lines)? >= Fit::Elsewhere))?;
+            narrow(&mut found, |path| {
+                Ok(is_spelled_out(text.as_str(), path, &all))
+            })?;
+            narrow(&mut found, |path| {
+                Ok(self.support(moment, path, citation, &lines)? >= Fit::Around)
+            })?;
+            narrow(&mut found, |path| {
+                Ok(self.support(moment, path, citation, &lines)? >= Fit::Elsewhere)
+            })?;
             narrow(&mut found, |path| self.is_long_enough(moment, path, &lines))?;
         }
         match &found[..] {
-            [path] if citation.is_continuation => self.settle_continuation(moment, doc, citation, path, inherited),
+            [path] if citation.is_continuation => {
+                self.settle_continuation(moment, doc, citation, path, inherited)
+            }
             [path] => Ok(Resolution::File(path.clone())),
             [] => Ok(Resolution::Nothing),
             _ => Ok(Resolution::Several(found)),
         }
     }
 
-    fn is_long_enough(&self, moment: Moment<'a>, path: &str, lines: &Range<usize>) -> Result<bool, Missing> {
-        Ok(self.version(moment, path)?.is_some_and(|version| version.length() >= lines.end))
+    fn is_long_enough(
+        &self,
+        moment: Moment<'a>,
+        path: &str,
+        lines: &Range<usize>,
+    ) -> Result<bool, Missing> {
+        Ok(self
+            .version(moment, path)?
+            .is_some_and(|version| version.length() >= lines.end))
     }
 
     /// How well the name and the code quoted beside a citation fit its lines in one file.
@@ -144,9 +192,20 @@ impl<'a> Tracker<'a> {
         citation: &Citation,
         lines: &Range<usize>,
     ) -> Result<Fit, Missing> {
-        let Some(version) = self.version(moment, path)? else { return Ok(Fit::Foreign) };
-        let by_hint = citation.hints.iter().any(|hint| names::is_on(&version, lines, hint)).then_some(Fit::Within);
-        Ok(citation.name.as_ref().map(|name| names::fit(&version, lines, name)).max(by_hint).unwrap_or(Fit::Foreign))
+        let Some(version) = self.version(moment, path)? else {
+            return Ok(Fit::Foreign);
+        };
+        let by_hint = citation
+            .hints
+            .iter()
+            .any(|hint| names::is_on(&version, lines, hint))
+            .then_some(Fit::Within);
+        Ok(citation
+            .name
+            .as_ref()
+            .map(|name| names::fit(&version, lines, name))
+            .max(by_hint)
+            .unwrap_or(Fit::Foreign))
     }
 
     /// A continuation means the file last named, unless the evidence says that the writer had an earlier one in mind.
@@ -169,26 +228,36 @@ impl<'a> Tracker<'a> {
             }
         }
         if let Some((path, _)) = rivals.iter().find(|(_, naming)| *naming == Naming::Perhaps) {
-            return Ok(Resolution::Several(vec![path.clone(), last_named.to_owned()]));
+            return Ok(Resolution::Several(vec![
+                path.clone(),
+                last_named.to_owned(),
+            ]));
         }
         let has_name = |path: &str| -> Result<bool, Missing> {
             let version = self.version(moment, path)?;
-            Ok(version.zip(citation.name.as_ref()).is_none_or(|(version, name)| has_word(version.text.as_str(), name)))
+            Ok(version
+                .zip(citation.name.as_ref())
+                .is_none_or(|(version, name)| has_word(version.text.as_str(), name)))
         };
         let is_at_home = has_name(last_named)?;
         if is_at_home && self.support(moment, last_named, citation, &lines)? >= Fit::Around {
             return Ok(Resolution::File(last_named.to_owned()));
         }
         let is_far = citation.span.start.saturating_sub(citation.file.span.end) > SAME_BREATH;
-        let is_blank =
-            self.version(moment, last_named)?.is_some_and(|version| version.slice(lines.clone()).trim().is_empty());
-        let (mut fitting, mut supported, mut is_in_doubt) =
-            (Vec::new(), Vec::new(), !is_at_home && (is_far || !rivals.is_empty()));
+        let is_blank = self
+            .version(moment, last_named)?
+            .is_some_and(|version| version.slice(lines.clone()).trim().is_empty());
+        let (mut fitting, mut supported, mut is_in_doubt) = (
+            Vec::new(),
+            Vec::new(),
+            !is_at_home && (is_far || !rivals.is_empty()),
+        );
         for (path, naming) in rivals {
             if self.is_long_enough(moment, &path, &lines)? {
                 if inherited == Some(&path)
                     || (has_name(&path)?
-                        && (!is_at_home || self.support(moment, &path, citation, &lines)? >= Fit::Around))
+                        && (!is_at_home
+                            || self.support(moment, &path, citation, &lines)? >= Fit::Around))
                 {
                     supported.push(path.clone());
                 }
@@ -227,7 +296,10 @@ impl<'a> Tracker<'a> {
             },
         };
         for commit in history.first_parents(start).take(LOOK_BACK) {
-            let mut changes = history.changes(Step { commit, parent: 0 }).unwrap_or_default().iter();
+            let mut changes = history
+                .changes(Step { commit, parent: 0 })
+                .unwrap_or_default()
+                .iter();
             if changes.any(|change| {
                 change.new.is_none()
                     && paths::name(&change.path) == paths::name(&file.path)
@@ -241,9 +313,15 @@ impl<'a> Tracker<'a> {
 }
 
 /// Keeps the paths that pass a test, unless none does.
-fn narrow(paths: &mut Vec<String>, passes: impl Fn(&str) -> Result<bool, Missing>) -> Result<(), Missing> {
+fn narrow(
+    paths: &mut Vec<String>,
+    passes: impl Fn(&str) -> Result<bool, Missing>,
+) -> Result<(), Missing> {
     if paths.len() > 1 {
-        let verdicts = paths.iter().map(|path| passes(path)).collect::<Result<Vec<_>, _>>()?;
+        let verdicts = paths
+            .iter()
+            .map(|path| passes(path))
+            .collect::<Result<Vec<_>, _>>()?;
         let mut verdict = verdicts.iter();
         paths.retain(|_| verdict.next() == Some(&true) || !verdicts.contains(&true));
     }
@@ -252,8 +330,16 @@ fn narrow(paths: &mut Vec<String>, passes: impl Fn(&str) -> Result<bool, Missing
 
 /// Whether the document somewhere writes enough of `path` to tell it from the others.
 fn is_spelled_out(text: &str, path: &str, all: &[String]) -> bool {
-    let mut suffixes = path.rmatch_indices('/').map(|(at, _)| &path[at + 1..]).chain([path]);
-    let telling = suffixes.find(|suffix| all.iter().filter(|other| paths::ends_with(other, suffix)).count() == 1);
+    let mut suffixes = path
+        .rmatch_indices('/')
+        .map(|(at, _)| &path[at + 1..])
+        .chain([path]);
+    let telling = suffixes.find(|suffix| {
+        all.iter()
+            .filter(|other| paths::ends_with(other, suffix))
+            .count()
+            == 1
+    });
     telling.is_some_and(|suffix| {
         text.match_indices(suffix)
             .any(|(at, _)| !text[..at].ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c)))

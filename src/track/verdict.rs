@@ -127,12 +127,19 @@ impl Tracked {
     }
 
     pub(super) fn doubted(self, doubt: Doubt) -> Self {
-        Self { verdict: Verdict::Suspect, doubt: Some(doubt), ..self }
+        Self {
+            verdict: Verdict::Suspect,
+            doubt: Some(doubt),
+            ..self
+        }
     }
 
     /// For a doubt that is no reason to look at a citation that seems right, and is one not to repair it.
     pub(super) fn doubted_if_stale(self, doubt: Doubt) -> Self {
-        if matches!(self.verdict, Verdict::Moved | Verdict::Changed | Verdict::Gone) {
+        if matches!(
+            self.verdict,
+            Verdict::Moved | Verdict::Changed | Verdict::Gone
+        ) {
             self.doubted(doubt)
         } else {
             self
@@ -141,22 +148,38 @@ impl Tracked {
 
     /// The place of the very lines that were cited, if they are certainly still there.
     pub fn intact_place(&self) -> Option<&Place> {
-        self.now.as_ref().filter(|_| matches!(self.verdict, Verdict::Fresh | Verdict::Moved))
+        self.now
+            .as_ref()
+            .filter(|_| matches!(self.verdict, Verdict::Fresh | Verdict::Moved))
     }
 
     /// Which version the verdict rests on, and why that one.
     pub fn basis(&self) -> Option<String> {
-        let version =
-            self.source.as_ref().and_then(|source| source.commit).map_or("the work tree".to_owned(), ObjectId::short);
+        let version = self
+            .source
+            .as_ref()
+            .and_then(|source| source.commit)
+            .map_or("the work tree".to_owned(), ObjectId::short);
         Some(match self.evidence? {
             Basis::Pin => "pinned in roadmap.lock".to_owned(),
             Basis::Reflog => {
-                format!("written against {version} (the reflog's form of its commit before a rebase or amend)")
+                format!(
+                    "written against {version} (the reflog's form of its commit before a rebase or amend)"
+                )
             }
             Basis::Name => format!("written against {version} (by the name beside it)"),
-            Basis::Dates => format!("probably written against {version} (by its commit's author date)"),
-            Basis::Commit if self.doubt == Some(Doubt::OlderVersion) => format!("perhaps written against {version}"),
-            Basis::Commit if self.source.as_ref().is_some_and(|source| source.commit.is_some()) => {
+            Basis::Dates => {
+                format!("probably written against {version} (by its commit's author date)")
+            }
+            Basis::Commit if self.doubt == Some(Doubt::OlderVersion) => {
+                format!("perhaps written against {version}")
+            }
+            Basis::Commit
+                if self
+                    .source
+                    .as_ref()
+                    .is_some_and(|source| source.commit.is_some()) =>
+            {
                 format!("written against {version} (the commit that brought it)")
             }
             Basis::Commit => "written against the work tree (it is not committed yet)".to_owned(),

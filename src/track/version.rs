@@ -34,7 +34,11 @@ fn key(line: &str, buffer: &mut Vec<u8>) -> u64 {
     if has_digit && let std::borrow::Cow::Owned(masked) = mask_numbers(line) {
         return xxh3_64(squeeze(&masked).as_bytes());
     }
-    if length == 0 { BLANK } else { xxh3_64(&buffer[..length]) }
+    if length == 0 {
+        BLANK
+    } else {
+        xxh3_64(&buffer[..length])
+    }
 }
 
 pub fn squeeze(text: &str) -> String {
@@ -43,21 +47,30 @@ pub fn squeeze(text: &str) -> String {
 
 impl Version {
     pub fn new(text: Arc<Text>) -> Self {
-        Self { id: xxh3_64(text.as_str().as_bytes()), text, keys: OnceLock::new(), counts: OnceLock::new() }
+        Self {
+            id: xxh3_64(text.as_str().as_bytes()),
+            text,
+            keys: OnceLock::new(),
+            counts: OnceLock::new(),
+        }
     }
 
     /// Lines have the same key if they differ only in white space and in the numbers of citations.
     pub fn keys(&self) -> &[u64] {
         self.keys.get_or_init(|| {
             let mut buffer = Vec::new();
-            (1..=self.text.line_count()).map(|line| key(self.text.line(line), &mut buffer)).collect()
+            (1..=self.text.line_count())
+                .map(|line| key(self.text.line(line), &mut buffer))
+                .collect()
         })
     }
 
     /// The keys of a few lines, without working out the rest.
     pub fn keys_of(&self, lines: Range<usize>) -> Vec<u64> {
         let mut buffer = Vec::new();
-        lines.map(|index| key(self.line(index), &mut buffer)).collect()
+        lines
+            .map(|index| key(self.line(index), &mut buffer))
+            .collect()
     }
 
     /// A line past the end is blank.
@@ -73,8 +86,10 @@ impl Version {
     pub fn find_once(&self, lines: &str) -> Option<usize> {
         let source = self.text.as_str().as_bytes();
         let at = only(memchr::memmem::find_iter(source, lines))?;
-        let is_whole =
-            (at == 0 || source[at - 1] == b'\n') && source.get(at + lines.len()).is_none_or(|&next| next == b'\n');
+        let is_whole = (at == 0 || source[at - 1] == b'\n')
+            && source
+                .get(at + lines.len())
+                .is_none_or(|&next| next == b'\n');
         is_whole.then(|| memchr::memchr_iter(b'\n', &source[..at]).count())
     }
 
@@ -90,8 +105,11 @@ impl Version {
 
     pub fn count(&self, key: u64) -> u32 {
         let counts = self.counts.get_or_init(|| {
-            let mut counts = FxHashMap::with_capacity_and_hasher(self.keys().len(), Default::default());
-            self.keys().iter().for_each(|&key| *counts.entry(key).or_default() += 1);
+            let mut counts =
+                FxHashMap::with_capacity_and_hasher(self.keys().len(), Default::default());
+            self.keys()
+                .iter()
+                .for_each(|&key| *counts.entry(key).or_default() += 1);
             counts
         });
         counts.get(&key).copied().unwrap_or(0)
@@ -100,14 +118,26 @@ impl Version {
     /// Whether a line has words, and is the only one like it.
     pub fn is_landmark(&self, index: usize) -> bool {
         self.line(index).contains(char::is_alphanumeric)
-            && self.keys().iter().filter(|&&key| key == self.keys()[index]).nth(1).is_none()
+            && self
+                .keys()
+                .iter()
+                .filter(|&&key| key == self.keys()[index])
+                .nth(1)
+                .is_none()
     }
 
     /// Whether these lines say enough that finding them again is no coincidence. `return None` does not.
     pub fn is_distinctive(&self, lines: Range<usize>) -> bool {
         let text = self.slice(lines);
-        text.chars().filter(|c| !c.is_whitespace()).nth(12).is_some()
-            && text.chars().filter(|c| c.is_alphanumeric()).nth(5).is_some()
+        text.chars()
+            .filter(|c| !c.is_whitespace())
+            .nth(12)
+            .is_some()
+            && text
+                .chars()
+                .filter(|c| c.is_alphanumeric())
+                .nth(5)
+                .is_some()
     }
 
     /// Each index at which `block` begins.
@@ -121,7 +151,14 @@ impl Version {
 
     /// How much of their content two versions share, from 0 to 1.
     pub fn likeness(&self, other: &Self) -> f32 {
-        let content = |version: &Self| version.keys().iter().copied().filter(|&key| key != BLANK).collect::<Vec<_>>();
+        let content = |version: &Self| {
+            version
+                .keys()
+                .iter()
+                .copied()
+                .filter(|&key| key != BLANK)
+                .collect::<Vec<_>>()
+        };
         crate::text::words::overlap(content(self), content(other))
     }
 }

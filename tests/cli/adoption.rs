@@ -8,8 +8,14 @@ fn since_reports_what_the_branch_made_stale_in_documents_it_did_not_touch() {
     repo.git("switch -q -c topic");
     repo.exits(0, "check --since main");
     repo.commit(&[("src/sync.py", &sync(1))]);
-    assert_eq!(rows(&repo.json("check --since main")["findings"], "rule line"), ["moved-ref 3"]);
-    assert_has(&repo.exits(2, "check --since trunk").err, &["no commit `trunk`"]);
+    assert_eq!(
+        rows(&repo.json("check --since main")["findings"], "rule line"),
+        ["moved-ref 3"]
+    );
+    assert_has(
+        &repo.exits(2, "check --since trunk").err,
+        &["no commit `trunk`"],
+    );
 }
 
 // EC-CI-2
@@ -19,7 +25,10 @@ fn the_baseline_holds_while_lines_move_and_lets_new_findings_through() {
     repo.exits(0, "check --write-baseline");
     repo.replace(SPEC, "# Notes app", "# Notes app\n\nA new paragraph.");
     repo.write("src/sync.py", sync(9));
-    assert_has(&repo.exits(0, "check --strict").out, &["2 findings in the baseline"]);
+    assert_has(
+        &repo.exits(0, "check --strict").out,
+        &["2 findings in the baseline"],
+    );
     repo.replace(SPEC, "[ ] EC-UI-1", "[x] EC-UI-1");
     assert_eq!(repo.rules(), ["done-before-dependency", "unproven-done"]);
 }
@@ -28,18 +37,29 @@ fn the_baseline_holds_while_lines_move_and_lets_new_findings_through() {
 #[test]
 fn a_baseline_of_format_version_1_is_read_and_a_newer_one_is_refused() {
     let repo = project();
-    repo.write("roadmap-baseline.yaml", include_str!("../fixtures/baseline-v1"));
+    repo.write(
+        "roadmap-baseline.yaml",
+        include_str!("../fixtures/baseline-v1"),
+    );
     repo.exits(0, "check --strict");
     repo.replace("roadmap-baseline.yaml", "version: 1", "version: 2");
-    assert_has(&repo.exits(2, "check --write-baseline").err, &["version 2", "upgrade"]);
+    assert_has(
+        &repo.exits(2, "check --write-baseline").err,
+        &["version 2", "upgrade"],
+    );
 }
 
 // EC-CI-3
 #[test]
 fn a_comment_silences_one_rule_in_one_place() {
-    let items =
-        ["[x] EC-A-1 — a <!-- roadmap: ignore unproven-done -->", "[x] EC-A-2 — b <!-- roadmap: ignore gone-ref -->"];
-    let repo = Repo::with(&[(SPEC, &spec(&items)), ("up.py", "# roadmap: ignore orphan-mention\n# EC-A-9\n")]);
+    let items = [
+        "[x] EC-A-1 — a <!-- roadmap: ignore unproven-done -->",
+        "[x] EC-A-2 — b <!-- roadmap: ignore gone-ref -->",
+    ];
+    let repo = Repo::with(&[
+        (SPEC, &spec(&items)),
+        ("up.py", "# roadmap: ignore orphan-mention\n# EC-A-9\n"),
+    ]);
     assert_eq!(repo.findings("rule line"), ["unproven-done 5"]);
     repo.replace(SPEC, "gone-ref", "unproven-dome");
     assert_has(&repo.run("check").out, &["did you mean `unproven-done`"]);
@@ -49,7 +69,14 @@ fn a_comment_silences_one_rule_in_one_place() {
 #[test]
 fn init_overwrites_nothing_and_adds_a_spec_only_where_there_is_none() {
     let bare = Repo::empty();
-    assert_has(&bare.exits(0, "init").out, &["Wrote roadmap.yaml", "Wrote specs/roadmap.md", "fetch-depth: 0"]);
+    assert_has(
+        &bare.exits(0, "init").out,
+        &[
+            "Wrote roadmap.yaml",
+            "Wrote specs/roadmap.md",
+            "fetch-depth: 0",
+        ],
+    );
     bare.exits(0, "check --strict");
     let repo = project();
     repo.commit(&[("roadmap.yaml", "ids: [REQ]\n")]);
@@ -62,7 +89,13 @@ fn init_overwrites_nothing_and_adds_a_spec_only_where_there_is_none() {
 fn github_annotations_are_escaped() {
     let repo = Repo::with(&[("100%, really.md", "- [x] EC-A-1 — a\n")]);
     let out = repo.exits(1, "check --format github").out;
-    assert_has(&out, &["::error file=100%25%2C really.md,line=1,col=7,title=unproven-done::EC-A-1 is ticked", "%0A"]);
+    assert_has(
+        &out,
+        &[
+            "::error file=100%25%2C really.md,line=1,col=7,title=unproven-done::EC-A-1 is ticked",
+            "%0A",
+        ],
+    );
 }
 
 // EC-CI-6
@@ -71,18 +104,27 @@ fn sarif_has_help_fixes_and_fingerprints_that_hold_while_lines_move() {
     let repo = citing("See sync.py:8.\n");
     repo.commit(&[("src/sync.py", &sync(5))]);
     let sarif = || {
-        serde_json::from_str::<serde_json::Value>(&repo.exits(1, "check --format sarif").out).unwrap()["runs"][0].take()
+        serde_json::from_str::<serde_json::Value>(&repo.exits(1, "check --format sarif").out)
+            .unwrap()["runs"][0]
+            .take()
     };
     let run = sarif();
     let replacement = &run["results"][0]["fixes"][0]["artifactChanges"][0]["replacements"];
     assert_eq!(
-        rows(replacement, "deletedRegion/startColumn deletedRegion/endColumn insertedContent/text"),
+        rows(
+            replacement,
+            "deletedRegion/startColumn deletedRegion/endColumn insertedContent/text"
+        ),
         ["13 14 13"]
     );
-    let rule = &run["tool"]["driver"]["rules"][run["results"][0]["ruleIndex"].as_u64().unwrap() as usize];
+    let rule =
+        &run["tool"]["driver"]["rules"][run["results"][0]["ruleIndex"].as_u64().unwrap() as usize];
     assert_has(&rule.to_string(), &["moved-ref", "roadmap fix"]);
     repo.replace("notes.md", "See", "# Title\n\nSee");
-    assert_eq!(rows(&sarif()["results"], "partialFingerprints"), rows(&run["results"], "partialFingerprints"));
+    assert_eq!(
+        rows(&sarif()["results"], "partialFingerprints"),
+        rows(&run["results"], "partialFingerprints")
+    );
 }
 
 // EC-CI-7
@@ -98,7 +140,10 @@ fn help_needs_no_repository() {
     ] {
         assert_has(&folder.exits(0, command).out, &[expected]);
     }
-    assert_has(&folder.exits(2, "explain moved").err, &["did you mean `moved-ref`"]);
+    assert_has(
+        &folder.exits(2, "explain moved").err,
+        &["did you mean `moved-ref`"],
+    );
 }
 
 // EC-CI-8
@@ -116,8 +161,20 @@ fn a_closed_pipe_ends_the_output_quietly() {
 fn colour_is_for_terminals_and_no_color_wins() {
     let repo = project();
     let has_colour = |settings: &[&str]| {
-        let output = repo.roadmap("check").envs(settings.iter().map(|name| (name, "1"))).output().unwrap();
+        let output = repo
+            .roadmap("check")
+            .envs(settings.iter().map(|name| (name, "1")))
+            .output()
+            .unwrap();
         output.stdout.contains(&0x1B)
     };
-    assert_eq!([&[][..], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]].map(has_colour), [false, true, false]);
+    assert_eq!(
+        [
+            &[][..],
+            &["CLICOLOR_FORCE"],
+            &["CLICOLOR_FORCE", "NO_COLOR"]
+        ]
+        .map(has_colour),
+        [false, true, false]
+    );
 }

@@ -5,7 +5,12 @@ const CACHE: &str = ".git/roadmap/cache";
 
 #[track_caller]
 fn assert_cache_changes_nothing(repo: &Repo) {
-    for command in ["check --all", "refs --format json", "status --format json", "report --format html"] {
+    for command in [
+        "check --all",
+        "refs --format json",
+        "status --format json",
+        "report --format html",
+    ] {
         let uncached = repo.run(&format!("{command} --no-cache"));
         assert_eq!(repo.run(command), uncached, "{command}, filling the cache");
         assert_eq!(repo.run(command), uncached, "{command}, from the cache");
@@ -24,11 +29,17 @@ fn output_is_the_same_after_edits_rebases_and_branch_switches() {
         &|| repo.replace(SPEC, "[ ] EC-UI-1", "[x] EC-UI-2"),
         &|| {
             repo.git("switch -q -c topic");
-            repo.commit(&[("notes.md", "Parsing is at sync.py:13.\n"), ("src/cli.py", "# EC-UI-2, sync.py:5\n")]);
+            repo.commit(&[
+                ("notes.md", "Parsing is at sync.py:13.\n"),
+                ("src/cli.py", "# EC-UI-2, sync.py:5\n"),
+            ]);
         },
         &|| {
             repo.git("switch -q main");
-            repo.commit(&[("src/sync.py", &sync(2).replace("def login", "LIMIT = 3\ndef login"))]);
+            repo.commit(&[(
+                "src/sync.py",
+                &sync(2).replace("def login", "LIMIT = 3\ndef login"),
+            )]);
         },
         &|| drop(repo.git("rebase -q -X ours main topic")),
         &|| drop(repo.git("reflog expire --expire=now --all")),
@@ -61,7 +72,8 @@ fn a_damaged_unwritable_or_contended_cache_changes_no_result() {
     std::thread::scope(|scope| {
         let commands = [(); 6].map(|()| repo.roadmap("check"));
         let runs = commands.map(|mut command| scope.spawn(move || command.output().unwrap()));
-        runs.into_iter().for_each(|run| assert_eq!(run.join().unwrap().stdout, expected.out.as_bytes()));
+        runs.into_iter()
+            .for_each(|run| assert_eq!(run.join().unwrap().stdout, expected.out.as_bytes()));
     });
 
     let sound = repo.bytes(CACHE);

@@ -21,7 +21,11 @@ fn every_spelling_is_read_and_repaired() {
     assert_eq!(rows(&repo.json("refs")["refs"], "verdict"), ["fresh"; 22]);
     repo.commit(&[("src/sync.py", &sync(20))]);
     repo.exits(0, "fix");
-    let shifted = written.replace('8', "28").replace("12", "32").replace("15", "35").replace("19", "39");
+    let shifted = written
+        .replace('8', "28")
+        .replace("12", "32")
+        .replace("15", "35")
+        .replace("19", "39");
     assert_eq!(repo.read("notes.md"), shifted);
 }
 
@@ -48,7 +52,10 @@ fn each_fate_of_a_line_has_its_verdict() {
     let notes = "- sync.py:1\n- sync.py:15\n- sync.py:2\n- sync.py:8\n- sync.py:900\n- util.py:1\n- requests/api.py:5\n\
                  - `logout` (`exit.py:2`)\n";
     repo.commit(&[("notes.md", notes)]);
-    repo.commit(&[("src/sync.py", &module(0, &["login", "logout"]).replace("read_login(job)", "read_login(job, 2)"))]);
+    repo.commit(&[(
+        "src/sync.py",
+        &module(0, &["login", "logout"]).replace("read_login(job)", "read_login(job, 2)"),
+    )]);
     assert_eq!(
         repo.refs(),
         [
@@ -62,14 +69,29 @@ fn each_fate_of_a_line_has_its_verdict() {
             "suspect exit.py 15"
         ]
     );
-    assert_eq!(repo.rules(), ["moved-ref", "changed-ref", "gone-ref", "gone-ref", "ambiguous-ref", "suspect-ref"]);
-    assert_eq!(rows(&repo.json("refs")["refs"], "was is")[2], "parsed = read_login(job) parsed = read_login(job, 2)");
+    assert_eq!(
+        repo.rules(),
+        [
+            "moved-ref",
+            "changed-ref",
+            "gone-ref",
+            "gone-ref",
+            "ambiguous-ref",
+            "suspect-ref"
+        ]
+    );
+    assert_eq!(
+        rows(&repo.json("refs")["refs"], "was is")[2],
+        "parsed = read_login(job) parsed = read_login(job, 2)"
+    );
 }
 
 // EC-CITE-4
 #[test]
 fn ticking_rewording_and_renaming_the_document_do_not_redate_a_citation() {
-    let repo = citing("# Notes\n\nSome words that stay.\n\n- [ ] Uploads are retried twice in `sync.py:8`.\n");
+    let repo = citing(
+        "# Notes\n\nSome words that stay.\n\n- [ ] Uploads are retried twice in `sync.py:8`.\n",
+    );
     repo.commit(&[("src/sync.py", &sync(3))]);
     repo.commit(&[(
         "notes.md",
@@ -83,8 +105,9 @@ fn ticking_rewording_and_renaming_the_document_do_not_redate_a_citation() {
 // EC-CITE-4
 #[test]
 fn one_claim_may_take_the_number_that_another_left() {
-    let notes =
-        |first, second| format!("- Signing in happens at sync.py:{first}.\n- Sending files is sync.py:{second}.\n");
+    let notes = |first, second| {
+        format!("- Signing in happens at sync.py:{first}.\n- Sending files is sync.py:{second}.\n")
+    };
     let repo = citing(&notes(1, 8));
     repo.commit(&[("src/sync.py", &sync(7)), ("notes.md", &notes(8, 15))]);
     assert_eq!(repo.refs(), ["fresh src/sync.py 8", "fresh src/sync.py 15"]);
@@ -106,13 +129,22 @@ fn a_name_undoes_a_squash_merge() {
     repo.git("switch -q main");
     repo.git("merge -q --squash topic");
     repo.commit(&[]);
-    assert_eq!(rows(&repo.cloned("").json("refs")["refs"], "verdict now/start evidence"), ["moved 13 name"]);
+    assert_eq!(
+        rows(
+            &repo.cloned("").json("refs")["refs"],
+            "verdict now/start evidence"
+        ),
+        ["moved 13 name"]
+    );
 }
 
 // EC-CITE-5
 #[test]
 fn merges_cherry_picks_and_amends_keep_the_meaning() {
-    for steps in [&["switch -q main", "merge -q --no-edit topic"][..], &["switch -q main", "cherry-pick topic"]] {
+    for steps in [
+        &["switch -q main", "merge -q --no-edit topic"][..],
+        &["switch -q main", "cherry-pick topic"],
+    ] {
         let repo = diverged("Retries are at `sync.py:9`.\n");
         steps.iter().for_each(|step| drop(repo.git(step)));
         assert_eq!(repo.refs(), ["moved src/sync.py 14"], "{steps:?}");
@@ -127,7 +159,10 @@ fn merges_cherry_picks_and_amends_keep_the_meaning() {
 #[test]
 fn code_is_followed_into_other_files() {
     let repo = citing("See `src/sync.py:8-12`.\n");
-    repo.commit(&[("src/sync.py", &module(0, &["login", "logout"])), ("src/send.py", &module(2, &["upload"]))]);
+    repo.commit(&[
+        ("src/sync.py", &module(0, &["login", "logout"])),
+        ("src/send.py", &module(2, &["upload"])),
+    ]);
     assert_eq!(repo.refs(), ["moved src/send.py 3"]);
     repo.git("mv src/send.py src/transport.py");
     assert_eq!(repo.refs(), ["moved src/transport.py 3"]);
@@ -137,7 +172,10 @@ fn code_is_followed_into_other_files() {
 #[test]
 fn a_repeated_line_is_placed_by_its_surroundings() {
     let repo = citing("The early return is `sync.py:11`.\n");
-    repo.write("src/sync.py", module(0, &["login", "prepare", "upload", "logout"]));
+    repo.write(
+        "src/sync.py",
+        module(0, &["login", "prepare", "upload", "logout"]),
+    );
     assert_eq!(repo.refs(), ["moved src/sync.py 18"]);
 }
 
@@ -145,7 +183,10 @@ fn a_repeated_line_is_placed_by_its_surroundings() {
 #[test]
 fn white_space_and_line_ends_are_no_edit() {
     let repo = citing("See `sync.py:8-12`.\n");
-    repo.commit(&[("src/sync.py", &sync(0).replace("    ", "\t").replace('\n', "\r\n"))]);
+    repo.commit(&[(
+        "src/sync.py",
+        &sync(0).replace("    ", "\t").replace('\n', "\r\n"),
+    )]);
     assert_eq!(repo.refs(), ["fresh src/sync.py 8"]);
 }
 
@@ -153,7 +194,10 @@ fn white_space_and_line_ends_are_no_edit() {
 #[test]
 fn a_partial_path_is_resolved_as_of_its_writing() {
     let repo = citing("See `sync.py:8`.\n");
-    repo.commit(&[("tools/sync.py", &module(9, &["other"])), ("src/sync.py", &sync(1))]);
+    repo.commit(&[
+        ("tools/sync.py", &module(9, &["other"])),
+        ("src/sync.py", &sync(1)),
+    ]);
     assert_eq!(repo.refs(), ["moved src/sync.py 9"]);
 }
 
@@ -180,10 +224,21 @@ fn frozen_documents_are_listed_and_not_checked_unless_named() {
         "minutes/may.md",
         ".planning/phases/01-a/01-SUMMARY.md",
     ];
-    frozen.iter().for_each(|path| repo.write(path, "See sync.py:15.\n"));
-    repo.commit(&[("roadmap.yaml", "frozen: [minutes]\n"), ("past.md", "<!-- roadmap: frozen -->\n\nsync.py:15\n")]);
+    frozen
+        .iter()
+        .for_each(|path| repo.write(path, "See sync.py:15.\n"));
+    repo.commit(&[
+        ("roadmap.yaml", "frozen: [minutes]\n"),
+        ("past.md", "<!-- roadmap: frozen -->\n\nsync.py:15\n"),
+    ]);
     repo.commit(&[("src/sync.py", &module(0, &["login", "logout"]))]);
-    assert_eq!(repo.refs().iter().filter(|verdict| verdict.starts_with("moved")).count(), 6);
+    assert_eq!(
+        repo.refs()
+            .iter()
+            .filter(|verdict| verdict.starts_with("moved"))
+            .count(),
+        6
+    );
     assert_has(&repo.exits(0, "check").out, &["6 frozen documents"]);
     assert_has(&repo.exits(0, "fix").out, &["Nothing was repaired"]);
     repo.exits(1, "check CHANGELOG.md");
@@ -194,11 +249,17 @@ fn frozen_documents_are_listed_and_not_checked_unless_named() {
 fn missing_history_is_unknown_and_never_fresh() {
     let repo = citing("See sync.py:8 and sync.py:15.\n");
     repo.commit(&[("src/sync.py", &sync(5))]);
-    for (flags, remedy) in [("--depth 1", "--unshallow"), ("--filter=blob:none", "--filter")] {
+    for (flags, remedy) in [
+        ("--depth 1", "--unshallow"),
+        ("--filter=blob:none", "--filter"),
+    ] {
         let clone = repo.cloned(flags);
         assert_eq!(clone.refs(), ["unknown"; 2], "{flags}");
         assert_eq!(clone.rules(), ["unchecked-ref"]);
-        assert_has(&clone.exits(1, "check").out, &["2 citations", remedy, "roadmap pin"]);
+        assert_has(
+            &clone.exits(1, "check").out,
+            &["2 citations", remedy, "roadmap pin"],
+        );
     }
 }
 
@@ -210,7 +271,10 @@ fn assert_repairs(cases: &[(&str, &str)]) {
         ("src/other.py", &module(20, &["other"])),
         ("bin/deploy", "a\nb\nc\n"),
     ]);
-    cases.iter().enumerate().for_each(|(index, (text, _))| repo.write(&format!("{index}.md"), text));
+    cases
+        .iter()
+        .enumerate()
+        .for_each(|(index, (text, _))| repo.write(&format!("{index}.md"), text));
     repo.commit(&[]);
     repo.commit(&[("src/sync.py", &sync(100))]);
     repo.run("fix");
@@ -223,12 +287,30 @@ fn assert_repairs(cases: &[(&str, &str)]) {
 #[test]
 fn no_range_or_list_is_half_repaired() {
     assert_repairs(&[
-        ("See sync.py:1-5, 8-12 for more.", "See sync.py:101-105, 108-112 for more."),
-        ("`sync.py` lines 8 to 12 send it.", "`sync.py` lines 108 to 112 send it."),
-        ("`sync.py` lines 1, 8, and 15 send it.", "`sync.py` lines 101, 108, and 115 send it."),
-        ("(sync.py:8 - 12) and `sync.py:8`-`12`", "(sync.py:108 - 112) and `sync.py:108`-`112`"),
-        ("`sync.py:1,\n8` and _sync.py:8_", "`sync.py:101,\n108` and _sync.py:108_"),
-        ("[lines 8-12](src/sync.py#L8)", "[lines 108-112](src/sync.py#L108)"),
+        (
+            "See sync.py:1-5, 8-12 for more.",
+            "See sync.py:101-105, 108-112 for more.",
+        ),
+        (
+            "`sync.py` lines 8 to 12 send it.",
+            "`sync.py` lines 108 to 112 send it.",
+        ),
+        (
+            "`sync.py` lines 1, 8, and 15 send it.",
+            "`sync.py` lines 101, 108, and 115 send it.",
+        ),
+        (
+            "(sync.py:8 - 12) and `sync.py:8`-`12`",
+            "(sync.py:108 - 112) and `sync.py:108`-`112`",
+        ),
+        (
+            "`sync.py:1,\n8` and _sync.py:8_",
+            "`sync.py:101,\n108` and _sync.py:108_",
+        ),
+        (
+            "[lines 8-12](src/sync.py#L8)",
+            "[lines 108-112](src/sync.py#L108)",
+        ),
         (
             "[a](src/sync.py) (line 8), [b]\n\n[b]: src/sync.py#L8",
             "[a](src/sync.py) (line 108), [b]\n\n[b]: src/sync.py#L108",
@@ -245,9 +327,18 @@ fn no_range_or_list_is_half_repaired() {
 fn numbers_beside_a_citation_are_left_alone() {
     assert_repairs(&[
         ("sync.py:8, 10:30", "sync.py:108, 10:30"),
-        ("sync.py:8, 12 times, or sync.py:8 - 12 times", "sync.py:108, 12 times, or sync.py:108 - 12 times"),
-        ("The `sync.py` L2 cache, <del>sync.py:8</del>", "The `sync.py` L2 cache, <del>sync.py:8</del>"),
-        ("It was `sync.py:8` on `97ed73e`.", "It was `sync.py:8` on `97ed73e`."),
+        (
+            "sync.py:8, 12 times, or sync.py:8 - 12 times",
+            "sync.py:108, 12 times, or sync.py:108 - 12 times",
+        ),
+        (
+            "The `sync.py` L2 cache, <del>sync.py:8</del>",
+            "The `sync.py` L2 cache, <del>sync.py:8</del>",
+        ),
+        (
+            "It was `sync.py:8` on `97ed73e`.",
+            "It was `sync.py:8` on `97ed73e`.",
+        ),
     ]);
 }
 
@@ -255,13 +346,34 @@ fn numbers_beside_a_citation_are_left_alone() {
 #[test]
 fn a_continuation_is_repaired_only_where_its_file_is_clear() {
     assert_repairs(&[
-        ("`other.py:2`. In `sync.py`, see `:9`.", "`other.py:2`. In `sync.py`, see `:109`."),
-        ("`sync.py:8`, and `:9` in `other.py`", "`sync.py:108`, and `:9` in `other.py`"),
-        ("`sync.py:8`. In `bin/deploy`, see `:3`.", "`sync.py:108`. In `bin/deploy`, see `:3`."),
-        ("`sync.py:8`, `tools/list` and `:3`", "`sync.py:108`, `tools/list` and `:103`"),
-        ("`sync.py:8`, then `{a,b}.py` `:3`", "`sync.py:108`, then `{a,b}.py` `:3`"),
-        ("`other.py:2` is like `sync.py`. It ends at `:9`.", "`other.py:2` is like `sync.py`. It ends at `:9`."),
-        ("`other.py:2`, `sync.py:8`. See `read_other` (`:9`)", "`other.py:2`, `sync.py:108`. See `read_other` (`:9`)"),
+        (
+            "`other.py:2`. In `sync.py`, see `:9`.",
+            "`other.py:2`. In `sync.py`, see `:109`.",
+        ),
+        (
+            "`sync.py:8`, and `:9` in `other.py`",
+            "`sync.py:108`, and `:9` in `other.py`",
+        ),
+        (
+            "`sync.py:8`. In `bin/deploy`, see `:3`.",
+            "`sync.py:108`. In `bin/deploy`, see `:3`.",
+        ),
+        (
+            "`sync.py:8`, `tools/list` and `:3`",
+            "`sync.py:108`, `tools/list` and `:103`",
+        ),
+        (
+            "`sync.py:8`, then `{a,b}.py` `:3`",
+            "`sync.py:108`, then `{a,b}.py` `:3`",
+        ),
+        (
+            "`other.py:2` is like `sync.py`. It ends at `:9`.",
+            "`other.py:2` is like `sync.py`. It ends at `:9`.",
+        ),
+        (
+            "`other.py:2`, `sync.py:8`. See `read_other` (`:9`)",
+            "`other.py:2`, `sync.py:108`. See `read_other` (`:9`)",
+        ),
     ]);
 }
 
@@ -280,7 +392,10 @@ fn moving_a_sentence_to_another_document_does_not_redate_it() {
     let repo = citing("# Notes\n\n- Sending: sync.py:8\n");
     repo.commit(&[("src/sync.py", &sync(2))]);
     repo.write("notes.md", "# Notes\n");
-    repo.write("design.md", "# Design\n\nOther words.\n\n- Sending: sync.py:8\n");
+    repo.write(
+        "design.md",
+        "# Design\n\nOther words.\n\n- Sending: sync.py:8\n",
+    );
     assert_eq!(repo.refs(), ["moved src/sync.py 10"]);
     repo.commit(&[]);
     assert_eq!(repo.refs(), ["moved src/sync.py 10"]);
@@ -292,18 +407,33 @@ fn a_plan_committed_with_its_change_is_read_against_the_code_before() {
     let repo = Repo::with(&[("src/sync.py", &sync(0))]);
     repo.commit(&[
         ("src/sync.py", &sync(9)),
-        ("notes.md", "Change `upload` (`sync.py:8`).\n\nAlso change sync.py:16.\n"),
+        (
+            "notes.md",
+            "Change `upload` (`sync.py:8`).\n\nAlso change sync.py:16.\n",
+        ),
     ]);
-    assert_eq!(repo.refs(), ["moved src/sync.py 17", "suspect src/sync.py 25"]);
+    assert_eq!(
+        repo.refs(),
+        ["moved src/sync.py 17", "suspect src/sync.py 25"]
+    );
     repo.exits(0, "fix");
-    assert_eq!(repo.refs(), ["fresh src/sync.py 17", "suspect src/sync.py 25"]);
+    assert_eq!(
+        repo.refs(),
+        ["fresh src/sync.py 17", "suspect src/sync.py 25"]
+    );
 }
 
 // EC-CITE-6
 #[test]
 fn an_import_that_another_file_gained_has_not_moved() {
-    let repo = Repo::with(&[("src/sync.py", &sync(1)), ("notes.md", "It needs sync.py:1.\n")]);
-    repo.commit(&[("src/sync.py", &sync(0)), ("src/other.py", &module(1, &["other"]))]);
+    let repo = Repo::with(&[
+        ("src/sync.py", &sync(1)),
+        ("notes.md", "It needs sync.py:1.\n"),
+    ]);
+    repo.commit(&[
+        ("src/sync.py", &sync(0)),
+        ("src/other.py", &module(1, &["other"])),
+    ]);
     assert_eq!(repo.refs(), ["gone"]);
 }
 
@@ -322,7 +452,10 @@ fn a_sentence_that_suits_only_the_code_before_its_commit_is_suspect() {
     let repo = Repo::with(&[("src/sync.py", &sync(0))]);
     let notes = "We keep the parsed upload at sync.py:12.\n\nSee also sync.py:2.\n";
     repo.commit(&[("src/sync.py", &sync(20)), ("notes.md", notes)]);
-    assert_eq!(repo.refs(), ["suspect src/sync.py 32", "fresh src/sync.py 2"]);
+    assert_eq!(
+        repo.refs(),
+        ["suspect src/sync.py 32", "fresh src/sync.py 2"]
+    );
 }
 
 // EC-CITE-5
@@ -332,17 +465,24 @@ fn a_name_still_stands_beside_a_citation_with_a_word_like_currently_between() {
     let handler = "def handle(line):\n    raise Failure(line)\n\n";
     let repo = Repo::with(&[("src/sync.py", reader)]);
     let notes = "A remote error from the pipe is lost (`handle`, currently sync.py:2).\n";
-    repo.commit(&[("src/sync.py", &format!("{handler}{reader}")), ("notes.md", notes)]);
+    repo.commit(&[
+        ("src/sync.py", &format!("{handler}{reader}")),
+        ("notes.md", notes),
+    ]);
     assert_eq!(repo.refs(), ["fresh src/sync.py 2"]);
 }
 
 // EC-CITE-3
 #[test]
 fn a_line_that_was_edited_and_broken_over_several_is_changed_and_not_gone() {
-    let start =
-        |condition: &str| format!("def start(eager, server):\n    log(server)\n{condition}        ask(server)\n");
+    let start = |condition: &str| {
+        format!("def start(eager, server):\n    log(server)\n{condition}        ask(server)\n")
+    };
     let repo = Repo::with(&[
-        ("src/boot.py", &start("    if eager and server and server.needs_key:\n")),
+        (
+            "src/boot.py",
+            &start("    if eager and server and server.needs_key:\n"),
+        ),
         ("notes.md", "The gate is at boot.py:3.\n"),
     ]);
     let wrapped = "    warn()\n    if (\n        eager\n        and server\n        and is_locked(server)\n    ):\n";
@@ -355,7 +495,10 @@ fn a_line_that_was_edited_and_broken_over_several_is_changed_and_not_gone() {
 fn a_block_that_began_on_the_cited_line_before_its_commit_leaves_it_suspect() {
     let branch = "    case \"servers.changed\":\n        count()\n        reload()\n";
     let source = |above: &str| format!("match event:\n{above}{branch}");
-    let repo = Repo::with(&[("src/sync.py", &source("    case \"status\":\n        show()\n"))]);
+    let repo = Repo::with(&[(
+        "src/sync.py",
+        &source("    case \"status\":\n        show()\n"),
+    )]);
     let notes = "The `case \"servers.changed\":` handler in sync.py:4 falls through.\n";
     repo.commit(&[("src/sync.py", &source("")), ("notes.md", notes)]);
     assert_eq!(repo.refs(), ["suspect src/sync.py 2"]);
@@ -364,8 +507,12 @@ fn a_block_that_began_on_the_cited_line_before_its_commit_leaves_it_suspect() {
 // EC-CITE-5
 #[test]
 fn a_blank_line_in_the_named_function_is_no_proof_of_the_version() {
-    let source = |above: &str| format!("def upload(job):\n{above}    check(job)\n\n    send(job)\n");
+    let source =
+        |above: &str| format!("def upload(job):\n{above}    check(job)\n\n    send(job)\n");
     let repo = Repo::with(&[("src/sync.py", &source(""))]);
-    repo.commit(&[("src/sync.py", &source("    log(job)\n")), ("notes.md", "`upload` (around sync.py:4) retries.\n")]);
+    repo.commit(&[
+        ("src/sync.py", &source("    log(job)\n")),
+        ("notes.md", "`upload` (around sync.py:4) retries.\n"),
+    ]);
     assert_eq!(repo.refs(), ["suspect src/sync.py 5"]);
 }

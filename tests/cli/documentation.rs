@@ -3,14 +3,25 @@ use crate::support::{Repo, assert_has};
 #[track_caller]
 fn assert_generated(command: &str, path: &str, committed: &str) {
     let printed = Repo::without_git().exits(0, command).out;
-    assert!(printed == committed.replace("\r\n", "\n"), "{path} has drifted; run `cargo run -- {command} > {path}`");
+    assert!(
+        printed == committed.replace("\r\n", "\n"),
+        "{path} has drifted; run `cargo run -- {command} > {path}`"
+    );
 }
 
 // EC-CI-7
 #[test]
 fn the_rule_reference_and_the_schema_are_current() {
-    assert_generated("explain --format markdown", "docs/rules.md", include_str!("../../docs/rules.md"));
-    assert_generated("schema", "docs/roadmap.schema.json", include_str!("../../docs/roadmap.schema.json"));
+    assert_generated(
+        "explain --format markdown",
+        "docs/rules.md",
+        include_str!("../../docs/rules.md"),
+    );
+    assert_generated(
+        "schema",
+        "docs/roadmap.schema.json",
+        include_str!("../../docs/roadmap.schema.json"),
+    );
 }
 
 // EC-PAGE-5
@@ -23,7 +34,10 @@ fn every_name_in_the_template_context_is_documented() {
     let printed = repo.exits(0, "report --template names.txt").out;
     assert_has(&printed, &["`standing`"]);
     assert_has(
-        concat!(include_str!("../../docs/reports.md"), include_str!("../../docs/json.md")),
+        concat!(
+            include_str!("../../docs/reports.md"),
+            include_str!("../../docs/json.md")
+        ),
         &printed.split_whitespace().collect::<Vec<_>>(),
     );
 }

@@ -16,8 +16,14 @@ fn phases_get_states_and_a_critical_path() {
         open(5, "E", "C, D"),
     ];
     let repo = Repo::with(&[(SPEC, &text.concat())]);
-    assert_eq!(repo.phases("id state"), ["A done", "B active", "C blocked", "D ready", "E blocked"]);
-    assert_has(&repo.exits(0, "status").out, &["Can start now: D", "Critical path: B → C → E"]);
+    assert_eq!(
+        repo.phases("id state"),
+        ["A done", "B active", "C blocked", "D ready", "E blocked"]
+    );
+    assert_has(
+        &repo.exits(0, "status").out,
+        &["Can start now: D", "Critical path: B → C → E"],
+    );
 }
 
 // EC-GRAPH-2
@@ -38,16 +44,35 @@ fn a_gate_stands_for_its_producer() {
 #[test]
 fn faults_in_dependencies_are_found() {
     let drawing = "## Phase Dependency DAG\n\n```\nSTORE ──► LAST\nLAST ──► B\n```\n";
-    let text = [open(1, "STORE", "B"), open(2, "B", "STORE"), open(3, "C", "STOER"), phase(4, "LAST", "B", &["[x] a"])];
+    let text = [
+        open(1, "STORE", "B"),
+        open(2, "B", "STORE"),
+        open(3, "C", "STOER"),
+        phase(4, "LAST", "B", &["[x] a"]),
+    ];
     let repo = Repo::with(&[(SPEC, &(text.concat() + drawing))]);
-    assert_eq!(repo.rules(), ["dependency-cycle", "unknown-dependency", "done-before-dependency", "diagram-drift"]);
-    assert_has(&repo.run("check").out, &["STORE → B → STORE", "did you mean `STORE`", "LAST before B"]);
+    assert_eq!(
+        repo.rules(),
+        [
+            "dependency-cycle",
+            "unknown-dependency",
+            "done-before-dependency",
+            "diagram-drift"
+        ]
+    );
+    assert_has(
+        &repo.run("check").out,
+        &["STORE → B → STORE", "did you mean `STORE`", "LAST before B"],
+    );
 }
 
 // EC-GRAPH-4
 #[test]
 fn a_pull_request_blocks_until_it_has_landed() {
-    let repo = Repo::with(&[(SPEC, &[open(1, "A", "PR #77"), open(2, "B", "PR #78")].concat())]);
+    let repo = Repo::with(&[(
+        SPEC,
+        &[open(1, "A", "PR #77"), open(2, "B", "PR #78")].concat(),
+    )]);
     repo.git("commit -q --allow-empty -m 'Prepare for #77 (#778)'");
     assert_eq!(repo.phases("state"), ["blocked", "blocked"]);
     repo.git("commit -q --allow-empty -m 'Add the store (#77)'");
@@ -60,10 +85,16 @@ fn a_pull_request_blocks_until_it_has_landed() {
 #[test]
 fn the_graph_has_four_formats_and_goes_down_to_tests() {
     let repo = project();
-    assert_eq!(rows(&repo.json("graph")["edges"], "from to critical"), ["p0 p1 false", "p1 p2 true"]);
+    assert_eq!(
+        rows(&repo.json("graph")["edges"], "from to critical"),
+        ["p0 p1 false", "p1 p2 true"]
+    );
     assert_has(&repo.exits(0, "graph --format dot").out, &["p0 -> p1"]);
     assert_has(&repo.exits(0, "graph --format mermaid").out, &["p1 --> p2"]);
-    assert_has(&repo.exits(0, "graph --format svg").out, &["<svg xmlns", ">SYNC<"]);
+    assert_has(
+        &repo.exits(0, "graph --format svg").out,
+        &["<svg xmlns", ">SYNC<"],
+    );
     assert_eq!(
         rows(&repo.json("graph --phase STORE")["nodes"], "kind name"),
         ["phase STORE", "criterion EC-STORE-1", "test test_keeps"]
@@ -73,10 +104,17 @@ fn the_graph_has_four_formats_and_goes_down_to_tests() {
 // EC-GRAPH-5
 #[test]
 fn a_very_long_chain_of_phases_is_drawn() {
-    let text: String =
-        (1..=3000).map(|number| open(number, &format!("P{number}"), &format!("P{}", number + 1))).collect();
+    let text: String = (1..=3000)
+        .map(|number| open(number, &format!("P{number}"), &format!("P{}", number + 1)))
+        .collect();
     let repo = Repo::with(&[(SPEC, &(text + &open(3001, "P3001", "(none)")))]);
-    assert_eq!(repo.exits(0, "graph --format svg").out.matches("class=\"edge critical\"").count(), 3000);
+    assert_eq!(
+        repo.exits(0, "graph --format svg")
+            .out
+            .matches("class=\"edge critical\"")
+            .count(),
+        3000
+    );
 }
 
 // EC-GRAPH-6
@@ -86,8 +124,14 @@ fn impact_gives_criteria_commands_and_phases_downstream() {
     let impact = repo.json("impact tests/test_store.py");
     assert_eq!(rows(&impact["criteria"], "id"), ["EC-STORE-1"]);
     assert_eq!(rows(&impact["phases"], "id"), ["STORE", "SYNC", "UI"]);
-    assert_eq!(impact["commands"][0], "python3 -m pytest tests/test_store.py::test_keeps");
-    assert_eq!(rows(&repo.json("impact --since HEAD~1")["criteria"], "id"), ["EC-SYNC-1"]);
+    assert_eq!(
+        impact["commands"][0],
+        "python3 -m pytest tests/test_store.py::test_keeps"
+    );
+    assert_eq!(
+        rows(&repo.json("impact --since HEAD~1")["criteria"], "id"),
+        ["EC-SYNC-1"]
+    );
 }
 
 // EC-GRAPH-6
@@ -95,7 +139,10 @@ fn impact_gives_criteria_commands_and_phases_downstream() {
 fn deleting_a_test_bears_on_the_criterion_that_it_mentioned() {
     let repo = project();
     repo.git("rm -q tests/test_store.py");
-    assert_eq!(rows(&repo.json("impact --since HEAD")["criteria"], "id"), ["EC-STORE-1"]);
+    assert_eq!(
+        rows(&repo.json("impact --since HEAD")["criteria"], "id"),
+        ["EC-STORE-1"]
+    );
 }
 
 // EC-READ-2
@@ -110,7 +157,16 @@ fn a_dependency_is_told_from_the_words_around_it() {
         ("Phase 1: The store, Phase 2: The screens", "[STORE,UI]"),
         ("Phase 2 of specs/v0.md", "[]"),
     ];
-    let later = cases.iter().zip(3..).map(|((written, _), number)| open(number, &format!("P{number}"), written));
-    let text: String = [open(1, "STORE", "(none)"), open(2, "UI", "(none)")].into_iter().chain(later).collect();
-    assert_eq!(Repo::with(&[(SPEC, &text)]).phases("depends_on")[2..], cases.map(|(_, expected)| expected));
+    let later = cases
+        .iter()
+        .zip(3..)
+        .map(|((written, _), number)| open(number, &format!("P{number}"), written));
+    let text: String = [open(1, "STORE", "(none)"), open(2, "UI", "(none)")]
+        .into_iter()
+        .chain(later)
+        .collect();
+    assert_eq!(
+        Repo::with(&[(SPEC, &text)]).phases("depends_on")[2..],
+        cases.map(|(_, expected)| expected)
+    );
 }

@@ -65,21 +65,40 @@ impl Code {
 
     fn function(&mut self) -> Function {
         let name = format!("task_{}", self.next());
-        Function { lines: module(0, &[&name]).lines().map(|line| (self.next(), line.to_owned())).collect(), name }
+        Function {
+            lines: module(0, &[&name])
+                .lines()
+                .map(|line| (self.next(), line.to_owned()))
+                .collect(),
+            name,
+        }
     }
 
     fn path(&self, choice: usize) -> String {
-        self.files.keys().nth(choice % self.files.len()).unwrap().clone()
+        self.files
+            .keys()
+            .nth(choice % self.files.len())
+            .unwrap()
+            .clone()
     }
 
     fn apply(&mut self, (edit, [file, function, other]): Step) {
-        let (path, target, id, fresh) = (self.path(file), self.path(other), self.next(), self.function());
+        let (path, target, id, fresh) = (
+            self.path(file),
+            self.path(other),
+            self.next(),
+            self.function(),
+        );
         let functions = self.files.get_mut(&path).unwrap();
         let at = function % functions.len();
         match edit {
             Edit::AddFunction => functions.insert(at, fresh),
-            Edit::AddLine => functions[at].lines.insert(1, (id, format!("    audit_{id}(job)"))),
-            Edit::RewriteLine => functions[at].lines[1] = (id, format!("    parsed = fetch_{id}(job)")),
+            Edit::AddLine => functions[at]
+                .lines
+                .insert(1, (id, format!("    audit_{id}(job)"))),
+            Edit::RewriteLine => {
+                functions[at].lines[1] = (id, format!("    parsed = fetch_{id}(job)"))
+            }
             Edit::DeleteFunction | Edit::MoveFunction if functions.len() <= 3 => {}
             Edit::DeleteFunction => drop(functions.remove(at)),
             Edit::MoveFunction => {
@@ -98,14 +117,22 @@ impl Code {
         std::fs::remove_dir_all(repo.root.join("src")).ok();
         for (path, functions) in &self.files {
             let lines = functions.iter().flat_map(|function| &function.lines);
-            repo.write(path, lines.map(|(_, line)| format!("{line}\n")).collect::<String>());
+            repo.write(
+                path,
+                lines
+                    .map(|(_, line)| format!("{line}\n"))
+                    .collect::<String>(),
+            );
         }
         repo.commit(&[]);
     }
 
     fn place_of(&self, id: usize) -> Option<(&str, usize)> {
         self.files.iter().find_map(|(path, functions)| {
-            let index = functions.iter().flat_map(|function| &function.lines).position(|(other, _)| *other == id)?;
+            let index = functions
+                .iter()
+                .flat_map(|function| &function.lines)
+                .position(|(other, _)| *other == id)?;
             Some((path.as_str(), index + 1))
         })
     }
@@ -114,9 +141,18 @@ impl Code {
     fn cite(&self, [file, function, line]: [usize; 3], is_named: bool) -> (String, usize) {
         let functions = &self.files[&self.path(file)];
         let function = &functions[function % functions.len()];
-        let id = function.lines[if is_named { 0 } else { line % (function.lines.len() - 2) }].0;
+        let id = function.lines[if is_named {
+            0
+        } else {
+            line % (function.lines.len() - 2)
+        }]
+        .0;
         let (path, number) = self.place_of(id).unwrap();
-        let lead = if is_named { format!("`{}`", function.name) } else { "The step".to_owned() };
+        let lead = if is_named {
+            format!("`{}`", function.name)
+        } else {
+            "The step".to_owned()
+        };
         (format!("{lead} (`{path}:{number}`) matters.\n"), id)
     }
 }
@@ -137,7 +173,11 @@ fn play(rounds: &[Round], with_pins: bool) -> (Repo, Vec<Option<String>>) {
         }
         repo.commit(&[]);
         repo.git("switch -q main");
-        for &step in round.meanwhile.iter().filter(|(edit, _)| !needs_name || !matches!(edit, Edit::RenameFile)) {
+        for &step in round
+            .meanwhile
+            .iter()
+            .filter(|(edit, _)| !needs_name || !matches!(edit, Edit::RenameFile))
+        {
             code.apply(step);
             code.commit(&repo);
         }
@@ -148,23 +188,53 @@ fn play(rounds: &[Round], with_pins: bool) -> (Repo, Vec<Option<String>>) {
         };
         steps.iter().for_each(|step| drop(repo.git(step)));
     }
-    let truth = cited.iter().map(|&id| code.place_of(id).map(|(path, line)| format!("{path} {line}"))).collect();
+    let truth = cited
+        .iter()
+        .map(|&id| {
+            code.place_of(id)
+                .map(|(path, line)| format!("{path} {line}"))
+        })
+        .collect();
     (repo, truth)
 }
 
 /// The place of each citation that is called fresh or moved.
 fn certain_places(repo: &Repo) -> Vec<Option<String>> {
-    let certain = |row: &String| row.strip_prefix("fresh ").or(row.strip_prefix("moved ")).map(str::to_owned);
-    rows(&repo.json("refs")["refs"], "verdict now/path now/start").iter().map(certain).collect()
+    let certain = |row: &String| {
+        row.strip_prefix("fresh ")
+            .or(row.strip_prefix("moved "))
+            .map(str::to_owned)
+    };
+    rows(&repo.json("refs")["refs"], "verdict now/path now/start")
+        .iter()
+        .map(certain)
+        .collect()
 }
 
 fn rounds() -> impl Strategy<Value = Vec<Round>> {
     use Edit::*;
     let choices = || prop::array::uniform3(0usize..24);
-    let edit = prop::sample::select(&[AddFunction, AddLine, RewriteLine, DeleteFunction, MoveFunction, RenameFile][..]);
+    let edit = prop::sample::select(
+        &[
+            AddFunction,
+            AddLine,
+            RewriteLine,
+            DeleteFunction,
+            MoveFunction,
+            RenameFile,
+        ][..],
+    );
     let landing = prop::sample::select(&[Landing::Merge, Landing::Rebase, Landing::Squash][..]);
-    let round = (choices(), prop::collection::vec((edit, choices()), 0..4), landing)
-        .prop_map(|(cited, meanwhile, landing)| Round { cited, meanwhile, landing });
+    let round = (
+        choices(),
+        prop::collection::vec((edit, choices()), 0..4),
+        landing,
+    )
+        .prop_map(|(cited, meanwhile, landing)| Round {
+            cited,
+            meanwhile,
+            landing,
+        });
     prop::collection::vec(round, 1..6)
 }
 

@@ -11,9 +11,15 @@ fn a_pin_is_exact_after_a_squash_in_a_clone_of_depth_one() {
     repo.git("merge -q --squash topic");
     repo.commit(&[]);
     let clone = repo.cloned("--depth 1");
-    assert_eq!(rows(&clone.json("refs")["refs"], "verdict now/start evidence"), ["moved 14 pin", "moved 16 pin"]);
+    assert_eq!(
+        rows(&clone.json("refs")["refs"], "verdict now/start evidence"),
+        ["moved 14 pin", "moved 16 pin"]
+    );
     assert_has(&clone.exits(0, "fix").out, &["Updated roadmap.lock"]);
-    assert_eq!(clone.refs(), ["fresh src/sync.py 14", "fresh src/sync.py 16"]);
+    assert_eq!(
+        clone.refs(),
+        ["fresh src/sync.py 14", "fresh src/sync.py 16"]
+    );
 }
 
 // EC-PIN-2
@@ -21,8 +27,14 @@ fn a_pin_is_exact_after_a_squash_in_a_clone_of_depth_one() {
 fn pinning_never_makes_a_stale_citation_fresh() {
     let repo = citing("Retries: sync.py:8\n\n`logout` (`sync.py:2`)\n");
     repo.commit(&[("src/sync.py", &sync(5))]);
-    assert_has(&repo.exits(0, "pin").out, &["Pinned 1 citation, and passed over 1"]);
-    assert_eq!(repo.refs(), ["moved src/sync.py 13", "suspect src/sync.py 20"]);
+    assert_has(
+        &repo.exits(0, "pin").out,
+        &["Pinned 1 citation, and passed over 1"],
+    );
+    assert_eq!(
+        repo.refs(),
+        ["moved src/sync.py 13", "suspect src/sync.py 20"]
+    );
 }
 
 // EC-PIN-3
@@ -30,7 +42,10 @@ fn pinning_never_makes_a_stale_citation_fresh() {
 fn accepting_settles_a_changed_citation_until_it_changes_again() {
     let repo = citing("It reads at sync.py:9.\n");
     repo.replace("src/sync.py", "read_upload(job)", "read_upload(job, 1)");
-    assert_has(&repo.exits(2, "pin --accept notes.md:7").err, &["no citation at notes.md:7"]);
+    assert_has(
+        &repo.exits(2, "pin --accept notes.md:7").err,
+        &["no citation at notes.md:7"],
+    );
     repo.exits(0, "pin --accept notes.md:1");
     assert_eq!(repo.refs(), ["fresh src/sync.py 9"]);
     repo.replace("src/sync.py", "(job, 1)", "(job, 2)");
@@ -42,12 +57,20 @@ fn accepting_settles_a_changed_citation_until_it_changes_again() {
 fn a_lock_that_cannot_be_read_is_an_error_and_is_kept() {
     let repo = citing("See sync.py:8.\n");
     for (lock, expected) in [
-        ("version: 1\n{\"doc\":\n", ["roadmap.lock:2", "git checkout"]),
-        ("version: 1\n<<<<<<< HEAD\n=======\n>>>>>>> topic\n", ["roadmap.lock:2", "merge conflict"]),
+        (
+            "version: 1\n{\"doc\":\n",
+            ["roadmap.lock:2", "git checkout"],
+        ),
+        (
+            "version: 1\n<<<<<<< HEAD\n=======\n>>>>>>> topic\n",
+            ["roadmap.lock:2", "merge conflict"],
+        ),
         ("version: 2\n", ["version 2", "upgrade"]),
     ] {
         repo.write("roadmap.lock", lock);
-        ["check", "pin", "fix"].iter().for_each(|command| assert_has(&repo.exits(2, command).err, &expected));
+        ["check", "pin", "fix"]
+            .iter()
+            .for_each(|command| assert_has(&repo.exits(2, command).err, &expected));
         assert_eq!(repo.read("roadmap.lock"), lock);
     }
 }
@@ -67,7 +90,10 @@ fn a_repair_by_dates_alone_is_pinned() {
 fn a_lock_of_format_version_1_is_read() {
     let repo = Repo::without_git();
     repo.write("src/sync.py", sync(3));
-    repo.write("notes.md", "Retries are at `sync.py:9-11`, as in requests/api.py:5, and never at sync.py:900.\n");
+    repo.write(
+        "notes.md",
+        "Retries are at `sync.py:9-11`, as in requests/api.py:5, and never at sync.py:900.\n",
+    );
     repo.write("roadmap.lock", include_str!("../fixtures/lock-v1"));
     assert_eq!(repo.refs(), ["moved src/sync.py 12", "external", "gone"]);
 }
@@ -96,5 +122,8 @@ fn a_shallow_clone_agrees_on_lines_that_were_pinned_after_an_edit_and_on_ports()
     }
     repo.exits(0, "pin");
     repo.commit(&[]);
-    assert_eq!([repo.refs(), repo.cloned("--depth 1").refs()].concat(), ["changed src/sync.py 9"; 2]);
+    assert_eq!(
+        [repo.refs(), repo.cloned("--depth 1").refs()].concat(),
+        ["changed src/sync.py 9"; 2]
+    );
 }

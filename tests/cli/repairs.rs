@@ -6,7 +6,10 @@ use crate::support::{Repo, assert_has};
 fn a_repair_passes_the_check_before_and_after_a_commit_or_an_amend() {
     for conclusion in ["commit -q -a -m Repair", "commit -q -a --amend --no-edit"] {
         let repo = rebased("Retries are at `sync.py:9`.\n");
-        assert_has(&repo.exits(0, "fix").out, &["notes.md:1: sync.py:9 → src/sync.py:14"]);
+        assert_has(
+            &repo.exits(0, "fix").out,
+            &["notes.md:1: sync.py:9 → src/sync.py:14"],
+        );
         repo.exits(0, "check --strict");
         repo.git(conclusion);
         repo.exits(0, "check --strict");
@@ -18,8 +21,13 @@ fn a_repair_passes_the_check_before_and_after_a_commit_or_an_amend() {
 // EC-FIX-1
 #[test]
 fn repairs_in_comments_that_cite_each_other_settle() {
-    let repo = Repo::with(&[("a.py", "first = 1  # see b.py:1\n"), ("b.py", "second = 2  # see a.py:1\n")]);
-    ["a.py", "b.py"].iter().for_each(|path| repo.write(path, format!("import os\n{}", repo.read(path))));
+    let repo = Repo::with(&[
+        ("a.py", "first = 1  # see b.py:1\n"),
+        ("b.py", "second = 2  # see a.py:1\n"),
+    ]);
+    ["a.py", "b.py"]
+        .iter()
+        .for_each(|path| repo.write(path, format!("import os\n{}", repo.read(path))));
     repo.exits(0, "fix");
     assert_eq!(repo.refs(), ["fresh b.py 2", "fresh a.py 2"]);
 }
@@ -27,10 +35,22 @@ fn repairs_in_comments_that_cite_each_other_settle() {
 // EC-FIX-2
 #[test]
 fn every_other_byte_stays() {
-    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let utf16 = |text: &str| {
+        text.encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<u8>>()
+    };
     let forms: [&dyn Fn(u32) -> Vec<u8>; 3] = [
-        &|line| format!("\u{FEFF}# Café\r\n\r\nSee\u{A0}`sync.py:{line}`\t \r\nmixed\nend").into_bytes(),
-        &|line| [b"Caf\xE9 \x97 sync.py:".as_slice(), format!("{line}\n").as_bytes()].concat(),
+        &|line| {
+            format!("\u{FEFF}# Café\r\n\r\nSee\u{A0}`sync.py:{line}`\t \r\nmixed\nend").into_bytes()
+        },
+        &|line| {
+            [
+                b"Caf\xE9 \x97 sync.py:".as_slice(),
+                format!("{line}\n").as_bytes(),
+            ]
+            .concat()
+        },
         &|line| utf16(&format!("\u{FEFF}Café 𝄞 sync.py:{line}\r\n")),
     ];
     for form in forms {
@@ -52,37 +72,67 @@ fn the_mode_stays_and_a_read_only_file_is_reported() {
     repo.commit(&[("src/sync.py", &sync(5))]);
     let notes = repo.root.join("notes.md");
     std::fs::set_permissions(&notes, PermissionsExt::from_mode(0o444)).unwrap();
-    assert_has(&repo.exits(2, "fix").err, &["notes.md was left alone", "read-only"]);
+    assert_has(
+        &repo.exits(2, "fix").err,
+        &["notes.md was left alone", "read-only"],
+    );
     std::fs::set_permissions(&notes, PermissionsExt::from_mode(0o754)).unwrap();
     repo.exits(0, "fix");
-    assert_eq!(notes.metadata().unwrap().permissions().mode() & 0o777, 0o754);
+    assert_eq!(
+        notes.metadata().unwrap().permissions().mode() & 0o777,
+        0o754
+    );
 }
 
 // EC-FIX-3
 #[test]
 fn a_dry_run_prints_the_diff_and_doubtful_repairs_need_asking_for() {
     let repo = citing("Moved: sync.py:8\n\nEdited: sync.py:16\n");
-    repo.commit(&[("src/sync.py", &sync(2).replace("read_logout(job)", "read_logout(job, now)"))]);
-    assert_has(&repo.exits(0, "fix --dry-run").out, &["-Moved: sync.py:8\n+Moved: sync.py:10", "Held back 1"]);
+    repo.commit(&[(
+        "src/sync.py",
+        &sync(2).replace("read_logout(job)", "read_logout(job, now)"),
+    )]);
+    assert_has(
+        &repo.exits(0, "fix --dry-run").out,
+        &["-Moved: sync.py:8\n+Moved: sync.py:10", "Held back 1"],
+    );
     assert_eq!(repo.git("status --porcelain"), "");
     repo.exits(0, "fix");
-    assert_eq!(repo.read("notes.md"), "Moved: sync.py:10\n\nEdited: sync.py:16\n");
+    assert_eq!(
+        repo.read("notes.md"),
+        "Moved: sync.py:10\n\nEdited: sync.py:16\n"
+    );
     repo.exits(0, "fix --unsafe");
-    assert_eq!(repo.read("notes.md"), "Moved: sync.py:10\n\nEdited: sync.py:18\n");
+    assert_eq!(
+        repo.read("notes.md"),
+        "Moved: sync.py:10\n\nEdited: sync.py:18\n"
+    );
 }
 
 // EC-FIX-5
 #[test]
 fn a_path_changes_only_if_all_that_share_it_went_the_same_way() {
     let repo = citing("Alone: `src/sync.py:8`\n\nTogether: `src/sync.py:1,9`\n");
-    repo.commit(&[("src/sync.py", &module(0, &["login", "logout"])), ("src/send.py", &module(2, &["upload"]))]);
-    assert_has(&repo.exits(1, "fix").out, &["notes.md:3: held back", "shared"]);
-    assert_eq!(repo.read("notes.md"), "Alone: `src/send.py:3`\n\nTogether: `src/sync.py:1,9`\n");
+    repo.commit(&[
+        ("src/sync.py", &module(0, &["login", "logout"])),
+        ("src/send.py", &module(2, &["upload"])),
+    ]);
+    assert_has(
+        &repo.exits(1, "fix").out,
+        &["notes.md:3: held back", "shared"],
+    );
+    assert_eq!(
+        repo.read("notes.md"),
+        "Alone: `src/send.py:3`\n\nTogether: `src/sync.py:1,9`\n"
+    );
 }
 
 fn sha256(text: &str) -> String {
     use sha2::Digest;
-    sha2::Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+    sha2::Sha256::digest(text)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 // EC-FIX-6
@@ -91,12 +141,26 @@ fn a_document_whose_digest_is_in_the_code_is_held_back() {
     let notes = "See sync.py:8.\n";
     let digest = sha256(notes);
     let repo = citing(notes);
-    repo.commit(&[("src/sync.py", &sync(5)), ("seal.py", &format!("NOTES = '{digest}'\n"))]);
+    repo.commit(&[
+        ("src/sync.py", &sync(5)),
+        ("seal.py", &format!("NOTES = '{digest}'\n")),
+    ]);
     let checked = repo.exits(1, "check").out;
-    assert_has(&checked, &["holds this back", "SHA-256 is written in seal.py"]);
+    assert_has(
+        &checked,
+        &["holds this back", "SHA-256 is written in seal.py"],
+    );
     assert!(!checked.contains("fixable"), "{checked}");
-    assert!(!repo.exits(1, "check --format sarif").out.contains("artifactChanges"));
-    assert_has(&repo.exits(1, "fix").out, &["SHA-256 is written in seal.py"]);
+    assert!(
+        !repo
+            .exits(1, "check --format sarif")
+            .out
+            .contains("artifactChanges")
+    );
+    assert_has(
+        &repo.exits(1, "fix").out,
+        &["SHA-256 is written in seal.py"],
+    );
     assert_eq!(repo.read("notes.md"), notes);
 }
 
@@ -108,9 +172,16 @@ fn a_digest_is_found_at_any_offset_and_seals_each_copy_of_the_document() {
     repo.commit(&[("copy.md", notes)]);
     repo.commit(&[("src/sync.py", &sync(5))]);
     for offset in 0..32 {
-        repo.write("seal.txt", " ".repeat(offset) + &sha256(notes).to_uppercase());
+        repo.write(
+            "seal.txt",
+            " ".repeat(offset) + &sha256(notes).to_uppercase(),
+        );
         repo.exits(1, "fix");
-        assert_eq!([repo.read("notes.md"), repo.read("copy.md")], [notes, notes], "at offset {offset}");
+        assert_eq!(
+            [repo.read("notes.md"), repo.read("copy.md")],
+            [notes, notes],
+            "at offset {offset}"
+        );
     }
 }
 
@@ -120,11 +191,24 @@ fn new_ids_are_never_ones_that_the_document_has_held() {
     let repo = Repo::with(&[(SPEC, &spec(&["[ ] EC-A-1 — Stays.", "[ ] EC-A-2 — Goes."]))]);
     let before = spec(&["[ ] First.", "[ ] EC-A-1 — Stays.", "[ ] Second."]);
     repo.commit(&[(SPEC, &before)]);
-    assert_has(&repo.exits(0, "ids --dry-run").out, &["+- [ ] EC-A-3 — First."]);
+    assert_has(
+        &repo.exits(0, "ids --dry-run").out,
+        &["+- [ ] EC-A-3 — First."],
+    );
     assert_eq!(repo.read(SPEC), before);
-    assert_has(&repo.cloned("--depth 1").exits(2, "ids").err, &["--unshallow"]);
+    assert_has(
+        &repo.cloned("--depth 1").exits(2, "ids").err,
+        &["--unshallow"],
+    );
     repo.exits(0, "ids");
-    assert_eq!(repo.read(SPEC), spec(&["[ ] EC-A-3 — First.", "[ ] EC-A-1 — Stays.", "[ ] EC-A-4 — Second."]));
+    assert_eq!(
+        repo.read(SPEC),
+        spec(&[
+            "[ ] EC-A-3 — First.",
+            "[ ] EC-A-1 — Stays.",
+            "[ ] EC-A-4 — Second."
+        ])
+    );
 }
 
 // EC-FIX-1
@@ -134,7 +218,10 @@ fn citations_that_swap_numbers_stay_repaired() {
     repo.commit(&[("src/sync.py", &module(0, &["upload", "login", "logout"]))]);
     for _ in 0..2 {
         repo.exits(0, "fix");
-        assert_eq!(repo.read("notes.md"), "- `sync.py:8`\n- `sync.py:1`\n\nBoth: sync.py:8, 1.\n");
+        assert_eq!(
+            repo.read("notes.md"),
+            "- `sync.py:8`\n- `sync.py:1`\n\nBoth: sync.py:8, 1.\n"
+        );
     }
 }
 
@@ -145,5 +232,8 @@ fn git_can_apply_the_diff_of_a_dry_run() {
     repo.git("mv src/sync.py src/send.py");
     repo.write("../repairs.patch", repo.exits(0, "fix --dry-run").out);
     repo.git("apply ../repairs.patch");
-    assert_eq!(repo.read("notes.md"), "a\nsend.py:8\nsend.py:15\nb\nc\nd\ne\n[send.py](src/send.py#L1)\n");
+    assert_eq!(
+        repo.read("notes.md"),
+        "a\nsend.py:8\nsend.py:15\nb\nc\nd\ne\n[send.py](src/send.py#L1)\n"
+    );
 }

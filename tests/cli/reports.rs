@@ -8,8 +8,21 @@ fn the_page_is_one_file_that_opens_with_the_verdict() {
     repo.exits(0, "report -o site/index.html");
     let page = repo.read("site/index.html");
     let commit = repo.git("rev-parse --short=7 HEAD");
-    assert_has(&page, &["Not ready", "1 of 4 criteria is met", commit.trim(), "id=\"EC-SYNC-2\"", "def upload(job):"]);
-    assert!(!regex::Regex::new(r"\bsrc=|https?://|@import|url\(").unwrap().is_match(&page));
+    assert_has(
+        &page,
+        &[
+            "Not ready",
+            "1 of 4 criteria is met",
+            commit.trim(),
+            "id=\"EC-SYNC-2\"",
+            "def upload(job):",
+        ],
+    );
+    assert!(
+        !regex::Regex::new(r"\bsrc=|https?://|@import|url\(")
+            .unwrap()
+            .is_match(&page)
+    );
 }
 
 // EC-PAGE-2
@@ -22,12 +35,27 @@ fn links_go_to_the_exact_commit_and_the_bytes_are_the_same_anywhere() {
     clone.git("remote set-url origin git@github.com:acme/notes.git");
     let page = repo.exits(0, "report --format html").out;
     assert_eq!(page, clone.exits(0, "report --format html").out);
-    assert_has(&page, &[&format!("https://github.com/acme/notes/blob/{}/tests/test_store.py#L4", commit.trim())]);
+    assert_has(
+        &page,
+        &[&format!(
+            "https://github.com/acme/notes/blob/{}/tests/test_store.py#L4",
+            commit.trim()
+        )],
+    );
 
     repo.git("remote set-url origin ssh://git@gitlab.com:2222/acme/team/notes");
-    assert_has(&repo.run("report").out, &["https://gitlab.com/acme/team/notes/-/blob/"]);
-    repo.write("roadmap.yaml", "links: \"https://git.example.test/{path}?line={line}\"\n");
-    assert_has(&repo.run("report").out, &["https://git.example.test/tests/test_store.py?line=4"]);
+    assert_has(
+        &repo.run("report").out,
+        &["https://gitlab.com/acme/team/notes/-/blob/"],
+    );
+    repo.write(
+        "roadmap.yaml",
+        "links: \"https://git.example.test/{path}?line={line}\"\n",
+    );
+    assert_has(
+        &repo.run("report").out,
+        &["https://git.example.test/tests/test_store.py?line=4"],
+    );
 }
 
 // EC-PAGE-3
@@ -37,14 +65,29 @@ fn a_documents_words_stay_words() {
         "[ ] EC-A-1 — <script>alert(1)</script> [x](javascript:alert(2)) ![i](https://example.test/i.png) a|b",
         "[ ] =1+1",
     ];
-    let repo = Repo::with(&[(SPEC, &spec(&items).replace("Work on A", "<img src=x> \"q\""))]);
-    for command in ["report --format html", "report --format markdown", "graph --format svg", "graph --format mermaid"]
-    {
+    let repo = Repo::with(&[(
+        SPEC,
+        &spec(&items).replace("Work on A", "<img src=x> \"q\""),
+    )]);
+    for command in [
+        "report --format html",
+        "report --format markdown",
+        "graph --format svg",
+        "graph --format mermaid",
+    ] {
         let out = repo.exits(0, command).out;
         assert_has(&out, &["img src"]);
-        assert!(["<script>alert", "<img", "href=\"javascript"].iter().all(|live| !out.contains(live)), "{out}");
+        assert!(
+            ["<script>alert", "<img", "href=\"javascript"]
+                .iter()
+                .all(|live| !out.contains(live)),
+            "{out}"
+        );
     }
-    assert_has(&repo.run("report --format markdown").out, &["&lt;/script&gt; x i a\\|b"]);
+    assert_has(
+        &repo.run("report --format markdown").out,
+        &["&lt;/script&gt; x i a\\|b"],
+    );
     assert_has(&repo.run("report --format csv").out, &["\"'=1+1\""]);
 }
 
@@ -52,13 +95,32 @@ fn a_documents_words_stay_words() {
 #[test]
 fn markdown_a_matrix_and_a_badge_tell_the_same_story() {
     let repo = project();
-    assert_has(&repo.exits(0, "report").out, &["**Not ready:** 1 of 4 criteria met", "```mermaid", "moved-ref"]);
-    assert_has(&repo.exits(0, "report --format badge").out, &["<svg", "1/4"]);
+    assert_has(
+        &repo.exits(0, "report").out,
+        &[
+            "**Not ready:** 1 of 4 criteria met",
+            "```mermaid",
+            "moved-ref",
+        ],
+    );
+    assert_has(
+        &repo.exits(0, "report --format badge").out,
+        &["<svg", "1/4"],
+    );
     let matrix = repo.exits(0, "report --format csv").out;
-    let records = csv::Reader::from_reader(matrix.as_bytes()).into_records().map(Result::unwrap);
+    let records = csv::Reader::from_reader(matrix.as_bytes())
+        .into_records()
+        .map(Result::unwrap);
     assert_eq!(
-        records.map(|row| format!("{} {} {}", &row[3], &row[7], &row[10])).collect::<Vec<_>>(),
-        ["EC-STORE-1 met test_keeps", "EC-SYNC-1 unproven ", "EC-SYNC-2 open ", "EC-UI-1 open "]
+        records
+            .map(|row| format!("{} {} {}", &row[3], &row[7], &row[10]))
+            .collect::<Vec<_>>(),
+        [
+            "EC-STORE-1 met test_keeps",
+            "EC-SYNC-1 unproven ",
+            "EC-SYNC-2 open ",
+            "EC-UI-1 open "
+        ]
     );
 }
 
@@ -66,27 +128,81 @@ fn markdown_a_matrix_and_a_badge_tell_the_same_story() {
 #[test]
 fn a_template_gets_the_context_and_can_extend_a_built_in_one() {
     let repo = project();
-    repo.write("own.txt", "{{ phases[1].id }} {{ criteria[0].proof }} {{ findings|length }} {{ trend[-1].done }}");
-    assert_eq!(repo.exits(0, "report --template own.txt").out, "SYNC linked 2 2");
-    repo.write("own.html", "{% extends 'roadmap/report.html' %}{% block footer %}Ours{% endblock %}");
-    assert_has(&repo.exits(0, "report --template own.html").out, &["<footer>Ours</footer>", "EC-UI-1"]);
+    repo.write(
+        "own.txt",
+        "{{ phases[1].id }} {{ criteria[0].proof }} {{ findings|length }} {{ trend[-1].done }}",
+    );
+    assert_eq!(
+        repo.exits(0, "report --template own.txt").out,
+        "SYNC linked 2 2"
+    );
+    repo.write(
+        "own.html",
+        "{% extends 'roadmap/report.html' %}{% block footer %}Ours{% endblock %}",
+    );
+    assert_has(
+        &repo.exits(0, "report --template own.html").out,
+        &["<footer>Ours</footer>", "EC-UI-1"],
+    );
     repo.write("bad.txt", "fine\n{{ criteria|no_such_filter }}\n");
-    assert_has(&repo.exits(2, "report --template bad.txt").err, &["bad.txt:2"]);
+    assert_has(
+        &repo.exits(2, "report --template bad.txt").err,
+        &["bad.txt:2"],
+    );
 }
 
 // EC-PAGE-6
 #[test]
 fn diff_tells_what_happened_to_each_criterion() {
-    let before = ["[ ] EC-A-1 — Tick.", "[x] EC-A-2 — Untick.", "[ ] EC-A-3 — Retries twice.", "[ ] EC-A-4 — Drop."];
-    let after =
-        ["[x] EC-A-1 — Tick.", "[ ] EC-A-2 — Untick.", "[ ] EC-A-3 — Retries thrice.", "[ ] ~~EC-A-4 — Drop.~~"];
-    let repo =
-        Repo::with(&[(SPEC, &spec(&[&before[..], &["[ ] EC-A-5 — See a.py:8 now.", "[ ] EC-A-6 — Old."]].concat()))]);
-    repo.write(SPEC, spec(&[&after[..], &["[ ] EC-A-7 — New.", "[ ] EC-A-5 — See\n  a.py:13 now."]].concat()));
+    let before = [
+        "[ ] EC-A-1 — Tick.",
+        "[x] EC-A-2 — Untick.",
+        "[ ] EC-A-3 — Retries twice.",
+        "[ ] EC-A-4 — Drop.",
+    ];
+    let after = [
+        "[x] EC-A-1 — Tick.",
+        "[ ] EC-A-2 — Untick.",
+        "[ ] EC-A-3 — Retries thrice.",
+        "[ ] ~~EC-A-4 — Drop.~~",
+    ];
+    let repo = Repo::with(&[(
+        SPEC,
+        &spec(
+            &[
+                &before[..],
+                &["[ ] EC-A-5 — See a.py:8 now.", "[ ] EC-A-6 — Old."],
+            ]
+            .concat(),
+        ),
+    )]);
+    repo.write(
+        SPEC,
+        spec(
+            &[
+                &after[..],
+                &["[ ] EC-A-7 — New.", "[ ] EC-A-5 — See\n  a.py:13 now."],
+            ]
+            .concat(),
+        ),
+    );
     assert_eq!(
         rows(&repo.json("diff HEAD")["changes"], "id change"),
-        ["EC-A-1 ticked", "EC-A-2 unticked", "EC-A-3 reworded", "EC-A-4 dropped", "EC-A-7 added", "EC-A-6 removed"]
+        [
+            "EC-A-1 ticked",
+            "EC-A-2 unticked",
+            "EC-A-3 reworded",
+            "EC-A-4 dropped",
+            "EC-A-7 added",
+            "EC-A-6 removed"
+        ]
     );
-    assert_has(&repo.exits(0, "diff HEAD").out, &["Retries [-twice.-] {+thrice.+}"]);
-    assert_has(&repo.exits(0, "diff HEAD --format markdown").out, &["EC-A-7"]);
+    assert_has(
+        &repo.exits(0, "diff HEAD").out,
+        &["Retries [-twice.-] {+thrice.+}"],
+    );
+    assert_has(
+        &repo.exits(0, "diff HEAD --format markdown").out,
+        &["EC-A-7"],
+    );
 }

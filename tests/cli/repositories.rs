@@ -15,7 +15,11 @@ fn checkouts_of_every_shape_give_the_same_verdict() {
         &["update-index --split-index"],
         &["sparse-checkout set --sparse-index docs"],
         &["gc -q"],
-        &["config core.autocrlf true", "rm -q -r --cached .", "reset -q --hard"],
+        &[
+            "config core.autocrlf true",
+            "rm -q -r --cached .",
+            "reset -q --hard",
+        ],
     ] {
         let repo = shifted();
         steps.iter().for_each(|step| drop(repo.git(step)));
@@ -28,10 +32,19 @@ fn checkouts_of_every_shape_give_the_same_verdict() {
 fn a_linked_work_tree_and_a_submodule_are_repositories_of_their_own() {
     let (outer, inner) = (shifted(), shifted());
     outer.git("worktree add -q ../linked HEAD~1");
-    assert_eq!(rows(&outer.json("-C ../linked refs")["refs"], "verdict"), ["fresh"]);
-    outer.git(&format!("-c protocol.file.allow=always submodule -q add '{}' inner", inner.root.display()));
+    assert_eq!(
+        rows(&outer.json("-C ../linked refs")["refs"], "verdict"),
+        ["fresh"]
+    );
+    outer.git(&format!(
+        "-c protocol.file.allow=always submodule -q add '{}' inner",
+        inner.root.display()
+    ));
     assert_eq!(outer.criteria("doc"), ["notes.md"]);
-    assert_eq!(rows(&outer.json("-C inner refs")["refs"], "verdict"), ["moved"]);
+    assert_eq!(
+        rows(&outer.json("-C inner refs")["refs"], "verdict"),
+        ["moved"]
+    );
 }
 
 // EC-FILES-4
@@ -50,9 +63,11 @@ fn a_rebase_in_progress_does_not_make_a_citation_fresh() {
 // EC-FILES-5
 #[test]
 fn without_history_everything_else_is_still_checked() {
-    for (init, verdict) in
-        [("", "unknown"), ("init -q --object-format=sha256", "unknown"), ("init -q", "fresh src/sync.py 8")]
-    {
+    for (init, verdict) in [
+        ("", "unknown"),
+        ("init -q --object-format=sha256", "unknown"),
+        ("init -q", "fresh src/sync.py 8"),
+    ] {
         let repo = Repo::without_git();
         if !init.is_empty() {
             repo.git(init);
@@ -72,12 +87,19 @@ fn nothing_outside_the_repository_is_read_or_written() {
     let outside = "- [ ] EC-OUT-1 — See sync.py:8.\n";
     repo.write("../secret.md", outside);
     repo.write("../secret.py", "PASSWORD = 1\n");
-    for (target, link) in [("../secret.md", "link.md"), ("../secret.py", "link.py"), ("..", "up")] {
+    for (target, link) in [
+        ("../secret.md", "link.md"),
+        ("../secret.py", "link.py"),
+        ("..", "up"),
+    ] {
         std::os::unix::fs::symlink(target, repo.root.join(link)).unwrap();
     }
     repo.commit(&[]);
     repo.commit(&[("src/sync.py", &sync(5))]);
-    assert_eq!((repo.refs(), repo.criteria("id")), (vec!["external".to_owned(); 2], vec![]));
+    assert_eq!(
+        (repo.refs(), repo.criteria("id")),
+        (vec!["external".to_owned(); 2], vec![])
+    );
     repo.exits(0, "fix");
     assert_eq!(repo.read("../secret.md"), outside);
     std::os::unix::fs::symlink("../secret.md", repo.root.join("roadmap.lock")).unwrap();

@@ -6,9 +6,17 @@ fn proofs(path: &str, files: &[&str]) -> Vec<String> {
     let repo = Repo::empty();
     let marker = if path.ends_with(".py") { "#" } else { "//" };
     for (file, number) in files.iter().zip(1..) {
-        repo.write(&format!("tests/{number}/{path}"), format!("{marker} EC-A-{number}\n\n{file}\n"));
+        repo.write(
+            &format!("tests/{number}/{path}"),
+            format!("{marker} EC-A-{number}\n\n{file}\n"),
+        );
     }
-    repo.write(SPEC, (1..=files.len()).map(|number| format!("- [x] EC-A-{number} — a\n")).collect::<String>());
+    repo.write(
+        SPEC,
+        (1..=files.len())
+            .map(|number| format!("- [x] EC-A-{number} — a\n"))
+            .collect::<String>(),
+    );
     repo.criteria("proof")
 }
 
@@ -33,7 +41,10 @@ fn tests_that_never_run_or_cannot_fail_are_weak() {
         "describe.skip('a', () => { it('b', () => { expect(up()).toBe(1) }) })",
         "it('b', () => { expect(1).toBe(1) })",
     ];
-    assert_eq!([proofs("a.test.js", &script), proofs("a.test.ts", &script)].concat(), ["weak"; 4]);
+    assert_eq!(
+        [proofs("a.test.js", &script), proofs("a.test.ts", &script)].concat(),
+        ["weak"; 4]
+    );
     let go = [
         "package a\nfunc TestA(t *testing.T) {\n\tt.Skip()\n\tt.Fail()\n}",
         "package a\nfunc TestA(t *testing.T) { up() }",
@@ -57,7 +68,13 @@ fn a_test_in_doubt_is_sound() {
     ];
     assert_eq!(proofs("test_a.py", &python), ["linked"; 4]);
     assert_eq!(
-        proofs("a.rs", &["#[test]\n#[should_panic]\nfn a() { up(); }", "#[test]\nfn a() { up().unwrap(); }"]),
+        proofs(
+            "a.rs",
+            &[
+                "#[test]\n#[should_panic]\nfn a() { up(); }",
+                "#[test]\nfn a() { up().unwrap(); }"
+            ]
+        ),
         ["linked"; 2]
     );
     let go = "package a\nfunc TestA(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip()\n\t}\n\tround(t)\n}";
@@ -69,14 +86,22 @@ fn a_test_in_doubt_is_sound() {
 fn assertions_only_in_a_loop_are_noted_and_not_held_against_a_test() {
     let test = "def test_ec_a_1():\n    for row in rows():\n        assert row\n";
     let repo = Repo::with(&[(SPEC, &spec(&["[x] EC-A-1 — a"])), ("test_a.py", test)]);
-    assert_has(&repo.exits(0, "show EC-A-1").out, &["Proof: linked", "may run zero times"]);
+    assert_has(
+        &repo.exits(0, "show EC-A-1").out,
+        &["Proof: linked", "may run zero times"],
+    );
 }
 
 // EC-WEAK-3
 #[test]
 fn a_skip_must_name_an_issue() {
-    let test = |reason| format!("@pytest.mark.skip(reason='{reason}')\ndef test_ec_a_1():\n    assert up()\n");
-    let repo = Repo::with(&[(SPEC, &spec(&["[x] EC-A-1 — a"])), ("test_a.py", &test("later"))]);
+    let test = |reason| {
+        format!("@pytest.mark.skip(reason='{reason}')\ndef test_ec_a_1():\n    assert up()\n")
+    };
+    let repo = Repo::with(&[
+        (SPEC, &spec(&["[x] EC-A-1 — a"])),
+        ("test_a.py", &test("later")),
+    ]);
     assert_eq!(repo.rules(), ["skipped-proof", "untracked-skip"]);
     repo.write("test_a.py", test("see #12"));
     assert_eq!(repo.rules(), ["skipped-proof"]);
@@ -88,7 +113,10 @@ fn a_skip_must_name_an_issue() {
 #[test]
 fn a_tick_over_a_stub_is_reported() {
     let source = "def load():\n    \"\"\"EC-A-1\"\"\"\n    raise NotImplementedError\n";
-    let repo = Repo::with(&[(SPEC, &spec(&["[x] EC-A-1 — Loads. Proven by a review."])), ("load.py", source)]);
+    let repo = Repo::with(&[
+        (SPEC, &spec(&["[x] EC-A-1 — Loads. Proven by a review."])),
+        ("load.py", source),
+    ]);
     assert_eq!(repo.findings("rule path"), ["stub-source load.py"]);
 }
 
@@ -96,7 +124,10 @@ fn a_tick_over_a_stub_is_reported() {
 #[test]
 fn rewording_after_the_tick_is_reported_until_the_evidence_changes() {
     let test = "def test_ec_a_1():\n    assert tries() == 2\n";
-    let repo = Repo::with(&[(SPEC, &spec(&["[x] EC-A-1 — Retries two times."])), ("test_a.py", test)]);
+    let repo = Repo::with(&[
+        (SPEC, &spec(&["[x] EC-A-1 — Retries two times."])),
+        ("test_a.py", test),
+    ]);
     repo.commit(&[(SPEC, &spec(&["[x] EC-A-1 — Retries\n  **two** times."]))]);
     assert_eq!(repo.rules(), NONE);
     repo.commit(&[(SPEC, &spec(&["[x] EC-A-1 — Retries five times."]))]);

@@ -26,7 +26,11 @@ pub struct Run {
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            out: text(&output.stdout),
+            err: text(&output.stderr),
+        }
     }
 }
 
@@ -44,7 +48,13 @@ pub fn rows(array: &Value, paths: &str) -> Vec<String> {
         Value::String(text) => Some(text.clone()),
         other => Some(other.to_string().replace('"', "")),
     };
-    let row = |row: &Value| paths.split(' ').filter_map(|path| cell(row, path)).collect::<Vec<_>>().join(" ");
+    let row = |row: &Value| {
+        paths
+            .split(' ')
+            .filter_map(|path| cell(row, path))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     array.as_array().unwrap().iter().map(row).collect()
 }
 
@@ -53,7 +63,11 @@ impl Repo {
         let home = tempfile::tempdir().unwrap();
         let root = home.path().join("project");
         std::fs::create_dir(&root).unwrap();
-        Self { root, home, clock: Cell::new(1_750_000_000) }
+        Self {
+            root,
+            home,
+            clock: Cell::new(1_750_000_000),
+        }
     }
 
     pub fn empty() -> Self {
@@ -89,7 +103,9 @@ impl Repo {
     }
 
     pub fn commit(&self, files: &[(&str, &str)]) {
-        files.iter().for_each(|(path, content)| self.write(path, content));
+        files
+            .iter()
+            .for_each(|(path, content)| self.write(path, content));
         self.git("add -A");
         self.git("commit -q --allow-empty -m Change");
     }
@@ -97,8 +113,12 @@ impl Repo {
     /// A program that starts in the repository and sees none of the user's git settings.
     pub fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
-        command.args(shlex::split(arguments).unwrap()).current_dir(&self.root);
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_")) {
+        command
+            .args(shlex::split(arguments).unwrap())
+            .current_dir(&self.root);
+        for (name, _) in
+            std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_"))
+        {
             command.env_remove(name);
         }
         command
@@ -117,8 +137,12 @@ impl Repo {
         let now = format!("{} +0000", self.clock.get());
         let settings = "-c user.name=Test -c user.email=test@example.invalid -c gc.auto=0 -c maintenance.auto=false";
         let mut git = self.command("git", &format!("{settings} {arguments}"));
-        git.env("GIT_COMMITTER_DATE", &now).env("GIT_EDITOR", "true");
-        if !["rebase", "--amend", "cherry-pick"].iter().any(|word| arguments.contains(word)) {
+        git.env("GIT_COMMITTER_DATE", &now)
+            .env("GIT_EDITOR", "true");
+        if !["rebase", "--amend", "cherry-pick"]
+            .iter()
+            .any(|word| arguments.contains(word))
+        {
             git.env("GIT_AUTHOR_DATE", &now);
         }
         git.output().unwrap().into()
@@ -136,7 +160,10 @@ impl Repo {
         let clone = Self::without_git();
         self.git("config uploadpack.allowFilter true");
         let source = format!("file://{}", self.root.display());
-        clone.git(&format!("clone -q {flags} {} .", shlex::try_quote(&source).unwrap()));
+        clone.git(&format!(
+            "clone -q {flags} {} .",
+            shlex::try_quote(&source).unwrap()
+        ));
         clone.clock.set(self.clock.get());
         clone
     }
@@ -148,21 +175,29 @@ impl Repo {
     #[track_caller]
     pub fn run(&self, arguments: &str) -> Run {
         let run = Run::from(self.roadmap(arguments).output().unwrap());
-        assert!((0..=2).contains(&run.code) && !run.err.contains("panicked"), "roadmap {arguments}: {run:#?}");
+        assert!(
+            (0..=2).contains(&run.code) && !run.err.contains("panicked"),
+            "roadmap {arguments}: {run:#?}"
+        );
         run
     }
 
     #[track_caller]
     pub fn exits(&self, code: i32, arguments: &str) -> Run {
         let run = self.run(arguments);
-        assert_eq!(run.code, code, "roadmap {arguments}:\n{}{}", run.out, run.err);
+        assert_eq!(
+            run.code, code,
+            "roadmap {arguments}:\n{}{}",
+            run.out, run.err
+        );
         run
     }
 
     #[track_caller]
     pub fn json(&self, arguments: &str) -> Value {
         let run = self.run(&format!("{arguments} --format json"));
-        serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("roadmap {arguments} printed no JSON: {run:#?}"))
+        serde_json::from_str(&run.out)
+            .unwrap_or_else(|_| panic!("roadmap {arguments} printed no JSON: {run:#?}"))
     }
 
     pub fn criteria(&self, paths: &str) -> Vec<String> {
@@ -177,7 +212,12 @@ impl Repo {
     pub fn tests(&self) -> Vec<String> {
         let status = self.json("status");
         let names = |criterion: &Value| rows(&criterion["tests"], "name").join(", ");
-        status["criteria"].as_array().unwrap().iter().map(names).collect()
+        status["criteria"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(names)
+            .collect()
     }
 
     /// Each citation's verdict, and the file and line where it now starts.

@@ -17,7 +17,10 @@ pub fn module(imports: usize, functions: &[&str]) -> String {
             "def {name}(job):\n    parsed = read_{name}(job)\n    if not parsed:\n        return None\n    return keep_{name}(parsed)\n\n\n"
         )
     };
-    (0..imports).map(|index| format!("import dependency_{index}\n")).chain(functions.iter().map(function)).collect()
+    (0..imports)
+        .map(|index| format!("import dependency_{index}\n"))
+        .chain(functions.iter().map(function))
+        .collect()
 }
 
 /// `upload` is defined on line 8, plus `imports`.
@@ -71,13 +74,25 @@ pub fn diverged(notes: &str) -> Repo {
 
 /// Three phases, with a met, an unproven and two open criteria, and one moved citation.
 pub fn project() -> Repo {
-    let store = phase(1, "STORE", "(none)", &["[x] EC-STORE-1 — Records are kept."]);
-    let sync_items = ["[x] EC-SYNC-1 — Uploads are retried (`sync.py:8`).", "[ ] EC-SYNC-2 — Conflicts are refused."];
-    let later = phase(2, "SYNC", "STORE", &sync_items) + &phase(3, "UI", "SYNC", &["[ ] EC-UI-1 — It shows."]);
+    let store = phase(
+        1,
+        "STORE",
+        "(none)",
+        &["[x] EC-STORE-1 — Records are kept."],
+    );
+    let sync_items = [
+        "[x] EC-SYNC-1 — Uploads are retried (`sync.py:8`).",
+        "[ ] EC-SYNC-2 — Conflicts are refused.",
+    ];
+    let later = phase(2, "SYNC", "STORE", &sync_items)
+        + &phase(3, "UI", "SYNC", &["[ ] EC-UI-1 — It shows."]);
     let repo = Repo::with(&[
         (SPEC, &format!("# Notes app\n\n{store}{later}")),
         ("src/sync.py", &sync(0)),
-        ("tests/test_store.py", "import store\n\n# EC-STORE-1\ndef test_keeps():\n    assert store.keep(1)\n"),
+        (
+            "tests/test_store.py",
+            "import store\n\n# EC-STORE-1\ndef test_keeps():\n    assert store.keep(1)\n",
+        ),
     ]);
     repo.commit(&[("src/sync.py", &sync(2))]);
     repo

@@ -15,7 +15,13 @@ fn graphviz_draws_awkward_titles_as_written() {
     repo.write("graph.dot", repo.exits(0, "graph --format dot").out);
     let drawn = Run::from(repo.command("dot", "-Tjson graph.dot").output().unwrap());
     assert_eq!((drawn.code, drawn.err.as_str()), (0, ""));
-    assert_has(&drawn.out, &[&format!("\"text\": {}", serde_json::to_string(title).unwrap())]);
+    assert_has(
+        &drawn.out,
+        &[&format!(
+            "\"text\": {}",
+            serde_json::to_string(title).unwrap()
+        )],
+    );
 }
 
 // EC-SELECT-1
@@ -30,11 +36,20 @@ fn the_selection_is_what_pytest_collects() {
         "pytest -m slow",
         "pytest tests/test_up.py --deselect tests/test_up.py::TestSave::test_base",
     ];
-    let repo = Repo::with(&[("tests/test_up.py", PYTHON_TESTS), (SPEC, &proven_by(&commands))]);
+    let repo = Repo::with(&[
+        ("tests/test_up.py", PYTHON_TESTS),
+        (SPEC, &proven_by(&commands)),
+    ]);
     let collected = commands.map(|command| {
-        let listing =
-            Run::from(repo.command("python3", &format!("-m {command} --collect-only -q")).output().unwrap()).out;
-        let names = listing.lines().filter_map(|line| line.strip_prefix("tests/test_up.py::")?.split('[').next());
+        let listing = Run::from(
+            repo.command("python3", &format!("-m {command} --collect-only -q"))
+                .output()
+                .unwrap(),
+        )
+        .out;
+        let names = listing
+            .lines()
+            .filter_map(|line| line.strip_prefix("tests/test_up.py::")?.split('[').next());
         let mut names: Vec<&str> = names.collect();
         names.dedup();
         assert!(!names.is_empty(), "{command}: {listing}");
@@ -56,15 +71,34 @@ fn python_tests_load_the_mutated_copy() {
                  def test_fixture(checked):\n    assert True\n\n\
                  def test_lazy():\n    from app.count import one\n    assert one() == 1\n";
     let repo = Repo::with(&[
-        (SPEC, &[mutated(1, "lazy", "2"), mutated(2, "lazy", "("), mutated(3, "fixture", "2")].concat()),
+        (
+            SPEC,
+            &[
+                mutated(1, "lazy", "2"),
+                mutated(2, "lazy", "("),
+                mutated(3, "fixture", "2"),
+            ]
+            .concat(),
+        ),
         ("src/app/__init__.py", ""),
         ("src/app/count.py", "def one():\n    return 1\n"),
         ("tests/test_count.py", tests),
     ]);
     // As after an editable install, Python finds the package in the work tree from wherever it starts.
-    repo.write("../site/sitecustomize.py", format!("import sys\nsys.path.append({:?})\n", repo.root.join("src")));
+    repo.write(
+        "../site/sitecustomize.py",
+        format!("import sys\nsys.path.append({:?})\n", repo.root.join("src")),
+    );
     let site = repo.root.with_file_name("site");
-    let run = Run::from(repo.roadmap("bite --format json").env("PYTHONPATH", site).output().unwrap());
+    let run = Run::from(
+        repo.roadmap("bite --format json")
+            .env("PYTHONPATH", site)
+            .output()
+            .unwrap(),
+    );
     let bites: serde_json::Value = serde_json::from_str(&run.out).unwrap();
-    assert_eq!(rows(&bites["bites"], "outcome"), ["caught", "not-applied", "caught"]);
+    assert_eq!(
+        rows(&bites["bites"], "outcome"),
+        ["caught", "not-applied", "caught"]
+    );
 }

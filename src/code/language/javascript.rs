@@ -9,16 +9,25 @@ use crate::code::{Cases, Shape, SkipKind};
 use crate::text::pattern;
 use crate::text::words::{self, is_one_of};
 
-pub const READER: Reader = Reader { may_hold_tests, visit, step, finish: |_| {} };
+pub const READER: Reader = Reader {
+    may_hold_tests,
+    visit,
+    step,
+    finish: |_| {},
+};
 
 const MODIFIERS: &str = "skip only todo each for concurrent sequential serial parallel failing fails fail fixme skipIf runIf describe shuffle";
 
 fn may_hold_tests(path: &str, _source: &str) -> bool {
-    is_in_test_folder(path) || pattern!(r"[./_-](test|spec|cy)\.[a-z]+$|(^|/)test[-.][^/]*$").is_match(path)
+    is_in_test_folder(path)
+        || pattern!(r"[./_-](test|spec|cy)\.[a-z]+$|(^|/)test[-.][^/]*$").is_match(path)
 }
 
 fn is_function(node: Node) -> bool {
-    matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
+    matches!(
+        node.kind(),
+        "arrow_function" | "function_expression" | "generator_function"
+    )
 }
 
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
@@ -31,17 +40,38 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     let name = node.child_by_field_name("name");
     match (node.kind(), name) {
         ("call_expression", _) if builder.is_test_file => return call(builder, node),
-        ("function_declaration" | "generator_function_declaration" | "method_definition", Some(name)) => {
-            builder.function(name, exported().byte_range(), node.child_by_field_name("body"));
-            return if builder.is_test_file { Next::Inside } else { Next::Past };
+        (
+            "function_declaration" | "generator_function_declaration" | "method_definition",
+            Some(name),
+        ) => {
+            builder.function(
+                name,
+                exported().byte_range(),
+                node.child_by_field_name("body"),
+            );
+            return if builder.is_test_file {
+                Next::Inside
+            } else {
+                Next::Past
+            };
         }
-        ("variable_declarator" | "public_field_definition", Some(name)) => match node.child_by_field_name("value") {
-            Some(value) if is_function(value) => {
-                builder.function(name, exported().byte_range(), value.child_by_field_name("body"));
-                return if builder.is_test_file { Next::Inside } else { Next::Past };
+        ("variable_declarator" | "public_field_definition", Some(name)) => {
+            match node.child_by_field_name("value") {
+                Some(value) if is_function(value) => {
+                    builder.function(
+                        name,
+                        exported().byte_range(),
+                        value.child_by_field_name("body"),
+                    );
+                    return if builder.is_test_file {
+                        Next::Inside
+                    } else {
+                        Next::Past
+                    };
+                }
+                _ => builder.symbol(name, node.byte_range(), Shape::Derived),
             }
-            _ => builder.symbol(name, node.byte_range(), Shape::Derived),
-        },
+        }
         (
             "class_declaration"
             | "abstract_class_declaration"
@@ -50,14 +80,29 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
             | "internal_module",
             Some(name),
         ) => {
-            let is_derived =
-                children(node).iter().any(|child| matches!(child.kind(), "class_heritage" | "extends_type_clause"));
-            builder.symbol(name, node.byte_range(), if is_derived { Shape::Derived } else { Shape::Other });
-            builder.open(builder.text(name), exported().byte_range(), Traits::default());
+            let is_derived = children(node)
+                .iter()
+                .any(|child| matches!(child.kind(), "class_heritage" | "extends_type_clause"));
+            builder.symbol(
+                name,
+                node.byte_range(),
+                if is_derived {
+                    Shape::Derived
+                } else {
+                    Shape::Other
+                },
+            );
+            builder.open(
+                builder.text(name),
+                exported().byte_range(),
+                Traits::default(),
+            );
         }
-        ("export_specifier", Some(name)) => {
-            builder.symbol(node.child_by_field_name("alias").unwrap_or(name), node.byte_range(), Shape::Derived)
-        }
+        ("export_specifier", Some(name)) => builder.symbol(
+            node.child_by_field_name("alias").unwrap_or(name),
+            node.byte_range(),
+            Shape::Derived,
+        ),
         (
             "type_alias_declaration"
             | "method_signature"
@@ -69,19 +114,28 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
             builder.symbol(name, node.byte_range(), Shape::Derived);
         }
         ("field_definition" | "assignment_expression", _) => {
-            let target = node.child_by_field_name("left").unwrap_or(node).child_by_field_name("property");
-            target.into_iter().for_each(|name| builder.symbol(name, node.byte_range(), Shape::Derived));
+            let target = node
+                .child_by_field_name("left")
+                .unwrap_or(node)
+                .child_by_field_name("property");
+            target
+                .into_iter()
+                .for_each(|name| builder.symbol(name, node.byte_range(), Shape::Derived));
         }
-        ("property_identifier", _) if node.parent().is_some_and(|parent| parent.kind() == "enum_body") => {
+        ("property_identifier", _)
+            if node
+                .parent()
+                .is_some_and(|parent| parent.kind() == "enum_body") =>
+        {
             builder.symbol(node, node.byte_range(), Shape::Other)
         }
         ("import_statement", _) => {
             let module = builder.field(node, "source").trim_matches(['"', '\'']);
             let is_sibling = module.starts_with("./") && is_in_test_folder(builder.path);
             if module.starts_with('.') && (is_sibling || is_test_support(module)) {
-                builder
-                    .imported_helpers
-                    .extend(words::split(builder.text(node).split(" from").next().unwrap_or_default()));
+                builder.imported_helpers.extend(words::split(
+                    builder.text(node).split(" from").next().unwrap_or_default(),
+                ));
             }
             return Next::Past;
         }
@@ -99,7 +153,9 @@ fn callee_chain<'t>(builder: &Builder<'t>, call: Node<'t>) -> Vec<&'t str> {
             "call_expression" => None,
             _ => Some(builder.text(node)),
         });
-        next = node.child_by_field_name("object").or_else(|| node.child_by_field_name("function"));
+        next = node
+            .child_by_field_name("object")
+            .or_else(|| node.child_by_field_name("function"));
     }
     chain.reverse();
     chain
@@ -107,15 +163,31 @@ fn callee_chain<'t>(builder: &Builder<'t>, call: Node<'t>) -> Vec<&'t str> {
 
 fn call<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     let chain = callee_chain(builder, node);
-    let Some((&root, modifiers)) = chain.split_first() else { return Next::Inside };
-    let is_group = is_one_of(root, "describe xdescribe fdescribe suite context") || modifiers.contains(&"describe");
+    let Some((&root, modifiers)) = chain.split_first() else {
+        return Next::Inside;
+    };
+    let is_group = is_one_of(root, "describe xdescribe fdescribe suite context")
+        || modifiers.contains(&"describe");
     let is_known = (is_group || is_one_of(root, "it test xit xtest fit specify"))
-        && modifiers.iter().all(|modifier| is_one_of(modifier, MODIFIERS));
-    let arguments = node.child_by_field_name("arguments").map(children).unwrap_or_default();
-    let Some(&title) = arguments.first().filter(|first| is_known && !is_function(**first)) else { return Next::Inside };
+        && modifiers
+            .iter()
+            .all(|modifier| is_one_of(modifier, MODIFIERS));
+    let arguments = node
+        .child_by_field_name("arguments")
+        .map(children)
+        .unwrap_or_default();
+    let Some(&title) = arguments
+        .first()
+        .filter(|first| is_known && !is_function(**first))
+    else {
+        return Next::Inside;
+    };
     let (is_literal, callback) = (
         matches!(title.kind(), "string" | "template_string"),
-        arguments.iter().copied().find(|argument| is_function(*argument)),
+        arguments
+            .iter()
+            .copied()
+            .find(|argument| is_function(*argument)),
     );
     // `test.skip(condition, "why")` declares nothing.
     if !is_literal && callback.is_none() {
@@ -123,13 +195,19 @@ fn call<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     }
     let written = builder.text(title);
     let name = if is_literal {
-        written.get(1..written.len() - 1).unwrap_or_default().replace("\\'", "'").replace("\\\"", "\"")
+        written
+            .get(1..written.len() - 1)
+            .unwrap_or_default()
+            .replace("\\'", "'")
+            .replace("\\\"", "\"")
     } else {
         written.to_owned()
     };
     let has = |names: &str| modifiers.iter().any(|modifier| is_one_of(modifier, names));
-    let options =
-        arguments.iter().find(|argument| argument.kind() == "object").map_or("", |options| builder.text(*options));
+    let options = arguments
+        .iter()
+        .find(|argument| argument.kind() == "object")
+        .map_or("", |options| builder.text(*options));
     let body = callback.and_then(|callback| callback.child_by_field_name("body"));
     let marker = node.start_byte()..title.end_byte();
     let is_skipped = root.starts_with('x')
@@ -137,17 +215,26 @@ fn call<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
         || arguments.len() == 1
         || pattern!(r#"\b(skip|todo)\s*:\s*(true\b|["'`])"#).is_match(options);
     let skip = match (is_skipped, has("failing fails fail")) {
-        (true, _) => builder
-            .skip(SkipKind::Skipped, marker.start..callback.map_or(node.end_byte(), |callback| callback.start_byte())),
+        (true, _) => builder.skip(
+            SkipKind::Skipped,
+            marker.start..callback.map_or(node.end_byte(), |callback| callback.start_byte()),
+        ),
         (_, true) => builder.skip(SkipKind::ExpectedToFail, marker),
         _ => body.and_then(|body| {
-            builder.skip_in(body, pattern!(r#"^(this|t|ctx|context|test)\.(skip|todo|fixme)\((\)|["'`])"#))
+            builder.skip_in(
+                body,
+                pattern!(r#"^(this|t|ctx|context|test)\.(skip|todo|fixme)\((\)|["'`])"#),
+            )
         }),
     };
     let is_generated = has("each for") || !is_literal || name.contains("${");
     let traits = Traits {
         skip,
-        cases: if is_generated { Cases::Unknown } else { Cases::One },
+        cases: if is_generated {
+            Cases::Unknown
+        } else {
+            Cases::One
+        },
         labels: vec![title.byte_range()],
         ..Traits::default()
     };
@@ -162,9 +249,18 @@ fn call<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
         .labels
         .iter()
         .cloned()
-        .chain(subtests.map(|title| node.start_byte() + title.start()..node.start_byte() + title.end()))
+        .chain(
+            subtests
+                .map(|title| node.start_byte() + title.start()..node.start_byte() + title.end()),
+        )
         .collect();
-    builder.test(&name, node, node.byte_range(), Traits { labels, ..traits }, body);
+    builder.test(
+        &name,
+        node,
+        node.byte_range(),
+        Traits { labels, ..traits },
+        body,
+    );
     Next::Past
 }
 

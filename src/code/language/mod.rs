@@ -86,7 +86,12 @@ impl Language {
 }
 
 fn is_in_test_folder(path: &str) -> bool {
-    path.rsplit('/').skip(1).any(|folder| matches!(folder, "test" | "tests" | "__tests__" | "testing" | "spec" | "e2e"))
+    path.rsplit('/').skip(1).any(|folder| {
+        matches!(
+            folder,
+            "test" | "tests" | "__tests__" | "testing" | "spec" | "e2e"
+        )
+    })
 }
 
 /// Whether an import comes from other test code, and not from the code under test.

@@ -8,7 +8,12 @@ use crate::code::judge::{Step, are_the_same, sounds_like_a_check};
 use crate::code::{Shape, SkipKind, Test};
 use crate::text::pattern;
 
-pub const READER: Reader = Reader { may_hold_tests, visit, step, finish };
+pub const READER: Reader = Reader {
+    may_hold_tests,
+    visit,
+    step,
+    finish,
+};
 
 fn may_hold_tests(path: &str, _source: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
@@ -32,11 +37,20 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
 
 /// A definition's span and traits, with its decorators.
 fn decorated<'t>(builder: &Builder<'t>, node: Node<'t>) -> (std::ops::Range<usize>, Traits) {
-    let outer = node.parent().filter(|parent| parent.kind() == "decorated_definition").unwrap_or(node);
+    let outer = node
+        .parent()
+        .filter(|parent| parent.kind() == "decorated_definition")
+        .unwrap_or(node);
     let mut traits = Traits::default();
-    for decorator in children(outer).into_iter().rev().filter(|child| child.kind() == "decorator") {
+    for decorator in children(outer)
+        .into_iter()
+        .rev()
+        .filter(|child| child.kind() == "decorator")
+    {
         traits.labels.push(decorator.byte_range());
-        children(decorator).into_iter().for_each(|mark| python_marks::apply(builder, mark, &mut traits));
+        children(decorator)
+            .into_iter()
+            .for_each(|mark| python_marks::apply(builder, mark, &mut traits));
     }
     (outer.start_byte()..own_end(builder, node), traits)
 }
@@ -48,7 +62,8 @@ fn own_end(builder: &Builder, node: Node) -> usize {
         let start = crate::text::line_start(builder.source, end);
         let line = &builder.source[start..end];
         let is_foreign = line.trim().is_empty()
-            || (line.trim_start().starts_with('#') && crate::text::indent_of(line) <= node.start_position().column);
+            || (line.trim_start().starts_with('#')
+                && crate::text::indent_of(line) <= node.start_position().column);
         if !is_foreign || start <= node.start_byte() {
             return end;
         }
@@ -57,32 +72,52 @@ fn own_end(builder: &Builder, node: Node) -> usize {
 }
 
 fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    let Some((name, body)) = node.child_by_field_name("name").zip(node.child_by_field_name("body")) else { return };
+    let Some((name, body)) = node
+        .child_by_field_name("name")
+        .zip(node.child_by_field_name("body"))
+    else {
+        return;
+    };
     let (span, mut traits) = decorated(builder, node);
     let decorators = &builder.source[span.start..node.start_byte()];
-    let (own_name, is_fixture) =
-        (builder.text(name), decorators.contains("fixture") && pattern!(r"@(\w+\.)*fixture\b").is_match(decorators));
+    let (own_name, is_fixture) = (
+        builder.text(name),
+        decorators.contains("fixture") && pattern!(r"@(\w+\.)*fixture\b").is_match(decorators),
+    );
     builder.outline.is_open_ended |=
         own_name == "pytest_generate_tests" || (is_fixture && decorators.contains("params"));
     builder.function(name, span.clone(), Some(body));
     if builder.is_test_file && own_name.starts_with("test") && !is_fixture {
         traits.skip = traits.skip.or_else(|| {
-            builder.skip_in(body, pattern!(r"^(pytest\.(skip|xfail)|self\.skipTest|raise (unittest\.)?SkipTest)\("))
+            builder.skip_in(
+                body,
+                pattern!(r"^(pytest\.(skip|xfail)|self\.skipTest|raise (unittest\.)?SkipTest)\("),
+            )
         });
         builder.test(own_name, name, span, traits, Some(node));
     }
 }
 
 fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
-    let Some(name) = node.child_by_field_name("name") else { return Next::Inside };
+    let Some(name) = node.child_by_field_name("name") else {
+        return Next::Inside;
+    };
     let (span, mut traits) = decorated(builder, node);
-    let bases = node.child_by_field_name("superclasses").map(children).unwrap_or_default();
+    let bases = node
+        .child_by_field_name("superclasses")
+        .map(children)
+        .unwrap_or_default();
     let bases: Vec<String> = bases
         .into_iter()
         .filter(|base| base.kind() != "keyword_argument")
         .map(|base| builder.text(base).to_owned())
         .collect();
-    for (index, statement) in node.child_by_field_name("body").map(children).unwrap_or_default().into_iter().enumerate()
+    for (index, statement) in node
+        .child_by_field_name("body")
+        .map(children)
+        .unwrap_or_default()
+        .into_iter()
+        .enumerate()
     {
         let code = builder.text(statement);
         if index == 0 && code.trim_start_matches('r').starts_with(['"', '\'']) {
@@ -96,43 +131,84 @@ fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
             traits.skip = builder.skip(SkipKind::Skipped, name.byte_range());
         }
     }
-    builder.symbol(name, span.clone(), if bases.is_empty() { Shape::Other } else { Shape::Derived });
-    builder.bases.push((builder.names(builder.text(name)), bases, traits.clone()));
+    builder.symbol(
+        name,
+        span.clone(),
+        if bases.is_empty() {
+            Shape::Other
+        } else {
+            Shape::Derived
+        },
+    );
+    builder
+        .bases
+        .push((builder.names(builder.text(name)), bases, traits.clone()));
     builder.open(builder.text(name), span, traits);
     Next::Inside
 }
 
 fn apply_pytestmark<'t>(builder: &Builder<'t>, statement: Node<'t>, traits: &mut Traits) {
-    let Some(value) = statement.named_child(0).and_then(|assignment| assignment.child_by_field_name("right")) else {
+    let Some(value) = statement
+        .named_child(0)
+        .and_then(|assignment| assignment.child_by_field_name("right"))
+    else {
         return;
     };
-    let marks = if matches!(value.kind(), "list" | "tuple") { children(value) } else { vec![value] };
-    marks.into_iter().for_each(|mark| python_marks::apply(builder, mark, traits));
+    let marks = if matches!(value.kind(), "list" | "tuple") {
+        children(value)
+    } else {
+        vec![value]
+    };
+    marks
+        .into_iter()
+        .for_each(|mark| python_marks::apply(builder, mark, traits));
 }
 
 fn statement<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let code = builder.text(node);
-    if node.parent().is_some_and(|parent| parent.kind() == "module") {
+    if node
+        .parent()
+        .is_some_and(|parent| parent.kind() == "module")
+    {
         let mut traits = std::mem::take(&mut builder.file_traits);
         if code.starts_with("pytestmark") {
             apply_pytestmark(builder, node, &mut traits);
         } else if code.starts_with("pytest.skip(") {
             traits.skip = builder.skip(SkipKind::Skipped, node.byte_range());
-        } else if let Some(assignment) =
-            node.named_child(0).filter(|each| builder.field(*each, "right").starts_with("pytest.mark."))
+        } else if let Some(assignment) = node
+            .named_child(0)
+            .filter(|each| builder.field(*each, "right").starts_with("pytest.mark."))
         {
-            builder
-                .mark_aliases
-                .extend(assignment.child_by_field_name("right").map(|mark| (builder.field(assignment, "left"), mark)));
+            builder.mark_aliases.extend(
+                assignment
+                    .child_by_field_name("right")
+                    .map(|mark| (builder.field(assignment, "left"), mark)),
+            );
         }
         builder.file_traits = traits;
     }
-    builder.outline.is_open_ended |= ["globals()", "setattr(", "locals()", "test_", "Test", "scenarios("]
-        .iter()
-        .any(|start| code.starts_with(start));
-    if let Some(target) = node.named_child(0).and_then(|assignment| assignment.child_by_field_name("left")) {
-        let names = if target.kind() == "identifier" { vec![target] } else { children(target) };
-        names.into_iter().for_each(|name| builder.symbol(name, node.byte_range(), Shape::Other));
+    builder.outline.is_open_ended |= [
+        "globals()",
+        "setattr(",
+        "locals()",
+        "test_",
+        "Test",
+        "scenarios(",
+    ]
+    .iter()
+    .any(|start| code.starts_with(start));
+    if let Some(target) = node
+        .named_child(0)
+        .and_then(|assignment| assignment.child_by_field_name("left"))
+    {
+        let names = if target.kind() == "identifier" {
+            vec![target]
+        } else {
+            children(target)
+        };
+        names
+            .into_iter()
+            .for_each(|name| builder.symbol(name, node.byte_range(), Shape::Other));
     }
 }
 
@@ -143,8 +219,15 @@ fn import<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         let bound = name.child_by_field_name("alias").unwrap_or(name);
         builder.outline.is_open_ended |= builder.text(bound).starts_with("test_");
         builder.symbol(bound, node.byte_range(), Shape::Derived);
-        let is_sibling = module.starts_with('.') && !module.starts_with("..") && is_in_test_folder(builder.path);
-        if is_sibling || is_test_support(if module.is_empty() { builder.text(name) } else { module }) {
+        let is_sibling =
+            module.starts_with('.') && !module.starts_with("..") && is_in_test_folder(builder.path);
+        if is_sibling
+            || is_test_support(if module.is_empty() {
+                builder.text(name)
+            } else {
+                module
+            })
+        {
             builder.imported_helpers.push(builder.text(bound));
         }
     }
@@ -156,11 +239,19 @@ fn finish(builder: &mut Builder) {
     let mut cases: Vec<&String> = Vec::new();
     for (names, bases, traits) in &builder.bases {
         let Some(own) = names.last() else { continue };
-        let is_case = bases.iter().any(|base| base.ends_with("TestCase") || cases.contains(&base));
+        let is_case = bases
+            .iter()
+            .any(|base| base.ends_with("TestCase") || cases.contains(&base));
         cases.extend(is_case.then_some(own));
-        let is_local = |base: &String| builder.bases.iter().any(|(other, ..)| other.last() == Some(base));
-        let has_foreign_base =
-            bases.iter().any(|base| !is_local(base) && !base.ends_with("TestCase") && base != "object");
+        let is_local = |base: &String| {
+            builder
+                .bases
+                .iter()
+                .any(|(other, ..)| other.last() == Some(base))
+        };
+        let has_foreign_base = bases
+            .iter()
+            .any(|base| !is_local(base) && !base.ends_with("TestCase") && base != "object");
         // A base from another file may be a `TestCase`, and may bring tests of its own.
         if is_case || own.starts_with("Test") || (has_foreign_base && own.contains("Test")) {
             collected.push(names.clone());
@@ -168,26 +259,38 @@ fn finish(builder: &mut Builder) {
         }
         for base in bases {
             let tests = &builder.outline.tests;
-            let is_overridden =
-                |test: &Test| tests.iter().any(|other| other.names.strip_prefix(&names[..]) == Some(&test.names[1..]));
+            let is_overridden = |test: &Test| {
+                tests
+                    .iter()
+                    .any(|other| other.names.strip_prefix(&names[..]) == Some(&test.names[1..]))
+            };
             let inherited: Vec<Test> = tests
                 .iter()
-                .filter(|test| test.names.len() >= 2 && &test.names[0] == base && !is_overridden(test))
+                .filter(|test| {
+                    test.names.len() >= 2 && &test.names[0] == base && !is_overridden(test)
+                })
                 .cloned()
                 .collect();
-            builder.outline.tests.extend(inherited.into_iter().map(|test| Test {
-                names: [&names[..], &test.names[1..]].concat(),
-                marks: [&test.marks[..], &traits.marks[..]].concat(),
-                skip: test.skip.clone().or_else(|| traits.skip.clone()),
-                cases: test.cases.times(&traits.cases),
-                ..test
-            }));
+            builder
+                .outline
+                .tests
+                .extend(inherited.into_iter().map(|test| Test {
+                    names: [&names[..], &test.names[1..]].concat(),
+                    marks: [&test.marks[..], &traits.marks[..]].concat(),
+                    skip: test.skip.clone().or_else(|| traits.skip.clone()),
+                    cases: test.cases.times(&traits.cases),
+                    ..test
+                }));
         }
     }
     builder.outline.tests.retain(|test| match &test.names[..] {
         [outer, inner @ .., _] => {
-            collected.iter().any(|class| class.first() == Some(outer) && class.len() == 1)
-                && inner.iter().all(|name| collected.iter().any(|class| class.last() == Some(name)))
+            collected
+                .iter()
+                .any(|class| class.first() == Some(outer) && class.len() == 1)
+                && inner
+                    .iter()
+                    .all(|name| collected.iter().any(|class| class.last() == Some(name)))
         }
         _ => true,
     });
@@ -195,12 +298,17 @@ fn finish(builder: &mut Builder) {
 
 fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
     match node.kind() {
-        "assert_statement" if children(node).first().is_some_and(|condition| is_always_true(builder, *condition)) => {
+        "assert_statement"
+            if children(node)
+                .first()
+                .is_some_and(|condition| is_always_true(builder, *condition)) =>
+        {
             Step::Tautology
         }
         "assert_statement" | "raise_statement" => Step::Asserts,
         "for_statement"
-            if !pattern!(r"^([\[(]\s*[^\])\s]|range\([1-9][0-9]*\))").is_match(builder.field(node, "right")) =>
+            if !pattern!(r"^([\[(]\s*[^\])\s]|range\([1-9][0-9]*\))")
+                .is_match(builder.field(node, "right")) =>
         {
             Step::Loops
         }
@@ -213,8 +321,14 @@ fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
 
 fn call<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
     let callee = builder.field(node, "function");
-    let (name, root) = (callee.rsplit('.').next().unwrap_or(callee), callee.split(['.', '(']).next().unwrap_or(callee));
-    let arguments = node.child_by_field_name("arguments").map(children).unwrap_or_default();
+    let (name, root) = (
+        callee.rsplit('.').next().unwrap_or(callee),
+        callee.split(['.', '(']).next().unwrap_or(callee),
+    );
+    let arguments = node
+        .child_by_field_name("arguments")
+        .map(children)
+        .unwrap_or_default();
     let is_fixture = || {
         // Finding a node's parent takes a walk from the root, so it comes last.
         let test = || {
@@ -224,16 +338,27 @@ fn call<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
         };
         root == callee
             && !root.starts_with(char::is_uppercase)
-            && test().is_some_and(|test| crate::text::words::has_word(builder.field(test, "parameters"), root))
+            && test().is_some_and(|test| {
+                crate::text::words::has_word(builder.field(test, "parameters"), root)
+            })
     };
     match (name, &arguments[..]) {
         ("assertTrue", [condition, ..]) if is_always_true(builder, *condition) => Step::Tautology,
         ("assertFalse", [condition, ..]) if condition.kind() == "false" => Step::Tautology,
-        ("assertEqual" | "assertIs", [left, right, ..]) if are_the_same(builder.text(*left), builder.text(*right)) => {
+        ("assertEqual" | "assertIs", [left, right, ..])
+            if are_the_same(builder.text(*left), builder.text(*right)) =>
+        {
             Step::Tautology
         }
-        ("warns" | "deprecated_call" | "raise_for_status" | "fnmatch_lines" | "simplefilter", _) => Step::Asserts,
-        _ if name.starts_with("wait_for") || builder.field(node, "arguments").contains("check=True") => Step::Asserts,
+        (
+            "warns" | "deprecated_call" | "raise_for_status" | "fnmatch_lines" | "simplefilter",
+            _,
+        ) => Step::Asserts,
+        _ if name.starts_with("wait_for")
+            || builder.field(node, "arguments").contains("check=True") =>
+        {
+            Step::Asserts
+        }
         _ if sounds_like_a_check(name)
             || builder.imported_helpers.contains(&root)
             || callee.strip_prefix("self.") == Some(name)
@@ -247,16 +372,19 @@ fn call<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
 
 fn is_always_true(builder: &Builder, node: Node) -> bool {
     let parts = children(node);
-    let operator = |left: &Node, right: &Node| builder.source[left.end_byte()..right.start_byte()].trim();
+    let operator =
+        |left: &Node, right: &Node| builder.source[left.end_byte()..right.start_byte()].trim();
     match (node.kind(), &parts[..]) {
         ("true" | "lambda" | "generator_expression", _) | ("tuple" | "list", [_, ..]) => true,
         ("integer" | "string", _) => {
-            !matches!(builder.text(node), "0" | "''" | "\"\"") && !builder.text(node).starts_with('f')
+            !matches!(builder.text(node), "0" | "''" | "\"\"")
+                && !builder.text(node).starts_with('f')
         }
         ("parenthesized_expression", [inner]) => is_always_true(builder, *inner),
         ("not_operator", [inner]) => matches!(inner.kind(), "false" | "none"),
         ("boolean_operator", [left, right]) => {
-            operator(left, right) == "or" && (is_always_true(builder, *right) || left.kind() == "true")
+            operator(left, right) == "or"
+                && (is_always_true(builder, *right) || left.kind() == "true")
         }
         ("comparison_operator", [left, right]) => {
             let is_reflexive = matches!(operator(left, right), "==" | "is" | "<=" | ">=")

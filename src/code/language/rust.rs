@@ -11,7 +11,12 @@ use crate::code::{Cases, Group, Shape, SkipKind};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
-pub const READER: Reader = Reader { may_hold_tests, visit, step, finish: |_| {} };
+pub const READER: Reader = Reader {
+    may_hold_tests,
+    visit,
+    step,
+    finish: |_| {},
+};
 
 fn may_hold_tests(_path: &str, source: &str) -> bool {
     pattern!(r"(?-u)#\[[\w:]*(test|test_case|quickcheck)\b").is_match(source)
@@ -20,12 +25,22 @@ fn may_hold_tests(_path: &str, source: &str) -> bool {
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     match node.kind() {
         "function_item" | "function_signature_item" => {
-            let Some(name) = node.child_by_field_name("name") else { return Next::Past };
-            function(builder, name, &attributes_above(node), node.byte_range(), node.child_by_field_name("body"));
+            let Some(name) = node.child_by_field_name("name") else {
+                return Next::Past;
+            };
+            function(
+                builder,
+                name,
+                &attributes_above(node),
+                node.byte_range(),
+                node.child_by_field_name("body"),
+            );
         }
         "mod_item" | "struct_item" | "enum_item" | "trait_item" | "union_item" => {
             let name = builder.named_symbol(node, Shape::Other);
-            let start = attributes_above(node).first().map_or(node.start_byte(), |first| first.start);
+            let start = attributes_above(node)
+                .first()
+                .map_or(node.start_byte(), |first| first.start);
             let inner_doc = node
                 .child_by_field_name("body")
                 .map(|body| body.named_children(&mut body.walk()).collect::<Vec<_>>())
@@ -35,16 +50,31 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
                 .filter(|child| builder.text(*child).starts_with("//!"))
                 .map(|doc| doc.byte_range())
                 .collect();
-            builder.open(name, start..node.end_byte(), Traits { labels, ..Traits::default() });
+            builder.open(
+                name,
+                start..node.end_byte(),
+                Traits {
+                    labels,
+                    ..Traits::default()
+                },
+            );
             return Next::Inside;
         }
         "impl_item" => {
-            let owner = builder.field(node, "type").split('<').next().unwrap_or_default();
-            builder.open(owner.rsplit("::").next().unwrap_or(owner), node.byte_range(), Traits::default());
+            let owner = builder
+                .field(node, "type")
+                .split('<')
+                .next()
+                .unwrap_or_default();
+            builder.open(
+                owner.rsplit("::").next().unwrap_or(owner),
+                node.byte_range(),
+                Traits::default(),
+            );
             return Next::Inside;
         }
-        "const_item" | "static_item" | "type_item" | "macro_definition" | "enum_variant" | "field_declaration"
-        | "associated_type" => {
+        "const_item" | "static_item" | "type_item" | "macro_definition" | "enum_variant"
+        | "field_declaration" | "associated_type" => {
             builder.named_symbol(node, Shape::Other);
         }
         "use_declaration" => import(builder, node),
@@ -57,9 +87,13 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
 
 fn attributes_above(node: Node) -> Vec<Range<usize>> {
     let above = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling)
-        .take_while(|sibling| sibling.kind() == "attribute_item" || sibling.kind().contains("comment"));
-    let mut attributes: Vec<_> =
-        above.filter(|sibling| sibling.kind() == "attribute_item").map(|attribute| attribute.byte_range()).collect();
+        .take_while(|sibling| {
+            sibling.kind() == "attribute_item" || sibling.kind().contains("comment")
+        });
+    let mut attributes: Vec<_> = above
+        .filter(|sibling| sibling.kind() == "attribute_item")
+        .map(|attribute| attribute.byte_range())
+        .collect();
     attributes.reverse();
     attributes
 }
@@ -72,7 +106,13 @@ fn function<'t>(
     body: Option<Node<'t>>,
 ) {
     let span = attributes.first().map_or(item.start, |first| first.start)..item.end;
-    let (mut traits, mut is_test) = (Traits { labels: attributes.to_vec(), ..Traits::default() }, false);
+    let (mut traits, mut is_test) = (
+        Traits {
+            labels: attributes.to_vec(),
+            ..Traits::default()
+        },
+        false,
+    );
     for attribute in attributes {
         let path = builder.source[attribute.clone()]
             .trim_start_matches(['#', '[', ' '])
@@ -83,13 +123,17 @@ fn function<'t>(
             "ignore" => traits.skip = builder.skip(SkipKind::Skipped, attribute.clone()),
             "should_panic" => traits.expects_error = true,
             "rstest" | "test_case" | "quickcheck" => {
-                (is_test, traits.cases, traits.expects_error) =
-                    (true, Cases::Unknown, !path.ends_with("rstest") || traits.expects_error)
+                (is_test, traits.cases, traits.expects_error) = (
+                    true,
+                    Cases::Unknown,
+                    !path.ends_with("rstest") || traits.expects_error,
+                )
             }
             last => is_test |= last == "test" || last == "proptest" || last == "wasm_bindgen_test",
         }
     }
-    traits.expects_error |= body.is_some_and(|body| builder.source[name.end_byte()..body.start_byte()].contains("->"));
+    traits.expects_error |=
+        body.is_some_and(|body| builder.source[name.end_byte()..body.start_byte()].contains("->"));
     builder.function(name, span.clone(), body);
     if is_test {
         builder.test(builder.text(name), name, span, traits, body);
@@ -103,7 +147,9 @@ fn import<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     );
     crate::code::builder::walk(node, |part| {
         if part.kind() == "identifier" && !builder.source[part.end_byte()..].starts_with("::") {
-            builder.imported_helpers.extend(is_support.then(|| builder.text(part)));
+            builder
+                .imported_helpers
+                .extend(is_support.then(|| builder.text(part)));
             is_exported.then(|| builder.symbol(part, node.byte_range(), Shape::Derived));
         }
         Next::Inside
@@ -112,14 +158,25 @@ fn import<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
 
 /// A macro's body is only tokens, but a test in it still reads `#[test] fn name(…) {…}`.
 fn tests_in_macro<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    let Some(tree) = node.named_children(&mut node.walk()).find(|child| child.kind() == "token_tree") else { return };
-    let tokens: Vec<Node> = tree.children(&mut tree.walk()).filter(|token| !token.kind().contains("comment")).collect();
+    let Some(tree) = node
+        .named_children(&mut node.walk())
+        .find(|child| child.kind() == "token_tree")
+    else {
+        return;
+    };
+    let tokens: Vec<Node> = tree
+        .children(&mut tree.walk())
+        .filter(|token| !token.kind().contains("comment"))
+        .collect();
     let (known, mut attributes) = (builder.outline.tests.len(), Vec::new());
     for (index, pair) in tokens.windows(2).enumerate() {
         match (builder.text(pair[0]), pair[1].kind()) {
             ("#", "token_tree") => attributes.push(pair[0].start_byte()..pair[1].end_byte()),
             ("fn", "identifier") => {
-                let body = tokens[index..].iter().copied().find(|token| builder.text(*token).starts_with('{'));
+                let body = tokens[index..]
+                    .iter()
+                    .copied()
+                    .find(|token| builder.text(*token).starts_with('{'));
                 function(
                     builder,
                     pair[1],
@@ -134,8 +191,16 @@ fn tests_in_macro<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     if builder.outline.tests.len() == known {
         builder.outline.is_open_ended = true;
     } else {
-        let names = builder.scopes.iter().map(|scope| scope.name.clone()).collect();
-        builder.outline.groups.push(Group { names, span: node.byte_range(), labels: Vec::new() });
+        let names = builder
+            .scopes
+            .iter()
+            .map(|scope| scope.name.clone())
+            .collect();
+        builder.outline.groups.push(Group {
+            names,
+            span: node.byte_range(),
+            labels: Vec::new(),
+        });
     }
 }
 
@@ -146,7 +211,8 @@ fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
         "macro_invocation" if is_tautology(text()) => Step::Tautology,
         "try_expression" | "?" => Step::Asserts,
         "for_expression"
-            if !pattern!(r"^(&?(vec!)?\[\s*[^\]\s]|[0-9]+\.\.=?[1-9])").is_match(builder.field(node, "value")) =>
+            if !pattern!(r"^(&?(vec!)?\[\s*[^\]\s]|[0-9]+\.\.=?[1-9])")
+                .is_match(builder.field(node, "value")) =>
         {
             Step::Loops
         }
@@ -161,12 +227,18 @@ fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
             };
             let is_support = || {
                 builder.imported_helpers.contains(&text())
-                    || (after.starts_with("::") && matches!(text(), "common" | "helpers" | "support" | "trybuild"))
+                    || (after.starts_with("::")
+                        && matches!(text(), "common" | "helpers" | "support" | "trybuild"))
             };
-            if (is_macro && !is_harmless()) || is_one_of(text(), "unwrap unwrap_err expect expect_err success failure")
+            if (is_macro && !is_harmless())
+                || is_one_of(
+                    text(),
+                    "unwrap unwrap_err expect expect_err success failure",
+                )
             {
                 Step::Asserts
-            } else if (after.starts_with(['(', ':']) && sounds_like_a_check(text())) || is_support() {
+            } else if (after.starts_with(['(', ':']) && sounds_like_a_check(text())) || is_support()
+            {
                 Step::Delegates(text())
             } else {
                 Step::Uses(text())
@@ -177,18 +249,25 @@ fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
 }
 
 fn is_tautology(invocation: &str) -> bool {
-    let Some(call) = pattern!(r"(?s)^(?:debug_|prop_)?assert(_eq)?!\s*\((.*)\)$").captures(invocation) else {
+    let Some(call) =
+        pattern!(r"(?s)^(?:debug_|prop_)?assert(_eq)?!\s*\((.*)\)$").captures(invocation)
+    else {
         return false;
     };
     let mut arguments = call[2].split(',');
     let first = arguments.next().unwrap_or_default().trim();
     match call.get(1) {
-        Some(_) => are_the_same(first, arguments.next().unwrap_or_default()) && !first.contains(['[', '{', '"']),
+        Some(_) => {
+            are_the_same(first, arguments.next().unwrap_or_default())
+                && !first.contains(['[', '{', '"'])
+        }
         None => {
             first == "true"
                 || first == "!false"
                 || first.ends_with("|| true")
-                || first.split_once("==").is_some_and(|(left, right)| are_the_same(left, right))
+                || first
+                    .split_once("==")
+                    .is_some_and(|(left, right)| are_the_same(left, right))
         }
     }
 }

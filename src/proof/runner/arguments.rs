@@ -11,21 +11,29 @@ pub struct Arguments<'a> {
 impl<'a> Arguments<'a> {
     /// `with_value` lists the options that take the next word.
     pub fn read(words: impl IntoIterator<Item = &'a String>, with_value: &str) -> Self {
-        let (mut arguments, mut words) = (Self::default(), words.into_iter().map(String::as_str).peekable());
+        let (mut arguments, mut words) = (
+            Self::default(),
+            words.into_iter().map(String::as_str).peekable(),
+        );
         while let Some(word) = words.next() {
-            let short = word.get(..2).filter(|short| word.len() > 2 && is_one_of(short, with_value));
-            match word
-                .split_once('=')
-                .filter(|(option, _)| short.is_none() || option.len() == 2 || is_one_of(option, with_value))
-            {
+            let short = word
+                .get(..2)
+                .filter(|short| word.len() > 2 && is_one_of(short, with_value));
+            match word.split_once('=').filter(|(option, _)| {
+                short.is_none() || option.len() == 2 || is_one_of(option, with_value)
+            }) {
                 _ if !word.starts_with('-') => arguments.positional.push(word),
                 Some(pair) => arguments.options.push(pair),
-                None if is_one_of(word, with_value) => arguments.options.push((word, words.next().unwrap_or_default())),
+                None if is_one_of(word, with_value) => arguments
+                    .options
+                    .push((word, words.next().unwrap_or_default())),
                 None if short.is_some() => arguments.options.push(word.split_at(2)),
                 // A bare number after an option that is not listed is its value, and no filter.
                 None => arguments.options.push((
                     word,
-                    words.next_if(|next| next.parse::<u32>().is_ok() && word != "--exact").unwrap_or_default(),
+                    words
+                        .next_if(|next| next.parse::<u32>().is_ok() && word != "--exact")
+                        .unwrap_or_default(),
                 )),
             }
         }
@@ -34,7 +42,11 @@ impl<'a> Arguments<'a> {
 
     /// The values of the options listed in `names`, in order.
     pub fn values(&self, names: &str) -> Vec<&'a str> {
-        self.options.iter().filter(|(name, _)| is_one_of(name, names)).map(|(_, value)| *value).collect()
+        self.options
+            .iter()
+            .filter(|(name, _)| is_one_of(name, names))
+            .map(|(_, value)| *value)
+            .collect()
     }
 
     pub fn last(&self, names: &str) -> Option<&'a str> {
@@ -65,10 +77,14 @@ pub fn fits_wildcard(pattern: &str, text: &str) -> bool {
     };
     let mut rest = text;
     for (index, piece) in pieces.iter().enumerate() {
-        let starts =
-            rest.char_indices().map(|(at, _)| at).chain([rest.len()]).take(if index == 0 { 1 } else { usize::MAX });
-        let Some(left) =
-            starts.filter_map(|at| fits_at(piece, &rest[at..])).find(|&left| index + 1 < pieces.len() || left == 0)
+        let starts = rest
+            .char_indices()
+            .map(|(at, _)| at)
+            .chain([rest.len()])
+            .take(if index == 0 { 1 } else { usize::MAX });
+        let Some(left) = starts
+            .filter_map(|at| fits_at(piece, &rest[at..]))
+            .find(|&left| index + 1 < pieces.len() || left == 0)
         else {
             return false;
         };
@@ -101,6 +117,9 @@ pub fn alternatives(pattern: &str) -> Vec<String> {
             .into_iter()
             .map(|option| format!("{}{option}{}", &grouped[1], &grouped[3]))
             .collect(),
-        None => split_outside_brackets(pattern, '|').into_iter().map(str::to_owned).collect(),
+        None => split_outside_brackets(pattern, '|')
+            .into_iter()
+            .map(str::to_owned)
+            .collect(),
     }
 }

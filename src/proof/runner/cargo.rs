@@ -35,7 +35,8 @@ const WITH_VALUE: &str = "-p --package --test --bin --example --bench --features
 
 fn subcommand(program: &str, words: &[String], name: &[&str]) -> Option<usize> {
     let toolchain = usize::from(words.first()?.starts_with('+'));
-    (program == "cargo" && words.get(toolchain..toolchain + name.len())? == name).then_some(1 + toolchain + name.len())
+    (program == "cargo" && words.get(toolchain..toolchain + name.len())? == name)
+        .then_some(1 + toolchain + name.len())
 }
 
 fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
@@ -47,20 +48,29 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
     }
     let start = arguments
         .last("--manifest-path")
-        .map_or(Some(format!("{folder}/Cargo.toml")), |manifest| paths::join(folder, manifest))
+        .map_or(Some(format!("{folder}/Cargo.toml")), |manifest| {
+            paths::join(folder, manifest)
+        })
         .unwrap_or_default();
     let manifests: Vec<String> = paths::folders(&start)
         .filter_map(|folder| paths::join(folder, "Cargo.toml"))
         .filter(|manifest| suite.toml(manifest).is_some())
         .collect();
     let token = pattern!(r"[a-z_]+\((?:/(?:[^/\\]|\\.)*/|[^()]*)\)|[()&|!+-]|[a-z]+");
-    let sets = filtersets.iter().map(|set| Expression::parse(set, token)).collect::<Option<Vec<_>>>();
-    let (Some(nearest), Some(sets), false) = (manifests.first(), sets, arguments.has("--doc")) else {
+    let sets = filtersets
+        .iter()
+        .map(|set| Expression::parse(set, token))
+        .collect::<Option<Vec<_>>>();
+    let (Some(nearest), Some(sets), false) = (manifests.first(), sets, arguments.has("--doc"))
+    else {
         return Selection::Unknown("only Cargo can tell what it selects".to_owned());
     };
     let is_one_package = suite.toml(nearest).is_some_and(|table| {
         table.contains_key("package")
-            && table.get("workspace").and_then(|workspace| workspace.get("default-members")).is_none()
+            && table
+                .get("workspace")
+                .and_then(|workspace| workspace.get("default-members"))
+                .is_none()
     });
     let is_wide = arguments.has("--workspace --all") || !packages.is_empty();
     let in_scope = |home: &Home| {
@@ -68,7 +78,9 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
         let is_in_package = if packages.is_empty() {
             is_wide || !is_one_package || home.manifest == *nearest
         } else {
-            packages.iter().any(|name| fits_wildcard(name.split('@').next().unwrap_or(name), &home.package))
+            packages
+                .iter()
+                .any(|name| fits_wildcard(name.split('@').next().unwrap_or(name), &home.package))
         };
         let by_name = arguments
             .values(&format!("--{}", kind.name()))
@@ -76,17 +88,28 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
             .any(|name| name.is_empty() || fits_wildcard(name, &home.target.name));
         let by_kind = arguments.has(&format!("--{}s --all-targets", kind.name()))
             || (arguments.has("--tests") && matches!(kind, Kind::Lib | Kind::Bin));
-        let by_default = !arguments.has("--lib --bin --bins --test --tests --example --examples --bench --benches")
+        let by_default = !arguments
+            .has("--lib --bin --bins --test --tests --example --examples --bench --benches")
             && matches!(kind, Kind::Lib | Kind::Bin | Kind::Test);
         is_in_package
-            && !arguments.values("--exclude").contains(&home.package.as_str())
+            && !arguments
+                .values("--exclude")
+                .contains(&home.package.as_str())
             && (by_name || by_kind || by_default)
     };
-    let root = paths::folder(if is_wide { manifests.last().unwrap_or(nearest) } else { nearest });
+    let root = paths::folder(if is_wide {
+        manifests.last().unwrap_or(nearest)
+    } else {
+        nearest
+    });
     let all: Vec<(&str, Home)> = suite
         .test_files(root, |language| language == Language::Rust)
         .into_iter()
-        .flat_map(|path| Home::of(suite, path).into_iter().map(move |home| (path, home)))
+        .flat_map(|path| {
+            Home::of(suite, path)
+                .into_iter()
+                .map(move |home| (path, home))
+        })
         .collect();
     let has_target = |name: &&str| {
         suite
@@ -98,8 +121,13 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
             .flat_map(|path| Home::of(suite, path))
             .any(|home| home.target.kind == Kind::Test && fits_wildcard(name, &home.target.name))
     };
-    if let Some(name) = arguments.values("--test").into_iter().find(|name| !has_target(name)) {
-        let nearest = words::nearest(name, all.iter().map(|(_, home)| home.target.name.as_str())).map(str::to_owned);
+    if let Some(name) = arguments
+        .values("--test")
+        .into_iter()
+        .find(|name| !has_target(name))
+    {
+        let nearest = words::nearest(name, all.iter().map(|(_, home)| home.target.name.as_str()))
+            .map(str::to_owned);
         return Selection::Empty(Emptiness {
             reason: format!("there is no test target `{name}`"),
             nearest,
@@ -110,34 +138,59 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
     all.into_iter()
         .filter(|(_, home)| in_scope(home))
         .for_each(|(path, home)| homes.entry(path).or_default().push(home));
-    let is_understood = |home: &Home| !sets.iter().any(|set| set.has_term(&|term| home.satisfies(term, "").is_none()));
+    let is_understood = |home: &Home| {
+        !sets
+            .iter()
+            .any(|set| set.has_term(&|term| home.satisfies(term, "").is_none()))
+    };
     if !homes.values().flatten().take(1).all(is_understood) {
-        return Selection::Unknown("its filterset uses a predicate that only nextest can work out".to_owned());
+        return Selection::Unknown(
+            "its filterset uses a predicate that only nextest can work out".to_owned(),
+        );
     }
     let files = suite.parse(&homes.keys().copied().collect::<Vec<_>>());
     let fits = |filter: &str, home: &Home, test: &Test| {
         let name = home.full_name(test);
         let names_a_case = test.cases == Cases::Unknown && filter.starts_with(&format!("{name}::"));
-        names_a_case || if arguments.has("--exact") { name == filter } else { name.contains(filter) }
+        names_a_case
+            || if arguments.has("--exact") {
+                name == filter
+            } else {
+                name.contains(filter)
+            }
     };
-    let only_ignored =
-        arguments.has("--ignored") || matches!(arguments.last("--run-ignored"), Some("only" | "ignored-only"));
+    let only_ignored = arguments.has("--ignored")
+        || matches!(
+            arguments.last("--run-ignored"),
+            Some("only" | "ignored-only")
+        );
     let is_selected = |home: &Home, test: &Test| {
         (filters.is_empty() || filters.iter().any(|filter| fits(filter, home, test)))
-            && !arguments.values("--skip").iter().any(|skip| fits(skip, home, test))
+            && !arguments
+                .values("--skip")
+                .iter()
+                .any(|skip| fits(skip, home, test))
             && (sets.is_empty()
-                || sets
-                    .iter()
-                    .any(|set| set.holds(&|term| home.satisfies(term, &home.full_name(test)).unwrap_or(false))))
+                || sets.iter().any(|set| {
+                    set.holds(&|term| home.satisfies(term, &home.full_name(test)).unwrap_or(false))
+                }))
             && (!only_ignored || test.skip.is_some())
     };
-    let mut found = tests_where(&files, |path, test| homes[path].iter().any(|home| is_selected(home, test)));
-    if only_ignored || arguments.has("--include-ignored") || arguments.last("--run-ignored") == Some("all") {
+    let mut found = tests_where(&files, |path, test| {
+        homes[path].iter().any(|home| is_selected(home, test))
+    });
+    if only_ignored
+        || arguments.has("--include-ignored")
+        || arguments.last("--run-ignored") == Some("all")
+    {
         found.iter_mut().for_each(|each| each.test.skip = None);
     }
     // A documentation test is named after its item, and `#[path]` moves a module.
     let may_hide = |filter: &str| {
-        let item = filter.rsplit("::").find(|part| !part.is_empty()).unwrap_or(filter);
+        let item = filter
+            .rsplit("::")
+            .find(|part| !part.is_empty())
+            .unwrap_or(filter);
         let mut sources = suite
             .snapshot
             .files
@@ -146,24 +199,46 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
             .filter(|path| path.ends_with(".rs"))
             .filter_map(|path| suite.snapshot.load(path).ok());
         sources.any(|text| {
-            (text.as_str().contains("/// ```") || text.as_str().contains("#[path")) && text.as_str().contains(item)
+            (text.as_str().contains("/// ```") || text.as_str().contains("#[path"))
+                && text.as_str().contains(item)
         }) || files.iter().any(|file| {
             has_unknown_names(std::slice::from_ref(file))
                 && (item.starts_with("case")
-                    || suite.snapshot.load(file.0).is_ok_and(|text| text.as_str().contains(item)))
+                    || suite
+                        .snapshot
+                        .load(file.0)
+                        .is_ok_and(|text| text.as_str().contains(item)))
         })
     };
     if found.is_empty() {
-        let filter = filters.first().or(filtersets.first()).copied().unwrap_or_default();
+        let filter = filters
+            .first()
+            .or(filtersets.first())
+            .copied()
+            .unwrap_or_default();
         return nothing_matches(
             filter,
             &files,
-            if filter.is_empty() { files.is_empty() || has_unknown_names(&files) } else { may_hide(filter) },
+            if filter.is_empty() {
+                files.is_empty() || has_unknown_names(&files)
+            } else {
+                may_hide(filter)
+            },
         );
     }
     let is_idle = |filter: &&&str| {
-        !found.iter().any(|each| homes[each.path.as_str()].iter().any(|home| fits(filter, home, &each.test)))
-            && !may_hide(filter)
+        !found.iter().any(|each| {
+            homes[each.path.as_str()]
+                .iter()
+                .any(|home| fits(filter, home, &each.test))
+        }) && !may_hide(filter)
     };
-    Selection::Tests { idle: filters.iter().filter(is_idle).map(|filter| (*filter).to_owned()).collect(), found }
+    Selection::Tests {
+        idle: filters
+            .iter()
+            .filter(is_idle)
+            .map(|filter| (*filter).to_owned())
+            .collect(),
+        found,
+    }
 }

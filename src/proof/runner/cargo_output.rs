@@ -5,8 +5,12 @@ use crate::proof::junit::{Case, Outcome};
 use crate::text::pattern;
 
 pub fn read_libtest(finished: &Finished) -> Vec<Case> {
-    let heads = pattern!(r"(?m)^ *(?:Running (?:unittests )?(\S+) \(.*[/\\](\w+)-\w+(?:\.exe)?\)|Doc-tests (\S+))$");
-    let sections = heads.captures_iter(finished.output).zip(heads.split(finished.output).skip(1));
+    let heads = pattern!(
+        r"(?m)^ *(?:Running (?:unittests )?(\S+) \(.*[/\\](\w+)-\w+(?:\.exe)?\)|Doc-tests (\S+))$"
+    );
+    let sections = heads
+        .captures_iter(finished.output)
+        .zip(heads.split(finished.output).skip(1));
     let read = |(head, printed): (regex::Captures, &str)| {
         let owner = head.get(1).map_or_else(
             || "doc-tests".to_owned(),
@@ -19,7 +23,9 @@ pub fn read_libtest(finished: &Finished) -> Vec<Case> {
 
 /// With `--nocapture` a test's own output stands between its name and its verdict, so the list of failures decides.
 fn read_binary(owner: &str, printed: &str) -> Vec<Case> {
-    let failures = printed.rsplit_once("\nfailures:\n").map_or("", |(_, names)| names);
+    let failures = printed
+        .rsplit_once("\nfailures:\n")
+        .map_or("", |(_, names)| names);
     let has_ended = printed.contains("\ntest result: ");
     let case = |line: regex::Captures| {
         let outcome = match &line[2] {
@@ -34,7 +40,10 @@ fn read_binary(owner: &str, printed: &str) -> Vec<Case> {
     let has_crashed = !has_ended && printed.contains("\nrunning ");
     lines
         .map(case)
-        .chain(has_crashed.then(|| Case::new(owner.to_owned(), "(crashed)".to_owned(), Outcome::Failed)))
+        .chain(
+            has_crashed
+                .then(|| Case::new(owner.to_owned(), "(crashed)".to_owned(), Outcome::Failed)),
+        )
         .collect()
 }
 
@@ -52,5 +61,7 @@ pub fn read_nextest(finished: &Finished) -> Vec<Case> {
         .captures_iter(finished.output)
         .map(|line| ((line[2].to_owned(), line[3].to_owned()), outcome(&line[1])))
         .collect();
-    last.into_iter().map(|((owner, name), outcome)| Case::new(owner, name, outcome)).collect()
+    last.into_iter()
+        .map(|((owner, name), outcome)| Case::new(owner, name, outcome))
+        .collect()
 }

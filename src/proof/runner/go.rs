@@ -15,7 +15,9 @@ use crate::text::pattern;
 pub const RUNNER: Runner = Runner {
     recognise: |program, words| (program == "go" && words.first()? == "test").then_some(2),
     select,
-    is_more_than_a_test: |words, index| is_option(&words[index], "-exec --exec -toolexec --toolexec -o"),
+    is_more_than_a_test: |words, index| {
+        is_option(&words[index], "-exec --exec -toolexec --toolexec -o")
+    },
     ask_for_report: |words, _| {
         words.retain(|word| word != "-json");
         words.insert(0, "-v".to_owned());
@@ -30,7 +32,10 @@ const WITH_VALUE: &str = "-run --run -skip --skip -count -timeout -tags -bench -
 pub fn import_path(suite: &Suite, folder: &str) -> Option<String> {
     paths::folders(&format!("{folder}/_")).find_map(|root| {
         let text = suite.snapshot.text(&paths::join(root, "go.mod")?).ok()?;
-        paths::join(&pattern!(r"(?m)^module\s+([^\s]+)").captures(text.as_str())?[1], &folder[root.len()..])
+        paths::join(
+            &pattern!(r"(?m)^module\s+([^\s]+)").captures(text.as_str())?[1],
+            &folder[root.len()..],
+        )
     })
 }
 
@@ -71,23 +76,27 @@ impl Levels {
 
 /// Whether `...` stops short of a file: at `testdata`, a hidden folder, or another module.
 fn is_walled_off(suite: &Suite, file: &str, start: Option<&str>) -> bool {
-    let is_a_module =
-        |folder: &str| paths::join(folder, "go.mod").is_some_and(|path| suite.snapshot.files.contains(&path));
+    let is_a_module = |folder: &str| {
+        paths::join(folder, "go.mod").is_some_and(|path| suite.snapshot.files.contains(&path))
+    };
     let Some(start) = start else { return false };
     // With no module at the start, a workspace file may join those below it.
-    let has_own_module =
-        paths::folders(&format!("{start}/_")).any(is_a_module) && !suite.snapshot.files.contains("go.work");
+    let has_own_module = paths::folders(&format!("{start}/_")).any(is_a_module)
+        && !suite.snapshot.files.contains("go.work");
     let is_a_wall = |folder: &str| {
-        pattern!("^([._]|testdata$)").is_match(paths::name(folder)) || (has_own_module && is_a_module(folder))
+        pattern!("^([._]|testdata$)").is_match(paths::name(folder))
+            || (has_own_module && is_a_module(folder))
     };
-    paths::folders(file).take_while(|folder| folder.len() > start.len()).any(is_a_wall)
+    paths::folders(file)
+        .take_while(|folder| folder.len() > start.len())
+        .any(is_a_wall)
 }
 
 /// Whether a file's build constraint can hold with these tags, on some platform.
 fn is_built(source: &str, tags: &[&str]) -> bool {
     let constraint = pattern!("(?m)^//go:build (.*)").captures(source);
-    let Some(constraint) =
-        constraint.and_then(|line| Expression::parse(&line[1], pattern!(r"&&|\|\||[!()]|[A-Za-z0-9_.]+")))
+    let Some(constraint) = constraint
+        .and_then(|line| Expression::parse(&line[1], pattern!(r"&&|\|\||[!()]|[A-Za-z0-9_.]+")))
     else {
         return true;
     };
@@ -99,28 +108,42 @@ fn is_built(source: &str, tags: &[&str]) -> bool {
 
 fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
     let arguments = Arguments::read(words.iter().take_while(|word| *word != "-args"), WITH_VALUE);
-    let run = arguments.last("-run --run").filter(|run| !matches!(*run, "" | "." | ".*"));
-    let patterns = if arguments.positional.is_empty() { &["."][..] } else { &arguments.positional };
+    let run = arguments
+        .last("-run --run")
+        .filter(|run| !matches!(*run, "" | "." | ".*"));
+    let patterns = if arguments.positional.is_empty() {
+        &["."][..]
+    } else {
+        &arguments.positional
+    };
     let all = suite.test_files("", |language| language == Language::Go);
     let (mut scope, mut idle) = (Vec::new(), Vec::new());
     for written in patterns {
-        let (base, is_recursive) =
-            written.strip_suffix("...").map_or((*written, false), |base| (base.trim_end_matches('/'), true));
-        let local = paths::join(folder, base).filter(|_| base.starts_with('.') || base.ends_with(".go"));
-        if let Some(path) = local
-            .as_ref()
-            .filter(|path| !suite.snapshot.files.contains(path) && suite.snapshot.files.under(path).is_empty())
-        {
+        let (base, is_recursive) = written
+            .strip_suffix("...")
+            .map_or((*written, false), |base| (base.trim_end_matches('/'), true));
+        let local =
+            paths::join(folder, base).filter(|_| base.starts_with('.') || base.ends_with(".go"));
+        if let Some(path) = local.as_ref().filter(|path| {
+            !suite.snapshot.files.contains(path) && suite.snapshot.files.under(path).is_empty()
+        }) {
             return suite.missing(path);
         }
         let holds = |file: &&str| {
             let (own, wanted) = local.as_ref().map_or_else(
-                || (import_path(suite, paths::folder(file)).unwrap_or_default(), base),
+                || {
+                    (
+                        import_path(suite, paths::folder(file)).unwrap_or_default(),
+                        base,
+                    )
+                },
                 |path| (paths::folder(file).to_owned(), path),
             );
             own == wanted
                 || *file == wanted
-                || (is_recursive && paths::is_within(&own, wanted) && !is_walled_off(suite, file, local.as_deref()))
+                || (is_recursive
+                    && paths::is_within(&own, wanted)
+                    && !is_walled_off(suite, file, local.as_deref()))
         };
         let files: Vec<&str> = all.iter().copied().filter(holds).collect();
         if files.is_empty() && local.is_none() {
@@ -133,37 +156,57 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
     }
     let (Some(wanted), Some(skipped), false) = (
         Levels::read(run.unwrap_or_default()),
-        arguments.last("-skip --skip").map_or(Some(Vec::new()), Levels::read),
+        arguments
+            .last("-skip --skip")
+            .map_or(Some(Vec::new()), Levels::read),
         arguments.has("-bench -fuzz"),
     ) else {
         return Selection::Unknown("only go test can tell what it selects".to_owned());
     };
-    let mut paths: Vec<&str> = scope.iter().flat_map(|(_, files)| files.iter().copied()).collect();
+    let mut paths: Vec<&str> = scope
+        .iter()
+        .flat_map(|(_, files)| files.iter().copied())
+        .collect();
     paths.sort_unstable();
     paths.dedup();
-    let tags: Vec<&str> = arguments.last("-tags").unwrap_or_default().split([',', ' ']).collect();
+    let tags: Vec<&str> = arguments
+        .last("-tags")
+        .unwrap_or_default()
+        .split([',', ' '])
+        .collect();
     let may_match = |path: &&str| {
         let text = suite.snapshot.load(path).unwrap_or_default();
-        let mut names = pattern!(r"(?m)^func (\([^)]*\) )?([A-Za-z0-9_]+)").captures_iter(text.as_str());
+        let mut names =
+            pattern!(r"(?m)^func (\([^)]*\) )?([A-Za-z0-9_]+)").captures_iter(text.as_str());
         is_built(text.as_str(), &tags)
             && names.any(|name| {
                 name.get(1).is_some() && name[2].starts_with("Test")
-                    || wanted.iter().any(|(_, levels)| levels.0[0].is_match(&name[2]))
+                    || wanted
+                        .iter()
+                        .any(|(_, levels)| levels.0[0].is_match(&name[2]))
             })
     };
     let files = suite.parse(&paths.iter().copied().filter(may_match).collect::<Vec<_>>());
     let found = tests_where(&files, |_, test| {
         wanted.iter().any(|(_, levels)| levels.admits(test))
-            && !skipped.iter().any(|(_, levels)| levels.0.len() == 1 && levels.admits(test))
+            && !skipped
+                .iter()
+                .any(|(_, levels)| levels.0.len() == 1 && levels.admits(test))
     });
     if found.is_empty() {
         let all = suite.parse(&paths);
-        if let Some(hidden) = tests_where(&all, |_, test| wanted.iter().any(|(_, levels)| levels.admits(test)))
-            .first()
-            .filter(|_| skipped.is_empty())
+        if let Some(hidden) = tests_where(&all, |_, test| {
+            wanted.iter().any(|(_, levels)| levels.admits(test))
+        })
+        .first()
+        .filter(|_| skipped.is_empty())
         {
             let reason = format!("{} is built only with other `-tags`", hidden.path);
-            return Selection::Empty(Emptiness { reason, nearest: None, missing_file: None });
+            return Selection::Empty(Emptiness {
+                reason,
+                nearest: None,
+                missing_file: None,
+            });
         }
         return nothing_matches(run.unwrap_or_default(), &all, false);
     }
@@ -176,7 +219,9 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
     idle.extend(
         scope
             .iter()
-            .filter(|(_, files)| !files.is_empty() && !found.iter().any(|each| files.contains(&each.path.as_str())))
+            .filter(|(_, files)| {
+                !files.is_empty() && !found.iter().any(|each| files.contains(&each.path.as_str()))
+            })
             .map(|(written, _)| (*written).to_owned()),
     );
     Selection::Tests { found, idle }
@@ -198,19 +243,38 @@ fn read_report(finished: &Finished) -> Vec<Case> {
             // A test whose subtests were all filtered out is printed as passed.
             None if line[4].contains("[no tests to run]") => package_cases.clear(),
             // A package's name is printed after its tests.
-            None => cases.extend(package_cases.drain(..).map(|case| Case { owner: line[3].to_owned(), ..case })),
+            None => cases.extend(package_cases.drain(..).map(|case| Case {
+                owner: line[3].to_owned(),
+                ..case
+            })),
         }
     }
     cases.append(&mut package_cases);
     let has_only_skipped_subtests = |parent: &Case| {
         let is_inside = |case: &&Case| {
-            case.owner == parent.owner && case.name.strip_prefix(&parent.name).is_some_and(|rest| rest.starts_with('/'))
+            case.owner == parent.owner
+                && case
+                    .name
+                    .strip_prefix(&parent.name)
+                    .is_some_and(|rest| rest.starts_with('/'))
         };
-        cases.iter().filter(is_inside).map(|case| case.outcome).max() == Some(Outcome::Skipped)
+        cases
+            .iter()
+            .filter(is_inside)
+            .map(|case| case.outcome)
+            .max()
+            == Some(Outcome::Skipped)
     };
     let settled = |case: &Case| {
         let is_hollow = case.outcome == Outcome::Passed && has_only_skipped_subtests(case);
-        Case { outcome: if is_hollow { Outcome::Skipped } else { case.outcome }, ..case.clone() }
+        Case {
+            outcome: if is_hollow {
+                Outcome::Skipped
+            } else {
+                case.outcome
+            },
+            ..case.clone()
+        }
     };
     cases.iter().map(settled).collect()
 }

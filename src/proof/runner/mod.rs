@@ -51,7 +51,9 @@ const RUNNERS: [&Runner; 9] = [
 pub(super) fn recognise(words: &[String]) -> Option<(&'static Runner, usize)> {
     let (program, arguments) = words.split_first()?;
     let program = paths::name(program).trim_end_matches(".exe");
-    RUNNERS.into_iter().find_map(|runner| Some((runner, (runner.recognise)(program, arguments)?)))
+    RUNNERS
+        .into_iter()
+        .find_map(|runner| Some((runner, (runner.recognise)(program, arguments)?)))
 }
 
 fn read_junit_report(finished: &Finished) -> Vec<Case> {
@@ -66,7 +68,11 @@ pub fn command_for(suite: &Suite, path: &str, test: &Test) -> Option<String> {
         Language::Go => Some(format!("go test ./{} -run '^{name}$'", paths::folder(path))),
         Language::Rust => {
             let home = cargo_layout::Home::of(suite, path).pop()?;
-            Some(format!("cargo test --manifest-path {} {} -- --exact", home.manifest, home.full_name(test)))
+            Some(format!(
+                "cargo test --manifest-path {} {} -- --exact",
+                home.manifest,
+                home.full_name(test)
+            ))
         }
         _ => None,
     }

@@ -75,7 +75,14 @@ pub struct NumberSpans {
 impl Citation {
     /// What must stay the same for it to be the same citation.
     pub fn identity(&self) -> (&str, Lines) {
-        (if self.is_continuation { "" } else { &self.file.path }, self.lines)
+        (
+            if self.is_continuation {
+                ""
+            } else {
+                &self.file.path
+            },
+            self.lines,
+        )
     }
 
     /// Its path and numbers, in one standard spelling.
@@ -99,7 +106,10 @@ pub fn may_hold_any(text: &str) -> bool {
 pub fn scan(source: &str, prose: &[Prose], hidden: &[Range<usize>]) -> Vec<Citation> {
     let mut found = Vec::new();
     for section in prose.chunk_by(|a, b| a.section == b.section) {
-        if section.iter().any(|run| may_hold_any(&source[run.span.clone()])) {
+        if section
+            .iter()
+            .any(|run| may_hold_any(&source[run.span.clone()]))
+        {
             let mut named = Vec::new();
             for run in section {
                 let mut in_run = scanner::scan(source, run.span.clone(), hidden, &mut named);
@@ -114,17 +124,33 @@ pub fn scan(source: &str, prose: &[Prose], hidden: &[Range<usize>]) -> Vec<Citat
 
 /// Whether a bare high number is "on" something, or is a host's port elsewhere in the same text.
 fn is_port(source: &str, citation: &Citation) -> bool {
-    if !citation.is_continuation || citation.lines.count() > 1 || citation.lines.start < FIRST_USER_PORT {
+    if !citation.is_continuation
+        || citation.lines.count() > 1
+        || citation.lines.start < FIRST_USER_PORT
+    {
         return false;
     }
     let number = citation.lines.start.to_string();
     let is_after_a_host = |at: usize| {
-        ["localhost:", ".0.1:", ".0.0:", "port ", "Port ", "port `", "PORT="]
-            .iter()
-            .any(|host| source[..at].ends_with(host))
+        [
+            "localhost:",
+            ".0.1:",
+            ".0.0:",
+            "port ",
+            "Port ",
+            "port `",
+            "PORT=",
+        ]
+        .iter()
+        .any(|host| source[..at].ends_with(host))
     };
-    source[..citation.span.start].trim_end_matches('`').trim_end().ends_with(" on")
-        || source.match_indices(&number).any(|(at, _)| is_after_a_host(at))
+    source[..citation.span.start]
+        .trim_end_matches('`')
+        .trim_end()
+        .ends_with(" on")
+        || source
+            .match_indices(&number)
+            .any(|(at, _)| is_after_a_host(at))
 }
 
 /// The text with the numbers of its citations blanked, so that a repair does not count as an edit.
@@ -132,5 +158,7 @@ pub fn mask_numbers(text: &str) -> std::borrow::Cow<'_, str> {
     let cited = pattern!(
         r"(?:\.[A-Za-z]+[0-9]?`?(?:[:#]| \(?lines? | L)|`:|file:)[~L]*[0-9]+(?:(?:[-–,/]|, |/:)L?[0-9]+)*|lines? [0-9]+(?:[-–][0-9]+)? (?:of|in) "
     );
-    cited.replace_all(text, |found: &regex::Captures| found[0].replace(|c: char| c.is_ascii_digit(), ""))
+    cited.replace_all(text, |found: &regex::Captures| {
+        found[0].replace(|c: char| c.is_ascii_digit(), "")
+    })
 }

@@ -25,7 +25,12 @@ pub fn scan(
     hidden: &[Range<usize>],
     named: &mut Vec<(FileName, Naming)>,
 ) -> Vec<Citation> {
-    let mut scanner = Scanner { text: &source[..run.end], start: run.start, named, found: Vec::new() };
+    let mut scanner = Scanner {
+        text: &source[..run.end],
+        start: run.start,
+        named,
+        found: Vec::new(),
+    };
     let mut at = run.start;
     while let Some(c) = scanner.text.get(at..).and_then(|rest| rest.chars().next()) {
         let read = match c {
@@ -52,17 +57,23 @@ impl Scanner<'_> {
     fn add(&mut self, file: &FileName, start: usize, entries: Vec<Entry>) -> Option<usize> {
         let end = entries.last()?.end;
         // Like an address that is pinned to a commit, "at a.py:12 on 3f9c2ab" describes that commit.
-        let commit = pattern!(r"^`?\)?\s+(?:on|at|as of|@)\s+(?:commit\s+)?`?([0-9a-f]{7,40})(?-u:\b)")
-            .captures(&self.text[end..]);
-        let is_of_the_past = commit
-            .is_some_and(|commit| commit[1].contains(char::is_alphabetic) && commit[1].contains(char::is_numeric));
+        let commit =
+            pattern!(r"^`?\)?\s+(?:on|at|as of|@)\s+(?:commit\s+)?`?([0-9a-f]{7,40})(?-u:\b)")
+                .captures(&self.text[end..]);
+        let is_of_the_past = commit.is_some_and(|commit| {
+            commit[1].contains(char::is_alphabetic) && commit[1].contains(char::is_numeric)
+        });
         for (index, entry) in entries.into_iter().enumerate().filter(|_| !is_of_the_past) {
             self.found.push(Citation {
                 file: file.clone(),
                 is_continuation: index > 0 && self.text[..entry.spans.start.start].ends_with(':'),
                 rivals: Vec::new(),
                 lines: entry.lines,
-                span: if index == 0 { start } else { entry.spans.start.start }..entry.end,
+                span: if index == 0 {
+                    start
+                } else {
+                    entry.spans.start.start
+                }..entry.end,
                 numbers: vec![entry.spans],
                 name: None,
                 hints: Vec::new(),
@@ -73,7 +84,12 @@ impl Scanner<'_> {
     }
 
     /// As [`Self::add`], for a file that is written with its numbers.
-    fn add_with_file(&mut self, file: &FileName, start: usize, entries: Vec<Entry>) -> Option<usize> {
+    fn add_with_file(
+        &mut self,
+        file: &FileName,
+        start: usize,
+        entries: Vec<Entry>,
+    ) -> Option<usize> {
         let end = self.add(file, start, entries)?;
         if !pattern!(r"\.(com|org|net|io|dev|app|local|internal)$").is_match(&file.path) {
             self.name(file, Naming::Subject);
@@ -84,11 +100,15 @@ impl Scanner<'_> {
     /// `` `:1791` ``
     fn continuation(&mut self, tick: usize) -> Option<usize> {
         self.text[tick..].strip_prefix("`:")?;
-        let before = &self.text[self.text.floor_char_boundary(tick.saturating_sub(24)).max(self.start)..tick];
+        let before = &self.text[self
+            .text
+            .floor_char_boundary(tick.saturating_sub(24))
+            .max(self.start)..tick];
         let entries = numbers::read_list(self.text, tick + 2, Lead::Plain);
         let end = entries.last()?.end;
         // In `` `a.py`:12 `` the backtick closes the path; the word rule reads that.
-        if before.ends_with(is_path_char) && !before.ends_with(['/', '-']) || !self.text[end..].starts_with(['`', ' '])
+        if before.ends_with(is_path_char) && !before.ends_with(['/', '-'])
+            || !self.text[end..].starts_with(['`', ' '])
         {
             return None;
         }
@@ -105,51 +125,82 @@ impl Scanner<'_> {
         };
         let first = self.found.len();
         self.add(&file, tick + 1, entries)?;
-        self.found[first..].iter_mut().for_each(|cited| (cited.is_continuation, cited.rivals) = (true, rivals.clone()));
+        self.found[first..]
+            .iter_mut()
+            .for_each(|cited| (cited.is_continuation, cited.rivals) = (true, rivals.clone()));
         Some(end)
     }
 
     /// The file that a continuation goes on from, and the others named shortly before it.
     fn last_named(&self, at: usize) -> Option<(FileName, Vec<(FileName, Naming)>)> {
-        let index = self.named.iter().rposition(|(_, naming)| *naming != Naming::Perhaps)?;
+        let index = self
+            .named
+            .iter()
+            .rposition(|(_, naming)| *naming != Naming::Perhaps)?;
         let (file, naming) = &self.named[index];
         let is_in_passing = *naming == Naming::Aside
-            && (file.span.end < self.start || pattern!(r"[.;!?][*)]*\s").is_match(&self.text[file.span.end..at]));
+            && (file.span.end < self.start
+                || pattern!(r"[.;!?][*)]*\s").is_match(&self.text[file.span.end..at]));
         let later = self.named[index + 1..].iter().rev().cloned();
-        let earlier = self.named[..index].iter().rev().filter(|(_, naming)| *naming != Naming::Perhaps);
-        let as_rival =
-            |(rival, naming): &(FileName, Naming)| (rival.clone(), if is_in_passing { *naming } else { Naming::Aside });
+        let earlier = self.named[..index]
+            .iter()
+            .rev()
+            .filter(|(_, naming)| *naming != Naming::Perhaps);
+        let as_rival = |(rival, naming): &(FileName, Naming)| {
+            (
+                rival.clone(),
+                if is_in_passing {
+                    *naming
+                } else {
+                    Naming::Aside
+                },
+            )
+        };
         Some((file.clone(), later.chain(earlier.map(as_rival)).collect()))
     }
 
     /// The file in "… of `a.py`", unless it has numbers of its own.
     fn file_after(&self, at: usize) -> Option<FileName> {
-        let start = at + pattern!(r"^\s+(?:of|in)[\s>]+`*").find(&self.text[at..])?.end();
+        let start = at
+            + pattern!(r"^\s+(?:of|in)[\s>]+`*")
+                .find(&self.text[at..])?
+                .end();
         let rest = &self.text[start..];
-        let file = self.file_at(start, &rest[..rest.find(|c| !is_path_char(c)).unwrap_or(rest.len())])?;
-        (has_known_extension(&file.path) && !self.text[file.span.end..].starts_with(':')).then_some(file)
+        let file = self.file_at(
+            start,
+            &rest[..rest.find(|c| !is_path_char(c)).unwrap_or(rest.len())],
+        )?;
+        (has_known_extension(&file.path) && !self.text[file.span.end..].starts_with(':'))
+            .then_some(file)
     }
 
     fn word(&mut self, start: usize) -> usize {
         let rest = &self.text[start..];
         let run = &rest[..rest.find(|c| !is_path_char(c)).unwrap_or(rest.len())];
         if rest[run.len()..].starts_with("://") {
-            return start + rest.find([' ', '\n', '`', ')', '>', '|', '"']).unwrap_or(rest.len());
+            return start
+                + rest
+                    .find([' ', '\n', '`', ')', '>', '|', '"'])
+                    .unwrap_or(rest.len());
         }
         if matches!(run, "line" | "lines" | "Line" | "Lines") {
             return self.lines_of(start, run).unwrap_or(start + run.len());
         }
-        let is_a_plain_word =
-            !run.trim_end_matches('.').contains(['.', '/']) && !rest[run.len()..].starts_with([':', '#', '`']);
+        let is_a_plain_word = !run.trim_end_matches('.').contains(['.', '/'])
+            && !rest[run.len()..].starts_with([':', '#', '`']);
         if is_a_plain_word && !run.trim_end_matches('.').ends_with("file") {
             return start + run.len();
         }
         // After `{a,b}.py` the file last named is no longer the one that the reader has in mind.
-        if self.text[..start].ends_with('}') && has_known_extension(&format!("x{}", run.trim_end_matches('.'))) {
+        if self.text[..start].ends_with('}')
+            && has_known_extension(&format!("x{}", run.trim_end_matches('.')))
+        {
             self.named.clear();
             return start + run.len();
         }
-        let cited = self.file_at(start, run).and_then(|file| self.cited(&file).or_else(|| self.merely_named(&file)));
+        let cited = self
+            .file_at(start, run)
+            .and_then(|file| self.cited(&file).or_else(|| self.merely_named(&file)));
         cited.unwrap_or(start + run.len())
     }
 
@@ -159,24 +210,47 @@ impl Scanner<'_> {
             .rfind(|c: char| c >= '\u{2E80}')
             .filter(|&at| !run[..at].contains('/'))
             .map(|at| run.ceil_char_boundary(at + 1));
-        let after_script = unspaced.filter(|&at| run[at..].starts_with(|c: char| c.is_ascii_alphabetic()));
+        let after_script =
+            unspaced.filter(|&at| run[at..].starts_with(|c: char| c.is_ascii_alphabetic()));
         let path = run[after_script.unwrap_or(0)..].trim_start_matches(['-', '@']);
-        let path = if path.starts_with("...") { path.trim_start_matches(['.', '/']) } else { path };
-        let closing_marks = || pattern!("^:[0-9-]+(_{1,2})").captures(&self.text[start + run.len()..])?.get(1);
-        let path = path.strip_prefix('_').and_then(|_| path.strip_prefix(closing_marks()?.as_str())).unwrap_or(path);
+        let path = if path.starts_with("...") {
+            path.trim_start_matches(['.', '/'])
+        } else {
+            path
+        };
+        let closing_marks = || {
+            pattern!("^:[0-9-]+(_{1,2})")
+                .captures(&self.text[start + run.len()..])?
+                .get(1)
+        };
+        let path = path
+            .strip_prefix('_')
+            .and_then(|_| path.strip_prefix(closing_marks()?.as_str()))
+            .unwrap_or(path);
         let from = start + run.len() - path.len();
         let path = path.trim_end_matches(['.', '-']);
         let span = from..from + path.len();
         if !may_be_path(path) {
             return None;
         }
-        let before = &self.text[self.text.floor_char_boundary(from.saturating_sub(120)).max(self.start)..from];
+        let before = &self.text[self
+            .text
+            .floor_char_boundary(from.saturating_sub(120))
+            .max(self.start)..from];
         let in_code = before
             .rsplit_once('`')
             .map(|(_, code)| code)
             .filter(|code| code.starts_with(is_path_char) && !code.contains([':', '\n', ',']));
-        let wider = in_code.map(|code| format!("{code}{path}")).or_else(|| after_script.map(|_| run.to_owned()));
-        Some(FileName { path: path.to_owned(), span, wider, link: None, label: None })
+        let wider = in_code
+            .map(|code| format!("{code}{path}"))
+            .or_else(|| after_script.map(|_| run.to_owned()));
+        Some(FileName {
+            path: path.to_owned(),
+            span,
+            wider,
+            link: None,
+            label: None,
+        })
     }
 
     /// The numbers in `:12`, `#L12` or `` ` (lines 41-74) ``, after a path that ends at `at`.
@@ -186,11 +260,13 @@ impl Scanner<'_> {
             [b':', ..] | [b'#', b'L', ..] => &rest[..1],
             [b'`', b':', b'1'..=b'9', ..] => &rest[..2],
             _ if has_known_extension(path) => {
-                let worded =
-                    pattern!(r"^`*\**,?\s[\s>]*\(?(?:(?:(?:at|around|on)\s+|~)?[Ll]ines?\s[\s>]*|L)").find(rest)?;
+                let worded = pattern!(
+                    r"^`*\**,?\s[\s>]*\(?(?:(?:(?:at|around|on)\s+|~)?[Ll]ines?\s[\s>]*|L)"
+                )
+                .find(rest)?;
                 // "L2 cache" names a level.
-                let is_a_level =
-                    worded.as_str().ends_with('L') && pattern!("^[0-9][ -][a-z]").is_match(&rest[worded.end()..]);
+                let is_a_level = worded.as_str().ends_with('L')
+                    && pattern!("^[0-9][ -][a-z]").is_match(&rest[worded.end()..]);
                 (!is_a_level).then_some(worded.as_str())?
             }
             _ => return None,
@@ -198,32 +274,61 @@ impl Scanner<'_> {
         Some(numbers::read_list(
             self.text,
             at + joint.len(),
-            if joint.contains("ines") { Lead::Plural } else { Lead::Plain },
+            if joint.contains("ines") {
+                Lead::Plural
+            } else {
+                Lead::Plain
+            },
         ))
     }
 
     fn cited(&mut self, file: &FileName) -> Option<usize> {
-        self.add_with_file(file, file.span.start, self.numbers_after(file.span.end, &file.path)?)
+        self.add_with_file(
+            file,
+            file.span.start,
+            self.numbers_after(file.span.end, &file.path)?,
+        )
     }
 
     fn merely_named(&mut self, file: &FileName) -> Option<usize> {
-        let (before, after) = (&self.text[self.start..file.span.start], &self.text[file.span.end..]);
+        let (before, after) = (
+            &self.text[self.start..file.span.start],
+            &self.text[file.span.end..],
+        );
         let is_set_as_code = before.ends_with('`') || file.path.contains('/');
         let is_pattern = before.ends_with(['*', '>', '}']) && !before.ends_with("**");
-        let is_subject =
-            pattern!(r"^\W*((?i:in|files?)\W+)?$").is_match(before) || pattern!(r"^[`*]*:").is_match(after);
+        let is_subject = pattern!(r"^\W*((?i:in|files?)\W+)?$").is_match(before)
+            || pattern!(r"^[`*]*:").is_match(after);
         if has_known_extension(&file.path)
             && !is_pattern
             && (is_set_as_code || !file.path.starts_with(char::is_uppercase))
         {
-            self.name(file, if is_subject { Naming::Subject } else { Naming::Aside });
+            self.name(
+                file,
+                if is_subject {
+                    Naming::Subject
+                } else {
+                    Naming::Aside
+                },
+            );
         } else if before.ends_with('`')
             && after.starts_with('`')
             && (file.path.contains('/') || file.path.starts_with('.'))
         {
-            let is_full = self.named.iter().filter(|(_, naming)| *naming == Naming::Perhaps).count() >= 2;
-            let oldest = self.named.iter().position(|(_, naming)| *naming == Naming::Perhaps).filter(|_| is_full);
-            oldest.into_iter().for_each(|index| drop(self.named.remove(index)));
+            let is_full = self
+                .named
+                .iter()
+                .filter(|(_, naming)| *naming == Naming::Perhaps)
+                .count()
+                >= 2;
+            let oldest = self
+                .named
+                .iter()
+                .position(|(_, naming)| *naming == Naming::Perhaps)
+                .filter(|_| is_full);
+            oldest
+                .into_iter()
+                .for_each(|index| drop(self.named.remove(index)));
             self.named.push((file.clone(), Naming::Perhaps));
         }
         None
@@ -231,9 +336,20 @@ impl Scanner<'_> {
 
     /// ``lines 96-98 of `a.py` ``
     fn lines_of(&mut self, start: usize, word: &str) -> Option<usize> {
-        let numbers_at = start + word.len() + pattern!(r"^\s[\s>]*").find(&self.text[start + word.len()..])?.end();
-        let mut entries =
-            numbers::read_list(self.text, numbers_at, if word.ends_with('s') { Lead::Plural } else { Lead::Plain });
+        let numbers_at = start
+            + word.len()
+            + pattern!(r"^\s[\s>]*")
+                .find(&self.text[start + word.len()..])?
+                .end();
+        let mut entries = numbers::read_list(
+            self.text,
+            numbers_at,
+            if word.ends_with('s') {
+                Lead::Plural
+            } else {
+                Lead::Plain
+            },
+        );
         let last = entries.last_mut()?;
         let file = self.file_after(last.end)?;
         last.end = file.span.end;
@@ -243,25 +359,44 @@ impl Scanner<'_> {
     /// `[a.py:69](../src/a.py#L69)`, with the numbers in its text, its target, or both.
     fn link(&mut self, start: usize) -> Option<usize> {
         let window = &self.text[start..self.text.floor_char_boundary(start + 1000)];
-        let link = pattern!(r#"^\[([^\[\]\n]*)\]\((?:<([^<>#\n]*)[^<>\n]*>|([^()# \n]*)[^() \n]*)(?: "[^"]*")?\)"#)
-            .captures(window)?;
-        let (label, target, end) = (link.get(1)?, link.get(2).or(link.get(3))?, start + link[0].len());
+        let link = pattern!(
+            r#"^\[([^\[\]\n]*)\]\((?:<([^<>#\n]*)[^<>\n]*>|([^()# \n]*)[^() \n]*)(?: "[^"]*")?\)"#
+        )
+        .captures(window)?;
+        let (label, target, end) = (
+            link.get(1)?,
+            link.get(2).or(link.get(3))?,
+            start + link[0].len(),
+        );
         if target.as_str().contains("://") {
             // The text of a link to a line on a forge describes that commit, not the work tree.
             return (link[0].contains("#L") || link[0].contains("/blob/")).then_some(end);
         }
-        let path = target.as_str().split([':', '?']).next().filter(|path| may_be_path(path))?;
+        let path = target
+            .as_str()
+            .split([':', '?'])
+            .next()
+            .filter(|path| may_be_path(path))?;
         let path_span = start + target.start()..start + target.start() + path.len();
         let numbers_at = pattern!(r"^(\?plain=1)?#L|^:")
             .find(&self.text[path_span.end..end])
             .map(|joint| path_span.end + joint.end());
-        let in_target = numbers_at.and_then(|at| numbers::read_entry(&self.text[..end], at, Lead::Plain));
+        let in_target =
+            numbers_at.and_then(|at| numbers::read_entry(&self.text[..end], at, Lead::Plain));
         let link = Some((path.replace("%20", " "), path_span.clone()));
-        let mut labelled = scan(self.text, start + label.start()..start + label.end(), &[], &mut self.named.clone());
-        labelled.retain(|cited| cited.is_continuation || path.rsplit('/').next() == cited.file.path.rsplit('/').next());
+        let mut labelled = scan(
+            self.text,
+            start + label.start()..start + label.end(),
+            &[],
+            &mut self.named.clone(),
+        );
+        labelled.retain(|cited| {
+            cited.is_continuation || path.rsplit('/').next() == cited.file.path.rsplit('/').next()
+        });
         let bare_label = label.as_str().trim_matches('`');
         let label_start = start + label.end() - label.as_str().trim_start_matches('`').len();
-        let repeats_path = !bare_label.is_empty() && crate::repo::paths::ends_with(path, bare_label);
+        let repeats_path =
+            !bare_label.is_empty() && crate::repo::paths::ends_with(path, bare_label);
         let own = FileName {
             path: path.to_owned(),
             span: path_span,
@@ -270,11 +405,20 @@ impl Scanner<'_> {
             label: repeats_path.then(|| label_start..label_start + bare_label.len()),
         };
         for cited in &mut labelled {
-            cited.file =
-                if cited.is_continuation { own.clone() } else { FileName { link: link.clone(), ..cited.file.clone() } };
+            cited.file = if cited.is_continuation {
+                own.clone()
+            } else {
+                FileName {
+                    link: link.clone(),
+                    ..cited.file.clone()
+                }
+            };
             (cited.is_continuation, cited.rivals) = (false, Vec::new());
         }
-        self.name(labelled.first().map_or(&own, |cited| &cited.file), Naming::Subject);
+        self.name(
+            labelled.first().map_or(&own, |cited| &cited.file),
+            Naming::Subject,
+        );
         match (labelled.first_mut(), in_target) {
             (Some(first), Some(entry)) if first.lines.start == entry.lines.start => {
                 first.lines.end = first.lines.end.max(entry.lines.end);
@@ -283,18 +427,36 @@ impl Scanner<'_> {
                 self.found.append(&mut labelled);
             }
             (_, Some(entry)) => {
-                let repeated =
-                    pattern!(r"(?:^|[Ll]ines? |[L:])([0-9]+)").captures(label.as_str()).and_then(|each| each.get(1));
+                let repeated = pattern!(r"(?:^|[Ll]ines? |[L:])([0-9]+)")
+                    .captures(label.as_str())
+                    .and_then(|each| each.get(1));
                 let repeated = repeated
                     .and_then(|number| {
-                        numbers::read_entry(self.text, start + label.start() + number.start(), Lead::Plural)
+                        numbers::read_entry(
+                            self.text,
+                            start + label.start() + number.start(),
+                            Lead::Plural,
+                        )
                     })
                     .filter(|repeated| repeated.lines.start == entry.lines.start);
-                let lines = repeated.as_ref().map_or(entry.lines, |repeated| repeated.lines.max(entry.lines));
+                let lines = repeated
+                    .as_ref()
+                    .map_or(entry.lines, |repeated| repeated.lines.max(entry.lines));
                 self.found.append(&mut labelled);
                 let index = self.found.len();
-                self.add(&own, start, vec![Entry { end, lines, ..entry }]);
-                self.found.get_mut(index)?.numbers.extend(repeated.map(|repeated| repeated.spans));
+                self.add(
+                    &own,
+                    start,
+                    vec![Entry {
+                        end,
+                        lines,
+                        ..entry
+                    }],
+                );
+                self.found
+                    .get_mut(index)?
+                    .numbers
+                    .extend(repeated.map(|repeated| repeated.spans));
             }
             (Some(_), None) => self.found.append(&mut labelled),
             (None, None) => return self.add(&own, start, self.numbers_after(end, path)?),

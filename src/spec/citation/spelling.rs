@@ -21,9 +21,20 @@ pub fn is_path_char(c: char) -> bool {
 pub fn has_known_extension(path: &str) -> bool {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     match name.rsplit_once('.') {
-        Some((stem, extension)) => !stem.is_empty() && EXTENSIONS.contains(extension.to_ascii_lowercase().as_str()),
+        Some((stem, extension)) => {
+            !stem.is_empty() && EXTENSIONS.contains(extension.to_ascii_lowercase().as_str())
+        }
         None => {
-            matches!(name, "Makefile" | "Dockerfile" | "Justfile" | "justfile" | "Gemfile" | "Rakefile" | "Jenkinsfile")
+            matches!(
+                name,
+                "Makefile"
+                    | "Dockerfile"
+                    | "Justfile"
+                    | "justfile"
+                    | "Gemfile"
+                    | "Rakefile"
+                    | "Jenkinsfile"
+            )
         }
     }
 }
@@ -35,7 +46,9 @@ pub fn may_be_path(word: &str) -> bool {
         Some((_, extension)) => extension.starts_with(char::is_alphabetic),
         None => {
             name.contains(char::is_alphabetic)
-                && (word.contains('/') || name.starts_with(char::is_uppercase) || has_known_extension(name))
+                && (word.contains('/')
+                    || name.starts_with(char::is_uppercase)
+                    || has_known_extension(name))
         }
     }
 }

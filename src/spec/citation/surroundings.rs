@@ -21,10 +21,16 @@ pub fn describe(source: &str, run: &Range<usize>, citations: &mut [Citation]) {
         edges.extend([citation.span.start.max(floor), citation.span.end.max(floor)]);
     }
     edges.push(run.end.max(edges[edges.len() - 1]));
-    let gaps: Vec<&str> = edges.chunks(2).map(|pair| &source[pair[0]..pair[1]]).collect();
+    let gaps: Vec<&str> = edges
+        .chunks(2)
+        .map(|pair| &source[pair[0]..pair[1]])
+        .collect();
     let (mut tokens, mut places) = (Vec::new(), Vec::new());
     for gap in &gaps {
-        let unboxed = gap.strip_prefix("[x]").or_else(|| gap.strip_prefix("[X]")).unwrap_or(gap);
+        let unboxed = gap
+            .strip_prefix("[x]")
+            .or_else(|| gap.strip_prefix("[X]"))
+            .unwrap_or(gap);
         tokens.extend(words::split(unboxed));
         places.push(tokens.len());
         tokens.push("§");
@@ -35,16 +41,26 @@ pub fn describe(source: &str, run: &Range<usize>, citations: &mut [Citation]) {
         let before = &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..];
         let after = &after[..after.floor_char_boundary(REACH)];
         let following = &tokens[place + 1..(place + 1 + CONTEXT_WORDS).min(tokens.len())];
-        citation.context =
-            [&tokens[place.saturating_sub(CONTEXT_WORDS)..place], &["@"], following].concat().join(" ").to_lowercase();
-        citation.name =
-            name_before(before).or_else(|| name_after(after)).or_else(|| name_in_link(&source[citation.span.clone()]));
+        citation.context = [
+            &tokens[place.saturating_sub(CONTEXT_WORDS)..place],
+            &["@"],
+            following,
+        ]
+        .concat()
+        .join(" ")
+        .to_lowercase();
+        citation.name = name_before(before)
+            .or_else(|| name_after(after))
+            .or_else(|| name_in_link(&source[citation.span.clone()]));
         citation.hints = hints(before, after);
     }
 }
 
 fn as_name(written: &str) -> Option<String> {
-    let name = written.rsplit(['.', ':', '#']).next().filter(|name| name.len() > 1 && !has_known_extension(written))?;
+    let name = written
+        .rsplit(['.', ':', '#'])
+        .next()
+        .filter(|name| name.len() > 1 && !has_known_extension(written))?;
     Some(name.to_owned())
 }
 
@@ -54,8 +70,10 @@ fn name_before(before: &str) -> Option<String> {
         r"(\()?`+([A-Za-z_][A-Za-z0-9_.:]*)(?:\([^`]*\))?`+\**(?:\s*\((?:at\s+)?|\s+(?:at|in|@)\s+|(,\s*))(?:(?:currently|now|around|near)\s+(?:at\s+)?)?[`\[]*$"
     );
     let found = form.captures(before)?;
-    let ends_a_list = pattern!(r"`\**(,? and|,? or| ?[,/+→])\s*\**$").is_match(&before[..found.get_match().start()]);
-    (!ends_a_list && (found.get(3).is_none() || found.get(1).is_some())).then(|| as_name(&found[2]))?
+    let ends_a_list = pattern!(r"`\**(,? and|,? or| ?[,/+→])\s*\**$")
+        .is_match(&before[..found.get_match().start()]);
+    (!ends_a_list && (found.get(3).is_none() || found.get(1).is_some()))
+        .then(|| as_name(&found[2]))?
 }
 
 /// `a.py:224 (TestSave.test_conflict)` and `` `a.py:12` (`_send`) ``
@@ -76,14 +94,28 @@ fn name_in_link(written: &str) -> Option<String> {
 /// The code spans of the same sentence, nearest first on each side.
 fn hints(before: &str, after: &str) -> Vec<String> {
     let sentence_end = pattern!(r"[.;!?]\s");
-    let before = &before[sentence_end.find_iter(before).last().map_or(0, |found| found.end())..];
-    let after = &after[..sentence_end.find(after).map_or(after.len(), |found| found.start())];
-    let (before, after) =
-        (before.trim_end_matches('`').replace("``", "`"), after.trim_start_matches('`').replace("``", "`"));
+    let before = &before[sentence_end
+        .find_iter(before)
+        .last()
+        .map_or(0, |found| found.end())..];
+    let after = &after[..sentence_end
+        .find(after)
+        .map_or(after.len(), |found| found.start())];
+    let (before, after) = (
+        before.trim_end_matches('`').replace("``", "`"),
+        after.trim_start_matches('`').replace("``", "`"),
+    );
     let closed = |pieces: Vec<&str>| {
-        pieces[..pieces.len() - 1].iter().skip(1).step_by(2).map(|code| words::collapse(code)).collect::<Vec<_>>()
+        pieces[..pieces.len() - 1]
+            .iter()
+            .skip(1)
+            .step_by(2)
+            .map(|code| words::collapse(code))
+            .collect::<Vec<_>>()
     };
-    let quoted = closed(before.rsplit('`').collect()).into_iter().chain(closed(after.split('`').collect()));
+    let quoted = closed(before.rsplit('`').collect())
+        .into_iter()
+        .chain(closed(after.split('`').collect()));
     let usable = quoted.filter(|code| code.len() >= 4 && !has_known_extension(code));
     let is_name = |code: &str| pattern!(r"^[A-Za-z_][A-Za-z0-9_.:]*(\(.*\))?$").is_match(code);
     // `Config.rules` may well cite the line of its class.
@@ -93,10 +125,19 @@ fn hints(before: &str, after: &str) -> Vec<String> {
             .filter(|part| !part.is_empty())
             .nth(1)
             .filter(|owner| owner.starts_with(char::is_uppercase));
-        as_name(written).into_iter().chain(owner.map(str::to_owned)).collect()
+        as_name(written)
+            .into_iter()
+            .chain(owner.map(str::to_owned))
+            .collect()
     };
     usable
-        .flat_map(|code| if is_name(&code) { names(code.split('(').next().unwrap_or(&code)) } else { vec![code] })
+        .flat_map(|code| {
+            if is_name(&code) {
+                names(code.split('(').next().unwrap_or(&code))
+            } else {
+                vec![code]
+            }
+        })
         .take(5)
         .collect()
 }

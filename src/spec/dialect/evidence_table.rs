@@ -62,8 +62,16 @@ fn gaps(source: &str, row: &Row, header: &Row) -> Vec<Named> {
             && !words.contains("out of scope")
             && !words.contains("n/a")
     };
-    let subject = row.cells.first().map(|cell| plain(&source[cell.clone()])).unwrap_or_default();
-    let cells = row.cells.iter().zip(&header.cells).filter(|(cell, _)| is_gap(cell));
+    let subject = row
+        .cells
+        .first()
+        .map(|cell| plain(&source[cell.clone()]))
+        .unwrap_or_default();
+    let cells = row
+        .cells
+        .iter()
+        .zip(&header.cells)
+        .filter(|(cell, _)| is_gap(cell));
     cells
         .map(|(cell, column)| Named {
             name: format!("{subject}: {}", plain(&source[column.clone()])),

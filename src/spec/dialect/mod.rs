@@ -17,8 +17,15 @@ use crate::text::pattern;
 type Reader = fn(&Page, &mut Document) -> Option<Kind>;
 
 /// The first to recognise a document reads it.
-const READERS: [Reader; 7] =
-    [gsd::read, spec_kit::read, kiro::read, plan::read, adr::read, sections::read, listed::read];
+const READERS: [Reader; 7] = [
+    gsd::read,
+    spec_kit::read,
+    kiro::read,
+    plan::read,
+    adr::read,
+    sections::read,
+    listed::read,
+];
 
 pub fn read(page: &Page, document: &mut Document) {
     if is_template(page) {
@@ -26,7 +33,11 @@ pub fn read(page: &Page, document: &mut Document) {
     }
     let kind = READERS.iter().find_map(|reader| reader(page, document));
     document.evidence = evidence_table::rows(page);
-    document.kind = kind.unwrap_or(if document.evidence.is_empty() { Kind::Prose } else { Kind::EvidenceTable });
+    document.kind = kind.unwrap_or(if document.evidence.is_empty() {
+        Kind::Prose
+    } else {
+        Kind::EvidenceTable
+    });
     if document.plan.is_none() {
         document.plan = plan::possible(page, document);
     }

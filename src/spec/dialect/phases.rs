@@ -10,7 +10,8 @@ use crate::text::words::is_one_of;
 use crate::text::{line_end, pattern};
 
 /// Words in brackets after a title that give its state, not its alias.
-const STATES: &str = "DONE TODO WIP TBD OPTIONAL INSERTED DEFERRED COMPLETED BLOCKED CURRENT FUTURE PLANNED SHIPPED";
+const STATES: &str =
+    "DONE TODO WIP TBD OPTIONAL INSERTED DEFERRED COMPLETED BLOCKED CURRENT FUTURE PLANNED SHIPPED";
 
 /// A phase, and the part of the document that belongs to it.
 pub struct Found {
@@ -28,14 +29,18 @@ pub fn find(page: &Page) -> Vec<Found> {
             if let Some(outer) = found.last_mut() {
                 outer.span.end = outer.span.end.min(section.heading.span.start);
             }
-            found.push(Found { phase, span: section.heading.span.start..section.end, names_dependencies: false });
+            found.push(Found {
+                phase,
+                span: section.heading.span.start..section.end,
+                names_dependencies: false,
+            });
             level = section.heading.level;
-        } else if let Some(last) = found
-            .last_mut()
-            .filter(|last| last.span.end == section.heading.span.start && level == section.heading.level)
-        {
-            let is_its_label = labels::topic(section.title)
-                .is_some_and(|topic| topic != Topic::Criteria || !page.source()[last.span.clone()].contains("] "));
+        } else if let Some(last) = found.last_mut().filter(|last| {
+            last.span.end == section.heading.span.start && level == section.heading.level
+        }) {
+            let is_its_label = labels::topic(section.title).is_some_and(|topic| {
+                topic != Topic::Criteria || !page.source()[last.span.clone()].contains("] ")
+            });
             if is_its_label {
                 last.span.end = section.end;
             }
@@ -54,14 +59,26 @@ fn read_heading(section: &Section) -> Option<Phase> {
     );
     let head = form.captures(&title)?;
     let rest = &title[head.get(2).map_or(head[0].len(), |bracket| bracket.start())..];
-    let brackets = pattern!(r"\(([A-Z][A-Z0-9_]*(?:[-.][A-Z0-9]+)*)(?:[,;][^()]*)?\)").captures_iter(rest);
-    let is_last =
-        |each: &regex::Captures| !rest[each.get_match().end()..].trim_start().starts_with(char::is_alphanumeric);
-    let alias = brackets.filter(|each| !is_one_of(&each[1], STATES) && is_last(each)).last();
+    let brackets =
+        pattern!(r"\(([A-Z][A-Z0-9_]*(?:[-.][A-Z0-9]+)*)(?:[,;][^()]*)?\)").captures_iter(rest);
+    let is_last = |each: &regex::Captures| {
+        !rest[each.get_match().end()..]
+            .trim_start()
+            .starts_with(char::is_alphanumeric)
+    };
+    let alias = brackets
+        .filter(|each| !is_one_of(&each[1], STATES) && is_last(each))
+        .last();
     Some(Phase {
-        alias: alias.as_ref().map_or(&head[1], |alias| &alias[1]).to_owned(),
+        alias: alias
+            .as_ref()
+            .map_or(&head[1], |alias| &alias[1])
+            .to_owned(),
         number: head[1].to_owned(),
-        title: alias.map_or(rest, |alias| &rest[..alias.get_match().start()]).trim().to_owned(),
+        title: alias
+            .map_or(rest, |alias| &rest[..alias.get_match().start()])
+            .trim()
+            .to_owned(),
         heading: section.heading.words.clone(),
         ..Phase::default()
     })
@@ -72,16 +89,37 @@ fn read_labels(page: &Page, found: &mut Found) {
     let blocks = crate::spec::page::within(&page.markdown.blocks, &found.span, Block::start);
     for (index, block) in blocks.iter().enumerate() {
         let (topic, entries) = match block {
-            Block::Label(label) if label.value.is_empty() => {
-                (label.topic, entries_in(source, &blocks[index + 1..], label.until))
-            }
-            Block::Label(label) => (label.topic, vec![with_wrapped_lines(source, &label.value, blocks.get(index + 1))]),
-            Block::Heading(heading) => {
-                (labels::topic(&source[heading.words.clone()]), entries_in(source, &blocks[index + 1..], None))
-            }
-            Block::Paragraph(span) if source[span.clone()].trim_start_matches(['*', '\n']).starts_with("Blocked") => {
-                let requests = dependency::blockers(&source[span.clone()]).into_iter().map(Target::PullRequest);
-                found.phase.dependencies.extend(requests.map(|target| Dependency { target, span: span.clone() }));
+            Block::Label(label) if label.value.is_empty() => (
+                label.topic,
+                entries_in(source, &blocks[index + 1..], label.until),
+            ),
+            Block::Label(label) => (
+                label.topic,
+                vec![with_wrapped_lines(
+                    source,
+                    &label.value,
+                    blocks.get(index + 1),
+                )],
+            ),
+            Block::Heading(heading) => (
+                labels::topic(&source[heading.words.clone()]),
+                entries_in(source, &blocks[index + 1..], None),
+            ),
+            Block::Paragraph(span)
+                if source[span.clone()]
+                    .trim_start_matches(['*', '\n'])
+                    .starts_with("Blocked") =>
+            {
+                let requests = dependency::blockers(&source[span.clone()])
+                    .into_iter()
+                    .map(Target::PullRequest);
+                found
+                    .phase
+                    .dependencies
+                    .extend(requests.map(|target| Dependency {
+                        target,
+                        span: span.clone(),
+                    }));
                 continue;
             }
             _ => continue,
@@ -89,17 +127,28 @@ fn read_labels(page: &Page, found: &mut Found) {
         found.names_dependencies |= topic == Some(Topic::DependsOn);
         for entry in entries {
             match topic {
-                Some(Topic::DependsOn) => found.phase.dependencies.extend(dependency::read(source, entry)),
-                Some(Topic::Produces) => found.phase.produces.extend(dependency::read_gates(source, entry)),
+                Some(Topic::DependsOn) => found
+                    .phase
+                    .dependencies
+                    .extend(dependency::read(source, entry)),
+                Some(Topic::Produces) => found
+                    .phase
+                    .produces
+                    .extend(dependency::read_gates(source, entry)),
                 Some(Topic::Requirements) => {
                     let prefixes = pattern!("[A-Z][A-Z0-9]*-")
                         .find_iter(&source[entry.clone()])
                         .map(|prefix| prefix.as_str().trim_end_matches('-'));
-                    let grammar = crate::spec::ids::Grammar::new(prefixes.collect::<std::collections::BTreeSet<_>>());
-                    found
-                        .phase
-                        .requirements
-                        .extend(grammar.mentions(source, entry).found.into_iter().map(|mention| mention.id));
+                    let grammar = crate::spec::ids::Grammar::new(
+                        prefixes.collect::<std::collections::BTreeSet<_>>(),
+                    );
+                    found.phase.requirements.extend(
+                        grammar
+                            .mentions(source, entry)
+                            .found
+                            .into_iter()
+                            .map(|mention| mention.id),
+                    );
                 }
                 Some(Topic::Criteria) | None => {}
             }
@@ -131,8 +180,16 @@ fn entries_in(source: &str, following: &[Block], until: Option<usize>) -> Vec<Ra
         }
         Some(Block::Item(first)) => following
             .iter()
-            .map_while(|block| if let Block::Item(item) = block { Some(item) } else { None })
-            .filter(|item| item.depth <= first.depth && until.is_none_or(|end| item.span.start < end))
+            .map_while(|block| {
+                if let Block::Item(item) = block {
+                    Some(item)
+                } else {
+                    None
+                }
+            })
+            .filter(|item| {
+                item.depth <= first.depth && until.is_none_or(|end| item.span.start < end)
+            })
             .map(|item| first_paragraph(item.words, item.span.end))
             .collect(),
         _ => Vec::new(),

@@ -28,25 +28,41 @@ pub fn read(page: &Page, document: &mut Document) -> Option<Kind> {
 
 fn read_spec(page: &Page, document: &mut Document, grammar: &Grammar) -> Option<Kind> {
     let declared: Vec<_> = items(&page.markdown.blocks)
-        .filter(|item| page.words(item).trim_start_matches('~').starts_with("**") || item.mark.is_some())
-        .filter_map(|item| Some((item, grammar.leading(page.source(), item.words..item.span.end)?)))
+        .filter(|item| {
+            page.words(item).trim_start_matches('~').starts_with("**") || item.mark.is_some()
+        })
+        .filter_map(|item| {
+            Some((
+                item,
+                grammar.leading(page.source(), item.words..item.span.end)?,
+            ))
+        })
         .collect();
-    declared.iter().find(|(_, id)| id.id.starts_with("FR-") || id.id.starts_with("SC-"))?;
+    declared
+        .iter()
+        .find(|(_, id)| id.id.starts_with("FR-") || id.id.starts_with("SC-"))?;
     // The stock template's examples, left in a spec that was never filled in.
-    let filled_in = declared
-        .into_iter()
-        .filter(|(item, _)| !pattern!(r"\[[^\]]*, e\.g\., [^\]]*\]\s*$").is_match(page.words(item)));
-    document.criteria = filled_in.map(|(item, id)| page.item_criterion(item, Some(id), Form::Dialect)).collect();
+    let filled_in = declared.into_iter().filter(|(item, _)| {
+        !pattern!(r"\[[^\]]*, e\.g\., [^\]]*\]\s*$").is_match(page.words(item))
+    });
+    document.criteria = filled_in
+        .map(|(item, id)| page.item_criterion(item, Some(id), Form::Dialect))
+        .collect();
     Some(Kind::SpecKit)
 }
 
 fn read_tasks(page: &Page, document: &mut Document, grammar: &Grammar) -> Option<Kind> {
     let tasks: Vec<_> = items(&page.markdown.blocks)
-        .filter(|item| item.mark.is_some() && pattern!(r"^[*~\[]*T[0-9]{2,}").is_match(page.words(item)))
+        .filter(|item| {
+            item.mark.is_some() && pattern!(r"^[*~\[]*T[0-9]{2,}").is_match(page.words(item))
+        })
         .collect();
     tasks.first()?;
     let found = phases::find(page);
-    for item in tasks.into_iter().filter(|item| !page.words(item).starts_with("~~")) {
+    for item in tasks
+        .into_iter()
+        .filter(|item| !page.words(item).starts_with("~~"))
+    {
         document.tasks.push(Task {
             is_done: matches!(item.mark, Some('x' | 'X')),
             ids: grammar
@@ -55,7 +71,9 @@ fn read_tasks(page: &Page, document: &mut Document, grammar: &Grammar) -> Option
                 .into_iter()
                 .map(|mention| mention.id)
                 .collect(),
-            phase: found.iter().position(|each| each.span.contains(&item.span.start)),
+            phase: found
+                .iter()
+                .position(|each| each.span.contains(&item.span.start)),
         });
     }
     // Here `(P1)` is a priority, and the dependencies are prose about tasks.
