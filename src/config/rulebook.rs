@@ -30,13 +30,26 @@ pub struct Description {
     pub fires_when: &'static str,
     pub reason: &'static str,
     pub remedy: &'static str,
+    /// An example that the rule fires on. A test puts it into the repository that
+    /// `tests/fixtures/cases/rules/NAME.txt` describes.
     pub before: &'static str,
+    /// The same example, mended. The same test shows that the rule does not fire on it.
     pub after: &'static str,
 }
 
+/// Declares `Rule`, `Rule::ALL` and `Rule::describe` from one list, so that they cannot disagree.
 macro_rules! rules {
-    ($($rule:ident $name:literal $default:ident $when:literal $reason:literal $remedy:literal $before:literal => $after:literal;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+    ($($rule:ident {
+        name: $name:literal,
+        default: $default:ident,
+        fires_when: $when:literal,
+        reason: $reason:literal,
+        remedy: $remedy:literal,
+        before: $before:literal,
+        after: $after:literal,
+    })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Serialize, Deserialize, JsonSchema)]
         pub enum Rule {
             $(#[serde(rename = $name)] $rule,)*
         }
@@ -77,174 +90,345 @@ impl Rule {
 }
 
 rules! {
-    DuplicateId "duplicate-id" Error
-        "One document declares an ID or a phase alias twice."
-        "Evidence for one of the two would be credited to the other."
-        "Give one of them a new ID or alias."
-        "- [ ] EC-A-1 — Retries.\n- [ ] EC-A-1 — Resumes." => "- [ ] EC-A-1 — Retries.\n- [ ] EC-A-2 — Resumes.";
-    IdPhaseMismatch "id-phase-mismatch" Error
-        "A criterion's ID names a phase other than the one it stands in."
-        "Readers and plans look for it in the wrong phase."
-        "Move the criterion, or rename it after its phase."
-        "### Phase 2 — Sync (B)\n- [ ] EC-A-1 — Retries." => "### Phase 2 — Sync (B)\n- [ ] EC-B-1 — Retries.";
-    MissingId "missing-id" Warning
-        "A phase mixes criteria with and without IDs."
-        "No test or plan can name a criterion that has no ID."
-        "Run `roadmap ids`, or write an ID in front of it."
-        "- [ ] EC-A-1 — Retries.\n- [ ] Resumes." => "- [ ] EC-A-1 — Retries.\n- [ ] EC-A-2 — Resumes.";
-    UnknownId "unknown-id" Error
-        "A plan offers proof for an ID that its roadmap lacks."
-        "The proof is credited to nothing."
-        "Correct the ID, or declare the criterion in the roadmap."
-        "- [ ] EC-A-12 — proven by `pytest -k retry`" => "- [ ] EC-A-2 — proven by `pytest -k retry`";
-    UnplannedCriterion "unplanned-criterion" Warning
-        "A phase's plan answers some of its IDs and omits this one."
-        "Work that the plan omits is easily never done."
-        "Add an item for it to the plan."
-        "- [ ] EC-A-1 — proven by `pytest -k retry`" => "- [ ] EC-A-1, EC-A-2 — proven by `pytest -k retry`";
-    OrphanMention "orphan-mention" Warning
-        "Code mentions an ID that no document declares."
-        "The criterion was renamed or removed, or the ID is mistyped, so the link is lost."
-        "Correct the ID, or remove the mention."
-        "# EC-SYNK-1" => "# EC-SYNC-1";
-    AmbiguousMention "ambiguous-mention" Warning
-        "Code mentions an ID that several documents declare, and does not say which it means."
-        "A guess could credit a test to the wrong criterion, so the mention links nothing."
-        "Name the document beside the mention, or once in the comment that opens the file."
-        "// FR-014" => "// spec 085 FR-014";
-    UnknownDependency "unknown-dependency" Error
-        "A phase depends on a phase or gate that does not exist."
-        "The phase would look ready when it may not be."
-        "Name a phase by its alias or number, or a gate that a phase produces."
-        "**Depends on**: STOER" => "**Depends on**: STORE";
-    DependencyCycle "dependency-cycle" Error
-        "Phases depend on each other in a circle."
-        "None of them can ever start."
-        "Remove one dependency, or split out the part that the others need."
-        "A depends on B, and B depends on A" => "A depends on nothing, and B depends on A";
-    UnproducedGate "unproduced-gate" Warning
-        "A gate is declared, and no phase produces it."
-        "Whatever waits for the gate waits for nobody."
-        "List it under `Produces` in the phase that settles it."
-        "**Produces**: (none)" => "**Produces**: IF-0-STORE-1";
-    DoneBeforeDependency "done-before-dependency" Warning
-        "A done phase depends on one that is not done."
-        "Either a tick or the dependency is wrong."
-        "Finish or tick the earlier phase, or remove the dependency."
-        "STORE is open, and SYNC, which needs it, is done" => "STORE is done, and SYNC is done";
-    DiagramDrift "diagram-drift" Warning
-        "An arrow in the dependency drawing has no path in `Depends on` behind it."
-        "People plan from the drawing, and tools from the list."
-        "Correct the drawing, or add the dependency."
-        "P1 ──► P2 ──► P3, where P3 depends on nothing" => "P1 ──► P2";
-    MalformedSpec "malformed-spec" Warning
-        "Something meant as a phase or criterion was not read as one, a fence is never closed, or a merge conflict is unresolved."
-        "What is not read is not checked."
-        "Write it in the form that the finding shows."
-        "-[x] EC-A-1 — Retries." => "- [x] EC-A-1 — Retries.";
-    UnreadableFile "unreadable-file" Error
-        "A document is past a limit or cannot be read. For a source file this is a warning."
-        "Its criteria, citations or tests would be missed without a word."
-        "Mend or split the file, or list it under `exclude:`."
-        "specs/dump.md, of 120 MB" => "exclude: [\"specs/dump.md\"]";
-    MovedRef "moved-ref" Error
-        "The cited lines are now somewhere else."
-        "The citation points at other code than its author meant."
-        "Run `roadmap fix`."
-        "`sync.py:80`" => "`sync.py:85`";
-    GoneRef "gone-ref" Error
-        "The cited lines or their file were deleted, or the number was never in the file."
-        "The claim rests on code that is not there."
-        "Cite what replaced it, remove the citation, or freeze a document that records the past."
-        "`legacy.py:12`" => "`sync.py:40`";
-    ChangedRef "changed-ref" Warning
-        "The cited lines were edited after the citation was written."
-        "What the document says of them may no longer be true."
-        "Read both versions. If the claim holds, run `roadmap fix --unsafe` or `roadmap pin --accept DOC:LINE`."
-        "`sync.py:80`, once `retries = 2` and now `retries = 5`" => "the sentence corrected, and the citation accepted";
-    SuspectRef "suspect-ref" Warning
-        "What a citation meant is in doubt, as after a rebase, or where the name beside it is not on its lines."
-        "It may have been wrong from the commit that brought it."
-        "Look at the candidate. Take it with `roadmap fix --unsafe`, or keep the number with `roadmap pin --accept DOC:LINE`."
-        "`_upload` (`sync.py:12`)" => "`_upload` (`sync.py:80`)";
-    AmbiguousRef "ambiguous-ref" Warning
-        "Several files fit the citation's path."
-        "It cannot be checked without guessing which file was meant."
-        "Write more of the path."
-        "`app.py:8`" => "`server/app.py:8`";
-    UncheckedRef "unchecked-ref" Error
-        "The history that citations need is missing, as in a shallow or partial clone."
-        "Passing without having checked them would hide stale citations."
-        "Fetch the whole history, or run `roadmap pin` in a full clone and commit `roadmap.lock`."
-        "fetch-depth: 1" => "fetch-depth: 0";
-    UnprovenDone "unproven-done" Error
-        "A done criterion with an ID has no proof on offer."
-        "A tick with nothing behind it tells a reader that the work is verified."
-        "Mention the ID in a test, say what proves it, untick it, or waive it."
-        "- [x] EC-A-1 — Retries." => "- [x] EC-A-1 — Retries. Proven by `pytest -k retry`.";
-    EmptySelection "empty-selection" Error
-        "A done criterion's command selects no test, or names a missing file or test."
-        "Several runners exit 0 when they run nothing."
-        "Correct the path or the filter."
-        "`pytest -k retyr`" => "`pytest -k retry`";
-    PartialSelection "partial-selection" Warning
-        "A done criterion's command selects some tests, but one of its files or `or` terms selects none."
-        "The command proves less than it appears to."
-        "Remove the idle part, or give it a command of its own."
-        "`pytest test_up.py -k retry test_gate.py`" => "`pytest test_up.py -k retry && pytest test_gate.py`";
-    MissingSymbol "missing-symbol" Error
-        "A done criterion pins a `path::symbol` that is not there."
-        "The name was a promise to its callers."
-        "Restore the name, or amend the criterion."
-        "`api.py::Client.load`, since renamed" => "`api.py::Client.fetch`";
-    ForbiddenSymbol "forbidden-symbol" Error
-        "A symbol that a done criterion declares `Absent:` exists."
-        "What was removed on purpose has come back."
-        "Remove the symbol, or amend the criterion."
-        "Absent: `version.py::is_newer`, and the function exists" => "the function removed";
-    SkippedProof "skipped-proof" Warning
-        "A linked test is always skipped or expected to fail."
-        "A test that never passes proves nothing."
-        "Make the test run, or link another."
-        "@pytest.mark.skip" => "@pytest.mark.skipif(WINDOWS, reason=\"needs fork\")";
-    VacuousTest "vacuous-test" Warning
-        "A linked test has no assertion, or only ones that cannot fail."
-        "It stays green whatever the code returns."
-        "Assert the behaviour that the criterion describes."
-        "assert True" => "assert upload() == 2";
-    UntrackedSkip "untracked-skip" Warning
-        "A linked test is always skipped or expected to fail, and names no issue."
-        "Nothing will bring it back."
-        "Name the issue in the reason."
-        "@pytest.mark.xfail(reason=\"not wired\")" => "@pytest.mark.xfail(reason=\"not wired, #385\")";
-    StubSource "stub-source" Warning
-        "A done criterion's linked function only raises \"not implemented\"."
-        "The tick is ahead of the code."
-        "Write the function, or untick the criterion."
-        "raise NotImplementedError" => "return load_plugins()";
-    DeclaredGap "declared-gap" Warning
-        "An evidence table marks a cell as missing."
-        "The document itself says that part of the criterion is unproven."
-        "Close the gap, or mark the cell as out of scope."
-        "| Skills | `test_a.py:2` | ✗ MISSING |" => "| Skills | `test_a.py:2` | ✓ |";
-    FailingProof "failing-proof" Error
-        "The results show that a done criterion's test or command failed."
-        "What was done is no longer true."
-        "Mend the code or the test, or untick the criterion."
-        "test_retry failed" => "test_retry passed";
-    SurvivingMutation "surviving-mutation" Error
-        "The results show that a done criterion's tests passed with its declared mutation applied."
-        "The tests cannot tell working code from broken code."
-        "Strengthen the test until `roadmap bite` reports the mutation as caught."
-        "assert save(stale=True)" => "assert save(stale=True) == \"refused\"";
-    RewordedCriterion "reworded-criterion" Warning
-        "A done criterion's words changed after its tick, and none of its evidence has since."
-        "The tests were written for the old words."
-        "Update the test, or untick the criterion and tick it again in a later commit."
-        "\"Retries twice\" became \"Retries five times\"" => "the test changed to expect five";
-    StaleWaiver "stale-waiver" Warning
-        "A waiver has expired or matches no criterion, or a `phases:` entry matches no phase."
-        "An exception that outlives its reason hides real gaps."
-        "Remove it, correct it, or set a new date."
-        "until: 2020-01-01" => "the waiver removed";
+    DuplicateId {
+        name: "duplicate-id",
+        default: Error,
+        fires_when: "One document declares an ID or a phase alias twice.",
+        reason: "Evidence for one of the two would be credited to the other.",
+        remedy: "Give one of them a new ID or alias.",
+        before: "- [ ] EC-A-1 — Retries.\n\
+            - [ ] EC-A-1 — Resumes.",
+        after: "- [ ] EC-A-1 — Retries.\n\
+            - [ ] EC-A-2 — Resumes.",
+    }
+    IdPhaseMismatch {
+        name: "id-phase-mismatch",
+        default: Error,
+        fires_when: "A criterion's ID names a phase other than the one it stands in.",
+        reason: "Readers and plans look for it in the wrong phase.",
+        remedy: "Move the criterion, or rename it after its phase.",
+        before: "### Phase 2 — Sync (B)\n\
+            - [ ] EC-A-1 — Retries.",
+        after: "### Phase 2 — Sync (B)\n\
+            - [ ] EC-B-1 — Retries.",
+    }
+    MissingId {
+        name: "missing-id",
+        default: Warning,
+        fires_when: "A phase mixes criteria with and without IDs.",
+        reason: "No test or plan can name a criterion that has no ID.",
+        remedy: "Run `roadmap ids`, or write an ID in front of it.",
+        before: "- [ ] EC-A-1 — Retries.\n\
+            - [ ] Resumes.",
+        after: "- [ ] EC-A-1 — Retries.\n\
+            - [ ] EC-A-2 — Resumes.",
+    }
+    UnknownId {
+        name: "unknown-id",
+        default: Error,
+        fires_when: "A plan offers proof for an ID that its roadmap lacks.",
+        reason: "The proof is credited to nothing.",
+        remedy: "Correct the ID, or declare the criterion in the roadmap.",
+        before: "- [ ] EC-A-12 — proven by `pytest -k retry`",
+        after: "- [ ] EC-A-2 — proven by `pytest -k retry`",
+    }
+    UnplannedCriterion {
+        name: "unplanned-criterion",
+        default: Warning,
+        fires_when: "A phase's plan answers some of its IDs and omits this one.",
+        reason: "Work that the plan omits is easily never done.",
+        remedy: "Add an item for it to the plan.",
+        before: "- [ ] EC-A-1 — proven by `pytest -k retry`",
+        after: "- [ ] EC-A-1, EC-A-2 — proven by `pytest -k retry`",
+    }
+    OrphanMention {
+        name: "orphan-mention",
+        default: Warning,
+        fires_when: "Code mentions an ID that no document declares.",
+        reason: "The criterion was renamed or removed, or the ID is mistyped, so the link is lost.",
+        remedy: "Correct the ID, or remove the mention.",
+        before: "# EC-SYNK-1",
+        after: "# EC-SYNC-1",
+    }
+    AmbiguousMention {
+        name: "ambiguous-mention",
+        default: Warning,
+        fires_when: "Code mentions an ID that several documents declare, and does not say which it \
+            means.",
+        reason: "A guess could credit a test to the wrong criterion, so the mention links nothing.",
+        remedy: "Name the document beside the mention, or once in the comment that opens the file.",
+        before: "// FR-014",
+        after: "// spec 085 FR-014",
+    }
+    UnknownDependency {
+        name: "unknown-dependency",
+        default: Error,
+        fires_when: "A phase depends on a phase or gate that does not exist.",
+        reason: "The phase would look ready when it may not be.",
+        remedy: "Name a phase by its alias or number, or a gate that a phase produces.",
+        before: "**Depends on**: STOER",
+        after: "**Depends on**: STORE",
+    }
+    DependencyCycle {
+        name: "dependency-cycle",
+        default: Error,
+        fires_when: "Phases depend on each other in a circle.",
+        reason: "None of them can ever start.",
+        remedy: "Remove one dependency, or split out the part that the others need.",
+        before: "### Phase 1 — Storage (STORE)\n\
+            **Depends on**: SYNC\n\
+            ### Phase 2 — Sync (SYNC)\n\
+            **Depends on**: STORE",
+        after: "### Phase 1 — Storage (STORE)\n\
+            **Depends on**: (none)\n\
+            ### Phase 2 — Sync (SYNC)\n\
+            **Depends on**: STORE",
+    }
+    UnproducedGate {
+        name: "unproduced-gate",
+        default: Warning,
+        fires_when: "A gate is declared, and no phase produces it.",
+        reason: "Whatever waits for the gate waits for nobody.",
+        remedy: "List it under `Produces` in the phase that settles it.",
+        before: "**Produces**: (none)",
+        after: "**Produces**: IF-0-STORE-1",
+    }
+    DoneBeforeDependency {
+        name: "done-before-dependency",
+        default: Warning,
+        fires_when: "A done phase depends on one that is not done.",
+        reason: "Either a tick or the dependency is wrong.",
+        remedy: "Finish or tick the earlier phase, or remove the dependency.",
+        before: "- [ ] EC-STORE-1 — Keeps records.\n\
+            ### Phase 2 — Sync (SYNC)\n\
+            **Depends on**: STORE\n\
+            - [x] EC-SYNC-1 — Retries.",
+        after: "- [x] EC-STORE-1 — Keeps records.\n\
+            ### Phase 2 — Sync (SYNC)\n\
+            **Depends on**: STORE\n\
+            - [x] EC-SYNC-1 — Retries.",
+    }
+    DiagramDrift {
+        name: "diagram-drift",
+        default: Warning,
+        fires_when: "An arrow in the dependency drawing has no path in `Depends on` behind it.",
+        reason: "People plan from the drawing, and tools from the list.",
+        remedy: "Correct the drawing, or add the dependency.",
+        before: "STORE ──► SYNC ──► DOCS",
+        after: "STORE ──► SYNC",
+    }
+    MalformedSpec {
+        name: "malformed-spec",
+        default: Warning,
+        fires_when: "Something meant as a phase or criterion was not read as one, a fence is never \
+            closed, or a merge conflict is unresolved.",
+        reason: "What is not read is not checked.",
+        remedy: "Write it in the form that the finding shows.",
+        before: "-[x] EC-A-1 — Retries.",
+        after: "- [x] EC-A-1 — Retries.",
+    }
+    UnreadableFile {
+        name: "unreadable-file",
+        default: Error,
+        fires_when: "A document is past a limit or cannot be read. For a source file this is a \
+            warning.",
+        reason: "Its criteria, citations or tests would be missed without a word.",
+        remedy: "Mend or split the file, or list it under `exclude:`.",
+        before: "exclude: []",
+        after: "exclude: [specs/dump.md]",
+    }
+    MovedRef {
+        name: "moved-ref",
+        default: Error,
+        fires_when: "The cited lines are now somewhere else.",
+        reason: "The citation points at other code than its author meant.",
+        remedy: "Run `roadmap fix`.",
+        before: "Uploads are retried (`sync.py:8`).",
+        after: "Uploads are retried (`sync.py:13`).",
+    }
+    GoneRef {
+        name: "gone-ref",
+        default: Error,
+        fires_when: "The cited lines or their file were deleted, or the number was never in the \
+            file.",
+        reason: "The claim rests on code that is not there.",
+        remedy: "Cite what replaced it, remove the citation, or freeze a document that records the \
+            past.",
+        before: "Uploads are retried (`legacy.py:8`).",
+        after: "Uploads are retried (`sync.py:8`).",
+    }
+    ChangedRef {
+        name: "changed-ref",
+        default: Warning,
+        fires_when: "The cited lines were edited after the citation was written.",
+        reason: "What the document says of them may no longer be true.",
+        remedy: "Read both versions. If the claim holds, run `roadmap fix --unsafe` or `roadmap \
+            pin --accept DOC:LINE`.",
+        before: "An upload is tried twice (`sync.py:9`).",
+        after: "An upload is tried five times (`sync.py:9`).\n\
+            $ roadmap pin --accept notes.md:1",
+    }
+    SuspectRef {
+        name: "suspect-ref",
+        default: Warning,
+        fires_when: "What a citation meant is in doubt, as after a rebase, or where the name \
+            beside it is not on its lines.",
+        reason: "It may have been wrong from the commit that brought it.",
+        remedy: "Look at the candidate. Take it with `roadmap fix --unsafe`, or keep the number \
+            with `roadmap pin --accept DOC:LINE`.",
+        before: "`upload` (`sync.py:2`)",
+        after: "`upload` (`sync.py:8`)",
+    }
+    AmbiguousRef {
+        name: "ambiguous-ref",
+        default: Warning,
+        fires_when: "Several files fit the citation's path.",
+        reason: "It cannot be checked without guessing which file was meant.",
+        remedy: "Write more of the path.",
+        before: "`app.py:8`",
+        after: "`server/app.py:8`",
+    }
+    UncheckedRef {
+        name: "unchecked-ref",
+        default: Error,
+        fires_when: "The history that citations need is missing, as in a shallow or partial clone.",
+        reason: "Passing without having checked them would hide stale citations.",
+        remedy: "Fetch the whole history, or run `roadmap pin` in a full clone and commit \
+            `roadmap.lock`.",
+        before: "git clone --depth 1 URL",
+        after: "git clone URL",
+    }
+    UnprovenDone {
+        name: "unproven-done",
+        default: Error,
+        fires_when: "A done criterion with an ID has no proof on offer.",
+        reason: "A tick with nothing behind it tells a reader that the work is verified.",
+        remedy: "Mention the ID in a test, say what proves it, untick it, or waive it.",
+        before: "- [x] EC-A-1 — Retries.",
+        after: "- [x] EC-A-1 — Retries. Proven by `pytest -k retry`.",
+    }
+    EmptySelection {
+        name: "empty-selection",
+        default: Error,
+        fires_when: "A done criterion's command selects no test, or names a missing file or test.",
+        reason: "Several runners exit 0 when they run nothing.",
+        remedy: "Correct the path or the filter.",
+        before: "`pytest -k retyr`",
+        after: "`pytest -k retry`",
+    }
+    PartialSelection {
+        name: "partial-selection",
+        default: Warning,
+        fires_when: "A done criterion's command selects some tests, but one of its files or `or` \
+            terms selects none.",
+        reason: "The command proves less than it appears to.",
+        remedy: "Remove the idle part, or give it a command of its own.",
+        before: "`pytest test_up.py -k retry test_gate.py`",
+        after: "`pytest test_up.py -k retry && pytest test_gate.py`",
+    }
+    MissingSymbol {
+        name: "missing-symbol",
+        default: Error,
+        fires_when: "A done criterion pins a `path::symbol` that is not there.",
+        reason: "The name was a promise to its callers.",
+        remedy: "Restore the name, or amend the criterion.",
+        before: "- [x] EC-A-1 — Callers use `api.py::Client.load`.",
+        after: "- [x] EC-A-1 — Callers use `api.py::Client.fetch`.",
+    }
+    ForbiddenSymbol {
+        name: "forbidden-symbol",
+        default: Error,
+        fires_when: "A symbol that a done criterion declares `Absent:` exists.",
+        reason: "What was removed on purpose has come back.",
+        remedy: "Remove the symbol, or amend the criterion.",
+        before: "def is_newer(a, b):  # a criterion says Absent: `version.py::is_newer`",
+        after: "def compare(a, b):",
+    }
+    SkippedProof {
+        name: "skipped-proof",
+        default: Warning,
+        fires_when: "A linked test is always skipped or expected to fail.",
+        reason: "A test that never passes proves nothing.",
+        remedy: "Make the test run, or link another.",
+        before: "@pytest.mark.skip",
+        after: "@pytest.mark.skipif(WINDOWS, reason=\"needs fork\")",
+    }
+    VacuousTest {
+        name: "vacuous-test",
+        default: Warning,
+        fires_when: "A linked test has no assertion, or only ones that cannot fail.",
+        reason: "It stays green whatever the code returns.",
+        remedy: "Assert the behaviour that the criterion describes.",
+        before: "assert True",
+        after: "assert upload() == 2",
+    }
+    UntrackedSkip {
+        name: "untracked-skip",
+        default: Warning,
+        fires_when: "A linked test is always skipped or expected to fail, and names no issue.",
+        reason: "Nothing will bring it back.",
+        remedy: "Name the issue in the reason.",
+        before: "@pytest.mark.xfail(reason=\"not wired\")",
+        after: "@pytest.mark.xfail(reason=\"not wired, #385\")",
+    }
+    StubSource {
+        name: "stub-source",
+        default: Warning,
+        fires_when: "A done criterion's linked function only raises \"not implemented\".",
+        reason: "The tick is ahead of the code.",
+        remedy: "Write the function, or untick the criterion.",
+        before: "raise NotImplementedError",
+        after: "return load_plugins()",
+    }
+    DeclaredGap {
+        name: "declared-gap",
+        default: Warning,
+        fires_when: "An evidence table marks a cell as missing.",
+        reason: "The document itself says that part of the criterion is unproven.",
+        remedy: "Close the gap, or mark the cell as out of scope.",
+        before: "| Skills | `test_a.py:2` | ✗ MISSING |",
+        after: "| Skills | `test_a.py:2` | ✓ |",
+    }
+    FailingProof {
+        name: "failing-proof",
+        default: Error,
+        fires_when: "The results show that a done criterion's test or command failed.",
+        reason: "What was done is no longer true.",
+        remedy: "Mend the code or the test, or untick the criterion.",
+        before: "<testcase classname=\"test_up\" name=\"test_retry\"><failure/></testcase>",
+        after: "<testcase classname=\"test_up\" name=\"test_retry\"/>",
+    }
+    SurvivingMutation {
+        name: "surviving-mutation",
+        default: Error,
+        fires_when: "The results show that a done criterion's tests passed with its declared \
+            mutation applied.",
+        reason: "The tests cannot tell working code from broken code.",
+        remedy: "Strengthen the test until `roadmap bite` reports the mutation as caught.",
+        before: "assert!(save(Fresh).is_ok());",
+        after: "assert!(save(Fresh).is_ok());\n\
+            assert!(save(Stale).is_err());",
+    }
+    RewordedCriterion {
+        name: "reworded-criterion",
+        default: Warning,
+        fires_when: "A done criterion's words changed after its tick, and none of its evidence has \
+            since.",
+        reason: "The tests were written for the old words.",
+        remedy: "Update the test, or untick the criterion and tick it again in a later commit.",
+        before: "- [x] EC-A-1 — Retries five times. <!-- ticked as \"Retries twice\" -->",
+        after: "- [ ] EC-A-1 — Retries five times.",
+    }
+    StaleWaiver {
+        name: "stale-waiver",
+        default: Warning,
+        fires_when: "A waiver has expired or matches no criterion, or a `phases:` entry matches no \
+            phase.",
+        reason: "An exception that outlives its reason hides real gaps.",
+        remedy: "Remove it, correct it, or set a new date.",
+        before: "waivers: [{criterion: EC-A-1, reason: No hardware, issue: '#7', until: \
+            2020-01-01}]",
+        after: "waivers: [{criterion: EC-A-1, reason: No hardware, issue: '#7', until: \
+            2099-01-01}]",
+    }
 }
