@@ -21,4 +21,5 @@ mod repositories;
 mod results;
 mod running;
 mod selection;
+mod snapshots;
 mod weak_tests;

@@ -1,6 +1,7 @@
 //! Temporary git repositories with a scripted clock, and the real binary to run in them.
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub mod case;
 pub mod samples;
 
 use std::cell::Cell;
@@ -125,7 +126,13 @@ impl Repo {
             .env("GIT_CONFIG_GLOBAL", self.home.path().join("no-settings"))
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("XDG_CONFIG_HOME", self.home.path());
-        for name in ["CLICOLOR_FORCE", "CLICOLOR", "NO_COLOR", "CARGO_TARGET_DIR"] {
+        for name in [
+            "COLUMNS",
+            "CLICOLOR_FORCE",
+            "CLICOLOR",
+            "NO_COLOR",
+            "CARGO_TARGET_DIR",
+        ] {
             command.env_remove(name);
         }
         command
