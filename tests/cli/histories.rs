@@ -1,12 +1,13 @@
-//! Random histories in which each line keeps an identity, so that every citation's true place is known.
+//! Random histories in which each line keeps an identity, so that every citation's true place is
+//! known.
 
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::support::Repo;
 use crate::support::samples::module;
-use crate::support::{Repo, rows};
 
 #[derive(Clone, Copy, Debug)]
 enum Edit {
@@ -83,12 +84,10 @@ impl Code {
     }
 
     fn apply(&mut self, (edit, [file, function, other]): Step) {
-        let (path, target, id, fresh) = (
-            self.path(file),
-            self.path(other),
-            self.next(),
-            self.function(),
-        );
+        let path = self.path(file);
+        let target = self.path(other);
+        let id = self.next();
+        let fresh = self.function();
         let functions = self.files.get_mut(&path).unwrap();
         let at = function % functions.len();
         match edit {
@@ -100,7 +99,9 @@ impl Code {
                 functions[at].lines[1] = (id, format!("    parsed = fetch_{id}(job)"))
             }
             Edit::DeleteFunction | Edit::MoveFunction if functions.len() <= 3 => {}
-            Edit::DeleteFunction => drop(functions.remove(at)),
+            Edit::DeleteFunction => {
+                functions.remove(at);
+            }
             Edit::MoveFunction => {
                 let moved = functions.remove(at);
                 let functions = self.files.get_mut(&target).unwrap();
@@ -137,16 +138,27 @@ impl Code {
         })
     }
 
+    /// Whether the line still exists, and no other line has the same text.
+    fn is_unique(&self, id: usize) -> bool {
+        let functions = self.files.values().flatten();
+        let lines: Vec<_> = functions.flat_map(|function| &function.lines).collect();
+        let Some((_, text)) = lines.iter().find(|(other, _)| *other == id) else {
+            return false;
+        };
+        lines.iter().filter(|(_, other)| other == text).count() == 1
+    }
+
     /// A sentence that cites a line, and that line's identity. A named one cites a definition.
     fn cite(&self, [file, function, line]: [usize; 3], is_named: bool) -> (String, usize) {
         let functions = &self.files[&self.path(file)];
         let function = &functions[function % functions.len()];
-        let id = function.lines[if is_named {
+        // The last two lines of a function are blank.
+        let index = if is_named {
             0
         } else {
             line % (function.lines.len() - 2)
-        }]
-        .0;
+        };
+        let (id, _) = function.lines[index];
         let (path, number) = self.place_of(id).unwrap();
         let lead = if is_named {
             format!("`{}`", function.name)
@@ -157,12 +169,22 @@ impl Code {
     }
 }
 
-/// The repository after these rounds, and the true place of each round's citation.
-fn play(rounds: &[Round], with_pins: bool) -> (Repo, Vec<Option<String>>) {
-    let (repo, mut code, mut cited) = (Repo::empty(), Code::new(), Vec::new());
+/// What became of a cited line.
+struct Truth {
+    /// Its file and line, unless it was deleted or rewritten.
+    place: Option<String>,
+    is_unique: bool,
+}
+
+/// The repository after these rounds, and the truth about each round's citation.
+fn play(rounds: &[Round], with_pins: bool) -> (Repo, Vec<Truth>) {
+    let repo = Repo::empty();
+    let mut code = Code::new();
+    let mut cited = Vec::new();
     code.commit(&repo);
     for (number, round) in rounds.iter().enumerate() {
-        // With no pin, a squash leaves only the name as evidence, and a name is sought in the file as it is called.
+        // With no pin, a squash leaves only the name as evidence. The name is sought in the
+        // cited file, so that file is not renamed.
         let needs_name = round.landing == Landing::Squash && !with_pins;
         let (sentence, id) = code.cite(round.cited, needs_name);
         cited.push(id);
@@ -173,11 +195,10 @@ fn play(rounds: &[Round], with_pins: bool) -> (Repo, Vec<Option<String>>) {
         }
         repo.commit(&[]);
         repo.git("switch -q main");
-        for &step in round
-            .meanwhile
-            .iter()
-            .filter(|(edit, _)| !needs_name || !matches!(edit, Edit::RenameFile))
-        {
+        for &step in &round.meanwhile {
+            if needs_name && matches!(step, (Edit::RenameFile, _)) {
+                continue;
+            }
             code.apply(step);
             code.commit(&repo);
         }
@@ -186,29 +207,25 @@ fn play(rounds: &[Round], with_pins: bool) -> (Repo, Vec<Option<String>>) {
             Landing::Rebase => &["rebase -q main topic", "switch -q -C main"],
             Landing::Squash => &["merge -q --squash topic", "commit -q -m Squash"],
         };
-        steps.iter().for_each(|step| drop(repo.git(step)));
+        for step in steps {
+            repo.git(step);
+        }
     }
-    let truth = cited
-        .iter()
-        .map(|&id| {
-            code.place_of(id)
-                .map(|(path, line)| format!("{path} {line}"))
-        })
-        .collect();
-    (repo, truth)
+    let mut truths = Vec::new();
+    for id in cited {
+        truths.push(Truth {
+            place: code
+                .place_of(id)
+                .map(|(path, line)| format!("{path} {line}")),
+            is_unique: code.is_unique(id),
+        });
+    }
+    (repo, truths)
 }
 
-/// The place of each citation that is called fresh or moved.
-fn certain_places(repo: &Repo) -> Vec<Option<String>> {
-    let certain = |row: &String| {
-        row.strip_prefix("fresh ")
-            .or(row.strip_prefix("moved "))
-            .map(str::to_owned)
-    };
-    rows(&repo.json("refs")["refs"], "verdict now/path now/start")
-        .iter()
-        .map(certain)
-        .collect()
+/// The place in a row of [`Repo::refs`], if its verdict is fresh or moved.
+fn certain_place(row: &str) -> Option<&str> {
+    row.strip_prefix("fresh ").or(row.strip_prefix("moved "))
 }
 
 fn rounds() -> impl Strategy<Value = Vec<Round>> {
@@ -250,19 +267,26 @@ proptest! {
     // EC-CITE-11
     #[test]
     fn with_history_or_a_name_the_place_is_exact(rounds in rounds()) {
-        let (repo, truth) = play(&rounds, false);
-        prop_assert_eq!(certain_places(&repo), truth, "{}", repo.run("refs").out);
+        let (repo, truths) = play(&rounds, false);
+        let refs = repo.refs();
+        prop_assert_eq!(refs.len(), truths.len());
+        for (row, truth) in refs.iter().zip(&truths) {
+            prop_assert_eq!(certain_place(row), truth.place.as_deref(), "{:?}", refs);
+        }
     }
 
     // EC-PIN-7
     #[test]
-    fn with_a_pin_and_no_history_fresh_and_moved_are_never_wrong(rounds in rounds()) {
-        let (repo, truth) = play(&rounds, true);
-        let clone = repo.cloned("--depth 1");
-        let found = certain_places(&clone);
-        prop_assert_eq!(found.len(), truth.len());
-        for (found, truth) in found.iter().zip(&truth).filter(|(found, _)| found.is_some()) {
-            prop_assert_eq!(found, truth, "{}", clone.run("refs").out);
+    fn with_a_pin_and_no_history_unique_lines_are_found_and_no_place_is_wrong(rounds in rounds()) {
+        let (repo, truths) = play(&rounds, true);
+        let refs = repo.cloned("--depth 1").refs();
+        prop_assert_eq!(refs.len(), truths.len());
+        for (row, truth) in refs.iter().zip(&truths) {
+            prop_assert_ne!(row, "unknown", "the pin was not used");
+            // A line such as `return None` may be left in doubt.
+            if truth.is_unique || certain_place(row).is_some() {
+                prop_assert_eq!(certain_place(row), truth.place.as_deref(), "{:?}", refs);
+            }
         }
     }
 }
