@@ -104,9 +104,9 @@ fn sarif_has_help_fixes_and_fingerprints_that_hold_while_lines_move() {
     let repo = citing("See sync.py:8.\n");
     repo.commit(&[("src/sync.py", &sync(5))]);
     let sarif = || {
-        serde_json::from_str::<serde_json::Value>(&repo.exits(1, "check --format sarif").out)
-            .unwrap()["runs"][0]
-            .take()
+        let printed = repo.exits(1, "check --format sarif").out;
+        let log: serde_json::Value = serde_json::from_str(&printed).unwrap();
+        log["runs"][0].clone()
     };
     let run = sarif();
     let replacement = &run["results"][0]["fixes"][0]["artifactChanges"][0]["replacements"];
@@ -117,8 +117,8 @@ fn sarif_has_help_fixes_and_fingerprints_that_hold_while_lines_move() {
         ),
         ["13 14 13"]
     );
-    let rule =
-        &run["tool"]["driver"]["rules"][run["results"][0]["ruleIndex"].as_u64().unwrap() as usize];
+    let rule_index = run["results"][0]["ruleIndex"].as_u64().unwrap();
+    let rule = &run["tool"]["driver"]["rules"][rule_index as usize];
     assert_has(&rule.to_string(), &["moved-ref", "roadmap fix"]);
     repo.replace("notes.md", "See", "# Title\n\nSee");
     assert_eq!(
@@ -153,7 +153,8 @@ fn a_closed_pipe_ends_the_output_quietly() {
     drop(reader);
     let repo = project();
     let run = Run::from(repo.roadmap("check").stdout(writer).output().unwrap());
-    assert_eq!((run.code, run.err.as_str()), (1, ""));
+    assert_eq!(run.code, 1);
+    assert_eq!(run.err, "");
 }
 
 // EC-CI-8
@@ -168,13 +169,7 @@ fn colour_is_for_terminals_and_no_color_wins() {
             .unwrap();
         output.stdout.contains(&0x1B)
     };
-    assert_eq!(
-        [
-            &[][..],
-            &["CLICOLOR_FORCE"],
-            &["CLICOLOR_FORCE", "NO_COLOR"]
-        ]
-        .map(has_colour),
-        [false, true, false]
-    );
+    assert!(!has_colour(&[]));
+    assert!(has_colour(&["CLICOLOR_FORCE"]));
+    assert!(!has_colour(&["CLICOLOR_FORCE", "NO_COLOR"]));
 }

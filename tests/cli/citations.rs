@@ -33,8 +33,10 @@ fn every_spelling_is_read_and_repaired() {
 #[test]
 fn look_alikes_are_no_citations() {
     let repo = citing(
-        "Serve `:8080` at 127.0.0.1:8080 or api.example.com:443 from node:20 at 10:30, at 4.5:1.\n\n\
-         `sync.py` (554 lines), https://example.com/o/r/blob/3f9c2ab/src/sync.py#L8 and ~~sync.py:8~~.\n\n\
+        "Serve `:8080` at 127.0.0.1:8080 or api.example.com:443 from node:20 at 10:30, \
+         at 4.5:1.\n\n\
+         `sync.py` (554 lines), https://example.com/o/r/blob/3f9c2ab/src/sync.py#L8 and \
+         ~~sync.py:8~~.\n\n\
          ```\nsync.py:8\n```\n\n<!-- sync.py:8 -->\n\nOnly sync.py:15 is one.\n",
     );
     assert_eq!(repo.refs(), ["fresh src/sync.py 15"]);
@@ -49,7 +51,8 @@ fn each_fate_of_a_line_has_its_verdict() {
         ("b/util.py", &sync(0)),
         ("exit.py", &sync(0)),
     ]);
-    let notes = "- sync.py:1\n- sync.py:15\n- sync.py:2\n- sync.py:8\n- sync.py:900\n- util.py:1\n- requests/api.py:5\n\
+    let notes = "- sync.py:1\n- sync.py:15\n- sync.py:2\n- sync.py:8\n- sync.py:900\n- util.py:1\n\
+                 - requests/api.py:5\n\
                  - `logout` (`exit.py:2`)\n";
     repo.commit(&[("notes.md", notes)]);
     repo.commit(&[(
@@ -95,7 +98,8 @@ fn ticking_rewording_and_renaming_the_document_do_not_redate_a_citation() {
     repo.commit(&[("src/sync.py", &sync(3))]);
     repo.commit(&[(
         "notes.md",
-        "# Notes\n\nSome words that stay.\n\n- [x] Uploads are now retried twice\n  in `sync.py:8`.\n",
+        "# Notes\n\nSome words that stay.\n\n\
+         - [x] Uploads are now retried twice\n  in `sync.py:8`.\n",
     )]);
     repo.git("mv notes.md design.md");
     repo.commit(&[]);
@@ -146,7 +150,9 @@ fn merges_cherry_picks_and_amends_keep_the_meaning() {
         &["switch -q main", "cherry-pick topic"],
     ] {
         let repo = diverged("Retries are at `sync.py:9`.\n");
-        steps.iter().for_each(|step| drop(repo.git(step)));
+        for step in steps {
+            repo.git(step);
+        }
         assert_eq!(repo.refs(), ["moved src/sync.py 14"], "{steps:?}");
     }
     let repo = citing("Retries are at `sync.py:9`.\n");
@@ -224,9 +230,9 @@ fn frozen_documents_are_listed_and_not_checked_unless_named() {
         "minutes/may.md",
         ".planning/phases/01-a/01-SUMMARY.md",
     ];
-    frozen
-        .iter()
-        .for_each(|path| repo.write(path, "See sync.py:15.\n"));
+    for path in frozen {
+        repo.write(path, "See sync.py:15.\n");
+    }
     repo.commit(&[
         ("roadmap.yaml", "frozen: [minutes]\n"),
         ("past.md", "<!-- roadmap: frozen -->\n\nsync.py:15\n"),
@@ -271,10 +277,9 @@ fn assert_repairs(cases: &[(&str, &str)]) {
         ("src/other.py", &module(20, &["other"])),
         ("bin/deploy", "a\nb\nc\n"),
     ]);
-    cases
-        .iter()
-        .enumerate()
-        .for_each(|(index, (text, _))| repo.write(&format!("{index}.md"), text));
+    for (index, (text, _)) in cases.iter().enumerate() {
+        repo.write(&format!("{index}.md"), text);
+    }
     repo.commit(&[]);
     repo.commit(&[("src/sync.py", &sync(100))]);
     repo.run("fix");
@@ -461,7 +466,8 @@ fn a_sentence_that_suits_only_the_code_before_its_commit_is_suspect() {
 // EC-CITE-5
 #[test]
 fn a_name_still_stands_beside_a_citation_with_a_word_like_currently_between() {
-    let reader = "def read(pipe):\n    \"\"\"Take each remote error from the pipe.\"\"\"\n    return pipe.lines()\n";
+    let reader = "def read(pipe):\n    \"\"\"Take each remote error from the pipe.\"\"\"\n    \
+                  return pipe.lines()\n";
     let handler = "def handle(line):\n    raise Failure(line)\n\n";
     let repo = Repo::with(&[("src/sync.py", reader)]);
     let notes = "A remote error from the pipe is lost (`handle`, currently sync.py:2).\n";
@@ -485,7 +491,8 @@ fn a_line_that_was_edited_and_broken_over_several_is_changed_and_not_gone() {
         ),
         ("notes.md", "The gate is at boot.py:3.\n"),
     ]);
-    let wrapped = "    warn()\n    if (\n        eager\n        and server\n        and is_locked(server)\n    ):\n";
+    let wrapped = "    warn()\n    if (\n        eager\n        and server\n        \
+                   and is_locked(server)\n    ):\n";
     repo.commit(&[("src/boot.py", &start(wrapped))]);
     assert_eq!(repo.refs(), ["changed src/boot.py 4"]);
 }

@@ -1,7 +1,8 @@
 use crate::support::samples::*;
 use crate::support::{Repo, assert_has};
 
-const RECORD: &str = "# ADR-0001: Sync\n\n### 5. Readiness criteria\n\n1. It uploads.\n1. It retries.\n1. It stops.\n";
+const RECORD: &str = "# ADR-0001: Sync\n\n### 5. Readiness criteria\n\n1. It uploads.\n\
+    1. It retries.\n1. It stops.\n";
 
 fn go_test(head: &str, comment: &str) -> String {
     format!("// {head}\npackage a\n\n// {comment}\nfunc TestUp(t *testing.T) {{ t.Fail() }}\n")
@@ -31,7 +32,8 @@ fn requirement_sections_acceptance_lists_tables_and_headings_are_read() {
     let repo = Repo::with(&[
         (
             "a.md",
-            "## Requirements\n\n### 1. Upload\n- Purpose: files arrive\n- Location: tests/test_up.py\n",
+            "## Requirements\n\n### 1. Upload\n- Purpose: files arrive\n\
+             - Location: tests/test_up.py\n",
         ),
         (
             "b.md",
@@ -39,7 +41,8 @@ fn requirement_sections_acceptance_lists_tables_and_headings_are_read() {
         ),
         (
             "c.md",
-            "| ID | Case |\n|---|---|\n| EC-1 | Empty file |\n\n### EC-2: Huge file\n\n| ID | Status |\n|---|---|\n| EC-2 | ok |\n",
+            "| ID | Case |\n|---|---|\n| EC-1 | Empty file |\n\n### EC-2: Huge file\n\n\
+             | ID | Status |\n|---|---|\n| EC-2 | ok |\n",
         ),
         ("tests/test_up.py", "def test_up():\n    assert up()\n"),
     ]);
@@ -59,7 +62,8 @@ fn requirement_sections_acceptance_lists_tables_and_headings_are_read() {
 #[test]
 fn an_evidence_table_links_its_rows_and_declares_its_gaps() {
     let table = "## ADR-0001 §5 c2\n\n| Client | Test | Retry | Resume |\n|---|---|---|---|\n\
-                 | Web | `test_up.py:1` | ✓ | ✗ MISSING |\n| Phone | `test_up.py:2` | ✓ | ✗ (out of scope) |\n";
+                 | Web | `test_up.py:1` | ✓ | ✗ MISSING |\n\
+                 | Phone | `test_up.py:2` | ✓ | ✗ (out of scope) |\n";
     let repo = Repo::with(&[
         ("docs/adr/0001-sync.md", RECORD),
         ("docs/evidence.md", table),
@@ -106,7 +110,8 @@ fn spec_kit_ids_are_local_to_their_spec() {
 // EC-DIALECT-5
 #[test]
 fn gsd_requirements_belong_to_the_phases_that_list_them() {
-    let phases = "### Phase 1: Core\n**Requirements**: CORE-01..02\n\n### Phase 2: Web\n**Depends on**: Phase 1\n**Requirements**: WEB-01\n";
+    let phases = "### Phase 1: Core\n**Requirements**: CORE-01..02\n\n### Phase 2: Web\n\
+                  **Depends on**: Phase 1\n**Requirements**: WEB-01\n";
     let repo = Repo::with(&[
         (
             ".planning/REQUIREMENTS.md",
@@ -128,7 +133,8 @@ fn gsd_requirements_belong_to_the_phases_that_list_them() {
 // EC-DIALECT-6
 #[test]
 fn kiro_criteria_get_their_ids_from_their_place() {
-    let requirements = "### Requirement 2: Upload\n\n#### Acceptance Criteria\n\n1. WHEN a\n2. WHEN b\n3. WHEN c\n";
+    let requirements = "### Requirement 2: Upload\n\n#### Acceptance Criteria\n\n1. WHEN a\n\
+        2. WHEN b\n3. WHEN c\n";
     let tasks =
         "- [x] 1. Send\n  - _Requirements: 2.1, 2.2_\n- [ ] 2. Retry\n  - _Requirements: 2.2_\n";
     let repo = Repo::with(&[

@@ -28,8 +28,10 @@ fn the_rule_reference_and_the_schema_are_current() {
 #[test]
 fn every_name_in_the_template_context_is_documented() {
     let repo = crate::support::samples::project();
-    let names = "{% for each in [criteria[0], criteria[0].tests[0], phases[0], roadmaps[0], findings[0], stale_refs[0], \
-                 summary, sections[0], trend[0], commit] %}{% for name in each %}`{{ name }}` {% endfor %}{% endfor %}";
+    let names = "{% for each in [criteria[0], criteria[0].tests[0], phases[0], roadmaps[0], \
+                 findings[0], stale_refs[0], \
+                 summary, sections[0], trend[0], commit] %}{% for name in each %}`{{ name }}` \
+                 {% endfor %}{% endfor %}";
     repo.write("names.txt", names);
     let printed = repo.exits(0, "report --template names.txt").out;
     assert_has(&printed, &["`standing`"]);

@@ -157,14 +157,10 @@ fn a_dependency_is_told_from_the_words_around_it() {
         ("Phase 1: The store, Phase 2: The screens", "[STORE,UI]"),
         ("Phase 2 of specs/v0.md", "[]"),
     ];
-    let later = cases
-        .iter()
-        .zip(3..)
-        .map(|((written, _), number)| open(number, &format!("P{number}"), written));
-    let text: String = [open(1, "STORE", "(none)"), open(2, "UI", "(none)")]
-        .into_iter()
-        .chain(later)
-        .collect();
+    let mut text = open(1, "STORE", "(none)") + &open(2, "UI", "(none)");
+    for ((written, _), number) in cases.iter().zip(3..) {
+        text += &open(number, &format!("P{number}"), written);
+    }
     assert_eq!(
         Repo::with(&[(SPEC, &text)]).phases("depends_on")[2..],
         cases.map(|(_, expected)| expected)

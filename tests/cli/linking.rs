@@ -14,11 +14,13 @@ fn a_mention_links_its_test_in_six_languages() {
         (SPEC, &numbered(7)),
         (
             "tests/test_a.py",
-            "class TestUp:\n    def test_one(self):\n        \"\"\"EC-A-1\"\"\"\n        assert up()\n",
+            "class TestUp:\n    def test_one(self):\n        \"\"\"EC-A-1\"\"\"\n        \
+             assert up()\n",
         ),
         (
             "src/lib.rs",
-            "fn up() {}\nmod tests {\n    // EC-A-2\n    #[test]\n    fn two() { assert!(up()); }\n}\n",
+            "fn up() {}\nmod tests {\n    // EC-A-2\n    #[test]\n    fn two() { assert!(up()); }\n\
+             }\n",
         ),
         (
             "a.test.js",
@@ -34,11 +36,13 @@ fn a_mention_links_its_test_in_six_languages() {
         ),
         (
             "a_test.go",
-            "package a\n\nfunc TestSix(t *testing.T) {\n\tt.Run(\"EC-A-6\", func(t *testing.T) { t.Fail() })\n}\n",
+            "package a\n\nfunc TestSix(t *testing.T) {\n\
+             \tt.Run(\"EC-A-6\", func(t *testing.T) { t.Fail() })\n}\n",
         ),
         (
             "UpTest.java",
-            "class UpTest {\n  @Test @DisplayName(\"EC-A-7\")\n  void seven() { assertTrue(up()); }\n}\n",
+            "class UpTest {\n  @Test @DisplayName(\"EC-A-7\")\n  \
+             void seven() { assertTrue(up()); }\n}\n",
         ),
     ]);
     assert_eq!(
@@ -60,7 +64,8 @@ fn a_mention_links_its_test_in_six_languages() {
 fn where_a_mention_stands_decides_what_it_links() {
     let tests = "\"\"\"All of EC-A-1.\n\nSee also EC-A-2.\n\"\"\"\nimport up\n\n\
                  def helper():\n    # EC-A-3\n    return 'EC-A-4'\n\n\
-                 class TestGroup:\n    \"\"\"EC-A-5\"\"\"\n    def test_in(self):\n        assert up()\n\n\
+                 class TestGroup:\n    \"\"\"EC-A-5\"\"\"\n    def test_in(self):\n        \
+                 assert up()\n\n\
                  def test_ec_a_6_named():\n    assert up() == 'EC-A-4'\n";
     let repo = Repo::with(&[
         (SPEC, &numbered(7)),
@@ -221,8 +226,10 @@ fn show_gives_the_evidence_and_the_reason() {
 // EC-LINK-2
 #[test]
 fn a_macro_of_tests_is_a_group_and_a_go_files_head_may_follow_its_imports() {
-    let rust = "fn up() {}\n\n// EC-A-1\nproptest! {\n    #[test]\n    fn any(n in 0..9) { assert!(up(n)); }\n}\n";
-    let go = "package a\n\nimport \"testing\"\n\n// EC-A-2\n\nfunc helper() {}\n\nfunc TestUp(t *testing.T) { t.Fail() }\n";
+    let rust = "fn up() {}\n\n// EC-A-1\n\
+                proptest! {\n    #[test]\n    fn any(n in 0..9) { assert!(up(n)); }\n}\n";
+    let go = "package a\n\nimport \"testing\"\n\n// EC-A-2\n\nfunc helper() {}\n\n\
+              func TestUp(t *testing.T) { t.Fail() }\n";
     assert_eq!(
         Repo::with(&[
             (SPEC, &numbered(2)),

@@ -1,4 +1,5 @@
-//! The real binary on real temporary git repositories. Each file tests one phase of `specs/roadmap.md`.
+//! The real binary on real temporary git repositories. Most files test one phase of
+//! `specs/roadmap.md`.
 #![allow(clippy::unwrap_used, reason = "a test's helper fails by panicking")]
 
 #[path = "../support/mod.rs"]

@@ -68,9 +68,9 @@ fn a_lock_that_cannot_be_read_is_an_error_and_is_kept() {
         ("version: 2\n", ["version 2", "upgrade"]),
     ] {
         repo.write("roadmap.lock", lock);
-        ["check", "pin", "fix"]
-            .iter()
-            .for_each(|command| assert_has(&repo.exits(2, command).err, &expected));
+        for command in ["check", "pin", "fix"] {
+            assert_has(&repo.exits(2, command).err, &expected);
+        }
         assert_eq!(repo.read("roadmap.lock"), lock);
     }
 }

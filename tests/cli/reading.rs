@@ -29,7 +29,8 @@ fn every_mark_is_a_claim() {
 #[test]
 fn an_id_declares_only_where_it_leads_the_item() {
     let text = "# Notes\n\n* [ ] **EC-A-1** — bold\n+ [ ] `EC-A-4a`: in code\n  - [ ] a step\n\n\
-                1. [ ] EC-A-0 numbered\n\n- [ ] Do this after EC-A-9\n\n```\n- [ ] EC-A-7 — fenced\n```\n\n\
+                1. [ ] EC-A-0 numbered\n\n- [ ] Do this after EC-A-9\n\n```\n\
+                - [ ] EC-A-7 — fenced\n```\n\n\
                 <!--\n- [ ] EC-A-8 — hidden\n-->\n";
     assert_eq!(
         Repo::with(&[("notes.md", text)]).criteria("id"),
@@ -40,10 +41,13 @@ fn an_id_declares_only_where_it_leads_the_item() {
 // EC-READ-2
 #[test]
 fn phase_headings_and_labels_have_many_spellings() {
-    let text = "## Phase Order\n\n## Phase 0: Base\n**Exit Criteria:**\n- [x] a\n**Depends on:** (none)\n\n\
+    let text = "## Phase Order\n\n## Phase 0: Base\n**Exit Criteria:**\n- [x] a\n\
+                **Depends on:** (none)\n\n\
                 ## Post-execution amendments\n\n\
-                ## Phase 2.1 - Middle (MID, parallel after 0)\n### exit criteria\n- [ ] b\n\n**DEPENDS ON**: Phase 0\n\n\
-                ## Phase 3B – End\n**Exit criteria**\n- [ ] c\n**Depends on**\n- MID merged (parallel with 0)\n";
+                ## Phase 2.1 - Middle (MID, parallel after 0)\n### exit criteria\n- [ ] b\n\n\
+                **DEPENDS ON**: Phase 0\n\n\
+                ## Phase 3B – End\n**Exit criteria**\n- [ ] c\n**Depends on**\n\
+                - MID merged (parallel with 0)\n";
     let repo = Repo::with(&[(SPEC, text)]);
     assert_eq!(
         repo.phases("id title depends_on"),
@@ -74,7 +78,8 @@ fn a_closed_roadmap_is_frozen_and_raises_nothing() {
 #[test]
 fn a_plan_answers_its_own_roadmap_and_declares_nothing() {
     let plan = "---\nphase: A\nroadmap: specs/v2.md\n---\n## Acceptance Criteria\n\
-                - [x] EC-A-1, EC-A-2 — proven by `pytest tests/test_\n      up.py -k\n      retry`\n- [ ] Lint passes\n";
+                - [x] EC-A-1, EC-A-2 — proven by `pytest tests/test_\n      up.py -k\n      \
+                retry`\n- [ ] Lint passes\n";
     let roadmap = spec(&["[ ] EC-A-1 — a", "[ ] EC-A-2 — b"]);
     let tests = "def test_retry():\n    assert up()\n\ndef test_other():\n    assert up()\n";
     let repo = Repo::with(&[
@@ -160,7 +165,8 @@ fn the_configuration_chooses_documents_prefixes_and_severities() {
     let repo = Repo::with(&[
         (
             "roadmap.yaml",
-            "specs: [\"docs/**\"]\nexclude: [docs/old]\nids: [REQ]\nrules: {unproven-done: warning}\n",
+            "specs: [\"docs/**\"]\nexclude: [docs/old]\nids: [REQ]\n\
+             rules: {unproven-done: warning}\n",
         ),
         ("docs/a.md", "- [x] REQ-1 — read\n"),
         ("docs/old/b.md", "- [x] REQ-2 — excluded\n"),
@@ -252,7 +258,8 @@ fn many_findings_are_grouped_until_all_are_asked_for() {
             .matches("error[unproven-done]")
             .count()
     };
-    assert_eq!((shown("check"), shown("check --all")), (3, 20));
+    assert_eq!(shown("check"), 3);
+    assert_eq!(shown("check --all"), 20);
     assert_has(
         &repo.run("check").out,
         &["17 more unproven-done", "--write-baseline"],

@@ -25,35 +25,32 @@ fn repairs_in_comments_that_cite_each_other_settle() {
         ("a.py", "first = 1  # see b.py:1\n"),
         ("b.py", "second = 2  # see a.py:1\n"),
     ]);
-    ["a.py", "b.py"]
-        .iter()
-        .for_each(|path| repo.write(path, format!("import os\n{}", repo.read(path))));
+    for path in ["a.py", "b.py"] {
+        repo.write(path, format!("import os\n{}", repo.read(path)));
+    }
     repo.exits(0, "fix");
     assert_eq!(repo.refs(), ["fresh b.py 2", "fresh a.py 2"]);
+}
+
+fn notes_in_utf8(line: u32) -> Vec<u8> {
+    format!("\u{FEFF}# Café\r\n\r\nSee\u{A0}`sync.py:{line}`\t \r\nmixed\nend").into_bytes()
+}
+
+fn notes_in_windows_1252(line: u32) -> Vec<u8> {
+    let mut bytes = b"Caf\xE9 \x97 sync.py:".to_vec();
+    bytes.extend(format!("{line}\n").bytes());
+    bytes
+}
+
+fn notes_in_utf16(line: u32) -> Vec<u8> {
+    let text = format!("\u{FEFF}Café 𝄞 sync.py:{line}\r\n");
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 // EC-FIX-2
 #[test]
 fn every_other_byte_stays() {
-    let utf16 = |text: &str| {
-        text.encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect::<Vec<u8>>()
-    };
-    let forms: [&dyn Fn(u32) -> Vec<u8>; 3] = [
-        &|line| {
-            format!("\u{FEFF}# Café\r\n\r\nSee\u{A0}`sync.py:{line}`\t \r\nmixed\nend").into_bytes()
-        },
-        &|line| {
-            [
-                b"Caf\xE9 \x97 sync.py:".as_slice(),
-                format!("{line}\n").as_bytes(),
-            ]
-            .concat()
-        },
-        &|line| utf16(&format!("\u{FEFF}Café 𝄞 sync.py:{line}\r\n")),
-    ];
-    for form in forms {
+    for form in [notes_in_utf8, notes_in_windows_1252, notes_in_utf16] {
         let repo = citing("");
         repo.write("notes.md", form(8));
         repo.commit(&[]);

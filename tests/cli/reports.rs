@@ -62,7 +62,8 @@ fn links_go_to_the_exact_commit_and_the_bytes_are_the_same_anywhere() {
 #[test]
 fn a_documents_words_stay_words() {
     let items = [
-        "[ ] EC-A-1 — <script>alert(1)</script> [x](javascript:alert(2)) ![i](https://example.test/i.png) a|b",
+        "[ ] EC-A-1 — <script>alert(1)</script> [x](javascript:alert(2)) \
+         ![i](https://example.test/i.png) a|b",
         "[ ] =1+1",
     ];
     let repo = Repo::with(&[(
@@ -77,12 +78,9 @@ fn a_documents_words_stay_words() {
     ] {
         let out = repo.exits(0, command).out;
         assert_has(&out, &["img src"]);
-        assert!(
-            ["<script>alert", "<img", "href=\"javascript"]
-                .iter()
-                .all(|live| !out.contains(live)),
-            "{out}"
-        );
+        for live in ["<script>alert", "<img", "href=\"javascript"] {
+            assert!(!out.contains(live), "{out}");
+        }
     }
     assert_has(
         &repo.run("report --format markdown").out,
@@ -159,33 +157,19 @@ fn diff_tells_what_happened_to_each_criterion() {
         "[x] EC-A-2 — Untick.",
         "[ ] EC-A-3 — Retries twice.",
         "[ ] EC-A-4 — Drop.",
+        "[ ] EC-A-5 — See a.py:8 now.",
+        "[ ] EC-A-6 — Old.",
     ];
     let after = [
         "[x] EC-A-1 — Tick.",
         "[ ] EC-A-2 — Untick.",
         "[ ] EC-A-3 — Retries thrice.",
         "[ ] ~~EC-A-4 — Drop.~~",
+        "[ ] EC-A-7 — New.",
+        "[ ] EC-A-5 — See\n  a.py:13 now.",
     ];
-    let repo = Repo::with(&[(
-        SPEC,
-        &spec(
-            &[
-                &before[..],
-                &["[ ] EC-A-5 — See a.py:8 now.", "[ ] EC-A-6 — Old."],
-            ]
-            .concat(),
-        ),
-    )]);
-    repo.write(
-        SPEC,
-        spec(
-            &[
-                &after[..],
-                &["[ ] EC-A-7 — New.", "[ ] EC-A-5 — See\n  a.py:13 now."],
-            ]
-            .concat(),
-        ),
-    );
+    let repo = Repo::with(&[(SPEC, &spec(&before))]);
+    repo.write(SPEC, spec(&after));
     assert_eq!(
         rows(&repo.json("diff HEAD")["changes"], "id change"),
         [

@@ -22,7 +22,9 @@ fn checkouts_of_every_shape_give_the_same_verdict() {
         ],
     ] {
         let repo = shifted();
-        steps.iter().for_each(|step| drop(repo.git(step)));
+        for step in steps {
+            repo.git(step);
+        }
         assert_eq!(repo.refs(), ["moved src/sync.py 13"], "{steps:?}");
     }
 }
@@ -30,7 +32,8 @@ fn checkouts_of_every_shape_give_the_same_verdict() {
 // EC-FILES-4
 #[test]
 fn a_linked_work_tree_and_a_submodule_are_repositories_of_their_own() {
-    let (outer, inner) = (shifted(), shifted());
+    let outer = shifted();
+    let inner = shifted();
     outer.git("worktree add -q ../linked HEAD~1");
     assert_eq!(
         rows(&outer.json("-C ../linked refs")["refs"], "verdict"),
@@ -96,10 +99,8 @@ fn nothing_outside_the_repository_is_read_or_written() {
     }
     repo.commit(&[]);
     repo.commit(&[("src/sync.py", &sync(5))]);
-    assert_eq!(
-        (repo.refs(), repo.criteria("id")),
-        (vec!["external".to_owned(); 2], vec![])
-    );
+    assert_eq!(repo.refs(), ["external"; 2]);
+    assert_eq!(repo.criteria("id"), NONE);
     repo.exits(0, "fix");
     assert_eq!(repo.read("../secret.md"), outside);
     std::os::unix::fs::symlink("../secret.md", repo.root.join("roadmap.lock")).unwrap();

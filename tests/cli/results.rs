@@ -3,7 +3,8 @@ use crate::support::{Repo, assert_has, rows};
 
 fn junit(cases: &str) -> String {
     format!(
-        "<?xml version=\"1.0\"?>\n<testsuites><testsuite name=\"suite\">{cases}</testsuite></testsuites>\n"
+        "<?xml version=\"1.0\"?>\n<testsuites><testsuite \
+         name=\"suite\">{cases}</testsuite></testsuites>\n"
     )
 }
 
@@ -32,7 +33,8 @@ fn each_runners_junit_is_matched_to_its_tests() {
         .collect();
     let script = |id| {
         format!(
-            "describe('up', () => {{\n  // {id}\n  it('a & b', () => {{ expect(up()).toBe(1) }})\n}})\n"
+            "describe('up', () => {{\n  // {id}\n  it('a & b', () => {{ expect(up()).toBe(1) }})\n\
+             }})\n"
         )
     };
     let repo = Repo::with(&[
@@ -67,10 +69,9 @@ fn each_runners_junit_is_matched_to_its_tests() {
            <testcase classname="example.test/app/up" name="TestUp"/>"#,
         r#"<testcase classname="app.UpTest" name="retries(String)[1]"/>"#,
     ];
-    cases
-        .iter()
-        .zip(1..)
-        .for_each(|(cases, number)| repo.write(&format!("out/{number}.xml"), junit(cases)));
+    for (cases, number) in cases.iter().zip(1..) {
+        repo.write(&format!("out/{number}.xml"), junit(cases));
+    }
     assert_eq!(proofs(&repo, "'out/*.xml'"), ["passing"; 6]);
 }
 
@@ -153,7 +154,8 @@ fn the_audit_gates_on_ticked_and_proven_criteria() {
 fn a_waiver_holds_until_it_expires_or_matches_nothing() {
     let waiver = |id, until| {
         format!(
-            "waivers:\n  - {{criterion: {id}, reason: Needs hardware, issue: '#2', until: {until}}}\n"
+            "waivers:\n  \
+             - {{criterion: {id}, reason: Needs hardware, issue: '#2', until: {until}}}\n"
         )
     };
     let repo = Repo::with(&[
@@ -204,8 +206,6 @@ fn a_result_that_names_no_file_is_not_credited_to_a_test_of_the_same_title() {
     let passed = r#"<testcase classname=" retries" name=" retries"/>"#;
     repo.write("one.xml", junit(passed));
     repo.write("both.xml", junit(&passed.repeat(2)));
-    assert_eq!(
-        [proofs(&repo, "one.xml"), proofs(&repo, "both.xml")].concat(),
-        ["linked", "passing"]
-    );
+    assert_eq!(proofs(&repo, "one.xml"), ["linked"]);
+    assert_eq!(proofs(&repo, "both.xml"), ["passing"]);
 }

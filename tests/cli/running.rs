@@ -1,15 +1,18 @@
 use crate::support::samples::*;
 use crate::support::{Repo, assert_has, rows};
 
-const LIBRARY: &str = "pub fn save(stale: bool) -> bool {\n    if stale {\n        return false;\n    }\n    true\n}\n";
+const LIBRARY: &str = "pub fn save(stale: bool) -> bool {\n    if stale {\n        \
+    return false;\n    }\n    true\n}\n";
 
 /// A crate with one test that can tell a stale save, and one that cannot.
 fn saving(roadmap: &str) -> Repo {
-    let tests = "#[test]\nfn refuses() { assert!(!app::save(true)); }\n#[test]\nfn accepts() { assert!(app::save(false)); }\n";
+    let tests = "#[test]\nfn refuses() { assert!(!app::save(true)); }\n#[test]\n\
+                 fn accepts() { assert!(app::save(false)); }\n";
     Repo::with(&[
         (
             "Cargo.toml",
-            "[package]\nname = \"app\"\nedition = \"2021\"\n[lib]\ndoctest = false\ntest = false\n[workspace]\n",
+            "[package]\nname = \"app\"\nedition = \"2021\"\n[lib]\ndoctest = false\ntest = false\n\
+             [workspace]\n",
         ),
         (".gitignore", "target\nCargo.lock\n*.xml\n"),
         ("src/lib.rs", LIBRARY),
@@ -20,7 +23,8 @@ fn saving(roadmap: &str) -> Repo {
 
 fn mutated(number: usize, test: &str, old: &str, new: &str) -> String {
     format!(
-        "- [x] EC-A-{number} — Saves. Proven by `cargo test {test}`. Falsified by:\n  ```diff\n  --- src/lib.rs\n  -{old}\n  +{new}\n  ```\n"
+        "- [x] EC-A-{number} — Saves. Proven by `cargo test {test}`. Falsified by:\n  ```diff\n  \
+         --- src/lib.rs\n  -{old}\n  +{new}\n  ```\n"
     )
 }
 
@@ -78,9 +82,9 @@ fn only_test_runners_and_allowed_commands_run_and_never_in_a_shell() {
         &repo.exits(0, "run --dry-run").out,
         &["would run touch allowed"],
     );
-    ["check", "status", "report"]
-        .iter()
-        .for_each(|command| drop(repo.run(command)));
+    for command in ["check", "status", "report"] {
+        repo.run(command);
+    }
     assert_eq!(repo.git("status --porcelain"), "");
     assert_has(
         &repo.exits(0, "run").out,
@@ -105,7 +109,8 @@ fn the_time_limit_ends_everything_that_a_command_started() {
         ("roadmap.yaml", "allow: [sh slow.sh]\n"),
     ]);
     assert!(repo.command("mkfifo", "held").status().unwrap().success());
-    let (held, (sender, closed)) = (repo.root.join("held"), std::sync::mpsc::channel());
+    let held = repo.root.join("held");
+    let (sender, closed) = std::sync::mpsc::channel();
     // Reading the pipe ends only when the background process, which holds it open, has gone.
     std::thread::spawn(move || sender.send(std::fs::read_to_string(held).unwrap()));
     assert_has(
@@ -143,13 +148,8 @@ fn a_mutation_is_caught_only_by_a_failing_test() {
             "baseline-failed"
         ]
     );
-    assert_eq!(
-        (
-            repo.git("status --porcelain --ignored"),
-            repo.read("src/lib.rs")
-        ),
-        ("!! out.xml\n".into(), LIBRARY.into())
-    );
+    assert_eq!(repo.git("status --porcelain --ignored"), "!! out.xml\n");
+    assert_eq!(repo.read("src/lib.rs"), LIBRARY);
     assert_eq!(
         rows(&repo.json("status --results out.xml")["criteria"], "proof")[..3],
         ["bitten", "weak", "passing"]

@@ -1,7 +1,8 @@
 use crate::support::samples::*;
 use crate::support::{Repo, assert_has};
 
-/// Each case is a command and the names that it selects, or its proof in brackets where it selects none.
+/// Each case is a command and the names that it selects, or its proof in brackets where it selects
+/// none.
 #[track_caller]
 fn assert_selects(files: &[(&str, &str)], cases: &[(&str, &str)]) {
     let commands: Vec<&str> = cases.iter().map(|(command, _)| *command).collect();
@@ -74,7 +75,8 @@ fn pytests_configuration_narrows_the_selection() {
 // EC-SELECT-2
 #[test]
 fn cargo_and_nextest_commands_select_by_path_and_target() {
-    let tests = "#[test]\nfn retries() { assert!(up()); }\n#[test]\nfn retries_twice() { assert!(up()); }\n";
+    let tests = "#[test]\nfn retries() { assert!(up()); }\n#[test]\n\
+                 fn retries_twice() { assert!(up()); }\n";
     assert_selects(
         &[
             ("Cargo.toml", "[package]\nname = \"app\"\n"),
@@ -102,7 +104,8 @@ fn cargo_and_nextest_commands_select_by_path_and_target() {
 // EC-SELECT-2
 #[test]
 fn go_commands_select_by_package_and_pattern() {
-    let tests = "package up\n\nfunc TestRetry(t *testing.T) {\n\tt.Run(\"on wifi\", func(t *testing.T) { t.Fail() })\n}\n\n\
+    let tests = "package up\n\nfunc TestRetry(t *testing.T) {\n\
+                 \tt.Run(\"on wifi\", func(t *testing.T) { t.Fail() })\n}\n\n\
                  func TestRetryTwice(t *testing.T) { t.Fail() }\n";
     assert_selects(
         &[
@@ -144,7 +147,8 @@ fn javascript_commands_select_by_file_and_title() {
 // EC-SELECT-2
 #[test]
 fn maven_and_gradle_commands_select_by_class_and_method() {
-    let tests = "class UpTest {\n  @Test void retries() { assertTrue(up()); }\n  @Test void stops() { assertTrue(up()); }\n}\n";
+    let tests = "class UpTest {\n  @Test void retries() { assertTrue(up()); }\n  \
+                 @Test void stops() { assertTrue(up()); }\n}\n";
     assert_selects(
         &[("src/test/java/app/UpTest.java", tests)],
         &[
@@ -204,7 +208,8 @@ fn an_empty_or_idle_selection_is_reported_with_the_nearest_name() {
 // EC-SELECT-5
 #[test]
 fn what_cannot_be_known_or_is_still_to_come_is_no_error() {
-    let generated = "import pytest\n\n@pytest.mark.parametrize('mode', modes())\ndef test_retry(mode):\n    assert up(mode)\n";
+    let generated = "import pytest\n\n@pytest.mark.parametrize('mode', modes())\n\
+        def test_retry(mode):\n    assert up(mode)\n";
     let roadmap = proven_by(&["pytest -k satellite", "pytest $TESTS"]).replace(
         "\n**Depends",
         "- [ ] EC-A-3 — Later. Proven by `pytest tests/test_later.py`.\n\n**Depends",

@@ -41,10 +41,8 @@ fn tests_that_never_run_or_cannot_fail_are_weak() {
         "describe.skip('a', () => { it('b', () => { expect(up()).toBe(1) }) })",
         "it('b', () => { expect(1).toBe(1) })",
     ];
-    assert_eq!(
-        [proofs("a.test.js", &script), proofs("a.test.ts", &script)].concat(),
-        ["weak"; 4]
-    );
+    assert_eq!(proofs("a.test.js", &script), ["weak"; 2]);
+    assert_eq!(proofs("a.test.ts", &script), ["weak"; 2]);
     let go = [
         "package a\nfunc TestA(t *testing.T) {\n\tt.Skip()\n\tt.Fail()\n}",
         "package a\nfunc TestA(t *testing.T) { up() }",
@@ -77,7 +75,8 @@ fn a_test_in_doubt_is_sound() {
         ),
         ["linked"; 2]
     );
-    let go = "package a\nfunc TestA(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip()\n\t}\n\tround(t)\n}";
+    let go = "package a\nfunc TestA(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip()\n\t}\n\
+              \tround(t)\n}";
     assert_eq!(proofs("a_test.go", &[go]), ["linked"]);
 }
 

@@ -44,19 +44,19 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 
 /// For each object of a JSON array, the fields at these paths joined by spaces. Nulls are left out.
 pub fn rows(array: &Value, paths: &str) -> Vec<String> {
-    let cell = |row: &Value, path: &str| match row.pointer(&format!("/{path}"))? {
-        Value::Null => None,
-        Value::String(text) => Some(text.clone()),
-        other => Some(other.to_string().replace('"', "")),
-    };
-    let row = |row: &Value| {
-        paths
-            .split(' ')
-            .filter_map(|path| cell(row, path))
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    array.as_array().unwrap().iter().map(row).collect()
+    let mut rows = Vec::new();
+    for object in array.as_array().unwrap() {
+        let mut cells = Vec::new();
+        for path in paths.split(' ') {
+            match object.pointer(&format!("/{path}")) {
+                None | Some(Value::Null) => {}
+                Some(Value::String(text)) => cells.push(text.clone()),
+                Some(other) => cells.push(other.to_string().replace('"', "")),
+            }
+        }
+        rows.push(cells.join(" "));
+    }
+    rows
 }
 
 impl Repo {
@@ -104,9 +104,9 @@ impl Repo {
     }
 
     pub fn commit(&self, files: &[(&str, &str)]) {
-        files
-            .iter()
-            .for_each(|(path, content)| self.write(path, content));
+        for (path, content) in files {
+            self.write(path, content);
+        }
         self.git("add -A");
         self.git("commit -q --allow-empty -m Change");
     }
@@ -117,10 +117,10 @@ impl Repo {
         command
             .args(shlex::split(arguments).unwrap())
             .current_dir(&self.root);
-        for (name, _) in
-            std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_"))
-        {
-            command.env_remove(name);
+        for (name, _) in std::env::vars_os() {
+            if name.to_string_lossy().starts_with("GIT_") {
+                command.env_remove(name);
+            }
         }
         command
             .env("GIT_CONFIG_GLOBAL", self.home.path().join("no-settings"))
@@ -138,18 +138,20 @@ impl Repo {
         command
     }
 
-    /// Each call is an hour after the last. A rebase or an amend keeps the author date, as it does for people.
+    /// Each call is an hour after the last. A rebase or an amend keeps the author date, as it does
+    /// for people.
     pub fn try_git(&self, arguments: &str) -> Run {
         self.clock.set(self.clock.get() + 3600);
         let now = format!("{} +0000", self.clock.get());
-        let settings = "-c user.name=Test -c user.email=test@example.invalid -c gc.auto=0 -c maintenance.auto=false";
+        let settings = "-c user.name=Test -c user.email=test@example.invalid -c gc.auto=0 -c \
+            maintenance.auto=false";
         let mut git = self.command("git", &format!("{settings} {arguments}"));
         git.env("GIT_COMMITTER_DATE", &now)
             .env("GIT_EDITOR", "true");
-        if !["rebase", "--amend", "cherry-pick"]
+        let keeps_author_date = ["rebase", "--amend", "cherry-pick"]
             .iter()
-            .any(|word| arguments.contains(word))
-        {
+            .any(|word| arguments.contains(word));
+        if !keeps_author_date {
             git.env("GIT_AUTHOR_DATE", &now);
         }
         git.output().unwrap().into()

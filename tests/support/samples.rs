@@ -7,20 +7,24 @@ pub const NONE: [&str; 0] = [];
 
 pub const PYTHON_TESTS: &str = "import pytest\n\n\
     class Shared:\n    def test_base(self):\n        assert up()\n\n\
-    class TestSave(Shared):\n    @pytest.mark.slow\n    def test_conflict(self):\n        assert up()\n\n\
-    @pytest.mark.parametrize('mode', ['wifi', 'cell'])\ndef test_retry(mode):\n    assert up(mode)\n";
+    class TestSave(Shared):\n    @pytest.mark.slow\n    def test_conflict(self):\n        \
+    assert up()\n\n\
+    @pytest.mark.parametrize('mode', ['wifi', 'cell'])\n\
+    def test_retry(mode):\n    assert up(mode)\n";
 
 /// Python with `imports` lines, then seven lines for each function.
 pub fn module(imports: usize, functions: &[&str]) -> String {
-    let function = |name: &&str| {
-        format!(
-            "def {name}(job):\n    parsed = read_{name}(job)\n    if not parsed:\n        return None\n    return keep_{name}(parsed)\n\n\n"
-        )
-    };
-    (0..imports)
-        .map(|index| format!("import dependency_{index}\n"))
-        .chain(functions.iter().map(function))
-        .collect()
+    let mut source = String::new();
+    for index in 0..imports {
+        source += &format!("import dependency_{index}\n");
+    }
+    for name in functions {
+        source += &format!("def {name}(job):\n");
+        source += &format!("    parsed = read_{name}(job)\n");
+        source += "    if not parsed:\n        return None\n";
+        source += &format!("    return keep_{name}(parsed)\n\n\n");
+    }
+    source
 }
 
 /// `upload` is defined on line 8, plus `imports`.
@@ -31,7 +35,8 @@ pub fn sync(imports: usize) -> String {
 pub fn phase(number: usize, alias: &str, depends_on: &str, items: &[&str]) -> String {
     let items: String = items.iter().map(|item| format!("- {item}\n")).collect();
     format!(
-        "### Phase {number} — Work on {alias} ({alias})\n\n**Exit criteria**\n{items}\n**Depends on**\n- {depends_on}\n\n"
+        "### Phase {number} — Work on {alias} ({alias})\n\n**Exit criteria**\n{items}\n\
+         **Depends on**\n- {depends_on}\n\n"
     )
 }
 

@@ -14,7 +14,8 @@ fn graphviz_draws_awkward_titles_as_written() {
     let repo = Repo::with(&[(SPEC, &spec(&["[ ] a"]).replace("Work on A", title))]);
     repo.write("graph.dot", repo.exits(0, "graph --format dot").out);
     let drawn = Run::from(repo.command("dot", "-Tjson graph.dot").output().unwrap());
-    assert_eq!((drawn.code, drawn.err.as_str()), (0, ""));
+    assert_eq!(drawn.code, 0);
+    assert_eq!(drawn.err, "");
     assert_has(
         &drawn.out,
         &[&format!(
@@ -67,7 +68,8 @@ fn python_tests_load_the_mutated_copy() {
              ```diff\n  --- src/app/count.py\n  -    return 1\n  +    return {new}\n  ```\n"
         )
     };
-    let tests = "import pytest\n\n@pytest.fixture\ndef checked():\n    from app.count import one\n    assert one() == 1\n\n\
+    let tests = "import pytest\n\n@pytest.fixture\n\
+                 def checked():\n    from app.count import one\n    assert one() == 1\n\n\
                  def test_fixture(checked):\n    assert True\n\n\
                  def test_lazy():\n    from app.count import one\n    assert one() == 1\n";
     let repo = Repo::with(&[
@@ -84,7 +86,8 @@ fn python_tests_load_the_mutated_copy() {
         ("src/app/count.py", "def one():\n    return 1\n"),
         ("tests/test_count.py", tests),
     ]);
-    // As after an editable install, Python finds the package in the work tree from wherever it starts.
+    // As after an editable install, Python finds the package in the work tree from wherever it
+    // starts.
     repo.write(
         "../site/sitecustomize.py",
         format!("import sys\nsys.path.append({:?})\n", repo.root.join("src")),
