@@ -16,6 +16,7 @@ pub use encoding::{Edit, apply_edits, decode, is_unprintable};
 #[derive(Debug, Default)]
 pub struct Text {
     string: String,
+    is_damaged: bool,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -82,18 +83,28 @@ impl std::fmt::Display for Lines {
 impl Text {
     /// Decodes a file, or gives `None` if it is binary.
     pub fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
-        encoding::decode_owned(bytes).map(Self::new)
+        let (_, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+        Some(Self {
+            is_damaged,
+            ..Self::new(encoding::decode_owned(bytes)?)
+        })
     }
 
     pub fn new(string: String) -> Self {
         Self {
             string: encoding::normalise(string),
+            is_damaged: false,
             line_starts: OnceLock::new(),
         }
     }
 
     pub fn as_str(&self) -> &str {
         &self.string
+    }
+
+    /// Whether the file had bytes that are not valid in its encoding.
+    pub fn is_damaged(&self) -> bool {
+        self.is_damaged
     }
 
     fn line_starts(&self) -> &[u32] {
