@@ -1,7 +1,9 @@
 //! Bounds on input, all far above real use. `docs/limits.md` lists them.
 
-/// The largest document, source file or configuration that is read.
+/// The largest document, source file or `--config` file that is read.
 pub const FILE_BYTES: u64 = 16 << 20;
+/// The largest lock file, baseline or `roadmap.yaml` that is read from the root.
+pub const OWN_FILE_BYTES: u64 = 128 << 20;
 /// The largest JUnit file that is read.
 pub const RESULTS_BYTES: u64 = 512 << 20;
 /// How deep quotes and lists may nest in a document.

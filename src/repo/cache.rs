@@ -1,4 +1,4 @@
-//! Results of pure computations, kept between runs in one disposable file.
+//! Results of pure computations, kept in memory and, between runs, in one disposable file.
 //!
 //! The file is a checksum and then entries, each a key, a length and a value. It is replaced
 //! atomically and dropped whole if the checksum fails, so no state of it can change a result.
@@ -6,9 +6,9 @@
 use std::hash::Hash;
 use std::io::Write;
 use std::ops::Range;
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -19,26 +19,40 @@ use super::memo::lock;
 use crate::limits::CACHE_BYTES;
 
 const FILE_NAME: &str = "cache";
+const CHECKSUM_BYTES: usize = size_of::<u64>();
+/// The key and the length that stand before each value in the file.
+const ENTRY_HEADER_BYTES: usize = size_of::<u128>() + size_of::<u32>();
+/// How many analyses may pass over an entry before it is dropped from memory. More than one, so
+/// that an undo, or a question about other files, finds the earlier work.
+const IDLE_SWEEPS: u32 = 8;
 
 pub struct Cache {
-    folder: Option<PathBuf>,
+    is_enabled: bool,
+    /// Where the file is. Outside git there is no place for one.
+    folder: Mutex<Option<PathBuf>>,
     stored: OnceLock<Stored>,
-    added: Mutex<FxHashMap<u128, Vec<u8>>>,
+    added: Mutex<FxHashMap<u128, AddedEntry>>,
+    has_unsaved_entries: AtomicBool,
+    hits: AtomicU64,
 }
 
+/// The file as it was when this process first asked for an entry.
 #[derive(Default)]
 struct Stored {
     bytes: Vec<u8>,
-    entries: FxHashMap<u128, (Range<usize>, AtomicBool)>,
+    entries: FxHashMap<u128, StoredEntry>,
 }
 
-/// Tells builds apart, even two with one version number.
-fn build_seed() -> u64 {
-    let binary = std::env::current_exe().and_then(std::fs::metadata).ok();
-    digest_of(&(
-        env!("CARGO_PKG_VERSION"),
-        binary.map(|file| (file.len(), file.modified().ok())),
-    )) as u64
+struct StoredEntry {
+    /// Where the value is in [`Stored::bytes`].
+    span: Range<usize>,
+    is_used: AtomicBool,
+}
+
+/// An entry that this process computed.
+struct AddedEntry {
+    value: Arc<[u8]>,
+    sweeps_since_use: u32,
 }
 
 pub fn digest_of(key: &impl Hash) -> u128 {
@@ -47,20 +61,41 @@ pub fn digest_of(key: &impl Hash) -> u128 {
     hasher.digest128()
 }
 
+/// The type is part of the key, so that two computations on the same input do not collide.
+fn entry_key<T>(key: impl Hash) -> u128 {
+    digest_of(&(std::any::type_name::<T>(), key))
+}
+
+/// The checksum depends on the binary, so a file that another build wrote is never trusted.
+fn checksum(body: &[u8]) -> [u8; CHECKSUM_BYTES] {
+    let binary = std::env::current_exe().and_then(std::fs::metadata).ok();
+    let build = binary.map(|file| (file.len(), file.modified().ok()));
+    let seed = digest_of(&(env!("CARGO_PKG_VERSION"), build)) as u64;
+    xxh3_64_with_seed(body, seed).to_le_bytes()
+}
+
 impl Stored {
-    fn parse(bytes: Vec<u8>) -> Option<Self> {
-        let (checksum, body) = bytes.split_first_chunk::<8>()?;
-        if u64::from_le_bytes(*checksum) != xxh3_64_with_seed(body, build_seed()) {
+    fn read(folder: &Path) -> Option<Self> {
+        let bytes = super::read_limited(&folder.join(FILE_NAME), CACHE_BYTES as u64).ok()?;
+        let (written_checksum, body) = bytes.split_first_chunk()?;
+        if *written_checksum != checksum(body) {
             return None;
         }
         let mut entries = FxHashMap::default();
-        let mut at = 8;
-        while at < bytes.len() {
-            let (key, rest) = bytes[at..].split_first_chunk::<16>()?;
-            let value = at + 20..at + 20 + u32::from_le_bytes(*rest.first_chunk::<4>()?) as usize;
-            bytes.get(value.clone())?;
-            at = value.end;
-            entries.insert(u128::from_le_bytes(*key), (value, AtomicBool::new(false)));
+        let mut offset = CHECKSUM_BYTES;
+        while offset < bytes.len() {
+            let (key, rest) = bytes[offset..].split_first_chunk()?;
+            let length = u32::from_le_bytes(*rest.first_chunk()?) as usize;
+            let start = offset + ENTRY_HEADER_BYTES;
+            offset = start + length;
+            if offset > bytes.len() {
+                return None;
+            }
+            let entry = StoredEntry {
+                span: start..offset,
+                is_used: AtomicBool::new(false),
+            };
+            entries.insert(u128::from_le_bytes(*key), entry);
         }
         Some(Self { bytes, entries })
     }
@@ -69,45 +104,52 @@ impl Stored {
 impl Cache {
     /// With no folder, nothing is kept.
     pub fn open(folder: Option<PathBuf>) -> Self {
+        Self::new(folder.is_some(), folder)
+    }
+
+    /// An enabled cache with no folder lives in memory alone.
+    pub(super) fn new(is_enabled: bool, folder: Option<PathBuf>) -> Self {
         Self {
-            folder,
+            is_enabled,
+            folder: Mutex::new(folder),
             stored: OnceLock::new(),
             added: Mutex::default(),
+            has_unsaved_entries: AtomicBool::new(false),
+            hits: AtomicU64::new(0),
         }
+    }
+
+    /// Changes where the cache is saved, after a git directory has appeared or gone.
+    pub(super) fn move_to(&self, folder: Option<PathBuf>) {
+        *lock(&self.folder) = folder;
     }
 
     fn stored(&self) -> &Stored {
         self.stored.get_or_init(|| {
-            let read = |folder: &PathBuf| {
-                super::read_limited(&folder.join(FILE_NAME), CACHE_BYTES as u64).ok()
-            };
-            self.folder
-                .as_ref()
-                .and_then(read)
-                .and_then(Stored::parse)
-                .unwrap_or_default()
+            let folder = lock(&self.folder);
+            folder.as_deref().and_then(Stored::read).unwrap_or_default()
         })
     }
 
     pub fn is_kept(&self) -> bool {
-        self.folder.is_some()
+        self.is_enabled
+    }
+
+    /// How many look-ups have found a value.
+    pub fn hits(&self) -> u64 {
+        self.hits.load(Ordering::Relaxed)
     }
 
     pub fn find<T: DeserializeOwned>(&self, key: impl Hash) -> Option<T> {
-        let stored = Some(self.stored()).filter(|stored| !stored.entries.is_empty())?;
-        let (span, used) = stored
-            .entries
-            .get(&digest_of(&(std::any::type_name::<T>(), key)))?;
-        used.store(true, Ordering::Relaxed);
-        postcard::from_bytes(&stored.bytes[span.clone()]).ok()
+        if !self.is_enabled {
+            return None;
+        }
+        self.find_entry(entry_key::<T>(key))
     }
 
     pub fn keep<T: Serialize>(&self, key: impl Hash, value: &T) {
-        if self.is_kept()
-            && let Ok(bytes) = postcard::to_stdvec(value)
-        {
-            let key = digest_of(&(std::any::type_name::<T>(), key));
-            lock(&self.added).insert(key, bytes);
+        if self.is_enabled {
+            self.add_entry(entry_key::<T>(key), value);
         }
     }
 
@@ -119,45 +161,158 @@ impl Cache {
         key: impl Hash,
         compute: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
-        self.find(&key)
-            .map_or_else(|| compute().inspect(|value| self.keep(&key, value)), Ok)
+        if !self.is_enabled {
+            return compute();
+        }
+        let key = entry_key::<T>(key);
+        if let Some(value) = self.find_entry(key) {
+            return Ok(value);
+        }
+        let value = compute()?;
+        self.add_entry(key, &value);
+        Ok(value)
     }
 
-    /// Writes the file if anything was added. When it is full, what this run did not use goes first.
-    pub fn save(&self) {
-        let added = &std::mem::take(&mut *lock(&self.added));
-        let Some(folder) = self.folder.as_ref().filter(|_| !added.is_empty()) else {
+    fn find_entry<T: DeserializeOwned>(&self, key: u128) -> Option<T> {
+        // What this process added comes first, since `keep` may have replaced a stored value.
+        let added = self.use_added(key);
+        let bytes = match &added {
+            Some(bytes) => bytes,
+            None => self.use_stored(key)?,
+        };
+        let value = postcard::from_bytes(bytes).ok()?;
+        self.hits.fetch_add(1, Ordering::Relaxed);
+        Some(value)
+    }
+
+    fn use_added(&self, key: u128) -> Option<Arc<[u8]>> {
+        let mut added = lock(&self.added);
+        let entry = added.get_mut(&key)?;
+        entry.sweeps_since_use = 0;
+        Some(Arc::clone(&entry.value))
+    }
+
+    fn use_stored(&self, key: u128) -> Option<&[u8]> {
+        let stored = self.stored();
+        let entry = stored.entries.get(&key)?;
+        entry.is_used.store(true, Ordering::Relaxed);
+        Some(&stored.bytes[entry.span.clone()])
+    }
+
+    fn add_entry<T: Serialize>(&self, key: u128, value: &T) {
+        let Ok(bytes) = postcard::to_stdvec(value) else {
             return;
         };
-        let stored = self.stored();
-        let old = |wanted: bool| {
-            let entries = stored.entries.iter().filter(move |(key, (_, used))| {
-                used.load(Ordering::Relaxed) == wanted && !added.contains_key(key)
-            });
-            entries.map(|(key, (span, _))| (key, &stored.bytes[span.clone()]))
+        let entry = AddedEntry {
+            value: bytes.into(),
+            sweeps_since_use: 0,
         };
+        lock(&self.added).insert(key, entry);
+        self.has_unsaved_entries.store(true, Ordering::SeqCst);
+    }
+
+    /// Ends an analysis, and drops the added entries that recent analyses did not use.
+    ///
+    /// Every edit adds entries, so a long-lived process would otherwise grow without end.
+    pub fn sweep(&self) {
+        lock(&self.added).retain(|_, entry| {
+            entry.sweeps_since_use += 1;
+            entry.sweeps_since_use <= IDLE_SWEEPS
+        });
+    }
+
+    /// Writes the file, if anything was added since it was last written.
+    pub fn save(&self) {
+        let Some(folder) = lock(&self.folder).clone() else {
+            return;
+        };
+        if self.has_unsaved_entries.swap(false, Ordering::SeqCst) {
+            // A cache that cannot be written costs time and nothing else.
+            let _ = write_file(&folder, &self.file_body());
+        }
+    }
+
+    /// The entries, with those that this process did not use last, where a full file drops them.
+    fn file_body(&self) -> Vec<u8> {
+        let stored = self.stored();
+        let added = lock(&self.added);
         let mut body = Vec::new();
-        for (key, value) in added
-            .iter()
-            .map(|(key, value)| (key, value.as_slice()))
-            .chain(old(true))
-            .chain(old(false))
-        {
-            if 8 + body.len() + 20 + value.len() <= CACHE_BYTES {
-                body.extend_from_slice(&key.to_le_bytes());
-                body.extend_from_slice(&(value.len() as u32).to_le_bytes());
-                body.extend_from_slice(value);
+        for (&key, entry) in added.iter() {
+            append_if_it_fits(&mut body, key, &entry.value);
+        }
+        let mut unused = Vec::new();
+        for (&key, entry) in &stored.entries {
+            if added.contains_key(&key) {
+                continue;
+            }
+            let value = &stored.bytes[entry.span.clone()];
+            if entry.is_used.load(Ordering::Relaxed) {
+                append_if_it_fits(&mut body, key, value);
+            } else {
+                unused.push((key, value));
             }
         }
-        let write = || -> std::io::Result<()> {
-            std::fs::create_dir_all(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&xxh3_64_with_seed(&body, build_seed()).to_le_bytes())?;
-            file.write_all(&body)?;
-            file.persist(folder.join(FILE_NAME))?;
-            Ok(())
-        };
-        // A cache that cannot be written costs time and nothing else.
-        let _ = write();
+        for (key, value) in unused {
+            append_if_it_fits(&mut body, key, value);
+        }
+        body
+    }
+}
+
+fn append_if_it_fits(body: &mut Vec<u8>, key: u128, value: &[u8]) {
+    if CHECKSUM_BYTES + body.len() + ENTRY_HEADER_BYTES + value.len() <= CACHE_BYTES {
+        body.extend_from_slice(&key.to_le_bytes());
+        body.extend_from_slice(&(value.len() as u32).to_le_bytes());
+        body.extend_from_slice(value);
+    }
+}
+
+fn write_file(folder: &Path, body: &[u8]) -> std::io::Result<()> {
+    // Only the last folder is made, so a git directory that was deleted does not come back.
+    // If this fails for any reason but that the folder is there, so does the next line.
+    let _ = std::fs::create_dir(folder);
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&checksum(body))?;
+    file.write_all(body)?;
+    file.persist(folder.join(FILE_NAME))?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_are_found_before_and_after_each_save() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || Cache::open(Some(folder.path().join("roadmap")));
+        let cache = open();
+        cache.keep("first", &1);
+        assert_eq!(cache.find("first"), Some(1));
+        cache.save();
+        cache.keep("second", &2);
+        cache.save();
+        assert_eq!(cache.find("first"), Some(1));
+        assert_eq!(cache.find::<i32>("third"), None);
+        assert_eq!(cache.hits(), 2);
+
+        let next_run = open();
+        assert_eq!(next_run.find("first"), Some(1));
+        assert_eq!(next_run.find("second"), Some(2));
+        next_run.keep("first", &3);
+        assert_eq!(next_run.find("first"), Some(3));
+    }
+
+    #[test]
+    fn sweeping_drops_only_the_entries_that_are_no_longer_used() {
+        let cache = Cache::new(true, None);
+        cache.keep("in use", &0);
+        for edit in 0..100 {
+            cache.keep(edit, &edit);
+            assert_eq!(cache.find("in use"), Some(0));
+            cache.sweep();
+        }
+        assert_eq!(cache.find(98), Some(98));
+        assert_eq!(lock(&cache.added).len(), IDLE_SWEEPS as usize + 1);
     }
 }

@@ -2,16 +2,18 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
-use git2::{ErrorCode, Oid, Repository};
+use git2::{ErrorCode, ObjectType, OdbLookupFlags, Oid, Repository};
+use ignore::WalkBuilder;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::NoHistory;
 use super::memo::lock;
 
+/// The SHA-1 that names a blob, tree or commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ObjectId(pub(super) [u8; 20]);
 
@@ -21,20 +23,20 @@ impl ObjectId {
     }
 
     pub(super) fn from_hex(hex: &str) -> Option<Self> {
-        hex.parse()
-            .ok()
-            .filter(|_| hex.len() == 40)
-            .map(Self::from_oid)
+        // libgit2 would pad an abbreviation with zeros.
+        if hex.len() != 40 {
+            return None;
+        }
+        hex.parse().ok().map(Self::from_oid)
     }
 
     pub(super) fn of_blob(content: &[u8]) -> Option<Self> {
-        Oid::hash_object(git2::ObjectType::Blob, content)
-            .ok()
-            .map(Self::from_oid)
+        let oid = Oid::hash_object(ObjectType::Blob, content).ok()?;
+        Some(Self::from_oid(oid))
     }
 
-    fn oid(self) -> Result<Oid, Missing> {
-        Oid::from_bytes(&self.0).map_err(|_| Missing)
+    fn oid(self) -> Result<Oid, git2::Error> {
+        Oid::from_bytes(&self.0)
     }
 
     pub fn short(self) -> String {
@@ -44,7 +46,10 @@ impl ObjectId {
 
 impl std::fmt::Display for ObjectId {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        for byte in self.0 {
+            write!(f, "{byte:02x}")?;
+        }
+        Ok(())
     }
 }
 
@@ -52,27 +57,40 @@ impl std::fmt::Display for ObjectId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Missing;
 
+/// The size and time of one reflog file, which tell that it changed without reading it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct ReflogStamp {
+    bytes: u64,
+    modified: Option<SystemTime>,
+}
+
 pub struct Git {
     root: PathBuf,
+    /// What belongs to this work tree alone, such as `HEAD`.
     git_dir: PathBuf,
+    /// What all linked work trees share, such as objects and branches.
     common_dir: PathBuf,
-    /// A `Repository` cannot be shared, so each worker has its own.
+    /// A `Repository` cannot be shared between threads, so each worker opens its own.
     handles: Vec<Mutex<Option<Repository>>>,
-    has_missed: AtomicBool,
+    /// The objects that were asked for and are not in the clone.
+    missed: Mutex<FxHashSet<ObjectId>>,
 }
 
 impl Git {
     pub(super) fn open(root: &Path) -> Result<Self, NoHistory> {
+        if !root.join(".git").exists() {
+            return Err(NoHistory::NoGit);
+        }
+        // Both cost time and gain nothing here: `History` keeps what it will need again.
         git2::opts::strict_hash_verification(false);
         git2::opts::enable_caching(false);
-        let repository = Repository::open(root).map_err(|error| match error.code() {
-            ErrorCode::Owner => NoHistory::OtherOwner,
-            _ => NoHistory::Unsupported(error.message().to_owned()),
-        })?;
-        let (git_dir, common_dir) = (
-            repository.path().to_owned(),
-            repository.commondir().to_owned(),
-        );
+        let repository = match Repository::open(root) {
+            Ok(repository) => repository,
+            Err(error) if error.code() == ErrorCode::Owner => return Err(NoHistory::OtherOwner),
+            Err(error) => return Err(NoHistory::Unsupported(error.message().to_owned())),
+        };
+        let git_dir = repository.path().to_owned();
+        let common_dir = repository.commondir().to_owned();
         let mut handles = vec![Mutex::new(Some(repository))];
         handles.resize_with(rayon::current_num_threads(), Mutex::default);
         Ok(Self {
@@ -80,124 +98,164 @@ impl Git {
             git_dir,
             common_dir,
             handles,
-            has_missed: AtomicBool::new(false),
+            missed: Mutex::default(),
         })
     }
 
+    /// Runs `work` on this thread's handle.
     fn with<T>(
         &self,
         work: impl FnOnce(&Repository) -> Result<T, git2::Error>,
     ) -> Result<T, git2::Error> {
-        let mut handle =
-            lock(&self.handles[rayon::current_thread_index().unwrap_or(0) % self.handles.len()]);
+        let worker = rayon::current_thread_index().unwrap_or(0);
+        let mut handle = lock(&self.handles[worker % self.handles.len()]);
         match &*handle {
             Some(repository) => work(repository),
             None => work(handle.insert(Repository::open(&self.root)?)),
         }
     }
 
-    pub(super) fn common_dir(&self) -> &Path {
-        &self.common_dir
+    pub(super) fn cache_folder(&self) -> PathBuf {
+        self.common_dir.join("roadmap")
+    }
+
+    /// Whether the git directory that was opened is still there.
+    pub(super) fn still_exists(&self) -> bool {
+        self.root.join(".git").exists() && self.git_dir.join("HEAD").exists()
     }
 
     /// The raw content of a blob, tree or commit.
     pub fn read(&self, id: ObjectId) -> Result<Vec<u8>, Missing> {
-        let oid = id.oid()?;
-        self.with(|repository| Ok(repository.odb()?.read(oid)?.data().to_vec()))
-            .map_err(|_| {
-                self.has_missed.store(true, Ordering::SeqCst);
-                Missing
-            })
+        let content = self.with(|repository| {
+            let objects = repository.odb()?;
+            Ok(objects.read(id.oid()?)?.data().to_vec())
+        });
+        if content.is_err() {
+            lock(&self.missed).insert(id);
+        }
+        content.map_err(|_| Missing)
     }
 
     /// Whether an answer so far may be the poorer for a partial clone.
     pub fn has_missed_an_object(&self) -> bool {
-        self.has_missed.load(Ordering::SeqCst)
+        !lock(&self.missed).is_empty()
+    }
+
+    /// Whether an object that was once missing has been fetched since.
+    pub(super) fn has_gained_a_missed_object(&self) -> bool {
+        let missed = lock(&self.missed).clone();
+        if missed.is_empty() {
+            return false;
+        }
+        let has_gained = self.with(|repository| {
+            let objects = repository.odb()?;
+            objects.refresh()?;
+            for id in missed {
+                if objects.exists_ext(id.oid()?, OdbLookupFlags::NO_REFRESH) {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        });
+        has_gained.unwrap_or(true)
     }
 
     pub(super) fn resolve(&self, revision: &str) -> Result<ObjectId> {
-        self.with(|repository| Ok(repository.revparse_single(revision)?.peel_to_commit()?.id()))
-            .map(ObjectId::from_oid)
-            .map_err(|_| {
-                anyhow!("there is no commit `{revision}` in this clone\nhelp: check the name, or fetch it first")
-            })
+        let commit = self.with(|repository| {
+            let object = repository.revparse_single(revision)?;
+            Ok(ObjectId::from_oid(object.peel_to_commit()?.id()))
+        });
+        commit.map_err(|_| {
+            anyhow!(
+                "there is no commit `{revision}` in this clone\n\
+                 help: check the name, or fetch it first"
+            )
+        })
     }
 
     pub(super) fn merge_base(&self, one: ObjectId, other: ObjectId) -> Option<ObjectId> {
-        let (one, other) = (one.oid().ok()?, other.oid().ok()?);
-        self.with(|repository| repository.merge_base(one, other))
-            .ok()
-            .map(ObjectId::from_oid)
+        let base = self.with(|repository| repository.merge_base(one.oid()?, other.oid()?));
+        base.ok().map(ObjectId::from_oid)
     }
 
     /// The commits whose changes an unfinished merge, rebase or cherry-pick is bringing in.
     pub(super) fn incoming(&self) -> Vec<ObjectId> {
+        let mut ids = read_ids(&self.git_dir.join("MERGE_HEAD"));
+        ids.extend(read_ids(&self.git_dir.join("CHERRY_PICK_HEAD")));
         // git can leave REBASE_HEAD behind after the rebase has ended.
-        let rebasing = ["rebase-merge", "rebase-apply"]
-            .iter()
-            .any(|name| self.git_dir.join(name).exists());
-        let names = ["MERGE_HEAD", "CHERRY_PICK_HEAD"]
-            .into_iter()
-            .chain(rebasing.then_some("REBASE_HEAD"));
-        names
-            .flat_map(|name| read_ids(&self.git_dir.join(name)))
-            .collect()
+        let is_rebasing = self.git_dir.join("rebase-merge").exists()
+            || self.git_dir.join("rebase-apply").exists();
+        if is_rebasing {
+            ids.extend(read_ids(&self.git_dir.join("REBASE_HEAD")));
+        }
+        ids
     }
 
     /// The commits at which a shallow clone is cut off.
     pub(super) fn shallow_boundary(&self) -> FxHashSet<ObjectId> {
-        read_ids(&self.common_dir.join("shallow"))
-            .into_iter()
-            .collect()
+        FxHashSet::from_iter(read_ids(&self.common_dir.join("shallow")))
     }
 
     /// Every commit that `HEAD` or a local branch has pointed at, oldest entry first.
     pub(super) fn reflog(&self) -> Vec<ObjectId> {
-        let read = |repository: &Repository| {
-            let mut names = vec!["HEAD".to_owned()];
-            names.extend(
-                repository
-                    .references_glob("refs/heads/*")?
-                    .names()
-                    .flatten()
-                    .map(str::to_owned),
-            );
-            let mut seen = FxHashSet::default();
-            let mut ids = Vec::new();
-            for name in names {
-                // Asking libgit2 for a reflog that is not there creates it.
-                if [&self.git_dir, &self.common_dir]
-                    .iter()
-                    .any(|folder| folder.join("logs").join(&name).is_file())
-                {
-                    let log = repository.reflog(&name)?;
-                    ids.extend(
-                        log.iter()
-                            .rev()
-                            .map(|entry| ObjectId::from_oid(entry.id_new()))
-                            .filter(|&id| seen.insert(id)),
-                    );
-                }
-            }
-            Ok(ids)
-        };
-        self.with(read).unwrap_or_default()
+        self.with(|repository| self.read_reflogs(repository))
+            .unwrap_or_default()
     }
 
+    fn read_reflogs(&self, repository: &Repository) -> Result<Vec<ObjectId>, git2::Error> {
+        let mut references = vec!["HEAD".to_owned()];
+        let mut branches = repository.references_glob("refs/heads/*")?;
+        references.extend(branches.names().flatten().map(str::to_owned));
+
+        let mut seen = FxHashSet::default();
+        let mut ids = Vec::new();
+        for reference in references {
+            // Asking libgit2 for a reflog that is not there creates it.
+            let log = Path::new("logs").join(&reference);
+            if !self.git_dir.join(&log).is_file() && !self.common_dir.join(&log).is_file() {
+                continue;
+            }
+            for entry in repository.reflog(&reference)?.iter().rev() {
+                let id = ObjectId::from_oid(entry.id_new());
+                if seen.insert(id) {
+                    ids.push(id);
+                }
+            }
+        }
+        Ok(ids)
+    }
+
+    /// A value that changes whenever [`Self::reflog`] may have, and costs far less.
+    pub(super) fn reflog_stamps(&self) -> Vec<ReflogStamp> {
+        let logs = WalkBuilder::new(self.git_dir.join("logs/HEAD"))
+            .add(self.common_dir.join("logs/refs/heads"))
+            .standard_filters(false)
+            .build();
+        let mut stamps = Vec::new();
+        for entry in logs.flatten() {
+            if let Ok(file) = entry.metadata() {
+                stamps.push(ReflogStamp {
+                    bytes: file.len(),
+                    modified: file.modified().ok(),
+                });
+            }
+        }
+        stamps.sort();
+        stamps
+    }
+
+    /// The address of `origin`, or else of the first remote.
     pub fn remote_url(&self) -> Option<String> {
-        let read = |repository: &Repository| {
+        let url = self.with(|repository| {
             let config = repository.config()?;
-            let names = repository.remotes()?;
-            let first = names
-                .iter_bytes()
-                .next()
-                .map(String::from_utf8_lossy)
-                .unwrap_or_default();
-            config
-                .get_string("remote.origin.url")
-                .or_else(|_| config.get_string(&format!("remote.{first}.url")))
-        };
-        self.with(read).ok()
+            if let Ok(url) = config.get_string("remote.origin.url") {
+                return Ok(url);
+            }
+            let remotes = repository.remotes()?;
+            let first = String::from_utf8_lossy(remotes.iter_bytes().next().unwrap_or_default());
+            config.get_string(&format!("remote.{first}.url"))
+        });
+        url.ok()
     }
 
     pub(super) fn is_enabled(&self, setting: &str) -> bool {
@@ -206,10 +264,8 @@ impl Git {
     }
 }
 
+/// The IDs in a file that has one on each line, or none if there is no such file.
 fn read_ids(file: &Path) -> Vec<ObjectId> {
-    std::fs::read_to_string(file)
-        .unwrap_or_default()
-        .lines()
-        .filter_map(ObjectId::from_hex)
-        .collect()
+    let content = std::fs::read_to_string(file).unwrap_or_default();
+    content.lines().filter_map(ObjectId::from_hex).collect()
 }

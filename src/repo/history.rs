@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use anyhow::{Result, anyhow};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::git::ReflogStamp;
 use super::memo::lock;
 use super::tree::{Comparer, Trees};
 use super::{Cache, Change, Git, Memo, Missing, ObjectId};
@@ -120,31 +121,82 @@ struct Descent {
 }
 
 pub struct History {
-    pub git: Git,
+    pub git: Arc<Git>,
     cache: Arc<Cache>,
     boundary: FxHashSet<ObjectId>,
-    incoming: Vec<ObjectId>,
+    references: References,
     /// Only ever appended to, so a commit can be lent out while others are read.
-    read: boxcar::Vec<Commit>,
-    commits: Memo<ObjectId, Result<CommitIndex, Missing>>,
+    read: Arc<boxcar::Vec<Commit>>,
+    commits: Arc<Memo<ObjectId, Result<CommitIndex, Missing>>>,
     trees: Trees,
     descents: Memo<ObjectId, Arc<Mutex<Descent>>>,
     reflog: OnceLock<FxHashMap<(String, i64), Vec<CommitIndex>>>,
+}
+
+/// What a commit, checkout, merge or rebase changes.
+#[derive(PartialEq)]
+struct References {
+    head: Option<ObjectId>,
+    incoming: Vec<ObjectId>,
+    reflogs: Vec<ReflogStamp>,
+}
+
+impl References {
+    fn read(git: &Git) -> Self {
+        Self {
+            head: git.resolve("HEAD").ok(),
+            incoming: git.incoming(),
+            reflogs: git.reflog_stamps(),
+        }
+    }
+}
+
+/// What has become of a [`History`] since it was opened.
+pub(super) enum Refreshed {
+    Unchanged,
+    /// References have moved. The new history shares the commits that were already read.
+    Moved(Box<History>),
+    /// What was missing may be there now, or the reverse, so nothing that was read can be kept.
+    Outdated,
 }
 
 impl History {
     pub(super) fn new(git: Git, cache: Arc<Cache>) -> Self {
         Self {
             boundary: git.shallow_boundary(),
-            incoming: git.incoming(),
-            git,
+            references: References::read(&git),
+            git: Arc::new(git),
             cache,
-            read: boxcar::Vec::new(),
-            commits: Memo::default(),
+            read: Arc::default(),
+            commits: Arc::default(),
             trees: Trees::default(),
             descents: Memo::default(),
             reflog: OnceLock::new(),
         }
+    }
+
+    pub(super) fn refresh(&self) -> Refreshed {
+        if !self.git.still_exists()
+            || self.git.shallow_boundary() != self.boundary
+            || self.git.has_gained_a_missed_object()
+        {
+            return Refreshed::Outdated;
+        }
+        let references = References::read(&self.git);
+        if references == self.references {
+            return Refreshed::Unchanged;
+        }
+        Refreshed::Moved(Box::new(Self {
+            git: Arc::clone(&self.git),
+            cache: Arc::clone(&self.cache),
+            boundary: self.boundary.clone(),
+            references,
+            read: Arc::clone(&self.read),
+            commits: Arc::clone(&self.commits),
+            trees: Trees::default(),
+            descents: Memo::default(),
+            reflog: OnceLock::new(),
+        }))
     }
 
     pub fn is_shallow(&self) -> bool {
@@ -153,7 +205,7 @@ impl History {
 
     /// Whether history reaches back to its root, and no merge, rebase or cherry-pick is under way.
     pub fn is_at_rest(&self) -> bool {
-        !self.is_shallow() && self.incoming.is_empty()
+        !self.is_shallow() && self.references.incoming.is_empty()
     }
 
     pub fn commit(&self, id: ObjectId) -> Result<&Commit, Missing> {
@@ -194,7 +246,8 @@ impl History {
 
     /// The commits that an unfinished merge, rebase or cherry-pick is bringing in.
     pub fn incoming(&self) -> Vec<&Commit> {
-        self.incoming
+        self.references
+            .incoming
             .iter()
             .filter_map(|&id| self.commit(id).ok())
             .collect()

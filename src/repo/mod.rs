@@ -3,28 +3,34 @@
 mod cache;
 mod git;
 mod history;
+mod listing;
 mod memo;
 pub mod paths;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod write;
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
 pub use cache::{Cache, digest_of};
 pub use git::{Git, Missing, ObjectId};
 pub use history::{Commit, History, Step};
 pub use memo::{Memo, lock};
 pub use paths::FileIndex;
-pub use snapshot::{ReadError, Snapshot};
+pub use snapshot::{Buffers, ReadError, Snapshot};
 pub use tree::Change;
 pub use write::replace_file;
 
+use history::Refreshed;
+
 /// Why there is no history to read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NoHistory {
     NoGit,
     OtherOwner,
@@ -45,44 +51,61 @@ impl Repo {
         if !start.is_dir() {
             bail!("{} is not a folder", start.display());
         }
-        let holding = |name: &str| {
-            start
-                .ancestors()
-                .find(|folder| folder.join(name).exists())
-                .map(Path::to_owned)
-        };
-        let (root, git) = match holding(".git") {
-            Some(root) => (root.clone(), Git::open(&root)),
-            None => (
-                holding(crate::config::FILE_NAME).unwrap_or(start),
-                Err(NoHistory::NoGit),
-            ),
-        };
-        let cache_folder = git
-            .as_ref()
-            .ok()
-            .filter(|_| use_cache)
-            .map(|git| git.common_dir().join("roadmap"));
-        let cache = Arc::new(Cache::open(cache_folder));
-        Ok(Self {
-            root,
+        let root = nearest_folder_with(&start, ".git")
+            .or_else(|| nearest_folder_with(&start, crate::config::FILE_NAME))
+            .unwrap_or(&start);
+        let git = Git::open(root);
+        let cache = Cache::new(use_cache, git.as_ref().ok().map(Git::cache_folder));
+        Ok(Self::new(root, git, Arc::new(cache)))
+    }
+
+    fn new(root: &Path, git: Result<Git, NoHistory>, cache: Arc<Cache>) -> Self {
+        Self {
+            root: root.to_owned(),
             history: git.map(|git| History::new(git, Arc::clone(&cache))),
             cache,
-        })
+        }
+    }
+
+    /// The repository as it is now, with the same root and cache; `self` if git did nothing.
+    pub fn refresh(self: &Arc<Self>) -> Arc<Self> {
+        let Ok(history) = &self.history else {
+            return self.reopen();
+        };
+        match history.refresh() {
+            Refreshed::Unchanged => Arc::clone(self),
+            Refreshed::Moved(history) => Arc::new(Self {
+                root: self.root.clone(),
+                history: Ok(*history),
+                cache: Arc::clone(&self.cache),
+            }),
+            Refreshed::Outdated => self.reopen(),
+        }
+    }
+
+    fn reopen(self: &Arc<Self>) -> Arc<Self> {
+        let git = Git::open(&self.root);
+        if git.is_err() && git.as_ref().err() == self.history.as_ref().err() {
+            return Arc::clone(self);
+        }
+        self.cache.move_to(git.as_ref().ok().map(Git::cache_folder));
+        Arc::new(Self::new(&self.root, git, Arc::clone(&self.cache)))
     }
 
     /// The history, for a job that cannot be done without it.
     pub fn require_history(&self) -> Result<&History> {
-        self.history
-            .as_ref()
-            .map_err(|reason| anyhow!("this needs git history, and {}", self.explain(reason)))
+        match &self.history {
+            Ok(history) => Ok(history),
+            Err(reason) => bail!("this needs git history, and {}", self.explain(reason)),
+        }
     }
 
     pub fn explain(&self, reason: &NoHistory) -> String {
         match reason {
             NoHistory::NoGit => "this folder is not in a git repository".to_owned(),
             NoHistory::OtherOwner => format!(
-                "the repository belongs to another user; to trust it, run `git config --global --add safe.directory {}`",
+                "the repository belongs to another user; \
+                 to trust it, run `git config --global --add safe.directory {}`",
                 self.root.display()
             ),
             NoHistory::Unsupported(why) => format!("libgit2 cannot open this repository ({why})"),
@@ -98,25 +121,30 @@ impl Repo {
         let real = paths::canonical(&path).with_context(|| format!("cannot read {name}"))?;
         if !real.starts_with(&self.root) {
             bail!(
-                "{name} is a link to a file outside the repository\nhelp: replace the link with the file itself"
+                "{name} is a link to a file outside the repository\n\
+                 help: replace the link with the file itself"
             );
         }
-        read_limited(&real, crate::limits::FILE_BYTES * 8)
-            .map(Some)
-            .map_err(|error| anyhow!("{name} {error}"))
+        match read_limited(&real, crate::limits::OWN_FILE_BYTES) {
+            Ok(bytes) => Ok(Some(bytes)),
+            Err(error) => bail!("{name} {error}"),
+        }
     }
+}
+
+fn nearest_folder_with<'a>(start: &'a Path, name: &str) -> Option<&'a Path> {
+    start.ancestors().find(|folder| folder.join(name).exists())
 }
 
 /// Reads a whole file, unless it is larger than `limit`.
 pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
-    use std::io::Read;
-    let failed = |error: std::io::Error| ReadError::Io(error.to_string());
-    let file = std::fs::File::open(path).map_err(failed)?;
-    let size = file.metadata().map_err(failed)?.len();
+    let file = std::fs::File::open(path)?;
+    let size = file.metadata()?.len();
     if size > limit {
         return Err(ReadError::TooLarge { limit });
     }
+    // With one byte to spare, finding the end of the file does not make the vector grow.
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(limit).read_to_end(&mut bytes).map_err(failed)?;
+    file.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -57,6 +57,11 @@ pub fn join(base: &str, relative: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
+/// Whether `path` is written as a listed file is: inside the repository, with no `.` or `..`.
+pub fn is_normal(path: &str) -> bool {
+    !path.contains('\\') && path.split('/').all(|part| !matches!(part, "" | "." | ".."))
+}
+
 /// The way from the folder `base` to `path`.
 pub fn relative(base: &str, path: &str) -> String {
     let base: Vec<&str> = base.split('/').filter(|part| !part.is_empty()).collect();

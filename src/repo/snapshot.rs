@@ -1,16 +1,18 @@
 //! The files of the work tree, or of one revision.
 
-use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use ignore::{WalkBuilder, WalkState};
-use rustc_hash::{FxHashMap, FxHashSet};
+use anyhow::{Result, bail};
+use rustc_hash::FxHashMap;
 
-use super::memo::lock;
+use super::listing::Listing;
 use super::{Commit, FileIndex, History, Memo, Missing, ObjectId, Repo, paths};
 use crate::limits::FILE_BYTES;
 use crate::text::Text;
+
+/// What an editor holds and may not have saved, by path from the root.
+pub type Buffers = BTreeMap<String, Arc<str>>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ReadError {
@@ -33,6 +35,12 @@ impl std::fmt::Display for ReadError {
     }
 }
 
+impl From<std::io::Error> for ReadError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Io(error.to_string())
+    }
+}
+
 pub struct Snapshot {
     pub repo: Arc<Repo>,
     pub files: FileIndex,
@@ -42,52 +50,52 @@ pub struct Snapshot {
     pub unlisted: Vec<(String, String)>,
     /// The files that are read from git and not from disk.
     stored: FxHashMap<String, ObjectId>,
+    /// The files that are read from an editor and not from disk.
+    buffers: Buffers,
     texts: Memo<String, Result<Arc<Text>, ReadError>>,
 }
 
 impl Snapshot {
-    /// Every file that git tracks or would add. The index is not read, as libgit2 cannot read all its forms.
+    /// Every file that git tracks or would add.
     pub fn work_tree(repo: &Arc<Repo>) -> Self {
-        let history = repo.history.as_ref().ok();
-        let tip = history.and_then(History::head);
-        let (mut found, unlisted) = walk(&repo.root);
-        let mut stored = FxHashMap::default();
-        if let Some((history, tip)) = history.zip(tip) {
-            let is_sparse = history.git.is_enabled("core.sparseCheckout");
-            let is_cone = history.git.is_enabled("core.sparseCheckoutCone");
-            let walked: FxHashSet<&str> = found.iter().map(String::as_str).collect();
-            let mut unwalked = history.files(tip, None).unwrap_or_default();
-            unwalked.retain(|(path, _)| !walked.contains(path.as_str()));
-            for (path, blob) in unwalked {
-                let on_disk = repo.root.join(&path);
-                // A cone holds whole folders, so a file missing from one that has other files was deleted.
-                let in_cone = || is_cone && on_disk.parent().is_some_and(Path::exists);
-                if on_disk.is_file() && paths::canonical(&on_disk).is_ok_and(|real| real == on_disk)
-                {
-                    found.push(path);
-                } else if is_sparse && !in_cone() && paths::join("", &path).as_ref() == Some(&path)
-                {
-                    found.push(path.clone());
-                    stored.insert(path, blob);
-                }
-            }
+        Self::with_buffers(repo, &Buffers::new())
+    }
+
+    /// The work tree as it would be if every buffer were saved.
+    pub fn with_buffers(repo: &Arc<Repo>, buffers: &Buffers) -> Self {
+        let mut listing = Listing::walk(&repo.root);
+        listing.add_buffers(&repo.root, buffers);
+        let mut tip = None;
+        if let Ok(history) = &repo.history
+            && let Some(head) = history.head()
+        {
+            listing.add_tracked(&repo.root, history, head, buffers);
+            tip = Some(head.id);
         }
+        let files = FileIndex::new(listing.files);
+        let mut buffers = buffers.clone();
+        buffers.retain(|path, _| files.contains(path));
         Self {
             repo: Arc::clone(repo),
-            files: FileIndex::new(found),
-            tip: tip.map(|tip| tip.id),
+            files,
+            tip,
             is_work_tree: true,
-            unlisted,
-            stored,
+            unlisted: listing.unlisted,
+            stored: listing.stored,
+            buffers,
             texts: Memo::default(),
         }
     }
 
     pub fn at(repo: &Arc<Repo>, commit: &Commit) -> Result<Self> {
-        let mut files = repo.require_history()?.files(commit, None).map_err(|Missing| {
-            anyhow!("the files of {} are not in this clone\nhelp: clone without --filter or --depth", commit.id.short())
-        })?;
-        files.retain(|(path, _)| paths::join("", path).as_ref() == Some(path));
+        let Ok(mut files) = repo.require_history()?.files(commit, None) else {
+            bail!(
+                "the files of {} are not in this clone\nhelp: clone without --filter or --depth",
+                commit.id.short()
+            );
+        };
+        // A tree can name `..`, which must not lead out of the repository.
+        files.retain(|(path, _)| paths::is_normal(path));
         Ok(Self {
             repo: Arc::clone(repo),
             files: FileIndex::new(files.iter().map(|(path, _)| path.clone()).collect()),
@@ -95,6 +103,7 @@ impl Snapshot {
             is_work_tree: false,
             unlisted: Vec::new(),
             stored: files.into_iter().collect(),
+            buffers: Buffers::new(),
             texts: Memo::default(),
         })
     }
@@ -108,20 +117,28 @@ impl Snapshot {
         self.repo.history.as_ref().ok()
     }
 
-    /// Only listed files are read, which keeps out symbolic links and paths that leave the repository.
+    /// Whether a file is read from an editor's buffer, so that the disk may hold something else.
+    pub fn is_unsaved(&self, path: &str) -> bool {
+        self.buffers.contains_key(path)
+    }
+
+    /// Only listed files are read, which keeps out symbolic links and paths that leave the root.
     pub fn bytes(&self, path: &str) -> Result<Vec<u8>, ReadError> {
-        match self.stored.get(path).zip(self.history()) {
-            Some((&blob, history)) => match history.git.read(blob) {
-                Ok(bytes) if bytes.len() as u64 > FILE_BYTES => {
-                    Err(ReadError::TooLarge { limit: FILE_BYTES })
-                }
-                read => read.map_err(|Missing| ReadError::NotFetched),
-            },
-            None if self.files.contains(path) => {
-                super::read_limited(&self.repo.root.join(path), FILE_BYTES)
-            }
-            None => Err(ReadError::Io("there is no such file".to_owned())),
+        if let Some(buffer) = self.buffers.get(path) {
+            return within_limit(buffer.as_bytes().to_vec());
         }
+        if let Some(blob) = self.blob(path)
+            && let Some(history) = self.history()
+        {
+            return match history.git.read(blob) {
+                Ok(bytes) => within_limit(bytes),
+                Err(Missing) => Err(ReadError::NotFetched),
+            };
+        }
+        if !self.files.contains(path) {
+            return Err(ReadError::Io("there is no such file".to_owned()));
+        }
+        super::read_limited(&self.repo.root.join(path), FILE_BYTES)
     }
 
     /// Reads a file without keeping it.
@@ -129,7 +146,7 @@ impl Snapshot {
         Text::from_bytes(self.bytes(path)?).ok_or(ReadError::Binary)
     }
 
-    /// Reads a file once for the whole run.
+    /// Reads a file once for the life of the snapshot.
     pub fn text(&self, path: &str) -> Result<Arc<Text>, ReadError> {
         self.texts
             .get(path.to_owned(), || self.load(path).map(Arc::new))
@@ -140,64 +157,44 @@ impl Snapshot {
         self.stored.get(path).copied()
     }
 
-    /// Whether a file is exactly this version, line ends aside. Unlike [`Self::differs_from`], it reads no history.
+    /// Whether a file is exactly this version, line ends aside.
+    ///
+    /// Unlike [`Self::differs_from`], it reads no history.
     pub fn holds(&self, path: &str, blob: ObjectId) -> bool {
-        let is_it = |bytes: &[u8]| ObjectId::of_blob(bytes) == Some(blob);
-        let with_plain_ends = |bytes: Vec<u8>| {
-            String::from_utf8(bytes).is_ok_and(|text| {
-                text.contains('\r') && is_it(text.replace("\r\n", "\n").as_bytes())
-            })
+        if let Some(own) = self.blob(path) {
+            return own == blob;
+        }
+        let Ok(bytes) = self.bytes(path) else {
+            return false;
         };
-        self.blob(path).map_or_else(
-            || {
-                self.bytes(path)
-                    .is_ok_and(|bytes| is_it(&bytes) || with_plain_ends(bytes))
-            },
-            |own| own == blob,
-        )
+        if ObjectId::of_blob(&bytes) == Some(blob) {
+            return true;
+        }
+        // git may have turned `\n` into `\r\n` when it checked the file out.
+        let Ok(text) = String::from_utf8(bytes) else {
+            return false;
+        };
+        text.contains('\r')
+            && ObjectId::of_blob(text.replace("\r\n", "\n").as_bytes()) == Some(blob)
     }
 
     /// Whether a file's text differs from its text in `commit`, line ends aside.
     pub fn differs_from(&self, commit: &Commit, path: &str) -> bool {
-        let old = self
-            .history()
-            .and_then(|history| history.text(history.file(commit, path).ok()??).ok());
-        old.as_ref().map(Text::as_str) != self.load(path).ok().as_ref().map(Text::as_str)
+        let old = self.text_in(commit, path);
+        let new = self.load(path).ok();
+        old.as_ref().map(Text::as_str) != new.as_ref().map(Text::as_str)
+    }
+
+    fn text_in(&self, commit: &Commit, path: &str) -> Option<Text> {
+        let history = self.history()?;
+        let blob = history.file(commit, path).ok()??;
+        history.text(blob).ok()
     }
 }
 
-fn walk(root: &Path) -> (Vec<String>, Vec<(String, String)>) {
-    let (found, unlisted) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
-    let relative = |path: &Path| paths::with_slashes(path.strip_prefix(root).unwrap_or(path));
-    let is_other_repository = |entry: &ignore::DirEntry| {
-        entry.depth() > 0
-            && entry.file_type().is_some_and(|kind| kind.is_dir())
-            && entry.path().join(".git").exists()
-    };
-    WalkBuilder::new(root)
-        .hidden(false)
-        .ignore(false)
-        .parents(false)
-        .require_git(root.join(".git").exists())
-        .threads(rayon::current_num_threads())
-        .filter_entry(move |entry| entry.file_name() != ".git" && !is_other_repository(entry))
-        .build_parallel()
-        .run(|| {
-            Box::new(|entry| {
-                match entry {
-                    Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-                        lock(&found).push(relative(entry.path()))
-                    }
-                    Err(ignore::Error::WithPath { path, err }) => {
-                        lock(&unlisted).push((relative(&path), err.to_string()))
-                    }
-                    _ => {}
-                }
-                WalkState::Continue
-            })
-        });
-    (
-        std::mem::take(&mut lock(&found)),
-        std::mem::take(&mut lock(&unlisted)),
-    )
+fn within_limit(bytes: Vec<u8>) -> Result<Vec<u8>, ReadError> {
+    if bytes.len() as u64 > FILE_BYTES {
+        return Err(ReadError::TooLarge { limit: FILE_BYTES });
+    }
+    Ok(bytes)
 }

@@ -1,0 +1,128 @@
+//! Which files the work tree has: those that git tracks or would add.
+//!
+//! The index is not read, as libgit2 cannot read all its forms. A walk of the disk finds what git
+//! would add, and the `HEAD` commit supplies the tracked files that the walk does not show.
+
+use std::path::Path;
+use std::sync::Mutex;
+
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::memo::lock;
+use super::{Buffers, Commit, History, ObjectId, paths};
+
+#[derive(Default)]
+pub(super) struct Listing {
+    pub files: Vec<String>,
+    /// The files outside a sparse checkout, which are read from git.
+    pub stored: FxHashMap<String, ObjectId>,
+    /// Folders that could not be listed, each with the reason.
+    pub unlisted: Vec<(String, String)>,
+}
+
+impl Listing {
+    /// The files on disk that git does not ignore.
+    pub fn walk(root: &Path) -> Self {
+        let listing = Mutex::new(Self::default());
+        walker(root)
+            .threads(rayon::current_num_threads())
+            .filter_entry(|entry| entry.file_name() != ".git" && !is_other_repository(entry))
+            .build_parallel()
+            .run(|| {
+                Box::new(|entry| {
+                    match entry {
+                        Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                            let path = from_root(root, entry.path());
+                            lock(&listing).files.push(path);
+                        }
+                        Err(ignore::Error::WithPath { path, err }) => {
+                            let folder = from_root(root, &path);
+                            lock(&listing).unlisted.push((folder, err.to_string()));
+                        }
+                        Ok(_) | Err(_) => {}
+                    }
+                    WalkState::Continue
+                })
+            });
+        std::mem::take(&mut lock(&listing))
+    }
+
+    /// Adds the buffers that a walk would find if they were saved.
+    pub fn add_buffers(&mut self, root: &Path, buffers: &Buffers) {
+        if buffers.is_empty() {
+            return;
+        }
+        for mut ignore_rules in walker(root).build_matchers() {
+            for path in buffers.keys() {
+                if could_be_saved(root, path) && !ignore_rules.matched(path, false).is_ignore() {
+                    self.files.push(path.clone());
+                }
+            }
+        }
+    }
+
+    /// Adds the tracked files that an ignore rule matches, or that a sparse checkout leaves out.
+    pub fn add_tracked(&mut self, root: &Path, history: &History, tip: &Commit, buffers: &Buffers) {
+        let is_sparse = history.git.is_enabled("core.sparseCheckout");
+        let is_cone = history.git.is_enabled("core.sparseCheckoutCone");
+        let listed: FxHashSet<&str> = self.files.iter().map(String::as_str).collect();
+        let mut tracked = history.files(tip, None).unwrap_or_default();
+        tracked.retain(|(path, _)| !listed.contains(path.as_str()) && paths::is_normal(path));
+
+        for (path, blob) in tracked {
+            let on_disk = root.join(&path);
+            let is_buffered = buffers.contains_key(&path) && could_be_saved(root, &path);
+            if is_buffered || is_file_without_links(&on_disk) {
+                self.files.push(path);
+                continue;
+            }
+            // A cone holds whole folders, so a file that is missing from one was deleted.
+            let is_deleted = !is_sparse || (is_cone && on_disk.parent().is_some_and(Path::exists));
+            if !is_deleted {
+                self.files.push(path.clone());
+                self.stored.insert(path, blob);
+            }
+        }
+    }
+}
+
+/// A walk that obeys git's ignore rules and no others.
+fn walker(root: &Path) -> WalkBuilder {
+    let mut walker = WalkBuilder::new(root);
+    walker
+        .hidden(false)
+        .ignore(false)
+        .parents(false)
+        .require_git(root.join(".git").exists());
+    walker
+}
+
+fn from_root(root: &Path, path: &Path) -> String {
+    paths::with_slashes(path.strip_prefix(root).unwrap_or(path))
+}
+
+fn is_other_repository(entry: &DirEntry) -> bool {
+    entry.depth() > 0
+        && entry.file_type().is_some_and(|kind| kind.is_dir())
+        && entry.path().join(".git").exists()
+}
+
+fn is_file_without_links(path: &Path) -> bool {
+    path.is_file() && paths::canonical(path).is_ok_and(|real| real == path)
+}
+
+/// Whether saving to `path` would make a plain file of this repository, and not of a nested one.
+fn could_be_saved(root: &Path, path: &str) -> bool {
+    if !paths::is_normal(path) || root.join(path).is_dir() {
+        return false;
+    }
+    let mut place = root.to_owned();
+    for part in path.split('/') {
+        place.push(part);
+        if part == ".git" || place.is_symlink() || place.join(".git").exists() {
+            return false;
+        }
+    }
+    true
+}
