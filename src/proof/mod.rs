@@ -4,14 +4,17 @@ pub mod bite;
 mod command;
 pub mod execute;
 mod expression;
+mod invocation;
 pub mod junit;
+mod launcher;
 mod results;
 mod runner;
 mod scratch;
 mod selection;
 mod shell;
 
-pub use command::{Command, Invocation, TooLong};
+pub use command::{Command, TooLong};
+pub use invocation::Invocation;
 pub use results::{COMMAND, MUTATION, Results};
 pub use runner::command_for;
 pub use selection::{Emptiness, FoundTest, Selection, Suite};

@@ -1,0 +1,199 @@
+//! One program that a proof command would start, and whether it may be executed.
+
+use super::launcher::Launcher;
+use super::runner::{self, Runner};
+use super::shell::SimpleCommand;
+use crate::repo::{FileIndex, paths};
+use crate::spec::citation::has_known_extension;
+use crate::text::pattern;
+use crate::text::words::is_one_of;
+
+#[derive(Clone)]
+pub struct Invocation {
+    /// Where the program is started. `None` for a folder outside the repository.
+    pub folder: Option<String>,
+    pub env: Vec<(String, String)>,
+    /// The program and its arguments. There is always at least one word.
+    pub words: Vec<String>,
+    pub(super) runner: Option<&'static Runner>,
+    /// The index in `words` at which the runner's own arguments begin.
+    pub(super) first_argument: usize,
+    /// Where the runner starts. It differs from `folder` after, say, `uv run --directory a`.
+    pub(super) runs_in: Option<String>,
+    pub(super) is_dynamic: bool,
+    needs_shell: bool,
+}
+
+impl Invocation {
+    /// Returns `None` if the command only sets variables.
+    pub(super) fn read(simple: SimpleCommand, folder: Option<String>) -> Option<Self> {
+        let mut words = simple.words;
+        let env = take_environment(&mut words);
+        if words.is_empty() {
+            return None;
+        }
+        let mut first_argument = 0;
+        let mut runs_in = folder.clone();
+        while let Some(launcher) = Launcher::read(&words[first_argument..]) {
+            if let Some(target) = launcher.folder {
+                runs_in = runs_in.and_then(|current| folder_inside_repository(&current, target));
+            }
+            first_argument += launcher.word_count;
+        }
+        let mut runner = None;
+        if let Some((recognised, word_count)) = runner::recognise(&words[first_argument..]) {
+            runner = Some(recognised);
+            first_argument += word_count;
+        }
+        Some(Self {
+            folder,
+            env,
+            words,
+            runner,
+            first_argument,
+            runs_in,
+            is_dynamic: simple.is_dynamic,
+            needs_shell: simple.needs_shell,
+        })
+    }
+
+    /// A package's own documents give paths from the package's folder. So if the first file in the
+    /// command is not found from the root, the command moves to the folder above `doc` that has it.
+    pub(super) fn infer_folder(&mut self, doc: &str, files: &FileIndex) {
+        if self.runs_in.as_deref() != Some("") {
+            return;
+        }
+        let Some(file) = self.first_file() else {
+            return;
+        };
+        let mut candidates = std::iter::once("").chain(paths::folders(doc));
+        let found = candidates
+            .find(|folder| paths::join(folder, file).is_some_and(|path| files.contains(&path)));
+        if let Some(folder) = found {
+            self.folder = Some(folder.to_owned());
+            self.runs_in = Some(folder.to_owned());
+        }
+    }
+
+    fn first_file(&self) -> Option<&str> {
+        self.arguments()
+            .iter()
+            .filter_map(|word| word.split("::").next())
+            .find(|word| !word.starts_with('-') && has_known_extension(word))
+    }
+
+    /// The words after the launchers and the runner's name.
+    pub(super) fn arguments(&self) -> &[String] {
+        &self.words[self.first_argument..]
+    }
+
+    /// Whether `allow:` lists it word for word. A final `*` there admits further arguments.
+    pub(super) fn is_allowed(&self, allowed: &[String]) -> bool {
+        let mut entries = allowed.iter().filter_map(|entry| shlex::split(entry));
+        entries.any(|entry| match entry.split_last() {
+            Some((last, head)) if last == "*" && !head.is_empty() => self.words.starts_with(head),
+            _ => self.words == entry,
+        })
+    }
+
+    /// The command in a standard spelling, which also names it in result files.
+    pub fn key(&self) -> String {
+        let mut parts = Vec::new();
+        let folder = self.folder.as_deref().unwrap_or("…");
+        if !folder.is_empty() {
+            parts.push(format!("cd {} &&", quote(folder)));
+        }
+        for (name, value) in &self.env {
+            parts.push(format!("{name}={}", quote(value)));
+        }
+        for word in &self.words {
+            parts.push(quote(word));
+        }
+        parts.join(" ")
+    }
+
+    /// Why it must not be executed, or `None` if it may be.
+    pub fn refusal(&self, allowed: &[String]) -> Option<String> {
+        if self.is_dynamic || self.needs_shell {
+            return Some("it needs a shell".to_owned());
+        }
+        if self.folder.is_none() || self.runs_in.is_none() {
+            return Some("it leaves the repository".to_owned());
+        }
+        for (name, _) in &self.env {
+            if changes_what_is_executed(name) {
+                return Some(format!("it sets {name}, which changes what is executed"));
+            }
+        }
+        if self.is_allowed(allowed) {
+            return None;
+        }
+        if self.starts_another_program() {
+            let reason =
+                "it starts another program than a test runner; list it under `allow:` to run it";
+            return Some(reason.to_owned());
+        }
+        let Some(runner) = self.runner else {
+            return Some("it is no test runner; list it under `allow:` to run it".to_owned());
+        };
+        let arguments = self.arguments();
+        for (index, word) in arguments.iter().enumerate() {
+            if (runner.is_more_than_a_test)(arguments, index) {
+                return Some(format!(
+                    "`{word}` does more than run tests; list the command under `allow:` to run it"
+                ));
+            }
+        }
+        None
+    }
+
+    /// Whether a launcher is told to run a line of shell, or the program's path leads outside.
+    fn starts_another_program(&self) -> bool {
+        let has_shell_option = self.words[..self.first_argument]
+            .iter()
+            .filter_map(|word| word.split('=').next())
+            .any(|option| is_one_of(option, "-c --call --shell-mode"));
+        has_shell_option || folder_inside_repository("", &self.words[0]).is_none()
+    }
+}
+
+/// `target` as seen from `folder`, or `None` if it is absolute or leads out of the repository.
+pub(super) fn folder_inside_repository(folder: &str, target: &str) -> Option<String> {
+    if target.starts_with(['/', '~']) || target.contains(':') {
+        return None;
+    }
+    paths::join(folder, target)
+}
+
+/// Removes the leading `env` and `NAME=value` words, and returns the variables that they set.
+fn take_environment(words: &mut Vec<String>) -> Vec<(String, String)> {
+    let assignment = pattern!("^[A-Za-z_][A-Za-z0-9_]*=");
+    let count = words
+        .iter()
+        .take_while(|word| *word == "env" || assignment.is_match(word))
+        .count();
+    let mut env = Vec::new();
+    for word in words.drain(..count) {
+        if let Some((name, value)) = word.split_once('=') {
+            env.push((name.to_owned(), value.to_owned()));
+        }
+    }
+    env
+}
+
+fn changes_what_is_executed(variable: &str) -> bool {
+    let dangerous = pattern!(
+        r"(?x) ^( PATH | LD_.* | DYLD_.* | NODE_OPTIONS | BASH_ENV | GOFLAGS | RUSTC.*
+            | CARGO_.*(RUNNER|LINKER|WRAPPER) | .*JAVA.*OPT.* | MAVEN_OPTS )$"
+    );
+    dangerous.is_match(variable)
+}
+
+/// `shlex` alone would also quote `*`, `[` and `=`, and so change the keys in stored results.
+fn quote(word: &str) -> String {
+    if word.contains(|c: char| c.is_whitespace() || "'\"()|&;<>".contains(c)) {
+        shlex::try_quote(word).unwrap_or_default().into_owned()
+    } else {
+        word.to_owned()
+    }
+}
