@@ -1,23 +1,29 @@
-//! Runs one invocation, never through a shell, and ends its whole process group when time is up.
+//! Runs one invocation, never through a shell, and reads what became of its tests.
 
 use std::ffi::OsString;
-use std::path::Path;
-use std::process::{Child, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant, SystemTime};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, SystemTime};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::junit::{Case, Outcome};
+pub use super::process::catch_interrupts;
+use super::process::{self, Exit};
 use super::runner::Finished;
 use super::{COMMAND, Invocation};
 use crate::repo::paths;
+use crate::spec::citation::has_known_extension;
+use crate::text::pattern;
 
-/// How long a runner has to stop of its own accord.
-#[cfg(unix)]
-const GRACE: Duration = Duration::from_secs(3);
+/// How many lines of a command's output are kept.
+const TAIL_LINES: usize = 25;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// A file's time comes from a coarser clock, so a new report can seem this much older than it is.
+const CLOCK_SLACK: Duration = Duration::from_millis(20);
+
+/// The `classname` that Node gives to every test.
+const NODE_OWNER: &str = "test";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -53,6 +59,15 @@ impl std::fmt::Display for Ending {
 }
 
 impl Execution {
+    fn not_started(invocation: &Invocation, reason: String) -> Self {
+        Self {
+            key: invocation.key(),
+            ending: Ending::NotStarted(reason),
+            cases: Vec::new(),
+            tail: String::new(),
+        }
+    }
+
     /// The command's own result, then those of its tests.
     pub fn junit_cases(&self) -> impl Iterator<Item = Case> {
         let outcome = if self.ending == Ending::Passed {
@@ -60,32 +75,19 @@ impl Execution {
         } else {
             Outcome::Failed
         };
-        let own = Case {
-            message: format!("It {}.\n{}", self.ending, self.tail),
-            ..Case::new(COMMAND.to_owned(), self.key.clone(), outcome)
-        };
-        // The suites around a case are not written, so Node's titles take them in.
-        let flatten = |case: &Case| {
-            if case.owner == "test" {
-                Case {
-                    name: [&case.suites[..], std::slice::from_ref(&case.name)]
-                        .concat()
-                        .join(" > "),
-                    ..case.clone()
-                }
-            } else {
-                case.clone()
-            }
-        };
-        std::iter::once(own).chain(self.cases.iter().map(flatten))
+        let mut own = Case::new(COMMAND.to_owned(), self.key.clone(), outcome);
+        own.message = format!("It {}.\n{}", self.ending, self.tail);
+        std::iter::once(own).chain(self.cases.iter().map(with_suites_in_name))
     }
 }
 
-/// From now on Ctrl-C ends the running command and unwinds, so that scratch folders are removed.
-pub fn catch_interrupts() -> Result<()> {
-    Ok(ctrlc::set_handler(|| {
-        INTERRUPTED.store(true, Ordering::SeqCst)
-    })?)
+/// The suites around a case are not written to result files, and Node's tests need them.
+fn with_suites_in_name(case: &Case) -> Case {
+    let mut case = case.clone();
+    if case.owner == NODE_OWNER && !case.suites.is_empty() {
+        case.name = format!("{} > {}", case.suites.join(" > "), case.name);
+    }
+    case
 }
 
 /// Fails only if the user interrupts, or there is no room for temporary files.
@@ -95,178 +97,148 @@ pub fn execute(
     env: &[(&str, OsString)],
     limit: Duration,
 ) -> Result<Execution> {
-    let scratch = tempfile::tempdir()?;
-    let (report, log) = (scratch.path().join("report"), scratch.path().join("output"));
     let folder = root.join(invocation.folder.as_deref().unwrap_or_default());
-    let mut execution = Execution {
-        key: invocation.key(),
-        ending: Ending::Passed,
-        cases: Vec::new(),
-        tail: String::new(),
-    };
-    if !paths::canonical(&folder)
-        .is_ok_and(|real| paths::canonical(root).is_ok_and(|root| real.starts_with(root)))
-    {
-        return Ok(Execution {
-            ending: Ending::NotStarted("its folder is not in the repository".to_owned()),
-            ..execution
-        });
+    if !is_really_inside(&folder, root) {
+        let reason = "its folder is not in the repository".to_owned();
+        return Ok(Execution::not_started(invocation, reason));
     }
-    let mut arguments: Vec<String> = invocation
-        .arguments()
-        .iter()
-        .flat_map(|word| expand(word, &folder))
-        .collect();
-    invocation
-        .runner
-        .into_iter()
-        .for_each(|runner| (runner.ask_for_report)(&mut arguments, &report));
+    let temporary = tempfile::tempdir()?;
+    let report = temporary.path().join("report");
+    let log = temporary.path().join("output");
+
+    let mut arguments = Vec::new();
+    for word in invocation.arguments() {
+        arguments.extend(expand_wildcard(word, &folder));
+    }
+    if let Some(runner) = invocation.runner {
+        (runner.ask_for_report)(&mut arguments, &report);
+    }
     let words = [&invocation.words[..invocation.first_argument], &arguments].concat();
-    let output = std::fs::File::create(&log)?;
-    let mut command = std::process::Command::new(if words[0].contains('/') {
+    let mut command = build_command(&words, &folder);
+    command.envs(invocation.env.iter().cloned());
+    command.envs(env.iter().cloned());
+
+    let started = SystemTime::now() - CLOCK_SLACK;
+    let exit = process::run(command, &log, limit)?;
+    if let Exit::NotStarted(error) = &exit {
+        let reason = format!("`{}`: {error}", words[0]);
+        return Ok(Execution::not_started(invocation, reason));
+    }
+
+    let output = String::from_utf8_lossy(&std::fs::read(&log)?).into_owned();
+    let mut cases = Vec::new();
+    if let Some(runner) = invocation.runner {
+        cases = (runner.read_report)(&Finished {
+            output: &output,
+            report: &report,
+            folder: &folder,
+            started,
+        });
+        correct_node_cases(&mut cases, &arguments, &folder);
+    }
+    let ending = match exit {
+        Exit::TimedOut => Ending::TimedOut,
+        Exit::Success if invocation.runner.is_none() => Ending::Passed,
+        _ if invocation.runner.is_none() => Ending::Failed,
+        exit => ending_of_tests(matches!(exit, Exit::Success), &cases, &output),
+    };
+    Ok(Execution {
+        key: invocation.key(),
+        ending,
+        cases,
+        tail: last_lines(&output),
+    })
+}
+
+/// Follows links, which can lead out of the repository.
+fn is_really_inside(folder: &Path, root: &Path) -> bool {
+    match (paths::canonical(folder), paths::canonical(root)) {
+        (Ok(folder), Ok(root)) => folder.starts_with(root),
+        _ => false,
+    }
+}
+
+fn build_command(words: &[String], folder: &Path) -> Command {
+    let program = if words[0].contains('/') {
         folder.join(&words[0])
     } else {
-        words[0].clone().into()
-    });
-    command
-        .args(&words[1..])
-        .current_dir(&folder)
-        .stdin(Stdio::null())
-        .stdout(output.try_clone()?)
-        .stderr(output);
-    // With no terminal to ask on, npx would otherwise download whatever is not installed.
+        PathBuf::from(&words[0])
+    };
+    let mut command = Command::new(program);
+    command.args(&words[1..]).current_dir(folder);
     command
         .env("NO_COLOR", "1")
-        .env("CARGO_TERM_COLOR", "never")
-        .env("npm_config_yes", "false");
+        .env("CARGO_TERM_COLOR", "never");
+    // With no terminal to ask on, npx would otherwise download whatever is not installed.
+    command.env("npm_config_yes", "false");
     command
-        .envs(invocation.env.iter().cloned())
-        .envs(env.iter().cloned());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let started = SystemTime::now() - Duration::from_millis(20);
-    let succeeded = match command.spawn() {
-        Ok(child) => wait(child, limit)?,
-        Err(error) => {
-            return Ok(Execution {
-                ending: Ending::NotStarted(format!("`{}`: {error}", words[0])),
-                ..execution
-            });
+}
+
+/// What a shell would make of a word such as `tests/test_*.py`.
+fn expand_wildcard(word: &str, folder: &Path) -> Vec<String> {
+    let name = paths::name(word);
+    let subfolder = paths::folder(word);
+    let mut found = Vec::new();
+    if name.contains('*')
+        && !word.starts_with('-')
+        && has_known_extension(name)
+        && let Ok(glob) = globset::Glob::new(name)
+        && let Ok(entries) = std::fs::read_dir(folder.join(subfolder))
+    {
+        let matcher = glob.compile_matcher();
+        for entry in entries.flatten() {
+            if let Some(file_name) = entry.file_name().to_str()
+                && matcher.is_match(file_name)
+                && let Some(path) = paths::join(subfolder, file_name)
+            {
+                found.push(path);
+            }
         }
-    };
-    let output = String::from_utf8_lossy(&std::fs::read(&log)?).into_owned();
-    let lines: Vec<&str> = output.trim_end().lines().collect();
-    execution.tail = lines[lines.len().saturating_sub(25)..].join("\n");
-    execution.cases = invocation
-        .runner
-        .map(|runner| {
-            (runner.read_report)(&Finished {
-                output: &output,
-                report: &report,
-                folder: &folder,
-                started,
-            })
-        })
-        .unwrap_or_default();
-    // Node counts a file in which no test ran as one passed test.
-    execution.cases.retain(|case| {
-        case.outcome.is_bad() || !crate::text::pattern!(r"^[^ ]*\.[cm]?[jt]s$").is_match(&case.name)
-    });
-    // Node names no file in its results, but a command that runs one file does.
-    if let [file] = &arguments
+    }
+    if found.is_empty() {
+        return vec![word.to_owned()];
+    }
+    found.sort();
+    found
+}
+
+fn correct_node_cases(cases: &mut Vec<Case>, arguments: &[String], folder: &Path) {
+    // Node counts a file in which no test ran as one passed test, named after the file.
+    let script_name = pattern!(r"^[^ ]*\.[cm]?[jt]s$");
+    cases.retain(|case| case.outcome.is_bad() || !script_name.is_match(&case.name));
+
+    // Node does not say which file a test is in. That is clear if the command names only one.
+    let files: Vec<&String> = arguments
         .iter()
         .filter(|word| !word.starts_with('-') && folder.join(word).is_file())
-        .collect::<Vec<_>>()[..]
-    {
-        execution
-            .cases
-            .iter_mut()
-            .filter(|case| case.owner == "test" && case.file.is_empty())
-            .for_each(|case| case.file.clone_from(file));
-    }
-    let has = |outcome| execution.cases.iter().any(|case| case.outcome == outcome);
-    execution.ending = match succeeded {
-        None => Ending::TimedOut,
-        Some(true) if invocation.runner.is_none() => Ending::Passed,
-        Some(_) if invocation.runner.is_none() || has(Outcome::Failed) => Ending::Failed,
-        Some(true) if has(Outcome::Passed) => Ending::Passed,
-        Some(true) => Ending::RanNoTest,
-        Some(false)
-            if crate::text::pattern!(
-                "no tests ran|deselected in |[Nn]o tests? (files )?(found|to run)"
-            )
-            .is_match(&output)
-                && !has(Outcome::Errored) =>
-        {
-            Ending::RanNoTest
-        }
-        Some(false) => Ending::Broken,
-    };
-    Ok(execution)
-}
-
-/// What a shell would make of `tests/test_*.py`.
-fn expand(word: &str, folder: &Path) -> Vec<String> {
-    let (inner, name) = (paths::folder(word), paths::name(word));
-    let glob = globset::Glob::new(name).ok().filter(|_| {
-        name.contains('*')
-            && !word.starts_with('-')
-            && crate::spec::citation::has_known_extension(name)
-    });
-    let entries = glob
-        .map(|glob| glob.compile_matcher())
-        .zip(std::fs::read_dir(folder.join(inner)).ok());
-    let mut found: Vec<String> = entries
-        .into_iter()
-        .flat_map(|(glob, entries)| {
-            entries
-                .flatten()
-                .filter(move |entry| glob.is_match(entry.file_name()))
-        })
-        .filter_map(|entry| paths::join(inner, entry.file_name().to_str()?))
         .collect();
-    found.sort();
-    if found.is_empty() {
-        vec![word.to_owned()]
-    } else {
-        found
-    }
-}
-
-/// Whether it succeeded, or `None` if time ran out.
-fn wait(mut child: Child, limit: Duration) -> Result<Option<bool>> {
-    let started = Instant::now();
-    let status = loop {
-        match child.try_wait()? {
-            None if started.elapsed() < limit && !INTERRUPTED.load(Ordering::SeqCst) => {
-                std::thread::sleep(Duration::from_millis(10))
-            }
-            status => break status,
-        }
+    let [file] = files[..] else {
+        return;
     };
-    end_group(&mut child);
-    if INTERRUPTED.load(Ordering::SeqCst) {
-        bail!("interrupted");
+    for case in cases {
+        if case.owner == NODE_OWNER && case.file.is_empty() {
+            case.file.clone_from(file);
+        }
     }
-    Ok(status.map(|status| status.success()))
 }
 
-/// Also ends servers that a finished test left running. A group that is already gone is no error.
-fn end_group(child: &mut Child) {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        // A runner such as nextest gives each test a group of its own, and ends those if it is asked to stop.
-        let (group, asked) = (Pid::from_child(child), Instant::now());
-        let _ = kill_process_group(group, Signal::TERM);
-        while asked.elapsed() < GRACE && child.try_wait().is_ok_and(|status| status.is_none()) {
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        let _ = kill_process_group(group, Signal::KILL);
+/// A runner's exit status alone does not say whether a test ran, or whether one failed.
+fn ending_of_tests(succeeded: bool, cases: &[Case], output: &str) -> Ending {
+    let has = |outcome| cases.iter().any(|case| case.outcome == outcome);
+    if has(Outcome::Failed) {
+        return Ending::Failed;
     }
-    #[cfg(windows)]
-    let _ = std::process::Command::new("taskkill")
-        .args(["/T", "/F", "/PID", &child.id().to_string()])
-        .output();
-    let _ = child.wait();
+    if succeeded && has(Outcome::Passed) {
+        return Ending::Passed;
+    }
+    let no_tests = pattern!("no tests ran|deselected in |[Nn]o tests? (files )?(found|to run)");
+    if succeeded || (no_tests.is_match(output) && !has(Outcome::Errored)) {
+        return Ending::RanNoTest;
+    }
+    Ending::Broken
+}
+
+fn last_lines(output: &str) -> String {
+    let lines: Vec<&str> = output.trim_end().lines().collect();
+    lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n")
 }

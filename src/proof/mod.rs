@@ -7,6 +7,8 @@ mod expression;
 mod invocation;
 pub mod junit;
 mod launcher;
+mod mutation;
+mod process;
 mod results;
 mod runner;
 mod scratch;

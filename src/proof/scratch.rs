@@ -1,4 +1,4 @@
-//! A throw-away copy of the repository, set up so that tests run there load its files and no others.
+//! A throw-away copy of the repository. Tests that run there load its files and no others.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -27,7 +27,7 @@ impl<'a> Scratch<'a> {
         }
         #[cfg(unix)]
         scratch
-            .lend_dependencies()
+            .link_installed_packages()
             .context("cannot link installed packages into the scratch folder")?;
         Ok(scratch)
     }
@@ -36,21 +36,25 @@ impl<'a> Scratch<'a> {
         self.folder.path()
     }
 
-    /// `None` removes the file.
+    /// Replaces a file and keeps its permissions. `None` removes the file.
     pub fn write(&self, path: &str, content: Option<&[u8]>) -> std::io::Result<()> {
         let target = self.root().join(path);
-        let permissions = std::fs::metadata(&target).map(|file| file.permissions());
+        let earlier = std::fs::metadata(&target);
+        // Removing it first means that nothing is written through a link.
         if target.symlink_metadata().is_ok() {
             std::fs::remove_file(&target)?;
         }
         let Some(content) = content else {
             return Ok(());
         };
-        target.parent().map(std::fs::create_dir_all).transpose()?;
+        if let Some(parent) = target.parent() {
+            std::fs::create_dir_all(parent)?;
+        }
         std::fs::write(&target, content)?;
-        permissions.map_or(Ok(()), |permissions| {
-            std::fs::set_permissions(&target, permissions)
-        })
+        if let Ok(earlier) = earlier {
+            std::fs::set_permissions(&target, earlier.permissions())?;
+        }
+        Ok(())
     }
 
     /// Puts back a file as the user has it, with a new time so that build tools notice.
@@ -60,105 +64,111 @@ impl<'a> Scratch<'a> {
             return self.write(path, self.source.bytes(path).ok().as_deref());
         }
         self.write(path, Some(&std::fs::read(&original)?))?;
-        std::fs::set_permissions(
-            self.root().join(path),
-            std::fs::metadata(original)?.permissions(),
-        )
+        let permissions = std::fs::metadata(original)?.permissions();
+        std::fs::set_permissions(self.root().join(path), permissions)
     }
 
-    /// Links installed packages, which git ignores. A workspace's link to its own package is pointed at the copy.
+    /// Git ignores installed packages, so they are not copied. They are linked instead.
     #[cfg(unix)]
-    fn lend_dependencies(&self) -> std::io::Result<()> {
-        let root = &self.source.repo.root;
-        let projects = ["package.json", "pyproject.toml"]
-            .into_iter()
-            .flat_map(|name| self.source.files.named(name))
-            .map(paths::folder)
-            .chain([""]);
-        let mut pending: Vec<PathBuf> = projects
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .flat_map(|folder| ["node_modules", ".venv"].map(|name| Path::new(folder).join(name)))
-            .collect();
+    fn link_installed_packages(&self) -> std::io::Result<()> {
+        let mut projects = BTreeSet::from([""]);
+        for manifest in ["package.json", "pyproject.toml"] {
+            projects.extend(self.source.files.named(manifest).map(paths::folder));
+        }
+        let mut pending = Vec::new();
+        for project in projects {
+            pending.push(Path::new(project).join("node_modules"));
+            pending.push(Path::new(project).join(".venv"));
+        }
         while let Some(relative) = pending.pop() {
-            let (original, link) = (root.join(&relative), self.root().join(&relative));
-            let name = relative.file_name().unwrap_or_default().to_string_lossy();
+            let original = self.source.repo.root.join(&relative);
             let Ok(real) = paths::canonical(&original) else {
                 continue;
             };
-            if name == "node_modules" || name.starts_with('@') {
+            let link = self.root().join(&relative);
+            let name = relative.file_name().unwrap_or_default().to_string_lossy();
+            let holds_packages = name == "node_modules" || name.starts_with('@');
+            let is_cache = name.starts_with(".vite") || name == ".cache";
+            if holds_packages {
                 std::fs::create_dir_all(&link)?;
-                pending.extend(
-                    std::fs::read_dir(&original)?
-                        .flatten()
-                        .map(|entry| relative.join(entry.file_name())),
-                );
-            } else if link.symlink_metadata().is_err()
-                && !name.starts_with(".vite")
-                && name != ".cache"
-            {
-                let own_package = real.strip_prefix(root).ok().filter(|inner| {
-                    original.is_symlink() && !inner.iter().any(|part| part == "node_modules")
-                });
-                std::os::unix::fs::symlink(
-                    own_package.map_or(real.clone(), |inner| self.root().join(inner)),
-                    link,
-                )?;
+                for entry in std::fs::read_dir(&original)?.flatten() {
+                    pending.push(relative.join(entry.file_name()));
+                }
+            } else if !is_cache && link.symlink_metadata().is_err() {
+                std::os::unix::fs::symlink(self.link_target(&original, real), link)?;
             }
         }
         Ok(())
     }
 
-    /// What defeats editable installs, stale bytecode and shared build folders.
+    /// A workspace installs its own packages as links. Those must lead into the copy.
+    #[cfg(unix)]
+    fn link_target(&self, original: &Path, real: PathBuf) -> PathBuf {
+        if let Ok(inner) = real.strip_prefix(&self.source.repo.root)
+            && original.is_symlink()
+            && !inner.iter().any(|part| part == "node_modules")
+        {
+            return self.root().join(inner);
+        }
+        real
+    }
+
+    /// The variables that keep editable installs, stale bytecode and shared build folders from
+    /// standing in for the `changed` files.
     pub fn environment(
         &self,
         invocation: &Invocation,
         changed: &BTreeSet<&str>,
     ) -> Vec<(&'static str, OsString)> {
-        let files = &self.source.files;
-        let is_package =
-            |folder: &&str| !folder.is_empty() && files.contains(&format!("{folder}/__init__.py"));
-        let python_files = changed.iter().filter(|path| path.ends_with(".py"));
-        let import_roots = python_files.flat_map(|path| {
-            paths::folders(path)
-                .skip_while(is_package)
-                .take(1)
-                .chain(paths::folders(path).filter(|folder| paths::name(folder) == "src"))
-        });
-        let own = invocation
-            .env
-            .iter()
-            .find(|(name, _)| name == "PYTHONPATH")
-            .map(|(_, value)| OsString::from(value));
-        let inherited = own
-            .or_else(|| std::env::var_os("PYTHONPATH"))
-            .unwrap_or_default();
-        let into_copy = |path: PathBuf| {
-            path.strip_prefix(&self.source.repo.root)
-                .map_or(path.clone(), |inner| self.root().join(inner))
-        };
-        let roots = import_roots
-            .chain([""])
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .map(|folder| self.root().join(folder));
-        let search =
-            std::env::join_paths(roots.chain(std::env::split_paths(&inherited).map(into_copy)))
-                .unwrap_or(inherited);
         let mut env = vec![
-            ("PYTHONPATH", search),
+            ("PYTHONPATH", self.python_path(invocation, changed)),
             ("PYTHONDONTWRITEBYTECODE", "1".into()),
             ("CARGO_TARGET_DIR", self.root().join("target").into()),
         ];
-        if paths::folders(&format!(
-            "{}/_",
-            invocation.folder.as_deref().unwrap_or_default()
-        ))
-        .any(|folder| self.root().join(folder).join(".venv").is_symlink())
-        {
+        if self.has_linked_venv(invocation.folder.as_deref().unwrap_or_default()) {
             // A sync would install the copy into the user's own environment.
             env.push(("UV_NO_SYNC", "1".into()));
         }
         env
+    }
+
+    fn has_linked_venv(&self, folder: &str) -> bool {
+        paths::folders(&format!("{folder}/.venv"))
+            .any(|above| self.root().join(above).join(".venv").is_symlink())
+    }
+
+    /// The copy's import roots, then the user's own `PYTHONPATH`, moved into the copy.
+    fn python_path(&self, invocation: &Invocation, changed: &BTreeSet<&str>) -> OsString {
+        let inherited = match invocation.env.iter().find(|(name, _)| name == "PYTHONPATH") {
+            Some((_, value)) => OsString::from(value),
+            None => std::env::var_os("PYTHONPATH").unwrap_or_default(),
+        };
+        let mut folders: Vec<PathBuf> = Vec::new();
+        for import_root in self.import_roots(changed) {
+            folders.push(self.root().join(import_root));
+        }
+        for folder in std::env::split_paths(&inherited) {
+            match folder.strip_prefix(&self.source.repo.root) {
+                Ok(inner) => folders.push(self.root().join(inner)),
+                Err(_) => folders.push(folder),
+            }
+        }
+        std::env::join_paths(folders).unwrap_or(inherited)
+    }
+
+    /// The folders from which the changed Python files may be imported.
+    fn import_roots<'p>(&self, changed: &BTreeSet<&'p str>) -> BTreeSet<&'p str> {
+        let mut roots = BTreeSet::from([""]);
+        for path in changed.iter().filter(|path| path.ends_with(".py")) {
+            if let Some(above) = paths::folders(path).find(|folder| !self.is_package(folder)) {
+                roots.insert(above);
+            }
+            roots.extend(paths::folders(path).filter(|folder| paths::name(folder) == "src"));
+        }
+        roots
+    }
+
+    fn is_package(&self, folder: &str) -> bool {
+        !folder.is_empty() && self.source.files.contains(&format!("{folder}/__init__.py"))
     }
 }
