@@ -10,7 +10,10 @@ use serde::Serialize;
 use crate::limits::RESULTS_BYTES;
 use crate::text::pattern;
 
-/// From the least to the most telling, so that the greatest of several outcomes stands for them all.
+/// How many of the innermost suites around a case are kept, so that deep nesting stays cheap.
+const KEPT_SUITES: usize = 20;
+
+/// The order matters: the greatest of several outcomes stands for them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
@@ -36,6 +39,7 @@ impl Outcome {
     }
 }
 
+/// The result of one test: a `<testcase>` element.
 #[derive(Clone, Debug)]
 pub struct Case {
     /// The `classname`.
@@ -60,51 +64,53 @@ impl Case {
         }
     }
 
+    /// Takes account of an element inside the `<testcase>`.
     fn record(&mut self, tag: &BytesStart) {
-        let said = format!("{} {}", attribute(tag, "type"), attribute(tag, "message"));
-        // JavaScript runners report a file that does not load as a failed test with the file's name.
-        let did_not_load = pattern!(
-            r#"^\s*(failed on setup with ")?(ImportError|ModuleNotFoundError|SyntaxError|IndentationError|File ")"#
-        )
-        .is_match(&said)
-            || pattern!(r"^[^ ]*\.[cm]?[jt]sx?$").is_match(&self.name);
-        self.outcome = match (tag.local_name().as_ref(), self.outcome) {
-            ("failure", _) if !did_not_load => Outcome::Failed,
-            ("error", _)
-                if said.contains("Exception")
-                    && !said.contains("failed on")
-                    && !said.contains("collection") =>
-            {
-                Outcome::Failed
-            }
-            ("error", _)
-                if pattern!("failed on setup with \"(assert|AssertionError)").is_match(&said) =>
-            {
-                Outcome::Failed
-            }
-            ("failure" | "error", earlier) => earlier.max(Outcome::Errored),
-            ("skipped", Outcome::Passed) => Outcome::Skipped,
-            // A rerun or flaky element records an attempt; the outcome is in its siblings.
+        let message = attribute(tag, "message");
+        let problem = format!("{} {message}", attribute(tag, "type"));
+        self.outcome = match tag.local_name().as_ref() {
+            "failure" if !self.did_not_load(&problem) => Outcome::Failed,
+            "error" if is_raised_by_the_test(&problem) => Outcome::Failed,
+            "failure" | "error" => self.outcome.max(Outcome::Errored),
+            "skipped" if self.outcome == Outcome::Passed => Outcome::Skipped,
+            // A rerun or flaky element records one attempt. Its siblings give the outcome.
             _ => return,
         };
-        self.message = attribute(tag, "message");
+        self.message = message;
+    }
+
+    fn did_not_load(&self, problem: &str) -> bool {
+        let python_error = pattern!(
+            r#"(?x) ^\s* (failed\ on\ setup\ with\ ")?
+                (ImportError | ModuleNotFoundError | SyntaxError | IndentationError | File\ ")"#
+        );
+        // JavaScript runners report a file that does not load as a failed test named after it.
+        let script_name = pattern!(r"^[^ ]*\.[cm]?[jt]sx?$");
+        python_error.is_match(problem) || script_name.is_match(&self.name)
     }
 }
 
+/// Whether an `<error>` is really a failure: an exception in a Java test, or an assertion in a
+/// pytest fixture.
+fn is_raised_by_the_test(problem: &str) -> bool {
+    let is_exception = problem.contains("Exception")
+        && !problem.contains("failed on")
+        && !problem.contains("collection");
+    is_exception || pattern!("failed on setup with \"(assert|AssertionError)").is_match(problem)
+}
+
+/// The value of an attribute, or an empty string if it is absent.
 fn attribute(tag: &BytesStart, name: &str) -> String {
-    let found = tag
-        .attributes()
-        .with_checks(false)
-        .flatten()
-        .find(|attribute| attribute.key.as_ref() == name);
-    found
-        .map(|found| {
-            found
-                .normalized_value(quick_xml::XmlVersion::Implicit1_0)
-                .unwrap_or_else(|_| found.value.clone())
-                .into_owned()
-        })
-        .unwrap_or_default()
+    for attribute in tag.attributes().with_checks(false).flatten() {
+        if attribute.key.as_ref() == name {
+            return match attribute.normalized_value(quick_xml::XmlVersion::Implicit1_0) {
+                Ok(value) => value.into_owned(),
+                // Some runners leave `&` unescaped.
+                Err(_) => attribute.value.clone().into_owned(),
+            };
+        }
+    }
+    String::new()
 }
 
 pub fn read_file(path: &Path) -> Result<Vec<Case>> {
@@ -117,96 +123,118 @@ pub fn parse(xml: &str) -> Result<Vec<Case>> {
     let mut reader = quick_xml::Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().allow_dangling_amp = true;
-    let (mut cases, mut suites, mut open, mut depth, mut is_junit) =
-        (Vec::new(), Vec::new(), None::<Case>, 0usize, false);
-    let line = |offset: u64| {
-        1 + xml
-            .bytes()
-            .take(offset as usize)
-            .filter(|&byte| byte == b'\n')
-            .count()
-    };
+    let mut report = Report::default();
     loop {
-        match reader.read_event().map_err(|error| {
-            anyhow!(
-                "line {} is not well-formed XML: {error}",
-                line(reader.error_position())
-            )
-        })? {
-            Event::Start(tag) => {
-                depth += 1;
-                is_junit |= tag.local_name().as_ref().starts_with("testsuite");
-                match (tag.local_name().as_ref(), &mut open) {
-                    (_, Some(case)) => case.record(&tag),
-                    ("testsuite", _) => suites.push(attribute(&tag, "name")),
-                    ("testcase", _) => {
-                        let suites = suites.iter().rev().take(20).rev().cloned().collect();
-                        open = Some(Case {
-                            file: attribute(&tag, "file"),
-                            suites,
-                            ..Case::new(
-                                attribute(&tag, "classname"),
-                                attribute(&tag, "name"),
-                                Outcome::Passed,
-                            )
-                        });
-                    }
-                    _ => {}
-                }
+        match reader.read_event() {
+            Ok(Event::Start(tag)) => report.open(&tag),
+            Ok(Event::End(tag)) => report.close(tag.local_name().as_ref()),
+            Ok(Event::Eof) => break,
+            Ok(_) => {}
+            Err(error) => {
+                let line = line_at(xml, reader.error_position() as usize);
+                bail!("line {line} is not well-formed XML: {error}");
             }
-            Event::End(tag) => {
-                depth = depth.saturating_sub(1);
-                match tag.local_name().as_ref() {
-                    "testsuite" => drop(suites.pop()),
-                    "testcase" => cases.extend(open.take()),
-                    _ => {}
-                }
+        }
+    }
+    if report.open_elements > 0 {
+        bail!("it is cut off at line {}", line_at(xml, xml.len()));
+    }
+    if !report.has_suite {
+        bail!("it is no JUnit XML: there is no <testsuite> in it");
+    }
+    Ok(report.cases)
+}
+
+fn line_at(xml: &str, offset: usize) -> usize {
+    let before = xml.bytes().take(offset);
+    1 + before.filter(|&byte| byte == b'\n').count()
+}
+
+/// What has been read of a file so far.
+#[derive(Default)]
+struct Report {
+    cases: Vec<Case>,
+    open_suites: Vec<String>,
+    open_case: Option<Case>,
+    open_elements: usize,
+    has_suite: bool,
+}
+
+impl Report {
+    fn open(&mut self, tag: &BytesStart) {
+        self.open_elements += 1;
+        if tag.local_name().as_ref().starts_with("testsuite") {
+            self.has_suite = true;
+        }
+        if let Some(case) = &mut self.open_case {
+            case.record(tag);
+            return;
+        }
+        match tag.local_name().as_ref() {
+            "testsuite" => self.open_suites.push(attribute(tag, "name")),
+            "testcase" => {
+                let first_kept = self.open_suites.len().saturating_sub(KEPT_SUITES);
+                self.open_case = Some(Case {
+                    owner: attribute(tag, "classname"),
+                    name: attribute(tag, "name"),
+                    file: attribute(tag, "file"),
+                    suites: self.open_suites[first_kept..].to_vec(),
+                    outcome: Outcome::Passed,
+                    message: String::new(),
+                });
             }
-            Event::Eof if depth > 0 => bail!("it is cut off at line {}", line(xml.len() as u64)),
-            Event::Eof if !is_junit => bail!("it is no JUnit XML: there is no <testsuite> in it"),
-            Event::Eof => return Ok(cases),
             _ => {}
+        }
+    }
+
+    fn close(&mut self, element: &str) {
+        self.open_elements = self.open_elements.saturating_sub(1);
+        if element == "testsuite" {
+            self.open_suites.pop();
+        } else if element == "testcase"
+            && let Some(case) = self.open_case.take()
+        {
+            self.cases.push(case);
         }
     }
 }
 
 pub fn write(suite: &str, cases: &[Case]) -> String {
-    let text = |raw: &str| {
-        escape(raw.replace(
-            |c| crate::text::is_unprintable(c) || matches!(c, '\u{FFFE}' | '\u{FFFF}'),
-            "\u{FFFD}",
-        ))
-        .replace('\n', "&#10;")
-    };
     let count = |outcome| cases.iter().filter(|case| case.outcome == outcome).count();
-    let counts = format!(
-        r#"tests="{}" failures="{}" errors="{}" skipped="{}""#,
+    let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
+    xml += &format!(
+        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
+        escape_attribute(suite),
         cases.len(),
         count(Outcome::Failed),
         count(Outcome::Errored),
         count(Outcome::Skipped)
     );
-    let mut xml = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"{}\" {counts}>\n",
-        text(suite)
-    );
     for case in cases {
-        let file = if case.file.is_empty() {
-            String::new()
-        } else {
-            format!(" file=\"{}\"", text(&case.file))
-        };
-        let inner = match case.outcome {
-            Outcome::Passed => String::new(),
-            Outcome::Skipped => format!("<skipped message=\"{}\"/>", text(&case.message)),
-            Outcome::Errored => format!("<error message=\"{}\"/>", text(&case.message)),
-            Outcome::Failed => format!("<failure message=\"{}\"/>", text(&case.message)),
-        };
-        xml += &format!(
-            "    <testcase classname=\"{}\" name=\"{}\"{file}>{inner}</testcase>\n",
-            text(&case.owner),
-            text(&case.name)
-        );
+        xml += &write_case(case);
     }
     xml + "  </testsuite>\n</testsuites>\n"
+}
+
+fn write_case(case: &Case) -> String {
+    let owner = escape_attribute(&case.owner);
+    let name = escape_attribute(&case.name);
+    let mut attributes = format!(r#"classname="{owner}" name="{name}""#);
+    if !case.file.is_empty() {
+        attributes += &format!(r#" file="{}""#, escape_attribute(&case.file));
+    }
+    let message = escape_attribute(&case.message);
+    let content = match case.outcome {
+        Outcome::Passed => String::new(),
+        Outcome::Skipped => format!(r#"<skipped message="{message}"/>"#),
+        Outcome::Errored => format!(r#"<error message="{message}"/>"#),
+        Outcome::Failed => format!(r#"<failure message="{message}"/>"#),
+    };
+    format!("    <testcase {attributes}>{content}</testcase>\n")
+}
+
+/// Also replaces the characters that XML forbids, and keeps line breaks from becoming spaces.
+fn escape_attribute(raw: &str) -> String {
+    let is_forbidden = |c| crate::text::is_unprintable(c) || matches!(c, '\u{FFFE}' | '\u{FFFF}');
+    escape(raw.replace(is_forbidden, "\u{FFFD}")).replace('\n', "&#10;")
 }
