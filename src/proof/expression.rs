@@ -1,4 +1,4 @@
-//! Boolean filters, as pytest's `-k` and `-m`, nextest's `-E` and Go's build constraints write them.
+//! Boolean filters, as in pytest's `-k` and `-m`, nextest's `-E` and Go's build constraints.
 
 use crate::limits::BRACKET_DEPTH;
 
@@ -12,60 +12,66 @@ pub enum Expression {
 type Tokens<'a> = std::iter::Peekable<std::vec::IntoIter<&'a str>>;
 
 impl Expression {
-    /// `token` matches one operator, bracket or term.
+    /// `token` matches one operator, bracket or term. Returns `None` if the text is malformed.
     pub fn parse(text: &str, token: &regex::Regex) -> Option<Self> {
-        let mut tokens = token
-            .find_iter(text)
-            .map(|found| found.as_str())
-            .collect::<Vec<_>>()
-            .into_iter()
-            .peekable();
-        Self::any(&mut tokens, 0).filter(|_| tokens.next().is_none())
+        let tokens: Vec<&str> = token.find_iter(text).map(|found| found.as_str()).collect();
+        let mut tokens = tokens.into_iter().peekable();
+        let expression = Self::parse_or(&mut tokens, 0)?;
+        if tokens.next().is_some() {
+            return None;
+        }
+        Some(expression)
     }
 
-    fn any(tokens: &mut Tokens, depth: usize) -> Option<Self> {
-        let mut options = vec![Self::all(tokens, depth)?];
-        while tokens
-            .next_if(|token| matches!(*token, "or" | "|" | "||" | "+"))
-            .is_some()
-        {
-            options.push(Self::all(tokens, depth)?);
+    fn parse_or(tokens: &mut Tokens, depth: usize) -> Option<Self> {
+        let mut options = vec![Self::parse_and(tokens, depth)?];
+        while let Some(&("or" | "|" | "||" | "+")) = tokens.peek() {
+            tokens.next();
+            options.push(Self::parse_and(tokens, depth)?);
         }
         if options.len() == 1 {
-            options.pop()
-        } else {
-            Some(Self::Any(options))
+            return options.pop();
         }
+        Some(Self::Any(options))
     }
 
-    fn all(tokens: &mut Tokens, depth: usize) -> Option<Self> {
-        let mut parts = vec![Self::single(tokens, depth)?];
-        while let Some(operator) =
-            tokens.next_if(|token| matches!(*token, "and" | "&" | "&&" | "-"))
-        {
-            let part = Self::single(tokens, depth)?;
-            parts.push(if operator == "-" {
-                Self::Not(Box::new(part))
+    fn parse_and(tokens: &mut Tokens, depth: usize) -> Option<Self> {
+        let mut parts = vec![Self::parse_operand(tokens, depth)?];
+        while let Some(&operator @ ("and" | "&" | "&&" | "-")) = tokens.peek() {
+            tokens.next();
+            let part = Self::parse_operand(tokens, depth)?;
+            // In nextest, `a - b` means `a and not b`.
+            if operator == "-" {
+                parts.push(Self::Not(Box::new(part)));
             } else {
-                part
-            });
+                parts.push(part);
+            }
         }
         if parts.len() == 1 {
-            parts.pop()
-        } else {
-            Some(Self::All(parts))
+            return parts.pop();
         }
+        Some(Self::All(parts))
     }
 
-    fn single(tokens: &mut Tokens, depth: usize) -> Option<Self> {
-        match tokens.next().filter(|_| depth < BRACKET_DEPTH)? {
-            "not" | "!" => Some(Self::Not(Box::new(Self::single(tokens, depth + 1)?))),
-            "(" => Self::any(tokens, depth + 1).filter(|_| tokens.next() == Some(")")),
+    fn parse_operand(tokens: &mut Tokens, depth: usize) -> Option<Self> {
+        if depth >= BRACKET_DEPTH {
+            return None;
+        }
+        match tokens.next()? {
+            "not" | "!" => Some(Self::Not(Box::new(Self::parse_operand(tokens, depth + 1)?))),
+            "(" => {
+                let inner = Self::parse_or(tokens, depth + 1)?;
+                if tokens.next()? != ")" {
+                    return None;
+                }
+                Some(inner)
+            }
             ")" | "and" | "or" => None,
             term => Some(Self::Term(term.to_owned())),
         }
     }
 
+    /// Whether it is true, given which terms are.
     pub fn holds(&self, matches: &impl Fn(&str) -> bool) -> bool {
         match self {
             Self::Term(term) => matches(term),
@@ -75,7 +81,7 @@ impl Expression {
         }
     }
 
-    /// Whether it can hold when only the terms that pass `may_match` can.
+    /// Whether it could be true, given which terms could be. A negation always could.
     pub fn may_hold(&self, may_match: &impl Fn(&str) -> bool) -> bool {
         match self {
             Self::Term(term) => may_match(term),
@@ -85,11 +91,11 @@ impl Expression {
         }
     }
 
-    pub fn has_term(&self, is_it: &impl Fn(&str) -> bool) -> bool {
+    pub fn terms(&self) -> Vec<&str> {
         match self {
-            Self::Term(term) => is_it(term),
-            Self::Not(inner) => inner.has_term(is_it),
-            Self::All(parts) | Self::Any(parts) => parts.iter().any(|part| part.has_term(is_it)),
+            Self::Term(term) => vec![term],
+            Self::Not(inner) => inner.terms(),
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::terms).collect(),
         }
     }
 

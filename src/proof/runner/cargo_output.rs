@@ -1,67 +1,90 @@
 //! The outcome of each test, from what `cargo test` and nextest print.
 
+use std::collections::BTreeMap;
+
 use super::Finished;
 use crate::proof::junit::{Case, Outcome};
 use crate::text::pattern;
 
 pub fn read_libtest(finished: &Finished) -> Vec<Case> {
-    let heads = pattern!(
-        r"(?m)^ *(?:Running (?:unittests )?(\S+) \(.*[/\\](\w+)-\w+(?:\.exe)?\)|Doc-tests (\S+))$"
+    // For example `Running unittests src/lib.rs (target/debug/deps/core-1f2e)`.
+    let heading = pattern!(
+        r"(?mx) ^\ * (?:
+            Running\ (?:unittests\ )? (?<source>\S+) \ \( .*[/\\] (?<binary>\w+) -\w+ (?:\.exe)? \)
+            | Doc-tests\ \S+
+        ) $"
     );
-    let sections = heads
-        .captures_iter(finished.output)
-        .zip(heads.split(finished.output).skip(1));
-    let read = |(head, printed): (regex::Captures, &str)| {
-        let owner = head.get(1).map_or_else(
-            || "doc-tests".to_owned(),
-            |source| format!("{} in {}", &head[2], source.as_str().replace('\\', "/")),
-        );
-        read_binary(&owner, printed)
-    };
-    sections.flat_map(read).collect()
+    let sections = heading.split(finished.output).skip(1);
+    let mut cases = Vec::new();
+    for (found, printed) in heading.captures_iter(finished.output).zip(sections) {
+        let owner = match found.name("source") {
+            Some(source) => {
+                format!(
+                    "{} in {}",
+                    &found["binary"],
+                    source.as_str().replace('\\', "/")
+                )
+            }
+            None => "doc-tests".to_owned(),
+        };
+        cases.extend(read_binary(&owner, printed));
+    }
+    cases
 }
 
-/// With `--nocapture` a test's own output stands between its name and its verdict, so the list of failures decides.
+/// Reads what one test binary printed. With `--nocapture`, a test's own output stands where its
+/// verdict should be. So the list of failures at the end decides, if the binary got that far.
 fn read_binary(owner: &str, printed: &str) -> Vec<Case> {
+    let test_line = pattern!(r"(?m)^test (.+?)(?: - should panic)? \.\.\. (.*)");
     let failures = printed
         .rsplit_once("\nfailures:\n")
         .map_or("", |(_, names)| names);
     let has_ended = printed.contains("\ntest result: ");
-    let case = |line: regex::Captures| {
-        let outcome = match &line[2] {
-            _ if failures.lines().any(|name| name.trim() == &line[1]) => Outcome::Failed,
-            verdict if verdict.starts_with("ignored") => Outcome::Skipped,
-            verdict if has_ended || verdict == "ok" => Outcome::Passed,
-            _ => Outcome::Failed,
+    let mut cases = Vec::new();
+    for line in test_line.captures_iter(printed) {
+        let (_, [name, verdict]) = line.extract();
+        let outcome = if failures.lines().any(|failed| failed.trim() == name) {
+            Outcome::Failed
+        } else if verdict.starts_with("ignored") {
+            Outcome::Skipped
+        } else if has_ended || verdict == "ok" {
+            Outcome::Passed
+        } else {
+            Outcome::Failed
         };
-        Case::new(owner.to_owned(), line[1].to_owned(), outcome)
-    };
-    let lines = pattern!(r"(?m)^test (.+?)(?: - should panic)? \.\.\. (.*)").captures_iter(printed);
-    let has_crashed = !has_ended && printed.contains("\nrunning ");
-    lines
-        .map(case)
-        .chain(
-            has_crashed
-                .then(|| Case::new(owner.to_owned(), "(crashed)".to_owned(), Outcome::Failed)),
-        )
-        .collect()
+        cases.push(Case::new(owner.to_owned(), name.to_owned(), outcome));
+    }
+    if !has_ended && printed.contains("\nrunning ") {
+        cases.push(Case::new(
+            owner.to_owned(),
+            "(crashed)".to_owned(),
+            Outcome::Failed,
+        ));
+    }
+    cases
 }
 
 pub fn read_nextest(finished: &Finished) -> Vec<Case> {
-    let lines = pattern!(
-        r"(?m)^ *(?:TRY [0-9]+ )?(PASS|LEAK|FAIL|SIG[A-Z]+|ABRT|SEGV|TIMEOUT|TMT|SKIP) \[[^\]]*\] (?:\([^)]*\) )?([^ ]+) +([^ \n]+)$"
+    // For example `TRY 2 PASS [ 0.004s] (1/3) core::api login::retries`.
+    let test_line = pattern!(
+        r"(?mx) ^\ * (?:TRY\ [0-9]+\ )?
+            (PASS|LEAK|FAIL|SIG[A-Z]+|ABRT|SEGV|TIMEOUT|TMT|SKIP)
+            \ \[[^\]]*\]\ (?:\([^)]*\)\ )?
+            ([^\ ]+) \ + ([^\ \n]+) $"
     );
-    let outcome = |word: &str| match word {
-        "PASS" | "LEAK" => Outcome::Passed,
-        "SKIP" => Outcome::Skipped,
-        _ => Outcome::Failed,
-    };
-    // The last attempt decides.
-    let last: std::collections::BTreeMap<_, _> = lines
-        .captures_iter(finished.output)
-        .map(|line| ((line[2].to_owned(), line[3].to_owned()), outcome(&line[1])))
-        .collect();
-    last.into_iter()
-        .map(|((owner, name), outcome)| Case::new(owner, name, outcome))
-        .collect()
+    let mut last_attempts = BTreeMap::new();
+    for line in test_line.captures_iter(finished.output) {
+        let (_, [verdict, binary, name]) = line.extract();
+        let outcome = match verdict {
+            "PASS" | "LEAK" => Outcome::Passed,
+            "SKIP" => Outcome::Skipped,
+            _ => Outcome::Failed,
+        };
+        last_attempts.insert((binary, name), outcome);
+    }
+    let mut cases = Vec::new();
+    for ((binary, name), outcome) in last_attempts {
+        cases.push(Case::new(binary.to_owned(), name.to_owned(), outcome));
+    }
+    cases
 }

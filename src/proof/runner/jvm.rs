@@ -1,200 +1,260 @@
 //! Maven's `-Dtest=` and Gradle's `--tests`.
 
-use super::arguments::{Arguments, fits_wildcard};
+use std::time::SystemTime;
+
+use super::arguments::{Arguments, Wildcard};
 use super::{Finished, Runner};
 use crate::code::{Language, Test};
 use crate::proof::junit::{self, Case};
-use crate::proof::selection::{nothing_matches, tests_where};
+use crate::proof::selection::{Parsed, nothing_matches, tests_where};
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
 pub const MAVEN: Runner = Runner {
-    recognise: |program, words| {
-        (matches!(program, "mvn" | "mvnw")
-            && words
-                .iter()
-                .any(|word| is_test_task(word) || word == "verify"))
-        .then_some(1)
-    },
+    recognise: recognise_maven,
     select: select_maven,
-    is_more_than_a_test: is_other_task,
+    is_more_than_a_test,
     ask_for_report: |_, _| {},
     read_report,
 };
 
 pub const GRADLE: Runner = Runner {
-    recognise: |program, words| {
-        (matches!(program, "gradle" | "gradlew")
-            && words
-                .iter()
-                .any(|word| is_test_task(word) || word == "check"))
-        .then_some(1)
-    },
+    recognise: recognise_gradle,
     select: select_gradle,
     ..MAVEN
 };
 
 const WITH_VALUE: &str = "-pl --projects -f --file -P --tests -p --project-dir -x";
 
+fn recognise_maven(program: &str, words: &[String]) -> Option<usize> {
+    match program {
+        "mvn" | "mvnw"
+            if words
+                .iter()
+                .any(|word| is_test_task(word) || word == "verify") =>
+        {
+            Some(1)
+        }
+        _ => None,
+    }
+}
+
+fn recognise_gradle(program: &str, words: &[String]) -> Option<usize> {
+    let runs_tests = |word: &String| is_test_task(word) || word == "check";
+    match program {
+        "gradle" | "gradlew" if words.iter().any(runs_tests) => Some(1),
+        _ => None,
+    }
+}
+
 fn is_test_task(word: &str) -> bool {
     pattern!("^([A-Za-z0-9:_-]*:)?(test|[a-z][A-Za-z]*Test|integration-test)$").is_match(word)
 }
 
-fn is_other_task(words: &[String], index: usize) -> bool {
-    let (word, is_value) = (
-        &words[index],
-        index > 0 && is_one_of(&words[index - 1], WITH_VALUE),
-    );
-    is_one_of(word, "-I --init-script")
-        || !(word.starts_with('-')
-            || is_value
-            || is_test_task(word)
-            || is_one_of(word, "clean compile verify check"))
+/// An init script can do anything, and so can a task that we do not know, such as `deploy`.
+fn is_more_than_a_test(words: &[String], index: usize) -> bool {
+    let word = &words[index];
+    if word.starts_with('-') {
+        return is_one_of(word, "-I --init-script");
+    }
+    let is_value = index > 0 && is_one_of(&words[index - 1], WITH_VALUE);
+    !is_value && !is_test_task(word) && !is_one_of(word, "clean compile verify check")
 }
 
-/// The package that a file's folders spell.
+/// The package that a file's folders spell: `a.b` for `src/test/java/a/b/CTest.java`.
 pub fn package_of(path: &str) -> String {
-    paths::folder(path)
-        .rsplit_once("java/")
-        .map_or("", |(_, package)| package)
-        .replace('/', ".")
+    match paths::folder(path).rsplit_once("java/") {
+        Some((_, folders)) => folders.replace('/', "."),
+        None => String::new(),
+    }
 }
 
-fn select_maven(suite: &Suite, folder: &str, words: &[String]) -> Selection {
-    let setting = words.iter().rev().find_map(|word| {
-        word.strip_prefix("-Dtest=")
-            .or_else(|| word.strip_prefix("-Dit.test="))
-    });
-    let (excluded, included): (Vec<&str>, Vec<&str>) = setting
-        .unwrap_or_default()
-        .split(',')
-        .map(str::trim)
-        .filter(|entry| !entry.is_empty())
-        .partition(|entry| entry.starts_with('!'));
-    let fits = |entry: &str, path: &str, test: &Test| {
+/// The classes around a test as the JVM names them, outermost first: `A`, then `A$B`.
+fn class_names(test: &Test) -> Vec<String> {
+    (1..test.names.len())
+        .map(|depth| test.names[..depth].join("$"))
+        .collect()
+}
+
+/// One entry of `-Dtest=`, such as `a/**/LoginTest#retries+times*`.
+struct MavenPattern {
+    class: String,
+    simple_name: Wildcard,
+    qualified_name: Wildcard,
+    methods: Vec<Wildcard>,
+}
+
+impl MavenPattern {
+    fn new(entry: &str) -> Self {
         let (class, methods) = entry.split_once('#').unwrap_or((entry, "*"));
         let class = class
             .trim_end_matches(".java")
             .trim_end_matches(".class")
             .replace("**/", "*")
             .replace('/', ".");
-        let owners = &test.names[..test.names.len() - 1];
-        let is_class = |name: String| {
-            fits_wildcard(&class, &name)
-                || fits_wildcard(
-                    &format!("*.{class}"),
-                    &format!("{}.{name}", package_of(path)),
-                )
-                || class == format!("{}.{name}", package_of(path))
-        };
-        (class.is_empty() || (1..=owners.len()).any(|depth| is_class(owners[..depth].join("$"))))
-            && methods.split('+').any(|method| {
-                fits_wildcard(
-                    method.split(['[', '(']).next().unwrap_or(method),
-                    test.own_name(),
-                )
-            })
-    };
-    let module = Arguments::read(words, WITH_VALUE)
-        .last("-pl --projects")
-        .and_then(|module| paths::join(folder, module));
-    let folder = module
-        .filter(|module| !suite.snapshot.files.under(module).is_empty())
-        .unwrap_or_else(|| folder.to_owned());
-    select(suite, &folder, &included, |entry, path, test| {
-        fits(entry, path, test) && !excluded.iter().any(|entry| fits(&entry[1..], path, test))
+        // What follows `[` or `(` picks cases of a method.
+        let methods = methods
+            .split('+')
+            .filter_map(|method| method.split(['[', '(']).next());
+        Self {
+            simple_name: Wildcard::new(&class),
+            qualified_name: Wildcard::new(&format!("*.{class}")),
+            methods: methods.map(Wildcard::new).collect(),
+            class,
+        }
+    }
+
+    fn matches(&self, path: &str, test: &Test) -> bool {
+        let is_in_class = self.class.is_empty()
+            || class_names(test)
+                .iter()
+                .any(|name| self.matches_class(path, name));
+        is_in_class && Wildcard::any_matches(&self.methods, test.own_name())
+    }
+
+    fn matches_class(&self, path: &str, name: &str) -> bool {
+        let qualified = format!("{}.{name}", package_of(path));
+        self.simple_name.matches(name)
+            || self.qualified_name.matches(&qualified)
+            || self.class == qualified
+    }
+}
+
+fn select_maven(suite: &Suite, folder: &str, words: &[String]) -> Selection {
+    let setting = words.iter().rev().find_map(|word| {
+        word.strip_prefix("-Dtest=")
+            .or(word.strip_prefix("-Dit.test="))
+    });
+    let mut entries = Vec::new();
+    let mut excluded = Vec::new();
+    for entry in setting.unwrap_or_default().split(',').map(str::trim) {
+        if let Some(negated) = entry.strip_prefix('!') {
+            excluded.push(MavenPattern::new(negated));
+        } else if !entry.is_empty() {
+            entries.push(entry);
+        }
+    }
+    let included: Vec<MavenPattern> = entries.iter().copied().map(MavenPattern::new).collect();
+    let module = Arguments::read(words, WITH_VALUE).last("-pl --projects");
+    let folder = module_folder(suite, folder, module.unwrap_or_default());
+    select(suite, &folder, &entries, |index, path, test| {
+        included[index].matches(path, test)
+            && !excluded.iter().any(|pattern| pattern.matches(path, test))
     })
 }
 
 fn select_gradle(suite: &Suite, folder: &str, words: &[String]) -> Selection {
     let arguments = Arguments::read(words, WITH_VALUE);
-    let project = arguments
+    // The task `:a:b:test` belongs to the project in the folder `a/b`.
+    let project = match arguments
         .positional
         .iter()
-        .find_map(|task| paths::join(folder, &task.rsplit_once(':')?.0.replace(':', "/")));
-    let folder = project
-        .filter(|project| !suite.snapshot.files.under(project).is_empty())
-        .unwrap_or_else(|| folder.to_owned());
-    select(
-        suite,
-        &folder,
-        &arguments.values("--tests"),
-        |entry, path, test| {
-            let owners = &test.names[..test.names.len() - 1];
-            let package = Some(package_of(path))
-                .filter(|package| !package.is_empty() && !entry.starts_with(char::is_uppercase))
-                .map_or(String::new(), |package| package + ".");
-            let classes =
-                (1..=owners.len()).map(|depth| format!("{package}{}", owners[..depth].join("$")));
-            classes
-                .chain([format!("{package}{}.{}", owners.join("$"), test.own_name())])
-                .any(|name| fits_wildcard(entry, &name))
-        },
-    )
+        .find_map(|task| task.rsplit_once(':'))
+    {
+        Some((project, _)) => project.replace(':', "/"),
+        None => String::new(),
+    };
+    let folder = module_folder(suite, folder, &project);
+    let entries = arguments.values("--tests");
+    let wildcards = Wildcard::each(&entries);
+    select(suite, &folder, &entries, |index, path, test| {
+        let names = gradle_names(entries[index], path, test);
+        names.iter().any(|name| wildcards[index].matches(name))
+    })
 }
 
+/// The names by which `entry` can pick a test. With a capital first, it leaves out the package.
+fn gradle_names(entry: &str, path: &str, test: &Test) -> Vec<String> {
+    let mut names = class_names(test);
+    let innermost = names.last().map_or("", String::as_str);
+    names.push(format!("{innermost}.{}", test.own_name()));
+    let package = package_of(path);
+    if package.is_empty() || entry.starts_with(char::is_uppercase) {
+        return names;
+    }
+    names
+        .iter()
+        .map(|name| format!("{package}.{name}"))
+        .collect()
+}
+
+/// A module need not be named after its folder. If it is not, all of `folder` is searched.
+fn module_folder(suite: &Suite, folder: &str, module: &str) -> String {
+    match paths::join(folder, module) {
+        Some(path) if !suite.snapshot.files.under(&path).is_empty() => path,
+        _ => folder.to_owned(),
+    }
+}
+
+/// `selects` says whether the entry at an index selects the test in a file.
 fn select(
     suite: &Suite,
     folder: &str,
     entries: &[&str],
-    fits: impl Fn(&str, &str, &Test) -> bool,
+    selects: impl Fn(usize, &str, &Test) -> bool,
 ) -> Selection {
     if entries.is_empty() {
         return Selection::Everything;
     }
     let files = suite.parse(&suite.test_files(folder, |language| language == Language::Java));
-    let may_hide = |entry: &str| {
-        let is_named = |path: &str| entry.contains(paths::stem(path));
-        let has_other_language = suite.snapshot.files.under(folder).iter().any(|path| {
-            is_one_of(paths::extension(path), "kt groovy scala")
-                && (is_named(path) || entry.contains('*'))
-        });
-        has_other_language
-            || entry.starts_with("%regex")
-            || files
-                .iter()
-                .any(|(path, outline)| outline.is_open_ended && is_named(path))
-    };
     let found = tests_where(&files, |path, test| {
-        entries.iter().any(|entry| fits(entry, path, test))
+        (0..entries.len()).any(|index| selects(index, path, test))
     });
     if found.is_empty() {
-        return nothing_matches(
-            &entries.join(","),
-            &files,
-            entries.iter().any(|entry| may_hide(entry)),
-        );
+        let may_be_hidden = entries
+            .iter()
+            .any(|entry| may_hide(suite, folder, &files, entry));
+        return nothing_matches(&entries.join(","), &files, may_be_hidden);
     }
-    let idle = entries.iter().filter(|entry| {
-        !found.iter().any(|each| fits(entry, &each.path, &each.test)) && !may_hide(entry)
-    });
-    Selection::Tests {
-        idle: idle.map(|entry| (*entry).to_owned()).collect(),
-        found,
+    let mut idle = Vec::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let is_used = found
+            .iter()
+            .any(|each| selects(index, &each.path, &each.test));
+        if !is_used && !may_hide(suite, folder, &files, entry) {
+            idle.push((*entry).to_owned());
+        }
     }
+    Selection::Tests { found, idle }
 }
 
-/// Both tools write JUnit files into their build folders; those of this run are the new ones.
+/// Whether `entry` may select a test that cannot be seen, such as one in Kotlin or a base class.
+fn may_hide(suite: &Suite, folder: &str, files: &[Parsed], entry: &str) -> bool {
+    let is_named = |path: &str| entry.contains(paths::stem(path));
+    let fits_other_language = suite.snapshot.files.under(folder).iter().any(|path| {
+        is_one_of(paths::extension(path), "kt groovy scala")
+            && (is_named(path) || entry.contains('*'))
+    });
+    fits_other_language
+        || entry.starts_with("%regex")
+        || files
+            .iter()
+            .any(|(path, outline)| outline.is_open_ended && is_named(path))
+}
+
+/// Both tools write JUnit files into their build folders. Those of this run are the new ones.
 fn read_report(finished: &Finished) -> Vec<Case> {
-    let is_new_report = |entry: &ignore::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        name.starts_with("TEST-")
-            && name.ends_with(".xml")
-            && entry
-                .metadata()
-                .ok()
-                .and_then(|file| file.modified().ok())
-                .is_some_and(|modified| modified >= finished.started)
-    };
     let walk = ignore::WalkBuilder::new(finished.folder)
         .standard_filters(false)
         .hidden(true)
         .sort_by_file_path(Ord::cmp)
         .build();
-    walk.flatten()
-        .filter(is_new_report)
-        .flat_map(|entry| junit::read_file(entry.path()).unwrap_or_default())
-        .collect()
+    let mut cases = Vec::new();
+    for entry in walk.flatten() {
+        let name = entry.file_name().to_string_lossy();
+        let is_report = name.starts_with("TEST-") && name.ends_with(".xml");
+        if is_report && is_written_since(&entry, finished.started) {
+            cases.extend(junit::read_file(entry.path()).unwrap_or_default());
+        }
+    }
+    cases
+}
+
+fn is_written_since(entry: &ignore::DirEntry, time: SystemTime) -> bool {
+    let Ok(metadata) = entry.metadata() else {
+        return false;
+    };
+    metadata.modified().is_ok_and(|modified| modified >= time)
 }

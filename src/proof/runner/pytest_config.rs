@@ -1,22 +1,11 @@
-//! The settings in pytest's configuration that bear on what is collected.
+//! The settings in pytest's configuration that decide which tests are collected.
+
+use ini::{Ini, ParseOption};
 
 use crate::proof::Suite;
 use crate::repo::paths;
-use crate::text::pattern;
 
-pub struct Config {
-    pub root: String,
-    pub addopts: Vec<String>,
-    pub testpaths: Vec<String>,
-    pub python_files: Vec<String>,
-    pub norecursedirs: Vec<String>,
-    /// Whether tests go by other names than `test*` and `Test*`.
-    pub renames_tests: bool,
-}
-
-/// A setting's value, as words.
-type Lookup = Box<dyn Fn(&str) -> Option<Vec<String>>>;
-
+/// The files that may hold the configuration, in the order in which pytest tries them.
 const FILES: [&str; 7] = [
     "pytest.toml",
     ".pytest.toml",
@@ -26,70 +15,113 @@ const FILES: [&str; 7] = [
     "tox.ini",
     "setup.cfg",
 ];
+const DEFAULT_PYTHON_FILES: &str = "test_*.py *_test.py";
+const DEFAULT_NORECURSEDIRS: &str = "*.egg .* _darcs build CVS dist node_modules venv";
 
-/// The first configuration at or above `folder`, as pytest finds it.
-pub fn find(suite: &Suite, folder: &str) -> Config {
-    let candidates = paths::folders(&format!("{folder}/_"))
-        .flat_map(|folder| FILES.map(|name| paths::join(folder, name)))
-        .flatten()
-        .collect::<Vec<_>>();
-    candidates
-        .iter()
-        .find_map(|path| read(suite, path))
-        .unwrap_or_else(|| Config::new("", Box::new(|_| None)))
+pub struct Config {
+    /// The folder of the configuration file, which pytest calls `rootdir`.
+    pub root: String,
+    pub addopts: Vec<String>,
+    pub testpaths: Vec<String>,
+    pub python_files: Vec<String>,
+    pub norecursedirs: Vec<String>,
+    /// Whether tests go by other names than `test*` and `Test*`.
+    pub renames_tests: bool,
 }
 
+/// The first configuration at or above `folder`, or else pytest's defaults.
+pub fn find(suite: &Suite, folder: &str) -> Config {
+    for above in std::iter::once(folder).chain(paths::folders(folder)) {
+        for name in FILES {
+            if let Some(path) = paths::join(above, name)
+                && let Some(config) = read(suite, &path)
+            {
+                return config;
+            }
+        }
+    }
+    Config::new("", |_| None)
+}
+
+/// Returns `None` if the file is missing, is malformed, or has no section for pytest.
 pub fn read(suite: &Suite, path: &str) -> Option<Config> {
     let text = suite.snapshot.text(path).ok()?;
-    let words: Lookup = if path.ends_with(".toml") {
-        let manifest = suite.toml(path)?;
-        let section = manifest
-            .get("tool")
-            .and_then(|tool| tool.get("pytest"))
-            .or(manifest.get("pytest"))?;
-        let section = section.get("ini_options").unwrap_or(section).clone();
-        Box::new(move |key| match section.get(key)? {
-            toml::Value::Array(items) => Some(
-                items
-                    .iter()
-                    .filter_map(|item| item.as_str())
-                    .map(str::to_owned)
-                    .collect(),
-            ),
-            value => shlex::split(value.as_str()?),
-        })
+    let root = paths::folder(path);
+    if path.ends_with(".toml") {
+        let table = suite.toml(path)?;
+        from_toml(root, &table)
     } else {
-        let section = pattern!(r"(?m)^\[(?:tool:)?pytest\][ \t]*\n((?:[^\[\n].*\n?|\n)*)")
-            .captures(text.as_str())?[1]
-            .to_owned();
-        Box::new(move |key| {
-            let mut entries =
-                pattern!(r"(?m)^([a-z_]+)[ \t]*[=:](.*(?:\n[ \t]+.*)*)").captures_iter(&section);
-            shlex::split(&entries.find(|entry| &entry[1] == key)?[2])
-        })
+        from_ini(root, text.as_str())
+    }
+}
+
+fn from_toml(root: &str, table: &toml::Table) -> Option<Config> {
+    let under_tool = table.get("tool").and_then(|tool| tool.get("pytest"));
+    let section = under_tool.or(table.get("pytest"))?;
+    let section = section.get("ini_options").unwrap_or(section);
+    Some(Config::new(root, |key| toml_words(section.get(key)?)))
+}
+
+/// A setting is a list of words, or one string of them.
+fn toml_words(value: &toml::Value) -> Option<Vec<String>> {
+    let Some(items) = value.as_array() else {
+        return shlex::split(value.as_str()?);
     };
-    Some(Config::new(paths::folder(path), words))
+    let words = items.iter().filter_map(toml::Value::as_str);
+    Some(words.map(str::to_owned).collect())
+}
+
+fn from_ini(root: &str, text: &str) -> Option<Config> {
+    // pytest allows a comment between the lines of one value. rust-ini would end the value there.
+    let lines: Vec<&str> = text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with(['#', ';']))
+        .collect();
+    // Quotes and backslashes are left for `shlex`.
+    let options = ParseOption {
+        enabled_quote: false,
+        enabled_escape: false,
+        enabled_indented_mutiline_value: true,
+        ..ParseOption::default()
+    };
+    let ini = Ini::load_from_str_opt(&lines.join("\n"), options).ok()?;
+    let section = ini
+        .section(Some("pytest"))
+        .or(ini.section(Some("tool:pytest")))?;
+    Some(Config::new(root, |key| shlex::split(section.get(key)?)))
 }
 
 impl Config {
-    fn new(root: &str, words: Lookup) -> Self {
-        let differs = |key, usual: &str| {
-            words(key)
-                .is_some_and(|patterns| patterns.iter().any(|pattern| !pattern.starts_with(usual)))
-        };
-        let or = |key, usual: &str| {
-            words(key).unwrap_or_else(|| usual.split_whitespace().map(str::to_owned).collect())
-        };
+    /// `setting` gives the words of a setting, if it is set.
+    fn new(root: &str, setting: impl Fn(&str) -> Option<Vec<String>>) -> Self {
+        let functions = setting("python_functions").unwrap_or_default();
+        let classes = setting("python_classes").unwrap_or_default();
         Self {
             root: root.to_owned(),
-            addopts: or("addopts", ""),
-            testpaths: or("testpaths", ""),
-            python_files: or("python_files", "test_*.py *_test.py"),
-            norecursedirs: or(
-                "norecursedirs",
-                "*.egg .* _darcs build CVS dist node_modules venv",
-            ),
-            renames_tests: differs("python_functions", "test") || differs("python_classes", "Test"),
+            addopts: setting("addopts").unwrap_or_default(),
+            testpaths: setting("testpaths").unwrap_or_default(),
+            python_files: setting("python_files").unwrap_or_else(|| words(DEFAULT_PYTHON_FILES)),
+            norecursedirs: setting("norecursedirs").unwrap_or_else(|| words(DEFAULT_NORECURSEDIRS)),
+            renames_tests: functions.iter().any(|pattern| !pattern.starts_with("test"))
+                || classes.iter().any(|pattern| !pattern.starts_with("Test")),
         }
+    }
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::from_ini;
+
+    #[test]
+    fn an_ini_value_goes_on_over_indented_lines() {
+        let text = "[testenv]\ndeps =\n    a[b]>=1\n\n[tool:pytest]\naddopts =\n    \
+            -m \"not slow\"\n# why\n    --tb=short\ntestpaths: tests\n";
+        let config = from_ini("", text).unwrap();
+        assert_eq!(config.addopts, ["-m", "not slow", "--tb=short"]);
+        assert_eq!(config.testpaths, ["tests"]);
     }
 }

@@ -1,0 +1,260 @@
+//! `cargo test` and `cargo nextest run`: packages, targets, name filters and filtersets.
+
+mod filterset;
+mod scope;
+
+use std::collections::BTreeMap;
+
+use self::filterset::Filtersets;
+use self::scope::Scope;
+use super::Runner;
+use super::arguments::{Arguments, Wildcard, is_option};
+use super::cargo_layout::{Home, Kind};
+use super::cargo_output::{read_libtest, read_nextest};
+use crate::code::{Cases, Language, Test};
+use crate::proof::selection::{Parsed, has_unknown_names, nothing_matches, tests_where};
+use crate::proof::{Emptiness, Selection, Suite};
+use crate::repo::paths;
+use crate::text::words;
+
+pub const TEST: Runner = Runner {
+    recognise: |program, words| recognise(program, words, &["test"]),
+    select,
+    is_more_than_a_test: |words, index| is_option(&words[index], "--config -Z"),
+    // Quiet output has a dot for each test in place of its name.
+    ask_for_report: |words, _| words.retain(|word| word != "-q" && word != "--quiet"),
+    read_report: read_libtest,
+};
+
+pub const NEXTEST: Runner = Runner {
+    recognise: |program, words| recognise(program, words, &["nextest", "run"]),
+    ask_for_report: |_, _| {},
+    read_report: read_nextest,
+    ..TEST
+};
+
+const WITH_VALUE: &str = "-p --package --test --bin --example --bench --features -F \
+    --manifest-path --exclude --target --target-dir --profile --cargo-profile -P -j --jobs --skip \
+    --test-threads --color --format -E --filterset --filter-expr --run-ignored --retries \
+    --partition --config --success-output --failure-output --status-level --final-status-level \
+    --no-tests --message-format --max-fail --config-file --show-progress";
+
+/// Each test file, and the places where it is compiled.
+type Homes<'a> = BTreeMap<&'a str, Vec<Home>>;
+
+fn recognise(program: &str, words: &[String], subcommand: &[&str]) -> Option<usize> {
+    // A toolchain such as `+nightly` may come first.
+    let start = usize::from(words.first()?.starts_with('+'));
+    let end = start + subcommand.len();
+    if program != "cargo" || words.get(start..end)? != subcommand {
+        return None;
+    }
+    Some(1 + end)
+}
+
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
+    let arguments = Arguments::read(words.iter().filter(|word| *word != "--"), WITH_VALUE);
+    let written_sets = arguments.values("-E --filterset --filter-expr");
+    if arguments.positional.is_empty() && written_sets.is_empty() && !arguments.has("--test") {
+        return Selection::Everything;
+    }
+    let only_cargo_knows = Selection::Unknown("only Cargo can tell what it selects".to_owned());
+    if arguments.has("--doc") {
+        return only_cargo_knows;
+    }
+    let Some(scope) = Scope::read(suite, folder, &arguments) else {
+        return only_cargo_knows;
+    };
+    let Some(filtersets) = Filtersets::parse(&written_sets) else {
+        return only_cargo_knows;
+    };
+
+    let mut homes = Homes::new();
+    for path in suite.test_files(&scope.root, |language| language == Language::Rust) {
+        homes.insert(path, Home::of(suite, path));
+    }
+    for name in arguments.values("--test") {
+        if !has_test_target(suite, &scope.root, name) {
+            return missing_test_target(name, &scope.root, &homes);
+        }
+    }
+    for places in homes.values_mut() {
+        places.retain(|home| scope.contains(home));
+    }
+    homes.retain(|_, places| !places.is_empty());
+    if !homes.is_empty() && !filtersets.are_understood() {
+        let reason = "its filterset uses a predicate that only nextest can work out";
+        return Selection::Unknown(reason.to_owned());
+    }
+
+    let filter = Filter::new(&arguments, filtersets);
+    let first_filter = arguments.positional.first().or(written_sets.first());
+    collect(
+        suite,
+        &scope.root,
+        &homes,
+        &filter,
+        first_filter.unwrap_or(&""),
+    )
+}
+
+fn rust_files<'a>(suite: &'a Suite, root: &str) -> impl Iterator<Item = &'a String> {
+    suite
+        .snapshot
+        .files
+        .under(root)
+        .iter()
+        .filter(|path| path.ends_with(".rs"))
+}
+
+fn has_test_target(suite: &Suite, root: &str, name: &str) -> bool {
+    let name = Wildcard::new(name);
+    rust_files(suite, root)
+        .flat_map(|path| Home::of(suite, path))
+        .any(|home| home.target.kind == Kind::Test && name.matches(&home.target.name))
+}
+
+fn missing_test_target(name: &str, root: &str, homes: &Homes) -> Selection {
+    let targets = homes
+        .values()
+        .flatten()
+        .map(|home| home.target.name.as_str());
+    Selection::Empty(Emptiness {
+        reason: format!("there is no test target `{name}`"),
+        nearest: words::nearest(name, targets).map(str::to_owned),
+        missing_file: paths::join(root, &format!("tests/{name}.rs")),
+    })
+}
+
+/// The arguments that choose among the tests of the targets that are built.
+struct Filter<'a> {
+    names: Vec<&'a str>,
+    skipped_names: Vec<&'a str>,
+    is_exact: bool,
+    filtersets: Filtersets,
+    ignored: Ignored,
+}
+
+/// What happens to tests that are marked `#[ignore]`.
+#[derive(PartialEq)]
+enum Ignored {
+    Skipped,
+    Included,
+    Only,
+}
+
+impl<'a> Filter<'a> {
+    fn new(arguments: &Arguments<'a>, filtersets: Filtersets) -> Self {
+        let run_ignored = arguments.last("--run-ignored").unwrap_or_default();
+        let ignored =
+            if arguments.has("--ignored") || matches!(run_ignored, "only" | "ignored-only") {
+                Ignored::Only
+            } else if arguments.has("--include-ignored") || run_ignored == "all" {
+                Ignored::Included
+            } else {
+                Ignored::Skipped
+            };
+        Self {
+            names: arguments.positional.clone(),
+            skipped_names: arguments.values("--skip"),
+            is_exact: arguments.has("--exact"),
+            filtersets,
+            ignored,
+        }
+    }
+
+    fn admits(&self, home: &Home, test: &Test) -> bool {
+        if self.ignored == Ignored::Only && test.skip.is_none() {
+            return false;
+        }
+        let full_name = home.full_name(test);
+        let matches = |name: &&str| self.matches_name(name, &full_name, test);
+        (self.names.is_empty() || self.names.iter().any(matches))
+            && !self.skipped_names.iter().any(matches)
+            && self.filtersets.admit(home, &full_name)
+    }
+
+    fn matches_name(&self, name: &str, full_name: &str, test: &Test) -> bool {
+        // A macro such as rstest puts a test's cases in a module that is named after the test.
+        if test.cases == Cases::Unknown && name.starts_with(&format!("{full_name}::")) {
+            return true;
+        }
+        if self.is_exact {
+            full_name == name
+        } else {
+            full_name.contains(name)
+        }
+    }
+}
+
+/// `first_filter` is the one that is quoted if nothing matches.
+fn collect(
+    suite: &Suite,
+    root: &str,
+    homes: &Homes,
+    filter: &Filter,
+    first_filter: &str,
+) -> Selection {
+    let paths: Vec<&str> = homes.keys().copied().collect();
+    let files = suite.parse(&paths);
+    let mut found = tests_where(&files, |path, test| {
+        homes[path].iter().any(|home| filter.admits(home, test))
+    });
+    if found.is_empty() {
+        let may_be_hidden = if first_filter.is_empty() {
+            files.is_empty() || has_unknown_names(&files)
+        } else {
+            may_hide(suite, root, &files, first_filter)
+        };
+        return nothing_matches(first_filter, &files, may_be_hidden);
+    }
+    if filter.ignored != Ignored::Skipped {
+        for each in &mut found {
+            each.test.skip = None;
+        }
+    }
+    let mut idle = Vec::new();
+    for name in &filter.names {
+        let is_used = found.iter().any(|each| {
+            let mut places = homes[each.path.as_str()].iter();
+            places.any(|home| filter.matches_name(name, &home.full_name(&each.test), &each.test))
+        });
+        if !is_used && !may_hide(suite, root, &files, name) {
+            idle.push((*name).to_owned());
+        }
+    }
+    Selection::Tests { found, idle }
+}
+
+/// Whether `filter` may match a test whose name cannot be read from the source.
+fn may_hide(suite: &Suite, root: &str, files: &[Parsed], filter: &str) -> bool {
+    let item = filter
+        .rsplit("::")
+        .find(|part| !part.is_empty())
+        .unwrap_or(filter);
+    for path in rust_files(suite, root) {
+        let Ok(text) = suite.snapshot.load(path) else {
+            continue;
+        };
+        // A documentation test is named after its item, and `#[path]` moves a module.
+        let source = text.as_str();
+        if (source.contains("/// ```") || source.contains("#[path")) && source.contains(item) {
+            return true;
+        }
+    }
+    for file in files {
+        if !has_unknown_names(std::slice::from_ref(file)) {
+            continue;
+        }
+        // Macros build names from words in the file, or number them `case_1`, `case_2` and so on.
+        let (path, _) = file;
+        let has_item = suite
+            .snapshot
+            .load(path)
+            .is_ok_and(|text| text.as_str().contains(item));
+        if has_item || item.starts_with("case") {
+            return true;
+        }
+    }
+    false
+}

@@ -1,0 +1,218 @@
+//! `go test`: package patterns, `-run` and `-skip`.
+
+mod output;
+mod packages;
+
+use regex::Regex;
+
+pub use self::packages::import_path;
+use self::packages::{Packages, is_built};
+use super::Runner;
+use super::arguments::{Arguments, alternatives, is_option, split_outside_brackets};
+use crate::code::{Cases, Language, Test};
+use crate::proof::selection::{Parsed, nothing_matches, tests_where};
+use crate::proof::{Emptiness, FoundTest, Selection, Suite};
+use crate::text::pattern;
+
+pub const RUNNER: Runner = Runner {
+    recognise,
+    select,
+    is_more_than_a_test: |words, index| {
+        is_option(&words[index], "-exec --exec -toolexec --toolexec -o")
+    },
+    ask_for_report: |words, _| {
+        words.retain(|word| word != "-json");
+        words.insert(0, "-v".to_owned());
+    },
+    read_report: output::read_report,
+};
+
+const WITH_VALUE: &str = "-run --run -skip --skip -count -timeout -tags -bench -benchtime -cpu \
+    -parallel -coverprofile -covermode -coverpkg -ldflags -gcflags -mod -shuffle -fuzz -fuzztime \
+    -p -vet -list -outputdir -cpuprofile -memprofile -modfile";
+
+fn recognise(program: &str, words: &[String]) -> Option<usize> {
+    match (program, words.first()?.as_str()) {
+        ("go", "test") => Some(2),
+        _ => None,
+    }
+}
+
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
+    // What follows `-args` is for the test binary.
+    let arguments = Arguments::read(words.iter().take_while(|word| *word != "-args"), WITH_VALUE);
+    let mut patterns = arguments.positional.clone();
+    if patterns.is_empty() {
+        patterns.push(".");
+    }
+    let test_files = suite.test_files("", |language| language == Language::Go);
+    let mut scope = Vec::new();
+    for written in &patterns {
+        match Packages::read(suite, folder, written, &test_files) {
+            Ok(packages) => scope.push(packages),
+            Err(selection) => return selection,
+        }
+    }
+    let run = match arguments.last("-run --run") {
+        None | Some("." | ".*") => "",
+        Some(run) => run,
+    };
+    if run.is_empty() && !patterns.iter().any(|written| written.ends_with("_test.go")) {
+        return Selection::Everything;
+    }
+    match Filter::read(run, &arguments) {
+        Some(filter) if !arguments.has("-bench -fuzz") => collect(suite, &scope, &filter),
+        _ => Selection::Unknown("only go test can tell what it selects".to_owned()),
+    }
+}
+
+fn collect(suite: &Suite, scope: &[Packages], filter: &Filter) -> Selection {
+    let mut paths: Vec<&str> = Vec::new();
+    for packages in scope {
+        paths.extend(&packages.files);
+    }
+    paths.sort_unstable();
+    paths.dedup();
+    let mut likely = Vec::new();
+    for path in &paths {
+        let text = suite.snapshot.load(path).unwrap_or_default();
+        if is_built(text.as_str(), &filter.tags) && filter.may_admit_file(text.as_str()) {
+            likely.push(*path);
+        }
+    }
+    let found = tests_where(&suite.parse(&likely), |_, test| filter.admits(test));
+    if found.is_empty() {
+        return explain_no_match(&suite.parse(&paths), filter);
+    }
+    let idle = idle_parts(scope, filter, &found);
+    Selection::Tests { found, idle }
+}
+
+fn explain_no_match(files: &[Parsed], filter: &Filter) -> Selection {
+    // With nothing skipped, only a build constraint can have kept out a test that matches.
+    if filter.skipped.is_empty()
+        && let Some(unbuilt) = tests_where(files, |_, test| filter.admits(test)).first()
+    {
+        return Selection::Empty(Emptiness {
+            reason: format!("{} is built only with other `-tags`", unbuilt.path),
+            nearest: None,
+            missing_file: None,
+        });
+    }
+    nothing_matches(filter.run, files, false)
+}
+
+/// The alternatives of `-run`, and the package patterns, that select nothing.
+fn idle_parts(scope: &[Packages], filter: &Filter, found: &[FoundTest]) -> Vec<String> {
+    let mut idle = Vec::new();
+    for pattern in &filter.wanted {
+        if !found.iter().any(|each| pattern.matches(&each.test)) {
+            idle.push(pattern.written.clone());
+        }
+    }
+    for packages in scope {
+        let is_used = found
+            .iter()
+            .any(|each| packages.files.contains(&each.path.as_str()));
+        if !is_used && !packages.files.is_empty() {
+            idle.push(packages.written.to_owned());
+        }
+    }
+    idle
+}
+
+struct Filter<'a> {
+    /// The value of `-run` as written.
+    run: &'a str,
+    wanted: Vec<NamePattern>,
+    skipped: Vec<NamePattern>,
+    tags: Vec<&'a str>,
+}
+
+impl<'a> Filter<'a> {
+    /// Returns `None` if a regular expression cannot be compiled.
+    fn read(run: &'a str, arguments: &Arguments<'a>) -> Option<Self> {
+        let skipped = match arguments.last("-skip --skip") {
+            Some(skip) => NamePattern::read_alternatives(skip)?,
+            None => Vec::new(),
+        };
+        let tags = arguments.last("-tags").unwrap_or_default();
+        Some(Self {
+            run,
+            wanted: NamePattern::read_alternatives(run)?,
+            skipped,
+            tags: tags.split([',', ' ']).collect(),
+        })
+    }
+
+    /// A text search that rules out files without parsing them.
+    fn may_admit_file(&self, source: &str) -> bool {
+        let function = pattern!(r"(?m)^func (?<receiver>\([^)]*\) )?(?<name>[A-Za-z0-9_]+)");
+        for found in function.captures_iter(source) {
+            let name = &found["name"];
+            let is_suite_method = found.name("receiver").is_some() && name.starts_with("Test");
+            if is_suite_method
+                || self
+                    .wanted
+                    .iter()
+                    .any(|pattern| pattern.test.is_match(name))
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn admits(&self, test: &Test) -> bool {
+        // Skipping only some subtests leaves the test itself selected.
+        let skips = |pattern: &NamePattern| pattern.subtests.is_empty() && pattern.matches(test);
+        self.wanted.iter().any(|pattern| pattern.matches(test)) && !self.skipped.iter().any(skips)
+    }
+}
+
+/// One alternative of `-run` or `-skip`, such as `TestLogin/retries`.
+struct NamePattern {
+    written: String,
+    test: Regex,
+    /// One expression for each level of subtests.
+    subtests: Vec<Regex>,
+}
+
+impl NamePattern {
+    fn read_alternatives(text: &str) -> Option<Vec<Self>> {
+        alternatives(text).into_iter().map(Self::read).collect()
+    }
+
+    fn read(written: String) -> Option<Self> {
+        let mut levels = Vec::new();
+        for level in split_outside_brackets(&written, '/') {
+            // Go turns the spaces in a subtest's name into underscores.
+            levels.push(Regex::new(&level.replace(' ', "_")).ok()?);
+        }
+        let mut levels = levels.into_iter();
+        Some(Self {
+            written,
+            test: levels.next()?,
+            subtests: levels.collect(),
+        })
+    }
+
+    fn matches(&self, test: &Test) -> bool {
+        let subtest = self.subtests.first();
+        // A suite's methods run as subtests of a function that is usually named after the suite.
+        if let [suite, method] = &test.names[..] {
+            let function = format!("Test{}", suite.trim_start_matches("Test"));
+            return self.test.is_match(&function)
+                && subtest.is_none_or(|subtest| subtest.is_match(method));
+        }
+        if !self.test.is_match(test.own_name()) {
+            return false;
+        }
+        match (subtest, &test.cases) {
+            (Some(subtest), Cases::Known(cases)) => {
+                cases.iter().any(|case| subtest.is_match(&case.id))
+            }
+            _ => true,
+        }
+    }
+}

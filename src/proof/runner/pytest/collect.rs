@@ -1,0 +1,143 @@
+//! Finds the tests that pytest's targets and filters select, and the parts that select nothing.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::filter::Filter;
+use super::target::Target;
+use crate::code::Language;
+use crate::proof::runner::pytest_config::Config;
+use crate::proof::selection::{Parsed, has_unknown_names, nothing_matches, tests_where};
+use crate::proof::{FoundTest, Selection, Suite};
+use crate::repo::paths;
+use crate::text::pattern;
+
+/// Up to this many files are parsed without a text search first.
+const FEW_FILES: usize = 3;
+
+pub fn collect(suite: &Suite, targets: &[Target], filter: &Filter, config: &Config) -> Selection {
+    let mut scope: Vec<&str> = Vec::new();
+    for target in targets {
+        scope.extend(&target.files);
+    }
+    scope.sort_unstable();
+    scope.dedup();
+    let collector = Collector {
+        suite,
+        filter,
+        config,
+        scope,
+    };
+
+    let mut idle = Vec::new();
+    for target in targets.iter().filter(|target| !target.is_folder) {
+        let files = suite.parse(&target.files);
+        let covered = tests_where(&files, |path, test| target.covers(path, test));
+        if covered.is_empty() && !target.names.is_empty() {
+            let name = target.written.split_once("::").map_or("", |(_, name)| name);
+            return nothing_matches(name, &files, collector.may_hide_tests(&files));
+        }
+        let is_used = covered
+            .iter()
+            .any(|each| filter.admits(&each.path, &each.test));
+        if !is_used && !collector.may_hide_matches(&files) {
+            idle.push(target.written.clone());
+        }
+    }
+
+    let found = tests_where(&collector.parse_likely_files(), |path, test| {
+        targets.iter().any(|target| target.covers(path, test)) && filter.admits(path, test)
+    });
+    if found.is_empty() {
+        let files = suite.parse(&collector.scope);
+        return nothing_matches(filter.written, &files, collector.may_hide_matches(&files));
+    }
+    idle.extend(collector.idle_keywords(&found));
+    Selection::Tests { found, idle }
+}
+
+struct Collector<'a> {
+    suite: &'a Suite,
+    filter: &'a Filter<'a>,
+    config: &'a Config,
+    /// The files of all the targets.
+    scope: Vec<&'a str>,
+}
+
+impl<'a> Collector<'a> {
+    fn parse_likely_files(&self) -> Vec<Parsed<'a>> {
+        if self.scope.len() <= FEW_FILES {
+            return self.suite.parse(&self.scope);
+        }
+        let likely: Vec<&str> = self
+            .scope
+            .par_iter()
+            .copied()
+            .filter(|path| self.may_match(path))
+            .collect();
+        self.suite.parse(&likely)
+    }
+
+    fn may_match(&self, path: &str) -> bool {
+        let source = self.suite.snapshot.load(path).unwrap_or_default();
+        self.filter.may_admit_file(path, source.as_str())
+    }
+
+    /// The terms of `-k` that none of the selected tests has.
+    fn idle_keywords(&self, found: &[FoundTest]) -> Vec<String> {
+        let Some(keyword) = &self.filter.keyword else {
+            return Vec::new();
+        };
+        let mut idle = Vec::new();
+        for term in keyword.wanted_terms() {
+            let is_used = found.iter().any(|each| {
+                self.filter
+                    .admits_with_keyword(&each.path, &each.test, term)
+            });
+            if !is_used {
+                idle.push(term.to_owned());
+            }
+        }
+        if idle.is_empty() || self.may_hide_matches(&self.suite.parse(&self.scope)) {
+            return Vec::new();
+        }
+        idle
+    }
+
+    /// Whether these files may have tests that their outlines do not show.
+    fn may_hide_tests(&self, files: &[Parsed]) -> bool {
+        self.config.renames_tests
+            || files.iter().any(|(path, outline)| {
+                outline.is_open_ended || !Language::Python.may_hold_tests(path, "")
+            })
+    }
+
+    /// Whether the filter may match a test, a case or a mark that exists only at run time.
+    fn may_hide_matches(&self, files: &[Parsed]) -> bool {
+        self.may_hide_tests(files)
+            || (self.filter.keyword.is_some() && has_unknown_names(files))
+            || self.has_collection_hook(files)
+    }
+
+    /// Whether a `conftest.py` above these files adds tests, cases or marks.
+    fn has_collection_hook(&self, files: &[Parsed]) -> bool {
+        let hook = pattern!(
+            r"(?x) add_marker | pytest_generate_tests | pytest_collect_file | pytest_pycollect
+                | fixture\([^)]*params"
+        );
+        let folders: BTreeSet<&str> = files
+            .iter()
+            .flat_map(|(path, _)| paths::folders(path))
+            .collect();
+        for folder in folders {
+            if let Some(path) = paths::join(folder, "conftest.py")
+                && let Ok(text) = self.suite.snapshot.text(&path)
+                && hook.is_match(text.as_str())
+            {
+                return true;
+            }
+        }
+        false
+    }
+}

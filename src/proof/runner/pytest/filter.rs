@@ -1,0 +1,142 @@
+//! pytest's `-k`, `-m` and `--deselect`, which narrow down the tests that were collected.
+
+use crate::code::{Cases, Test, Variant};
+use crate::proof::Selection;
+use crate::proof::expression::Expression;
+use crate::proof::runner::arguments::Arguments;
+use crate::text::{pattern, words};
+
+pub struct Filter<'a> {
+    /// The `-k` or else the `-m` expression as written, for messages.
+    pub written: &'a str,
+    pub keyword: Option<Expression>,
+    marker: Option<Expression>,
+    deselected: Vec<&'a str>,
+    /// The folder from which node IDs start.
+    root: &'a str,
+}
+
+impl<'a> Filter<'a> {
+    pub fn read(arguments: &Arguments<'a>, root: &'a str) -> Result<Self, Selection> {
+        let keyword = arguments.last("-k");
+        let marker = arguments.last("-m");
+        Ok(Self {
+            written: keyword.or(marker).unwrap_or_default(),
+            keyword: parse_expression(keyword.unwrap_or_default())?,
+            marker: parse_expression(marker.unwrap_or_default())?,
+            deselected: arguments.values("--deselect"),
+            root,
+        })
+    }
+
+    fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        self.keyword.iter().chain(&self.marker)
+    }
+
+    /// Whether a test must match some term to pass, as with `a or b` and unlike `not a`.
+    pub fn asks_for_something(&self) -> bool {
+        self.expressions()
+            .any(|expression| !expression.holds(&|_| false))
+    }
+
+    /// A text search that rules out files without parsing them.
+    pub fn may_admit_file(&self, path: &str, source: &str) -> bool {
+        let text = format!("{path}\n{source}").to_lowercase();
+        self.expressions()
+            .all(|expression| expression.may_hold(&|term| has_words_of(term, &text)))
+    }
+
+    pub fn admits(&self, path: &str, test: &Test) -> bool {
+        self.items(path, test).any(|item| self.admits_item(&item))
+    }
+
+    /// Whether the test is admitted, and has `term` among its keywords too.
+    pub fn admits_with_keyword(&self, path: &str, test: &Test, term: &str) -> bool {
+        self.items(path, test)
+            .any(|item| item.has_keyword(term) && self.admits_item(&item))
+    }
+
+    fn items<'t>(&self, path: &'t str, test: &'t Test) -> impl Iterator<Item = Item<'t>> {
+        let path = path
+            .strip_prefix(self.root)
+            .unwrap_or(path)
+            .trim_start_matches('/');
+        let cases = match &test.cases {
+            Cases::Known(cases) if !cases.is_empty() => cases.iter().map(Some).collect(),
+            _ => vec![None],
+        };
+        cases.into_iter().map(move |case| Item { path, test, case })
+    }
+
+    fn admits_item(&self, item: &Item) -> bool {
+        if let Some(keyword) = &self.keyword
+            && !keyword.holds(&|term| item.has_keyword(term))
+        {
+            return false;
+        }
+        if let Some(marker) = &self.marker
+            && !marker.holds(&|term| item.marks().any(|mark| mark == term))
+        {
+            return false;
+        }
+        !self
+            .deselected
+            .iter()
+            .any(|prefix| item.node_id().starts_with(prefix.trim_start_matches("./")))
+    }
+}
+
+fn parse_expression(text: &str) -> Result<Option<Expression>, Selection> {
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
+    let Some(expression) = Expression::parse(text, pattern!(r"[()]|[^()\s]+")) else {
+        let shown = words::shorten(text, 60);
+        return Err(Selection::Unknown(format!(
+            "the filter `{shown}` cannot be read"
+        )));
+    };
+    Ok(Some(expression))
+}
+
+/// Digits at the end of a word are not looked for, because pytest may have added them to an ID.
+fn has_words_of(term: &str, lowercase_text: &str) -> bool {
+    words::split(term)
+        .all(|word| lowercase_text.contains(word.to_lowercase().trim_end_matches(char::is_numeric)))
+}
+
+/// What pytest filters: a plain test, or one case of a parametrized test.
+struct Item<'a> {
+    /// From pytest's root folder.
+    path: &'a str,
+    test: &'a Test,
+    case: Option<&'a Variant>,
+}
+
+impl Item<'_> {
+    fn with_case_id(&self, name: &str) -> String {
+        match self.case {
+            Some(case) => format!("{name}[{}]", case.id),
+            None => name.to_owned(),
+        }
+    }
+
+    fn node_id(&self) -> String {
+        format!("{}::{}", self.path, self.with_case_id(&self.test.name()))
+    }
+
+    fn marks(&self) -> impl Iterator<Item = &str> {
+        let of_case = self.case.iter().flat_map(|case| &case.marks);
+        self.test.marks.iter().chain(of_case).map(String::as_str)
+    }
+
+    /// `-k` looks inside the names of folders, the file, classes, the function and its marks.
+    fn has_keyword(&self, term: &str) -> bool {
+        let term = term.to_lowercase();
+        let has_term = |name: &str| name.to_lowercase().contains(&term);
+        self.path.split('/').any(has_term)
+            || self.test.names.iter().any(|name| has_term(name))
+            || has_term(&self.with_case_id(self.test.own_name()))
+            || self.marks().any(has_term)
+    }
+}
