@@ -1,4 +1,5 @@
-//! Seeded property tests of the parsers and the line arithmetic. `docs/architecture.md` says how to fuzz with them.
+//! Seeded property tests of the parsers and the line arithmetic.
+//! `docs/architecture.md` says how to fuzz with them.
 
 mod inputs;
 mod parsers;

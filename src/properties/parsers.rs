@@ -1,4 +1,4 @@
-//! Any text gives no panic, and every span lies on character boundaries within its file.
+//! No text makes a parser panic, and every span lies on character boundaries within its file.
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
@@ -8,7 +8,8 @@ use proptest::sample::select;
 
 use super::inputs::*;
 use crate::code::{self, Outline, Scanner};
-use crate::proof::{Command, Suite, junit};
+use crate::proof::junit::{self, Case, Outcome};
+use crate::proof::{Command, Suite};
 use crate::repo::{Cache, Repo, Snapshot};
 use crate::spec::ids::Grammar;
 use crate::spec::{self, Citation, Document, Offer, Snippet};
@@ -34,7 +35,7 @@ const SOURCES: [&str; 7] = [
     "ATest.java",
     "a.sh",
 ];
-const SOUND_LOCK: &str = include_str!("../../tests/fixtures/lock-v1");
+const VALID_LOCK: &str = include_str!("../../tests/fixtures/lock-v1");
 
 /// A folder with a test in each language, for commands to select from.
 static PROJECT: LazyLock<Arc<Snapshot>> = LazyLock::new(|| {
@@ -49,94 +50,118 @@ static PROJECT: LazyLock<Arc<Snapshot>> = LazyLock::new(|| {
 static NO_CACHE: LazyLock<Cache> = LazyLock::new(|| Cache::open(None));
 
 #[track_caller]
-fn assert_within<'s>(text: &Text, spans: impl IntoIterator<Item = &'s Range<usize>>) {
-    for span in spans {
-        assert!(
-            text.as_str().get(span.clone()).is_some(),
-            "{span:?} is no span of {:?}",
-            text.as_str()
-        );
-    }
+fn assert_within(text: &Text, span: &Range<usize>) {
+    let source = text.as_str();
+    assert!(
+        source.get(span.clone()).is_some(),
+        "{span:?} is no span of {source:?}"
+    );
+}
+
+#[track_caller]
+fn assert_number_at(text: &Text, span: &Range<usize>) {
+    let written = &text.as_str()[span.clone()];
+    assert!(written.parse::<u32>().is_ok(), "{span:?} is no number");
 }
 
 fn assert_citations_within(text: &Text, citations: &[Citation]) {
     for citation in citations {
-        assert_within(text, [&citation.span, &citation.file.span]);
+        assert_within(text, &citation.span);
+        assert_within(text, &citation.file.span);
         assert!(1 <= citation.lines.start && citation.lines.start <= citation.lines.end);
-        for number in citation
-            .numbers
-            .iter()
-            .flat_map(|numbers| numbers.end.iter().chain([&numbers.start]))
-        {
-            assert!(
-                text.as_str()[number.clone()].parse::<u32>().is_ok(),
-                "{number:?} is no number"
-            );
+        for numbers in &citation.numbers {
+            assert_number_at(text, &numbers.start);
+            if let Some(end) = &numbers.end {
+                assert_number_at(text, end);
+            }
         }
+    }
+}
+
+fn assert_offer_within(text: &Text, offer: &Offer) {
+    for snippet in offer.snippets.iter().chain(&offer.files) {
+        assert_within(text, &snippet.span);
+    }
+    for pin in &offer.pins {
+        assert_within(text, &pin.span);
     }
 }
 
 fn assert_document_within(document: &Document) {
     let text = &document.text;
-    let assert_offer = |offer: &Offer| {
-        assert_within(
-            text,
-            offer
-                .snippets
-                .iter()
-                .chain(&offer.files)
-                .map(|snippet| &snippet.span),
-        );
-        assert_within(text, offer.pins.iter().map(|pin| &pin.span));
-    };
     for criterion in &document.criteria {
-        assert_within(text, [&criterion.span, &criterion.lead]);
-        assert_offer(&criterion.offer);
+        assert_within(text, &criterion.span);
+        assert_within(text, &criterion.lead);
+        assert_offer_within(text, &criterion.offer);
     }
     for phase in &document.phases {
-        assert_within(
-            text,
-            phase
-                .dependencies
-                .iter()
-                .map(|each| &each.span)
-                .chain([&phase.heading]),
-        );
-        assert_within(text, phase.produces.iter().map(|gate| &gate.span));
+        assert_within(text, &phase.heading);
+        for dependency in &phase.dependencies {
+            assert_within(text, &dependency.span);
+        }
+        for gate in &phase.produces {
+            assert_within(text, &gate.span);
+        }
     }
     for item in document.plan.iter().flat_map(|plan| &plan.items) {
-        assert_within(
-            text,
-            item.ids
-                .iter()
-                .map(|mention| &mention.span)
-                .chain([&item.span]),
-        );
-        assert_offer(&item.offer);
+        assert_within(text, &item.span);
+        for mention in &item.ids {
+            assert_within(text, &mention.span);
+        }
+        assert_offer_within(text, &item.offer);
     }
     for row in &document.evidence {
-        assert_within(
-            text,
-            row.subjects
-                .iter()
-                .chain(row.gaps.iter().map(|gap| &gap.span))
-                .chain([&row.span]),
-        );
+        assert_within(text, &row.span);
+        for subject in &row.subjects {
+            assert_within(text, subject);
+        }
+        for gap in &row.gaps {
+            assert_within(text, &gap.span);
+        }
     }
-    assert_within(text, document.gates.iter().map(|gate| &gate.span));
-    assert_within(text, document.arrows.iter().map(|arrow| &arrow.span));
-    assert_within(text, document.faults.iter().map(|fault| &fault.span));
+    for gate in &document.gates {
+        assert_within(text, &gate.span);
+    }
+    for arrow in &document.arrows {
+        assert_within(text, &arrow.span);
+    }
+    for fault in &document.faults {
+        assert_within(text, &fault.span);
+    }
     assert_citations_within(text, &document.citations);
 }
 
+fn assert_failures_read_back(cases: &[Case]) {
+    let read_back = junit::parse(&junit::write("suite", cases)).unwrap();
+    assert_eq!(read_back.len(), cases.len());
+    for (read, written) in read_back.iter().zip(cases) {
+        assert_eq!(read.outcome.is_bad(), written.outcome.is_bad());
+    }
+}
+
 fn markdown() -> impl Strategy<Value = String> {
-    prop_oneof![
-        soup(MARKDOWN),
-        damaged(
-            include_str!("../../tests/fixtures/every-shape.md"),
-            MARKDOWN
-        )
-    ]
+    let valid = include_str!("../../tests/fixtures/every-shape.md");
+    prop_oneof![random_text(MARKDOWN), damaged(valid, MARKDOWN)]
+}
+
+/// The name of a test runner, and up to sixty random characters after it.
+fn command_line() -> impl Strategy<Value = String> {
+    // The list of pieces starts with the nine runners.
+    let runners: Vec<&str> = COMMANDS.split('¦').take(9).collect();
+    (select(runners), random_text(COMMANDS), 0..60usize).prop_map(|(runner, rest, length)| {
+        let line = runner.chars().chain(rest.chars().take(length)).collect();
+        Text::new(line).as_str().to_owned()
+    })
+}
+
+/// The bytes of a file that holds `text` after a byte order mark.
+fn encode(text: &str, is_utf16: bool) -> Vec<u8> {
+    let text = format!("\u{FEFF}{text}").replace('\0', "");
+    if is_utf16 {
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    } else {
+        text.into_bytes()
+    }
 }
 
 proptest! {
@@ -145,16 +170,19 @@ proptest! {
     // EC-FILES-7
     #[test]
     fn documents(source in markdown()) {
-        let (text, grammar) = (Arc::new(Text::new(source)), Grammar::new(["EC"]));
+        let text = Arc::new(Text::new(source));
+        let grammar = Grammar::new(["EC"]);
         let read = |path| spec::read(path, Arc::clone(&text), &grammar).unwrap();
         let mut documents = DOCUMENTS.map(read);
         spec::settle(&mut documents);
-        documents.iter().for_each(assert_document_within);
+        for document in &documents {
+            assert_document_within(document);
+        }
     }
 
     // EC-FILES-7
     #[test]
-    fn citations(source in soup(CITATIONS)) {
+    fn citations(source in random_text(CITATIONS)) {
         let text = Text::new(source);
         assert_citations_within(&text, &spec::citations(text.as_str()));
         assert_citations_within(&text, &code::citations("a.py", text.as_str()));
@@ -162,38 +190,52 @@ proptest! {
 
     // EC-FILES-7
     #[test]
-    fn sources(source in soup(CODE), path in select(&SOURCES[..])) {
-        static SCANNER: LazyLock<Scanner> = LazyLock::new(|| Scanner::new(["EC-A-1", "EC-1"].into_iter()));
+    fn sources(source in random_text(CODE), path in select(&SOURCES[..])) {
+        static SCANNER: LazyLock<Scanner> =
+            LazyLock::new(|| Scanner::new(["EC-A-1", "EC-1"].into_iter()));
         let text = Text::new(source);
         let outline = Outline::read(path, &text).unwrap();
-        assert_within(&text, outline.tests.iter().flat_map(|test| test.labels.iter().chain([&test.span])));
+        for test in &outline.tests {
+            assert_within(&text, &test.span);
+            for label in &test.labels {
+                assert_within(&text, label);
+            }
+        }
         let scan = SCANNER.scan(path, &text, &NO_CACHE).unwrap();
-        assert_within(&text, scan.mentions.iter().map(|each| &each.mention.span));
+        for found in &scan.mentions {
+            assert_within(&text, &found.mention.span);
+        }
         assert_citations_within(&text, &code::citations(path, text.as_str()));
     }
 
     // EC-FILES-7
     #[test]
-    fn commands(runner in select(COMMANDS.split('¦').take(9).collect::<Vec<_>>()), rest in soup(COMMANDS), most in 0..60usize) {
+    fn commands(code in command_line()) {
         static SUITE: LazyLock<Suite> = LazyLock::new(|| Suite::new(Arc::clone(&PROJECT)));
-        let code = Text::new(runner.chars().chain(rest.chars().take(most)).collect()).as_str().to_owned();
         let snippet = Snippet { code, span: 0..0, is_offered: true };
         let command = Command::read(&snippet, DOCUMENTS[0], &PROJECT.files, &[]).unwrap();
         for invocation in command.iter().flat_map(|command| &command.invocations) {
             let is_a_test_run = SUITE.select(invocation).is_some();
-            assert!(is_a_test_run || invocation.refusal(&[]).is_some(), "{} would be executed", invocation.key());
+            let is_refused = invocation.refusal(&[]).is_some();
+            assert!(is_a_test_run || is_refused, "{} would be executed", invocation.key());
         }
     }
 
     // EC-FILES-7
     #[test]
-    fn locks(source in damaged(SOUND_LOCK, LOCK)) {
+    fn locks(source in damaged(VALID_LOCK, LOCK)) {
         match Lock::parse(source.into_bytes()) {
-            Err(error) => assert!(error.to_string().starts_with("roadmap.lock") && error.to_string().contains("help:")),
+            Err(error) => {
+                let message = error.to_string();
+                assert!(message.starts_with("roadmap.lock") && message.contains("help:"));
+            }
             Ok(lock) => {
-                let text = Arc::new(Text::new("Retries are at `sync.py:9-11`, as in requests/api.py:5.".to_owned()));
+                let notes = "Retries are at `sync.py:9-11`, as in requests/api.py:5.";
+                let text = Arc::new(Text::new(notes.to_owned()));
+                let citations = spec::citations(text.as_str());
                 let versions = crate::track::Versions::default();
-                let verdicts = Tracker::new(&PROJECT, &lock, &versions).track("notes.md", &text, &spec::citations(text.as_str()), |_| true);
+                let tracker = Tracker::new(&PROJECT, &lock, &versions);
+                let verdicts = tracker.track("notes.md", &text, &citations, |_| true);
                 assert_eq!(verdicts.iter().flatten().count(), 2);
             }
         }
@@ -201,23 +243,25 @@ proptest! {
 
     // EC-FILES-7
     #[test]
-    fn results_read_back_as_written(source in soup(JUNIT)) {
-        for cases in [junit::parse(&source).ok(), Some(vec![junit::Case::new(source.clone(), source, junit::Outcome::Failed)])].into_iter().flatten() {
-            let outcomes = |cases: &[junit::Case]| cases.iter().map(|case| case.outcome.is_bad()).collect::<Vec<_>>();
-            assert_eq!(outcomes(&junit::parse(&junit::write("suite", &cases)).unwrap()), outcomes(&cases));
+    fn results_read_back_as_written(source in random_text(JUNIT)) {
+        if let Ok(cases) = junit::parse(&source) {
+            assert_failures_read_back(&cases);
         }
+        assert_failures_read_back(&[Case::new(source.clone(), source, Outcome::Failed)]);
     }
 
     // EC-FIX-2
     #[test]
-    fn an_edit_keeps_every_other_byte(before in soup(CITATIONS), after in soup(CITATIONS), is_utf16 in any::<bool>()) {
-        let save = |middle: &str| {
-            let text = format!("\u{FEFF}{before}{middle}{after}").replace('\0', "");
-            if is_utf16 { text.encode_utf16().flat_map(u16::to_le_bytes).collect() } else { text.into_bytes() }
-        };
-        let text = Text::from_bytes(save("⟦8⟧")).unwrap();
+    fn an_edit_keeps_every_other_byte(
+        before in random_text(CITATIONS),
+        after in random_text(CITATIONS),
+        is_utf16 in any::<bool>(),
+    ) {
+        let original = encode(&format!("{before}⟦8⟧{after}"), is_utf16);
+        let expected = encode(&format!("{before}13{after}"), is_utf16);
+        let text = Text::from_bytes(original.clone()).unwrap();
         let start = text.as_str().find("⟦8⟧").unwrap();
         let edit = Edit { span: start..start + "⟦8⟧".len(), replacement: "13".to_owned() };
-        assert_eq!(apply_edits(&save("⟦8⟧"), &text, &[edit]), Some(save("13")));
+        assert_eq!(apply_edits(&original, &text, &[edit]), Some(expected));
     }
 }
