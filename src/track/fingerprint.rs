@@ -5,70 +5,91 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::version::{Version, only};
+use crate::text::words;
 
 /// The most lines of context on each side.
-const CONTEXT: usize = 40;
+const MAX_CONTEXT_LINES: usize = 40;
+/// The base of the polynomial hash. It is part of the format of `roadmap.lock`.
 const BASE: u64 = 0x9E37_79B9_7F4A_7C15;
+/// How similar a line beside the pinned context must be to count as an edit of the pinned line.
+const SIMILAR_BESIDE_CONTEXT: f32 = 0.5;
+/// The same, for a line anywhere else in the file.
+const SIMILAR_ANYWHERE: f32 = 0.8;
 
-/// A run of lines, as its length and digest: `3:9f86d081884c7d65`.
+/// Some consecutive lines, stored as their count and digest: `3:9f86d081884c7d65`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Run {
+pub struct HashedLines {
     pub length: usize,
     pub digest: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    pub lines: Run,
-    /// The lines up to the nearest one that is unique in the file, on each side.
-    pub above: Option<Run>,
-    pub below: Option<Run>,
-    /// How often the lines stood in their file.
-    pub twins: usize,
+    pub lines: HashedLines,
+    /// The context on each side: the lines as far as the nearest one that is unique in the file.
+    pub above: Option<HashedLines>,
+    pub below: Option<HashedLines>,
+    /// How many times the file had these lines.
+    #[serde(rename = "twins")]
+    pub occurrences: usize,
+    /// See [`Version::is_distinctive`].
     pub distinctive: bool,
 }
 
-pub enum Match {
+pub enum FingerprintMatch {
     Certain(Range<usize>),
+    /// The same text is here, but it may be another copy.
     Probable(Range<usize>),
     Edited(Range<usize>),
     Absent,
 }
 
-impl From<Run> for String {
-    fn from(run: Run) -> Self {
-        format!("{}:{:016x}", run.length, run.digest)
+impl FingerprintMatch {
+    pub fn lines(self) -> Option<Range<usize>> {
+        match self {
+            Self::Certain(lines) | Self::Probable(lines) | Self::Edited(lines) => Some(lines),
+            Self::Absent => None,
+        }
     }
 }
 
-impl TryFrom<String> for Run {
+impl From<HashedLines> for String {
+    fn from(lines: HashedLines) -> Self {
+        format!("{}:{:016x}", lines.length, lines.digest)
+    }
+}
+
+impl TryFrom<String> for HashedLines {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let parts = text.split_once(':').and_then(|(length, digest)| {
-            length
-                .parse::<u32>()
-                .ok()
-                .zip(u64::from_str_radix(digest, 16).ok())
-        });
-        parts
-            .filter(|(length, _)| *length > 0)
-            .map(|(length, digest)| Self {
-                length: length as usize,
-                digest,
-            })
-            .ok_or_else(|| format!("`{text}` is no digest"))
+        if let Some((length, digest)) = text.split_once(':')
+            && let Ok(length) = length.parse::<u32>()
+            && let Ok(digest) = u64::from_str_radix(digest, 16)
+            && length > 0
+        {
+            let length = length as usize;
+            return Ok(Self { length, digest });
+        }
+        Err(format!("`{text}` is no digest"))
     }
 }
 
-/// A polynomial hash, so that it can be rolled along a file.
+/// A polynomial hash of line keys, which can be rolled along a file one line at a time.
 pub fn digest(keys: &[u64]) -> u64 {
-    keys.iter()
-        .fold(0, |sum, &key| sum.wrapping_mul(BASE).wrapping_add(key))
+    let mut sum = 0;
+    for &key in keys {
+        sum = append(sum, key);
+    }
+    sum
 }
 
-impl Run {
+fn append(digest: u64, key: u64) -> u64 {
+    digest.wrapping_mul(BASE).wrapping_add(key)
+}
+
+impl HashedLines {
     fn of(version: &Version, lines: Range<usize>) -> Self {
         Self {
             length: lines.len(),
@@ -76,134 +97,155 @@ impl Run {
         }
     }
 
+    /// Each index at which these lines begin.
     fn positions(self, version: &Version) -> Vec<usize> {
-        let Some(first) = version.keys().get(..self.length) else {
-            return Vec::new();
+        let keys = version.keys();
+        let mut positions = Vec::new();
+        let Some(first_window) = keys.get(..self.length) else {
+            return positions;
         };
+        let mut sum = digest(first_window);
+        if sum == self.digest {
+            positions.push(0);
+        }
         let leaving_weight = BASE.wrapping_pow(self.length as u32);
-        let rolled = version
-            .keys()
-            .iter()
-            .zip(&version.keys()[self.length..])
-            .scan(digest(first), |sum, (&leaving, &entering)| {
-                *sum = sum
-                    .wrapping_mul(BASE)
-                    .wrapping_add(entering)
-                    .wrapping_sub(leaving.wrapping_mul(leaving_weight));
-                Some(*sum)
-            });
-        std::iter::once(digest(first))
-            .chain(rolled)
-            .enumerate()
-            .filter(|(_, sum)| *sum == self.digest)
-            .map(|(index, _)| index)
-            .collect()
+        for (index, (&leaving, &entering)) in keys.iter().zip(&keys[self.length..]).enumerate() {
+            sum = append(sum, entering).wrapping_sub(leaving.wrapping_mul(leaving_weight));
+            if sum == self.digest {
+                positions.push(index + 1);
+            }
+        }
+        positions
     }
 
-    fn is_at(self, version: &Version, start: Option<usize>) -> bool {
-        start
-            .and_then(|start| version.keys().get(start..start + self.length))
-            .is_some_and(|keys| digest(keys) == self.digest)
+    fn starts_at(self, version: &Version, start: usize) -> bool {
+        let keys = version.keys().get(start..start + self.length);
+        keys.is_some_and(|keys| digest(keys) == self.digest)
+    }
+
+    fn ends_at(self, version: &Version, end: usize) -> bool {
+        end >= self.length && self.starts_at(version, end - self.length)
     }
 }
 
 impl Fingerprint {
     pub fn take(version: &Version, lines: Range<usize>) -> Self {
-        let above = (0..lines.start)
+        let landmark_above = (0..lines.start)
             .rev()
-            .take(CONTEXT)
+            .take(MAX_CONTEXT_LINES)
             .find(|&line| version.is_landmark(line));
-        let below = (lines.end..version.length())
-            .take(CONTEXT)
+        let landmark_below = (lines.end..version.length())
+            .take(MAX_CONTEXT_LINES)
             .find(|&line| version.is_landmark(line));
         Self {
-            lines: Run::of(version, lines.clone()),
-            above: above.map(|line| Run::of(version, line..lines.start)),
-            below: below.map(|line| Run::of(version, lines.end..line + 1)),
-            twins: version.positions(&version.keys()[lines.clone()]).count(),
+            lines: HashedLines::of(version, lines.clone()),
+            above: landmark_above.map(|line| HashedLines::of(version, line..lines.start)),
+            below: landmark_below.map(|line| HashedLines::of(version, lines.end..line + 1)),
+            occurrences: version.positions(&version.keys()[lines.clone()]).count(),
             distinctive: version.is_distinctive(lines),
         }
     }
 
-    /// Whether each side that has context is there around `at`.
-    fn sides(&self, version: &Version, at: usize) -> [Option<bool>; 2] {
-        let above = self
-            .above
-            .map(|run| run.is_at(version, at.checked_sub(run.length)));
-        [
-            above,
-            self.below
-                .map(|run| run.is_at(version, Some(at + self.lines.length))),
-        ]
+    /// Whether the text alone identifies the lines, with no context.
+    pub fn is_known_by_text(&self) -> bool {
+        self.occurrences == 1 && self.distinctive
     }
 
-    /// The place that has the lines with both their sides, or else the only one with text as telling as theirs.
+    /// On how many sides context was recorded.
+    fn recorded_sides(&self) -> usize {
+        usize::from(self.above.is_some()) + usize::from(self.below.is_some())
+    }
+
+    /// On how many sides that context is found, if the lines begin at `start`.
+    fn matching_sides(&self, version: &Version, start: usize) -> usize {
+        let end = start + self.lines.length;
+        let above = self.above.is_some_and(|it| it.ends_at(version, start));
+        let below = self.below.is_some_and(|it| it.starts_at(version, end));
+        usize::from(above) + usize::from(below)
+    }
+
+    /// The only one of `starts` at which the context matches on at least this many sides.
+    fn only_with_sides(&self, version: &Version, starts: &[usize], sides: usize) -> Option<usize> {
+        let starts = starts.iter().copied();
+        only(starts.filter(|&start| self.matching_sides(version, start) >= sides))
+    }
+
+    fn lines_from(&self, start: usize) -> Range<usize> {
+        start..start + self.lines.length
+    }
+
+    /// The one place that has the lines and all their context. Failing that, the one place that has
+    /// the lines, if their text identifies them.
     pub fn find_certain(&self, version: &Version) -> Option<Range<usize>> {
-        let places = self.lines.positions(version);
-        let has_all_sides = |at: &usize| {
-            !self.sides(version, *at).contains(&Some(false))
-                && self.sides(version, *at).contains(&Some(true))
-        };
-        let by_text = only(places.iter().copied()).filter(|_| self.twins == 1 && self.distinctive);
-        let by_sides = only(places.iter().copied().filter(has_all_sides))
-            .filter(|_| self.above.and(self.below).is_some() || places.len() == self.twins);
-        by_sides.or(by_text).map(|at| at..at + self.lines.length)
+        let starts = self.lines.positions(version);
+        let sides = self.recorded_sides();
+        // Context on one side is enough only while no copy of the lines has come or gone.
+        let has_enough_context = sides == 2 || (sides == 1 && starts.len() == self.occurrences);
+        if has_enough_context && let Some(start) = self.only_with_sides(version, &starts, sides) {
+            return Some(self.lines_from(start));
+        }
+        match starts[..] {
+            [start] if self.is_known_by_text() => Some(self.lines_from(start)),
+            _ => None,
+        }
     }
 
-    /// Looks in the lines' own file. `first_line` is the text that they began with, for telling an edit from a deletion.
-    pub fn find(&self, version: &Version, first_line: &str) -> Match {
+    /// Looks in the lines' own file. `first_line` is the text that they began with, which tells an
+    /// edit from a deletion.
+    pub fn find(&self, version: &Version, first_line: &str) -> FingerprintMatch {
         if let Some(lines) = self.find_certain(version) {
-            return Match::Certain(lines);
+            return FingerprintMatch::Certain(lines);
         }
-        let (places, length) = (self.lines.positions(version), self.lines.length);
-        let by_one_side = only(
-            places
-                .iter()
-                .copied()
-                .filter(|&at| self.sides(version, at).contains(&Some(true))),
-        );
-        match by_one_side.or(only(places.iter().copied()).filter(|_| self.twins == 1)) {
-            // With no twin, nothing can have taken its place beside a line that is unique.
-            Some(at) if by_one_side.is_some() && self.twins == 1 && places.len() == 1 => {
-                return Match::Certain(at..at + length);
+        let starts = self.lines.positions(version);
+        let is_unique_then_and_now = self.occurrences == 1 && starts.len() == 1;
+        if let Some(start) = self.only_with_sides(version, &starts, 1) {
+            // With no other copy to mistake for it, one side is proof enough.
+            if is_unique_then_and_now {
+                return FingerprintMatch::Certain(self.lines_from(start));
             }
-            Some(at) => return Match::Probable(at..at + length),
-            None => {}
+            return FingerprintMatch::Probable(self.lines_from(start));
         }
-        let after_above = self
+        if is_unique_then_and_now {
+            return FingerprintMatch::Probable(self.lines_from(starts[0]));
+        }
+        match self.find_edited(version, first_line) {
+            Some(lines) => FingerprintMatch::Edited(lines),
+            None => FingerprintMatch::Absent,
+        }
+    }
+
+    /// What now stands between the two contexts, or else lines that begin much as these did.
+    fn find_edited(&self, version: &Version, first_line: &str) -> Option<Range<usize>> {
+        let length = self.lines.length;
+        let end_of_above = self
             .above
-            .and_then(|run| Some(only(run.positions(version).into_iter())? + run.length));
-        let before_below = self
-            .below
-            .and_then(|run| only(run.positions(version).into_iter()));
-        let likeness = |line: usize| {
-            crate::text::words::overlap(
-                crate::text::words::split(first_line),
-                crate::text::words::split(version.line(line)),
-            )
-        };
-        match after_above.zip(before_below) {
-            Some((start, end)) if start < end && end - start <= 3 * length + 5 => {
-                Match::Edited(start..end)
+            .and_then(|above| Some(only(above.positions(version))? + above.length));
+        let start_of_below = self.below.and_then(|below| only(below.positions(version)));
+        if let (Some(start), Some(end)) = (end_of_above, start_of_below) {
+            if start == end {
+                return None;
             }
-            Some((start, end)) if start == end => Match::Absent,
-            _ => {
-                let expected = after_above
-                    .into_iter()
-                    .chain(before_below.and_then(|end| end.checked_sub(length)));
-                let elsewhere = || {
-                    only((0..version.length()).filter(|&line| {
-                        self.distinctive && self.twins == 1 && likeness(line) >= 0.8
-                    }))
-                };
-                let start = expected
-                    .filter(|&line| line < version.length())
-                    .find(|&line| likeness(line) >= 0.5)
-                    .or_else(elsewhere);
-                start.map_or(Match::Absent, |start| {
-                    Match::Edited(start..(start + length).min(version.length()))
-                })
+            // A much longer gap holds new code too.
+            if start < end && end - start <= 3 * length + 5 {
+                return Some(start..end);
             }
         }
+
+        let similarity = |line: usize| {
+            words::overlap(words::split(first_line), words::split(version.line(line)))
+        };
+        let lines_from = |start: usize| start..(start + length).min(version.length());
+        let start_by_below = start_of_below.and_then(|end| end.checked_sub(length));
+        for start in [end_of_above, start_by_below].into_iter().flatten() {
+            if start < version.length() && similarity(start) >= SIMILAR_BESIDE_CONTEXT {
+                return Some(lines_from(start));
+            }
+        }
+        if !self.is_known_by_text() {
+            return None;
+        }
+        let start =
+            only((0..version.length()).filter(|&line| similarity(line) >= SIMILAR_ANYWHERE));
+        start.map(lines_from)
     }
 }

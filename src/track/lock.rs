@@ -1,22 +1,27 @@
 //! `roadmap.lock`: a version line, then one sorted line of JSON for each pinned citation.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Fingerprint;
-use super::pairing::{SAME_CLAIM, likeness};
+use super::pairing::{SAME_CLAIM, similarity};
 use crate::repo::{FileIndex, Repo, Snapshot, replace_file};
 use crate::spec::Citation;
 
 pub const LOCK_FILE: &str = "roadmap.lock";
 const VERSION: u32 = 1;
 const HEADER: &str = "# What each citation means. Written by `roadmap pin`; commit it.\n";
+const CONFLICT_MARKERS: [&str; 3] = ["<<<<<<<", "=======", ">>>>>>>"];
+const HOW_TO_RESTORE: &str = "help: restore it with `git checkout -- roadmap.lock`, \
+                              or delete it and run `roadmap pin` in a full clone";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pin {
     pub doc: String,
+    /// The citation's path and numbers: its [`Citation::token`].
     pub cite: String,
     /// The words around the citation.
     pub near: String,
@@ -26,24 +31,41 @@ pub struct Pin {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Meaning {
-    Code {
-        path: String,
-        /// The first cited line, for people and for recognising it once edited.
-        text: String,
-        #[serde(flatten)]
-        fingerprint: Fingerprint,
-        /// Whether another file had the same lines, so that finding them there shows no move.
-        copied: bool,
-        /// What the lines had been edited into when they were pinned, which only history could tell.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        became: Option<Box<Fingerprint>>,
-    },
+    Code(PinnedCode),
+    /// A file that is not in this repository.
     External,
+    /// The number was past the end of its file.
     Nothing,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PinnedCode {
+    pub path: String,
+    /// The first cited line, for people and for recognising it once edited.
+    pub text: String,
+    #[serde(flatten)]
+    pub fingerprint: Fingerprint,
+    /// Whether another file had the same lines. If so, finding them there does not show a move.
+    pub copied: bool,
+    /// For lines that had already been edited when they were pinned, what they were edited into.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub became: Option<Box<Fingerprint>>,
+}
+
+impl Pin {
+    pub(super) fn new(doc: &str, citation: &Citation, means: Meaning) -> Self {
+        Self {
+            doc: doc.to_owned(),
+            cite: citation.token(),
+            near: citation.context.clone(),
+            means,
+        }
+    }
 }
 
 #[derive(Clone, Default)]
 pub struct Lock {
+    /// By the path of their document.
     pub pins: BTreeMap<String, Vec<Pin>>,
     /// The file as it was read, if there is one.
     original: Option<Vec<u8>>,
@@ -56,49 +78,33 @@ impl Lock {
         } else {
             snapshot.bytes(LOCK_FILE).ok()
         };
-        bytes.map_or_else(|| Ok(Self::default()), Self::parse)
+        match bytes {
+            Some(bytes) => Self::parse(bytes),
+            None => Ok(Self::default()),
+        }
     }
 
     pub fn parse(bytes: Vec<u8>) -> Result<Self> {
-        const RESTORE: &str = "help: restore it with `git checkout -- roadmap.lock`, or delete it and run `roadmap pin` in a full clone";
-        let text = crate::text::decode(&bytes)
-            .ok_or_else(|| anyhow!("{LOCK_FILE} is not text\n{RESTORE}"))?;
-        if let Some(index) = text.lines().position(|line| {
-            ["<<<<<<<", "=======", ">>>>>>>"]
-                .iter()
-                .any(|marker| line.starts_with(marker))
-        }) {
-            bail!(
-                "{LOCK_FILE}:{}: a merge conflict is not resolved\nhelp: keep the lines of both sides, delete the markers, and run `roadmap pin`",
-                index + 1
-            );
-        }
+        let Some(text) = crate::text::decode(&bytes) else {
+            bail!("{LOCK_FILE} is not text\n{HOW_TO_RESTORE}");
+        };
+        check_for_conflict(&text)?;
         let mut lines = text
             .lines()
             .zip(1..)
             .filter(|(line, _)| !line.trim().is_empty() && !line.starts_with('#'));
         let (first, number) = lines.next().unwrap_or(("", 1));
-        match first
-            .strip_prefix("version:")
-            .and_then(|version| version.trim().parse::<u32>().ok())
-        {
-            Some(VERSION) => {}
-            Some(newer) if newer > VERSION => bail!(
-                "{LOCK_FILE}:{number}: it has format version {newer}, and this roadmap reads up to {VERSION}\nhelp: upgrade roadmap"
-            ),
-            _ => bail!(
-                "{LOCK_FILE}:{number}: it is damaged: `version: {VERSION}` should come first\n{RESTORE}"
-            ),
-        }
+        check_version(first, number)?;
+
         let mut pins: BTreeMap<String, Vec<Pin>> = BTreeMap::new();
         for (line, number) in lines {
-            let pin: Pin = serde_json::from_str(line).map_err(|error| {
-                anyhow!(
-                    "{LOCK_FILE}:{number}: this line is damaged at column {}\n{RESTORE}",
+            match serde_json::from_str::<Pin>(line) {
+                Ok(pin) => pins.entry(pin.doc.clone()).or_default().push(pin),
+                Err(error) => bail!(
+                    "{LOCK_FILE}:{number}: this line is damaged at column {}\n{HOW_TO_RESTORE}",
                     error.column()
-                )
-            })?;
-            pins.entry(pin.doc.clone()).or_default().push(pin);
+                ),
+            }
         }
         Ok(Self {
             pins,
@@ -112,96 +118,125 @@ impl Lock {
 
     /// Writes the lock, unless it is unchanged, and says whether it did.
     pub fn write(&self, repo: &Repo) -> Result<bool> {
-        let mut lines = self
-            .pins
-            .values()
-            .flatten()
-            .map(serde_json::to_string)
-            .collect::<Result<Vec<_>, _>>()?;
-        lines.sort();
-        lines.dedup();
-        let mut content = format!(
-            "{HEADER}version: {VERSION}\n{}",
-            lines
-                .iter()
-                .map(|line| format!("{line}\n"))
-                .collect::<String>()
-        );
-        if self
-            .original
-            .as_ref()
-            .is_some_and(|bytes| bytes.ends_with(b"\r\n"))
-        {
-            content = content.replace('\n', "\r\n");
-        }
-        if self.original.as_deref() == Some(content.as_bytes()) {
+        let content = self.render()?;
+        let original = self.original.as_deref();
+        if original == Some(content.as_bytes()) {
             return Ok(false);
         }
-        replace_file(
-            &repo.root.join(LOCK_FILE),
-            self.original.as_deref(),
-            content.as_bytes(),
-        )
-        .with_context(|| format!("{LOCK_FILE} was not written"))?;
+        replace_file(&repo.root.join(LOCK_FILE), original, content.as_bytes())
+            .with_context(|| format!("{LOCK_FILE} was not written"))?;
         Ok(true)
     }
 
-    /// The pin of each citation. It outlives rewording and a renamed document, and lapses with the token.
+    /// The file's text, with the line ends that it had before.
+    fn render(&self) -> Result<String> {
+        let mut lines = BTreeSet::new();
+        for pin in self.pins.values().flatten() {
+            lines.insert(serde_json::to_string(pin)?);
+        }
+        let mut content = format!("{HEADER}version: {VERSION}\n");
+        for line in lines {
+            content.push_str(&line);
+            content.push('\n');
+        }
+        if let Some(original) = &self.original
+            && original.ends_with(b"\r\n")
+        {
+            content = content.replace('\n', "\r\n");
+        }
+        Ok(content)
+    }
+
+    /// The pin of each citation. A pin still applies after its sentence is reworded or its document
+    /// is renamed. It stops applying when the citation's path or numbers are edited.
     pub fn pins_for(
         &self,
         doc: &str,
         citations: &[Citation],
         files: &FileIndex,
     ) -> Vec<Option<&Pin>> {
-        let mut by_token: rustc_hash::FxHashMap<&str, Vec<&Pin>> = Default::default();
-        let orphans = || {
-            self.pins
-                .iter()
-                .filter(|(other, _)| !files.contains(other))
-                .flat_map(|(_, pins)| pins)
-                .collect()
-        };
-        self.pins
-            .get(doc)
-            .map_or_else(orphans, |own| own.iter().collect::<Vec<_>>())
-            .into_iter()
-            .for_each(|pin| by_token.entry(&pin.cite).or_default().push(pin));
-        let contexts: rustc_hash::FxHashSet<&str> = citations
-            .iter()
-            .map(|citation| citation.context.as_str())
-            .collect();
-        let pin_for = |citation: &Citation| {
-            let pins = by_token.get(citation.token().as_str())?;
-            // A pin whose very words another citation has is that one's, whatever its number is now.
-            let is_near = |pin: &&Pin| {
-                pin.doc == doc
-                    && !contexts.contains(pin.near.as_str())
-                    && likeness(&pin.near, &citation.context) >= SAME_CLAIM
-            };
-            let exact: Vec<&Pin> = pins
-                .iter()
-                .copied()
-                .filter(|pin| pin.near == citation.context)
-                .collect();
-            let fitting = if exact.is_empty() {
-                pins.iter().copied().filter(is_near).collect()
-            } else {
-                exact
-            };
-            fitting
-                .first()
-                .copied()
-                .filter(|first| fitting.iter().all(|pin| pin.means == first.means))
-        };
+        let mut by_token: FxHashMap<&str, Vec<&Pin>> = FxHashMap::default();
+        for pin in self.pins_of_document(doc, files) {
+            by_token.entry(&pin.cite).or_default().push(pin);
+        }
+        if by_token.is_empty() {
+            return vec![None; citations.len()];
+        }
+        let contexts = citations.iter().map(|each| each.context.as_str()).collect();
         citations
             .iter()
             .map(|citation| {
-                if by_token.is_empty() {
-                    None
-                } else {
-                    pin_for(citation)
-                }
+                let same_token = by_token.get(citation.token().as_str())?;
+                choose_pin(same_token, doc, citation, &contexts)
             })
             .collect()
+    }
+
+    /// A document with no pins may have been renamed, so it gets those of documents that are gone.
+    fn pins_of_document(&self, doc: &str, files: &FileIndex) -> Vec<&Pin> {
+        if let Some(own) = self.pins.get(doc) {
+            return own.iter().collect();
+        }
+        let mut orphans = Vec::new();
+        for (other, pins) in &self.pins {
+            if !files.contains(other) {
+                orphans.extend(pins);
+            }
+        }
+        orphans
+    }
+}
+
+/// Chooses by the words around the citation, and gives up if the pins that fit disagree.
+/// `contexts` has the words around each citation of the document.
+fn choose_pin<'l>(
+    same_token: &[&'l Pin],
+    doc: &str,
+    citation: &Citation,
+    contexts: &FxHashSet<&str>,
+) -> Option<&'l Pin> {
+    let mut fitting = same_token.to_vec();
+    if fitting.iter().any(|pin| pin.near == citation.context) {
+        fitting.retain(|pin| pin.near == citation.context);
+    } else {
+        // If another citation has a pin's exact words, the pin was made for that one.
+        fitting.retain(|pin| {
+            pin.doc == doc
+                && !contexts.contains(pin.near.as_str())
+                && similarity(&pin.near, &citation.context) >= SAME_CLAIM
+        });
+    }
+    let first = *fitting.first()?;
+    if fitting.iter().any(|pin| pin.means != first.means) {
+        return None;
+    }
+    Some(first)
+}
+
+fn check_for_conflict(text: &str) -> Result<()> {
+    for (line, number) in text.lines().zip(1..) {
+        if CONFLICT_MARKERS.iter().any(|mark| line.starts_with(mark)) {
+            bail!(
+                "{LOCK_FILE}:{number}: a merge conflict is not resolved\n\
+                 help: keep the lines of both sides, delete the markers, and run `roadmap pin`"
+            );
+        }
+    }
+    Ok(())
+}
+
+fn check_version(line: &str, number: usize) -> Result<()> {
+    let version = line.strip_prefix("version:").unwrap_or_default();
+    match version.trim().parse::<u32>() {
+        Ok(VERSION) => Ok(()),
+        Ok(newer) if newer > VERSION => bail!(
+            "{LOCK_FILE}:{number}: it has format version {newer}, \
+             and this roadmap reads up to {VERSION}\n\
+             help: upgrade roadmap"
+        ),
+        _ => bail!(
+            "{LOCK_FILE}:{number}: it is damaged: `version: {VERSION}` should come first\n\
+             {HOW_TO_RESTORE}"
+        ),
     }
 }

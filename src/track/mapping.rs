@@ -1,39 +1,51 @@
-//! Where lines of one version of a file are in another. Pure line arithmetic.
+//! Diffs two versions of a file, and tells what became of some lines. It reads no history.
 
 use std::hash::Hash;
 use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, InternedInput, Interner};
+use imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, InternedInput, Interner, Token};
 
-use super::version::{BLANK, Version, only, squeeze};
+use super::block::find_block;
+use super::version::{BLANK, Version, has_at_least, only, without_blanks, without_white_space};
 use crate::text::{indent_of, words};
 
-/// Into how many lines one line may have been broken.
-const LONGEST_WRAP: usize = 12;
+const TAB_WIDTH: u8 = 8;
+/// A run of this many unchanged lines, not counting blank ones, is no chance match.
+const LONG_RUN_LINES: usize = 12;
+/// Into how many lines a formatter may have broken one line.
+const MAX_WRAP_LINES: usize = 12;
+/// A new line is an edit of an old one if they share this much of their words.
+const SIMILAR_LINE: f32 = 0.5;
+/// What each line of distance takes off that score. It is only enough to break a tie.
+const DISTANCE_PENALTY: f32 = 0.0001;
+/// In a replacement this short, each line is taken for an edit of the one it replaces.
+const SHORT_HUNK_LINES: usize = 2;
+
+// These three bound the work on very large hunks and ranges.
+const MAX_REWRAP_SEARCH_LINES: usize = 400;
+const MAX_LINES_COMPARED: usize = 2000;
+const MAX_LINES_TRIED: usize = 40;
 
 /// A run of old items, and the run of new ones that replaces it.
 pub type Hunk = (Range<usize>, Range<usize>);
 
-/// What became of some lines.
+/// What became of some lines, with their place in the new version.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fate {
     Kept(Range<usize>),
-    /// Edited, with most of the lines still there.
+    /// Edited, with at least half of the lines still there.
     Touched(Range<usize>),
     /// Only something like them is there.
     Rewritten(Range<usize>),
-    Left,
+    Removed,
 }
 
-pub struct LineMap {
-    hunks: Vec<Hunk>,
-}
-
-fn ranges(diff: &Diff) -> Vec<Hunk> {
-    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
-    diff.hunks()
-        .map(|hunk| (widen(hunk.before), widen(hunk.after)))
-        .collect()
+/// The differences between two sequences.
+pub fn hunks<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<Hunk> {
+    let input = intern(old, new);
+    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    diff.postprocess_no_heuristic(&input);
+    hunks_of(&diff)
 }
 
 fn intern<'a, T: Hash + Eq>(old: &'a [T], new: &'a [T]) -> InternedInput<&'a T> {
@@ -47,12 +59,16 @@ fn intern<'a, T: Hash + Eq>(old: &'a [T], new: &'a [T]) -> InternedInput<&'a T> 
     input
 }
 
-/// The differences between two sequences.
-pub fn hunks<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<Hunk> {
-    let input = intern(old, new);
-    let mut diff = Diff::compute(Algorithm::Histogram, &input);
-    diff.postprocess_no_heuristic(&input);
-    ranges(&diff)
+fn hunks_of(diff: &Diff) -> Vec<Hunk> {
+    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
+    diff.hunks()
+        .map(|hunk| (widen(hunk.before), widen(hunk.after)))
+        .collect()
+}
+
+/// The diff between two versions of a file.
+pub struct LineMap {
+    hunks: Vec<Hunk>,
 }
 
 impl LineMap {
@@ -62,284 +78,272 @@ impl LineMap {
         }
         let input = intern(old.keys(), new.keys());
         let mut diff = Diff::compute(Algorithm::Histogram, &input);
-        let mut samples = vec![(old, 0); input.interner.num_tokens() as usize];
+        // Git's heuristic for the edges of a hunk needs each token's indent. A key has none, so
+        // take it from one line that has the key.
+        let mut line_of_token = vec![(old, 0); input.interner.num_tokens() as usize];
         for (version, tokens) in [(old, &input.before), (new, &input.after)] {
-            tokens
-                .iter()
-                .enumerate()
-                .for_each(|(index, token)| samples[token.0 as usize] = (version, index));
+            for (index, token) in tokens.iter().enumerate() {
+                line_of_token[token.0 as usize] = (version, index);
+            }
         }
-        let indent = |token: imara_diff::Token| {
-            let (version, index) = samples[token.0 as usize];
-            IndentLevel::for_ascii_line(version.line(index).bytes(), 8)
+        let indent = |token: Token| {
+            let (version, index) = line_of_token[token.0 as usize];
+            IndentLevel::for_ascii_line(version.line(index).bytes(), TAB_WIDTH)
         };
         diff.postprocess_with_heuristic(&input, IndentHeuristic::new(indent));
         Self {
-            hunks: ranges(&diff),
+            hunks: hunks_of(&diff),
         }
     }
 
+    /// The hunks that lie wholly above an old line, and the rest.
+    fn split_at(&self, line: usize) -> (&[Hunk], &[Hunk]) {
+        let count = self.hunks.partition_point(|(old, _)| old.end <= line);
+        self.hunks.split_at(count)
+    }
+
+    /// The hunk that removes or replaces an old line.
     fn hunk_at(&self, line: usize) -> Option<&Hunk> {
-        self.hunks
-            .get(self.hunks.partition_point(|(old, _)| old.end <= line))
-            .filter(|(old, _)| old.start <= line)
+        let (_, rest) = self.split_at(line);
+        rest.first().filter(|(old, _)| old.start <= line)
     }
 
     /// Where an old line is, or where the text that replaced it begins.
     pub fn nearest(&self, line: usize) -> usize {
-        let earlier = self.hunks[..self.hunks.partition_point(|(old, _)| old.end <= line)].last();
-        self.hunk_at(line).map_or_else(
-            || earlier.map_or(line, |(old, new)| new.end + (line - old.end)),
-            |(_, new)| new.start,
-        )
+        if let Some((_, new)) = self.hunk_at(line) {
+            return new.start;
+        }
+        let (above, _) = self.split_at(line);
+        match above.last() {
+            Some((old, new)) => new.end + (line - old.end),
+            None => line,
+        }
     }
 
-    fn target(&self, line: usize) -> Option<usize> {
-        self.hunk_at(line).is_none().then(|| self.nearest(line))
+    /// Where an old line is, if the diff left it unchanged.
+    fn unchanged_at(&self, line: usize) -> Option<usize> {
+        match self.hunk_at(line) {
+            Some(_) => None,
+            None => Some(self.nearest(line)),
+        }
     }
 
+    /// Whether the diff added any of these new lines.
     pub fn adds_any(&self, lines: &Range<usize>) -> bool {
         self.hunks
             .iter()
             .any(|(_, new)| new.start.max(lines.start) < new.end.min(lines.end))
     }
 
-    /// Whether the unchanged run around a line is more than a chance match of common lines.
-    fn is_anchored(&self, old: &Version, new: &Version, line: usize) -> bool {
-        let next = self.hunks.partition_point(|(old, _)| old.end <= line);
-        let run = next
-            .checked_sub(1)
-            .map_or(0, |previous| self.hunks[previous].0.end)
-            ..self
-                .hunks
-                .get(next)
-                .map_or(old.length(), |(old, _)| old.start);
-        let is_long = old.keys()[run.clone()]
-            .iter()
-            .filter(|&&key| key != BLANK)
-            .nth(11)
-            .is_some();
-        self.hunks.is_empty()
-            || is_long
-            || run.start == 0
-            || run
-                .into_iter()
-                .any(|index| old.is_landmark(index) && new.is_landmark(self.nearest(index)))
+    /// Whether the nearest hunks on both sides of an unchanged line replace line for line.
+    fn is_between_replacements(&self, line: usize) -> bool {
+        let (above, below) = self.split_at(line);
+        let keeps_length = |(old, new): &Hunk| old.len() == new.len();
+        above.last().is_none_or(keeps_length) && below.first().is_none_or(keeps_length)
     }
 
+    /// `old` and `new` are the versions that this map was made from.
     pub fn fate(&self, old: &Version, new: &Version, lines: Range<usize>) -> Fate {
-        if let Some(kept) = self
-            .in_place(old, new, &lines)
-            .or_else(|| find_block(old, new, &lines, |found| self.adds_any(found)))
-            .or_else(|| self.rewrapped(old, new, &lines))
-        {
-            return Fate::Kept(kept);
-        }
-        let content: Vec<usize> = lines
-            .clone()
-            .filter(|&line| old.keys()[line] != BLANK)
-            .collect();
-        let survivors: Vec<(usize, usize)> = content
-            .iter()
-            .filter_map(|&line| Some((line, self.target(line)?)))
-            .filter(|&(line, _)| {
-                self.is_anchored(old, new, line) && old.line(line).contains(char::is_alphanumeric)
-            })
-            .collect();
-        let (Some(&first), Some(&last)) = (content.first(), content.last()) else {
-            return Fate::Left;
+        let diff = FileDiff {
+            map: self,
+            old,
+            new,
         };
-        let (top, bottom) = (
-            self.counterpart(old, new, first),
-            self.counterpart(old, new, last),
-        );
-        let has_landmark = survivors.iter().any(|&(line, _)| old.is_landmark(line));
-        match survivors
-            .first()
-            .zip(survivors.last())
-            .filter(|_| has_landmark || survivors.len() * 2 > content.len())
-        {
-            Some((&(_, from), &(_, to))) => {
-                let extent = top.filter(|&top| top <= from).unwrap_or(from)
-                    ..bottom.filter(|&bottom| bottom >= to).unwrap_or(to) + 1;
-                if survivors.len() * 2 >= content.len() {
-                    Fate::Touched(extent)
-                } else {
-                    Fate::Rewritten(extent)
-                }
-            }
-            None => match top.or_else(|| {
-                content
-                    .iter()
-                    .take(40)
-                    .find_map(|&line| self.counterpart(old, new, line))
-            }) {
-                Some(start) => Fate::Rewritten(
-                    start
-                        ..bottom
-                            .filter(|&bottom| bottom >= start)
-                            .map_or((start + lines.len()).min(new.length()), |bottom| bottom + 1),
-                ),
-                None => Fate::Left,
-            },
+        let kept = diff
+            .kept_in_place(&lines)
+            .or_else(|| find_block(old, new, &lines, |found| self.adds_any(found)))
+            .or_else(|| diff.rewrapped(&lines));
+        match kept {
+            Some(kept) => Fate::Kept(kept),
+            None => diff.fate_of_edited(lines),
         }
+    }
+}
+
+/// A line map, together with its two versions.
+struct FileDiff<'a> {
+    map: &'a LineMap,
+    old: &'a Version,
+    new: &'a Version,
+}
+
+impl FileDiff<'_> {
+    /// Whether an unchanged line really is the same line. A diff also pairs up lines such as `}`
+    /// from unrelated code, so the unchanged run around it must be long, or begin the file, or hold
+    /// a line that is unique in both versions.
+    fn is_reliable(&self, line: usize) -> bool {
+        let (above, below) = self.map.split_at(line);
+        let start = above.last().map_or(0, |(old, _)| old.end);
+        let end = below
+            .first()
+            .map_or(self.old.length(), |(old, _)| old.start);
+        let non_blank = self.old.keys()[start..end]
+            .iter()
+            .filter(|&&key| key != BLANK);
+        if start == 0 || has_at_least(non_blank, LONG_RUN_LINES) {
+            return true;
+        }
+        (start..end)
+            .any(|line| self.old.is_landmark(line) && self.new.is_landmark(self.map.nearest(line)))
     }
 
     /// The lines where the diff puts them, if nothing but blank lines changed among them.
-    fn in_place(&self, old: &Version, new: &Version, lines: &Range<usize>) -> Option<Range<usize>> {
-        let is_content = |line: &usize| old.keys()[*line] != BLANK;
-        let (first, last) = lines
-            .clone()
-            .find(is_content)
-            .zip(lines.clone().rfind(is_content))
-            .unwrap_or((lines.start, lines.end - 1));
-        let (from, to) = (self.target(first)?, self.target(last)?);
-        let content = |keys: &[u64]| {
-            keys.iter()
-                .copied()
-                .filter(|&key| key != BLANK)
-                .collect::<Vec<_>>()
-        };
-        let is_same = content(&old.keys()[first..=last]) == content(&new.keys()[from..=to])
-            && self.is_anchored(old, new, first);
-        is_same.then(|| {
-            from.saturating_sub(first - lines.start)..(to + lines.end - last).min(new.length())
-        })
+    fn kept_in_place(&self, lines: &Range<usize>) -> Option<Range<usize>> {
+        let is_non_blank = |line: &usize| self.old.keys()[*line] != BLANK;
+        let first = lines.clone().find(is_non_blank).unwrap_or(lines.start);
+        let last = lines.clone().rfind(is_non_blank).unwrap_or(lines.end - 1);
+        let new_first = self.map.unchanged_at(first)?;
+        let new_last = self.map.unchanged_at(last)?;
+        let old_keys = without_blanks(&self.old.keys()[first..=last]);
+        let new_keys = without_blanks(&self.new.keys()[new_first..=new_last]);
+        if old_keys != new_keys || !self.is_reliable(first) {
+            return None;
+        }
+        // Allow for the blank lines at the ends of the range.
+        let start = new_first.saturating_sub(first - lines.start);
+        let end = (new_last + lines.end - last).min(self.new.length());
+        Some(start..end)
     }
 
     /// The same code, broken into lines differently by a formatter.
-    fn rewrapped(
-        &self,
-        old: &Version,
-        new: &Version,
-        lines: &Range<usize>,
-    ) -> Option<Range<usize>> {
-        let flat = |text: &str| squeeze(text).replace(',', "");
-        let wanted = flat(old.slice(lines.clone()));
-        let end = self
-            .hunk_at(lines.end - 1)
-            .map_or_else(|| self.nearest(lines.end - 1) + 1, |(_, new)| new.end);
-        let area = self.nearest(lines.start)..end.min(new.length());
-        if !old.is_distinctive(lines.clone()) || area.len() > 400 {
+    fn rewrapped(&self, lines: &Range<usize>) -> Option<Range<usize>> {
+        let start = self.map.nearest(lines.start);
+        let end = match self.map.hunk_at(lines.end - 1) {
+            Some((_, added)) => added.end,
+            None => self.map.nearest(lines.end - 1) + 1,
+        };
+        let area = start..end.min(self.new.length());
+        if !self.old.is_distinctive(lines.clone()) || area.len() > MAX_REWRAP_SEARCH_LINES {
             return None;
         }
-        let pieces: Vec<String> = area.clone().map(|line| flat(new.line(line))).collect();
-        let matches = (0..pieces.len())
-            .filter(|&start| !pieces[start].is_empty())
-            .filter_map(|start| {
-                let mut rest = wanted.as_str();
-                let length = pieces[start..]
-                    .iter()
-                    .map_while(|piece| {
-                        rest.strip_prefix(piece.as_str())
-                            .inspect(|left| rest = left)
-                    })
-                    .position(str::is_empty)?;
-                Some(area.start + start..area.start + start + length + 1)
-            });
-        // With the same number of lines, a comma was the edit.
+        let wanted = without_layout(self.old.slice(lines.clone()));
+        let pieces: Vec<String> = area
+            .map(|line| without_layout(self.new.line(line)))
+            .collect();
+        let mut matches = Vec::new();
+        for (index, piece) in pieces.iter().enumerate() {
+            if !piece.is_empty()
+                && let Some(count) = pieces_to_spell(&wanted, &pieces[index..])
+            {
+                matches.push(start + index..start + index + count);
+            }
+        }
+        // With the same number of lines, nothing was rewrapped: a comma was added or removed.
         only(matches).filter(|found| found.len() != lines.len())
     }
 
-    /// The line itself, or the new line in its hunk that is most like it.
-    fn counterpart(&self, old: &Version, new: &Version, line: usize) -> Option<usize> {
-        let Some((removed, added)) = self.hunk_at(line) else {
-            return Some(self.nearest(line)).filter(|_| {
-                self.is_anchored(old, new, line) || self.is_between_replacements(line)
-            });
+    /// Places lines that were not kept whole, by those that survive and by similar ones.
+    fn fate_of_edited(&self, lines: Range<usize>) -> Fate {
+        let non_blank: Vec<usize> = lines
+            .clone()
+            .filter(|&line| self.old.keys()[line] != BLANK)
+            .collect();
+        let (Some(&first), Some(&last)) = (non_blank.first(), non_blank.last()) else {
+            return Fate::Removed;
         };
-        let alike = |text: &str| words::overlap(words::split(old.line(line)), words::split(text));
-        let likeness = |other: usize| {
-            let whole = wrapped_statement(new, other..added.end)
-                .map_or(0.0, |lines| alike(new.slice(lines)));
-            whole.max(alike(new.line(other)))
+        let top = self.counterpart(first);
+        let bottom = self.counterpart(last);
+        let mut survivors = non_blank.clone();
+        survivors.retain(|&line| {
+            self.map.hunk_at(line).is_none() && self.old.has_words(line) && self.is_reliable(line)
+        });
+
+        let most_survive = survivors.len() * 2 > non_blank.len();
+        if most_survive || survivors.iter().any(|&line| self.old.is_landmark(line)) {
+            let first_survivor = self.map.nearest(survivors[0]);
+            let last_survivor = self.map.nearest(survivors[survivors.len() - 1]);
+            let start = first_survivor.min(top.unwrap_or(first_survivor));
+            let end = last_survivor.max(bottom.unwrap_or(last_survivor)) + 1;
+            if survivors.len() * 2 >= non_blank.len() {
+                return Fate::Touched(start..end);
+            }
+            return Fate::Rewritten(start..end);
+        }
+
+        let mut later_lines = non_blank.iter().take(MAX_LINES_TRIED).skip(1);
+        let start = top.or_else(|| later_lines.find_map(|&line| self.counterpart(line)));
+        let Some(start) = start else {
+            return Fate::Removed;
+        };
+        let end = match bottom {
+            Some(bottom) if bottom >= start => bottom + 1,
+            _ => (start + lines.len()).min(self.new.length()),
+        };
+        Fate::Rewritten(start..end)
+    }
+
+    /// The line itself, or the new line in its hunk that is most like it.
+    fn counterpart(&self, line: usize) -> Option<usize> {
+        let Some((removed, added)) = self.map.hunk_at(line) else {
+            if self.is_reliable(line) || self.map.is_between_replacements(line) {
+                return Some(self.map.nearest(line));
+            }
+            return None;
         };
         let aligned = added.start + (line - removed.start);
-        let scored = added
-            .clone()
-            .take(2000)
-            .filter(|&other| new.keys()[other] != BLANK)
-            .map(|other| {
-                (
-                    likeness(other) - 0.0001 * other.abs_diff(aligned) as f32,
-                    other,
-                )
-            });
-        let best = scored
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .filter(|&(score, _)| score >= 0.5)
-            .map(|(_, other)| other);
-        best.or((removed.len() == added.len()
-            && removed.len() <= 2
-            && new.keys()[aligned] != BLANK)
-            .then_some(aligned))
+        let mut best = None;
+        let mut best_score = SIMILAR_LINE;
+        for other in added.clone().take(MAX_LINES_COMPARED) {
+            if self.new.keys()[other] == BLANK {
+                continue;
+            }
+            let penalty = DISTANCE_PENALTY * other.abs_diff(aligned) as f32;
+            let score = self.similarity(line, other..added.end) - penalty;
+            if score >= best_score {
+                best_score = score;
+                best = Some(other);
+            }
+        }
+        let is_short_replacement = removed.len() == added.len() && added.len() <= SHORT_HUNK_LINES;
+        if best.is_none() && is_short_replacement && self.new.keys()[aligned] != BLANK {
+            return Some(aligned);
+        }
+        best
     }
 
-    /// Whether the nearest hunks on both sides of an unchanged line replace line for line.
-    fn is_between_replacements(&self, line: usize) -> bool {
-        let next = self.hunks.partition_point(|(old, _)| old.end <= line);
-        self.hunks[next.saturating_sub(1)..(next + 1).min(self.hunks.len())]
-            .iter()
-            .all(|(old, new)| old.len() == new.len())
-    }
-}
-
-/// The first of `lines` up to the line that closes its bracket, as a formatter breaks a statement that grew too long.
-fn wrapped_statement(version: &Version, lines: Range<usize>) -> Option<Range<usize>> {
-    let opener =
-        Some(version.line(lines.start)).filter(|line| line.trim_end().ends_with(['(', '[']))?;
-    let is_outside = |line: &usize| indent_of(version.line(*line)) <= indent_of(opener);
-    let closer = lines.clone().skip(1).take(LONGEST_WRAP).find(is_outside)?;
-    version
-        .line(closer)
-        .trim_start()
-        .starts_with([')', ']'])
-        .then(|| lines.start..closer + 1)
-}
-
-/// The single place in `new` that has these lines, told by their own text or else by their surroundings.
-///
-/// `is_new` says whether a place was added by the change. What was there before is another copy.
-pub fn find_block(
-    old: &Version,
-    new: &Version,
-    lines: &Range<usize>,
-    is_new: impl Fn(&Range<usize>) -> bool,
-) -> Option<Range<usize>> {
-    new.positions(&old.keys()[lines.clone()]).next()?;
-    let mut found = None;
-    for (above, below) in [
-        (0, 0),
-        (1, 1),
-        (2, 2),
-        (2, 0),
-        (0, 2),
-        (4, 4),
-        (4, 0),
-        (0, 4),
-        (8, 0),
-        (0, 8),
-    ] {
-        let window = lines.start.saturating_sub(above)..(lines.end + below).min(old.length());
-        let block = &old.keys()[window.clone()];
-        // Context beyond a blank line is the next function's, and it moves on its own.
-        let is_own =
-            |context: Range<usize>| above == below || !old.keys()[context].contains(&BLANK);
-        if old.is_distinctive(window.clone())
-            && is_own(window.start..lines.start)
-            && is_own(lines.end..window.end)
-            && only(old.positions(block)).is_some()
-        {
-            found = found.or_else(|| {
-                only(
-                    new.positions(block)
-                        .filter(|&at| is_new(&(at..at + block.len()))),
-                )
-                .map(|at| at + lines.start - window.start)
-            });
+    /// How similar an old line is to the first of some new lines, or to the statement it opens.
+    fn similarity(&self, old_line: usize, new_lines: Range<usize>) -> f32 {
+        let old_text = self.old.line(old_line);
+        let compare = |text: &str| words::overlap(words::split(old_text), words::split(text));
+        let to_line = compare(self.new.line(new_lines.start));
+        match wrapped_statement(self.new, new_lines) {
+            Some(statement) => to_line.max(compare(self.new.slice(statement))),
+            None => to_line,
         }
     }
-    found.map(|start| start..start + lines.len())
+}
+
+/// Leaves out what a formatter adds and removes: white space and commas.
+fn without_layout(code: &str) -> String {
+    without_white_space(code).replace(',', "")
+}
+
+/// How many of the leading pieces spell out `wanted`, if they do.
+fn pieces_to_spell(wanted: &str, pieces: &[String]) -> Option<usize> {
+    let mut rest = wanted;
+    for (index, piece) in pieces.iter().enumerate() {
+        rest = rest.strip_prefix(piece.as_str())?;
+        if rest.is_empty() {
+            return Some(index + 1);
+        }
+    }
+    None
+}
+
+/// The first of `lines`, as far as the line that closes its bracket. This is how a formatter breaks
+/// a statement that has grown too long.
+fn wrapped_statement(version: &Version, lines: Range<usize>) -> Option<Range<usize>> {
+    let opener = version.line(lines.start);
+    if !opener.trim_end().ends_with(['(', '[']) {
+        return None;
+    }
+    let closer = (lines.start + 1..lines.end)
+        .take(MAX_WRAP_LINES)
+        .find(|&line| indent_of(version.line(line)) <= indent_of(opener))?;
+    if !version.line(closer).trim_start().starts_with([')', ']']) {
+        return None;
+    }
+    Some(lines.start..closer + 1)
 }
 
 #[cfg(test)]
@@ -357,6 +361,26 @@ mod tests {
         Version::new(crate::text::Text::new(lines.iter().map(line).collect()).into())
     }
 
+    /// Where to edit, how many lines to remove there, and the lines to add.
+    fn splice() -> impl Strategy<Value = (usize, usize, Vec<u8>)> {
+        (0..40usize, 0..4usize, prop::collection::vec(0u8..32, 0..4))
+    }
+
+    fn assert_fate_is_sound(old: &Version, new: &Version, lines: Range<usize>, fate: Fate) {
+        let was = without_blanks(&old.keys()[lines]);
+        match fate {
+            // A range keeps its length where blank lines at its ends were removed.
+            Fate::Kept(now) => {
+                let is = without_blanks(&new.keys()[now]);
+                assert!(was.is_empty() || is.windows(was.len()).any(|run| run == was));
+            }
+            Fate::Touched(now) | Fate::Rewritten(now) => {
+                assert!(!now.is_empty() && now.end <= new.length());
+            }
+            Fate::Removed => assert!(old.id != new.id || was.is_empty()),
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::properties::seeded())]
 
@@ -364,24 +388,20 @@ mod tests {
         #[test]
         fn kept_lines_are_the_same_lines(
             old in prop::collection::vec(0u8..24, 1..40),
-            splices in prop::collection::vec((0..40usize, 0..4usize, prop::collection::vec(0u8..32, 0..4)), 0..4),
+            splices in prop::collection::vec(splice(), 0..4),
         ) {
             let mut new = old.clone();
             for (at, removed, added) in splices {
                 new.splice(at.min(new.len())..(at + removed).min(new.len()), added);
             }
-            let (old, new) = (version(&old), version(&new));
+            let old = version(&old);
+            let new = version(&new);
             let map = LineMap::new(&old, &new);
-            let content = |keys: &[u64]| keys.iter().copied().filter(|&key| key != BLANK).collect::<Vec<_>>();
-            for lines in (0..old.length()).flat_map(|start| [1, 3].map(|length| start..old.length().min(start + length))) {
-                match map.fate(&old, &new, lines.clone()) {
-                    // A range keeps its length where blank lines at its ends were removed.
-                    Fate::Kept(now) => {
-                        let (was, is) = (content(&old.keys()[lines]), content(&new.keys()[now]));
-                        prop_assert!(was.is_empty() || is.windows(was.len()).any(|run| run == was));
-                    }
-                    Fate::Touched(now) | Fate::Rewritten(now) => prop_assert!(!now.is_empty() && now.end <= new.length()),
-                    Fate::Left => prop_assert!(old.id != new.id || content(&old.keys()[lines]).is_empty()),
+            for start in 0..old.length() {
+                for length in [1, 3] {
+                    let lines = start..old.length().min(start + length);
+                    let fate = map.fate(&old, &new, lines.clone());
+                    assert_fate_is_sound(&old, &new, lines, fate);
                 }
             }
         }

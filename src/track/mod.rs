@@ -1,18 +1,56 @@
-//! A citation and history in; a verdict and a place out. `docs/citations.md` explains the method.
+//! Gives each citation a verdict and a place. `docs/citations.md` explains the method.
+//!
+//! [`Tracker::track`] is the way in. A citation passes through the files in this order.
+//!
+//! | Step | File | Job |
+//! |---|---|---|
+//! | Is it pinned? | `lock.rs` | Reads and writes `roadmap.lock`, and finds each citation's pin |
+//! | | `by_pin.rs` | The verdict from a pin. If that is certain, history is not asked |
+//! | | `fingerprint.rs` | Finds pinned lines in a file by their digests |
+//! | Is it cached? | `recall.rs` | Reuses a verdict while all that it depends on is unchanged |
+//! | Ask history | `by_history.rs` | Runs the steps below, then compares the continuations |
+//! | When was it written? | `origin.rs` | Walks back to the commit that set its numbers |
+//! | | `doc_history.rs` | Finds the document one commit earlier, or where text came from |
+//! | | `doc_version.rs` | Finds a citation again in that earlier text |
+//! | | `pairing.rs` | Matches two lists of citations by the words around them |
+//! | Which file? | `resolve.rs` | Turns the written path into a file of that commit |
+//! | | `continuation.rs` | Chooses the file for a citation with no path, such as `:80` |
+//! | Which version? | `anchor.rs` | Weighs the evidence, and gives the verdict |
+//! | | `names.rs` | How well a name beside the citation fits some lines |
+//! | | `earlier.rs` | The earlier version of the file that such names point to |
+//! | | `rebase.rs` | The version that a rebased commit's author date points to |
+//! | Where is it now? | `follow.rs` | Follows the cited lines to the files being checked |
+//! | | `mapping.rs` | What one diff did to some lines |
+//! | | `block.rs` | Finds lines that were cut and pasted |
+//! | | `moves.rs` | Finds a renamed file, or lines that went to another file |
+//! | The answer | `verdict.rs` | [`Tracked`] and its parts |
+//! | Afterwards | `repair.rs` | The edits for `fix`, and the reasons to hold one back |
+//! | | `seal.rs` | Finds documents that must not be edited, as code holds their SHA-256 |
+//! | | `pinning.rs` | Makes a pin from a verdict |
+//!
+//! Every step uses `version.rs`, which is one version of a file, and `reader.rs`, which hands out
+//! versions and records what was read. [`Lines`] counts from 1, as a citation does. A
+//! `Range<usize>` of lines counts from 0 and leaves out its end.
 
 mod anchor;
-mod dates;
-mod dating;
-mod drafts;
+mod block;
+mod by_history;
+mod by_pin;
+mod continuation;
+mod doc_history;
+mod doc_version;
 mod earlier;
 mod fingerprint;
 mod follow;
 mod lock;
 mod mapping;
+mod moves;
 mod names;
-mod neighbours;
+mod origin;
 mod pairing;
-mod pins;
+mod pinning;
+mod reader;
+mod rebase;
 mod recall;
 pub mod repair;
 mod resolve;
@@ -20,63 +58,40 @@ pub mod seal;
 mod verdict;
 mod version;
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, paths};
+use crate::repo::{Snapshot, paths};
 use crate::spec::Citation;
 use crate::text::{Lines, Text};
 
-pub use drafts::citations_in;
+pub use doc_version::citations_in;
 pub use lock::{LOCK_FILE, Lock};
 pub use mapping::hunks;
+pub use reader::Versions;
 pub use verdict::{Basis, Doubt, Place, Tracked, Verdict};
 
-use mapping::LineMap;
-use recall::Read;
-use version::Version;
-
-/// A moment in the repository's life.
-#[derive(Clone, Copy)]
-enum Moment<'a> {
-    Commit(&'a Commit),
-    /// The files being checked.
-    Now,
-}
+use by_pin::PinVerdict;
+use lock::Pin;
+use reader::{Moment, VersionReader};
 
 pub struct Tracker<'a> {
-    snapshot: &'a Snapshot,
+    reader: VersionReader<'a>,
     lock: &'a Lock,
-    shared: &'a Versions,
-    /// What this tracker has looked at that may differ in another run.
-    reads: Mutex<BTreeSet<Read>>,
-}
-
-/// The commit and parent at which a file went, or `None` for the work tree; and its path.
-type Removal = (Option<(ObjectId, usize)>, String);
-
-/// What the trackers of one snapshot work out once, and share.
-#[derive(Default)]
-pub struct Versions {
-    blobs: Memo<ObjectId, Result<Arc<Version>, Missing>>,
-    current: Memo<String, Option<Arc<Version>>>,
-    maps: Memo<(u64, u64), Arc<LineMap>>,
-    renames: Memo<Removal, Result<Option<String>, Missing>>,
 }
 
 impl<'a> Tracker<'a> {
-    pub fn new(snapshot: &'a Snapshot, lock: &'a Lock, shared: &'a Versions) -> Self {
+    /// `versions` must not have been used with another snapshot.
+    pub fn new(snapshot: &'a Snapshot, lock: &'a Lock, versions: &'a Versions) -> Self {
         Self {
-            snapshot,
+            reader: VersionReader::new(snapshot, versions),
             lock,
-            shared,
-            reads: Mutex::default(),
         }
     }
 
-    /// The verdict on each of a file's citations that is `wanted`; `None` for one that proves to be no citation.
+    /// The verdict on each of a file's citations. It is `None` for one that is not `wanted`, and
+    /// for one that proves to be no citation, such as a port.
     pub fn track(
         &self,
         doc: &str,
@@ -84,114 +99,115 @@ impl<'a> Tracker<'a> {
         citations: &[Citation],
         wanted: impl Fn(&Citation) -> bool + Sync,
     ) -> Vec<Option<Tracked>> {
-        // Continuations of one file or range are evidence for each other, so they are judged together whichever are wanted.
-        let asked = || citations.iter().filter(|citation| wanted(citation));
-        let files: FxHashSet<&str> = asked()
-            .map(|citation| paths::name(&citation.file.path))
-            .collect();
-        let ranges: FxHashSet<Lines> = asked().map(|citation| citation.lines).collect();
-        let is_live = |citation: &Citation| {
-            (files.contains(paths::name(&citation.file.path)) || ranges.contains(&citation.lines))
-                && (!citation.is_doubtful()
-                    || !self
-                        .candidates(Moment::Now, doc, &citation.file)
-                        .unwrap_or_default()
-                        .is_empty())
-        };
-        let live: Vec<usize> = (0..citations.len())
-            .filter(|&index| is_live(&citations[index]))
-            .collect();
-        let pins = self.lock.pins_for(doc, citations, &self.snapshot.files);
+        let reader = &self.reader;
+        let pins = self.lock.pins_for(doc, citations, &reader.snapshot.files);
         let mut verdicts = vec![None; citations.len()];
-        let mut open = Vec::new();
-        for index in live {
-            match pins[index].map(|pin| self.by_pin(pin, &citations[index])) {
-                Some(pins::Finding::Certain(tracked)) => verdicts[index] = Some(tracked),
-                Some(pins::Finding::Unsure(tracked)) => {
+        let mut unsettled = Vec::new();
+        for index in indices_to_judge(reader, doc, citations, &wanted) {
+            let Some(pin) = pins[index] else {
+                unsettled.push(index);
+                continue;
+            };
+            match by_pin::judge(reader, pin, &citations[index]) {
+                PinVerdict::Certain(tracked) => verdicts[index] = Some(tracked),
+                PinVerdict::Unsure(tracked) => {
                     verdicts[index] = Some(tracked);
-                    open.push(index);
+                    unsettled.push(index);
                 }
-                None => open.push(index),
             }
         }
-        for (&index, by_history) in open.iter().zip(self.recall(doc, text, citations, &open)) {
-            verdicts[index] = match pins[index].zip(verdicts[index].take()) {
-                Some((pin, by_pin)) => Some(self.reconcile(pin, by_pin, by_history)),
-                None => by_history,
-            };
+
+        let from_history = recall::recall_or_judge(reader, doc, text, citations, &unsettled);
+        for (&index, from_history) in unsettled.iter().zip(from_history) {
+            if let Some(pin) = pins[index]
+                && !by_pin::yields_to(reader, pin, from_history.as_ref())
+            {
+                continue;
+            }
+            verdicts[index] = from_history;
         }
-        verdicts
-            .iter_mut()
-            .zip(citations)
-            .filter(|(_, citation)| !wanted(citation))
-            .for_each(|(verdict, _)| *verdict = None);
-        for (tracked, citation) in verdicts
-            .iter_mut()
-            .zip(citations)
-            .filter_map(|(tracked, citation)| Some((tracked.as_mut()?, citation)))
-        {
-            let text = tracked
-                .source
-                .as_ref()
-                .filter(|_| tracked.verdict.is_stale())
-                .and_then(|source| self.snapshot.text(&source.place.path).ok());
-            tracked.instead = text
-                .map(|text| anchor::excerpt(text.line(citation.lines.start)))
-                .filter(|line| !line.is_empty());
+
+        for (verdict, citation) in verdicts.iter_mut().zip(citations) {
+            if !wanted(citation) {
+                *verdict = None;
+            } else if let Some(tracked) = verdict {
+                tracked.instead = line_at_stale_number(reader.snapshot, citation, tracked);
+            }
         }
         verdicts
     }
 
-    fn history(&self) -> Result<&'a History, Missing> {
-        self.snapshot.history().ok_or(Missing)
+    /// A pin of what a citation meant, or `None` if that is in doubt. `existing` is kept for as
+    /// long as it finds the code.
+    pub fn pin(
+        &self,
+        doc: &str,
+        citation: &Citation,
+        tracked: &Tracked,
+        existing: Option<&Pin>,
+    ) -> Option<Pin> {
+        let meaning = pinning::meaning_of(&self.reader, citation, tracked, existing)?;
+        Some(Pin::new(doc, citation, meaning))
     }
 
-    fn blob(&self, id: ObjectId) -> Result<Arc<Version>, Missing> {
-        self.shared.blobs.get(id, || {
-            Ok(Arc::new(Version::new(Arc::new(self.history()?.text(id)?))))
-        })
+    /// A pin that says the citation means what is at `place` today.
+    pub fn pin_at(&self, doc: &str, citation: &Citation, place: &Place) -> Option<Pin> {
+        let meaning = pinning::meaning_at(&self.reader, place)?;
+        Some(Pin::new(doc, citation, meaning))
     }
 
-    fn current(&self, path: &str) -> Option<Arc<Version>> {
-        self.note(Read::File(path.to_owned()));
-        self.shared.current.get(path.to_owned(), || {
-            self.snapshot
-                .text(path)
-                .ok()
-                .map(|text| Arc::new(Version::new(text)))
-        })
+    /// The place that a citation names today, if its path and numbers are taken to be right.
+    pub fn as_written(&self, doc: &str, citation: &Citation, tracked: &Tracked) -> Option<Place> {
+        pinning::place_as_written(&self.reader, doc, citation, tracked)
     }
+}
 
-    /// A file as it was at some moment, if it existed then.
-    fn version(&self, moment: Moment<'a>, path: &str) -> Result<Option<Arc<Version>>, Missing> {
-        match moment {
-            Moment::Commit(commit) => self
-                .history()?
-                .file(commit, path)?
-                .map(|id| self.blob(id))
-                .transpose(),
-            Moment::Now => Ok(self.current(path)),
+/// The wanted citations, and those that share a file name or a range with one. They are evidence
+/// for each other, so a verdict would otherwise depend on what else was asked for.
+fn indices_to_judge(
+    reader: &VersionReader,
+    doc: &str,
+    citations: &[Citation],
+    wanted: impl Fn(&Citation) -> bool,
+) -> Vec<usize> {
+    let mut file_names: FxHashSet<&str> = FxHashSet::default();
+    let mut ranges: FxHashSet<Lines> = FxHashSet::default();
+    for citation in citations {
+        if wanted(citation) {
+            file_names.insert(paths::name(&citation.file.path));
+            ranges.insert(citation.lines);
         }
     }
 
-    fn earlier_forms(&self, commit: &'a Commit) -> Vec<&'a Commit> {
-        self.note(Read::Reflog(commit.id));
-        self.history()
-            .map(|history| history.earlier_forms(commit))
-            .unwrap_or_default()
-    }
-
-    /// The commit before a moment.
-    fn before(&self, moment: Moment<'a>) -> Result<Option<&'a Commit>, Missing> {
-        match moment {
-            Moment::Commit(commit) => self.history()?.parent(commit, 0),
-            Moment::Now => Ok(self.snapshot.tip()),
+    let mut indices = Vec::new();
+    for (index, citation) in citations.iter().enumerate() {
+        let is_related = file_names.contains(paths::name(&citation.file.path))
+            || ranges.contains(&citation.lines);
+        if !is_related {
+            continue;
         }
+        // Text such as `example.com:443` is a citation only if there is such a file.
+        if citation.is_doubtful() {
+            let files = resolve::candidates(reader, Moment::Now, doc, &citation.file);
+            if files.unwrap_or_default().is_empty() {
+                continue;
+            }
+        }
+        indices.push(index);
     }
+    indices
+}
 
-    fn map(&self, old: &Version, new: &Version) -> Arc<LineMap> {
-        self.shared
-            .maps
-            .get((old.id, new.id), || Arc::new(LineMap::new(old, new)))
+/// The line that a reader who follows a stale citation lands on today.
+fn line_at_stale_number(
+    snapshot: &Snapshot,
+    citation: &Citation,
+    tracked: &Tracked,
+) -> Option<String> {
+    if !tracked.verdict.is_stale() {
+        return None;
     }
+    let text = snapshot.text(tracked.source_path()?).ok()?;
+    let line = verdict::excerpt(text.line(citation.lines.start));
+    if line.is_empty() { None } else { Some(line) }
 }

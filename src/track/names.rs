@@ -1,122 +1,169 @@
-//! What a name beside a citation says of a version of the file. It goes by indentation, so any language will do.
+//! How well a name beside a citation fits some lines. It goes by indentation and a few keywords, so
+//! it works for any language.
 
 use std::ops::Range;
 
-use super::version::{Version, only, squeeze};
-use crate::text::words::has_word;
+use super::version::{Version, only, without_white_space};
+use crate::text::words::{has_word, is_word_char};
 use crate::text::{indent_of, pattern};
 
-/// How well a name fits some lines, the worst first.
+/// A name is near some lines when it is this many lines above or below them, or fewer.
+const NEAR_LINES: usize = 2;
+
+/// Where a name is, in relation to some lines. The worst fit comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
-    /// It is no word of the file at all.
-    Foreign,
+    NotInFile,
     Elsewhere,
-    /// In the same few lines, or as the function around them.
+    /// It is a line or two away, or it names the function or class around the lines.
     Around,
     Within,
+    /// It is on their first line of code, or in a comment or decorator before that.
     OnFirstLine,
 }
 
-fn holds(text: &str, name: &str) -> bool {
-    if name.chars().all(crate::text::words::is_word_char) {
+/// A name must occur as a whole word. Other quoted code may differ in white space.
+fn mentions(text: &str, name: &str) -> bool {
+    if name.chars().all(is_word_char) {
         has_word(text, name)
     } else {
-        squeeze(text).contains(&squeeze(name))
+        without_white_space(text).contains(&without_white_space(name))
     }
 }
 
 /// Whether the name, or other quoted code, is on the lines.
 pub fn is_on(version: &Version, lines: &Range<usize>, name: &str) -> bool {
-    lines.start < version.length() && holds(version.slice(lines.clone()), name)
+    lines.start < version.length() && mentions(version.slice(lines.clone()), name)
 }
 
 pub fn fit(version: &Version, lines: &Range<usize>, name: &str) -> Fit {
     if is_on(version, lines, name) {
-        let is_preface = |line: &usize| {
-            version.is_blank(*line)
-                || pattern!(r"^\s*(@|#|//|/\*|\*)").is_match(version.line(*line))
-        };
-        let first = lines
-            .clone()
-            .take_while(|&line| line < version.length())
-            .find(|line| !is_preface(line))
+        let first_code = (lines.start..lines.end.min(version.length()))
+            .find(|&line| !version.is_blank(line) && !is_comment_or_decorator(version.line(line)))
             .unwrap_or(lines.start);
-        if holds(version.slice(lines.start..first + 1), name) {
-            Fit::OnFirstLine
-        } else {
-            Fit::Within
+        if mentions(version.slice(lines.start..first_code + 1), name) {
+            return Fit::OnFirstLine;
         }
-    } else if lines.start < version.length()
-        && (encloses(version, lines.start, name) || is_adjacent(version, lines, name))
+        return Fit::Within;
+    }
+    if lines.start < version.length()
+        && (encloses(version, lines.start, name) || is_near(version, lines, name))
     {
-        Fit::Around
-    } else if has_word(version.text.as_str(), name) {
+        return Fit::Around;
+    }
+    if has_word(version.text.as_str(), name) {
         Fit::Elsewhere
     } else {
-        Fit::Foreign
+        Fit::NotInFile
     }
+}
+
+fn is_comment_or_decorator(line: &str) -> bool {
+    pattern!(r"^\s*(@|#|//|/\*|\*)").is_match(line)
+}
+
+fn is_line_comment(line: &str) -> bool {
+    pattern!(r"^\s*(#|//)").is_match(line)
+}
+
+fn is_decorator(line: &str) -> bool {
+    let line = line.trim_start();
+    line.starts_with('@') || line.starts_with("#[")
+}
+
+/// Whether a line such as `}` or `{` belongs to a block whose header is indented as far as it is.
+fn starts_with_bracket(line: &str) -> bool {
+    line.trim_start().starts_with([')', ']', '}', '{'])
 }
 
 /// Whether the name is in the header of a block that holds the line.
 pub fn encloses(version: &Version, line: usize, name: &str) -> bool {
-    let inner = (line..version.length())
+    let first_text = (line..version.length())
         .find(|&index| !version.is_blank(index))
         .map_or("", |index| version.line(index));
-    let is_decorator =
-        |text: &&str| text.trim_start().starts_with('@') || text.trim_start().starts_with("#[");
-    if is_decorator(&inner)
-        && (line..version.length())
-            .map(|index| version.line(index))
-            .find(|text| !is_decorator(text))
-            .is_some_and(|text| defines(text, name))
+    let mut from_line = (line..version.length()).map(|index| version.line(index));
+    // A decorator belongs to the definition below it.
+    if is_decorator(first_text)
+        && let Some(decorated) = from_line.find(|text| !is_decorator(text))
+        && defines(decorated, name)
     {
         return true;
     }
-    let closes = |text: &str| text.trim_start().starts_with([')', ']', '}', '{']);
-    let mut indent = indent_of(inner) + usize::from(closes(inner));
-    for index in (0..line).rev().filter(|&index| !version.is_blank(index)) {
+
+    // Going up, each line that is indented less than `limit` is the header of a wider block.
+    let mut limit = indent_of(first_text);
+    if starts_with_bracket(first_text) {
+        limit += 1;
+    }
+    for index in (0..line).rev() {
         let text = version.line(index);
-        if indent_of(text) < indent && !pattern!(r"^\s*(#|//)").is_match(text) {
-            if has_word(text, name) {
-                return true;
-            }
-            // `) -> Result {` is the end of a header that began further up.
-            indent = indent_of(text)
-                + usize::from(closes(text) && text.trim_end().ends_with(['{', ':']));
+        if version.is_blank(index) || indent_of(text) >= limit || is_line_comment(text) {
+            continue;
+        }
+        if has_word(text, name) {
+            return true;
+        }
+        limit = indent_of(text);
+        // `) -> Result {` is the end of a header that began further up.
+        if starts_with_bracket(text) && text.trim_end().ends_with(['{', ':']) {
+            limit += 1;
         }
     }
     false
 }
 
-/// Whether the name is a line or two off, in the same statement or under a decorator or comment.
-fn is_adjacent(version: &Version, lines: &Range<usize>, name: &str) -> bool {
-    let is_content = |line: &usize| !version.is_blank(*line);
-    let is_preface = |line: &usize| pattern!(r"^\s*(@|#|//|/\*|\*)").is_match(version.line(*line));
-    let preface = (lines.end - 1..)
-        .take_while(is_content)
-        .take_while(is_preface)
+/// Whether the name is just above or below the lines, with no blank line between. If they end in a
+/// comment or a decorator, the search goes on to the line that it is about.
+fn is_near(version: &Version, lines: &Range<usize>, name: &str) -> bool {
+    let comment_length = (lines.end - 1..)
+        .take_while(|&line| is_comment_or_decorator(version.line(line)))
         .count();
-    let below = (lines.end..lines.end + preface.max(2)).take_while(is_content);
-    let above = (lines.start.saturating_sub(2)..lines.start)
-        .rev()
-        .take_while(is_content);
-    below
-        .chain(above)
+    let below = lines.end..lines.end + comment_length.max(NEAR_LINES);
+    let above = lines.start.saturating_sub(NEAR_LINES)..lines.start;
+    is_before_blank_line(version, below, name) || is_before_blank_line(version, above.rev(), name)
+}
+
+fn is_before_blank_line(version: &Version, lines: impl Iterator<Item = usize>, name: &str) -> bool {
+    lines
+        .take_while(|&line| !version.is_blank(line))
         .any(|line| has_word(version.line(line), name))
 }
 
+/// Whether the line looks like the definition of the name.
 pub fn defines(line: &str, name: &str) -> bool {
-    line.match_indices(name).any(|(at, _)| {
-        let (before, after) = (&line[..at], &line[at + name.len()..]);
-        let is_declared = pattern!(r"(?-u)\b(def|class|fn|func|function\*?|struct|enum|trait|interface|type|const|static|let|var|mod|void)( \([\w \*\[\],]*\))? +$").is_match(before);
-        let is_constant = before.is_empty() && pattern!(r"^\s*(:[^=]*)?=[^=]").is_match(after);
-        let is_method = pattern!(r"^\s*((public|private|protected|static|async|final) +)+([A-Za-z<>\[\],]+ +)?$").is_match(before) && after.starts_with('(');
-        !after.starts_with(crate::text::words::is_word_char) && (is_declared || is_constant || is_method)
+    line.match_indices(name).any(|(start, _)| {
+        let before = &line[..start];
+        let after = &line[start + name.len()..];
+        !after.starts_with(is_word_char)
+            && (ends_with_keyword(before) || is_constant(before, after) || is_method(before, after))
     })
 }
 
-/// The index of the name's only definition.
+/// `def name`, or Go's `func (s *Server) name`.
+fn ends_with_keyword(before: &str) -> bool {
+    pattern!(
+        r"(?x-u)
+        \b(def|class|fn|func|function\*?|struct|enum|trait|interface|type
+          |const|static|let|var|mod|void)
+        (\x20\([\w\x20*\[\],]*\))?
+        \x20+$"
+    )
+    .is_match(before)
+}
+
+/// `NAME = 1` or `NAME: int = 1`, with no indent.
+fn is_constant(before: &str, after: &str) -> bool {
+    before.is_empty() && pattern!(r"^\s*(:[^=]*)?=[^=]").is_match(after)
+}
+
+/// `public static int name(`.
+fn is_method(before: &str, after: &str) -> bool {
+    let modifiers_and_type =
+        pattern!(r"^\s*((public|private|protected|static|async|final) +)+([A-Za-z<>\[\],]+ +)?$");
+    after.starts_with('(') && modifiers_and_type.is_match(before)
+}
+
+/// The index of the line that defines the name, if exactly one does.
 pub fn definition(version: &Version, name: &str) -> Option<usize> {
     only((0..version.length()).filter(|&line| defines(version.line(line), name)))
 }

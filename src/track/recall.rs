@@ -1,141 +1,143 @@
-//! Verdicts from an earlier run, used for as long as everything that they rest on is unchanged.
+//! Reuses verdicts from history for as long as everything that they depend on is unchanged.
+//!
+//! An entry may come from another run, or from another snapshot in this process. So each use
+//! checks it against the snapshot at hand, and never against the disk, which lacks unsaved edits.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Tracked, Tracker};
-use crate::repo::{Commit, History, ObjectId, Step, digest_of, lock};
+use super::reader::{Dependency, VersionReader};
+use super::{Tracked, by_history};
+use crate::repo::{Commit, History, ObjectId, Step, digest_of};
 use crate::spec::Citation;
 use crate::text::Text;
 
-/// After this many commits, verdicts are worked out afresh.
-const MOST_COMMITS: usize = 100;
-
-/// Something that a verdict rests on, other than the commits before it, which cannot change.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Read {
-    File(String),
-    /// The files that have this base name.
-    Name(String),
-    /// A commit's earlier forms.
-    Reflog(ObjectId),
-    /// A search of the work tree.
-    Everything,
-}
+/// After this many new commits, verdicts are worked out afresh.
+const MAX_NEW_COMMITS: usize = 100;
 
 #[derive(Serialize, Deserialize)]
-struct Remembered {
+struct CachedVerdicts {
     tip: ObjectId,
-    /// Each with a digest of what was found.
-    reads: Vec<(Read, u128)>,
+    /// Each with a digest of its state at the time.
+    dependencies: Vec<(Dependency, u128)>,
     verdicts: Vec<Option<Tracked>>,
 }
 
-impl<'a> Tracker<'a> {
-    pub(super) fn note(&self, read: Read) {
-        lock(&self.reads).insert(read);
+/// As [`by_history::judge`], through the cache.
+pub fn recall_or_judge(
+    reader: &VersionReader,
+    doc: &str,
+    text: &Arc<Text>,
+    citations: &[Citation],
+    indices: &[usize],
+) -> Vec<Option<Tracked>> {
+    if indices.is_empty() {
+        return Vec::new();
+    }
+    let snapshot = reader.snapshot;
+    let cache = &snapshot.repo.cache;
+    let (Some(history), Some(tip)) = (snapshot.history(), snapshot.tip()) else {
+        return by_history::judge(reader, doc, text, citations, indices);
+    };
+    // In a shallow clone or during a merge, history can change while the tip stays the same.
+    if !cache.is_kept() || !history.is_at_rest() {
+        return by_history::judge(reader, doc, text, citations, indices);
     }
 
-    /// `None` for what cannot be compared with another run.
-    fn finding(&self, read: &Read) -> Option<u128> {
-        Some(match read {
-            Read::File(path) => digest_of(&(
-                self.snapshot.files.contains(path),
-                self.current(path).map(|version| version.id),
-            )),
-            Read::Name(name) => digest_of(&self.snapshot.files.named(name).collect::<Vec<_>>()),
-            Read::Reflog(id) => {
-                let forms = self.earlier_forms(self.history().ok()?.commit(*id).ok()?);
-                digest_of(&forms.iter().map(|form| form.id).collect::<Vec<_>>())
-            }
-            Read::Everything => return None,
-        })
+    let committed_doc = history.file(tip, doc).ok().flatten();
+    let key = (
+        doc,
+        text.as_str(),
+        committed_doc,
+        indices,
+        snapshot.is_work_tree,
+    );
+    if let Some(cached) = cache.find::<CachedVerdicts>(key)
+        && cached.has_same_dependencies(reader)
+        && cached.is_untouched_until(history, tip)
+    {
+        return cached.verdicts;
     }
 
-    /// As [`Self::by_history`], through the cache.
-    pub(super) fn recall(
-        &self,
-        doc: &str,
-        text: &Arc<Text>,
-        citations: &[Citation],
-        indices: &[usize],
-    ) -> Vec<Option<Tracked>> {
-        let cache = &self.snapshot.repo.cache;
-        let is_settled = |(history, _): &(&History, _)| {
-            cache.is_kept() && !indices.is_empty() && history.is_at_rest()
+    let recorder = reader.with_empty_record();
+    recorder.depend_on(Dependency::File(doc.to_owned()));
+    let verdicts = by_history::judge(&recorder, doc, text, citations, indices);
+    // An object that a partial clone lacks today may be fetched tomorrow.
+    if let Some(dependencies) = with_states(reader, recorder.into_dependencies())
+        && !history.git.has_missed_an_object()
+    {
+        let entry = CachedVerdicts {
+            tip: tip.id,
+            dependencies,
+            verdicts: verdicts.clone(),
         };
-        let Some((history, tip)) = self
-            .snapshot
-            .history()
-            .zip(self.snapshot.tip())
-            .filter(is_settled)
-        else {
-            return self.by_history(doc, text, citations, indices);
-        };
-        let committed = history.file(tip, doc).ok().flatten();
-        let key = (
-            doc,
-            text.as_str(),
-            committed,
-            indices,
-            self.snapshot.is_work_tree,
-        );
-        let still_holds = |remembered: &Remembered| {
-            remembered
-                .reads
-                .iter()
-                .all(|(read, found)| self.finding(read) == Some(*found))
-                && remembered.is_untouched_until(history, tip)
-        };
-        if let Some(remembered) = cache.find::<Remembered>(key).filter(still_holds) {
-            return remembered.verdicts;
+        cache.keep(key, &entry);
+    }
+    verdicts
+}
+
+/// A digest of a dependency as it is now, or `None` if it cannot be compared later.
+fn state_of(reader: &VersionReader, dependency: &Dependency) -> Option<u128> {
+    let files = &reader.snapshot.files;
+    match dependency {
+        Dependency::File(path) => {
+            let content = reader.current(path).map(|version| version.id);
+            Some(digest_of(&(files.contains(path), content)))
         }
-        let recorder = Self {
-            snapshot: self.snapshot,
-            lock: self.lock,
-            shared: self.shared,
-            reads: Mutex::default(),
-        };
-        recorder.note(Read::File(doc.to_owned()));
-        let verdicts = recorder.by_history(doc, text, citations, indices);
-        let reads = std::mem::take(&mut *lock(&recorder.reads));
-        let reads: Option<_> = reads
-            .into_iter()
-            .map(|read| self.finding(&read).map(|found| (read, found)))
-            .collect();
-        if let Some(reads) = reads.filter(|_| !history.git.has_missed_an_object()) {
-            cache.keep(
-                key,
-                &Remembered {
-                    tip: tip.id,
-                    reads,
-                    verdicts: verdicts.clone(),
-                },
-            );
+        Dependency::FilesNamed(name) => Some(digest_of(&files.named(name).collect::<Vec<_>>())),
+        Dependency::Reflog(id) => {
+            let commit = reader.history().ok()?.commit(*id).ok()?;
+            let forms = reader.earlier_forms(commit);
+            let ids: Vec<ObjectId> = forms.iter().map(|form| form.id).collect();
+            Some(digest_of(&ids))
         }
-        verdicts
+        Dependency::AllFiles => None,
     }
 }
 
-impl Remembered {
-    /// Whether `tip` follows on in a straight line of commits, none of which changed a file that was read.
+fn with_states(
+    reader: &VersionReader,
+    dependencies: impl IntoIterator<Item = Dependency>,
+) -> Option<Vec<(Dependency, u128)>> {
+    let mut states = Vec::new();
+    for dependency in dependencies {
+        let state = state_of(reader, &dependency)?;
+        states.push((dependency, state));
+    }
+    Some(states)
+}
+
+impl CachedVerdicts {
+    fn has_same_dependencies(&self, reader: &VersionReader) -> bool {
+        self.dependencies
+            .iter()
+            .all(|(dependency, state)| state_of(reader, dependency) == Some(*state))
+    }
+
+    /// Whether `tip` descends from the entry's tip with no merge, and with no commit on the way
+    /// that changed a file that was read.
     fn is_untouched_until(&self, history: &History, tip: &Commit) -> bool {
-        let is_harmless = |commit: &Commit| {
-            let is_unchanged = |path: &str| {
-                history
-                    .change_to(Step { commit, parent: 0 }, path)
-                    .is_ok_and(|change| change.is_none())
-            };
-            commit.parent_count() == 1
-                && self
-                    .reads
-                    .iter()
-                    .all(|(read, _)| !matches!(read, Read::File(path) if !is_unchanged(path)))
-        };
-        let mut commits = history.first_parents(tip).take(MOST_COMMITS);
-        commits
-            .find(|commit| commit.id == self.tip || !is_harmless(commit))
-            .is_some_and(|commit| commit.id == self.tip)
+        for commit in history.first_parents(tip).take(MAX_NEW_COMMITS) {
+            if commit.id == self.tip {
+                return true;
+            }
+            if commit.parent_count() != 1 || self.may_be_changed_by(history, commit) {
+                return false;
+            }
+        }
+        false
+    }
+
+    fn may_be_changed_by(&self, history: &History, commit: &Commit) -> bool {
+        let step = Step { commit, parent: 0 };
+        for (dependency, _) in &self.dependencies {
+            if let Dependency::File(path) = dependency
+                && !matches!(history.change_to(step, path), Ok(None))
+            {
+                return true;
+            }
+        }
+        false
     }
 }

@@ -1,347 +1,282 @@
-//! Which file a citation's path meant at the time of writing.
+//! Works out which file a citation's path meant at the time of writing.
 
-use std::ops::Range;
-
+use super::continuation;
 use super::names::{self, Fit};
-use super::recall::Read;
-use super::{Moment, Tracker};
+use super::reader::{Moment, VersionReader};
 use crate::config::Scope;
-use crate::repo::{Missing, Step, paths};
+use crate::repo::{Commit, Missing, Step, paths};
 use crate::spec::Citation;
-use crate::spec::citation::{FileName, Naming};
-use crate::text::words::has_word;
+use crate::spec::citation::FileName;
 use crate::text::{Text, pattern};
 
 /// How many commits before a citation are searched for the removal of its file.
-const LOOK_BACK: usize = 200;
-/// Within this many bytes of its file, a continuation is of that file even beside a name that is not in it.
-const SAME_BREATH: usize = 80;
+const MAX_COMMITS_BACK: usize = 200;
 
 pub enum Resolution {
     File(String),
-    /// The file that a continuation follows, where the words around it suggest another.
+    /// The file last named before a continuation, where the words around it suggest another.
     Probably(String),
     Several(Vec<String>),
     Nothing,
+}
+
+/// `inherited` is the file that the citation's predecessor led to.
+pub fn resolve(
+    reader: &VersionReader,
+    moment: Moment,
+    doc: &str,
+    text: &Text,
+    citation: &Citation,
+    inherited: Option<&str>,
+) -> Result<Resolution, Missing> {
+    let mut found = candidates(reader, moment, doc, &citation.file)?;
+    if let Some(inherited) = inherited
+        && found.iter().any(|path| path == inherited)
+    {
+        return Ok(Resolution::File(inherited.to_owned()));
+    }
+    if found.len() > 1 {
+        let all = found.clone();
+        let fit = |path: &str| fit_in_file(reader, moment, path, citation);
+        let end = citation.lines.indices().end;
+        prefer(&mut found, |path| Ok(is_spelled_out(text, path, &all)))?;
+        prefer(&mut found, |path| Ok(fit(path)? >= Fit::Around))?;
+        prefer(&mut found, |path| Ok(fit(path)? >= Fit::Elsewhere))?;
+        prefer(&mut found, |path| has_lines(reader, moment, path, end))?;
+    }
+    match &found[..] {
+        [] => Ok(Resolution::Nothing),
+        [path] if citation.is_continuation => {
+            continuation::resolve(reader, moment, doc, citation, path, inherited)
+        }
+        [path] => Ok(Resolution::File(path.clone())),
+        _ => Ok(Resolution::Several(found)),
+    }
+}
+
+/// Keeps the paths that pass a test, unless none does.
+fn prefer(
+    paths: &mut Vec<String>,
+    passes: impl Fn(&str) -> Result<bool, Missing>,
+) -> Result<(), Missing> {
+    if paths.len() <= 1 {
+        return Ok(());
+    }
+    let mut passing = Vec::new();
+    for path in paths.iter() {
+        if passes(path)? {
+            passing.push(path.clone());
+        }
+    }
+    if !passing.is_empty() {
+        *paths = passing;
+    }
+    Ok(())
+}
+
+/// Whether the document somewhere writes enough of `path` to tell it from the others in `all`.
+fn is_spelled_out(text: &Text, path: &str, all: &[String]) -> bool {
+    let is_unique = |suffix: &&str| {
+        let matching = all.iter().filter(|other| paths::ends_with(other, suffix));
+        matching.count() == 1
+    };
+    let Some(suffix) = shorter_forms(path).chain([path]).find(is_unique) else {
+        return false;
+    };
+    let text = text.as_str();
+    let is_name_char = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+    text.match_indices(suffix)
+        .any(|(start, _)| !text[..start].ends_with(is_name_char))
+}
+
+/// For `a/b/c.py`, gives `c.py` and then `b/c.py`.
+pub fn shorter_forms(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/')
+        .map(|(slash, _)| &path[slash + 1..])
+}
+
+/// Whether a file has at least `count` lines.
+pub fn has_lines(
+    reader: &VersionReader,
+    moment: Moment,
+    path: &str,
+    count: usize,
+) -> Result<bool, Missing> {
+    let version = reader.version(moment, path)?;
+    Ok(version.is_some_and(|version| version.length() >= count))
+}
+
+/// How well the name and the code quoted beside a citation fit its lines in one file.
+pub fn fit_in_file(
+    reader: &VersionReader,
+    moment: Moment,
+    path: &str,
+    citation: &Citation,
+) -> Result<Fit, Missing> {
+    let Some(version) = reader.version(moment, path)? else {
+        return Ok(Fit::NotInFile);
+    };
+    let lines = citation.lines.indices();
+    let fit = match &citation.name {
+        Some(name) => names::fit(&version, &lines, name),
+        None => Fit::NotInFile,
+    };
+    let mut hints = citation.hints.iter();
+    if hints.any(|hint| names::is_on(&version, &lines, hint)) {
+        return Ok(fit.max(Fit::Within));
+    }
+    Ok(fit)
+}
+
+/// Every file at some moment that a path in `doc` can mean.
+pub fn candidates(
+    reader: &VersionReader,
+    moment: Moment,
+    doc: &str,
+    file: &FileName,
+) -> Result<Vec<String>, Missing> {
+    if let Some((target, _)) = &file.link {
+        let named = files_to_match(reader, moment, paths::name(target))?;
+        if let Some(path) = link_targets(doc, target).find(|path| named.contains(path)) {
+            return Ok(vec![path]);
+        }
+        if is_absolute(target) {
+            return Ok(matching_files(&named, doc, target));
+        }
+        return Ok(Vec::new());
+    }
+    for written in spellings(file) {
+        let found = matching_files(&files_to_match(reader, moment, written)?, doc, written);
+        if !found.is_empty() {
+            return Ok(found);
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// Whether a path as written in `doc` still leads a reader to `path`.
+pub fn leads_to(file: &FileName, doc: &str, path: &str) -> bool {
+    if let Some((target, _)) = &file.link {
+        return link_targets(doc, target).any(|target| target == path);
+    }
+    let files = [path.to_owned()];
+    spellings(file).any(|written| !matching_files(&files, doc, written).is_empty())
+}
+
+/// The whole code span comes first, in case it is a path with spaces in it.
+fn spellings(file: &FileName) -> impl Iterator<Item = &String> {
+    file.wider.iter().chain([&file.path])
+}
+
+/// A link starts from its document's folder, or failing that from the root.
+fn link_targets(doc: &str, target: &str) -> impl Iterator<Item = String> {
+    let from_doc = if is_absolute(target) {
+        None
+    } else {
+        paths::join(paths::folder(doc), target)
+    };
+    [from_doc, paths::join("", target)].into_iter().flatten()
+}
+
+/// The files that have the base name of `written`.
+fn files_to_match(
+    reader: &VersionReader,
+    moment: Moment,
+    written: &str,
+) -> Result<Vec<String>, Missing> {
+    // A full path spares a search through the commit's whole tree.
+    if let Moment::Commit(commit) = moment
+        && written.contains('/')
+        && reader.history()?.file(commit, written)?.is_some()
+    {
+        return Ok(vec![written.to_owned()]);
+    }
+    reader.files_named(moment, base_name(written))
+}
+
+/// A written path may use either kind of slash.
+fn base_name(written: &str) -> &str {
+    written.rsplit(['/', '\\']).next().unwrap_or(written)
 }
 
 fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\'])
 }
 
-/// The files, among those of the right base name, that a written path can mean.
-fn fitting(named: &[String], doc: &str, written: &str) -> Vec<String> {
-    let exactly = |path: Option<String>| {
-        path.filter(|path| named.contains(path))
-            .map(|path| vec![path])
-    };
+/// Those of `files` that a path written in `doc` can mean.
+fn matching_files(files: &[String], doc: &str, written: &str) -> Vec<String> {
     let written = written.replace('\\', "/");
-    let beside_doc = paths::join(paths::folder(doc), &written);
     if is_absolute(&written) {
-        let is_installed =
-            pattern!(r"^/(usr|etc|lib|opt/homebrew)/|/(site-packages|dist-packages|node_modules|\.cargo|go/pkg)/")
-                .is_match(&written);
-        let longest = named
-            .iter()
-            .filter(|path| !is_installed && paths::ends_with(&written, path))
-            .max_by_key(|path| path.len());
-        return longest.cloned().into_iter().collect();
+        return match_absolute_path(files, &written).into_iter().collect();
     }
-    if written.starts_with("../") {
-        return exactly(beside_doc).unwrap_or_default();
+    // A document names another by its path from their folder. For code, to prefer the nearest file
+    // would be a guess.
+    let goes_up = written.starts_with("../");
+    let may_be_relative = goes_up || written.starts_with("./") || Scope::is_markdown(&written);
+    if may_be_relative
+        && let Some(path) = paths::join(paths::folder(doc), &written)
+        && files.contains(&path)
+    {
+        return vec![path];
     }
-    // Documents refer to their neighbours by name. For code, the nearest file would be a guess.
-    let may_be_relative = written.starts_with("./") || Scope::is_markdown(&written);
-    let tail = written
-        .rsplit(".../")
-        .next()
-        .unwrap_or(&written)
-        .trim_start_matches("./");
-    exactly(beside_doc.filter(|_| may_be_relative))
-        .or_else(|| exactly(Some(tail.to_owned())))
-        .unwrap_or_else(|| {
-            named
-                .iter()
-                .filter(|path| paths::ends_with(path, tail))
-                .cloned()
-                .collect()
-        })
+    if goes_up {
+        return Vec::new();
+    }
+    // In `src/.../a.py`, only the part after the dots is known.
+    let suffix = written.rsplit(".../").next().unwrap_or(&written);
+    let suffix = suffix.trim_start_matches("./");
+    if files.iter().any(|path| path == suffix) {
+        return vec![suffix.to_owned()];
+    }
+    let matching = files.iter().filter(|path| paths::ends_with(path, suffix));
+    matching.cloned().collect()
 }
 
-/// Whether a path as written still leads a reader to `path`.
-pub fn leads_to(file: &FileName, doc: &str, path: &str) -> bool {
-    match &file.link {
-        Some((target, _)) => link_targets(doc, target).any(|target| target == path),
-        None => file
-            .wider
-            .iter()
-            .chain([&file.path])
-            .any(|written| !fitting(&[path.to_owned()], doc, written).is_empty()),
+/// A path on the author's machine means the longest of `files` that it ends with, unless it leads
+/// to an installed package.
+fn match_absolute_path(files: &[String], written: &str) -> Option<String> {
+    let installed = pattern!(
+        r"(?x)
+        ^/(usr|etc|lib|opt/homebrew)/
+        | /(site-packages|dist-packages|node_modules|\.cargo|go/pkg)/"
+    );
+    if installed.is_match(written) {
+        return None;
     }
+    let matching = files.iter().filter(|path| paths::ends_with(written, path));
+    matching.max_by_key(|path| path.len()).cloned()
 }
 
-fn link_targets(doc: &str, target: &str) -> impl Iterator<Item = String> {
-    let beside_doc = paths::join(paths::folder(doc), target).filter(|_| !is_absolute(target));
-    beside_doc.into_iter().chain(paths::join("", target))
-}
-
-impl<'a> Tracker<'a> {
-    fn named(&self, moment: Moment<'a>, written: &str) -> Result<Vec<String>, Missing> {
-        let name = written.rsplit(['/', '\\']).next().unwrap_or(written);
-        match moment {
-            Moment::Now => {
-                self.note(Read::Name(name.to_owned()));
-                Ok(self.snapshot.files.named(name).map(str::to_owned).collect())
+/// The last commit before `moment` that had such a file, unless that is long ago.
+pub fn last_commit_with<'a>(
+    reader: &VersionReader<'a>,
+    moment: Moment<'a>,
+    doc: &str,
+    file: &FileName,
+) -> Result<Option<&'a Commit>, Missing> {
+    let history = reader.history()?;
+    let start = match moment {
+        Moment::Commit(commit) => commit,
+        Moment::Now => {
+            let Some(tip) = reader.snapshot.tip() else {
+                return Ok(None);
+            };
+            if !candidates(reader, Moment::Commit(tip), doc, file)?.is_empty() {
+                return Ok(Some(tip));
             }
-            Moment::Commit(commit)
-                if written.contains('/') && self.history()?.file(commit, written)?.is_some() =>
+            tip
+        }
+    };
+    for commit in history.first_parents(start).take(MAX_COMMITS_BACK) {
+        let step = Step { commit, parent: 0 };
+        for change in history.changes(step).unwrap_or_default() {
+            if change.new.is_none()
+                && paths::name(&change.path) == paths::name(&file.path)
+                && leads_to(file, doc, &change.path)
             {
-                Ok(vec![written.to_owned()])
-            }
-            Moment::Commit(commit) => Ok(self
-                .history()?
-                .files(commit, Some(name))?
-                .into_iter()
-                .map(|(path, _)| path)
-                .collect()),
-        }
-    }
-
-    pub(super) fn candidates(
-        &self,
-        moment: Moment<'a>,
-        doc: &str,
-        file: &FileName,
-    ) -> Result<Vec<String>, Missing> {
-        if let Some((target, _)) = &file.link {
-            let named = self.named(moment, paths::name(target))?;
-            let linked = link_targets(doc, target).find(|path| named.contains(path));
-            return Ok(linked.map_or_else(
-                || {
-                    if is_absolute(target) {
-                        fitting(&named, doc, target)
-                    } else {
-                        Vec::new()
-                    }
-                },
-                |path| vec![path],
-            ));
-        }
-        for written in file.wider.iter().chain([&file.path]) {
-            let found = fitting(&self.named(moment, written)?, doc, written);
-            if !found.is_empty() {
-                return Ok(found);
+                return history.parent(commit, 0);
             }
         }
-        Ok(Vec::new())
     }
-
-    /// `inherited` is the file that the citation's predecessor led to.
-    pub(super) fn resolve(
-        &self,
-        moment: Moment<'a>,
-        doc: &str,
-        text: &Text,
-        citation: &Citation,
-        inherited: Option<&str>,
-    ) -> Result<Resolution, Missing> {
-        let lines = citation.lines.indices();
-        let mut found = self.candidates(moment, doc, &citation.file)?;
-        if let Some(path) = inherited.filter(|path| found.iter().any(|found| found == path)) {
-            return Ok(Resolution::File(path.to_owned()));
-        }
-        if found.len() > 1 {
-            let all = found.clone();
-            narrow(&mut found, |path| {
-                Ok(is_spelled_out(text.as_str(), path, &all))
-            })?;
-            narrow(&mut found, |path| {
-                Ok(self.support(moment, path, citation, &lines)? >= Fit::Around)
-            })?;
-            narrow(&mut found, |path| {
-                Ok(self.support(moment, path, citation, &lines)? >= Fit::Elsewhere)
-            })?;
-            narrow(&mut found, |path| self.is_long_enough(moment, path, &lines))?;
-        }
-        match &found[..] {
-            [path] if citation.is_continuation => {
-                self.settle_continuation(moment, doc, citation, path, inherited)
-            }
-            [path] => Ok(Resolution::File(path.clone())),
-            [] => Ok(Resolution::Nothing),
-            _ => Ok(Resolution::Several(found)),
-        }
-    }
-
-    fn is_long_enough(
-        &self,
-        moment: Moment<'a>,
-        path: &str,
-        lines: &Range<usize>,
-    ) -> Result<bool, Missing> {
-        Ok(self
-            .version(moment, path)?
-            .is_some_and(|version| version.length() >= lines.end))
-    }
-
-    /// How well the name and the code quoted beside a citation fit its lines in one file.
-    fn support(
-        &self,
-        moment: Moment<'a>,
-        path: &str,
-        citation: &Citation,
-        lines: &Range<usize>,
-    ) -> Result<Fit, Missing> {
-        let Some(version) = self.version(moment, path)? else {
-            return Ok(Fit::Foreign);
-        };
-        let by_hint = citation
-            .hints
-            .iter()
-            .any(|hint| names::is_on(&version, lines, hint))
-            .then_some(Fit::Within);
-        Ok(citation
-            .name
-            .as_ref()
-            .map(|name| names::fit(&version, lines, name))
-            .max(by_hint)
-            .unwrap_or(Fit::Foreign))
-    }
-
-    /// A continuation means the file last named, unless the evidence says that the writer had an earlier one in mind.
-    fn settle_continuation(
-        &self,
-        moment: Moment<'a>,
-        doc: &str,
-        citation: &Citation,
-        last_named: &str,
-        inherited: Option<&str>,
-    ) -> Result<Resolution, Missing> {
-        let lines = citation.lines.indices();
-        let mut rivals = Vec::new();
-        for (rival, naming) in &citation.rivals {
-            if let [path] = &self.candidates(moment, doc, rival)?[..]
-                && path != last_named
-                && !rivals.iter().any(|(other, _)| other == path)
-            {
-                rivals.push((path.clone(), *naming));
-            }
-        }
-        if let Some((path, _)) = rivals.iter().find(|(_, naming)| *naming == Naming::Perhaps) {
-            return Ok(Resolution::Several(vec![
-                path.clone(),
-                last_named.to_owned(),
-            ]));
-        }
-        let has_name = |path: &str| -> Result<bool, Missing> {
-            let version = self.version(moment, path)?;
-            Ok(version
-                .zip(citation.name.as_ref())
-                .is_none_or(|(version, name)| has_word(version.text.as_str(), name)))
-        };
-        let is_at_home = has_name(last_named)?;
-        if is_at_home && self.support(moment, last_named, citation, &lines)? >= Fit::Around {
-            return Ok(Resolution::File(last_named.to_owned()));
-        }
-        let is_far = citation.span.start.saturating_sub(citation.file.span.end) > SAME_BREATH;
-        let is_blank = self
-            .version(moment, last_named)?
-            .is_some_and(|version| version.slice(lines.clone()).trim().is_empty());
-        let (mut fitting, mut supported, mut is_in_doubt) = (
-            Vec::new(),
-            Vec::new(),
-            !is_at_home && (is_far || !rivals.is_empty()),
-        );
-        for (path, naming) in rivals {
-            if self.is_long_enough(moment, &path, &lines)? {
-                if inherited == Some(&path)
-                    || (has_name(&path)?
-                        && (!is_at_home
-                            || self.support(moment, &path, citation, &lines)? >= Fit::Around))
-                {
-                    supported.push(path.clone());
-                }
-                is_in_doubt |= naming == Naming::Subject || is_blank;
-                fitting.push(path);
-            }
-        }
-        Ok(match &supported[..] {
-            [path] => Resolution::File(path.clone()),
-            _ if !fitting.is_empty()
-                && !self.is_long_enough(moment, last_named, &(lines.start..lines.start + 1))? =>
-            {
-                Resolution::Several([vec![last_named.to_owned()], fitting].concat())
-            }
-            _ if is_in_doubt || supported.len() > 1 => Resolution::Probably(last_named.to_owned()),
-            _ => Resolution::File(last_named.to_owned()),
-        })
-    }
-
-    /// The last moment before `moment` at which a file of that name existed, if that is not long ago.
-    pub(super) fn last_existence(
-        &self,
-        moment: Moment<'a>,
-        doc: &str,
-        file: &FileName,
-    ) -> Result<Option<Moment<'a>>, Missing> {
-        let history = self.history()?;
-        let start = match moment {
-            Moment::Commit(commit) => commit,
-            Moment::Now => match self.snapshot.tip() {
-                Some(tip) if !self.candidates(Moment::Commit(tip), doc, file)?.is_empty() => {
-                    return Ok(Some(Moment::Commit(tip)));
-                }
-                Some(tip) => tip,
-                None => return Ok(None),
-            },
-        };
-        for commit in history.first_parents(start).take(LOOK_BACK) {
-            let mut changes = history
-                .changes(Step { commit, parent: 0 })
-                .unwrap_or_default()
-                .iter();
-            if changes.any(|change| {
-                change.new.is_none()
-                    && paths::name(&change.path) == paths::name(&file.path)
-                    && leads_to(file, doc, &change.path)
-            }) {
-                return Ok(history.parent(commit, 0)?.map(Moment::Commit));
-            }
-        }
-        Ok(None)
-    }
-}
-
-/// Keeps the paths that pass a test, unless none does.
-fn narrow(
-    paths: &mut Vec<String>,
-    passes: impl Fn(&str) -> Result<bool, Missing>,
-) -> Result<(), Missing> {
-    if paths.len() > 1 {
-        let verdicts = paths
-            .iter()
-            .map(|path| passes(path))
-            .collect::<Result<Vec<_>, _>>()?;
-        let mut verdict = verdicts.iter();
-        paths.retain(|_| verdict.next() == Some(&true) || !verdicts.contains(&true));
-    }
-    Ok(())
-}
-
-/// Whether the document somewhere writes enough of `path` to tell it from the others.
-fn is_spelled_out(text: &str, path: &str, all: &[String]) -> bool {
-    let mut suffixes = path
-        .rmatch_indices('/')
-        .map(|(at, _)| &path[at + 1..])
-        .chain([path]);
-    let telling = suffixes.find(|suffix| {
-        all.iter()
-            .filter(|other| paths::ends_with(other, suffix))
-            .count()
-            == 1
-    });
-    telling.is_some_and(|suffix| {
-        text.match_indices(suffix)
-            .any(|(at, _)| !text[..at].ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c)))
-    })
+    Ok(None)
 }

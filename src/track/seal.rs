@@ -1,4 +1,4 @@
-//! Documents whose SHA-256 is written in the code, where an edit would break whatever checks it.
+//! Finds documents whose SHA-256 is written in the code. An edit would break whatever checks it.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use crate::config::Scope;
 use crate::repo::Snapshot;
 
-const DIGITS: usize = 64;
+const SHA256_HEX_DIGITS: usize = 64;
 
 pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes)
@@ -18,51 +18,62 @@ pub fn sha256(bytes: &[u8]) -> String {
         .collect()
 }
 
-/// Wherever a digest starts, it covers a whole chunk of half its length. This is far quicker than the search.
-fn may_hold_digest(bytes: &[u8]) -> bool {
-    bytes
-        .chunks_exact(DIGITS / 2)
-        .any(|chunk| chunk.iter().all(u8::is_ascii_hexdigit))
+/// For each of these documents whose SHA-256 is written in a file that is not Markdown, the first
+/// such file.
+pub fn seals<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, String> {
+    let mut seals = BTreeMap::new();
+    if docs.is_empty() {
+        return seals;
+    }
+    // The digest may be of the bytes as saved, or of the decoded text with plain line ends.
+    let mut digests = Vec::new();
+    let mut doc_of_digest = Vec::new();
+    for &doc in docs {
+        if let Ok(bytes) = snapshot.bytes(doc) {
+            digests.push(sha256(&bytes));
+            doc_of_digest.push(doc);
+        }
+        if let Ok(text) = snapshot.text(doc) {
+            digests.push(sha256(text.as_str().as_bytes()));
+            doc_of_digest.push(doc);
+        }
+    }
+    let mut builder = AhoCorasick::builder();
+    let Ok(finder) = builder.ascii_case_insensitive(true).build(&digests) else {
+        return seals;
+    };
+
+    let paths = snapshot.files.all();
+    let found: Vec<Vec<usize>> = paths
+        .par_iter()
+        .map(|path| digests_in(snapshot, path, &finder))
+        .collect();
+    for (path, indices) in paths.iter().zip(found) {
+        for index in indices {
+            let doc = doc_of_digest[index];
+            seals.entry(doc).or_insert_with(|| path.clone());
+        }
+    }
+    seals
 }
 
-/// For each of these documents whose SHA-256 is written in a file that is not Markdown, that file.
-pub fn seals<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, String> {
-    let (owners, digests): (Vec<&str>, Vec<String>) = docs
-        .iter()
-        .flat_map(|&doc| {
-            let as_saved = snapshot.bytes(doc).map(|bytes| sha256(&bytes));
-            let as_read = snapshot
-                .text(doc)
-                .map(|text| sha256(text.as_str().as_bytes()));
-            [as_saved, as_read]
-                .into_iter()
-                .flatten()
-                .map(move |digest| (doc, digest))
-        })
-        .unzip();
-    let Some(finder) = AhoCorasick::builder()
-        .ascii_case_insensitive(true)
-        .build(&digests)
-        .ok()
-        .filter(|_| !docs.is_empty())
-    else {
-        return BTreeMap::new();
-    };
-    let sealing = snapshot
-        .files
-        .all()
-        .par_iter()
-        .filter(|path| !Scope::is_markdown(path))
-        .flat_map_iter(|path| {
-            let bytes = snapshot
-                .bytes(path)
-                .ok()
-                .filter(|bytes| may_hold_digest(bytes))
-                .unwrap_or_default();
-            let found = finder.find_overlapping_iter(&bytes);
-            found
-                .map(|each| (owners[each.pattern().as_usize()], path.clone()))
-                .collect::<Vec<_>>()
-        });
-    sealing.collect::<Vec<_>>().into_iter().rev().collect()
+/// The index of each digest that is written in a file.
+fn digests_in(snapshot: &Snapshot, path: &str, finder: &AhoCorasick) -> Vec<usize> {
+    if Scope::is_markdown(path) {
+        return Vec::new();
+    }
+    let bytes = snapshot.bytes(path).unwrap_or_default();
+    if !may_hold_digest(&bytes) {
+        return Vec::new();
+    }
+    let matches = finder.find_overlapping_iter(&bytes);
+    matches.map(|found| found.pattern().as_usize()).collect()
+}
+
+/// A test that is far quicker than the search. If a file is cut into chunks half as long as a
+/// digest, then any digest fills at least one of them.
+fn may_hold_digest(bytes: &[u8]) -> bool {
+    bytes
+        .chunks_exact(SHA256_HEX_DIGITS / 2)
+        .any(|chunk| chunk.iter().all(u8::is_ascii_hexdigit))
 }

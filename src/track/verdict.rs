@@ -2,8 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::resolve::leads_to;
 use crate::repo::ObjectId;
-use crate::text::Lines;
+use crate::spec::Citation;
+use crate::text::{Lines, words};
+
+const MAX_EXCERPT_LENGTH: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -51,18 +55,23 @@ pub enum Basis {
 /// Why a citation is suspect or gone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Doubt {
+    /// The dates show a rebase, which shifted the lines after the citation was written.
     Rebased,
+    /// The name beside the citation is in the file, but not at or around the cited lines.
     NameElsewhere(String),
-    /// The name is around the line in one version, and exactly on it in an earlier one.
+    /// The name is of the block around the line in one version, and on the line in an earlier one.
     TwoReadings(String),
+    /// Its number was edited, and now points away from the code that it used to cite.
     EditedAfterRepair,
     /// The words around a continuation suggest that it is not of the file last named.
     UncertainFile,
-    /// Its neighbours, or a blank line at its number, suggest a version from before its commit.
+    /// Other citations, its own words or a blank line suggest a version from before its commit.
     OlderVersion,
     /// The file was not in the commit that brought the citation.
     WrittenWithoutFile,
+    /// The pinned text was found, but it may be another copy.
     PinFitsLoosely,
+    /// The file had only `length` lines when the citation was written.
     PastTheEnd {
         length: u32,
     },
@@ -95,6 +104,7 @@ pub struct Source {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tracked {
     pub verdict: Verdict,
+    /// Where the code is today.
     pub now: Option<Place>,
     pub evidence: Option<Basis>,
     pub source: Option<Source>,
@@ -134,7 +144,7 @@ impl Tracked {
         }
     }
 
-    /// For a doubt that is no reason to look at a citation that seems right, and is one not to repair it.
+    /// For a weak doubt: enough to hold back a repair, but not to report a citation that is fresh.
     pub(super) fn doubted_if_stale(self, doubt: Doubt) -> Self {
         if matches!(
             self.verdict,
@@ -146,27 +156,70 @@ impl Tracked {
         }
     }
 
+    pub(super) fn gone(self, reason: Doubt) -> Self {
+        Self {
+            verdict: Verdict::Gone,
+            doubt: Some(reason),
+            ..self
+        }
+    }
+
+    /// Sets the verdict for lines that were found at `now`, either intact or edited.
+    pub(super) fn found_at(
+        self,
+        citation: &Citation,
+        doc: &str,
+        now: Place,
+        is_intact: bool,
+    ) -> Self {
+        // The path of a continuation or a link is corrected only if the code changed files.
+        let is_path_settled = self.source_path() == Some(&now.path)
+            && (citation.is_continuation || citation.file.link.is_some());
+        let needs_new_path = !is_path_settled && !leads_to(&citation.file, doc, &now.path);
+        // A formatter may have broken one cited line into several.
+        let has_same_numbers = now.lines == citation.lines
+            || (citation.lines.count() == 1 && now.lines.start == citation.lines.start);
+        let verdict = if !is_intact {
+            Verdict::Changed
+        } else if has_same_numbers && !needs_new_path {
+            Verdict::Fresh
+        } else {
+            Verdict::Moved
+        };
+        Self {
+            verdict,
+            now: Some(now),
+            needs_new_path,
+            ..self
+        }
+    }
+
+    /// The file that the author was looking at.
+    pub(super) fn source_path(&self) -> Option<&str> {
+        Some(&self.source.as_ref()?.place.path)
+    }
+
     /// The place of the very lines that were cited, if they are certainly still there.
     pub fn intact_place(&self) -> Option<&Place> {
-        self.now
-            .as_ref()
-            .filter(|_| matches!(self.verdict, Verdict::Fresh | Verdict::Moved))
+        match self.verdict {
+            Verdict::Fresh | Verdict::Moved => self.now.as_ref(),
+            _ => None,
+        }
     }
 
     /// Which version the verdict rests on, and why that one.
     pub fn basis(&self) -> Option<String> {
-        let version = self
-            .source
-            .as_ref()
-            .and_then(|source| source.commit)
-            .map_or("the work tree".to_owned(), ObjectId::short);
+        let commit = self.source.as_ref().and_then(|source| source.commit);
+        let version = match commit {
+            Some(commit) => commit.short(),
+            None => "the work tree".to_owned(),
+        };
         Some(match self.evidence? {
             Basis::Pin => "pinned in roadmap.lock".to_owned(),
-            Basis::Reflog => {
-                format!(
-                    "written against {version} (the reflog's form of its commit before a rebase or amend)"
-                )
-            }
+            Basis::Reflog => format!(
+                "written against {version} \
+                 (the reflog's form of its commit before a rebase or amend)"
+            ),
             Basis::Name => format!("written against {version} (by the name beside it)"),
             Basis::Dates => {
                 format!("probably written against {version} (by its commit's author date)")
@@ -174,15 +227,15 @@ impl Tracked {
             Basis::Commit if self.doubt == Some(Doubt::OlderVersion) => {
                 format!("perhaps written against {version}")
             }
-            Basis::Commit
-                if self
-                    .source
-                    .as_ref()
-                    .is_some_and(|source| source.commit.is_some()) =>
-            {
+            Basis::Commit if commit.is_some() => {
                 format!("written against {version} (the commit that brought it)")
             }
             Basis::Commit => "written against the work tree (it is not committed yet)".to_owned(),
         })
     }
+}
+
+/// A line of code, cut to a length that suits a message.
+pub(super) fn excerpt(line: &str) -> String {
+    words::shorten(line, MAX_EXCERPT_LENGTH)
 }

@@ -1,5 +1,6 @@
-//! One version of a file, as a key for each line.
+//! One version of a file. Its lines are compared by key, which is a hash of the line's text.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -7,32 +8,68 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::spec::citation::mask_numbers;
-use crate::text::Text;
+use crate::text::{Text, words};
 
 /// The key of a line that holds only white space.
 pub const BLANK: u64 = 0;
+/// Text is distinctive if it has this many characters besides white space...
+const MIN_DISTINCTIVE_CHARS: usize = 13;
+/// ...and this many of them are letters or digits.
+const MIN_DISTINCTIVE_LETTERS: usize = 6;
 
+/// Lines are given by index, counted from 0.
 pub struct Version {
     pub text: Arc<Text>,
+    /// A hash of the whole text.
     pub id: u64,
     keys: OnceLock<Vec<u64>>,
-    counts: OnceLock<FxHashMap<u64, u32>>,
+    key_counts: OnceLock<FxHashMap<u64, u32>>,
 }
 
-/// Pins store hashes of these keys, so changing this changes the format of `roadmap.lock`.
+/// Some lines of one version of a file.
+#[derive(Clone)]
+pub struct Snippet {
+    pub path: String,
+    pub version: Arc<Version>,
+    pub lines: Range<usize>,
+}
+
+impl Snippet {
+    pub fn text(&self) -> &str {
+        self.version.slice(self.lines.clone())
+    }
+
+    pub fn keys(&self) -> Vec<u64> {
+        self.version.keys_of(self.lines.clone())
+    }
+
+    /// Other lines, or another version, of the same file.
+    pub fn at(&self, version: &Arc<Version>, lines: Range<usize>) -> Self {
+        Self {
+            path: self.path.clone(),
+            version: Arc::clone(version),
+            lines,
+        }
+    }
+}
+
+/// Pins store digests of these keys, so changing this changes the format of `roadmap.lock`.
 fn key(line: &str, buffer: &mut Vec<u8>) -> u64 {
     let line = line.trim_ascii();
     if buffer.len() < line.len() {
         buffer.resize(line.len(), 0);
     }
-    let (mut length, mut has_digit) = (0, false);
+    let mut length = 0;
+    let mut has_digit = false;
+    // This runs for every byte of every version, so it has no branch: white space is copied too,
+    // and the next byte overwrites it.
     for &byte in line.as_bytes() {
         buffer[length] = byte;
         length += usize::from(byte > b' ');
         has_digit |= byte.is_ascii_digit();
     }
-    if has_digit && let std::borrow::Cow::Owned(masked) = mask_numbers(line) {
-        return xxh3_64(squeeze(&masked).as_bytes());
+    if has_digit && let Cow::Owned(masked) = mask_numbers(line) {
+        return xxh3_64(without_white_space(&masked).as_bytes());
     }
     if length == 0 {
         BLANK
@@ -41,28 +78,19 @@ fn key(line: &str, buffer: &mut Vec<u8>) -> u64 {
     }
 }
 
-pub fn squeeze(text: &str) -> String {
-    text.split_ascii_whitespace().collect()
-}
-
 impl Version {
     pub fn new(text: Arc<Text>) -> Self {
         Self {
             id: xxh3_64(text.as_str().as_bytes()),
             text,
             keys: OnceLock::new(),
-            counts: OnceLock::new(),
+            key_counts: OnceLock::new(),
         }
     }
 
     /// Lines have the same key if they differ only in white space and in the numbers of citations.
     pub fn keys(&self) -> &[u64] {
-        self.keys.get_or_init(|| {
-            let mut buffer = Vec::new();
-            (1..=self.text.line_count())
-                .map(|line| key(self.text.line(line), &mut buffer))
-                .collect()
-        })
+        self.keys.get_or_init(|| self.keys_of(0..self.length()))
     }
 
     /// The keys of a few lines, without working out the rest.
@@ -73,75 +101,79 @@ impl Version {
             .collect()
     }
 
-    /// A line past the end is blank.
-    pub fn is_blank(&self, index: usize) -> bool {
-        self.line(index).trim_ascii().is_empty()
-    }
-
+    /// The number of lines.
     pub fn length(&self) -> usize {
         self.text.line_count() as usize
     }
 
-    /// The index at which these whole lines begin, if they stand here exactly once. It needs no keys.
-    pub fn find_once(&self, lines: &str) -> Option<usize> {
-        let source = self.text.as_str().as_bytes();
-        let at = only(memchr::memmem::find_iter(source, lines))?;
-        let is_whole = (at == 0 || source[at - 1] == b'\n')
-            && source
-                .get(at + lines.len())
-                .is_none_or(|&next| next == b'\n');
-        is_whole.then(|| memchr::memchr_iter(b'\n', &source[..at]).count())
-    }
-
-    /// The line at an index counted from 0.
+    /// A line past the end is empty.
     pub fn line(&self, index: usize) -> &str {
         self.text.line(index as u32 + 1)
     }
 
-    pub fn slice(&self, lines: Range<usize>) -> &str {
-        let start = self.text.line_span(lines.start as u32 + 1).start;
-        &self.text.as_str()[start..self.text.line_span(lines.end as u32).end.max(start)]
+    pub fn is_blank(&self, index: usize) -> bool {
+        self.line(index).trim_ascii().is_empty()
     }
 
+    /// Whether a line has a letter or a digit, as `}` has not.
+    pub fn has_words(&self, index: usize) -> bool {
+        self.line(index).contains(char::is_alphanumeric)
+    }
+
+    pub fn slice(&self, lines: Range<usize>) -> &str {
+        let start = self.text.line_span(lines.start as u32 + 1).start;
+        let end = self.text.line_span(lines.end as u32).end;
+        &self.text.as_str()[start..end.max(start)]
+    }
+
+    /// The index at which these whole lines begin, if they occur exactly once. It needs no keys.
+    pub fn find_once(&self, lines: &str) -> Option<usize> {
+        let source = self.text.as_str().as_bytes();
+        let start = only(memchr::memmem::find_iter(source, lines))?;
+        let starts_a_line = start == 0 || source[start - 1] == b'\n';
+        let ends_a_line = matches!(source.get(start + lines.len()), None | Some(b'\n'));
+        if !starts_a_line || !ends_a_line {
+            return None;
+        }
+        Some(memchr::memchr_iter(b'\n', &source[..start]).count())
+    }
+
+    /// How many lines have this key.
     pub fn count(&self, key: u64) -> u32 {
-        let counts = self.counts.get_or_init(|| {
-            let mut counts =
-                FxHashMap::with_capacity_and_hasher(self.keys().len(), Default::default());
-            self.keys()
-                .iter()
-                .for_each(|&key| *counts.entry(key).or_default() += 1);
+        let counts = self.key_counts.get_or_init(|| {
+            let mut counts = FxHashMap::default();
+            counts.reserve(self.length());
+            for &key in self.keys() {
+                *counts.entry(key).or_default() += 1;
+            }
             counts
         });
         counts.get(&key).copied().unwrap_or(0)
     }
 
-    /// Whether a line has words, and is the only one like it.
+    /// Whether a line has words, and no other line of the file is the same.
     pub fn is_landmark(&self, index: usize) -> bool {
-        self.line(index).contains(char::is_alphanumeric)
-            && self
-                .keys()
-                .iter()
-                .filter(|&&key| key == self.keys()[index])
-                .nth(1)
-                .is_none()
+        if !self.has_words(index) {
+            return false;
+        }
+        let keys = self.keys();
+        let own = keys[index];
+        !keys[..index].contains(&own) && !keys[index + 1..].contains(&own)
     }
 
-    /// Whether these lines say enough that finding them again is no coincidence. `return None` does not.
+    /// Whether these lines say enough that finding them again is no coincidence. `return None`
+    /// does not.
     pub fn is_distinctive(&self, lines: Range<usize>) -> bool {
         let text = self.slice(lines);
-        text.chars()
-            .filter(|c| !c.is_whitespace())
-            .nth(12)
-            .is_some()
-            && text
-                .chars()
-                .filter(|c| c.is_alphanumeric())
-                .nth(5)
-                .is_some()
+        let visible = text.chars().filter(|c| !c.is_whitespace());
+        let letters = text.chars().filter(|c| c.is_alphanumeric());
+        has_at_least(visible, MIN_DISTINCTIVE_CHARS)
+            && has_at_least(letters, MIN_DISTINCTIVE_LETTERS)
     }
 
-    /// Each index at which `block` begins.
+    /// Each index at which lines with the keys in `block` begin.
     pub fn positions<'a>(&'a self, block: &'a [u64]) -> impl Iterator<Item = usize> + 'a {
+        // Comparing the first key alone rejects nearly every window, and is quicker.
         self.keys()
             .windows(block.len().max(1))
             .enumerate()
@@ -149,20 +181,36 @@ impl Version {
             .map(|(index, _)| index)
     }
 
-    /// How much of their content two versions share, from 0 to 1.
-    pub fn likeness(&self, other: &Self) -> f32 {
-        let content = |version: &Self| {
-            version
-                .keys()
-                .iter()
-                .copied()
-                .filter(|&key| key != BLANK)
-                .collect::<Vec<_>>()
-        };
-        crate::text::words::overlap(content(self), content(other))
+    /// How many of their lines two versions share, from 0 to 1. Blank lines do not count.
+    pub fn similarity(&self, other: &Self) -> f32 {
+        words::overlap(without_blanks(self.keys()), without_blanks(other.keys()))
     }
 }
 
-pub fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
+pub fn without_blanks(keys: &[u64]) -> Vec<u64> {
+    keys.iter().copied().filter(|&key| key != BLANK).collect()
+}
+
+pub fn without_white_space(text: &str) -> String {
+    text.split_ascii_whitespace().collect()
+}
+
+/// As `str::contains`, but quicker on a whole file.
+pub fn contains(text: &str, part: &str) -> bool {
+    memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some()
+}
+
+/// Counts no further than it must.
+pub fn has_at_least(items: impl Iterator, count: usize) -> bool {
+    items.take(count).count() == count
+}
+
+/// The item, if there is exactly one.
+pub fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut items = items.into_iter();
+    let first = items.next()?;
+    match items.next() {
+        Some(_) => None,
+        None => Some(first),
+    }
 }

@@ -1,0 +1,147 @@
+//! Judges a document's citations from history: each one alone, and then the continuations together.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::anchor::{Judge, is_port};
+use super::origin::{self, Origin};
+use super::reader::{Moment, VersionReader};
+use super::{Basis, Doubt, Tracked, Verdict, resolve};
+use crate::repo::Missing;
+use crate::spec::Citation;
+use crate::text::{Lines, Text};
+
+/// A citation with the verdict that it has on its own.
+struct Judged<'c> {
+    citation: &'c Citation,
+    origin: Result<Origin, Missing>,
+    tracked: Option<Tracked>,
+}
+
+/// The verdict on each citation at `indices`; `None` for one that proves to be no citation.
+pub fn judge(
+    reader: &VersionReader,
+    doc: &str,
+    text: &Arc<Text>,
+    citations: &[Citation],
+    indices: &[usize],
+) -> Vec<Option<Tracked>> {
+    let origins = origin::find_all(reader, doc, text, citations, indices);
+    let all: Vec<Judged> = indices
+        .par_iter()
+        .zip(origins)
+        .map(|(&index, origin)| judge_alone(reader, doc, text, &citations[index], origin))
+        .collect();
+
+    let warnings = FileWarnings::collect(doc, &all);
+    let mut verdicts = Vec::new();
+    for judged in all {
+        let is_file_in_doubt = warnings.apply_to(doc, &judged);
+        verdicts.push(match judged.tracked {
+            Some(tracked) if is_file_in_doubt => {
+                Some(tracked.doubted_if_stale(Doubt::UncertainFile))
+            }
+            tracked => tracked,
+        });
+    }
+    verdicts
+}
+
+fn judge_alone<'c>(
+    reader: &VersionReader,
+    doc: &str,
+    text: &Text,
+    citation: &'c Citation,
+    origin: Result<Origin, Missing>,
+) -> Judged<'c> {
+    let tracked = match &origin {
+        Ok(origin) => Judge { reader }.judge(origin, doc, text, citation),
+        Err(Missing) => Err(Missing),
+    };
+    Judged {
+        citation,
+        origin,
+        tracked: tracked.unwrap_or_else(|Missing| without_history(reader, doc, citation)),
+    }
+}
+
+/// The verdict is `unknown`, unless today's files show that the number is a port.
+fn without_history(reader: &VersionReader, doc: &str, citation: &Citation) -> Option<Tracked> {
+    let files = resolve::candidates(reader, Moment::Now, doc, &citation.file).unwrap_or_default();
+    let is_port_in = |path: &String| {
+        let file = reader.current(path);
+        file.is_some_and(|file| is_port(citation, &file))
+    };
+    if !files.is_empty() && files.iter().all(is_port_in) {
+        return None;
+    }
+    Some(Tracked::bare(Verdict::Unknown))
+}
+
+impl Judged<'_> {
+    /// Whether it is a continuation that does not seem to mean the file last named.
+    fn misses_last_named_file(&self, doc: &str) -> bool {
+        let Some(tracked) = &self.tracked else {
+            return false;
+        };
+        if !self.citation.is_continuation {
+            return false;
+        }
+        if let Some(path) = tracked.source_path()
+            && let Ok(origin) = &self.origin
+            && !resolve::leads_to(&origin.citation.file, doc, path)
+        {
+            return true;
+        }
+        tracked.verdict == Verdict::Ambiguous
+            || matches!(
+                tracked.doubt,
+                Some(Doubt::UncertainFile | Doubt::PastTheEnd { .. })
+            )
+    }
+}
+
+/// What a document's citations, taken together, say against the file of a continuation.
+#[derive(Default)]
+struct FileWarnings {
+    /// Where a file is named, and a continuation after it turned out to mean another file.
+    misleading_names: FxHashSet<Range<usize>>,
+    /// Ranges of several lines that are cited in two files. One of the two is likely misread.
+    repeated_ranges: FxHashSet<Lines>,
+}
+
+impl FileWarnings {
+    fn collect(doc: &str, all: &[Judged]) -> Self {
+        let mut warnings = Self::default();
+        let mut first_file: FxHashMap<Lines, &str> = FxHashMap::default();
+        for judged in all {
+            let citation = judged.citation;
+            if judged.misses_last_named_file(doc) {
+                warnings.misleading_names.insert(citation.file.span.clone());
+            }
+            if citation.lines.count() > 1
+                && let Some(path) = judged.tracked.as_ref().and_then(Tracked::source_path)
+                && *first_file.entry(citation.lines).or_insert(path) != path
+            {
+                warnings.repeated_ranges.insert(citation.lines);
+            }
+        }
+        warnings
+    }
+
+    /// They apply only to a continuation that has no name or other evidence of its own.
+    fn apply_to(&self, doc: &str, judged: &Judged) -> bool {
+        let citation = judged.citation;
+        let evidence = judged.tracked.as_ref().and_then(|tracked| tracked.evidence);
+        if !citation.is_continuation || evidence != Some(Basis::Commit) {
+            return false;
+        }
+        let follows_misleading_name = !citation.rivals.is_empty()
+            && self.misleading_names.contains(&citation.file.span)
+            && !judged.misses_last_named_file(doc);
+        follows_misleading_name || self.repeated_ranges.contains(&citation.lines)
+    }
+}

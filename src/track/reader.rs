@@ -1,0 +1,170 @@
+//! Hands out versions of files, and records each read whose answer may differ in another snapshot.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+
+use super::mapping::LineMap;
+use super::version::Version;
+use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, Step, lock};
+
+/// A point in the repository's history.
+#[derive(Clone, Copy)]
+pub enum Moment<'a> {
+    Commit(&'a Commit),
+    /// The files being checked, with any uncommitted or unsaved edits.
+    Now,
+}
+
+impl<'a> Moment<'a> {
+    pub fn commit(self) -> Option<&'a Commit> {
+        match self {
+            Self::Commit(commit) => Some(commit),
+            Self::Now => None,
+        }
+    }
+}
+
+/// Something that a verdict depends on and that can change. Past commits cannot.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Dependency {
+    /// A file's text in the snapshot, and the commits that changed it.
+    File(String),
+    /// Which of the snapshot's files have this base name.
+    FilesNamed(String),
+    /// The forms that a commit had before a rebase or an amend.
+    Reflog(ObjectId),
+    /// A search through the whole snapshot.
+    AllFiles,
+}
+
+/// The removal of one file.
+#[derive(PartialEq, Eq, Hash)]
+struct Removal {
+    /// The commit and the index of its parent, or `None` if the removal is not committed.
+    step: Option<(ObjectId, usize)>,
+    path: String,
+}
+
+/// What the trackers of one snapshot work out once and share. Each snapshot needs its own.
+#[derive(Default)]
+pub struct Versions {
+    blobs: Memo<ObjectId, Result<Arc<Version>, Missing>>,
+    current: Memo<String, Option<Arc<Version>>>,
+    /// By the IDs of the old version and the new one.
+    line_maps: Memo<(u64, u64), Arc<LineMap>>,
+    new_names: Memo<Removal, Result<Option<String>, Missing>>,
+}
+
+/// Code that reads `snapshot` directly on the way to a verdict from history must call
+/// [`Self::depend_on`], or the cache will serve that verdict after it has become wrong.
+pub struct VersionReader<'a> {
+    pub snapshot: &'a Snapshot,
+    versions: &'a Versions,
+    dependencies: Mutex<BTreeSet<Dependency>>,
+}
+
+impl<'a> VersionReader<'a> {
+    pub fn new(snapshot: &'a Snapshot, versions: &'a Versions) -> Self {
+        Self {
+            snapshot,
+            versions,
+            dependencies: Mutex::default(),
+        }
+    }
+
+    /// A reader of the same files that has recorded nothing yet.
+    pub fn with_empty_record(&self) -> Self {
+        Self::new(self.snapshot, self.versions)
+    }
+
+    pub fn depend_on(&self, dependency: Dependency) {
+        lock(&self.dependencies).insert(dependency);
+    }
+
+    pub fn into_dependencies(self) -> BTreeSet<Dependency> {
+        std::mem::take(&mut *lock(&self.dependencies))
+    }
+
+    pub fn history(&self) -> Result<&'a History, Missing> {
+        self.snapshot.history().ok_or(Missing)
+    }
+
+    pub fn blob(&self, id: ObjectId) -> Result<Arc<Version>, Missing> {
+        self.versions.blobs.get(id, || {
+            let text = self.history()?.text(id)?;
+            Ok(Arc::new(Version::new(Arc::new(text))))
+        })
+    }
+
+    /// A file of the snapshot, if it exists and is text.
+    pub fn current(&self, path: &str) -> Option<Arc<Version>> {
+        self.depend_on(Dependency::File(path.to_owned()));
+        self.versions.current.get(path.to_owned(), || {
+            let text = self.snapshot.text(path).ok()?;
+            Some(Arc::new(Version::new(text)))
+        })
+    }
+
+    /// A file as it was at some moment, if it existed then.
+    pub fn version(&self, moment: Moment, path: &str) -> Result<Option<Arc<Version>>, Missing> {
+        let Moment::Commit(commit) = moment else {
+            return Ok(self.current(path));
+        };
+        match self.history()?.file(commit, path)? {
+            Some(blob) => Ok(Some(self.blob(blob)?)),
+            None => Ok(None),
+        }
+    }
+
+    /// The paths of the files that have a base name at some moment.
+    pub fn files_named(&self, moment: Moment, name: &str) -> Result<Vec<String>, Missing> {
+        match moment {
+            Moment::Commit(commit) => {
+                let files = self.history()?.files(commit, Some(name))?;
+                Ok(files.into_iter().map(|(path, _)| path).collect())
+            }
+            Moment::Now => {
+                self.depend_on(Dependency::FilesNamed(name.to_owned()));
+                Ok(self.snapshot.files.named(name).map(str::to_owned).collect())
+            }
+        }
+    }
+
+    /// What the reflog has of a commit from before it was rebased or amended.
+    pub fn earlier_forms(&self, commit: &Commit) -> Vec<&'a Commit> {
+        self.depend_on(Dependency::Reflog(commit.id));
+        match self.history() {
+            Ok(history) => history.earlier_forms(commit),
+            Err(Missing) => Vec::new(),
+        }
+    }
+
+    pub fn commit_before(&self, moment: Moment) -> Result<Option<&'a Commit>, Missing> {
+        match moment {
+            Moment::Commit(commit) => self.history()?.parent(commit, 0),
+            Moment::Now => Ok(self.snapshot.tip()),
+        }
+    }
+
+    pub fn line_map(&self, old: &Version, new: &Version) -> Arc<LineMap> {
+        let diff = || Arc::new(LineMap::new(old, new));
+        self.versions.line_maps.get((old.id, new.id), diff)
+    }
+
+    /// The new name of a file that `step` removed. Only the first caller runs `search`, so it must
+    /// not be relied on to record dependencies.
+    pub fn new_name_once(
+        &self,
+        step: Option<Step>,
+        path: &str,
+        search: impl FnOnce() -> Result<Option<String>, Missing>,
+    ) -> Result<Option<String>, Missing> {
+        let removal = Removal {
+            step: step.map(|step| (step.commit.id, step.parent)),
+            path: path.to_owned(),
+        };
+        self.versions.new_names.get(removal, search)
+    }
+}
