@@ -19,6 +19,9 @@ const MAX_NEW_COMMITS: usize = 100;
 #[derive(Serialize, Deserialize)]
 struct CachedVerdicts {
     tip: ObjectId,
+    /// This is no part of the key, so that an edit to the document replaces its entry. Otherwise
+    /// each key press in an editor would add one.
+    text_digest: u128,
     /// Each with a digest of its state at the time.
     dependencies: Vec<(Dependency, u128)>,
     verdicts: Vec<Option<Tracked>>,
@@ -46,14 +49,10 @@ pub fn recall_or_judge(
     }
 
     let committed_doc = history.file(tip, doc).ok().flatten();
-    let key = (
-        doc,
-        text.as_str(),
-        committed_doc,
-        indices,
-        snapshot.is_work_tree,
-    );
+    let key = (doc, committed_doc, indices, snapshot.is_work_tree);
+    let text_digest = digest_of(&text.as_str());
     if let Some(cached) = cache.find::<CachedVerdicts>(key)
+        && cached.text_digest == text_digest
         && cached.has_same_dependencies(reader)
         && cached.is_untouched_until(history, tip)
     {
@@ -69,6 +68,7 @@ pub fn recall_or_judge(
     {
         let entry = CachedVerdicts {
             tip: tip.id,
+            text_digest,
             dependencies,
             verdicts: verdicts.clone(),
         };
