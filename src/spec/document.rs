@@ -5,45 +5,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Citation, Dependency, Offer};
+use super::dialect::DialectId;
+use super::ids::Mention;
+use super::{Citation, Dependency, Kind, Offer};
 use crate::config::Rule;
-use crate::text::Text;
-
-/// What a document was read as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Kind {
-    Roadmap,
-    Plan,
-    Checklist,
-    Adr,
-    RequirementSections,
-    SpecKit,
-    Gsd,
-    Kiro,
-    Tasks,
-    EvidenceTable,
-    /// Read for its citations alone.
-    Prose,
-}
-
-impl Kind {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Roadmap => "roadmap",
-            Self::Plan => "plan",
-            Self::Checklist => "acceptance list",
-            Self::Adr => "ADR",
-            Self::RequirementSections => "requirement list",
-            Self::SpecKit => "Spec Kit spec",
-            Self::Gsd => "GSD document",
-            Self::Kiro => "Kiro spec",
-            Self::Tasks => "task list",
-            Self::EvidenceTable => "evidence table",
-            Self::Prose => "prose document",
-        }
-    }
-}
+use crate::text::{Lines, Text};
 
 #[derive(Serialize, Deserialize)]
 pub struct Document {
@@ -51,8 +17,10 @@ pub struct Document {
     #[serde(skip)]
     pub text: Arc<Text>,
     pub kind: Kind,
+    /// The dialect that read it, as a spec or as a task list.
+    pub dialect: Option<DialectId>,
     pub title: String,
-    /// The space in which its IDs and aliases are unique: its own path, or its dialect's folder.
+    /// Where its IDs and aliases are unique: its own path, or its dialect's folder.
     pub scope: String,
     /// Whether the document itself says that it records the past.
     pub is_closed: bool,
@@ -74,6 +42,7 @@ impl Document {
             path: path.to_owned(),
             text,
             kind: Kind::Prose,
+            dialect: None,
             title: String::new(),
             scope: path.to_owned(),
             is_closed: false,
@@ -88,6 +57,24 @@ impl Document {
             ignores: Vec::new(),
             faults: Vec::new(),
         }
+    }
+
+    /// What it is if it declares no criteria.
+    pub(super) fn kind_without_criteria(&self) -> Kind {
+        if self.evidence.is_empty() {
+            Kind::Prose
+        } else {
+            Kind::EvidenceTable
+        }
+    }
+
+    /// Takes back what it seemed to declare, because it has turned out to be of another kind.
+    pub(super) fn demote_to(&mut self, kind: Kind) {
+        self.kind = kind;
+        self.criteria.clear();
+        self.phases.clear();
+        self.gates.clear();
+        self.arrows.clear();
     }
 }
 
@@ -134,7 +121,8 @@ impl Claim {
     }
 }
 
-/// How a criterion is written, the firmest first. A looser form may only repeat an ID.
+/// How a criterion is written. Where an ID is written in several forms, the one listed first here
+/// declares it, and the others only repeat it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Form {
     Checkbox,
@@ -143,6 +131,7 @@ pub enum Form {
     Heading,
     Bullet,
     Row,
+    /// A row of a table that tracks criteria, with a second column such as `Status` or `Tests`.
     IndexRow,
 }
 
@@ -165,6 +154,7 @@ pub struct Criterion {
     pub blockers: Vec<u32>,
 }
 
+/// An arrow between two phases in a drawing of their dependencies.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Arrow {
     pub from: String,
@@ -181,11 +171,13 @@ pub struct Plan {
     pub items: Vec<PlanItem>,
     /// The document that it answers, once [`super::settle`] has found it.
     pub answers: Option<usize>,
+    /// Front matter that names a phase and is not valid. That matters only beside a roadmap.
+    pub(super) unread_phase: Option<Fault>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct PlanItem {
-    pub ids: Vec<super::ids::Mention>,
+    pub ids: Vec<Mention>,
     pub span: Range<usize>,
     pub markdown: String,
     pub offer: Offer,
@@ -208,14 +200,15 @@ pub struct EvidenceRow {
     pub gaps: Vec<Named>,
 }
 
+/// A rule that a `<!-- roadmap: ignore RULE -->` comment turns off for some lines.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Ignore {
     pub rule: Rule,
-    pub lines: crate::text::Lines,
+    pub lines: Lines,
 }
 
 /// Something that was meant as structure and was not read as such.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fault {
     pub span: Range<usize>,
     pub message: String,

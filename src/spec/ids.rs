@@ -4,17 +4,19 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::dialect::{self, Notation};
 use crate::limits::ID_RANGE;
 use crate::text::pattern;
 use crate::text::words::is_word_char;
 
-pub const SPEC_KIT_PREFIXES: [&str; 3] = ["FR", "SC", "NFR"];
+/// How many hyphenated parts may follow an ID's prefix.
+const MOST_PARTS: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mention {
     pub id: String,
     pub span: Range<usize>,
-    /// Whether it only may exist, as one inside a range: IDs have gaps.
+    /// Whether it is no mistake if the ID does not exist, as with one in the middle of a range.
     pub is_implied: bool,
 }
 
@@ -28,23 +30,46 @@ pub struct Mentions {
     pub huge: Vec<HugeRange>,
 }
 
+impl Mentions {
+    fn add(&mut self, id: String, span: Range<usize>) {
+        self.found.push(Mention {
+            id,
+            span,
+            is_implied: false,
+        });
+    }
+
+    fn shift_by(&mut self, offset: usize) {
+        for Mention { span, .. } in &mut self.found {
+            *span = span.start + offset..span.end + offset;
+        }
+        for HugeRange(span) in &mut self.huge {
+            *span = span.start + offset..span.end + offset;
+        }
+    }
+}
+
 /// The ways in which this repository writes IDs.
 #[derive(Clone, Debug, Default)]
 pub struct Grammar {
     pub prefixes: Vec<String>,
-    /// `ADR-0001 §5 c4`
+    /// The dialects' own notations that are in use.
+    notations: Vec<&'static Notation>,
+    /// Whether [`Self::markers`] has `§`. Prefer that method, which knows every dialect.
     pub has_sections: bool,
-    /// `Requirements 2.3`
+    /// Whether [`Self::markers`] has `equirement`. Prefer that method, which knows every dialect.
     pub has_numbers: bool,
+}
+
+fn all_notations() -> impl Iterator<Item = &'static Notation> {
+    dialect::all().filter_map(|dialect| dialect.notation.as_ref())
 }
 
 impl Grammar {
     pub fn new<T: AsRef<str>>(prefixes: impl IntoIterator<Item = T>) -> Self {
+        let prefixes = prefixes.into_iter();
         Self {
-            prefixes: prefixes
-                .into_iter()
-                .map(|prefix| prefix.as_ref().to_owned())
-                .collect(),
+            prefixes: prefixes.map(|prefix| prefix.as_ref().to_owned()).collect(),
             ..Self::default()
         }
     }
@@ -53,127 +78,156 @@ impl Grammar {
     pub fn covering<'a>(ids: impl IntoIterator<Item = &'a str>) -> Self {
         let mut grammar = Self::default();
         for id in ids {
-            match id.split_once('-') {
-                _ if id.contains('§') => grammar.has_sections = true,
-                None => grammar.has_numbers = true,
-                Some((prefix, _)) if grammar.prefixes.iter().any(|known| known == prefix) => {}
-                Some((prefix, _)) => grammar.prefixes.push(prefix.to_owned()),
+            if let Some(notation) = all_notations().find(|notation| (notation.covers)(id)) {
+                let mut known = grammar.notations.iter();
+                if !known.any(|&known| std::ptr::eq(known, notation)) {
+                    grammar.notations.push(notation);
+                }
+            } else if let Some((prefix, _)) = id.split_once('-')
+                && !grammar.has_prefix(prefix)
+            {
+                grammar.prefixes.push(prefix.to_owned());
             }
         }
+        let markers = grammar.markers();
+        grammar.has_sections = markers.contains(&"§");
+        grammar.has_numbers = markers.contains(&"equirement");
         grammar
+    }
+
+    /// Text to search for besides the prefixes: a mention with no prefix contains one of these.
+    pub fn markers(&self) -> Vec<&'static str> {
+        let notations = self.notations.iter();
+        notations.map(|notation| notation.marker).collect()
+    }
+
+    fn has_prefix(&self, prefix: &str) -> bool {
+        self.prefixes.iter().any(|known| known == prefix)
     }
 
     /// The ID that leads `source[span]`, plain, bold or in backticks.
     pub fn leading(&self, source: &str, span: Range<usize>) -> Option<Mention> {
-        leading_any(source, span).filter(|found| {
-            self.prefixes
-                .iter()
-                .any(|prefix| found.id.split('-').next() == Some(prefix))
-        })
+        let mention = leading_any(source, span)?;
+        let (prefix, _) = mention.id.split_once('-')?;
+        if !self.has_prefix(prefix) {
+            return None;
+        }
+        Some(mention)
     }
 
     /// Every ID that `source[span]` mentions.
     pub fn mentions(&self, source: &str, span: Range<usize>) -> Mentions {
-        let (text, mut mentions) = (&source[span.clone()], Mentions::default());
+        let text = &source[span.clone()];
+        let mut mentions = Mentions::default();
         for prefix in &self.prefixes {
             let mut read_up_to = 0;
             for at in memchr::memmem::find_iter(text.as_bytes(), prefix) {
-                let stands_alone = !text[..at].ends_with(is_word_char)
-                    && !text[..at]
-                        .strip_suffix('-')
-                        .is_some_and(|before| before.ends_with(char::is_uppercase));
-                if at >= read_up_to && stands_alone && text[at + prefix.len()..].starts_with('-') {
+                if at >= read_up_to
+                    && text[at + prefix.len()..].starts_with('-')
+                    && may_precede_an_id(&text[..at])
+                {
                     read_up_to = read_list(text, at, &mut mentions).unwrap_or(at);
                 }
             }
         }
-        if self.has_sections {
-            read_sections(text, &mut mentions.found);
-        }
-        if self.has_numbers {
-            read_numbers(text, &mut mentions.found);
+        for notation in &self.notations {
+            mentions.found.extend((notation.find_mentions)(text));
         }
         mentions.found.sort_by_key(|mention| mention.span.start);
-        let spans = mentions
-            .found
-            .iter_mut()
-            .map(|mention| &mut mention.span)
-            .chain(mentions.huge.iter_mut().map(|huge| &mut huge.0));
-        spans.for_each(|found| *found = found.start + span.start..found.end + span.start);
+        mentions.shift_by(span.start);
         mentions
     }
+}
+
+/// Neither `SPEC-1` nor `IF-EC-1` mentions `EC-1`.
+fn may_precede_an_id(before: &str) -> bool {
+    match before.strip_suffix('-') {
+        Some(before_hyphen) => !before_hyphen.ends_with(char::is_uppercase),
+        None => !before.ends_with(is_word_char),
+    }
+}
+
+/// Whether a mention gives only the end of an ID, and so may mean any ID that ends that way.
+pub fn is_partial(id: &str) -> bool {
+    all_notations()
+        .filter_map(|notation| notation.partial_start)
+        .any(|start| id.starts_with(start))
 }
 
 /// The ID of any prefix that leads `source[span]`, in any letter case.
 pub fn leading_any(source: &str, span: Range<usize>) -> Option<Mention> {
     let words = source[span.clone()].trim_start_matches(['*', '`', '_', '~', '[', ' ']);
     let start = span.end - words.len();
-    let head = &words[..words
-        .find(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c))
-        .unwrap_or(words.len())];
-    let spelled = match id_length(head) {
-        Some(length) => head[..length].to_owned(),
-        None => {
-            let upper = head.to_ascii_uppercase();
-            let id = &upper[..id_length(&upper)?];
-            let stem = id.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-            format!("{stem}{}", id[stem.len()..].to_ascii_lowercase())
-        }
+    let first_word = words
+        .split(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c))
+        .next()?;
+    let id = match id_length(first_word) {
+        Some(length) => first_word[..length].to_owned(),
+        None => in_standard_case(first_word)?,
     };
     Some(Mention {
-        span: start..start + spelled.len(),
-        id: spelled,
+        span: start..start + id.len(),
+        id,
         is_implied: false,
     })
 }
 
+/// `AC-SYNC-4a` for a word that begins `ac-Sync-4A`.
+fn in_standard_case(word: &str) -> Option<String> {
+    let upper = word.to_ascii_uppercase();
+    let id = &upper[..id_length(&upper)?];
+    let stem = id.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    Some(format!("{stem}{}", id[stem.len()..].to_ascii_lowercase()))
+}
+
 /// `4`, `4a` or `1.2`.
-fn is_number(segment: &str) -> bool {
-    let digits = segment
-        .strip_suffix(|c: char| c.is_ascii_alphabetic())
-        .unwrap_or(segment);
-    digits
+fn is_number(part: &str) -> bool {
+    part.strip_suffix(|c: char| c.is_ascii_alphabetic())
+        .unwrap_or(part)
         .split('.')
-        .all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()))
+        .all(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
-fn segment(text: &str) -> &str {
+/// `A1`, after a prefix whose dialect allows that.
+fn is_lettered_number(prefix: &str, part: &str) -> bool {
+    part.get(1..).is_some_and(is_number)
+        && dialect::all().any(|dialect| dialect.lettered_prefixes.contains(&prefix))
+}
+
+/// The part of an ID that `text` begins with, such as `SYNC`, `MY_AREA` or `1.2`.
+fn first_part(text: &str) -> &str {
     let bytes = text.as_bytes();
-    let joins = |at: usize, next: fn(&u8) -> bool| at > 0 && bytes.get(at + 1).is_some_and(next);
-    let belongs = |at: usize| match bytes[at] {
-        b'.' => joins(at, u8::is_ascii_digit),
-        b'_' => joins(at, u8::is_ascii_uppercase),
-        byte => byte.is_ascii_alphanumeric(),
-    };
-    &text[..(0..bytes.len())
-        .find(|&at| !belongs(at))
-        .unwrap_or(bytes.len())]
+    for (at, byte) in bytes.iter().enumerate() {
+        let belongs = match byte {
+            b'.' => at > 0 && bytes.get(at + 1).is_some_and(u8::is_ascii_digit),
+            b'_' => at > 0 && bytes.get(at + 1).is_some_and(u8::is_ascii_uppercase),
+            _ => byte.is_ascii_alphanumeric(),
+        };
+        if !belongs {
+            return &text[..at];
+        }
+    }
+    text
 }
 
-/// The length of the ID at the start of `text`.
+/// The length of the ID at the start of `text`. An ID ends with its number.
 fn id_length(text: &str) -> Option<usize> {
-    let prefix = segment(text);
+    let prefix = first_part(text);
     if !prefix.starts_with(|c: char| c.is_ascii_uppercase()) || prefix.contains(char::is_lowercase)
     {
         return None;
     }
     let mut end = prefix.len();
-    for position in 0..6 {
-        let part = segment(text[end..].strip_prefix('-')?);
+    for position in 0..MOST_PARTS {
+        let part = first_part(text[end..].strip_prefix('-')?);
         end += 1 + part.len();
-        let next = text[end..]
-            .strip_prefix('-')
-            .map(segment)
-            .unwrap_or_default();
+        let next = text[end..].strip_prefix('-').map_or("", first_part);
         // In `AC-2-1` the first number names a phase; in `FR-001-003` it does not.
-        let names_phase =
-            position == 0 && is_number(next) && (part.len() == 1 || !part.starts_with('0'));
-        let is_lettered = || {
-            SPEC_KIT_PREFIXES.contains(&prefix)
-                && next.is_empty()
-                && part.get(1..).is_some_and(is_number)
-        };
-        if (is_number(part) && !names_phase) || is_lettered() {
+        let names_phase = position == 0 && is_number(next) && !is_zero_padded(part);
+        if is_number(part) && !names_phase {
+            return Some(end);
+        }
+        if next.is_empty() && is_lettered_number(prefix, part) {
             return Some(end);
         }
         if part.is_empty() || part.contains(char::is_lowercase) {
@@ -183,160 +237,97 @@ fn id_length(text: &str) -> Option<usize> {
     None
 }
 
+fn is_zero_padded(number: &str) -> bool {
+    number.starts_with('0') && number.len() > 1
+}
+
 /// The phase that an ID names: `SYNC` in `AC-SYNC-4`.
 pub fn alias_of(id: &str) -> Option<&str> {
-    Some(id.split_once('-')?.1.rsplit_once('-')?.0)
+    let (_prefix, rest) = id.split_once('-')?;
+    let (alias, _number) = rest.rsplit_once('-')?;
+    Some(alias)
 }
 
 /// Reads an ID and whatever list or range goes on from it, and gives where that ends.
 fn read_list(text: &str, start: usize, mentions: &mut Mentions) -> Option<usize> {
     let mut end = start + id_length(&text[start..])?;
-    let (stem, mut last) = text[start..end].rsplit_once('-')?;
-    mentions.found.push(Mention {
-        id: text[start..end].to_owned(),
-        span: start..end,
-        is_implied: false,
-    });
-    let joiner = pattern!(
-        r"^[`*]*(?:( ?(?:\.\.\.?|…) ?|–| through | to )| ?/ ?|(, ?| and |, and | & ))[`*]*"
-    );
-    while let Some(joint) = joiner.captures(&text[end..]) {
-        let after = &text[end + joint[0].len()..];
-        let is_range = joint.get(1).is_some();
-        let written = after
-            .strip_prefix(stem)
-            .filter(|_| is_range)
-            .unwrap_or(after);
-        let number = segment(written.strip_prefix('-').unwrap_or(written));
-        let is_wordy =
-            joint.get(2).is_some() || joint[0].contains('t') || joint[0].starts_with("... ");
-        let is_padded = number.starts_with('0') && number.len() > 1;
-        if !is_number(number) || (is_wordy && !written.starts_with('-') && !is_padded) {
-            break;
-        }
-        let number_end =
-            text.len() - written.len() + usize::from(written.starts_with('-')) + number.len();
-        if is_range {
-            let bound = |digits: &str| {
-                digits
-                    .trim_end_matches(char::is_alphabetic)
-                    .parse::<u64>()
-                    .unwrap_or(u64::MAX)
-            };
-            let (from, to) = if last.contains('.') {
-                (0, 0)
-            } else {
-                (bound(last), bound(number))
-            };
-            if to.saturating_sub(from) > u64::from(ID_RANGE) {
-                mentions.huge.push(HugeRange(start..number_end));
-                return Some(number_end);
+    let (stem, mut previous) = text[start..end].rsplit_once('-')?;
+    mentions.add(text[start..end].to_owned(), start..end);
+    while let Some(next) = next_number(text, end, stem) {
+        end = next.end;
+        if next.ends_range {
+            let between = numbers_between(previous, next.number);
+            if between.end.saturating_sub(between.start) >= u64::from(ID_RANGE) {
+                mentions.huge.push(HugeRange(start..end));
+                break;
             }
-            let inner = (from.saturating_add(1)..to)
-                .map(|inner| format!("{stem}-{inner:0width$}", width = last.len()));
-            mentions.found.extend(inner.map(|id| Mention {
-                id,
-                span: start..number_end,
-                is_implied: true,
-            }));
+            for number in between {
+                mentions.found.push(Mention {
+                    id: format!("{stem}-{number:0width$}", width = previous.len()),
+                    span: start..end,
+                    is_implied: true,
+                });
+            }
         }
-        let width = if last.starts_with('0') {
-            last.trim_end_matches(char::is_alphabetic).len()
+        // `FR-001/2` means `FR-002`.
+        let width = if previous.starts_with('0') {
+            previous.trim_end_matches(char::is_alphabetic).len()
         } else {
             0
         };
-        mentions.found.push(Mention {
-            id: format!("{stem}-{number:0>width$}"),
-            span: start..number_end,
-            is_implied: false,
-        });
-        (last, end) = (number, number_end);
+        mentions.add(format!("{stem}-{:0>width$}", next.number), start..end);
+        previous = next.number;
     }
     Some(end)
 }
 
-/// The ID of a criterion in a decision record.
-pub fn section_id(record: &str, section: &str, item: u32) -> String {
-    format!("ADR-{record:0>4} §{section} c{item}")
+/// A further number after an ID: the `4` of `AC-1..4`, `AC-1/4` or `AC-1 and -4`.
+struct NextNumber<'a> {
+    number: &'a str,
+    end: usize,
+    ends_range: bool,
 }
 
-/// `ADR-0001 §5 c2/c4` and `ADR-0001 §5.4`. A bare `§5 c4` belongs to the record last named, if any.
-fn read_sections(text: &str, found: &mut Vec<Mention>) {
-    let form = pattern!(
-        r"ADR[- ]?([0-9]{1,4})|§ ?([0-9]{1,3})(?:\.([0-9]{1,3})|[ \t\n#/*]+(c[0-9]{1,3}(?:(?: ?[/,+&] ?| and )c[0-9]{1,3}|/[0-9]{1,3})*))"
-    );
-    let mut record = None;
-    for each in form.captures_iter(text) {
-        let Some(section) = each.get(2) else {
-            record = each.get(1);
-            continue;
-        };
-        let span = each.get_match().range();
-        let is_dotted = each.get(3).is_some();
-        // `§5.4` is how any document's subsection is cited, so it counts only right after the record.
-        if is_dotted
-            && record.is_none_or(|record| {
-                !text[record.end()..span.start]
-                    .trim_matches([' ', '\n', '#', '/', ','])
-                    .is_empty()
-            })
-        {
-            continue;
-        }
-        let items = each
-            .get(3)
-            .or(each.get(4))
-            .map_or("", |items| items.as_str());
-        for item in items
-            .split(|c: char| !c.is_ascii_digit())
-            .filter_map(|digits| digits.parse().ok())
-        {
-            let id = record.map_or_else(
-                || format!("§{} c{item}", section.as_str()),
-                |record| section_id(record.as_str(), section.as_str(), item),
-            );
-            found.push(Mention {
-                id,
-                span: span.clone(),
-                is_implied: is_dotted || record.is_none(),
-            });
-        }
+fn next_number<'a>(text: &'a str, at: usize, stem: &str) -> Option<NextNumber<'a>> {
+    let separator = pattern!(concat!(
+        r"^[`*]*(?:(?<range> ?(?:\.\.\.?|…) ?|[–\x{FFFD}]| through | to )",
+        r"| ?/ ?|(?<list>, ?| and |, and | & ))[`*]*",
+    ))
+    .captures(&text[at..])?;
+    let ends_range = separator.name("range").is_some();
+    let mut rest = &text[at + separator[0].len()..];
+    if ends_range {
+        rest = rest.strip_prefix(stem).unwrap_or(rest);
     }
+    let has_hyphen = rest.starts_with('-');
+    let rest = rest.strip_prefix('-').unwrap_or(rest);
+    let number = first_part(rest);
+    if !is_number(number) {
+        return None;
+    }
+    // In "AC-1, 3 times" the sentence has moved on. After a separator that prose also uses, the
+    // number must look like part of an ID: `-3` or `003`.
+    let is_prose = separator.name("list").is_some()
+        || separator[0].contains(char::is_alphabetic)
+        || separator[0].starts_with("... ");
+    if is_prose && !has_hyphen && !is_zero_padded(number) {
+        return None;
+    }
+    Some(NextNumber {
+        number,
+        end: text.len() - rest.len() + number.len(),
+        ends_range,
+    })
 }
 
-/// `Requirements 2.3, 2.4` and `Requirements: 4.1-4.9`.
-fn read_numbers(text: &str, found: &mut Vec<Mention>) {
-    let list = pattern!(
-        r"[Rr]equirements?[*:]*[ \t]+([0-9]+\.[0-9]+(?:(?: ?\([^()\n]*\))?(?:,? and |,[ \t\n/#*!]*| ?[-–/] ?)[0-9]+\.[0-9]+)*)"
-    );
-    for numbers in list.captures_iter(text).filter_map(|each| each.get(1)) {
-        for each in
-            pattern!(r"\([^()]*\)|([0-9]+)\.([0-9]{1,3})(?: ?[-–] ?([0-9]+)\.([0-9]{1,3}))?")
-                .captures_iter(numbers.as_str())
-        {
-            let number = |group: usize| {
-                each.get(group)
-                    .and_then(|digits| digits.as_str().parse::<u32>().ok())
-            };
-            let span = numbers.start() + each.get_match().start()
-                ..numbers.start() + each.get_match().end();
-            let mut add = |major: u32, minor: u32, is_implied| {
-                found.push(Mention {
-                    id: format!("{major}.{minor}"),
-                    span: span.clone(),
-                    is_implied,
-                })
-            };
-            let Some((major, minor)) = number(1).zip(number(2)) else {
-                continue;
-            };
-            add(major, minor, false);
-            if let Some((last_major, last_minor)) = number(3).zip(number(4)) {
-                (minor + 1..last_minor)
-                    .filter(|_| last_major == major)
-                    .for_each(|inner| add(major, inner, true));
-                add(last_major, last_minor, false);
-            }
-        }
+/// The numbers strictly between the two ends of a range. There are none after one like `1.2`.
+fn numbers_between(first: &str, last: &str) -> Range<u64> {
+    if first.contains('.') {
+        return 0..0;
     }
+    let value = |number: &str| {
+        let digits = number.trim_end_matches(char::is_alphabetic);
+        digits.parse().unwrap_or(u64::MAX)
+    };
+    value(first).saturating_add(1)..value(last)
 }

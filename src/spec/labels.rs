@@ -2,7 +2,15 @@
 
 use std::ops::Range;
 
+use super::markdown::Block;
 use crate::text::pattern;
+
+/// A longer heading that says "acceptance criteria" is a sentence about them.
+const MOST_CRITERIA_WORDS: usize = 6;
+/// In bytes. Longer bold text is emphasis, unless it has a known topic.
+const LONGEST_BOLD_LABEL: usize = 60;
+/// In bytes. No label that is read without bold is longer.
+const LONGEST_PLAIN_LABEL: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
@@ -13,13 +21,22 @@ pub enum Topic {
 }
 
 pub struct Label {
-    /// `None` for a label that only ends the one before it.
+    /// `None` for a label such as `**Notes:**`, which only ends the one before it.
     pub topic: Option<Topic>,
     pub span: Range<usize>,
     /// What follows it on the same line.
     pub value: Range<usize>,
     /// The end of the list item that it leads, if it leads one.
-    pub until: Option<usize>,
+    pub item_end: Option<usize>,
+}
+
+/// The topic that a heading or a label names.
+pub fn topic_of(source: &str, block: &Block) -> Option<Topic> {
+    match block {
+        Block::Heading(heading) => topic(&source[heading.words.clone()]),
+        Block::Label(label) => label.topic,
+        Block::Item(_) | Block::Paragraph(_) | Block::Row(_) => None,
+    }
 }
 
 pub fn topic(name: &str) -> Option<Topic> {
@@ -27,50 +44,66 @@ pub fn topic(name: &str) -> Option<Topic> {
     let name = name
         .trim_start_matches(|c: char| !c.is_alphabetic())
         .trim_end_matches(|c: char| !c.is_alphanumeric());
-    let bare = name
-        .split(" (")
-        .next()
-        .unwrap_or(name)
-        .trim_end_matches(['*', ':']);
-    match bare.split_whitespace().collect::<Vec<_>>()[..] {
+    let before_remark = name.split(" (").next()?.trim_end_matches(['*', ':']);
+    let words: Vec<&str> = before_remark
+        .split(|c: char| c.is_whitespace() || c == '\u{FFFD}')
+        .filter(|word| !word.is_empty())
+        .collect();
+    match words[..] {
         ["depends", "on"] | ["depends-on"] | ["blocked", "on" | "by"] => Some(Topic::DependsOn),
         ["produces"] => Some(Topic::Produces),
         ["requirements"] => Some(Topic::Requirements),
         ["acceptance"] => Some(Topic::Criteria),
-        ref words if words.len() <= 6 && words.windows(2).any(names_criteria) => {
-            Some(Topic::Criteria)
-        }
+        _ if names_criteria(&words) => Some(Topic::Criteria),
         _ => None,
     }
 }
 
-fn names_criteria(pair: &[&str]) -> bool {
-    matches!(pair[0], "exit" | "acceptance" | "success") && pair[1].starts_with("criteri")
+fn names_criteria(words: &[&str]) -> bool {
+    words.len() <= MOST_CRITERIA_WORDS
+        && words.windows(2).any(|pair| {
+            matches!(pair[0], "exit" | "acceptance" | "success") && pair[1].starts_with("criteri")
+        })
 }
 
 /// Reads a line, given without its indentation, as a label.
 pub fn read(source: &str, span: Range<usize>) -> Option<Label> {
     let line = &source[span.clone()];
-    let (topic, rest) = if let Some(marker) = ["**", "__"]
-        .into_iter()
-        .find(|marker| line.starts_with(marker))
-    {
-        let (name, rest) = line[2..].split_once(marker)?;
-        let topic = topic(name);
-        let stands_as_label =
-            name.ends_with(':') || rest.starts_with(':') || rest.trim().is_empty();
-        (topic.is_some() || (stands_as_label && name.len() <= 60)).then_some((topic, rest))?
+    let (topic, rest) = if line.starts_with("**") || line.starts_with("__") {
+        read_bold(line)?
     } else {
-        let (name, rest) = line.split_once(':').filter(|(name, _)| name.len() <= 20)?;
-        pattern!("(?i-u)^((exit|acceptance|success) criteria|depends on|produces)$")
-            .is_match(name)
-            .then_some((topic(name), rest))?
+        read_plain(line)?
     };
-    let value = rest.trim_start_matches([':', ' ', '\t']);
+    let value = rest
+        .trim_start_matches([':', '\u{FFFD}'])
+        .trim_start_matches([':', ' ', '\t']);
     Some(Label {
         topic,
         value: span.end - value.len()..span.end,
         span,
-        until: None,
+        item_end: None,
     })
+}
+
+/// The topic of `**Name** rest`, and the rest.
+fn read_bold(line: &str) -> Option<(Option<Topic>, &str)> {
+    let (marker, after_marker) = line.split_at(2);
+    let (name, rest) = after_marker.split_once(marker)?;
+    let topic = topic(name);
+    let looks_like_a_label = name.len() <= LONGEST_BOLD_LABEL
+        && (name.ends_with(':') || rest.starts_with(':') || rest.trim().is_empty());
+    if topic.is_none() && !looks_like_a_label {
+        return None;
+    }
+    Some((topic, rest))
+}
+
+/// The topic of `Name: rest`, and the rest. Without bold, only a few names count.
+fn read_plain(line: &str) -> Option<(Option<Topic>, &str)> {
+    let (name, rest) = line.split_once(':')?;
+    let known = pattern!("(?i-u)^((exit|acceptance|success) criteria|depends on|produces)$");
+    if name.len() > LONGEST_PLAIN_LABEL || !known.is_match(name) {
+        return None;
+    }
+    Some((topic(name), rest))
 }

@@ -1,20 +1,33 @@
 //! Markdown text in; phases, criteria, mentions and citations out. Nothing here touches a file.
+//!
+//! [`read`] parses one document (`markdown`, `front`) and offers it to each reader (`recognise`):
+//! the dialects in `dialect/`, and the common shapes in `shape/`. [`settle`] then applies what
+//! documents say about each other.
+//!
+//! A Windows-1252 file is decoded as UTF-8, so each of its dashes and no-break spaces arrives as
+//! U+FFFD. That is why the patterns here accept U+FFFD where they expect one of those.
 
 pub mod citation;
+mod closing;
+mod criterion;
 mod dependency;
 mod diagram;
 mod dialect;
+mod directives;
 mod document;
 mod faults;
-mod fences;
 mod front;
 pub mod ids;
+mod kind;
 mod labels;
 mod markdown;
 mod offer;
 mod page;
 pub mod qualifier;
+mod recognise;
 mod settle;
+mod shape;
+mod tasks;
 
 use std::sync::Arc;
 
@@ -23,7 +36,9 @@ use crate::text::Text;
 
 pub use citation::Citation;
 pub use dependency::{Dependency, Target};
+pub use dialect::{is_closed_by_dialect, is_stock_file_name};
 pub use document::*;
+pub use kind::Kind;
 pub use offer::{Hunk, Mutation, Offer, Snippet, SymbolPin};
 pub use settle::settle;
 
@@ -52,9 +67,9 @@ impl std::fmt::Display for Unreadable {
 /// Reads one document on its own. [`settle`] then applies what only its neighbours can tell.
 pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document, Unreadable> {
     let source = text.as_str();
-    let markdown = Markdown::parse(source, front::body_start(source))?;
+    let markdown = Markdown::parse(source)?;
     let mut document = Document::new(path, Arc::clone(&text));
-    let front = front::read(source, &mut document.faults);
+    let front = front::read(&source[..markdown.body_start], &mut document.faults);
     let page = Page {
         path,
         text: &text,
@@ -63,17 +78,23 @@ pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document,
         ids,
     };
     document.title = page.title();
-    document.is_closed = front::is_closed(&page);
+    document.is_closed = closing::is_closed(&page);
     document.citations = citation::scan(source, &markdown.prose, &markdown.hidden);
-    front::read_directives(&page, &mut document);
-    dialect::read(&page, &mut document);
-    faults::find(&page, &mut document);
+    directives::read(&page, &mut document);
+    let is_template = recognise::is_template(&page);
+    if !is_template {
+        recognise::read(&page, &mut document);
+    }
+    faults::find_in_markdown(&page, &mut document);
+    if !is_template {
+        faults::find_in_criteria(&page, &mut document);
+    }
     Ok(document)
 }
 
 /// The citations of a document, exactly as [`read`] finds them.
 pub fn citations(source: &str) -> Vec<Citation> {
-    Markdown::parse(source, front::body_start(source))
+    Markdown::parse(source)
         .map(|markdown| citation::scan(source, &markdown.prose, &markdown.hidden))
         .unwrap_or_default()
 }

@@ -1,61 +1,83 @@
 //! GSD: requirements in `.planning/REQUIREMENTS.md`, and their phases in `ROADMAP.md` beside it.
 
-use super::phases;
-use crate::spec::page::items;
-use crate::spec::{Document, Form, Kind, Page, Phase, ids};
+use super::{Dialect, FilesUnder, Home, Part};
+use crate::spec::page::folder_of;
+use crate::spec::shape::phases;
+use crate::spec::{Criterion, Document, Form, Page, Phase, ids};
 use crate::text::pattern;
 
-pub fn read(page: &Page, document: &mut Document) -> Option<Kind> {
+pub const DIALECT: Dialect = Dialect {
+    home: Home::Folder { is_owned: |_| true },
+    is_closed: Some(is_closed),
+    ..Dialect::new("gsd", "GSD document", read)
+};
+
+fn read(page: &Page, document: &mut Document) -> Option<Part> {
     if page.folder().rsplit('/').next() != Some(".planning") {
         return None;
     }
     match page.name().as_str() {
-        "requirements.md" => {
-            let bold = items(&page.markdown.blocks)
-                .filter(|item| page.words(item).trim_start_matches('~').starts_with("**"));
-            let declared = bold.filter_map(|item| {
-                Some((
-                    item,
-                    ids::leading_any(page.source(), item.words..item.span.end)?,
-                ))
-            });
-            let in_capitals = declared.filter(|(_, id)| page.source()[id.span.clone()] == id.id);
-            document.criteria = in_capitals
-                .map(|(item, id)| page.item_criterion(item, Some(id), Form::Dialect))
-                .collect();
-        }
-        "roadmap.md" => {
-            let ticked =
-                items(&page.markdown.blocks).filter(|item| matches!(item.mark, Some('x' | 'X')));
-            let ticked: Vec<_> = ticked
-                .filter_map(|item| {
-                    pattern!(r"^\**Phase ([0-9]+(?:\.[0-9]+)*)").captures(page.words(item))
-                })
-                .collect();
-            let by_number = |phase: Phase| Phase {
-                alias: phase.number.clone(),
-                is_ticked: ticked.iter().any(|each| each[1] == phase.number),
-                ..phase
-            };
-            document.phases = phases::find(page)
-                .into_iter()
-                .map(|found| by_number(found.phase))
-                .collect();
-            // A finished milestone keeps its phases as ticked lines alone, and later phases still name them.
-            for each in &ticked {
-                if !document.phases.iter().any(|phase| phase.number == each[1]) {
-                    let at = page.source().find(&each[0]).unwrap_or(0);
-                    document.phases.push(by_number(Phase {
-                        number: each[1].to_owned(),
-                        heading: at..at + each[0].len(),
-                        ..Phase::default()
-                    }));
-                }
-            }
-            document.phases.sort_by_key(|phase| phase.heading.start);
-        }
+        "requirements.md" => document.criteria = read_requirements(page),
+        "roadmap.md" => document.phases = read_phases(page),
         _ => return None,
     }
-    document.scope = page.folder().to_owned();
-    Some(Kind::Gsd)
+    Some(Part::Spec)
+}
+
+/// Items led by a bold ID in capitals, with any prefix: `- [x] **AUTH-01**: …`.
+fn read_requirements(page: &Page) -> Vec<Criterion> {
+    let source = page.source();
+    let mut criteria = Vec::new();
+    for item in page.items() {
+        if page.starts_in_bold(item)
+            && let Some(id) = ids::leading_any(source, item.words_span())
+            && source[id.span.clone()] == id.id
+        {
+            criteria.push(page.item_criterion(item, Some(id), Form::Dialect));
+        }
+    }
+    criteria
+}
+
+fn read_phases(page: &Page) -> Vec<Phase> {
+    let headed = phases::find(page).into_iter();
+    let mut phases: Vec<Phase> = headed.map(|section| section.phase).collect();
+    let overview_line = pattern!(r"^\**Phase ([0-9]+(?:\.[0-9]+)*)");
+    for item in page.items().filter(|item| item.is_ticked()) {
+        let Some(line) = overview_line.captures(page.words(item)) else {
+            continue;
+        };
+        let number = &line[1];
+        // A finished milestone keeps only the ticked lines of its phases, and later phases still
+        // depend on them.
+        if !phases.iter().any(|phase| phase.number == number) {
+            let start = page.source().find(&line[0]).unwrap_or(0);
+            phases.push(Phase {
+                number: number.to_owned(),
+                heading: start..start + line[0].len(),
+                ..Phase::default()
+            });
+        }
+        for phase in &mut phases {
+            phase.is_ticked |= phase.number == number;
+        }
+    }
+    for phase in &mut phases {
+        phase.alias = phase.number.clone();
+    }
+    phases.sort_by_key(|phase| phase.heading.start);
+    phases
+}
+
+/// Finished milestones are the past. So is a phase or quick task once each plan has its summary.
+fn is_closed(path: &str, files_under: &FilesUnder) -> bool {
+    if path.contains(".planning/milestones/") {
+        return true;
+    }
+    if !path.contains(".planning/phases/") && !path.contains(".planning/quick/") {
+        return false;
+    }
+    let files = files_under(folder_of(path));
+    let count = |ending: &str| files.iter().filter(|file| file.ends_with(ending)).count();
+    count("SUMMARY.md") >= count("PLAN.md").max(1)
 }

@@ -1,53 +1,181 @@
-//! One small reader for each way of writing criteria. All of them fill the same [`Document`].
+//! The ways of writing criteria that belong to a tool or a convention, each described in one file.
+//!
+//! To add a dialect, write a file with a [`Dialect`] and add it to [`DIALECTS`]. No other file may
+//! ask which dialect it has in hand.
 
 mod adr;
-mod evidence_table;
 mod gsd;
 mod kiro;
-mod listed;
-mod phases;
-mod plan;
 mod sections;
 mod spec_kit;
 
-use super::{Document, Kind, Page};
-use crate::text::pattern;
+use serde::{Deserialize, Serialize};
 
-/// Gives the kind of a document that it recognises, and leaves any other untouched.
-type Reader = fn(&Page, &mut Document) -> Option<Kind>;
+use super::ids::Mention;
+use super::{Document, Page};
 
-/// The first to recognise a document reads it.
-const READERS: [Reader; 7] = [
-    gsd::read,
-    spec_kit::read,
-    kiro::read,
-    plan::read,
-    adr::read,
-    sections::read,
-    listed::read,
+/// Every dialect, in the order in which reports list them.
+static DIALECTS: &[Dialect] = &[
+    adr::DIALECT,
+    sections::DIALECT,
+    spec_kit::DIALECT,
+    gsd::DIALECT,
+    kiro::DIALECT,
 ];
 
-pub fn read(page: &Page, document: &mut Document) {
-    if is_template(page) {
-        return;
+/// Everything that is known about one dialect.
+pub struct Dialect {
+    /// The `kind` of its documents in JSON.
+    pub name: &'static str,
+    /// What reports call one of its documents.
+    pub label: &'static str,
+    /// Fills in a document that it recognises. It must leave any other as it was.
+    pub read: Reader,
+    pub home: Home,
+    /// File names that every spec of the dialect has, and that therefore identify none.
+    pub stock_file_names: &'static [&'static str],
+    /// Folders where its tool installs templates and prompts, which declare nothing.
+    pub tool_folders: &'static [&'static str],
+    /// Its ID prefixes after which a number may begin with a letter, as in `FR-A1`.
+    pub lettered_prefixes: &'static [&'static str],
+    /// How its IDs are written, if not as `PREFIX-1`.
+    pub notation: Option<Notation>,
+    pub claims: Claims,
+    /// Whether the file at a path records the past, judging by where it is and what is beside it.
+    /// What a document says about itself is for `read` to put in [`Document::is_closed`].
+    pub is_closed: Option<fn(path: &str, files_under: &FilesUnder) -> bool>,
+}
+
+pub type Reader = fn(&Page, &mut Document) -> Option<Part>;
+
+/// Lists the repository's files under a folder, at any depth.
+pub type FilesUnder<'a> = dyn Fn(&str) -> Vec<&'a str> + 'a;
+
+/// The part that a document plays in its dialect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// It declares criteria or phases.
+    Spec,
+    /// It lists the tasks that carry out a spec.
+    Tasks,
+}
+
+/// Where one spec lives, which is also where its IDs are unique.
+#[derive(Clone, Copy)]
+pub enum Home {
+    /// In one document.
+    Document,
+    /// In several documents of one folder.
+    Folder {
+        /// Whether the whole folder is the dialect's, so that its other documents are only notes.
+        is_owned: fn(folder: &str) -> bool,
+    },
+}
+
+/// How a criterion comes to be done.
+#[derive(Clone, Copy)]
+pub enum Claims {
+    /// Its own document says so.
+    AsWritten,
+    /// Other documents have a say. The function is called with the index of each document that
+    /// the dialect has read, once all of them have been.
+    Settled(fn(documents: &mut [Document], own: usize)),
+}
+
+/// A way of writing IDs other than `PREFIX-1`.
+#[derive(Debug)]
+pub struct Notation {
+    /// Whether a declared ID is written this way.
+    pub covers: fn(id: &str) -> bool,
+    /// Text that every mention contains, so that files without it can be passed over.
+    pub marker: &'static str,
+    pub find_mentions: fn(text: &str) -> Vec<Mention>,
+    /// How a mention begins when it gives only the end of an ID, if it may.
+    pub partial_start: Option<&'static str>,
+}
+
+impl Dialect {
+    /// A dialect whose documents stand alone, with ordinary IDs and claims.
+    const fn new(name: &'static str, label: &'static str, read: Reader) -> Self {
+        Self {
+            name,
+            label,
+            read,
+            home: Home::Document,
+            stock_file_names: &[],
+            tool_folders: &[],
+            lettered_prefixes: &[],
+            notation: None,
+            claims: Claims::AsWritten,
+            is_closed: None,
+        }
     }
-    let kind = READERS.iter().find_map(|reader| reader(page, document));
-    document.evidence = evidence_table::rows(page);
-    document.kind = kind.unwrap_or(if document.evidence.is_empty() {
-        Kind::Prose
-    } else {
-        Kind::EvidenceTable
-    });
-    if document.plan.is_none() {
-        document.plan = plan::possible(page, document);
+
+    pub fn owns_folder(&self, folder: &str) -> bool {
+        match self.home {
+            Home::Document => false,
+            Home::Folder { is_owned } => is_owned(folder),
+        }
     }
 }
 
-/// Whether a document is a form to fill in, or instructions for a tool, and so claims nothing.
-pub fn is_template(page: &Page) -> bool {
-    let by_path = pattern!(
-        r"(?ix-u) (^|/)(_?templates?|\w+_template|\.specify|\.claude|\.cursor|\.codex|\.gemini|\.github/(prompts|agents|instructions)|\.gitlab)/
-        | (^|[/_.-])template\.\w+$ | (^|/)skill\.md$"
-    );
-    by_path.is_match(page.path) || pattern!(r"\[[A-Z]{3,}[ _][A-Z _]+\]$").is_match(&page.title())
+/// One of the registered dialects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct DialectId(usize);
+
+impl DialectId {
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        (0..DIALECTS.len()).map(Self)
+    }
+
+    pub(super) fn get(self) -> &'static Dialect {
+        &DIALECTS[self.0]
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Dialect> {
+    DIALECTS.iter()
+}
+
+/// Whether some dialect takes the file at `path` for a record of the past.
+pub fn is_closed_by_dialect(path: &str, files_under: &FilesUnder) -> bool {
+    all()
+        .filter_map(|dialect| dialect.is_closed)
+        .any(|is_closed| is_closed(path, files_under))
+}
+
+/// Whether a file name, such as `spec.md`, is one that every spec of some dialect has.
+pub fn is_stock_file_name(name: &str) -> bool {
+    all().any(|dialect| dialect.stock_file_names.contains(&name))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::spec::{is_closed_by_dialect, is_stock_file_name};
+
+    fn is_closed(path: &str, files: &[&str]) -> bool {
+        is_closed_by_dialect(path, &|folder| {
+            let under = files.iter().filter(|file| file.starts_with(folder));
+            under.copied().collect()
+        })
+    }
+
+    #[test]
+    fn a_gsd_phase_is_closed_once_each_plan_has_its_summary() {
+        let plan = ".planning/phases/01-a/01-PLAN.md";
+        let summary = ".planning/phases/01-a/01-SUMMARY.md";
+        let second_plan = ".planning/phases/01-a/02-PLAN.md";
+        assert!(!is_closed(plan, &[plan]));
+        assert!(is_closed(plan, &[plan, summary]));
+        assert!(!is_closed(plan, &[plan, summary, second_plan]));
+        assert!(is_closed(".planning/milestones/v1-ROADMAP.md", &[]));
+        assert!(!is_closed("a/PLAN.md", &["a/PLAN.md", "a/SUMMARY.md"]));
+    }
+
+    #[test]
+    fn stock_file_names_come_from_the_dialects() {
+        assert!(is_stock_file_name("spec.md"));
+        assert!(is_stock_file_name("requirements.md"));
+        assert!(!is_stock_file_name("v2.md"));
+    }
 }

@@ -1,71 +1,82 @@
 //! Numbered sections under `## Requirements`, each with a `Purpose:` and perhaps a `Location:`.
 
-use super::listed;
+use std::ops::Range;
+
+use super::{Dialect, Part};
 use crate::spec::labels::{self, Topic};
 use crate::spec::page::{Section, items, plain};
-use crate::spec::{Claim, Criterion, Document, Form, Kind, Page, Snippet};
+use crate::spec::shape::listed;
+use crate::spec::{Claim, Criterion, Document, Form, Page, Snippet};
 use crate::text::pattern;
 
-pub fn read(page: &Page, document: &mut Document) -> Option<Kind> {
-    let outer: Vec<_> = page
+pub const DIALECT: Dialect = Dialect::new("requirement-sections", "requirement list", read);
+
+fn read(page: &Page, document: &mut Document) -> Option<Part> {
+    let under_requirements: Vec<_> = page
         .sections()
         .filter(|section| labels::topic(section.title) == Some(Topic::Requirements))
         .map(|section| section.heading.span.end..section.end)
         .collect();
-    let inner = page.sections().filter(|section| {
-        outer
-            .iter()
-            .any(|span| span.contains(&section.heading.span.start))
-    });
-    let mut criteria: Vec<_> = inner
-        .filter_map(|section| requirement(page, &section))
-        .collect();
+    let mut criteria = Vec::new();
+    for section in page.sections() {
+        let start = section.heading.span.start;
+        if under_requirements.iter().any(|span| span.contains(&start))
+            && let Some(criterion) = read_requirement(page, &section)
+        {
+            criteria.push(criterion);
+        }
+    }
     if criteria.is_empty() {
         return None;
     }
     criteria.extend(listed::criteria(page));
     criteria.sort_by_key(|criterion| criterion.span.start);
     document.criteria = criteria;
-    Some(Kind::RequirementSections)
+    Some(Part::Spec)
 }
 
-fn requirement(page: &Page, section: &Section) -> Option<Criterion> {
+fn read_requirement(page: &Page, section: &Section) -> Option<Criterion> {
     let number = pattern!(r"^[0-9]+(\.[0-9]+)*[.)]? +").find(section.title)?;
-    let field = |name: &str| {
-        items(section.blocks).find_map(|item| {
-            let label =
-                pattern!(r"^[*_]*([A-Za-z]+?)s?[*_]*:[*_\s]*").captures(page.words(item))?;
-            label[1]
-                .eq_ignore_ascii_case(name)
-                .then(|| item.words + label[0].len()..item.span.end)
-        })
-    };
-    let (purpose, location) = (field("purpose"), field("location"));
-    purpose.as_ref().or(location.as_ref())?;
+    let purpose = field(page, section, "purpose");
+    let location = field(page, section, "location");
+    if purpose.is_none() && location.is_none() {
+        return None;
+    }
     let words = section.heading.words.start + number.end()..section.end;
-    let mut criterion = page.criterion(
-        section.heading.span.start..section.end,
-        words,
-        None,
-        Claim::None,
-        Form::Dialect,
-    );
+    let mut criterion = page.criterion(section.span(), words, None, Claim::None, Form::Dialect);
     let title = plain(&section.title[number.end()..]);
-    criterion.text = purpose.map_or(title.clone(), |purpose| {
-        format!("{title}: {}", plain(&page.source()[purpose]))
-    });
+    criterion.text = match purpose {
+        Some(purpose) => format!("{title}: {}", plain(&page.source()[purpose])),
+        None => title,
+    };
     if let Some(location) = location {
-        for path in pattern!(r"[A-Za-z0-9_./-]+\.[a-z]+(::|:[0-9])?")
-            .find_iter(&page.source()[location.clone()])
-            .filter(|path| !path.as_str().contains(':'))
-        {
-            let span = location.start + path.start()..location.start + path.end();
-            criterion.offer.files.push(Snippet {
-                code: path.as_str().to_owned(),
-                span,
-                is_offered: true,
-            });
-        }
+        criterion.offer.files = whole_files(page.source(), location);
     }
     Some(criterion)
+}
+
+/// The value of an item such as `- **Purpose:** …`. The name may be written in the plural.
+fn field(page: &Page, section: &Section, name: &str) -> Option<Range<usize>> {
+    let field_label = pattern!(r"^[*_]*([A-Za-z]+?)s?[*_]*:[*_\s]*");
+    for item in items(section.blocks) {
+        if let Some(label) = field_label.captures(page.words(item))
+            && label[1].eq_ignore_ascii_case(name)
+        {
+            return Some(item.words_start + label[0].len()..item.span.end);
+        }
+    }
+    None
+}
+
+/// The paths in a location, except those that go on to a symbol or a line.
+fn whole_files(source: &str, location: Range<usize>) -> Vec<Snippet> {
+    pattern!(r"[A-Za-z0-9_./-]+\.[a-z]+(::|:[0-9])?")
+        .find_iter(&source[location.clone()])
+        .filter(|path| !path.as_str().contains(':'))
+        .map(|path| Snippet {
+            code: path.as_str().to_owned(),
+            span: location.start + path.start()..location.start + path.end(),
+            is_offered: true,
+        })
+        .collect()
 }

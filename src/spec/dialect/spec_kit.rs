@@ -1,87 +1,104 @@
 //! Spec Kit: `FR-001` and `SC-001` in `spec.md`, ticked off by the tasks in `tasks.md`.
 
-use super::phases;
-use crate::spec::ids::{Grammar, SPEC_KIT_PREFIXES};
-use crate::spec::page::items;
-use crate::spec::{Document, Form, Kind, Page, Task};
+use std::collections::BTreeSet;
+
+use super::{Claims, Dialect, Home, Part};
+use crate::spec::ids::Grammar;
+use crate::spec::shape::phases;
+use crate::spec::{Document, Form, Kind, Page, Task, tasks};
 use crate::text::pattern;
 
-pub fn read(page: &Page, document: &mut Document) -> Option<Kind> {
-    let grammar = || {
-        Grammar::new(
-            page.ids
-                .prefixes
-                .iter()
-                .map(String::as_str)
-                .chain(SPEC_KIT_PREFIXES)
-                .collect::<std::collections::BTreeSet<_>>(),
-        )
-    };
-    let kind = match page.name().as_str() {
-        "spec.md" => read_spec(page, document, &grammar()),
-        "tasks.md" => read_tasks(page, document, &grammar()),
+pub const DIALECT: Dialect = Dialect {
+    // A folder at the top, such as `docs`, holds more than one feature.
+    home: Home::Folder {
+        is_owned: |folder| folder.contains('/'),
+    },
+    stock_file_names: &["spec.md"],
+    tool_folders: &[".specify"],
+    lettered_prefixes: &PREFIXES,
+    claims: Claims::Settled(settle),
+    ..Dialect::new("spec-kit", "Spec Kit spec", read)
+};
+
+const PREFIXES: [&str; 3] = ["FR", "SC", "NFR"];
+
+fn read(page: &Page, document: &mut Document) -> Option<Part> {
+    match page.name().as_str() {
+        "spec.md" => read_spec(page, document),
+        "tasks.md" => read_tasks(page, document),
         _ => None,
-    }?;
-    document.scope = page.folder().to_owned();
-    Some(kind)
+    }
 }
 
-fn read_spec(page: &Page, document: &mut Document, grammar: &Grammar) -> Option<Kind> {
-    let declared: Vec<_> = items(&page.markdown.blocks)
-        .filter(|item| {
-            page.words(item).trim_start_matches('~').starts_with("**") || item.mark.is_some()
-        })
-        .filter_map(|item| {
-            Some((
-                item,
-                grammar.leading(page.source(), item.words..item.span.end)?,
-            ))
-        })
-        .collect();
-    declared
+/// The repository's own prefixes, and Spec Kit's.
+fn grammar(page: &Page) -> Grammar {
+    let mut prefixes = BTreeSet::from(PREFIXES);
+    prefixes.extend(page.ids.prefixes.iter().map(String::as_str));
+    Grammar::new(prefixes)
+}
+
+fn read_spec(page: &Page, document: &mut Document) -> Option<Part> {
+    let grammar = grammar(page);
+    let mut declared = Vec::new();
+    for item in page.items() {
+        if (page.starts_in_bold(item) || item.has_box())
+            && let Some(id) = grammar.leading(page.source(), item.words_span())
+        {
+            declared.push((item, id));
+        }
+    }
+    let is_spec_kit = declared
         .iter()
-        .find(|(_, id)| id.id.starts_with("FR-") || id.id.starts_with("SC-"))?;
-    // The stock template's examples, left in a spec that was never filled in.
-    let filled_in = declared.into_iter().filter(|(item, _)| {
-        !pattern!(r"\[[^\]]*, e\.g\., [^\]]*\]\s*$").is_match(page.words(item))
-    });
-    document.criteria = filled_in
-        .map(|(item, id)| page.item_criterion(item, Some(id), Form::Dialect))
-        .collect();
-    Some(Kind::SpecKit)
+        .any(|(_, id)| id.id.starts_with("FR-") || id.id.starts_with("SC-"));
+    if !is_spec_kit {
+        return None;
+    }
+    // The template's own examples stay behind in a spec that was never filled in.
+    let template_example = pattern!(r"\[[^\]]*, e\.g\., [^\]]*\]\s*$");
+    for (item, id) in declared {
+        if !template_example.is_match(page.words(item)) {
+            let criterion = page.item_criterion(item, Some(id), Form::Dialect);
+            document.criteria.push(criterion);
+        }
+    }
+    Some(Part::Spec)
 }
 
-fn read_tasks(page: &Page, document: &mut Document, grammar: &Grammar) -> Option<Kind> {
-    let tasks: Vec<_> = items(&page.markdown.blocks)
-        .filter(|item| {
-            item.mark.is_some() && pattern!(r"^[*~\[]*T[0-9]{2,}").is_match(page.words(item))
-        })
+fn read_tasks(page: &Page, document: &mut Document) -> Option<Part> {
+    let task_number = pattern!(r"^[*~\[]*T[0-9]{2,}");
+    let task_items: Vec<_> = page
+        .items()
+        .filter(|item| item.has_box() && task_number.is_match(page.words(item)))
         .collect();
-    tasks.first()?;
-    let found = phases::find(page);
-    for item in tasks
-        .into_iter()
-        .filter(|item| !page.words(item).starts_with("~~"))
-    {
+    if task_items.is_empty() {
+        return None;
+    }
+    let grammar = grammar(page);
+    let sections = phases::find(page);
+    for item in task_items {
+        if page.words(item).starts_with("~~") {
+            continue;
+        }
+        let mentions = grammar.mentions(page.source(), item.span.clone()).found;
         document.tasks.push(Task {
-            is_done: matches!(item.mark, Some('x' | 'X')),
-            ids: grammar
-                .mentions(page.source(), item.span.clone())
-                .found
-                .into_iter()
-                .map(|mention| mention.id)
-                .collect(),
-            phase: found
-                .iter()
-                .position(|each| each.span.contains(&item.span.start)),
+            is_done: item.is_ticked(),
+            ids: mentions.into_iter().map(|mention| mention.id).collect(),
+            phase: phases::index_at(&sections, item.span.start),
         });
     }
-    // Here `(P1)` is a priority, and the dependencies are prose about tasks.
-    let by_number = |each: phases::Found| crate::spec::Phase {
-        alias: each.phase.number.clone(),
-        dependencies: Vec::new(),
-        ..each.phase
-    };
-    document.phases = found.into_iter().map(by_number).collect();
-    Some(Kind::Tasks)
+    for section in sections {
+        // Here `(P1)` is a priority and not an alias, and the dependencies are prose about tasks.
+        let mut phase = section.phase;
+        phase.alias = phase.number.clone();
+        phase.dependencies.clear();
+        document.phases.push(phase);
+    }
+    Some(Part::Tasks)
+}
+
+fn settle(documents: &mut [Document], own: usize) {
+    if documents[own].kind == Kind::Tasks {
+        let spec = tasks::spec_beside(documents, own);
+        tasks::apply(documents, own, spec);
+    }
 }

@@ -1,0 +1,154 @@
+//! Makes a criterion of the text that a reader has picked out: its words, claim and proof.
+
+use std::ops::Range;
+
+use super::ids::Mention;
+use super::markdown::Item;
+use super::page::within;
+use super::{Claim, Criterion, Form, Offer, Page, dependency};
+use crate::text::words::collapse;
+use crate::text::{indent_of, line_end, pattern, span_at};
+
+impl Page<'_> {
+    /// A criterion from a list item, whose ID, if it has one, is written at `id`.
+    pub fn item_criterion(&self, item: &Item, id: Option<Mention>, form: Form) -> Criterion {
+        let claim = match item.mark {
+            Some('x' | 'X') => Claim::Done,
+            Some(' ') => Claim::Open,
+            Some(_) => Claim::Started,
+            None => Claim::None,
+        };
+        self.criterion(item.span.clone(), item.words_span(), id, claim, form)
+    }
+
+    /// A criterion that takes up `span`. Its `words` begin with the ID, if it has one.
+    pub fn criterion(
+        &self,
+        span: Range<usize>,
+        words: Range<usize>,
+        id: Option<Mention>,
+        claim: Claim,
+        form: Form,
+    ) -> Criterion {
+        let source = self.source();
+        let (emphasis, body) = match &id {
+            Some(id) => after_id(source, &words, id.span.end.min(words.end)),
+            None => ("", words.clone()),
+        };
+        let lead = match &id {
+            Some(id) => id.span.clone(),
+            None => words.start..line_end(source, words.start).min(words.end),
+        };
+        let mut left_out = within(&self.markdown.comments, &body, |span| span.start).to_vec();
+        let markdown = format!("{emphasis}{}", without(source, &body, &left_out));
+        for fence in within(&self.markdown.fences, &body, |fence| fence.span.start) {
+            left_out.push(fence.span.clone());
+        }
+        left_out.sort_by_key(|span| span.start);
+        let text = format!("{emphasis}{}", without(source, &body, &left_out));
+        let is_dropped = is_struck(self, &words) || is_struck(self, &body);
+        Criterion {
+            id: id.map(|id| id.id),
+            claim: if is_dropped { Claim::Dropped } else { claim },
+            form,
+            phase: None,
+            span,
+            lead,
+            text: collapse(&text),
+            markdown: dedent(&markdown),
+            offer: Offer::read(self, &words),
+            blockers: dependency::blockers(&source[words]),
+        }
+    }
+
+    /// An item's words as Markdown that stands on its own.
+    pub fn item_markdown(&self, item: &Item) -> String {
+        dedent(self.words(item))
+    }
+}
+
+/// Whether the first paragraph is all struck through, but for a remark such as "(dropped)".
+fn is_struck(page: &Page, words: &Range<usize>) -> bool {
+    let Some(rest) = after_struck_text(page, words) else {
+        return false;
+    };
+    if rest.is_empty() || rest.starts_with("\n\n") {
+        return true;
+    }
+    // Each line of a paragraph may be struck through on its own.
+    if rest.starts_with('\n') && rest.trim_start().starts_with("~~") {
+        return is_struck(page, &(words.end - rest.trim_start().len()..words.end));
+    }
+    pattern!(
+        r"(?ix) ^ [-—–\x{FFFD}(\s*_]*
+          ( dropped | cut | removed | withdrawn | cancell?ed | descoped | superseded | obsolete
+          | moved | <!-- )"
+    )
+    .is_match(rest)
+}
+
+/// What follows the struck-through text that the words begin with, if they begin with any.
+fn after_struck_text<'a>(page: &Page<'a>, words: &Range<usize>) -> Option<&'a str> {
+    let source = page.source();
+    let start = words.end - source[words.clone()].trim_start_matches(['*', '_']).len();
+    let mut end = start;
+    while let Some(struck) = span_at(&page.markdown.hidden, end)
+        && source[struck.start..].starts_with("~~")
+    {
+        let after = &source[struck.end.min(words.end)..words.end];
+        let next_word = words.end - after.trim_start_matches([' ', '*', '_', '.']).len();
+        end = struck.end.max(next_word);
+    }
+    if end == start {
+        return None;
+    }
+    Some(&source[end.min(words.end)..words.end])
+}
+
+/// Any emphasis that opened before an ID and is still open, and the words after the ID and its
+/// separator. For `**AC-1: Retry** twice` those are `**` and `Retry** twice`.
+fn after_id<'a>(source: &'a str, words: &Range<usize>, id_end: usize) -> (&'a str, Range<usize>) {
+    let (opened, _) = split_leading(&source[words.start..id_end], &['*', '~', '_']);
+    let closing_marks = ['*', '`', '_', '~', ']', ':', '.'];
+    let (marks, rest) = split_leading(&source[id_end..words.end], &closing_marks);
+    let closed = marks.trim_matches([':', '.', '`', ']']);
+    let still_open = &opened[..opened.len().saturating_sub(closed.len())];
+    let body = without_separator(rest.trim_start()).trim_start();
+    (still_open, words.end - body.len()..words.end)
+}
+
+/// The run of `marks` that `text` begins with, and the rest.
+fn split_leading<'a>(text: &'a str, marks: &[char]) -> (&'a str, &'a str) {
+    text.split_at(text.len() - text.trim_start_matches(marks).len())
+}
+
+fn without_separator(text: &str) -> &str {
+    // A dash between no-break spaces arrives as three of these.
+    let text = text.trim_start_matches('\u{FFFD}');
+    ["—", "–", ":", "|", "-- ", "- "]
+        .iter()
+        .find_map(|separator| text.strip_prefix(separator))
+        .unwrap_or(text)
+}
+
+/// `source[span]` without the `holes`, which are in order.
+fn without(source: &str, span: &Range<usize>, holes: &[Range<usize>]) -> String {
+    let mut kept = String::new();
+    let mut from = span.start;
+    for hole in holes {
+        kept.push_str(&source[from..hole.start.max(from)]);
+        from = hole.end.clamp(from, span.end);
+    }
+    kept + &source[from..span.end]
+}
+
+/// Removes the indentation that the lines after the first have in common.
+fn dedent(words: &str) -> String {
+    let later_lines = words.lines().skip(1).filter(|line| !line.trim().is_empty());
+    let indent = later_lines.map(indent_of).min().unwrap_or(0);
+    let lines: Vec<&str> = words
+        .lines()
+        .map(|line| &line[indent.min(indent_of(line))..])
+        .collect();
+    lines.join("\n")
+}

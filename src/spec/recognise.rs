@@ -1,0 +1,66 @@
+//! Decides what a document is, by offering it to each reader in turn.
+
+use super::dialect::{self, DialectId, Home, Part};
+use super::shape::{evidence_table, plan, roadmap};
+use super::{Document, Kind, Page};
+use crate::text::pattern;
+
+pub fn read(page: &Page, document: &mut Document) {
+    let kind = read_declarations(page, document);
+    document.evidence = evidence_table::rows(page);
+    document.kind = kind.unwrap_or(document.kind_without_criteria());
+    if document.plan.is_none() {
+        document.plan = plan::possible(page, document.kind);
+    }
+}
+
+/// The first reader to recognise the document reads it. The most particular ones go first.
+fn read_declarations(page: &Page, document: &mut Document) -> Option<Kind> {
+    let (in_folders, standalone): (Vec<_>, Vec<_>) =
+        DialectId::all().partition(|id| matches!(id.get().home, Home::Folder { .. }));
+    read_as_one_of(&in_folders, page, document)
+        .or_else(|| plan::read(page, document))
+        .or_else(|| read_as_one_of(&standalone, page, document))
+        .or_else(|| roadmap::read(page, document))
+}
+
+fn read_as_one_of(dialects: &[DialectId], page: &Page, document: &mut Document) -> Option<Kind> {
+    for &id in dialects {
+        let dialect = id.get();
+        let Some(part) = (dialect.read)(page, document) else {
+            continue;
+        };
+        document.dialect = Some(id);
+        if let Home::Folder { .. } = dialect.home {
+            document.scope = page.folder().to_owned();
+        }
+        return Some(match part {
+            Part::Spec => Kind::Dialect(id),
+            Part::Tasks => Kind::Tasks,
+        });
+    }
+    None
+}
+
+/// Whether a document is a form to fill in, or instructions for a tool, and so claims nothing.
+pub fn is_template(page: &Page) -> bool {
+    let template_path = pattern!(
+        r"(?ix-u)
+          (^|/) (_?templates? | \w+_template) /
+        | (^|/) \.(claude | cursor | codex | gemini | gitlab) /
+        | (^|/) \.github/(prompts | agents | instructions) /
+        | (^|[/_.-]) template\.\w+ $
+        | (^|/) skill\.md $"
+    );
+    // As in "Feature Specification: [FEATURE NAME]".
+    let placeholder_title = pattern!(r"\[[A-Z]{3,}[ _][A-Z _]+\]$");
+    template_path.is_match(page.path)
+        || page.folder().split('/').any(is_tool_folder)
+        || placeholder_title.is_match(&page.title())
+}
+
+fn is_tool_folder(name: &str) -> bool {
+    dialect::all()
+        .flat_map(|dialect| dialect.tool_folders)
+        .any(|folder| folder.eq_ignore_ascii_case(name))
+}

@@ -1,0 +1,227 @@
+//! Criteria as any document may list them: boxes under a criteria label, and whatever an ID leads.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::spec::ids::Mention;
+use crate::spec::labels::{self, Topic};
+use crate::spec::markdown::{Block, Item, Row};
+use crate::spec::page::Section;
+use crate::spec::{Claim, Criterion, Form, Page};
+use crate::text::{pattern, span_at};
+
+pub fn criteria(page: &Page) -> Vec<Criterion> {
+    let mut found = item_criteria(page);
+    for section in page.sections() {
+        if let Some(criterion) = heading_criterion(page, &section) {
+            found.push(criterion);
+        }
+    }
+    found.extend(row_criteria(page));
+    found.sort_by_key(|criterion| criterion.span.start);
+    drop_repeats(page, &mut found);
+    found
+}
+
+/// The parts of the document that stand under an exit, acceptance or success criteria label.
+pub fn labelled_spans(page: &Page) -> Vec<Range<usize>> {
+    let source = page.source();
+    let blocks = &page.markdown.blocks;
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for (index, block) in blocks.iter().enumerate() {
+        let is_inside_the_last = spans.last().is_some_and(|last| last.end > block.start());
+        if is_inside_the_last || labels::topic_of(source, block) != Some(Topic::Criteria) {
+            continue;
+        }
+        let mut end = blocks[index + 1..]
+            .iter()
+            .find(|next| ends_criteria(source, block, next))
+            .map_or(source.len(), Block::start);
+        if let Block::Label(label) = block
+            && let Some(item_end) = label.item_end
+        {
+            end = end.min(item_end);
+        }
+        spans.push(block.start()..end);
+    }
+    spans
+}
+
+/// Whether `next` ends the criteria that `opening` began. Under a heading they go on through
+/// subheadings and labels that only group them.
+fn ends_criteria(source: &str, opening: &Block, next: &Block) -> bool {
+    let Block::Heading(opening) = opening else {
+        return matches!(next, Block::Heading(_) | Block::Label(_));
+    };
+    matches!(next, Block::Heading(next) if next.level <= opening.level)
+        || labels::topic_of(source, next).is_some()
+}
+
+fn item_criteria(page: &Page) -> Vec<Criterion> {
+    let labelled = labelled_spans(page);
+    let items: Vec<&Item> = page.items().collect();
+    let mut found: Vec<Criterion> = Vec::new();
+    for (index, &item) in items.iter().enumerate() {
+        let id = page.id_of(item);
+        let start = item.span.start;
+        // An item inside a criterion is one of its steps, unless it has both a box and an ID.
+        let is_nested = found.last().is_some_and(|last| last.span.contains(&start));
+        if is_nested && !(item.has_box() && id.is_some()) {
+            continue;
+        }
+        let Some(form) = item_form(page, item, id.as_ref(), &labelled) else {
+            continue;
+        };
+        let own_part = Item {
+            span: start..own_end(page, item, &items[index + 1..]),
+            ..*item
+        };
+        found.push(page.item_criterion(&own_part, id, form));
+    }
+    found
+}
+
+/// The form in which an item declares a criterion, if it declares one.
+fn item_form(
+    page: &Page,
+    item: &Item,
+    id: Option<&Mention>,
+    labelled: &[Range<usize>],
+) -> Option<Form> {
+    if item.has_box() {
+        let is_labelled = span_at(labelled, item.span.start).is_some();
+        if id.is_some() || (is_labelled && !is_placeholder(page.words(item))) {
+            return Some(Form::Checkbox);
+        }
+    } else if starts_a_definition(&page.source()[id?.span.end..item.span.end]) {
+        return Some(Form::Bullet);
+    }
+    None
+}
+
+/// Where an item's own words end: before the first criterion that is nested in it.
+fn own_end(page: &Page, item: &Item, later_items: &[&Item]) -> usize {
+    let nested = later_items
+        .iter()
+        .take_while(|inner| inner.span.start < item.span.end)
+        .find(|inner| inner.has_box() && page.id_of(inner).is_some());
+    let Some(nested) = nested else {
+        return item.span.end;
+    };
+    let before = page.source()[..nested.span.start].trim_end();
+    before.len().max(item.words_start)
+}
+
+/// `### AC-1: Title`. Its text is the title, and its proof may be anywhere in the section.
+fn heading_criterion(page: &Page, section: &Section) -> Option<Criterion> {
+    let title = section.heading.words.clone();
+    let id = page.ids.leading(page.source(), title.clone())?;
+    if !starts_a_definition(&page.source()[id.span.end..title.end]) {
+        return None;
+    }
+    let read = |words: Range<usize>| {
+        let id = Some(id.clone());
+        page.criterion(section.span(), words, id, Claim::None, Form::Heading)
+    };
+    let mut criterion = read(title.start..section.end);
+    criterion.text = read(title).text;
+    Some(criterion)
+}
+
+fn row_criteria(page: &Page) -> Vec<Criterion> {
+    let mut found = Vec::new();
+    let mut header = "";
+    for block in &page.markdown.blocks {
+        let Block::Row(row) = block else { continue };
+        if row.is_header {
+            header = &page.source()[row.span.clone()];
+        } else if let Some(criterion) = row_criterion(page, row, header) {
+            found.push(criterion);
+        }
+    }
+    found
+}
+
+/// A row with an ID alone in its first cell, and the words in its second.
+fn row_criterion(page: &Page, row: &Row, header: &str) -> Option<Criterion> {
+    let source = page.source();
+    let [first, second, ..] = row.cells.as_slice() else {
+        return None;
+    };
+    let id = page.ids.leading(source, first.clone())?;
+    if source[id.span.end..first.end].contains(char::is_alphanumeric) {
+        return None;
+    }
+    let words = first.start..row.cells.last()?.end;
+    let form = row_form(header);
+    let mut criterion = page.criterion(row.span.clone(), words, Some(id), Claim::None, form);
+    criterion.text = source[second.clone()].trim().to_owned();
+    criterion.markdown = criterion.text.clone();
+    Some(criterion)
+}
+
+fn row_form(header: &str) -> Form {
+    let mut columns = header.trim_start_matches([' ', '|']).split('|');
+    let tracking_column =
+        pattern!(r"(?i-u)status|phase|tests?\b|cover|result|evidence|verif|proof|task|owner|file");
+    if tracking_column.is_match(columns.nth(1).unwrap_or_default()) {
+        Form::IndexRow
+    } else {
+        Form::Row
+    }
+}
+
+/// Whether the words after an ID define it, as in "AC-1: it holds". "AC-1 must hold" only speaks
+/// of it.
+pub fn starts_a_definition(after_id: &str) -> bool {
+    pattern!(concat!(
+        // Before a lone `s`, U+FFFD was an apostrophe and not a dash.
+        r"^[*_`~\]]*[ \t]*([:.—–(]|\x{FFFD}([^s]|s[a-z]|$)|-+ |$)",
+        r"|^(\*\*|__) ",
+    ))
+    .is_match(after_id)
+}
+
+/// Whether the words are a template's, still to be filled in.
+fn is_placeholder(words: &str) -> bool {
+    pattern!(
+        r"(?ix) ^ [*_]*
+          ( \[[^\]]*\] | <[^>]*> | \{+[^}]*\}+ | \.\.\. | … | \x{FFFD}
+          | tbd | todo | criteri(on|a)\ ?[0-9]* )?
+          [*_.]* $"
+    )
+    .is_match(words.trim())
+}
+
+/// Drops what only repeats an ID, as an index does. Two in the same form and section are a real
+/// duplicate, and both stay to be reported.
+fn drop_repeats(page: &Page, criteria: &mut Vec<Criterion>) {
+    // For each ID, its best form and the first section that has it in that form.
+    let mut declarations = FxHashMap::default();
+    for criterion in criteria.iter() {
+        let place = (criterion.form, section_number(page, criterion));
+        let best = declarations.entry(criterion.id.clone()).or_insert(place);
+        *best = place.min(*best);
+    }
+    let mut indexed = FxHashSet::default();
+    criteria.retain(|criterion| {
+        let (best_form, first_section) = declarations[&criterion.id];
+        if criterion.form != best_form {
+            return false;
+        }
+        let is_in_first_section = section_number(page, criterion) == first_section;
+        match best_form {
+            Form::Checkbox | Form::Dialect | Form::Heading => true,
+            Form::Bullet | Form::Row => is_in_first_section,
+            // An index may give one criterion several rows, such as one for each test.
+            Form::IndexRow => is_in_first_section && indexed.insert(criterion.id.clone()),
+        }
+    });
+}
+
+fn section_number(page: &Page, criterion: &Criterion) -> Option<usize> {
+    let prose = &page.markdown.prose;
+    let index = prose.partition_point(|run| run.span.end <= criterion.lead.start);
+    prose.get(index).map(|run| run.section)
+}

@@ -1,0 +1,216 @@
+//! Phase headings, and the `Depends on`, `Produces` and `Requirements` beneath them.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use crate::spec::ids::Grammar;
+use crate::spec::labels::{self, Topic};
+use crate::spec::markdown::{Block, Item};
+use crate::spec::page::{Section, plain, within};
+use crate::spec::{Dependency, Page, Phase, Target, dependency};
+use crate::text::words::is_one_of;
+use crate::text::{line_end, pattern};
+
+/// Words in brackets after a title that give its state, not its alias.
+const STATES: &str =
+    "DONE TODO WIP TBD OPTIONAL INSERTED DEFERRED COMPLETED BLOCKED CURRENT FUTURE PLANNED SHIPPED";
+
+/// A phase, and the part of the document that belongs to it.
+pub struct PhaseSection {
+    pub phase: Phase,
+    pub span: Range<usize>,
+    /// Whether it has a `Depends on` label, even one that says "none".
+    pub has_depends_on: bool,
+    heading_level: usize,
+}
+
+/// The phases of a document, in order. Their spans do not overlap.
+pub fn find(page: &Page) -> Vec<PhaseSection> {
+    let mut found: Vec<PhaseSection> = Vec::new();
+    for section in page.sections() {
+        if let Some(phase) = read_heading(&section) {
+            // A phase inside another, such as 2.1 under 2, ends the outer one's own text.
+            if let Some(outer) = found.last_mut() {
+                outer.span.end = outer.span.end.min(section.heading.span.start);
+            }
+            found.push(PhaseSection {
+                phase,
+                span: section.span(),
+                has_depends_on: false,
+                heading_level: section.heading.level,
+            });
+        } else if let Some(last) = found.last_mut()
+            && continues_phase(page, last, &section)
+        {
+            last.span.end = section.end;
+        }
+    }
+    for section in &mut found {
+        read_labels(page, section);
+    }
+    found
+}
+
+/// The index of the phase whose text holds `offset`.
+pub fn index_at(sections: &[PhaseSection], offset: usize) -> Option<usize> {
+    let index = sections.partition_point(|section| section.span.end <= offset);
+    if !sections.get(index)?.span.contains(&offset) {
+        return None;
+    }
+    Some(index)
+}
+
+/// Whether a section such as `## Exit criteria` belongs to the `## Phase 2` just before it.
+fn continues_phase(page: &Page, phase: &PhaseSection, next: &Section) -> bool {
+    if phase.span.end != next.heading.span.start || phase.heading_level != next.heading.level {
+        return false;
+    }
+    match labels::topic(next.title) {
+        // If the phase has boxes of its own, these are the criteria of the whole document.
+        Some(Topic::Criteria) => !page.source()[phase.span.clone()].contains("] "),
+        Some(Topic::DependsOn | Topic::Produces | Topic::Requirements) => true,
+        None => false,
+    }
+}
+
+/// `Phase 2 — Title (ALIAS)`. With no alias, the number serves as one.
+fn read_heading(section: &Section) -> Option<Phase> {
+    let heading = plain(section.title);
+    let opening = pattern!(concat!(
+        r"^[^A-Za-z0-9]*(?i:phase)[ \t\x{FFFD}]+",
+        r"(?<number>[0-9]+(?:\.[0-9]+)*[A-Za-z]?|[A-Z])[ \t]*",
+        r"(?:[-—–―‒−:\x{FFFD}]+[ \t]*|\.[ \t]+|$|(?<bracket>\())",
+    ))
+    .captures(&heading)?;
+    let rest = match opening.name("bracket") {
+        Some(bracket) => &heading[bracket.start()..],
+        None => &heading[opening[0].len()..],
+    };
+    let number = &opening["number"];
+    let (title, alias) = split_off_alias(rest).unwrap_or((rest, number));
+    Some(Phase {
+        alias: alias.to_owned(),
+        number: number.to_owned(),
+        title: title.trim().to_owned(),
+        heading: section.heading.words.clone(),
+        ..Phase::default()
+    })
+}
+
+/// The title and the alias, which is the last word in capitals and brackets that no word follows.
+fn split_off_alias(text: &str) -> Option<(&str, &str)> {
+    let bracketed = pattern!(r"\(([A-Z][A-Z0-9_]*(?:[-.][A-Z0-9]+)*)(?:[,;][^()]*)?\)");
+    let mut split = None;
+    for found in bracketed.captures_iter(text) {
+        let brackets = found.get_match();
+        let alias = found.get(1)?.as_str();
+        let after = text[brackets.end()..].trim_start();
+        if !is_one_of(alias, STATES) && !after.starts_with(char::is_alphanumeric) {
+            split = Some((&text[..brackets.start()], alias));
+        }
+    }
+    split
+}
+
+fn read_labels(page: &Page, section: &mut PhaseSection) {
+    let source = page.source();
+    let phase = &mut section.phase;
+    let blocks = within(&page.markdown.blocks, &section.span, Block::start);
+    for (index, block) in blocks.iter().enumerate() {
+        if let Block::Paragraph(span) = block {
+            phase.dependencies.extend(blocking_requests(source, span));
+        }
+        let Some(topic) = labels::topic_of(source, block) else {
+            continue;
+        };
+        section.has_depends_on |= topic == Topic::DependsOn;
+        for entry in entries(source, block, &blocks[index + 1..]) {
+            match topic {
+                Topic::DependsOn => phase.dependencies.extend(dependency::read(source, entry)),
+                Topic::Produces => phase.produces.extend(dependency::read_gates(source, entry)),
+                Topic::Requirements => phase.requirements.extend(ids_of_any_prefix(source, entry)),
+                Topic::Criteria => {}
+            }
+        }
+    }
+}
+
+/// The pull requests in a paragraph that begins "Blocked on PR #777".
+fn blocking_requests(source: &str, paragraph: &Range<usize>) -> Vec<Dependency> {
+    let text = &source[paragraph.clone()];
+    if !text.trim_start_matches(['*', '\n']).starts_with("Blocked") {
+        return Vec::new();
+    }
+    dependency::blockers(text)
+        .into_iter()
+        .map(|number| Dependency {
+            target: Target::PullRequest(number),
+            span: paragraph.clone(),
+        })
+        .collect()
+}
+
+fn ids_of_any_prefix(source: &str, entry: Range<usize>) -> Vec<String> {
+    let prefixes: BTreeSet<&str> = pattern!("[A-Z][A-Z0-9]*-")
+        .find_iter(&source[entry.clone()])
+        .map(|prefix| prefix.as_str().trim_end_matches('-'))
+        .collect();
+    let mentions = Grammar::new(prefixes).mentions(source, entry).found;
+    mentions.into_iter().map(|mention| mention.id).collect()
+}
+
+/// The entries of a label or heading: the value on its own line, or else what stands beneath it.
+fn entries(source: &str, block: &Block, following: &[Block]) -> Vec<Range<usize>> {
+    match block {
+        Block::Label(label) if label.value.is_empty() => {
+            entries_beneath(source, following, label.item_end)
+        }
+        Block::Label(label) => vec![with_wrapped_lines(source, &label.value, following.first())],
+        _ => entries_beneath(source, following, None),
+    }
+}
+
+/// A value on the label's line, with the next lines if it visibly goes on there.
+fn with_wrapped_lines(source: &str, value: &Range<usize>, next: Option<&Block>) -> Range<usize> {
+    let written = source[value.clone()].trim_end();
+    let goes_on = written.ends_with(',')
+        || written.ends_with(" and")
+        || written.matches('(').count() > written.matches(')').count();
+    match next {
+        Some(Block::Paragraph(rest)) if goes_on && rest.start == value.end => value.start..rest.end,
+        _ => value.clone(),
+    }
+}
+
+/// The items of the list that follows a label, or else one paragraph. A label that leads a list
+/// item has only what comes before `item_end`.
+fn entries_beneath(
+    source: &str,
+    following: &[Block],
+    item_end: Option<usize>,
+) -> Vec<Range<usize>> {
+    match following.first() {
+        Some(Block::Paragraph(span)) if item_end.is_none() => {
+            let words = source[span.clone()].trim_start();
+            let entry = span.end - words.len()..span.end;
+            vec![entry]
+        }
+        Some(Block::Item(first)) => following
+            .iter()
+            .map_while(Block::as_item)
+            .filter(|item| item.depth <= first.depth)
+            .filter(|item| item_end.is_none_or(|end| item.span.start < end))
+            .map(|item| first_paragraph(source, item))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// An item's words up to a blank line or a nested list.
+fn first_paragraph(source: &str, item: &Item) -> Range<usize> {
+    let words = item.words_span();
+    match pattern!(r"\n[ \t]*(\n|[-*+] )").find(&source[words.clone()]) {
+        Some(gap) => words.start..line_end(source, words.start + gap.start()),
+        None => words,
+    }
+}

@@ -1,0 +1,122 @@
+//! Plans, which answer a roadmap's criteria and declare none.
+
+use super::listed;
+use crate::spec::ids::Mention;
+use crate::spec::markdown::Item;
+use crate::spec::page::folder_of;
+use crate::spec::{Document, Kind, Offer, Page, Plan, PlanItem};
+use crate::text::{pattern, span_at};
+
+/// Reads a document whose front matter or file name says that it is a plan.
+pub fn read(page: &Page, document: &mut Document) -> Option<Kind> {
+    let front = page.front;
+    let mut roadmap = None;
+    // A lone word, as in `roadmap: true`, is some other tool's setting.
+    if let Some(name) = &front.roadmap
+        && (name.contains(['.', '/']) || front.phase.is_some())
+    {
+        roadmap = Some(name.clone());
+    }
+    let mut phase = front.phase.clone();
+    if let Some(name) = read_file_name(&page.name()) {
+        roadmap = roadmap.or(name.version);
+        phase = phase.or(Some(name.phase));
+    } else if roadmap.is_none() && !front.has_unread_roadmap {
+        return None;
+    }
+    document.plan = Some(Plan {
+        roadmap,
+        phase,
+        roadmap_sha256: front.roadmap_sha256.clone(),
+        items: plan_items(page),
+        answers: None,
+        unread_phase: front.unread_phase.clone(),
+    });
+    Some(Kind::Plan)
+}
+
+/// What a name such as `phase-plan-v2-sync.md` says.
+struct PlanName {
+    version: Option<String>,
+    phase: String,
+}
+
+fn read_file_name(name: &str) -> Option<PlanName> {
+    let parts = pattern!(r"^phase-plan-(?:(v[0-9.]+)-)?(.+)\.[a-z]+$").captures(name)?;
+    if pattern!("^v[0-9.]+$").is_match(&parts[2]) {
+        return None;
+    }
+    Some(PlanName {
+        version: parts.get(1).map(|version| version.as_str().to_owned()),
+        phase: parts[2].to_owned(),
+    })
+}
+
+/// Reads as a plan a document that is one only if the repository has a roadmap for it to answer.
+pub fn possible(page: &Page, kind: Kind) -> Option<Plan> {
+    if !matches!(kind, Kind::Checklist | Kind::Prose | Kind::EvidenceTable) {
+        return None;
+    }
+    let names_a_phase = page.front.phase.is_some() || page.front.unread_phase.is_some();
+    if !names_a_phase && !is_in_plans_folder(page.path) {
+        return None;
+    }
+    Some(Plan {
+        phase: page.front.phase.clone(),
+        items: plan_items(page),
+        unread_phase: page.front.unread_phase.clone(),
+        ..Plan::default()
+    })
+}
+
+pub fn is_in_plans_folder(path: &str) -> bool {
+    let mut folders = folder_of(path).split('/');
+    folders.any(|folder| folder.eq_ignore_ascii_case("plans"))
+}
+
+/// A box with an ID counts anywhere. Under a criteria label, either a box or an ID is enough.
+fn plan_items(page: &Page) -> Vec<PlanItem> {
+    let labelled = listed::labelled_spans(page);
+    let mut found: Vec<PlanItem> = Vec::new();
+    for item in page.items() {
+        let ids = leading_ids(page, item);
+        let start = item.span.start;
+        let is_step = found.last().is_some_and(|last| last.span.contains(&start));
+        let counts = if !is_step && span_at(&labelled, start).is_some() {
+            item.has_box() || !ids.is_empty()
+        } else {
+            item.has_box() && !ids.is_empty()
+        };
+        if counts {
+            found.push(PlanItem {
+                ids,
+                span: item.span.clone(),
+                markdown: page.item_markdown(item),
+                offer: Offer::read(page, &item.span),
+            });
+        }
+    }
+    found
+}
+
+/// The IDs that an item begins with, as in `AC-1, AC-2 and AC-4 — …`.
+fn leading_ids(page: &Page, item: &Item) -> Vec<Mention> {
+    let source = page.source();
+    let Some(first) = page.id_of(item) else {
+        return Vec::new();
+    };
+    let separator = pattern!(r"^[*`\s,/+&]*(and)?[*`\s]*$");
+    let mut ids = Vec::new();
+    let mut end = first.span.start;
+    for mention in page.ids.mentions(source, end..item.span.end).found {
+        // The IDs of one range share a span, so there may be nothing between two of them.
+        let between = source.get(end..mention.span.start).unwrap_or_default();
+        if !separator.is_match(between) {
+            break;
+        }
+        end = mention.span.end;
+        ids.push(mention);
+    }
+    // An ID in lower case may lead an item, but is not found as a mention.
+    if ids.is_empty() { vec![first] } else { ids }
+}

@@ -1,0 +1,96 @@
+//! Documents in no dialect: a roadmap if its criteria come in phases, or else an acceptance list.
+
+use std::ops::Range;
+
+use super::{listed, phases};
+use crate::spec::markdown::Item;
+use crate::spec::{Criterion, Document, Fault, Kind, Named, Page, dependency, diagram};
+use crate::text::{pattern, span_at};
+
+pub fn read(page: &Page, document: &mut Document) -> Option<Kind> {
+    let sections = phases::find(page);
+    document.criteria = listed::criteria(page);
+    for criterion in &mut document.criteria {
+        criterion.phase = phases::index_at(&sections, criterion.span.start);
+    }
+    if !is_roadmap(&sections, &document.criteria) {
+        if document.criteria.is_empty() {
+            return None;
+        }
+        add_blockers(page, &mut document.criteria);
+        document.faults.extend(unread_phases(page, &[]));
+        return Some(Kind::Checklist);
+    }
+    let spans: Vec<_> = sections.iter().map(|phase| phase.span.clone()).collect();
+    if !document.criteria.is_empty() {
+        document.faults.extend(unread_phases(page, &spans));
+    }
+    document.phases = sections.into_iter().map(|section| section.phase).collect();
+    document.gates = page
+        .items()
+        .filter(|item| span_at(&spans, item.span.start).is_none())
+        .filter_map(|item| declared_gate(page, item))
+        .collect();
+    document.arrows = diagram::arrows(page);
+    Some(Kind::Roadmap)
+}
+
+/// Design notes also speak of phases. A roadmap's have criteria, or a chain of dependencies.
+fn is_roadmap(sections: &[phases::PhaseSection], criteria: &[Criterion]) -> bool {
+    let with_dependencies = sections.iter().filter(|phase| phase.has_depends_on);
+    criteria.iter().any(|criterion| criterion.phase.is_some()) || with_dependencies.count() >= 2
+}
+
+/// "Blocked on PR #777" in the prose of an acceptance list holds up the whole list.
+fn add_blockers(page: &Page, criteria: &mut [Criterion]) {
+    let spans: Vec<_> = criteria.iter().map(|each| each.span.clone()).collect();
+    let mut blockers = Vec::new();
+    for run in &page.markdown.prose {
+        if span_at(&spans, run.span.start).is_none() {
+            blockers.extend(dependency::blockers(&page.source()[run.span.clone()]));
+        }
+    }
+    for criterion in criteria {
+        criterion.blockers.extend(&blockers);
+    }
+}
+
+/// The gate that an item such as `- IF-0-CORE-1 — the schema` declares.
+fn declared_gate(page: &Page, item: &Item) -> Option<Named> {
+    let words = page.words(item).trim_start_matches(['*', '`']);
+    let gate = dependency::gate_pattern().find(words)?;
+    if gate.start() != 0 || !listed::starts_a_definition(&words[gate.end()..]) {
+        return None;
+    }
+    let start = item.span.end - words.len();
+    Some(Named {
+        name: gate.as_str().to_owned(),
+        span: start..start + gate.end(),
+    })
+}
+
+/// Lines that begin like a phase heading and have a phase's labels beneath, but were not read.
+fn unread_phases(page: &Page, phases: &[Range<usize>]) -> Vec<Fault> {
+    let source = page.source();
+    let like_a_heading = pattern!(r"(?m)^#+[ \t]*(?i:phase)(?-u:\b).*|^#+[ \t]*(?i:phase)[0-9].*");
+    let mut faults = Vec::new();
+    for heading in like_a_heading.find_iter(source) {
+        let was_read = phases
+            .binary_search_by_key(&heading.start(), |phase| phase.start)
+            .is_ok();
+        if was_read || page.is_literal(heading.start()) {
+            continue;
+        }
+        let rest = &source[heading.end()..];
+        let body = &rest[..rest.find("\n#").unwrap_or(rest.len())];
+        if pattern!(r"(?im)^\W*(exit criteria|depends on)").is_match(body) {
+            faults.push(Fault::new(
+                heading.range(),
+                "this heading was not read as a phase",
+                "write it as `### Phase 2 — Title (ALIAS)`: a space after the #, a number, \
+                 then a dash or a colon",
+            ));
+        }
+    }
+    faults
+}
