@@ -2,234 +2,309 @@
 
 use std::ops::Range;
 
-use super::comments::{Lexed, starts_its_line};
-use super::{Group, Outline, Shape, Site, Test};
+use super::language::FileLayout;
+use super::parse::ParsedFile;
+use super::regions::{RegionKind, Regions, starts_its_line};
+use super::{Group, Language, Outline, Shape, Site, Test};
 use crate::spec::qualifier::{self, Qualifier};
 use crate::text::{Text, line_end, line_start, pattern, span_at};
 
-pub struct File<'a> {
-    pub path: &'a str,
+/// How many bytes before a mention a qualifier on the line above may end.
+const QUALIFIER_REACH: usize = 30;
+
+pub struct SourceFile<'a> {
     pub text: &'a Text,
-    pub lexed: &'a Lexed,
+    pub regions: &'a Regions,
     /// Its comments and docstrings.
-    pub blocks: &'a [Range<usize>],
-    pub outline: &'a Outline,
+    pub blocks: Vec<Range<usize>>,
+    path: &'a str,
+    source: &'a str,
+    outline: &'a Outline,
+    /// `None` for a language with no grammar here.
+    layout: Option<FileLayout>,
 }
 
-impl File<'_> {
-    fn tests(&self, wanted: impl Fn(&Test) -> bool) -> Option<Site> {
-        let tests: Vec<Test> = self
-            .outline
-            .tests
-            .iter()
-            .filter(|test| wanted(test))
-            .cloned()
-            .collect();
-        (!tests.is_empty()).then_some(Site::Tests(tests))
-    }
-
-    fn group(&self, wanted: impl Fn(&Group) -> bool) -> Option<Site> {
-        let group = self.outline.groups.iter().rfind(|group| wanted(group))?;
-        self.tests(|test| {
-            test.names.starts_with(&group.names)
-                && (group.span.contains(&test.span.start) || self.path.ends_with(".py"))
-        })
+impl<'a> SourceFile<'a> {
+    pub fn new(path: &'a str, text: &'a Text, parsed: &'a ParsedFile) -> Self {
+        Self {
+            text,
+            regions: &parsed.regions,
+            blocks: parsed.regions.blocks(text.as_str()),
+            path,
+            source: text.as_str(),
+            outline: &parsed.outline,
+            layout: Language::of(path).map(|language| language.descriptor().layout),
+        }
     }
 
     /// `None` for a string that is only data, or a name that is no test's.
     pub fn site(&self, mention: &Range<usize>) -> Option<Site> {
-        let (source, at) = (self.text.as_str(), mention.start);
-        let is_label = |labels: &[Range<usize>]| labels.iter().any(|label| label.contains(&at));
-        let labelled = || {
-            self.tests(|test| is_label(&test.labels))
-                .or_else(|| self.group(|group| is_label(&group.labels)))
+        let at = mention.start;
+        if let Some(block) = span_at(&self.blocks, at) {
+            let tests = self.tests_of_comment(block, at);
+            return Some(tests.unwrap_or_else(|| self.source_site(block, at)));
+        }
+        if self.regions.at(at).is_some() {
+            return self.tests_labelled_at(at);
+        }
+        self.tests_named_at(mention)
+    }
+
+    /// `None` if no test is wanted.
+    fn tests(&self, is_wanted: impl Fn(&Test) -> bool) -> Option<Site> {
+        let tests: Vec<Test> = self
+            .outline
+            .tests
+            .iter()
+            .filter(|test| is_wanted(test))
+            .cloned()
+            .collect();
+        if tests.is_empty() {
+            None
+        } else {
+            Some(Site::Tests(tests))
+        }
+    }
+
+    /// The tests of the innermost group that is wanted.
+    fn tests_in_group(&self, is_wanted: impl Fn(&Group) -> bool) -> Option<Site> {
+        let group = self.outline.groups.iter().rfind(|group| is_wanted(group))?;
+        self.tests(|test| {
+            test.names.starts_with(&group.names)
+                && (test.is_inherited || group.span.contains(&test.span.start))
+        })
+    }
+
+    fn tests_labelled_at(&self, at: usize) -> Option<Site> {
+        let is_here = |labels: &[Range<usize>]| labels.iter().any(|label| label.contains(&at));
+        self.tests(|test| is_here(&test.labels))
+            .or_else(|| self.tests_in_group(|group| is_here(&group.labels)))
+    }
+
+    fn tests_named_at(&self, name: &Range<usize>) -> Option<Site> {
+        let written = &self.source[name.clone()];
+        let is_here = |names: &[String], span: &Range<usize>| {
+            span.contains(&name.start) && names.last().is_some_and(|own| own == written)
         };
-        let Some(block) = span_at(self.blocks, at) else {
-            let name = &source[mention.clone()];
-            let is_named = |names: &[String], span: &Range<usize>| {
-                span.contains(&at) && names.last().is_some_and(|own| own == name)
-            };
-            let named = || {
-                self.tests(|test| is_named(&test.names, &test.span))
-                    .or_else(|| self.group(|group| is_named(&group.names, &group.span)))
-            };
-            return if self.lexed.at(at).is_some() {
-                labelled()
-            } else {
-                named()
-            };
-        };
+        self.tests(|test| is_here(&test.names, &test.span))
+            .or_else(|| self.tests_in_group(|group| is_here(&group.names, &group.span)))
+    }
+
+    fn tests_of_comment(&self, block: &Range<usize>, at: usize) -> Option<Site> {
+        if self.is_head(block) {
+            if self.head_speaks_of_tests() && self.is_in_first_paragraph(block, at) {
+                return self.tests(|_| true);
+            }
+            return None;
+        }
         let line = self.text.line_of(at);
-        let next = self.lexed.next_code(source, block.end);
-        let is_above = starts_its_line(source, block.start)
-            && !source[block.start..].starts_with(['"', '\''])
-            && !source[block.start..].starts_with("//!");
-        let below = || {
-            self.tests(|test| is_above && test.span.start == next)
-                .or_else(|| self.group(|group| is_above && group.span.start == next))
-        };
-        let is_attached = is_above && source[block.end..next].matches('\n').count() <= 1;
-        let is_head = if self.lexed.next_code(source, 0) >= block.end {
-            !(is_attached && below().is_some())
-        } else {
-            // Go and Java must open with a package, and people write the file's head below the imports.
-            is_above
-                && !is_attached
-                && below().is_none()
-                && (self.path.ends_with("_test.go") || self.path.ends_with(".java"))
-                && block.end <= self.first_declaration()
-        };
-        let tests = if is_head {
-            self.is_first_paragraph(block, at)
-                .then(|| self.tests(|_| true))
-                .flatten()
-        } else {
-            let on_group_line = || self.group(|group| self.text.line_of(group.span.start) == line);
-            self.tests(|test| test.lines.contains(line))
-                .or_else(labelled)
-                .or_else(below)
-                .or_else(on_group_line)
-        };
+        self.tests(|test| test.lines.contains(line))
+            .or_else(|| self.tests_labelled_at(at))
+            .or_else(|| self.tests_below(block))
+            .or_else(|| self.tests_in_group(|group| self.text.line_of(group.span.start) == line))
+    }
+
+    /// Where the code begins that a comment stands above. A comment after code on its line, a
+    /// docstring and a `//!` comment stand above nothing: they speak of what is around them.
+    fn code_below(&self, block: &Range<usize>) -> Option<usize> {
+        if !starts_its_line(self.source, block.start)
+            || self.regions.kind_at(block.start) == Some(RegionKind::Docstring)
+            || self.source[block.start..].starts_with("//!")
+        {
+            return None;
+        }
+        Some(self.regions.next_code(self.source, block.end))
+    }
+
+    fn tests_below(&self, block: &Range<usize>) -> Option<Site> {
+        let start = self.code_below(block)?;
+        self.tests(|test| test.span.start == start)
+            .or_else(|| self.tests_in_group(|group| group.span.start == start))
+    }
+
+    /// Whether a comment speaks for the whole file.
+    fn is_head(&self, block: &Range<usize>) -> bool {
+        let code_below = self.code_below(block);
+        let touches_code = code_below
+            .is_some_and(|start| self.source[block.end..start].matches('\n').count() <= 1);
+        if block.end <= self.regions.next_code(self.source, 0) {
+            return !touches_code || self.tests_below(block).is_none();
+        }
+        self.layout == Some(FileLayout::HeadBelowImports)
+            && code_below.is_some()
+            && !touches_code
+            && self.tests_below(block).is_none()
+            && block.end <= self.first_declaration()
+    }
+
+    fn head_speaks_of_tests(&self) -> bool {
+        if self.layout != Some(FileLayout::TestsBelowCode) || self.path.contains("test") {
+            return true;
+        }
+        // Such a file is a test file only if each of its top-level functions is a test.
+        self.outline.symbols.iter().all(|symbol| {
+            symbol.names.len() > 1
+                || symbol.shape == Shape::Other
+                || self
+                    .outline
+                    .tests
+                    .iter()
+                    .any(|test| test.span == symbol.span)
+        })
+    }
+
+    /// Whether `at` is in the first paragraph of the file's head, a licence or a `#!` line aside.
+    fn is_in_first_paragraph(&self, block: &Range<usize>, at: usize) -> bool {
+        let blank_line = pattern!(r"\n[ \t]*(#+|//[/!]?|\*)?[ \t]*\n");
+        let mut earlier: Vec<&str> = blank_line.split(&self.source[block.start..at]).collect();
+        // The last of them is the mention's own paragraph.
+        earlier.pop();
+        for other in self
+            .blocks
+            .iter()
+            .take_while(|other| other.start < block.start)
+        {
+            earlier.push(&self.source[other.clone()]);
+        }
+        earlier.into_iter().all(is_preamble)
+    }
+
+    /// The site of a comment that speaks of no test.
+    fn source_site(&self, block: &Range<usize>, at: usize) -> Site {
         let function = self
             .outline
             .function_at(at)
-            .or_else(|| self.outline.function_at(next).filter(|_| is_above));
-        Some(tests.unwrap_or_else(|| {
-            Site::Source {
-                stub: function
-                    .filter(|function| function.shape == Shape::Stub)
-                    .map(|stub| stub.names.join(".")),
-            }
-        }))
-    }
-
-    /// Whether `at` is in the first paragraph of a test file's head, a licence or a `#!` line aside.
-    fn is_first_paragraph(&self, block: &Range<usize>, at: usize) -> bool {
-        let source = self.text.as_str();
-        let is_preamble = |text: &str| {
-            pattern!(
-                r"(?i-u)copyright|licen[sc]e|^#!|coding[:=]|go:build|\+build|noqa|ruff:|mypy:|eslint|@ts-|@vitest|@jest"
-            )
-            .is_match(text)
+            .or_else(|| self.outline.function_at(self.code_below(block)?));
+        let stub = match function {
+            Some(function) if function.shape == Shape::Stub => Some(function.names.join(".")),
+            _ => None,
         };
-        let earlier_blocks = self
-            .blocks
-            .iter()
-            .take_while(|earlier| earlier.start < block.start)
-            .map(|earlier| &source[earlier.clone()]);
-        let paragraphs: Vec<&str> = pattern!(r"\n[ \t]*(#+|//[/!]?|\*)?[ \t]*\n")
-            .split(&source[block.start..at])
-            .collect();
-        let mut earlier = earlier_blocks.chain(paragraphs[..paragraphs.len() - 1].iter().copied());
-        // A Rust source file keeps its tests at its foot, and its head speaks of the code.
-        let is_test_file = !self.path.ends_with(".rs")
-            || self.path.contains("test")
-            || self.outline.symbols.iter().all(|symbol| {
-                symbol.names.len() > 1
-                    || symbol.shape == Shape::Other
-                    || self
-                        .outline
-                        .tests
-                        .iter()
-                        .any(|test| test.span == symbol.span)
-            });
-        is_test_file
-            && earlier.all(|text| is_preamble(text) || !text.contains(char::is_alphanumeric))
+        Site::Source { stub }
     }
 
     /// Where the first line that declares anything begins, or else the first code.
     fn first_declaration(&self) -> usize {
-        let declarations = pattern!(
-            r"(?mx)^(func|def|async|class|fn|pub|type|const|let|var|describe|it|test|export|public|struct|final|mod|impl
-            |enum|protocol|extension|interface|private|object|trait|static|function|abstract|\#\[|@)(?-u:\b)"
+        let declaration = pattern!(
+            r"(?mx) ^( func|def|async|class|fn|pub|type|const|let|var|describe|it|test|export|public
+            |struct|final|mod|impl|enum|protocol|extension|interface|private|object|trait|static
+            |function|abstract|\#\[|@ )(?-u:\b)"
         );
-        let source = self.text.as_str();
-        let found = declarations
-            .find_iter(source)
-            .find(|found| self.lexed.at(found.start()).is_none());
-        found.map_or_else(|| self.lexed.next_code(source, 0), |found| found.start())
+        for found in declaration.find_iter(self.source) {
+            if self.regions.at(found.start()).is_none() {
+                return found.start();
+            }
+        }
+        self.regions.next_code(self.source, 0)
     }
 
-    /// The qualifier just before it, then those on its line, in its comment, around its test, and in the file's head.
-    pub fn qualifiers(&self, mention: &Range<usize>) -> Vec<Vec<Qualifier>> {
-        let (source, at) = (self.text.as_str(), mention.start);
-        // "Like the spec 094 filters" speaks of another spec in passing.
-        let all_in = |span: Range<usize>| {
-            let text = &source[span];
-            let is_in_passing = |found: &Range<usize>| {
-                text[..found.start].ends_with(" the ")
-                    && !text[found.clone()].contains('/')
-                    && text[found.clone()].contains(' ')
-            };
-            let found = qualifier::find(text)
-                .into_iter()
-                .filter(|(found, _)| !is_in_passing(found));
-            found.map(|(_, qualifier)| qualifier).collect::<Vec<_>>()
-        };
-        let line = line_start(source, at)..line_end(source, at);
-        let block = span_at(self.blocks, at).cloned().unwrap_or(line.clone());
-        let from = if block.start < line.start {
-            line_start(source, line.start - 1).max(block.start)
+    /// The qualifiers that bear on a mention, in groups from the nearest to the farthest.
+    pub fn qualifiers(&self, at: usize) -> Vec<Vec<Qualifier>> {
+        let line = line_start(self.source, at)..line_end(self.source, at);
+        let block = span_at(&self.blocks, at).unwrap_or(&line).clone();
+        let mut groups = vec![
+            self.qualifiers_just_before(at, block.start),
+            self.qualifiers_in(line),
+            self.qualifiers_in(block),
+            self.qualifiers_of_test(at),
+            self.qualifiers_of_groups(at),
+            self.qualifiers_of_head(),
+        ];
+        groups.retain(|group| !group.is_empty());
+        groups
+    }
+
+    /// The last qualifier before `at` on its line, or at the end of the comment's line above.
+    fn qualifiers_just_before(&self, at: usize, block_start: usize) -> Vec<Qualifier> {
+        let own_line = line_start(self.source, at);
+        let start = if block_start < own_line {
+            line_start(self.source, own_line - 1).max(block_start)
         } else {
-            line.start
+            own_line
         };
-        let mut before = qualifier::find(&source[from..at]);
-        let nearest = before
-            .last()
-            .map(|(span, _)| span.clone())
-            .filter(|span| from + span.end >= line.start || at - (from + span.end) < 30);
-        before.retain(|(span, _)| Some(span) == nearest.as_ref());
-        let comments_in = |span: Range<usize>| {
-            self.blocks
-                .iter()
-                .filter(|block| span.contains(&block.start))
-                .flat_map(|block| all_in(block.clone()))
-                .collect()
+        let mut found = qualifier::find(&self.source[start..at]);
+        let Some((last, _)) = found.last() else {
+            return Vec::new();
         };
-        let test = self
+        let last = last.clone();
+        let end = start + last.end;
+        if end < own_line && at - end >= QUALIFIER_REACH {
+            return Vec::new();
+        }
+        found.retain(|(span, _)| *span == last);
+        found.into_iter().map(|(_, qualifier)| qualifier).collect()
+    }
+
+    fn qualifiers_in(&self, span: Range<usize>) -> Vec<Qualifier> {
+        let text = &self.source[span];
+        let mut qualifiers = Vec::new();
+        for (found, qualifier) in qualifier::find(text) {
+            // "Like the spec 094 filters" speaks of another spec in passing.
+            let written = &text[found.clone()];
+            let is_in_passing = text[..found.start].ends_with(" the ")
+                && written.contains(' ')
+                && !written.contains('/');
+            if !is_in_passing {
+                qualifiers.push(qualifier);
+            }
+        }
+        qualifiers
+    }
+
+    fn qualifiers_in_comments(&self, span: Range<usize>) -> Vec<Qualifier> {
+        self.blocks
+            .iter()
+            .filter(|block| span.contains(&block.start))
+            .flat_map(|block| self.qualifiers_in(block.clone()))
+            .collect()
+    }
+
+    /// Those in the comment above the test that holds `at`, and in its comments up to `at`.
+    fn qualifiers_of_test(&self, at: usize) -> Vec<Qualifier> {
+        match self
             .outline
             .tests
             .iter()
-            .find(|test| test.span.contains(&at));
-        let above = |start: usize| {
-            self.blocks
-                .iter()
-                .rfind(|block| block.end <= start)
-                .filter(|block| source[block.end..start].trim().is_empty())
-                .map_or(start, |block| block.start)
-        };
-        let titles = self
-            .outline
+            .find(|test| test.span.contains(&at))
+        {
+            Some(test) => self.qualifiers_in_comments(self.start_with_comment(test.span.start)..at),
+            None => Vec::new(),
+        }
+    }
+
+    fn qualifiers_of_groups(&self, at: usize) -> Vec<Qualifier> {
+        self.outline
             .groups
             .iter()
             .filter(|group| group.span.contains(&at))
             .flat_map(|group| &group.labels)
-            .flat_map(|label| all_in(label.clone()));
-        let around = [
-            test.map(|test| comments_in(above(test.span.start)..at))
-                .unwrap_or_default(),
-            titles.collect(),
-        ];
-        let head_end = self.first_declaration();
-        let is_attached =
-            self.lexed.next_code(source, 0) < head_end && !source[..head_end].ends_with("\n\n");
-        let head = comments_in(
-            0..if is_attached {
-                above(head_end)
-            } else {
-                head_end
-            },
-        );
-        let nearby = [
-            before.into_iter().map(|(_, qualifier)| qualifier).collect(),
-            all_in(line),
-            all_in(block),
-        ];
-        nearby
-            .into_iter()
-            .chain(around)
-            .chain([head])
-            .filter(|group: &Vec<Qualifier>| !group.is_empty())
+            .flat_map(|label| self.qualifiers_in(label.clone()))
             .collect()
     }
+
+    fn qualifiers_of_head(&self) -> Vec<Qualifier> {
+        let mut end = self.first_declaration();
+        // After imports, a comment that touches the first declaration belongs to it.
+        let has_imports = self.regions.next_code(self.source, 0) < end;
+        if has_imports && !self.source[..end].ends_with("\n\n") {
+            end = self.start_with_comment(end);
+        }
+        self.qualifiers_in_comments(0..end)
+    }
+
+    /// Where the comment just above `start` begins, or `start` if there is none.
+    fn start_with_comment(&self, start: usize) -> usize {
+        match self.blocks.iter().rfind(|block| block.end <= start) {
+            Some(block) if self.source[block.end..start].trim().is_empty() => block.start,
+            _ => start,
+        }
+    }
+}
+
+/// Whether a paragraph is a licence, a line for a tool, or a rule with no words.
+fn is_preamble(paragraph: &str) -> bool {
+    let boilerplate = pattern!(
+        r"(?ix-u) copyright | licen[sc]e | ^\#! | coding[:=] | go:build | \+build
+        | noqa | ruff: | mypy: | eslint | @ts- | @vitest | @jest"
+    );
+    boilerplate.is_match(paragraph) || !paragraph.contains(char::is_alphanumeric)
 }

@@ -1,14 +1,15 @@
-//! Walks a syntax tree, and gathers what each language's reader finds into an [`Outline`].
+//! Walks a syntax tree, and gathers what a language finds in it into an [`Outline`].
 
 use std::ops::Range;
 
+use regex::Regex;
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Tree};
 
 use super::{
     Cases, Group, Language, Outline, Shape, Skip, SkipKind, Strength, Symbol, Test, judge,
 };
-use crate::text::{Lines, line_end, line_start, pattern};
+use crate::text::{Lines, Text, line_end, line_start, pattern};
 
 /// Whether a walk goes on into a node's children.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,13 +26,32 @@ pub struct Traits {
     pub marks: Vec<String>,
     pub cases: Cases,
     pub labels: Vec<Range<usize>>,
-    /// Whether a marker makes failure the point, as `#[should_panic]` does.
-    pub expects_error: bool,
+    /// Whether the runner itself checks something, as it does for `#[should_panic]`.
+    pub needs_no_assertion: bool,
 }
 
-pub struct Scope {
-    pub name: String,
-    pub end: usize,
+impl Traits {
+    /// Gives a test the marks, cases and skip of its class or file.
+    pub fn add_to(&self, test: &mut Test) {
+        test.marks.extend_from_slice(&self.marks);
+        test.cases = test.cases.times(&self.cases);
+        if test.skip.is_none() {
+            test.skip = self.skip.clone();
+        }
+    }
+}
+
+/// A class, module or `describe` block that the walk is inside.
+struct Enclosing {
+    name: String,
+    end: usize,
+    traits: Traits,
+}
+
+/// A class, for a language that works out inherited tests once the file has been visited.
+pub struct Class {
+    pub names: Vec<String>,
+    pub bases: Vec<String>,
     pub traits: Traits,
 }
 
@@ -40,28 +60,32 @@ pub struct Builder<'t> {
     pub source: &'t str,
     pub is_test_file: bool,
     pub outline: Outline,
-    pub scopes: Vec<Scope>,
     /// What holds for every test in the file.
     pub file_traits: Traits,
     /// The bodies of the file's functions, by name.
     pub helpers: FxHashMap<&'t str, Vec<Node<'t>>>,
     /// Names imported from other test code, which may well assert.
     pub imported_helpers: Vec<&'t str>,
-    /// Marks that the file has given a name, as in `slow = pytest.mark.slow`.
-    pub mark_aliases: FxHashMap<&'t str, Node<'t>>,
-    /// The bases of each class, by the class's names.
-    pub bases: Vec<(Vec<String>, Vec<String>, Traits)>,
-    bodies: Vec<Option<Node<'t>>>,
+    /// Markers that the file has given a name, as in `slow = pytest.mark.slow`.
+    pub aliases: FxHashMap<&'t str, Node<'t>>,
+    pub classes: Vec<Class>,
+    file: &'t Text,
+    /// Outermost first.
+    enclosing: Vec<Enclosing>,
+    /// The body of each test, by its index. They are judged last, when every helper is known.
+    bodies: Vec<(usize, Node<'t>)>,
 }
 
 /// Visits `root` and what is under it in source order, without recursion.
 pub fn walk<'t>(root: Node<'t>, mut visit: impl FnMut(Node<'t>) -> Next) {
     let mut cursor = root.walk();
     loop {
-        match visit(cursor.node()) {
-            Next::Stop => return,
-            Next::Inside if cursor.goto_first_child() => continue,
-            _ => {}
+        let next = visit(cursor.node());
+        if next == Next::Stop {
+            return;
+        }
+        if next == Next::Inside && cursor.goto_first_child() {
+            continue;
         }
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
@@ -78,60 +102,71 @@ pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
         .collect()
 }
 
+/// The [`children`] of one of a node's fields, or none if it lacks that field.
+pub fn field_children<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
+    node.child_by_field_name(field)
+        .map(children)
+        .unwrap_or_default()
+}
+
+pub fn argument_nodes(call: Node<'_>) -> Vec<Node<'_>> {
+    field_children(call, "arguments")
+}
+
 impl<'t> Builder<'t> {
-    pub fn build(language: Language, path: &'t str, source: &'t str, tree: &'t Tree) -> Outline {
+    pub fn build(language: Language, path: &'t str, file: &'t Text, tree: &'t Tree) -> Outline {
+        let descriptor = language.descriptor();
         let mut builder = Self {
             path,
-            source,
-            is_test_file: language.may_hold_tests(path, source),
+            source: file.as_str(),
+            is_test_file: language.may_hold_tests(path, file.as_str()),
             outline: Outline {
                 is_open_ended: tree.root_node().has_error(),
                 ..Outline::default()
             },
-            scopes: Vec::new(),
             file_traits: Traits::default(),
             helpers: FxHashMap::default(),
             imported_helpers: Vec::new(),
-            mark_aliases: FxHashMap::default(),
-            bases: Vec::new(),
+            aliases: FxHashMap::default(),
+            classes: Vec::new(),
+            file,
+            enclosing: Vec::new(),
             bodies: Vec::new(),
         };
-        let reader = language.reader();
         walk(tree.root_node(), |node| {
-            while builder
-                .scopes
-                .last()
-                .is_some_and(|scope| scope.end <= node.start_byte())
-            {
-                builder.scopes.pop();
+            if !node.is_named() {
+                return Next::Past;
             }
-            if node.is_named() {
-                (reader.visit)(&mut builder, node)
-            } else {
-                Next::Past
-            }
+            builder.leave_groups_before(node.start_byte());
+            (descriptor.visit)(&mut builder, node)
         });
-        for (index, body) in std::mem::take(&mut builder.bodies).into_iter().enumerate() {
-            let strength = body.map_or(Strength::Sound, |body| {
-                judge::strength(&builder, reader, body, &builder.outline.tests[index])
-            });
-            let test = &mut builder.outline.tests[index];
-            test.strength = strength;
-            test.marks.extend(builder.file_traits.marks.iter().cloned());
-            test.skip = test
-                .skip
-                .take()
-                .or_else(|| builder.file_traits.skip.clone());
-            test.cases = test.cases.times(&builder.file_traits.cases);
+        for (index, body) in std::mem::take(&mut builder.bodies) {
+            let strength =
+                judge::strength(&builder, descriptor, body, &builder.outline.tests[index]);
+            builder.outline.tests[index].strength = strength;
         }
-        (reader.finish)(&mut builder);
+        for test in &mut builder.outline.tests {
+            builder.file_traits.add_to(test);
+        }
+        (descriptor.finish)(&mut builder);
         builder.outline
+    }
+
+    fn leave_groups_before(&mut self, offset: usize) {
+        while self
+            .enclosing
+            .last()
+            .is_some_and(|group| group.end <= offset)
+        {
+            self.enclosing.pop();
+        }
     }
 
     pub fn text(&self, node: Node) -> &'t str {
         self.source.get(node.byte_range()).unwrap_or_default()
     }
 
+    /// The text of one of a node's fields, which is empty if it lacks that field.
     pub fn field(&self, node: Node, name: &str) -> &'t str {
         node.child_by_field_name(name)
             .map_or("", |child| self.text(child))
@@ -139,90 +174,101 @@ impl<'t> Builder<'t> {
 
     /// The text of each argument of a call.
     pub fn arguments(&self, call: Node) -> Vec<&'t str> {
-        call.child_by_field_name("arguments")
+        argument_nodes(call)
             .into_iter()
-            .flat_map(children)
             .map(|argument| self.text(argument))
             .collect()
     }
 
-    pub fn names(&self, own: &str) -> Vec<String> {
-        self.scopes
+    pub fn enclosing_names(&self) -> Vec<String> {
+        self.enclosing
             .iter()
-            .map(|scope| scope.name.clone())
-            .chain([own.to_owned()])
+            .map(|group| group.name.clone())
             .collect()
     }
 
-    /// A skip marker, with the comments on its line and just above it.
-    pub fn skip(&self, kind: SkipKind, marker: Range<usize>) -> Option<Skip> {
+    /// The names of the groups around the walk, and then `own`.
+    pub fn names(&self, own: &str) -> Vec<String> {
+        let mut names = self.enclosing_names();
+        names.push(own.to_owned());
+        names
+    }
+
+    /// A skip whose note is the marker, with the comments on its line and just above it.
+    pub fn skip(&self, kind: SkipKind, marker: Range<usize>) -> Skip {
         let mut start = line_start(self.source, marker.start);
-        while start > 0
-            && pattern!(r"^\s*(//|#[^\[])")
-                .is_match(&self.source[line_start(self.source, start - 1)..start])
-        {
-            start = line_start(self.source, start - 1);
+        while start > 0 {
+            let above = line_start(self.source, start - 1);
+            if !pattern!(r"^\s*(//|#[^\[])").is_match(&self.source[above..start]) {
+                break;
+            }
+            start = above;
         }
-        Some(Skip {
+        let note = self.source[start..line_end(self.source, marker.end)].trim();
+        Skip {
             kind,
-            note: self.source[start..line_end(self.source, marker.end)]
-                .trim()
-                .to_owned(),
-        })
+            note: note.to_owned(),
+        }
     }
 
-    /// A skip that a body always reaches: a statement of its own, with no `return` before it.
-    pub fn skip_in(&self, body: Node, statement: &regex::Regex) -> Option<Skip> {
-        let block = children(body)
+    /// The first statement of a block that fits `wanted`, unless a `return` comes before it.
+    pub fn always_reached<'n>(&self, block: Node<'n>, wanted: &Regex) -> Option<Node<'n>> {
+        let statement = children(block)
             .into_iter()
-            .find(|child| child.kind() == "statement_list")
-            .unwrap_or(body);
-        let skipping = children(block)
-            .into_iter()
-            .find(|child| statement.is_match(self.text(*child)))?;
-        let kind = if self.text(skipping).starts_with("pytest.xfail") {
-            SkipKind::ExpectedToFail
-        } else {
-            SkipKind::Skipped
-        };
-        self.skip(kind, skipping.byte_range()).filter(|_| {
-            !pattern!(r"(?m)(^|[{:;)])\s*return\b")
-                .is_match(&self.source[body.start_byte()..skipping.start_byte()])
-        })
+            .find(|child| wanted.is_match(self.text(*child)))?;
+        let before = &self.source[block.start_byte()..statement.start_byte()];
+        if pattern!(r"(?m)(^|[{:;)])\s*return\b").is_match(before) {
+            return None;
+        }
+        Some(statement)
     }
 
-    pub fn open(&mut self, name: &str, span: Range<usize>, traits: Traits) {
+    /// The skip that a block always reaches, if one of its statements fits `skipping`.
+    pub fn skip_in(&self, block: Node, skipping: &Regex) -> Option<Skip> {
+        let statement = self.always_reached(block, skipping)?;
+        Some(self.skip(SkipKind::Skipped, statement.byte_range()))
+    }
+
+    /// Puts `name` before the names of all that is declared from here up to `end`.
+    pub fn enter(&mut self, name: &str, end: usize, traits: Traits) {
+        self.enclosing.push(Enclosing {
+            name: name.to_owned(),
+            end,
+            traits,
+        });
+    }
+
+    /// Records a group, and enters it.
+    pub fn group(&mut self, name: &str, span: Range<usize>, traits: Traits) {
         self.outline.groups.push(Group {
             names: self.names(name),
             span: span.clone(),
             labels: traits.labels.clone(),
         });
-        self.scopes.push(Scope {
-            name: name.to_owned(),
-            end: span.end,
-            traits,
-        });
+        self.enter(name, span.end, traits);
     }
 
     pub fn symbol(&mut self, name: Node, span: Range<usize>, shape: Shape) {
         self.outline.symbols.push(Symbol {
             names: self.names(self.text(name)),
             span,
-            line: name.start_byte() as u32,
+            line: self.file.line_of(name.start_byte()),
             shape,
         });
     }
 
-    /// Records a node's `name` as a symbol, and gives that name.
+    /// Records a node's `name` field as a symbol, and gives that name.
     pub fn named_symbol(&mut self, node: Node<'t>, shape: Shape) -> &'t str {
-        node.child_by_field_name("name")
-            .into_iter()
-            .for_each(|name| self.symbol(name, node.byte_range(), shape));
-        self.field(node, "name")
+        let Some(name) = node.child_by_field_name("name") else {
+            return "";
+        };
+        self.symbol(name, node.byte_range(), shape);
+        self.text(name)
     }
 
+    /// Records a function as a symbol, and as a helper that tests may call.
     pub fn function(&mut self, name: Node, span: Range<usize>, body: Option<Node<'t>>) {
-        let is_stub = body.is_some_and(|body| self.is_stub(body))
+        let is_stub = body.is_some_and(|body| self.only_raises_unimplemented(body))
             && !self.source[span.start..name.start_byte()].contains("abstract");
         self.symbol(
             name,
@@ -233,73 +279,66 @@ impl<'t> Builder<'t> {
                 Shape::Function
             },
         );
-        self.helpers
-            .entry(self.text(name))
-            .or_default()
-            .extend(body);
+        let bodies = self.helpers.entry(self.text(name)).or_default();
+        if let Some(body) = body {
+            bodies.push(body);
+        }
     }
 
-    fn is_stub(&self, body: Node) -> bool {
+    fn only_raises_unimplemented(&self, body: Node) -> bool {
+        const LONGEST_STUB: usize = 300;
         let raises = pattern!(
-            r#"(?is-u)^(raise\s+NotImplemented|todo!|unimplemented!|(throw\s|raise\s|panic!?\s*\()[[:ascii:]]*(not\s*(yet\s*)?implemented|unimplemented|"todo)|throw\s+new\s+UnsupportedOperationException\(\))"#
+            r#"(?isx-u) ^( raise\s+NotImplemented | todo! | unimplemented!
+            | (throw\s|raise\s|panic!?\s*\() [[:ascii:]]*
+              (not\s*(yet\s*)?implemented|unimplemented|"todo)
+            | throw\s+new\s+UnsupportedOperationException\(\) )"#
         );
-        let statements = children(body);
-        let mut code = statements
-            .iter()
-            .map(|statement| self.text(*statement))
-            .filter(|code| !code.starts_with(['"', '\'']));
-        code.next()
-            .is_some_and(|only| only.len() < 300 && raises.is_match(only))
-            && code.next().is_none()
+        let without_docstrings: Vec<&str> = children(body)
+            .into_iter()
+            .map(|statement| self.text(statement))
+            .filter(|code| !code.starts_with(['"', '\'']))
+            .collect();
+        match without_docstrings[..] {
+            [only] => only.len() < LONGEST_STUB && raises.is_match(only),
+            _ => false,
+        }
     }
 
-    /// Without a body to judge, a test is taken to be sound.
+    /// Records a test that is shown at the line of `place`. With no body, it is taken to be sound.
     pub fn test(
         &mut self,
         name: &str,
-        at: Node,
+        place: Node,
         span: Range<usize>,
         own: Traits,
         body: Option<Node<'t>>,
     ) {
-        let outer = || self.scopes.iter().map(|scope| &scope.traits);
-        self.bodies.push(body.filter(|_| !own.expects_error));
-        self.outline.tests.push(Test {
+        let mut test = Test {
             names: self.names(name),
+            line: self.file.line_of(place.start_byte()),
+            lines: Lines {
+                start: self.file.line_of(span.start),
+                end: self
+                    .file
+                    .line_of(span.end.saturating_sub(1).max(span.start)),
+            },
             span,
-            line: at.start_byte() as u32,
-            lines: Lines::single(1),
             labels: own.labels,
-            marks: outer()
-                .flat_map(|traits| traits.marks.iter().cloned())
-                .chain(own.marks)
-                .collect(),
-            cases: outer().fold(own.cases, |cases, traits| cases.times(&traits.cases)),
-            skip: own
-                .skip
-                .or_else(|| outer().find_map(|traits| traits.skip.clone())),
+            marks: Vec::new(),
+            cases: own.cases,
+            skip: own.skip,
             strength: Strength::Sound,
-        });
-    }
-}
-
-impl Cases {
-    /// Every pairing of two sets of parameters.
-    pub(super) fn times(&self, other: &Self) -> Self {
-        let pair = |left: &super::Variant, right: &super::Variant| super::Variant {
-            id: format!("{}-{}", left.id, right.id),
-            marks: [&left.marks[..], &right.marks[..]].concat(),
+            is_inherited: false,
         };
-        match (self, other) {
-            (Self::One, only) | (only, Self::One) => only.clone(),
-            (Self::Known(left), Self::Known(right)) if left.len() * right.len() <= 1000 => {
-                Self::Known(
-                    left.iter()
-                        .flat_map(|left| right.iter().map(move |right| pair(left, right)))
-                        .collect(),
-                )
-            }
-            _ => Self::Unknown,
+        for group in &self.enclosing {
+            group.traits.add_to(&mut test);
         }
+        test.marks.extend(own.marks);
+        if let Some(body) = body
+            && !own.needs_no_assertion
+        {
+            self.bodies.push((self.outline.tests.len(), body));
+        }
+        self.outline.tests.push(test);
     }
 }

@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::builder::Builder;
-use super::comments::{self, Lexed};
-use super::{Language, focus};
+use super::{naming, parse};
 use crate::limits::BRACKET_DEPTH;
+use crate::repo::Cache;
 use crate::text::{Lines, Text};
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outline {
     pub tests: Vec<Test>,
     /// Classes, modules and `describe` blocks.
@@ -35,6 +34,8 @@ pub struct Test {
     pub cases: Cases,
     pub skip: Option<Skip>,
     pub strength: Strength,
+    /// Whether its class has it from a base class, where its span and lines then are.
+    pub is_inherited: bool,
 }
 
 impl Test {
@@ -44,6 +45,16 @@ impl Test {
 
     pub fn own_name(&self) -> &str {
         self.names.last().map_or("", String::as_str)
+    }
+
+    /// The names of the groups around it, outermost first.
+    pub fn group_names(&self) -> &[String] {
+        &self.names[..self.names.len().saturating_sub(1)]
+    }
+
+    /// Its names with spaces between them, as a runner of titled tests reports it.
+    pub fn flat_title(&self) -> String {
+        naming::flat_title(&self.names.join(" "))
     }
 }
 
@@ -55,6 +66,31 @@ pub enum Cases {
     Known(Vec<Variant>),
     /// Their names are worked out at run time.
     Unknown,
+}
+
+impl Cases {
+    /// Every pairing of two sets of parameters.
+    pub(super) fn times(&self, other: &Self) -> Self {
+        const MOST_LISTED: usize = 1000;
+        match (self, other) {
+            (Self::One, only) | (only, Self::One) => only.clone(),
+            (Self::Known(lefts), Self::Known(rights))
+                if lefts.len() * rights.len() <= MOST_LISTED =>
+            {
+                let mut pairs = Vec::new();
+                for left in lefts {
+                    for right in rights {
+                        pairs.push(Variant {
+                            id: format!("{}-{}", left.id, right.id),
+                            marks: [&left.marks[..], &right.marks[..]].concat(),
+                        });
+                    }
+                }
+                Self::Known(pairs)
+            }
+            _ => Self::Unknown,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -111,6 +147,12 @@ pub enum Shape {
     Other,
 }
 
+impl Shape {
+    pub(super) fn of_type(has_base: bool) -> Self {
+        if has_base { Self::Derived } else { Self::Other }
+    }
+}
+
 /// A source file nests brackets deeper than [`BRACKET_DEPTH`].
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct TooDeep;
@@ -124,67 +166,12 @@ impl std::fmt::Display for TooDeep {
 impl Outline {
     /// Empty for a language with no grammar here.
     pub fn read(path: &str, text: &Text) -> Result<Self, TooDeep> {
-        Self::read_around(path, text, &comments::lex(path, text.as_str()), None)
+        Ok(parse::whole_file(path, text)?.outline)
     }
 
-    /// With `offsets`, it may leave out whatever does not bear on those places.
-    pub(super) fn read_around(
-        path: &str,
-        text: &Text,
-        lexed: &Lexed,
-        offsets: Option<&[usize]>,
-    ) -> Result<Self, TooDeep> {
-        let Some(language) = Language::of(path) else {
-            return Ok(Self::default());
-        };
-        if lexed.depth > BRACKET_DEPTH {
-            return Err(TooDeep);
-        }
-        let excerpt = offsets
-            .filter(|_| language == Language::Python)
-            .and_then(|offsets| focus::python(text.as_str(), lexed, offsets));
-        let source = excerpt
-            .as_ref()
-            .map_or(text.as_str(), |excerpt| &excerpt.source);
-        let mut outline = language
-            .parse(source)
-            .map(|tree| Builder::build(language, path, source, &tree))
-            .unwrap_or_default();
-        outline.place(text, |offset| {
-            excerpt
-                .as_ref()
-                .map_or(offset, |excerpt| excerpt.original_offset(offset))
-        });
-        Ok(outline)
-    }
-
-    /// Moves every offset into the whole file. Until now each `line` has held the offset of a name.
-    fn place(&mut self, text: &Text, original: impl Fn(usize) -> usize) {
-        let shift = |span: &mut Range<usize>| {
-            *span = original(span.start)..original(span.end.max(span.start + 1) - 1) + 1
-        };
-        for test in &mut self.tests {
-            test.labels
-                .iter_mut()
-                .chain([&mut test.span])
-                .for_each(shift);
-            test.line = text.line_of(original(test.line as usize));
-            test.lines = Lines {
-                start: text.line_of(test.span.start),
-                end: text.line_of(test.span.end - 1),
-            };
-        }
-        for group in &mut self.groups {
-            group
-                .labels
-                .iter_mut()
-                .chain([&mut group.span])
-                .for_each(shift);
-        }
-        for symbol in &mut self.symbols {
-            shift(&mut symbol.span);
-            symbol.line = text.line_of(original(symbol.line as usize));
-        }
+    /// As [`Self::read`], and kept between runs.
+    pub fn cached(path: &str, text: &Text, cache: &Cache) -> Result<Self, TooDeep> {
+        cache.get((path, text.as_str()), || Self::read(path, text))
     }
 
     /// The innermost function around `offset`.

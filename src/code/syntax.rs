@@ -1,28 +1,30 @@
-//! How each language writes its comments and strings.
+//! How the languages that have no grammar here write their comments and strings.
 
+use crate::repo::paths;
 use crate::text::words::is_one_of;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {
-    Python,
-    Rust,
-    JavaScript,
-    Go,
     /// Double, single and triple quotes, with backslash escapes.
     Common,
+    /// The same, and a triple quote at the start of a line opens a docstring.
+    Docstrings,
     /// Only double quotes, since an apostrophe may stand alone.
     Double,
 }
 
 #[derive(Clone, Copy)]
 pub struct Syntax {
+    /// What opens a comment that runs to the end of its line.
     pub line: &'static [&'static str],
+    /// What opens and closes a block comment.
     pub block: &'static [(&'static str, &'static str)],
     pub quoting: Quoting,
 }
 
 const SLASH_STAR: (&str, &str) = ("/*", "*/");
 const MARKUP: (&str, &str) = ("<!--", "-->");
+const SHELL: Syntax = syntax(&["#"], &[], Quoting::Common);
 
 const fn syntax(
     line: &'static [&'static str],
@@ -36,16 +38,12 @@ const fn syntax(
     }
 }
 
+/// A file with no extension is listed by its name.
 const BY_EXTENSION: &[(&str, Syntax)] = &[
-    ("py pyi pyx bzl", syntax(&["#"], &[], Quoting::Python)),
-    ("rs", syntax(&["//"], &[SLASH_STAR], Quoting::Rust)),
+    ("pyi pyx bzl", syntax(&["#"], &[], Quoting::Docstrings)),
     (
-        "js jsx mjs cjs ts tsx mts cts",
-        syntax(&["//"], &[SLASH_STAR], Quoting::JavaScript),
-    ),
-    ("go", syntax(&["//"], &[SLASH_STAR], Quoting::Go)),
-    (
-        "java kt kts scala groovy gradle c h cc cpp cxx hpp hh m mm cs swift dart zig sol proto jsonc scss less d cu",
+        "kt kts scala groovy gradle c h cc cpp cxx hpp hh m mm cs swift dart zig sol proto jsonc \
+         scss less d cu",
         syntax(&["//"], &[SLASH_STAR], Quoting::Common),
     ),
     ("v sv", syntax(&["//"], &[SLASH_STAR], Quoting::Double)),
@@ -56,13 +54,13 @@ const BY_EXTENSION: &[(&str, Syntax)] = &[
     ("css", syntax(&[], &[SLASH_STAR], Quoting::Common)),
     (
         "vue svelte astro html htm",
-        syntax(&["//"], &[SLASH_STAR, MARKUP], Quoting::JavaScript),
+        syntax(&["//"], &[SLASH_STAR, MARKUP], Quoting::Common),
     ),
     ("xml", syntax(&[], &[MARKUP], Quoting::Double)),
     (
-        "sh bash zsh fish bats rb rake pl pm r jl ex exs nim cr tcl ps1 yaml yml toml cfg conf mk cmake graphql properties \
-         feature makefile dockerfile justfile gemfile rakefile",
-        syntax(&["#"], &[], Quoting::Common),
+        "sh bash zsh fish bats rb rake pl pm r jl ex exs nim cr tcl ps1 yaml yml toml cfg conf mk \
+         cmake graphql properties feature makefile dockerfile justfile gemfile rakefile",
+        SHELL,
     ),
     ("ini", syntax(&["#", ";"], &[], Quoting::Double)),
     ("sql", syntax(&["--"], &[SLASH_STAR], Quoting::Common)),
@@ -84,17 +82,18 @@ const BY_EXTENSION: &[(&str, Syntax)] = &[
 ];
 
 pub fn of(path: &str) -> Option<Syntax> {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    let ending = name.rsplit('.').next().unwrap_or(name).to_ascii_lowercase();
-    let listed = BY_EXTENSION
-        .iter()
-        .find(|(extensions, _)| is_one_of(&ending, extensions))
-        .map(|(_, syntax)| *syntax);
-    let is_script = !name.contains('.')
-        && ["bin/", "scripts/"]
-            .iter()
-            .any(|folder| path.starts_with(folder));
-    listed
-        .filter(|_| !name.contains("-lock."))
-        .or(is_script.then_some(syntax(&["#"], &[], Quoting::Common)))
+    let name = paths::name(path);
+    // A lock file, such as pnpm-lock.yaml, is long and is not written by people.
+    if name.contains("-lock.") {
+        return None;
+    }
+    let extension = name.rsplit('.').next().unwrap_or(name).to_ascii_lowercase();
+    for (extensions, syntax) in BY_EXTENSION {
+        if is_one_of(&extension, extensions) {
+            return Some(*syntax);
+        }
+    }
+    let is_script =
+        !name.contains('.') && (path.starts_with("bin/") || path.starts_with("scripts/"));
+    if is_script { Some(SHELL) } else { None }
 }

@@ -8,9 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Suite;
 use super::junit::{self, Case, Outcome};
-use super::runner::cargo_layout::Home;
-use super::runner::{go, jvm};
-use crate::code::{Cases, Language, Test};
+use crate::code::naming::{
+    NameMatch, ReportedName, TestInProject, flat_title, share_an_end, without_extension,
+    without_parameters,
+};
+use crate::code::{Language, Test};
 use crate::repo::paths;
 use crate::text::{pattern, words};
 
@@ -25,57 +27,46 @@ pub struct Results {
     by_name: FxHashMap<String, Vec<usize>>,
 }
 
+/// The files that a path or a glob stands for.
 fn expand(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
-    let Some(first_wildcard) = pattern
-        .find(['*', '?', '[', '{'])
-        .filter(|_| !base.join(pattern).exists())
-    else {
-        return Ok(vec![base.join(pattern)]);
+    let as_written = base.join(pattern);
+    let first_wildcard = match pattern.find(['*', '?', '[', '{']) {
+        Some(at) if !as_written.exists() => at,
+        _ => return Ok(vec![as_written]),
     };
-    let (fixed, rest) = pattern.split_at(
-        pattern[..first_wildcard]
-            .rfind(['/', '\\'])
-            .map_or(0, |at| at + 1),
-    );
-    let (folder, glob) = (
-        base.join(fixed),
-        globset::GlobBuilder::new(rest)
-            .literal_separator(true)
-            .build()?
-            .compile_matcher(),
-    );
-    let walk = ignore::WalkBuilder::new(&folder)
-        .standard_filters(false)
-        .max_depth((!rest.contains("**")).then(|| rest.split('/').count()))
-        .sort_by_file_path(Ord::cmp)
-        .build();
-    let found: Vec<_> = walk
-        .flatten()
-        .map(ignore::DirEntry::into_path)
-        .filter(|path| {
-            path.is_file()
-                && path
-                    .strip_prefix(&folder)
-                    .is_ok_and(|inner| glob.is_match(inner))
-        })
-        .collect();
+    let folder_end = pattern[..first_wildcard]
+        .rfind(['/', '\\'])
+        .map_or(0, |at| at + 1);
+    let (folder, rest) = pattern.split_at(folder_end);
+    let folder = base.join(folder);
+    let glob = globset::GlobBuilder::new(rest)
+        .literal_separator(true)
+        .build()?
+        .compile_matcher();
+
+    let mut walk = ignore::WalkBuilder::new(&folder);
+    walk.standard_filters(false).sort_by_file_path(Ord::cmp);
+    if !rest.contains("**") {
+        walk.max_depth(Some(rest.split('/').count()));
+    }
+    let mut found = Vec::new();
+    for entry in walk.build().flatten() {
+        let path = entry.into_path();
+        if path.is_file()
+            && path
+                .strip_prefix(&folder)
+                .is_ok_and(|inner| glob.is_match(inner))
+        {
+            found.push(path);
+        }
+    }
     if found.is_empty() {
         bail!(
-            "no results file matches `{pattern}`\nhelp: check that the tests ran, and where they write their JUnit XML"
+            "no results file matches `{pattern}`\n\
+             help: check that the tests ran, and where they write their JUnit XML"
         );
     }
     Ok(found)
-}
-
-/// A case's name without its parameters: `test_a[1]`, `retries(String)[2]`.
-fn base_name(name: &str) -> &str {
-    name.split(['[', '(']).next().unwrap_or(name).trim()
-}
-
-/// Whether two dotted or slashed paths agree as far as the shorter goes, from the end.
-fn share_an_end(one: &str, other: &str) -> bool {
-    let parts = |path| str::rsplit(path, ['.', '/', '\\']).filter(|part| !part.is_empty());
-    parts(one).zip(parts(other)).all(|(a, b)| a == b)
 }
 
 impl Results {
@@ -85,48 +76,41 @@ impl Results {
         for pattern in patterns {
             for path in expand(base, pattern)? {
                 let shown = path.strip_prefix(base).unwrap_or(&path).display();
-                results.add(junit::read_file(&path).map_err(|error| {
+                let cases = junit::read_file(&path).map_err(|error| {
                     anyhow!(
-                        "cannot use the results in {shown}: {error}\nhelp: run the tests again, and let them finish"
+                        "cannot use the results in {shown}: {error}\n\
+                         help: run the tests again, and let them finish"
                     )
-                })?);
+                })?;
+                results.add(cases);
             }
         }
         Ok(results)
     }
 
-    fn add(&mut self, mut cases: Vec<Case>) {
-        // gotestsum writes a rerun as a second case of the same name, and the last attempt decides.
+    fn add(&mut self, cases: Vec<Case>) {
         let mut seen = FxHashSet::default();
-        cases.reverse();
-        cases.retain(|case| {
-            !pattern!("^Test[^ ]*$").is_match(&case.name)
-                || case.owner.is_empty()
-                || seen.insert((case.owner.clone(), case.name.clone()))
-        });
-        for case in cases {
-            let (name, base) = (case.name.trim(), base_name(&case.name));
-            let spaced = spaced(name);
-            let keys: FxHashSet<&str> = [name, base, &spaced]
-                .into_iter()
-                .chain(base.split(['/', ':']))
-                .chain(name.rsplit(" > ").take(1))
-                .collect();
-            keys.into_iter().for_each(|key| {
-                self.by_name
-                    .entry(key.to_owned())
-                    .or_default()
-                    .push(self.cases.len())
-            });
+        for case in cases.into_iter().rev() {
+            // gotestsum writes a rerun as a second case of the same name, and the last one decides.
+            let may_be_rerun =
+                !case.owner.is_empty() && pattern!("^Test[^ ]*$").is_match(&case.name);
+            if may_be_rerun && !seen.insert((case.owner.clone(), case.name.clone())) {
+                continue;
+            }
+            for key in lookup_keys(&case.name) {
+                self.by_name.entry(key).or_default().push(self.cases.len());
+            }
             self.cases.push(case);
         }
     }
 
+    fn indices_of(&self, name: &str) -> &[usize] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
     fn named(&self, name: &str) -> impl Iterator<Item = &Case> {
-        self.by_name
-            .get(name)
-            .into_iter()
-            .flatten()
+        self.indices_of(name)
+            .iter()
             .map(|&index| &self.cases[index])
     }
 
@@ -148,171 +132,156 @@ impl Results {
     /// The worst outcome among a test's parameters and runs, or `None` if it is absent.
     pub fn of_test(&self, suite: &Suite, path: &str, test: &Test) -> Option<Outcome> {
         let language = Language::of(path)?;
-        let module = path.rsplit_once('.').map_or(path, |(module, _)| module);
-        let owners = &test.names[..test.names.len() - 1];
-        let homes = if language == Language::Rust {
-            Home::of(suite, path)
-        } else {
-            Vec::new()
+        let naming = language.naming();
+        let mut found = TestInProject {
+            project: suite,
+            path,
+            test,
+            title_pattern: None,
         };
-        let is_it = |case: &&Case| match language {
-            _ if case.owner.starts_with("roadmap.")
-                || (paths::extension(&case.file) == paths::extension(path)
-                    && !share_an_end(&case.file, path)
-                    && owners.is_empty()) =>
-            {
-                false
-            }
-            Language::Python => {
-                let rest = owners
-                    .iter()
-                    .rev()
-                    .try_fold(case.owner.as_str(), |rest, class| {
-                        Some(rest.strip_suffix(class)?.trim_end_matches('.'))
-                    });
-                base_name(&case.name) == test.own_name()
-                    && rest.is_some_and(|rest| share_an_end(rest, module))
-            }
-            Language::Rust if homes.is_empty() => case.name.ends_with(&test.name()),
-            Language::Rust => homes
-                .iter()
-                .filter(|home| home.owns(&case.owner))
-                .any(|home| {
-                    let rest = case.name.strip_prefix(&home.full_name(test));
-                    rest.is_some_and(|rest| {
-                        rest.is_empty() || (rest.starts_with("::") && test.cases == Cases::Unknown)
-                    })
-                }),
-            Language::Go => {
-                let is_its_package = go::import_path(suite, paths::folder(path))
-                    .is_some_and(|import| paths::ends_with(&import, &case.owner))
-                    || paths::ends_with(&case.owner, paths::folder(path));
-                (case.owner.is_empty() || is_its_package)
-                    && case.name.split('/').nth(owners.len()) == Some(test.own_name())
-            }
-            Language::Java => share_an_end(
-                &case.owner.replace('$', "."),
-                &format!("{}.{}", jvm::package_of(path), owners.join(".")),
-            ),
-            _ => is_javascript_case(case, path, test, |name| {
-                name == spaced(&test.names.join(" "))
-            }),
-        };
-        let joined = spaced(&test.names.join(" "));
-        let keys: FxHashSet<&str> = [test.own_name(), &joined].into_iter().collect();
-        let indices: FxHashSet<usize> = keys
-            .into_iter()
-            .filter_map(|key| self.by_name.get(key))
-            .flatten()
-            .copied()
-            .collect();
-        let cases: Vec<&Case> = indices
-            .into_iter()
-            .map(|index| &self.cases[index])
-            .filter(is_it)
-            .collect();
-        let mut outcomes: Vec<Outcome> = cases.iter().map(|case| case.outcome).collect();
-        // Results that name no file tell of a title in several files only if all of those ran, and alike.
-        if language.is_javascript()
-            && !cases.is_empty()
-            && cases.iter().all(|case| script_files(case).next().is_none())
-        {
-            let twins = suite.script_titles().get(&test.names).copied().unwrap_or(1);
-            if twins > 1
-                && (cases.len() < twins || outcomes.iter().any(|outcome| *outcome != outcomes[0]))
-            {
-                return None;
+        let mut outcomes = Vec::new();
+        let mut is_file_known = false;
+        for case in self.candidates(path, test) {
+            let name_match = (naming.compare)(&found, &reported_name(case));
+            if name_match != NameMatch::Different {
+                outcomes.push(case.outcome);
+                is_file_known |= name_match == NameMatch::Same;
             }
         }
-        if outcomes.is_empty() && language.is_javascript() && test.cases == Cases::Unknown {
-            let template = pattern!(r"%[a-z#]|\$\{[^}]*\}|\$[A-Za-z0-9_.]+")
-                .split(&joined)
-                .map(regex::escape)
-                .collect::<Vec<_>>()
-                .join(".*");
-            let template = regex::Regex::new(&format!("^{template}$")).ok()?;
-            outcomes.extend(
-                self.cases
-                    .iter()
-                    .filter(|case| {
-                        is_javascript_case(case, path, test, |name| template.is_match(name))
-                    })
-                    .map(|case| case.outcome),
-            );
+        if let Some(&worst) = outcomes.iter().max() {
+            if is_file_known || holds_for_all(&outcomes, suite.files_with_title(language, test)) {
+                return Some(worst);
+            }
+            return None;
         }
-        // A file that failed to load takes its tests down with it.
-        let load_failure = || {
-            self.cases.iter().find(|case| {
-                case.outcome == Outcome::Errored
-                    && (share_an_end(&case.name, module) || share_an_end(&case.name, path))
-                    && !case.name.is_empty()
-            })
-        };
+        if let Some(pattern) = (naming.title_pattern)(test) {
+            found.title_pattern = Some(&pattern);
+            for case in &self.cases {
+                if (naming.compare)(&found, &reported_name(case)) != NameMatch::Different {
+                    outcomes.push(case.outcome);
+                }
+            }
+        }
         outcomes
             .into_iter()
             .max()
-            .or_else(|| load_failure().map(|case| case.outcome))
+            .or_else(|| self.load_failure(path))
+    }
+
+    /// The cases that have a test's name, and are not said to be from another file.
+    fn candidates(&self, path: &str, test: &Test) -> Vec<&Case> {
+        let mut indices = [
+            self.indices_of(test.own_name()),
+            self.indices_of(&test.flat_title()),
+        ]
+        .concat();
+        indices.sort_unstable();
+        indices.dedup();
+        let mut cases = Vec::new();
+        for index in indices {
+            let case = &self.cases[index];
+            // A method may be inherited, and is then reported under the file of its base class.
+            let is_from_another_file = test.group_names().is_empty()
+                && paths::extension(&case.file) == paths::extension(path)
+                && !share_an_end(&case.file, path);
+            if is_about_a_test(case) && !is_from_another_file {
+                cases.push(case);
+            }
+        }
+        cases
+    }
+
+    /// A file that failed to load takes its tests down with it.
+    fn load_failure(&self, path: &str) -> Option<Outcome> {
+        let failure = self.cases.iter().find(|case| {
+            case.outcome == Outcome::Errored
+                && !case.name.is_empty()
+                && (share_an_end(&case.name, without_extension(path))
+                    || share_an_end(&case.name, path))
+        })?;
+        Some(failure.outcome)
     }
 
     /// The names of the cases that are written in no test file of the repository.
     pub fn unmatched(&self, suite: &Suite) -> Vec<&str> {
-        let tests = self
-            .cases
-            .iter()
-            .filter(|case| !case.owner.starts_with("roadmap.") && case.outcome != Outcome::Errored);
-        let telling = |case: &'_ Case| -> Option<String> {
-            let leaf = base_name(case.name.rsplit(" > ").next()?)
-                .split('/')
-                .next()?
-                .rsplit("::")
-                .find(|part| !part.starts_with("case_"))?;
-            words::split(leaf)
-                .max_by_key(|word| word.len())
-                .map(str::to_owned)
-        };
-        let sought: Vec<(&Case, String)> = tests
-            .filter_map(|case| Some((case, telling(case)?)))
+        let mut sought = Vec::new();
+        for case in &self.cases {
+            if is_about_a_test(case)
+                && case.outcome != Outcome::Errored
+                && let Some(word) = longest_word_of_own_name(&case.name)
+            {
+                sought.push((case.name.as_str(), word));
+            }
+        }
+        if sought.is_empty() {
+            return Vec::new();
+        }
+        let wanted: FxHashSet<&str> = sought.iter().map(|(_, word)| *word).collect();
+        let present: FxHashSet<&str> = suite
+            .test_files("", |_| true)
+            .par_iter()
+            .flat_map_iter(|path| words_in_file(suite, path, &wanted))
             .collect();
-        let wanted: FxHashSet<&str> = sought.iter().map(|(_, word)| word.as_str()).collect();
-        let files = suite.test_files("", |_| !wanted.is_empty());
-        let present_in = |path: &&str| {
-            words::split(suite.snapshot.load(path).unwrap_or_default().as_str())
-                .filter_map(|word| wanted.get(word).copied())
-                .collect::<FxHashSet<_>>()
-        };
-        let present: FxHashSet<&str> = files.par_iter().flat_map_iter(present_in).collect();
         let mut unmatched: Vec<&str> = sought
             .iter()
-            .filter(|(_, word)| !present.contains(word.as_str()))
-            .map(|(case, _)| case.name.as_str())
+            .filter(|(_, word)| !present.contains(word))
+            .map(|(name, _)| *name)
             .collect();
         unmatched.sort_unstable();
         unmatched
     }
 }
 
-fn spaced(title: &str) -> String {
-    title.replace(" > ", " ").trim().to_owned()
+/// Every name under which a test might look for a case: whole, bare, or as one of its parts.
+fn lookup_keys(name: &str) -> FxHashSet<String> {
+    let name = name.trim();
+    let bare = without_parameters(name);
+    let mut keys = vec![name, bare, last_title(name)];
+    keys.extend(bare.split(['/', ':']));
+    keys.push(bare.rsplit('.').next().unwrap_or(bare));
+    let mut keys: FxHashSet<String> = keys.into_iter().map(str::to_owned).collect();
+    keys.insert(flat_title(name));
+    keys
 }
 
-fn script_files(case: &Case) -> impl Iterator<Item = &String> {
-    [&case.owner, &case.file]
-        .into_iter()
-        .chain(&case.suites)
-        .filter(|name| pattern!(r"^[^ ]*\.[cm]?[jt]sx?$").is_match(name))
+/// `c` for `a > b > c`.
+fn last_title(name: &str) -> &str {
+    name.rsplit(" > ").next().unwrap_or(name)
 }
 
-/// Vitest writes `a > b` under the file, Jest `a b`, and Node the own title inside nested suites.
-fn is_javascript_case(
-    case: &Case,
-    path: &str,
-    test: &Test,
-    is_its_title: impl Fn(&str) -> bool,
-) -> bool {
-    let groups = &case.suites[case.suites.len().saturating_sub(test.names.len() - 1)..];
-    let nested = [groups, std::slice::from_ref(&case.name)]
-        .concat()
-        .join(" ");
-    script_files(case).all(|file| share_an_end(file, path))
-        && (is_its_title(&spaced(&case.name)) || is_its_title(&spaced(&nested)))
+fn is_about_a_test(case: &Case) -> bool {
+    !case.owner.starts_with("roadmap.")
+}
+
+fn reported_name(case: &Case) -> ReportedName<'_> {
+    ReportedName {
+        classname: &case.owner,
+        name: &case.name,
+        file: &case.file,
+        suites: &case.suites,
+    }
+}
+
+/// Results that name no file tell of a title that several files have only if all of those ran,
+/// and with one outcome.
+fn holds_for_all(outcomes: &[Outcome], file_count: usize) -> bool {
+    file_count <= 1
+        || (outcomes.len() >= file_count && outcomes.windows(2).all(|pair| pair[0] == pair[1]))
+}
+
+/// The word of a case's name that is most surely written in its test's source.
+fn longest_word_of_own_name(name: &str) -> Option<&str> {
+    let without_subtests = without_parameters(last_title(name)).split('/').next()?;
+    // rstest adds `::case_1` to the name of the function.
+    let own_name = without_subtests
+        .rsplit("::")
+        .find(|part| !part.starts_with("case_"))?;
+    words::split(own_name).max_by_key(|word| word.len())
+}
+
+fn words_in_file<'w>(suite: &Suite, path: &str, wanted: &FxHashSet<&'w str>) -> FxHashSet<&'w str> {
+    let text = suite.snapshot.load(path).unwrap_or_default();
+    words::split(text.as_str())
+        .filter_map(|word| wanted.get(word).copied())
+        .collect()
 }

@@ -1,9 +1,9 @@
 //! Which tests a command would run, worked out without running it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Invocation;
 use super::runner::cargo_layout::Layout;
@@ -44,8 +44,12 @@ pub struct Suite {
     manifests: Memo<String, Option<Arc<toml::Table>>>,
     /// By the path of a Cargo manifest.
     pub(super) layouts: Memo<String, Arc<Layout>>,
-    script_titles: OnceLock<FxHashMap<Vec<String>, usize>>,
+    /// By language family.
+    titles: Memo<&'static str, Arc<TitleCounts>>,
 }
+
+/// How many files have a test of each full name.
+type TitleCounts = FxHashMap<Vec<String>, usize>;
 
 /// A test file and what is in it.
 pub(super) type Parsed<'a> = (&'a str, Arc<Outline>);
@@ -57,31 +61,24 @@ impl Suite {
             outlines: Memo::default(),
             manifests: Memo::default(),
             layouts: Memo::default(),
-            script_titles: OnceLock::new(),
+            titles: Memo::default(),
         }
     }
 
     /// A file that cannot be read may hold any test, so it counts as open-ended.
     pub fn outline(&self, path: &str) -> Arc<Outline> {
         self.outlines.get(path.to_owned(), || {
-            let read = |text: crate::text::Text| {
-                self.snapshot
-                    .repo
-                    .cache
-                    .get((path, text.as_str()), || Outline::read(path, &text))
-                    .ok()
+            let unreadable = Outline {
+                is_open_ended: true,
+                ..Outline::default()
             };
-            Arc::new(
-                self.snapshot
-                    .load(path)
-                    .ok()
-                    .and_then(read)
-                    .unwrap_or(Outline {
-                        is_open_ended: true,
-                        ..Outline::default()
-                    }),
-            )
+            Arc::new(self.read_outline(path).unwrap_or(unreadable))
         })
+    }
+
+    fn read_outline(&self, path: &str) -> Option<Outline> {
+        let text = self.snapshot.load(path).ok()?;
+        Outline::cached(path, &text, &self.snapshot.repo.cache).ok()
     }
 
     pub(super) fn parse<'p>(&self, paths: &[&'p str]) -> Vec<Parsed<'p>> {
@@ -91,112 +88,111 @@ impl Suite {
             .collect()
     }
 
-    /// The files under a folder that are of the language and may hold tests.
+    /// The files under a folder that are of a wanted language and may hold tests.
     pub(super) fn test_files(
         &self,
         folder: &str,
         is_wanted: impl Fn(Language) -> bool + Sync,
     ) -> Vec<&str> {
-        let holds_tests = |path: &str, language: Language| match language {
-            Language::Rust | Language::Java => self
-                .snapshot
-                .load(path)
-                .is_ok_and(|text| language.may_hold_tests(path, text.as_str())),
-            _ => language.may_hold_tests(path, ""),
-        };
-        let files = self
-            .snapshot
+        self.snapshot
             .files
             .under(folder)
             .par_iter()
-            .map(String::as_str);
-        files
-            .filter(|path| {
-                !path.contains("node_modules/")
-                    && Language::of(path)
-                        .is_some_and(|language| is_wanted(language) && holds_tests(path, language))
-            })
+            .map(String::as_str)
+            .filter(|path| !path.contains("node_modules/") && self.may_hold_tests(path, &is_wanted))
             .collect()
     }
 
-    /// How many JavaScript and TypeScript files have a test of each title.
-    pub(super) fn script_titles(&self) -> &FxHashMap<Vec<String>, usize> {
-        self.script_titles.get_or_init(|| {
-            let is_a_test_file = |path: &&String| {
-                Language::of(path).is_some_and(|language| {
-                    language.is_javascript() && language.may_hold_tests(path, "")
-                })
-            };
-            let mut counts = FxHashMap::default();
-            for outline in self
-                .snapshot
-                .files
-                .all()
-                .iter()
-                .filter(is_a_test_file)
-                .map(|path| self.outline(path))
-            {
-                let titles: std::collections::BTreeSet<_> =
-                    outline.tests.iter().map(|test| &test.names).collect();
-                titles
-                    .into_iter()
-                    .for_each(|names| *counts.entry(names.clone()).or_default() += 1);
+    fn may_hold_tests(&self, path: &str, is_wanted: impl Fn(Language) -> bool) -> bool {
+        let Some(language) = Language::of(path) else {
+            return false;
+        };
+        if !is_wanted(language) {
+            return false;
+        }
+        if !language.finds_tests_by_content() {
+            return language.may_hold_tests(path, "");
+        }
+        self.snapshot
+            .load(path)
+            .is_ok_and(|text| language.may_hold_tests(path, text.as_str()))
+    }
+
+    /// How many files of a language's family have a test with the same full name as `test`.
+    pub(super) fn files_with_title(&self, language: Language, test: &Test) -> usize {
+        let family = language.family();
+        let counts = self
+            .titles
+            .get(family, || Arc::new(self.count_titles(family)));
+        counts.get(&test.names).copied().unwrap_or(0)
+    }
+
+    /// Not parallel, since it runs inside a [`Memo`].
+    fn count_titles(&self, family: &str) -> TitleCounts {
+        let mut counts = TitleCounts::default();
+        for path in self.snapshot.files.all() {
+            if !self.may_hold_tests(path, |language| language.family() == family) {
+                continue;
             }
-            counts
-        })
+            let outline = self.outline(path);
+            let titles: FxHashSet<_> = outline.tests.iter().map(|test| &test.names).collect();
+            for title in titles {
+                *counts.entry(title.clone()).or_default() += 1;
+            }
+        }
+        counts
     }
 
     pub(super) fn toml(&self, path: &str) -> Option<Arc<toml::Table>> {
         self.manifests.get(path.to_owned(), || {
-            self.snapshot
-                .load(path)
-                .ok()?
-                .as_str()
-                .parse()
-                .ok()
-                .map(Arc::new)
+            let text = self.snapshot.load(path).ok()?;
+            text.as_str().parse().ok().map(Arc::new)
         })
     }
 
+    /// `None` if the command starts no test runner that is understood.
     pub fn select(&self, invocation: &Invocation) -> Option<Selection> {
         let runner = invocation.runner?;
-        Some(match invocation.runs_in.as_deref() {
-            _ if invocation.is_dynamic => {
-                Selection::Unknown("it has a variable or a placeholder in it".to_owned())
-            }
-            _ if invocation
-                .env
-                .iter()
-                .any(|(name, _)| name == "PYTEST_ADDOPTS" || name == "GOFLAGS") =>
-            {
-                Selection::Unknown("it takes options from its environment".to_owned())
-            }
-            None => Selection::Unknown("it runs outside this repository".to_owned()),
-            Some(folder) if !folder.is_empty() && self.snapshot.files.under(folder).is_empty() => {
-                self.missing(folder)
-            }
-            Some(folder) => (runner.select)(self, folder, invocation.arguments()),
+        let unknown = |reason: &str| Some(Selection::Unknown(reason.to_owned()));
+        if invocation.is_dynamic {
+            return unknown("it has a variable or a placeholder in it");
+        }
+        if invocation
+            .env
+            .iter()
+            .any(|(name, _)| name == "PYTEST_ADDOPTS" || name == "GOFLAGS")
+        {
+            return unknown("it takes options from its environment");
+        }
+        let Some(folder) = invocation.runs_in.as_deref() else {
+            return unknown("it runs outside this repository");
+        };
+        if !folder.is_empty() && self.snapshot.files.under(folder).is_empty() {
+            return Some(self.missing(folder));
+        }
+        Some((runner.select)(self, folder, invocation.arguments()))
+    }
+
+    /// The answer when a command names a file or folder that does not exist.
+    pub(super) fn missing(&self, path: &str) -> Selection {
+        Selection::Empty(Emptiness {
+            reason: format!("{path} does not exist"),
+            nearest: self.nearest_file(path).map(str::to_owned),
+            missing_file: Some(path.to_owned()),
         })
     }
 
-    pub(super) fn missing(&self, path: &str) -> Selection {
+    /// A file of the same name elsewhere, or else one in the same folder that is spelled alike.
+    fn nearest_file<'a>(&'a self, path: &'a str) -> Option<&'a str> {
         let files = &self.snapshot.files;
-        let siblings = || {
-            files
-                .under(paths::folder(path))
-                .iter()
-                .map(String::as_str)
-                .filter(|other| strsim::levenshtein(other, path) <= 3)
-        };
-        let nearest = files
-            .named(paths::name(path))
-            .next()
-            .or_else(|| words::nearest(path, siblings()));
-        Selection::Empty(Emptiness {
-            reason: format!("{path} does not exist"),
-            nearest: nearest.map(str::to_owned),
-            missing_file: Some(path.to_owned()),
-        })
+        if let Some(moved) = files.named(paths::name(path)).next() {
+            return Some(moved);
+        }
+        let siblings = files.under(paths::folder(path)).iter().map(String::as_str);
+        words::nearest(
+            path,
+            siblings.filter(|other| strsim::levenshtein(other, path) <= 3),
+        )
     }
 }
 
@@ -204,15 +200,18 @@ pub(super) fn tests_where(
     files: &[Parsed],
     is_selected: impl Fn(&str, &Test) -> bool,
 ) -> Vec<FoundTest> {
-    let all = files
-        .iter()
-        .flat_map(|(path, outline)| outline.tests.iter().map(move |test| (*path, test)));
-    all.filter(|(path, test)| is_selected(path, test))
-        .map(|(path, test)| FoundTest {
-            path: path.to_owned(),
-            test: test.clone(),
-        })
-        .collect()
+    let mut found = Vec::new();
+    for (path, outline) in files {
+        for test in &outline.tests {
+            if is_selected(path, test) {
+                found.push(FoundTest {
+                    path: (*path).to_owned(),
+                    test: test.clone(),
+                });
+            }
+        }
+    }
+    found
 }
 
 /// Whether some test in these files has a name that only running it would tell.
@@ -233,29 +232,6 @@ pub(super) fn nothing_matches(filter: &str, files: &[Parsed], may_be_hidden: boo
             "no test in the source matches `{filter}`, but some are named at run time"
         ));
     }
-    let wanted = words::split(filter)
-        .max_by_key(|word| word.len())
-        .unwrap_or(filter)
-        .to_lowercase();
-    // A filter is usually part of a name, so each run of the name's words is tried as well.
-    let closeness = |name: &str| {
-        let name = name.to_lowercase();
-        let parts: Vec<&str> = name.split(['_', ' ']).collect();
-        let runs = parts
-            .windows(wanted.split('_').count().min(parts.len()))
-            .map(|run| run.join("_"));
-        runs.chain([name.clone()])
-            .map(|run| strsim::normalized_damerau_levenshtein(&run, &wanted))
-            .fold(0.0, f64::max)
-    };
-    let names = files
-        .iter()
-        .flat_map(|(_, outline)| &outline.tests)
-        .flat_map(|test| &test.names);
-    let nearest = names
-        .map(|name| (closeness(name), name))
-        .filter(|(score, _)| *score >= 0.5)
-        .min_by(|a, b| b.0.total_cmp(&a.0));
     let reason = if filter.is_empty() {
         "there is no test in what it names".to_owned()
     } else {
@@ -263,7 +239,39 @@ pub(super) fn nothing_matches(filter: &str, files: &[Parsed], may_be_hidden: boo
     };
     Selection::Empty(Emptiness {
         reason,
-        nearest: nearest.map(|(_, name)| name.clone()),
+        nearest: nearest_name(filter, files).cloned(),
         missing_file: None,
     })
+}
+
+/// The name of a test or group that a filter was most likely meant to match.
+fn nearest_name<'a>(filter: &str, files: &'a [Parsed]) -> Option<&'a String> {
+    const LEAST_SIMILARITY: f64 = 0.5;
+    let longest_word = words::split(filter).max_by_key(|word| word.len());
+    let wanted = longest_word.unwrap_or(filter).to_lowercase();
+    let tests = files.iter().flat_map(|(_, outline)| &outline.tests);
+    let mut nearest = None;
+    let mut best = 0.0;
+    for name in tests.flat_map(|test| &test.names) {
+        let score = similarity(&name.to_lowercase(), &wanted);
+        if score >= LEAST_SIMILARITY && score > best {
+            nearest = Some(name);
+            best = score;
+        }
+    }
+    nearest
+}
+
+/// From 0 to 1. A filter is usually part of a name, so each run of the name's words is tried too.
+fn similarity(name: &str, wanted: &str) -> f64 {
+    let parts: Vec<&str> = name.split(['_', ' ']).collect();
+    let run_length = wanted.split('_').count().min(parts.len());
+    let mut best = strsim::normalized_damerau_levenshtein(name, wanted);
+    for run in parts.windows(run_length) {
+        best = best.max(strsim::normalized_damerau_levenshtein(
+            &run.join("_"),
+            wanted,
+        ));
+    }
+    best
 }

@@ -13,6 +13,7 @@ mod documentation;
 mod graph;
 mod histories;
 mod inputs;
+mod languages;
 mod linking;
 mod pins;
 mod reading;

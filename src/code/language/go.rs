@@ -2,51 +2,72 @@
 
 use tree_sitter::Node;
 
-use super::Reader;
-use crate::code::builder::{Builder, Next, Traits};
-use crate::code::judge::{Step, are_the_same, sounds_like_a_check};
+use super::{Descriptor, FileLayout, TestFiles};
+use crate::code::builder::{Builder, Next, Traits, children};
+use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
+use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
 use crate::code::{Cases, Shape, Variant};
+use crate::repo::paths;
 use crate::text::pattern;
-use crate::text::words::is_one_of;
+use crate::text::words::{self, is_one_of};
 
-pub const READER: Reader = Reader {
-    may_hold_tests: |path, _| path.ends_with("_test.go"),
+pub const GO: Descriptor = Descriptor {
+    family: "Go",
+    extensions: &["go"],
+    grammar: || tree_sitter_go::LANGUAGE.into(),
+    comment_nodes: &["comment"],
+    string_nodes: &[
+        "interpreted_string_literal",
+        "raw_string_literal",
+        "rune_literal",
+    ],
+    docstring_parents: &[],
+    test_files: TestFiles::ByPath(|path| path.ends_with("_test.go")),
+    layout: FileLayout::HeadBelowImports,
+    may_declare_test: |before, _| before.ends_with("func") || before.ends_with(')'),
     visit,
-    step,
     finish: |_| {},
+    effect,
+    naming: Naming::fixed(compare),
+    command,
 };
+
+/// The `classname` is the package, and the name is `TestSuite/TestMethod/subtest`.
+fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    let folder = paths::folder(found.path);
+    let import_path = found.project.go_import_path(folder);
+    let is_its_package = reported.classname.is_empty()
+        || import_path.is_some_and(|import| paths::ends_with(&import, reported.classname))
+        || paths::ends_with(reported.classname, folder);
+    let own_name = reported.name.split('/').nth(found.test.group_names().len());
+    NameMatch::same_if(is_its_package && own_name == Some(found.test.own_name()))
+}
+
+fn command(found: &TestInProject) -> Option<String> {
+    let folder = paths::folder(found.path);
+    Some(format!("go test ./{folder} -run '^{}$'", found.test.name()))
+}
 
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     match node.kind() {
         "function_declaration" => function(builder, node),
         "method_declaration" => {
-            let receiver = builder
-                .field(node, "receiver")
-                .split('[')
-                .next()
-                .unwrap_or_default();
-            let owner = crate::text::words::split(receiver)
-                .last()
-                .unwrap_or_default()
-                .to_owned();
-            builder.scopes.push(crate::code::builder::Scope {
-                name: owner,
-                end: node.end_byte(),
-                traits: Traits::default(),
-            });
+            let receiver = builder.field(node, "receiver");
+            let without_generics = receiver.split('[').next().unwrap_or_default();
+            let owner = words::split(without_generics).last().unwrap_or_default();
+            builder.enter(owner, node.end_byte(), Traits::default());
             function(builder, node);
         }
         "type_spec" | "type_alias" => {
             let name = builder.named_symbol(node, Shape::Other);
-            builder.open(name, node.byte_range(), Traits::default());
+            builder.group(name, node.byte_range(), Traits::default());
             return Next::Inside;
         }
         "const_spec" | "var_spec" | "field_declaration" | "method_elem" => {
-            for name in node
-                .children_by_field_name("name", &mut node.walk())
-                .filter(Node::is_named)
-            {
-                builder.symbol(name, node.byte_range(), Shape::Other);
+            for name in node.children_by_field_name("name", &mut node.walk()) {
+                if name.is_named() {
+                    builder.symbol(name, node.byte_range(), Shape::Other);
+                }
             }
         }
         _ => return Next::Inside,
@@ -55,96 +76,121 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
 }
 
 fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    let Some((name, body)) = node
-        .child_by_field_name("name")
-        .zip(node.child_by_field_name("body"))
-    else {
+    let Some(name) = node.child_by_field_name("name") else {
+        return;
+    };
+    let Some(body) = node.child_by_field_name("body") else {
         return;
     };
     builder.function(name, node.byte_range(), Some(body));
-    let (own_name, code) = (builder.text(name), builder.text(body));
-    let is_example = own_name.starts_with("Example") && code.contains("utput:");
-    if !builder.is_test_file
-        || own_name == "TestMain"
-        || !(is_example || pattern!("^(Test|Fuzz)([^a-z]|$)").is_match(own_name))
-    {
+
+    let own_name = builder.text(name);
+    if !builder.is_test_file || !is_test(own_name, builder.text(body)) {
         return;
     }
+    let statements = children(body)
+        .into_iter()
+        .find(|child| child.kind() == "statement_list")
+        .unwrap_or(body);
     let mut traits = Traits {
-        expects_error: !own_name.starts_with("Test"),
+        // An example fails on its output, and a fuzz test on a crash.
+        needs_no_assertion: !own_name.starts_with("Test"),
+        skip: builder.skip_in(statements, pattern!(r"^[a-z]+(\.T\(\))?\.Skip(f|Now)?\(")),
         ..Traits::default()
     };
-    traits.skip = builder.skip_in(body, pattern!(r"^[a-z]+(\.T\(\))?\.Skip(f|Now)?\("));
-    let mut subtests = Some(Vec::new());
-    for run in pattern!(r#"\b[ts]\.Run\(\s*(?:"([^"\n]*)"\s*,)?"#).captures_iter(code) {
-        traits.labels.extend(
-            run.get(1)
-                .map(|title| body.start_byte() + title.start()..body.start_byte() + title.end()),
-        );
-        subtests = subtests.zip(run.get(1)).map(|(known, title)| {
-            [
-                known,
-                vec![Variant {
-                    id: title.as_str().replace(' ', "_"),
-                    marks: Vec::new(),
-                }],
-            ]
-            .concat()
-        });
-    }
-    // A helper that is handed `t` may add subtests of its own.
-    let calls_a_helper = pattern!(r"(?m)^\s*[a-zA-Z_][A-Za-z0-9_]*\(t[,)]").is_match(code);
-    traits.cases = match subtests.filter(|known| known.is_empty() || !calls_a_helper) {
-        Some(known) if known.is_empty() && !code.contains(".Run(") => Cases::One,
-        Some(known) if !known.is_empty() => Cases::Known(known),
-        _ => Cases::Unknown,
-    };
+    read_subtests(builder, body, &mut traits);
     builder.test(own_name, name, node.byte_range(), traits, Some(body));
 }
 
-fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
+fn is_test(name: &str, body: &str) -> bool {
+    if name.starts_with("Example") {
+        return body.contains("utput:");
+    }
+    name != "TestMain" && pattern!("^(Test|Fuzz)([^a-z]|$)").is_match(name)
+}
+
+/// Makes a label and a case of the title in each `t.Run("title", …)`.
+fn read_subtests(builder: &Builder, body: Node, traits: &mut Traits) {
+    let code = builder.text(body);
+    let offset = body.start_byte();
+    let mut subtests = Vec::new();
+    let mut has_computed_title = false;
+    for run in pattern!(r#"\b[ts]\.Run\(\s*(?:"([^"\n]*)"\s*,)?"#).captures_iter(code) {
+        let Some(title) = run.get(1) else {
+            has_computed_title = true;
+            continue;
+        };
+        traits
+            .labels
+            .push(offset + title.start()..offset + title.end());
+        subtests.push(Variant {
+            id: title.as_str().replace(' ', "_"),
+            marks: Vec::new(),
+        });
+    }
+    // A helper that is handed `t` may add subtests of its own.
+    let helper_call = pattern!(r"(?m)^\s*[a-zA-Z_][A-Za-z0-9_]*\(t[,)]");
+    traits.cases = if !code.contains(".Run(") {
+        Cases::One
+    } else if subtests.is_empty() || has_computed_title || helper_call.is_match(code) {
+        Cases::Unknown
+    } else {
+        Cases::Known(subtests)
+    };
+}
+
+fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    let loop_over_a_call = pattern!(r"^for [^{]*range [a-zA-Z_.]+\(");
     match node.kind() {
-        "for_statement"
-            if pattern!(r"^for [^{]*range [a-zA-Z_.]+\(").is_match(builder.text(node)) =>
-        {
-            Step::Loops
-        }
+        "for_statement" if loop_over_a_call.is_match(builder.text(node)) => Effect::Loops,
         "if_statement"
             if builder.field(node, "condition") == "false"
                 && node.child_by_field_name("alternative").is_none() =>
         {
-            Step::Tautology
+            Effect::Tautology
         }
         // The race detector is the assertion of a test that only starts goroutines.
-        "go_statement" => Step::Asserts,
-        "var_spec" if builder.text(node).starts_with("_ ") => Step::Asserts,
-        "identifier" => Step::Uses(builder.text(node)),
-        "call_expression" => call(builder, node),
-        _ => Step::Nothing,
+        "go_statement" => Effect::Asserts,
+        // `var _ Interface = value` is checked by the compiler.
+        "var_spec" if builder.text(node).starts_with("_ ") => Effect::Asserts,
+        "identifier" => Effect::Uses(builder.text(node)),
+        "call_expression" => call_effect(builder, node),
+        _ => Effect::Nothing,
     }
 }
 
-fn call<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
+fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
     let callee = builder.field(node, "function");
     let (owner, name) = callee.rsplit_once('.').unwrap_or(("", callee));
     let arguments = builder.arguments(node);
-    match (owner, name, &arguments[..]) {
-        ("assert" | "require", "True", [_, "true", ..])
-        | ("assert" | "require", "False", [_, "false", ..]) => Step::Tautology,
-        ("assert" | "require", "Equal", [_, left, right, ..]) if are_the_same(left, right) => {
-            Step::Tautology
-        }
-        ("assert" | "require" | "s" | "suite" | "is", ..) | ("", "panic", _) => Step::Asserts,
-        (_, "Error" | "Errorf", [_, ..]) if owner != "fmt" && owner != "http" => Step::Asserts,
-        _ if is_one_of(name, "Fatal Fatalf Fail FailNow") => Step::Asserts,
-        _ if sounds_like_a_check(name)
-            || arguments
-                .iter()
-                .any(|argument| is_one_of(argument, "t tt tb s.T()")) =>
-        {
-            Step::Delegates(name)
-        }
-        (_, _, _) if !owner.is_empty() => Step::Uses(name),
-        _ => Step::Nothing,
+    if is_one_of(owner, "assert require") && is_tautology(name, &arguments) {
+        return Effect::Tautology;
+    }
+    let reports_error =
+        is_one_of(name, "Error Errorf") && !arguments.is_empty() && !is_one_of(owner, "fmt http");
+    if reports_error
+        || callee == "panic"
+        || is_one_of(owner, "assert require s suite is")
+        || is_one_of(name, "Fatal Fatalf Fail FailNow")
+    {
+        return Effect::Asserts;
+    }
+    let is_handed_the_test = arguments
+        .iter()
+        .any(|argument| is_one_of(argument, "t tt tb s.T()"));
+    if is_handed_the_test || sounds_like_a_check(name) {
+        Effect::Delegates(name)
+    } else if owner.is_empty() {
+        Effect::Nothing
+    } else {
+        Effect::Uses(name)
+    }
+}
+
+fn is_tautology(assertion: &str, arguments: &[&str]) -> bool {
+    match (assertion, arguments) {
+        ("True", [_, "true", ..]) | ("False", [_, "false", ..]) => true,
+        ("Equal", [_, left, right, ..]) => are_the_same(left, right),
+        _ => false,
     }
 }

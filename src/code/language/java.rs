@@ -2,22 +2,44 @@
 
 use tree_sitter::Node;
 
-use super::Reader;
+use super::{Descriptor, FileLayout, TestFiles};
 use crate::code::builder::{Builder, Next, Traits, children};
-use crate::code::judge::{Step, are_the_same, sounds_like_a_check};
+use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
+use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, share_an_end};
 use crate::code::{Cases, Shape, SkipKind};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
-pub const READER: Reader = Reader {
-    may_hold_tests,
+pub const JAVA: Descriptor = Descriptor {
+    family: "Java",
+    extensions: &["java"],
+    grammar: || tree_sitter_java::LANGUAGE.into(),
+    comment_nodes: &["line_comment", "block_comment"],
+    string_nodes: &["string_literal", "character_literal"],
+    docstring_parents: &[],
+    test_files: TestFiles::ByContent(has_test_marker),
+    layout: FileLayout::HeadBelowImports,
+    may_declare_test: |_, after| after.starts_with('('),
     visit,
-    step,
     finish: |_| {},
+    effect,
+    naming: Naming::fixed(compare),
+    // Maven and Gradle are both usual, and the test's file does not say which one builds it.
+    command: |_| None,
 };
 
-fn may_hold_tests(_path: &str, source: &str) -> bool {
+/// The annotations that run a method several times, under names that are made at run time.
+const REPEATING: &str = "ParameterizedTest RepeatedTest TestFactory TestTemplate";
+
+fn has_test_marker(source: &str) -> bool {
     pattern!(r"@[A-Za-z.]*Test|extends [A-Za-z]*Test").is_match(source)
+}
+
+/// The `classname` is `package.Outer$Inner`.
+fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    let package = found.project.jvm_package(found.path);
+    let class = format!("{package}.{}", found.test.group_names().join("."));
+    NameMatch::same_if(share_an_end(&reported.classname.replace('$', "."), &class))
 }
 
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
@@ -26,109 +48,125 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
         | "interface_declaration"
         | "enum_declaration"
         | "record_declaration" => {
-            let is_derived = node
-                .child_by_field_name("superclass")
-                .or(node.child_by_field_name("interfaces"))
-                .is_some();
-            builder.outline.is_open_ended |= is_derived;
-            let name = builder.named_symbol(
-                node,
-                if is_derived {
-                    Shape::Derived
-                } else {
-                    Shape::Other
-                },
-            );
-            builder.open(name, node.byte_range(), annotations(builder, node).0);
+            class(builder, node);
             return Next::Inside;
         }
-        "method_declaration" | "constructor_declaration" => {
-            let Some(name) = node.child_by_field_name("name") else {
-                return Next::Past;
-            };
-            let (body, (mut traits, is_test)) =
-                (node.child_by_field_name("body"), annotations(builder, node));
-            builder.function(name, node.byte_range(), body);
-            if is_test
-                || (builder.text(name).starts_with("test")
-                    && builder.source.contains("extends TestCase"))
-            {
-                let never_holds =
-                    pattern!(r"^(Assum[a-z]*\.)?(assumeTrue\(false|assumeFalse\(true|abort\()");
-                traits.skip = traits.skip.or_else(|| builder.skip_in(body?, never_holds));
-                builder.test(builder.text(name), name, node.byte_range(), traits, body);
-            }
+        "method_declaration" | "constructor_declaration" => method(builder, node),
+        "variable_declarator" | "enum_constant" => {
+            builder.named_symbol(node, Shape::Other);
         }
-        "variable_declarator" | "enum_constant" => drop(builder.named_symbol(node, Shape::Other)),
         _ => return Next::Inside,
     }
     Next::Past
 }
 
-/// The traits that a declaration's annotations give it, and whether they make it a test.
-fn annotations(builder: &Builder, node: Node) -> (Traits, bool) {
-    let (mut traits, mut is_test) = (Traits::default(), false);
-    for annotation in children(node)
+fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let has_base = node.child_by_field_name("superclass").is_some()
+        || node.child_by_field_name("interfaces").is_some();
+    builder.outline.is_open_ended |= has_base;
+    let name = builder.named_symbol(node, Shape::of_type(has_base));
+    builder.group(name, node.byte_range(), traits_of(builder, node));
+}
+
+fn method<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let Some(name) = node.child_by_field_name("name") else {
+        return;
+    };
+    let body = node.child_by_field_name("body");
+    builder.function(name, node.byte_range(), body);
+
+    let own_name = builder.text(name);
+    let is_annotated = annotations(node).into_iter().any(|annotation| {
+        let name = annotation_name(builder, annotation);
+        name == "Test" || is_one_of(name, REPEATING)
+    });
+    let is_junit_3 = own_name.starts_with("test") && builder.source.contains("extends TestCase");
+    if !is_annotated && !is_junit_3 {
+        return;
+    }
+    let mut traits = traits_of(builder, node);
+    if traits.skip.is_none()
+        && let Some(body) = body
+    {
+        let aborts = pattern!(r"^(Assum[a-z]*\.)?(assumeTrue\(false|assumeFalse\(true|abort\()");
+        traits.skip = builder.skip_in(body, aborts);
+    }
+    builder.test(own_name, name, node.byte_range(), traits, body);
+}
+
+fn annotations(declaration: Node<'_>) -> Vec<Node<'_>> {
+    children(declaration)
         .into_iter()
         .filter(|child| child.kind() == "modifiers")
         .flat_map(children)
-    {
-        let (name, arguments) = (
-            builder
-                .field(annotation, "name")
-                .rsplit('.')
-                .next()
-                .unwrap_or_default(),
-            builder.field(annotation, "arguments"),
-        );
-        traits.labels.push(annotation.byte_range());
-        if matches!(name, "Disabled" | "Ignore")
-            || (name == "Test" && pattern!(r"enabled\s*=\s*false").is_match(arguments))
-        {
-            traits.skip = builder.skip(SkipKind::Skipped, annotation.byte_range());
-        }
-        traits
-            .marks
-            .extend((name == "Tag").then(|| arguments.trim_matches(['(', ')', '"']).to_owned()));
-        traits.expects_error |=
-            name == "TestFactory" || (name == "Test" && arguments.contains("expected"));
-        if is_one_of(
-            name,
-            "ParameterizedTest RepeatedTest TestFactory TestTemplate",
-        ) {
-            traits.cases = Cases::Unknown;
-        }
-        is_test |= name == "Test" || traits.cases == Cases::Unknown;
-    }
-    (traits, is_test)
+        .collect()
 }
 
-fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
+fn annotation_name<'t>(builder: &Builder<'t>, annotation: Node) -> &'t str {
+    let qualified = builder.field(annotation, "name");
+    qualified.rsplit('.').next().unwrap_or_default()
+}
+
+fn traits_of(builder: &Builder, declaration: Node) -> Traits {
+    let mut traits = Traits::default();
+    for annotation in annotations(declaration) {
+        let name = annotation_name(builder, annotation);
+        let arguments = builder.field(annotation, "arguments");
+        traits.labels.push(annotation.byte_range());
+        let is_switched_off =
+            name == "Test" && pattern!(r"enabled\s*=\s*false").is_match(arguments);
+        if is_switched_off || is_one_of(name, "Disabled Ignore") {
+            traits.skip = Some(builder.skip(SkipKind::Skipped, annotation.byte_range()));
+        }
+        if name == "Tag" {
+            traits
+                .marks
+                .push(arguments.trim_matches(['(', ')', '"']).to_owned());
+        }
+        if name == "TestFactory" || (name == "Test" && arguments.contains("expected")) {
+            traits.needs_no_assertion = true;
+        }
+        if is_one_of(name, REPEATING) {
+            traits.cases = Cases::Unknown;
+        }
+    }
+    traits
+}
+
+fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
     match node.kind() {
         "assert_statement" if builder.text(node).trim_end_matches(';') == "assert true" => {
-            Step::Tautology
+            Effect::Tautology
         }
-        "assert_statement" | "throw_statement" => Step::Asserts,
-        "enhanced_for_statement" => Step::Loops,
-        "method_invocation" => {
-            let name = builder.field(node, "name");
-            let arguments = builder.arguments(node);
-            let may_be_inherited = matches!(builder.field(node, "object"), "" | "this" | "super")
-                && (builder.outline.is_open_ended || builder.source.contains("import static"));
-            match (name, &arguments[..]) {
-                ("assertTrue", ["true", ..]) | ("assertFalse", ["false", ..]) => Step::Tautology,
-                ("assertEquals" | "assertSame", [left, right]) if are_the_same(left, right) => {
-                    Step::Tautology
-                }
-                _ if sounds_like_a_check(name)
-                    || is_one_of(name, "then await")
-                    || (may_be_inherited && !is_one_of(name, "when mock any given")) =>
-                {
-                    Step::Delegates(name)
-                }
-                _ => Step::Uses(name),
-            }
-        }
-        _ => Step::Nothing,
+        "assert_statement" | "throw_statement" => Effect::Asserts,
+        "enhanced_for_statement" => Effect::Loops,
+        "method_invocation" => call_effect(builder, node),
+        _ => Effect::Nothing,
+    }
+}
+
+fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    let name = builder.field(node, "name");
+    if is_tautology(name, &builder.arguments(node)) {
+        return Effect::Tautology;
+    }
+    let may_be_inherited = matches!(builder.field(node, "object"), "" | "this" | "super")
+        && (builder.outline.is_open_ended || builder.source.contains("import static"));
+    let sets_up_a_mock = is_one_of(name, "when mock any given");
+    if sounds_like_a_check(name)
+        || is_one_of(name, "then await")
+        || (may_be_inherited && !sets_up_a_mock)
+    {
+        Effect::Delegates(name)
+    } else {
+        Effect::Uses(name)
+    }
+}
+
+fn is_tautology(assertion: &str, arguments: &[&str]) -> bool {
+    match (assertion, arguments) {
+        ("assertTrue", ["true", ..]) | ("assertFalse", ["false", ..]) => true,
+        ("assertEquals" | "assertSame", [left, right]) => are_the_same(left, right),
+        _ => false,
     }
 }

@@ -1,26 +1,109 @@
 //! Vitest, Jest, `node:test`, Mocha and Playwright, in JavaScript and TypeScript.
 
+mod calls;
+
+use std::ops::Range;
+
+use regex::Regex;
 use tree_sitter::Node;
 
-use super::{Reader, is_in_test_folder, is_test_support};
+use super::{Descriptor, FileLayout, TestFiles, is_in_test_folder, is_test_support};
 use crate::code::builder::{Builder, Next, Traits, children};
-use crate::code::judge::{Step, are_the_same, sounds_like_a_check};
-use crate::code::{Cases, Shape, SkipKind};
-use crate::text::pattern;
-use crate::text::words::{self, is_one_of};
+use crate::code::naming::{
+    NameMatch, Naming, ReportedName, TestInProject, flat_title, share_an_end,
+};
+use crate::code::{Cases, Shape, Test};
+use crate::text::{pattern, words};
 
-pub const READER: Reader = Reader {
-    may_hold_tests,
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+
+pub const JAVASCRIPT: Descriptor = Descriptor {
+    family: "JavaScript",
+    extensions: &["js", "jsx", "mjs", "cjs"],
+    grammar: || tree_sitter_javascript::LANGUAGE.into(),
+    comment_nodes: &["comment", "html_comment"],
+    string_nodes: &[
+        "string",
+        "template_string",
+        "template_literal_type",
+        "regex",
+    ],
+    docstring_parents: &[],
+    test_files: TestFiles::ByPath(is_test_path),
+    layout: FileLayout::HeadFirst,
+    may_declare_test: |before, after| before.ends_with(QUOTES) && after.starts_with(QUOTES),
     visit,
-    step,
     finish: |_| {},
+    effect: calls::effect,
+    naming: Naming {
+        compare,
+        title_pattern,
+    },
+    // Several runners are usual, and the test's file does not say which one runs it.
+    command: |_| None,
 };
 
-const MODIFIERS: &str = "skip only todo each for concurrent sequential serial parallel failing fails fail fixme skipIf runIf describe shuffle";
+pub const TYPESCRIPT: Descriptor = Descriptor {
+    extensions: &["ts", "mts", "cts"],
+    grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+    ..JAVASCRIPT
+};
 
-fn may_hold_tests(path: &str, _source: &str) -> bool {
+pub const TSX: Descriptor = Descriptor {
+    extensions: &["tsx"],
+    grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
+    ..JAVASCRIPT
+};
+
+fn is_test_path(path: &str) -> bool {
     is_in_test_folder(path)
         || pattern!(r"[./_-](test|spec|cy)\.[a-z]+$|(^|/)test[-.][^/]*$").is_match(path)
+}
+
+/// Vitest writes `a > b` under the file, Jest `a b`, and Node the own title inside nested suites.
+fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    let suites = reported.suites.iter().map(String::as_str);
+    let files: Vec<&str> = [reported.classname, reported.file]
+        .into_iter()
+        .chain(suites)
+        .filter(|name| pattern!(r"^[^ ]*\.[cm]?[jt]sx?$").is_match(name))
+        .collect();
+    if !files.iter().all(|file| share_an_end(file, found.path)) {
+        return NameMatch::Different;
+    }
+    let first_group = reported
+        .suites
+        .len()
+        .saturating_sub(found.test.group_names().len());
+    let mut nested = reported.suites[first_group..].to_vec();
+    nested.push(reported.name.to_owned());
+    if !is_its_title(found, reported.name) && !is_its_title(found, &nested.join(" ")) {
+        NameMatch::Different
+    } else if files.is_empty() {
+        NameMatch::SameTitle
+    } else {
+        NameMatch::Same
+    }
+}
+
+fn is_its_title(found: &TestInProject, title: &str) -> bool {
+    let title = flat_title(title);
+    match found.title_pattern {
+        Some(pattern) => pattern.is_match(&title),
+        None => title == found.test.flat_title(),
+    }
+}
+
+/// Lets any text stand for each `%s`, `$name` and `${name}` in a title.
+fn title_pattern(test: &Test) -> Option<Regex> {
+    if test.cases != Cases::Unknown {
+        return None;
+    }
+    let fixed_parts: Vec<String> = pattern!(r"%[a-z#]|\$\{[^}]*\}|\$[A-Za-z0-9_.]+")
+        .split(&test.flat_title())
+        .map(regex::escape)
+        .collect();
+    Regex::new(&format!("^{}$", fixed_parts.join(".*"))).ok()
 }
 
 fn is_function(node: Node) -> bool {
@@ -31,262 +114,109 @@ fn is_function(node: Node) -> bool {
 }
 
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
-    let exported = || {
-        std::iter::successors(node.parent(), Node::parent)
-            .take_while(|outer| matches!(outer.kind(), "export_statement" | "lexical_declaration"))
-            .last()
-            .unwrap_or(node)
-    };
-    let name = node.child_by_field_name("name");
-    match (node.kind(), name) {
-        ("call_expression", _) if builder.is_test_file => return call(builder, node),
-        (
-            "function_declaration" | "generator_function_declaration" | "method_definition",
-            Some(name),
-        ) => {
-            builder.function(
-                name,
-                exported().byte_range(),
-                node.child_by_field_name("body"),
-            );
-            return if builder.is_test_file {
-                Next::Inside
-            } else {
-                Next::Past
-            };
+    match node.kind() {
+        "call_expression" if builder.is_test_file => return calls::visit(builder, node),
+        "import_statement" => {
+            import(builder, node);
+            return Next::Past;
         }
-        ("variable_declarator" | "public_field_definition", Some(name)) => {
-            match node.child_by_field_name("value") {
-                Some(value) if is_function(value) => {
-                    builder.function(
-                        name,
-                        exported().byte_range(),
-                        value.child_by_field_name("body"),
-                    );
-                    return if builder.is_test_file {
-                        Next::Inside
-                    } else {
-                        Next::Past
-                    };
-                }
-                _ => builder.symbol(name, node.byte_range(), Shape::Derived),
+        "field_definition" | "assignment_expression" => {
+            let target = node.child_by_field_name("left").unwrap_or(node);
+            if let Some(name) = target.child_by_field_name("property") {
+                builder.symbol(name, node.byte_range(), Shape::Derived);
             }
         }
-        (
-            "class_declaration"
-            | "abstract_class_declaration"
-            | "interface_declaration"
-            | "enum_declaration"
-            | "internal_module",
-            Some(name),
-        ) => {
-            let is_derived = children(node)
+        "enum_body" => {
+            for member in children(node) {
+                if member.kind() == "property_identifier" {
+                    builder.symbol(member, member.byte_range(), Shape::Other);
+                }
+            }
+        }
+        _ => {
+            if let Some(name) = node.child_by_field_name("name") {
+                return declaration(builder, node, name);
+            }
+        }
+    }
+    Next::Inside
+}
+
+fn declaration<'t>(builder: &mut Builder<'t>, node: Node<'t>, name: Node<'t>) -> Next {
+    match node.kind() {
+        "function_declaration" | "generator_function_declaration" | "method_definition" => {
+            return function(builder, node, name, node.child_by_field_name("body"));
+        }
+        "variable_declarator" | "public_field_definition" => {
+            if let Some(value) = node.child_by_field_name("value")
+                && is_function(value)
+            {
+                return function(builder, node, name, value.child_by_field_name("body"));
+            }
+            builder.symbol(name, node.byte_range(), Shape::Derived);
+        }
+        "class_declaration"
+        | "abstract_class_declaration"
+        | "interface_declaration"
+        | "enum_declaration"
+        | "internal_module" => {
+            let has_base = children(node)
                 .iter()
                 .any(|child| matches!(child.kind(), "class_heritage" | "extends_type_clause"));
-            builder.symbol(
-                name,
-                node.byte_range(),
-                if is_derived {
-                    Shape::Derived
-                } else {
-                    Shape::Other
-                },
-            );
-            builder.open(
+            builder.symbol(name, node.byte_range(), Shape::of_type(has_base));
+            builder.group(
                 builder.text(name),
-                exported().byte_range(),
+                span_with_export(node),
                 Traits::default(),
             );
         }
-        ("export_specifier", Some(name)) => builder.symbol(
-            node.child_by_field_name("alias").unwrap_or(name),
-            node.byte_range(),
-            Shape::Derived,
-        ),
-        (
-            "type_alias_declaration"
-            | "method_signature"
-            | "property_signature"
-            | "abstract_method_signature"
-            | "enum_assignment",
-            Some(name),
-        ) => {
+        "export_specifier" => {
+            let exported = node.child_by_field_name("alias").unwrap_or(name);
+            builder.symbol(exported, node.byte_range(), Shape::Derived);
+        }
+        "type_alias_declaration"
+        | "method_signature"
+        | "property_signature"
+        | "abstract_method_signature"
+        | "enum_assignment" => {
             builder.symbol(name, node.byte_range(), Shape::Derived);
-        }
-        ("field_definition" | "assignment_expression", _) => {
-            let target = node
-                .child_by_field_name("left")
-                .unwrap_or(node)
-                .child_by_field_name("property");
-            target
-                .into_iter()
-                .for_each(|name| builder.symbol(name, node.byte_range(), Shape::Derived));
-        }
-        ("property_identifier", _)
-            if node
-                .parent()
-                .is_some_and(|parent| parent.kind() == "enum_body") =>
-        {
-            builder.symbol(node, node.byte_range(), Shape::Other)
-        }
-        ("import_statement", _) => {
-            let module = builder.field(node, "source").trim_matches(['"', '\'']);
-            let is_sibling = module.starts_with("./") && is_in_test_folder(builder.path);
-            if module.starts_with('.') && (is_sibling || is_test_support(module)) {
-                builder.imported_helpers.extend(words::split(
-                    builder.text(node).split(" from").next().unwrap_or_default(),
-                ));
-            }
-            return Next::Past;
         }
         _ => {}
     }
     Next::Inside
 }
 
-/// The words of `it.skip.each([…])`, first to last.
-fn callee_chain<'t>(builder: &Builder<'t>, call: Node<'t>) -> Vec<&'t str> {
-    let (mut chain, mut next) = (Vec::new(), call.child_by_field_name("function"));
-    while let Some(node) = next {
-        chain.extend(match node.kind() {
-            "member_expression" => Some(builder.field(node, "property")),
-            "call_expression" => None,
-            _ => Some(builder.text(node)),
-        });
-        next = node
-            .child_by_field_name("object")
-            .or_else(|| node.child_by_field_name("function"));
-    }
-    chain.reverse();
-    chain
-}
-
-fn call<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
-    let chain = callee_chain(builder, node);
-    let Some((&root, modifiers)) = chain.split_first() else {
-        return Next::Inside;
-    };
-    let is_group = is_one_of(root, "describe xdescribe fdescribe suite context")
-        || modifiers.contains(&"describe");
-    let is_known = (is_group || is_one_of(root, "it test xit xtest fit specify"))
-        && modifiers
-            .iter()
-            .all(|modifier| is_one_of(modifier, MODIFIERS));
-    let arguments = node
-        .child_by_field_name("arguments")
-        .map(children)
-        .unwrap_or_default();
-    let Some(&title) = arguments
-        .first()
-        .filter(|first| is_known && !is_function(**first))
-    else {
-        return Next::Inside;
-    };
-    let (is_literal, callback) = (
-        matches!(title.kind(), "string" | "template_string"),
-        arguments
-            .iter()
-            .copied()
-            .find(|argument| is_function(*argument)),
-    );
-    // `test.skip(condition, "why")` declares nothing.
-    if !is_literal && callback.is_none() {
-        return Next::Inside;
-    }
-    let written = builder.text(title);
-    let name = if is_literal {
-        written
-            .get(1..written.len() - 1)
-            .unwrap_or_default()
-            .replace("\\'", "'")
-            .replace("\\\"", "\"")
+fn function<'t>(
+    builder: &mut Builder<'t>,
+    node: Node<'t>,
+    name: Node<'t>,
+    body: Option<Node<'t>>,
+) -> Next {
+    builder.function(name, span_with_export(node), body);
+    // In a test file, a function may declare tests.
+    if builder.is_test_file {
+        Next::Inside
     } else {
-        written.to_owned()
-    };
-    let has = |names: &str| modifiers.iter().any(|modifier| is_one_of(modifier, names));
-    let options = arguments
-        .iter()
-        .find(|argument| argument.kind() == "object")
-        .map_or("", |options| builder.text(*options));
-    let body = callback.and_then(|callback| callback.child_by_field_name("body"));
-    let marker = node.start_byte()..title.end_byte();
-    let is_skipped = root.starts_with('x')
-        || has("skip todo fixme")
-        || arguments.len() == 1
-        || pattern!(r#"\b(skip|todo)\s*:\s*(true\b|["'`])"#).is_match(options);
-    let skip = match (is_skipped, has("failing fails fail")) {
-        (true, _) => builder.skip(
-            SkipKind::Skipped,
-            marker.start..callback.map_or(node.end_byte(), |callback| callback.start_byte()),
-        ),
-        (_, true) => builder.skip(SkipKind::ExpectedToFail, marker),
-        _ => body.and_then(|body| {
-            builder.skip_in(
-                body,
-                pattern!(r#"^(this|t|ctx|context|test)\.(skip|todo|fixme)\((\)|["'`])"#),
-            )
-        }),
-    };
-    let is_generated = has("each for") || !is_literal || name.contains("${");
-    let traits = Traits {
-        skip,
-        cases: if is_generated {
-            Cases::Unknown
-        } else {
-            Cases::One
-        },
-        labels: vec![title.byte_range()],
-        ..Traits::default()
-    };
-    if is_group {
-        builder.open(&name, node.byte_range(), traits);
-        return Next::Inside;
-    }
-    let subtests = pattern!(r#"\bt\.test\(\s*(["'`].*?["'`])\s*,"#)
-        .captures_iter(builder.text(node))
-        .filter_map(|each| each.get(1));
-    let labels = traits
-        .labels
-        .iter()
-        .cloned()
-        .chain(
-            subtests
-                .map(|title| node.start_byte() + title.start()..node.start_byte() + title.end()),
-        )
-        .collect();
-    builder.test(
-        &name,
-        node,
-        node.byte_range(),
-        Traits { labels, ..traits },
-        body,
-    );
-    Next::Past
-}
-
-fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
-    match node.kind() {
-        "throw_statement" => Step::Asserts,
-        // With no matcher, `expect` checks nothing.
-        "expression_statement" if node.named_child(0).is_some_and(|call| builder.field(call, "function") == "expect") => Step::Tautology,
-        "for_in_statement" if !pattern!(r"^\[\s*[^\]\s]").is_match(builder.field(node, "right")) => Step::Loops,
-        "property_identifier" if builder.text(node) == "should" => Step::Asserts,
-        "identifier" => Step::Uses(builder.text(node)),
-        "call_expression" if is_tautology(builder.text(node)) => Step::Tautology,
-        "call_expression" => match callee_chain(builder, node)[..] {
-            [.., "forEach"] if !builder.text(node).starts_with('[') => Step::Loops,
-            ["t" | "cy" | "assert" | "expect" | "done" | "reject", ..] => Step::Asserts,
-            [.., name] if pattern!("^((get|find)(All)?By[A-Z]|waitFor|(strict|deep|deepStrict|not|notStrict)?[eE]qual$|ok$|throws$|rejects$|match$)").is_match(name) => Step::Asserts,
-            [.., name] if sounds_like_a_check(name) => Step::Delegates(name),
-            [root, ..] if builder.imported_helpers.contains(&root) => Step::Delegates(root),
-            _ => Step::Nothing,
-        },
-        _ => Step::Nothing,
+        Next::Past
     }
 }
 
-fn is_tautology(call: &str) -> bool {
-    let compared = pattern!(r"^(?:expect\(([^()]*)\)\.to(?:Be|Equal|StrictEqual)\(|assert\.(?:strictEqual|equal|deepEqual|deepStrictEqual)\(([^(),]*),)([^()]*)\)$").captures(call);
-    compared.is_some_and(|each| each.get(1).or(each.get(2)).is_some_and(|left| are_the_same(left.as_str(), &each[3])))
-        || pattern!(r"^(expect\((true|1)\)\.(toBeTruthy|toBeDefined)\(\)|expect\(false\)\.toBeFalsy\(\)|assert(\.ok)?\((true|1)(,[^()]*)?\))$").is_match(call)
+/// A declaration's span, with the `export` or `const` before it.
+fn span_with_export(node: Node) -> Range<usize> {
+    let mut outer = node;
+    while let Some(parent) = outer.parent()
+        && matches!(parent.kind(), "export_statement" | "lexical_declaration")
+    {
+        outer = parent;
+    }
+    outer.byte_range()
+}
+
+fn import<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let module = builder.field(node, "source").trim_matches(['"', '\'']);
+    let is_sibling = module.starts_with("./") && is_in_test_folder(builder.path);
+    if is_sibling || (module.starts_with('.') && is_test_support(module)) {
+        let names = builder.text(node).split(" from").next().unwrap_or_default();
+        builder.imported_helpers.extend(words::split(names));
+    }
 }

@@ -1,103 +1,139 @@
-//! The languages whose tests and symbols are read, each by a file of its own.
+//! The languages whose tests and symbols are read. Each is a [`Descriptor`] in a file of its own.
 
-mod go;
-mod java;
-mod javascript;
-mod python;
-mod python_marks;
-mod rust;
-
-use std::cell::RefCell;
-
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::Node;
 
 use super::builder::{Builder, Next};
-use super::judge::Step;
+use super::judge::Effect;
+use super::naming::{Naming, TestInProject};
+use crate::text::pattern;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    Python,
-    Rust,
-    JavaScript,
-    TypeScript,
-    Tsx,
-    Go,
-    Java,
+/// Declares each language's module, and makes a [`Language`] of each descriptor named after it.
+macro_rules! languages {
+    ($($module:ident: $($name:ident = $descriptor:ident),+;)+) => {
+        $(mod $module;)+
+
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Language {
+            $($($name,)+)+
+        }
+
+        impl Language {
+            const ALL: &[Self] = &[$($(Self::$name,)+)+];
+
+            pub(super) fn descriptor(self) -> &'static Descriptor {
+                match self {
+                    $($(Self::$name => &$module::$descriptor,)+)+
+                }
+            }
+        }
+    };
 }
 
-pub(super) struct Reader {
-    /// Whether a file of this path and content may hold tests.
-    pub may_hold_tests: fn(&str, &str) -> bool,
-    /// Records what a node declares.
+languages! {
+    go: Go = GO;
+    java: Java = JAVA;
+    javascript: JavaScript = JAVASCRIPT, TypeScript = TYPESCRIPT, Tsx = TSX;
+    python: Python = PYTHON;
+    rust: Rust = RUST;
+}
+
+/// All that is particular to one language.
+///
+/// What it finds in a file may depend on the file's path and text alone, which are the cache key.
+pub(super) struct Descriptor {
+    /// Languages that share their test runners, as JavaScript and TypeScript do, share a family.
+    pub family: &'static str,
+    pub extensions: &'static [&'static str],
+    pub grammar: fn() -> tree_sitter::Language,
+    pub comment_nodes: &'static [&'static str],
+    pub string_nodes: &'static [&'static str],
+    /// The nodes that make a docstring of a string that is their only child.
+    pub docstring_parents: &'static [&'static str],
+    pub test_files: TestFiles,
+    pub layout: FileLayout,
+    /// Whether a name between these two texts may be where a test is declared. It picks the files
+    /// to parse, so it must hold for every test.
+    pub may_declare_test: fn(before: &str, after: &str) -> bool,
+    /// Records the tests and symbols that a node declares.
     pub visit: for<'t> fn(&mut Builder<'t>, Node<'t>) -> Next,
-    pub step: for<'t> fn(&Builder<'t>, Node<'t>) -> Step<'t>,
     /// Runs once the whole file has been visited.
     pub finish: fn(&mut Builder),
+    /// What a node in a test's body does towards failing the test.
+    pub effect: for<'t> fn(&Builder<'t>, Node<'t>) -> Effect<'t>,
+    /// How its tests are named in result files.
+    pub naming: Naming,
+    /// The usual command that runs one test.
+    pub command: fn(&TestInProject) -> Option<String>,
+}
+
+/// How to tell, without parsing, that a file may hold tests.
+pub(super) enum TestFiles {
+    ByPath(fn(&str) -> bool),
+    ByContent(fn(&str) -> bool),
+}
+
+/// Where people put a file's head, which is the comment that speaks for the whole file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FileLayout {
+    HeadFirst,
+    /// A file must open with its package, so the head often stands below the imports.
+    HeadBelowImports,
+    /// A source file keeps its tests at its foot, and its head speaks of the code.
+    TestsBelowCode,
 }
 
 impl Language {
     pub fn of(path: &str) -> Option<Self> {
-        Some(match path.rsplit_once('.')?.1 {
-            "py" => Self::Python,
-            "rs" => Self::Rust,
-            "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
-            "ts" | "mts" | "cts" => Self::TypeScript,
-            "tsx" => Self::Tsx,
-            "go" => Self::Go,
-            "java" => Self::Java,
-            _ => return None,
-        })
-    }
-
-    pub(super) fn reader(self) -> &'static Reader {
-        match self {
-            Self::Python => &python::READER,
-            Self::Rust => &rust::READER,
-            Self::JavaScript | Self::TypeScript | Self::Tsx => &javascript::READER,
-            Self::Go => &go::READER,
-            Self::Java => &java::READER,
-        }
+        let (_, extension) = path.rsplit_once('.')?;
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|language| language.descriptor().extensions.contains(&extension))
     }
 
     pub fn may_hold_tests(self, path: &str, source: &str) -> bool {
-        (self.reader().may_hold_tests)(path, source)
+        match self.descriptor().test_files {
+            TestFiles::ByPath(is_test_path) => is_test_path(path),
+            TestFiles::ByContent(has_test_marker) => has_test_marker(source),
+        }
+    }
+
+    /// Whether [`Self::may_hold_tests`] looks at the source, and not at the path.
+    pub fn finds_tests_by_content(self) -> bool {
+        matches!(self.descriptor().test_files, TestFiles::ByContent(_))
+    }
+
+    pub fn family(self) -> &'static str {
+        self.descriptor().family
     }
 
     pub fn is_javascript(self) -> bool {
-        matches!(self, Self::JavaScript | Self::TypeScript | Self::Tsx)
+        self.family() == Self::JavaScript.family()
     }
 
-    pub(super) fn parse(self, source: &str) -> Option<Tree> {
-        thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
-        let grammar = match self {
-            Self::Python => tree_sitter_python::LANGUAGE,
-            Self::Rust => tree_sitter_rust::LANGUAGE,
-            Self::JavaScript => tree_sitter_javascript::LANGUAGE,
-            Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-            Self::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
-            Self::Go => tree_sitter_go::LANGUAGE,
-            Self::Java => tree_sitter_java::LANGUAGE,
-        };
-        PARSER.with_borrow_mut(|parser| {
-            parser.set_language(&grammar.into()).ok()?;
-            parser.parse(source, None)
-        })
+    pub fn naming(self) -> &'static Naming {
+        &self.descriptor().naming
+    }
+
+    /// The usual command that runs one test.
+    pub fn command(self, test: &TestInProject) -> Option<String> {
+        (self.descriptor().command)(test)
     }
 }
 
 fn is_in_test_folder(path: &str) -> bool {
-    path.rsplit('/').skip(1).any(|folder| {
-        matches!(
-            folder,
-            "test" | "tests" | "__tests__" | "testing" | "spec" | "e2e"
-        )
-    })
+    const FOLDERS: [&str; 6] = ["test", "tests", "__tests__", "testing", "spec", "e2e"];
+    path.rsplit('/')
+        .skip(1)
+        .any(|folder| FOLDERS.contains(&folder))
 }
 
 /// Whether an import comes from other test code, and not from the code under test.
 fn is_test_support(module: &str) -> bool {
-    crate::text::pattern!(
-        "(?i)(^|[^a-z])(tests?|testing|conftest|helpers?|harness|support|fixtures?|test_?utils?)([^a-z]|$)"
+    pattern!(
+        "(?ix) (^|[^a-z])
+        (tests?|testing|conftest|helpers?|harness|support|fixtures?|test_?utils?)
+        ([^a-z]|$)"
     )
     .is_match(module)
 }

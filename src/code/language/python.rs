@@ -1,32 +1,84 @@
 //! pytest and unittest.
 
+mod assertions;
+mod marks;
+
+use std::ops::Range;
+
 use tree_sitter::Node;
 
-use super::{Reader, is_in_test_folder, is_test_support, python_marks};
-use crate::code::builder::{Builder, Next, Traits, children};
-use crate::code::judge::{Step, are_the_same, sounds_like_a_check};
-use crate::code::{Shape, SkipKind, Test};
-use crate::text::pattern;
+use super::{Descriptor, FileLayout, TestFiles, is_in_test_folder, is_test_support};
+use crate::code::builder::{Builder, Class, Next, Traits, children, field_children};
+use crate::code::naming::{
+    NameMatch, Naming, ReportedName, TestInProject, share_an_end, without_extension,
+    without_parameters,
+};
+use crate::code::{Shape, Skip, SkipKind, Test};
+use crate::repo::paths;
+use crate::text::{indent_of, line_start, pattern};
 
-pub const READER: Reader = Reader {
-    may_hold_tests,
+pub const PYTHON: Descriptor = Descriptor {
+    family: "Python",
+    extensions: &["py"],
+    grammar: || tree_sitter_python::LANGUAGE.into(),
+    comment_nodes: &["comment"],
+    string_nodes: &["string"],
+    docstring_parents: &["expression_statement"],
+    test_files: TestFiles::ByPath(is_test_path),
+    layout: FileLayout::HeadFirst,
+    may_declare_test: |before, _| before.ends_with("def"),
     visit,
-    step,
     finish,
+    effect: assertions::effect,
+    naming: Naming::fixed(compare),
+    command,
 };
 
-fn may_hold_tests(path: &str, _source: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+/// How the statements begin that may make tests at run time.
+const TEST_MAKERS: [&str; 6] = [
+    "globals()",
+    "setattr(",
+    "locals()",
+    "test_",
+    "Test",
+    "scenarios(",
+];
+
+fn is_test_path(path: &str) -> bool {
+    let name = paths::name(path);
     name.starts_with("test_")
         || name.ends_with("_test.py")
         || name.ends_with("tests.py")
         || (is_in_test_folder(path) && name != "conftest.py")
 }
 
+/// The `classname` is the dotted module, followed by the classes.
+fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    let mut module = reported.classname;
+    for class in found.test.group_names().iter().rev() {
+        let Some(rest) = module.strip_suffix(class) else {
+            return NameMatch::Different;
+        };
+        module = rest.trim_end_matches('.');
+    }
+    NameMatch::same_if(
+        without_parameters(reported.name) == found.test.own_name()
+            && share_an_end(module, without_extension(found.path)),
+    )
+}
+
+fn command(found: &TestInProject) -> Option<String> {
+    let path = shlex::try_quote(found.path).ok()?;
+    Some(format!("python3 -m pytest {path}::{}", found.test.name()))
+}
+
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     match node.kind() {
         "function_definition" => function(builder, node),
-        "class_definition" => return class(builder, node),
+        "class_definition" => {
+            class(builder, node);
+            return Next::Inside;
+        }
         "expression_statement" => statement(builder, node),
         "import_from_statement" | "import_statement" => import(builder, node),
         "decorator" => {}
@@ -35,22 +87,22 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     Next::Past
 }
 
-/// A definition's span and traits, with its decorators.
-fn decorated<'t>(builder: &Builder<'t>, node: Node<'t>) -> (std::ops::Range<usize>, Traits) {
-    let outer = node
-        .parent()
-        .filter(|parent| parent.kind() == "decorated_definition")
-        .unwrap_or(node);
+/// A definition's span with its decorators, and the traits that they give it.
+fn read_decorators<'t>(builder: &Builder<'t>, node: Node<'t>) -> (Range<usize>, Traits) {
+    let outer = match node.parent() {
+        Some(parent) if parent.kind() == "decorated_definition" => parent,
+        _ => node,
+    };
     let mut traits = Traits::default();
-    for decorator in children(outer)
-        .into_iter()
-        .rev()
-        .filter(|child| child.kind() == "decorator")
-    {
+    // The decorator nearest to the definition is applied first.
+    for decorator in children(outer).into_iter().rev() {
+        if decorator.kind() != "decorator" {
+            continue;
+        }
         traits.labels.push(decorator.byte_range());
-        children(decorator)
-            .into_iter()
-            .for_each(|mark| python_marks::apply(builder, mark, &mut traits));
+        for mark in children(decorator) {
+            marks::apply(builder, mark, &mut traits);
+        }
     }
     (outer.start_byte()..own_end(builder, node), traits)
 }
@@ -59,12 +111,12 @@ fn decorated<'t>(builder: &Builder<'t>, node: Node<'t>) -> (std::ops::Range<usiz
 fn own_end(builder: &Builder, node: Node) -> usize {
     let mut end = node.end_byte();
     loop {
-        let start = crate::text::line_start(builder.source, end);
+        let start = line_start(builder.source, end);
         let line = &builder.source[start..end];
-        let is_foreign = line.trim().is_empty()
-            || (line.trim_start().starts_with('#')
-                && crate::text::indent_of(line) <= node.start_position().column);
-        if !is_foreign || start <= node.start_byte() {
+        let is_outer_comment =
+            line.trim_start().starts_with('#') && indent_of(line) <= node.start_position().column;
+        let is_own_line = !line.trim().is_empty() && !is_outer_comment;
+        if is_own_line || start <= node.start_byte() {
             return end;
         }
         end = start - 1;
@@ -72,162 +124,146 @@ fn own_end(builder: &Builder, node: Node) -> usize {
 }
 
 fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    let Some((name, body)) = node
-        .child_by_field_name("name")
-        .zip(node.child_by_field_name("body"))
-    else {
+    let Some(name) = node.child_by_field_name("name") else {
         return;
     };
-    let (span, mut traits) = decorated(builder, node);
-    let decorators = &builder.source[span.start..node.start_byte()];
-    let (own_name, is_fixture) = (
-        builder.text(name),
-        decorators.contains("fixture") && pattern!(r"@(\w+\.)*fixture\b").is_match(decorators),
-    );
-    builder.outline.is_open_ended |=
-        own_name == "pytest_generate_tests" || (is_fixture && decorators.contains("params"));
+    let Some(body) = node.child_by_field_name("body") else {
+        return;
+    };
+    let (span, mut traits) = read_decorators(builder, node);
     builder.function(name, span.clone(), Some(body));
-    if builder.is_test_file && own_name.starts_with("test") && !is_fixture {
-        traits.skip = traits.skip.or_else(|| {
-            builder.skip_in(
-                body,
-                pattern!(r"^(pytest\.(skip|xfail)|self\.skipTest|raise (unittest\.)?SkipTest)\("),
-            )
-        });
-        builder.test(own_name, name, span, traits, Some(node));
+
+    let own_name = builder.text(name);
+    let decorators = &builder.source[span.start..node.start_byte()];
+    let is_fixture =
+        decorators.contains("fixture") && pattern!(r"@(\w+\.)*fixture\b").is_match(decorators);
+    if own_name == "pytest_generate_tests" || (is_fixture && decorators.contains("params")) {
+        builder.outline.is_open_ended = true;
     }
+    if !builder.is_test_file || !own_name.starts_with("test") || is_fixture {
+        return;
+    }
+    if traits.skip.is_none() {
+        traits.skip = skip_in_body(builder, body);
+    }
+    // The signature is judged with the body, since a fixture that it names may assert.
+    builder.test(own_name, name, span, traits, Some(node));
 }
 
-fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
-    let Some(name) = node.child_by_field_name("name") else {
-        return Next::Inside;
+fn skip_in_body(builder: &Builder, body: Node) -> Option<Skip> {
+    let skips = pattern!(r"^(pytest\.(skip|xfail)|self\.skipTest|raise (unittest\.)?SkipTest)\(");
+    let statement = builder.always_reached(body, skips)?;
+    let kind = if builder.text(statement).starts_with("pytest.xfail") {
+        SkipKind::ExpectedToFail
+    } else {
+        SkipKind::Skipped
     };
-    let (span, mut traits) = decorated(builder, node);
-    let bases = node
-        .child_by_field_name("superclasses")
-        .map(children)
-        .unwrap_or_default();
-    let bases: Vec<String> = bases
+    Some(builder.skip(kind, statement.byte_range()))
+}
+
+fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let Some(name) = node.child_by_field_name("name") else {
+        return;
+    };
+    let (span, mut traits) = read_decorators(builder, node);
+    let bases: Vec<String> = field_children(node, "superclasses")
         .into_iter()
         .filter(|base| base.kind() != "keyword_argument")
         .map(|base| builder.text(base).to_owned())
         .collect();
-    for (index, statement) in node
-        .child_by_field_name("body")
-        .map(children)
-        .unwrap_or_default()
-        .into_iter()
-        .enumerate()
-    {
+    for (index, statement) in field_children(node, "body").into_iter().enumerate() {
         let code = builder.text(statement);
         if index == 0 && code.trim_start_matches('r').starts_with(['"', '\'']) {
             traits.labels.push(statement.byte_range());
         } else if code.starts_with("pytestmark") {
             apply_pytestmark(builder, statement, &mut traits);
         } else if code.starts_with("__test__") && code.ends_with("False") {
-            traits.skip = builder.skip(SkipKind::Skipped, statement.byte_range());
+            traits.skip = Some(builder.skip(SkipKind::Skipped, statement.byte_range()));
         } else if code.starts_with("def __init__(") && bases.is_empty() {
             // pytest passes over a class that has a constructor, with only a warning.
-            traits.skip = builder.skip(SkipKind::Skipped, name.byte_range());
+            traits.skip = Some(builder.skip(SkipKind::Skipped, name.byte_range()));
         }
     }
-    builder.symbol(
-        name,
-        span.clone(),
-        if bases.is_empty() {
-            Shape::Other
-        } else {
-            Shape::Derived
-        },
-    );
-    builder
-        .bases
-        .push((builder.names(builder.text(name)), bases, traits.clone()));
-    builder.open(builder.text(name), span, traits);
-    Next::Inside
+    builder.symbol(name, span.clone(), Shape::of_type(!bases.is_empty()));
+    builder.classes.push(Class {
+        names: builder.names(builder.text(name)),
+        bases,
+        traits: traits.clone(),
+    });
+    builder.group(builder.text(name), span, traits);
+}
+
+/// The `left` or `right` side of a statement that is an assignment.
+fn assignment_side<'t>(statement: Node<'t>, side: &str) -> Option<Node<'t>> {
+    statement.named_child(0)?.child_by_field_name(side)
 }
 
 fn apply_pytestmark<'t>(builder: &Builder<'t>, statement: Node<'t>, traits: &mut Traits) {
-    let Some(value) = statement
-        .named_child(0)
-        .and_then(|assignment| assignment.child_by_field_name("right"))
-    else {
+    let Some(value) = assignment_side(statement, "right") else {
         return;
     };
-    let marks = if matches!(value.kind(), "list" | "tuple") {
-        children(value)
-    } else {
-        vec![value]
-    };
-    marks
-        .into_iter()
-        .for_each(|mark| python_marks::apply(builder, mark, traits));
+    if !matches!(value.kind(), "list" | "tuple") {
+        return marks::apply(builder, value, traits);
+    }
+    for mark in children(value) {
+        marks::apply(builder, mark, traits);
+    }
 }
 
 fn statement<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    let code = builder.text(node);
     if node
         .parent()
         .is_some_and(|parent| parent.kind() == "module")
     {
-        let mut traits = std::mem::take(&mut builder.file_traits);
-        if code.starts_with("pytestmark") {
-            apply_pytestmark(builder, node, &mut traits);
-        } else if code.starts_with("pytest.skip(") {
-            traits.skip = builder.skip(SkipKind::Skipped, node.byte_range());
-        } else if let Some(assignment) = node
-            .named_child(0)
-            .filter(|each| builder.field(*each, "right").starts_with("pytest.mark."))
-        {
-            builder.mark_aliases.extend(
-                assignment
-                    .child_by_field_name("right")
-                    .map(|mark| (builder.field(assignment, "left"), mark)),
-            );
-        }
-        builder.file_traits = traits;
+        module_statement(builder, node);
     }
-    builder.outline.is_open_ended |= [
-        "globals()",
-        "setattr(",
-        "locals()",
-        "test_",
-        "Test",
-        "scenarios(",
-    ]
-    .iter()
-    .any(|start| code.starts_with(start));
-    if let Some(target) = node
-        .named_child(0)
-        .and_then(|assignment| assignment.child_by_field_name("left"))
+    let code = builder.text(node);
+    if TEST_MAKERS.iter().any(|start| code.starts_with(start)) {
+        builder.outline.is_open_ended = true;
+    }
+    let Some(target) = assignment_side(node, "left") else {
+        return;
+    };
+    if target.kind() == "identifier" {
+        return builder.symbol(target, node.byte_range(), Shape::Other);
+    }
+    for name in children(target) {
+        builder.symbol(name, node.byte_range(), Shape::Other);
+    }
+}
+
+/// Reads the statements that mark or skip a whole file, or that give a mark a name.
+fn module_statement<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let code = builder.text(node);
+    if code.starts_with("pytestmark") {
+        let mut traits = std::mem::take(&mut builder.file_traits);
+        apply_pytestmark(builder, node, &mut traits);
+        builder.file_traits = traits;
+    } else if code.starts_with("pytest.skip(") {
+        builder.file_traits.skip = Some(builder.skip(SkipKind::Skipped, node.byte_range()));
+    } else if let Some(alias) = assignment_side(node, "left")
+        && let Some(mark) = assignment_side(node, "right")
+        && builder.text(mark).starts_with("pytest.mark.")
     {
-        let names = if target.kind() == "identifier" {
-            vec![target]
-        } else {
-            children(target)
-        };
-        names
-            .into_iter()
-            .for_each(|name| builder.symbol(name, node.byte_range(), Shape::Other));
+        builder.aliases.insert(builder.text(alias), mark);
     }
 }
 
 fn import<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let module = builder.field(node, "module_name");
+    let is_sibling =
+        module.starts_with('.') && !module.starts_with("..") && is_in_test_folder(builder.path);
     builder.outline.is_open_ended |= builder.text(node).ends_with('*');
     for name in node.children_by_field_name("name", &mut node.walk()) {
         let bound = name.child_by_field_name("alias").unwrap_or(name);
         builder.outline.is_open_ended |= builder.text(bound).starts_with("test_");
         builder.symbol(bound, node.byte_range(), Shape::Derived);
-        let is_sibling =
-            module.starts_with('.') && !module.starts_with("..") && is_in_test_folder(builder.path);
-        if is_sibling
-            || is_test_support(if module.is_empty() {
-                builder.text(name)
-            } else {
-                module
-            })
-        {
+        let origin = if module.is_empty() {
+            builder.text(name)
+        } else {
+            module
+        };
+        if is_sibling || is_test_support(origin) {
             builder.imported_helpers.push(builder.text(bound));
         }
     }
@@ -235,166 +271,73 @@ fn import<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
 
 /// Gives each class the tests of its bases, then drops the classes that no runner collects.
 fn finish(builder: &mut Builder) {
-    let mut collected: Vec<Vec<String>> = Vec::new();
-    let mut cases: Vec<&String> = Vec::new();
-    for (names, bases, traits) in &builder.bases {
-        let Some(own) = names.last() else { continue };
-        let is_case = bases
-            .iter()
-            .any(|base| base.ends_with("TestCase") || cases.contains(&base));
-        cases.extend(is_case.then_some(own));
-        let is_local = |base: &String| {
-            builder
-                .bases
-                .iter()
-                .any(|(other, ..)| other.last() == Some(base))
+    let mut collected: Vec<&[String]> = Vec::new();
+    let mut test_cases: Vec<&String> = Vec::new();
+    for class in &builder.classes {
+        let Some(name) = class.names.last() else {
+            continue;
         };
-        let has_foreign_base = bases
+        let is_test_case = class
+            .bases
             .iter()
-            .any(|base| !is_local(base) && !base.ends_with("TestCase") && base != "object");
+            .any(|base| base.ends_with("TestCase") || test_cases.contains(&base));
+        if is_test_case {
+            test_cases.push(name);
+        }
         // A base from another file may be a `TestCase`, and may bring tests of its own.
-        if is_case || own.starts_with("Test") || (has_foreign_base && own.contains("Test")) {
-            collected.push(names.clone());
-            builder.outline.is_open_ended |= has_foreign_base;
+        let has_unknown_base = class
+            .bases
+            .iter()
+            .any(|base| is_unknown_base(base, &builder.classes));
+        if is_test_case || name.starts_with("Test") || (has_unknown_base && name.contains("Test")) {
+            collected.push(&class.names);
+            builder.outline.is_open_ended |= has_unknown_base;
         }
-        for base in bases {
-            let tests = &builder.outline.tests;
-            let is_overridden = |test: &Test| {
-                tests
-                    .iter()
-                    .any(|other| other.names.strip_prefix(&names[..]) == Some(&test.names[1..]))
-            };
-            let inherited: Vec<Test> = tests
-                .iter()
-                .filter(|test| {
-                    test.names.len() >= 2 && &test.names[0] == base && !is_overridden(test)
-                })
-                .cloned()
-                .collect();
-            builder
-                .outline
-                .tests
-                .extend(inherited.into_iter().map(|test| Test {
-                    names: [&names[..], &test.names[1..]].concat(),
-                    marks: [&test.marks[..], &traits.marks[..]].concat(),
-                    skip: test.skip.clone().or_else(|| traits.skip.clone()),
-                    cases: test.cases.times(&traits.cases),
-                    ..test
-                }));
+        for base in &class.bases {
+            let inherited = inherited_tests(class, base, &builder.outline.tests);
+            builder.outline.tests.extend(inherited);
         }
     }
-    builder.outline.tests.retain(|test| match &test.names[..] {
-        [outer, inner @ .., _] => {
-            collected
-                .iter()
-                .any(|class| class.first() == Some(outer) && class.len() == 1)
-                && inner
-                    .iter()
-                    .all(|name| collected.iter().any(|class| class.last() == Some(name)))
-        }
-        _ => true,
-    });
+    builder
+        .outline
+        .tests
+        .retain(|test| is_collected(test, &collected));
 }
 
-fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
-    match node.kind() {
-        "assert_statement"
-            if children(node)
-                .first()
-                .is_some_and(|condition| is_always_true(builder, *condition)) =>
-        {
-            Step::Tautology
-        }
-        "assert_statement" | "raise_statement" => Step::Asserts,
-        "for_statement"
-            if !pattern!(r"^([\[(]\s*[^\])\s]|range\([1-9][0-9]*\))")
-                .is_match(builder.field(node, "right")) =>
-        {
-            Step::Loops
-        }
-        "identifier" if builder.text(node) == "AssertionError" => Step::Asserts,
-        "identifier" => Step::Uses(builder.text(node)),
-        "call" => call(builder, node),
-        _ => Step::Nothing,
-    }
+fn is_unknown_base(base: &String, classes: &[Class]) -> bool {
+    let is_in_this_file = classes.iter().any(|class| class.names.last() == Some(base));
+    !is_in_this_file && !base.ends_with("TestCase") && base != "object"
 }
 
-fn call<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
-    let callee = builder.field(node, "function");
-    let (name, root) = (
-        callee.rsplit('.').next().unwrap_or(callee),
-        callee.split(['.', '(']).next().unwrap_or(callee),
-    );
-    let arguments = node
-        .child_by_field_name("arguments")
-        .map(children)
-        .unwrap_or_default();
-    let is_fixture = || {
-        // Finding a node's parent takes a walk from the root, so it comes last.
-        let test = || {
-            std::iter::successors(node.parent(), Node::parent)
-                .filter(|outer| outer.kind() == "function_definition")
-                .last()
+/// The tests of `base` that `class` does not override, as `class` runs them.
+fn inherited_tests(class: &Class, base: &str, tests: &[Test]) -> Vec<Test> {
+    let mut inherited = Vec::new();
+    for test in tests {
+        if test.names.len() < 2 || test.names[0] != base {
+            continue;
+        }
+        let names = [&class.names[..], &test.names[1..]].concat();
+        if tests.iter().any(|other| other.names == names) {
+            continue;
+        }
+        let mut copy = Test {
+            names,
+            is_inherited: true,
+            ..test.clone()
         };
-        root == callee
-            && !root.starts_with(char::is_uppercase)
-            && test().is_some_and(|test| {
-                crate::text::words::has_word(builder.field(test, "parameters"), root)
-            })
-    };
-    match (name, &arguments[..]) {
-        ("assertTrue", [condition, ..]) if is_always_true(builder, *condition) => Step::Tautology,
-        ("assertFalse", [condition, ..]) if condition.kind() == "false" => Step::Tautology,
-        ("assertEqual" | "assertIs", [left, right, ..])
-            if are_the_same(builder.text(*left), builder.text(*right)) =>
-        {
-            Step::Tautology
-        }
-        (
-            "warns" | "deprecated_call" | "raise_for_status" | "fnmatch_lines" | "simplefilter",
-            _,
-        ) => Step::Asserts,
-        _ if name.starts_with("wait_for")
-            || builder.field(node, "arguments").contains("check=True") =>
-        {
-            Step::Asserts
-        }
-        _ if sounds_like_a_check(name)
-            || builder.imported_helpers.contains(&root)
-            || callee.strip_prefix("self.") == Some(name)
-            || is_fixture() =>
-        {
-            Step::Delegates(name)
-        }
-        _ => Step::Nothing,
+        class.traits.add_to(&mut copy);
+        inherited.push(copy);
     }
+    inherited
 }
 
-fn is_always_true(builder: &Builder, node: Node) -> bool {
-    let parts = children(node);
-    let operator =
-        |left: &Node, right: &Node| builder.source[left.end_byte()..right.start_byte()].trim();
-    match (node.kind(), &parts[..]) {
-        ("true" | "lambda" | "generator_expression", _) | ("tuple" | "list", [_, ..]) => true,
-        ("integer" | "string", _) => {
-            !matches!(builder.text(node), "0" | "''" | "\"\"")
-                && !builder.text(node).starts_with('f')
-        }
-        ("parenthesized_expression", [inner]) => is_always_true(builder, *inner),
-        ("not_operator", [inner]) => matches!(inner.kind(), "false" | "none"),
-        ("boolean_operator", [left, right]) => {
-            operator(left, right) == "or"
-                && (is_always_true(builder, *right) || left.kind() == "true")
-        }
-        ("comparison_operator", [left, right]) => {
-            let is_reflexive = matches!(operator(left, right), "==" | "is" | "<=" | ">=")
-                && are_the_same(builder.text(*left), builder.text(*right));
-            is_reflexive
-                || (operator(left, right) == ">="
-                    && builder.text(*right) == "0"
-                    && left.kind() == "call"
-                    && builder.field(*left, "function") == "len")
-        }
-        _ => false,
-    }
+/// Whether every class around a test is one of those that a runner collects.
+fn is_collected(test: &Test, collected: &[&[String]]) -> bool {
+    let Some((outermost, inner)) = test.group_names().split_first() else {
+        return true;
+    };
+    collected.contains(&std::slice::from_ref(outermost))
+        && inner
+            .iter()
+            .all(|name| collected.iter().any(|class| class.last() == Some(name)))
 }

@@ -4,73 +4,87 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::Reader;
-use crate::code::builder::{Builder, Next, Traits};
-use crate::code::judge::{Step, are_the_same, sounds_like_a_check};
+use super::{Descriptor, FileLayout, TestFiles, is_test_support};
+use crate::code::builder::{Builder, Next, Traits, children, walk};
+use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
+use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
 use crate::code::{Cases, Group, Shape, SkipKind};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
-pub const READER: Reader = Reader {
-    may_hold_tests,
+pub const RUST: Descriptor = Descriptor {
+    family: "Rust",
+    extensions: &["rs"],
+    grammar: || tree_sitter_rust::LANGUAGE.into(),
+    comment_nodes: &["line_comment", "block_comment"],
+    string_nodes: &["string_literal", "raw_string_literal", "char_literal"],
+    docstring_parents: &[],
+    test_files: TestFiles::ByContent(has_test_marker),
+    layout: FileLayout::TestsBelowCode,
+    may_declare_test: |before, _| before.ends_with("fn"),
     visit,
-    step,
     finish: |_| {},
+    effect,
+    naming: Naming::fixed(compare),
+    command,
 };
 
-fn may_hold_tests(_path: &str, source: &str) -> bool {
+/// The macros that never fail a test. Any other macro may.
+const HARMLESS_MACROS: &str = "println print eprintln eprint format vec dbg write writeln matches \
+                               json debug info warn error trace cfg";
+
+fn has_test_marker(source: &str) -> bool {
     pattern!(r"(?-u)#\[[\w:]*(test|test_case|quickcheck)\b").is_match(source)
+}
+
+/// The `classname` is the Cargo target, and the name has the test's whole module path.
+fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    let targets = found.project.cargo_tests(found.path, found.test);
+    if targets.is_empty() {
+        return NameMatch::same_if(reported.name.ends_with(&found.test.name()));
+    }
+    for target in targets {
+        let Some(rest) = reported.name.strip_prefix(&target.full_name) else {
+            continue;
+        };
+        let is_one_of_its_cases = rest.starts_with("::") && found.test.cases == Cases::Unknown;
+        if (rest.is_empty() || is_one_of_its_cases) && (target.has_classname)(reported.classname) {
+            return NameMatch::Same;
+        }
+    }
+    NameMatch::Different
+}
+
+fn command(found: &TestInProject) -> Option<String> {
+    let target = found.project.cargo_tests(found.path, found.test).pop()?;
+    Some(format!(
+        "cargo test --manifest-path {} {} -- --exact",
+        target.manifest, target.full_name
+    ))
 }
 
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     match node.kind() {
         "function_item" | "function_signature_item" => {
-            let Some(name) = node.child_by_field_name("name") else {
-                return Next::Past;
-            };
-            function(
-                builder,
-                name,
-                &attributes_above(node),
-                node.byte_range(),
-                node.child_by_field_name("body"),
-            );
+            if let Some(name) = node.child_by_field_name("name") {
+                let body = node.child_by_field_name("body");
+                function(
+                    builder,
+                    name,
+                    &attributes_above(node),
+                    node.byte_range(),
+                    body,
+                );
+            }
         }
         "mod_item" | "struct_item" | "enum_item" | "trait_item" | "union_item" => {
-            let name = builder.named_symbol(node, Shape::Other);
-            let start = attributes_above(node)
-                .first()
-                .map_or(node.start_byte(), |first| first.start);
-            let inner_doc = node
-                .child_by_field_name("body")
-                .map(|body| body.named_children(&mut body.walk()).collect::<Vec<_>>())
-                .unwrap_or_default();
-            let labels = inner_doc
-                .into_iter()
-                .filter(|child| builder.text(*child).starts_with("//!"))
-                .map(|doc| doc.byte_range())
-                .collect();
-            builder.open(
-                name,
-                start..node.end_byte(),
-                Traits {
-                    labels,
-                    ..Traits::default()
-                },
-            );
+            module_or_type(builder, node);
             return Next::Inside;
         }
         "impl_item" => {
-            let owner = builder
-                .field(node, "type")
-                .split('<')
-                .next()
-                .unwrap_or_default();
-            builder.open(
-                owner.rsplit("::").next().unwrap_or(owner),
-                node.byte_range(),
-                Traits::default(),
-            );
+            let written = builder.field(node, "type");
+            let path = written.split('<').next().unwrap_or_default();
+            builder.group(last_segment(path), node.byte_range(), Traits::default());
             return Next::Inside;
         }
         "const_item" | "static_item" | "type_item" | "macro_definition" | "enum_variant"
@@ -85,17 +99,51 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     Next::Past
 }
 
+fn last_segment(path: &str) -> &str {
+    path.rsplit("::").next().unwrap_or(path)
+}
+
+fn module_or_type<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let name = builder.named_symbol(node, Shape::Other);
+    let attributes = attributes_above(node);
+    let start = attributes
+        .first()
+        .map_or(node.start_byte(), |first| first.start);
+    let mut traits = Traits::default();
+    if let Some(body) = node.child_by_field_name("body") {
+        for child in body.named_children(&mut body.walk()) {
+            if builder.text(child).starts_with("//!") {
+                traits.labels.push(child.byte_range());
+            }
+        }
+    }
+    builder.group(name, start..node.end_byte(), traits);
+}
+
 fn attributes_above(node: Node) -> Vec<Range<usize>> {
-    let above = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling)
-        .take_while(|sibling| {
-            sibling.kind() == "attribute_item" || sibling.kind().contains("comment")
-        });
-    let mut attributes: Vec<_> = above
-        .filter(|sibling| sibling.kind() == "attribute_item")
-        .map(|attribute| attribute.byte_range())
-        .collect();
+    let mut attributes = Vec::new();
+    let mut current = node;
+    while let Some(sibling) = current.prev_named_sibling() {
+        if sibling.kind() == "attribute_item" {
+            attributes.push(sibling.byte_range());
+        } else if !sibling.kind().contains("comment") {
+            break;
+        }
+        current = sibling;
+    }
     attributes.reverse();
     attributes
+}
+
+/// `test` for `#[tokio::test(flavor = "multi_thread")]`.
+fn attribute_name(attribute: &str) -> &str {
+    let inside = attribute.trim_start_matches(['#', '[', ' ']);
+    last_segment(
+        inside
+            .split(['(', ']', '=', ' '])
+            .next()
+            .unwrap_or_default(),
+    )
 }
 
 fn function<'t>(
@@ -106,60 +154,64 @@ fn function<'t>(
     body: Option<Node<'t>>,
 ) {
     let span = attributes.first().map_or(item.start, |first| first.start)..item.end;
-    let (mut traits, mut is_test) = (
-        Traits {
-            labels: attributes.to_vec(),
-            ..Traits::default()
-        },
-        false,
-    );
+    builder.function(name, span.clone(), body);
+
+    let mut traits = Traits {
+        labels: attributes.to_vec(),
+        ..Traits::default()
+    };
+    let mut is_test = false;
     for attribute in attributes {
-        let path = builder.source[attribute.clone()]
-            .trim_start_matches(['#', '[', ' '])
-            .split(['(', ']', '=', ' '])
-            .next()
-            .unwrap_or_default();
-        match path.rsplit("::").next().unwrap_or(path) {
-            "ignore" => traits.skip = builder.skip(SkipKind::Skipped, attribute.clone()),
-            "should_panic" => traits.expects_error = true,
-            "rstest" | "test_case" | "quickcheck" => {
-                (is_test, traits.cases, traits.expects_error) = (
-                    true,
-                    Cases::Unknown,
-                    !path.ends_with("rstest") || traits.expects_error,
-                )
+        match attribute_name(&builder.source[attribute.clone()]) {
+            "ignore" => traits.skip = Some(builder.skip(SkipKind::Skipped, attribute.clone())),
+            "should_panic" => traits.needs_no_assertion = true,
+            "test" | "proptest" | "wasm_bindgen_test" => is_test = true,
+            "rstest" => {
+                is_test = true;
+                traits.cases = Cases::Unknown;
             }
-            last => is_test |= last == "test" || last == "proptest" || last == "wasm_bindgen_test",
+            // These two check the value that the function returns.
+            "test_case" | "quickcheck" => {
+                is_test = true;
+                traits.cases = Cases::Unknown;
+                traits.needs_no_assertion = true;
+            }
+            _ => {}
         }
     }
-    traits.expects_error |=
-        body.is_some_and(|body| builder.source[name.end_byte()..body.start_byte()].contains("->"));
-    builder.function(name, span.clone(), body);
-    if is_test {
-        builder.test(builder.text(name), name, span, traits, body);
+    if !is_test {
+        return;
     }
+    // A test that returns a `Result` fails by returning an error.
+    if let Some(body) = body {
+        let signature = &builder.source[name.end_byte()..body.start_byte()];
+        traits.needs_no_assertion |= signature.contains("->");
+    }
+    builder.test(builder.text(name), name, span, traits, body);
 }
 
 fn import<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    let (is_exported, is_support) = (
-        builder.text(node).starts_with("pub"),
-        super::is_test_support(builder.text(node)) || builder.text(node).contains("common::"),
-    );
-    crate::code::builder::walk(node, |part| {
-        if part.kind() == "identifier" && !builder.source[part.end_byte()..].starts_with("::") {
-            builder
-                .imported_helpers
-                .extend(is_support.then(|| builder.text(part)));
-            is_exported.then(|| builder.symbol(part, node.byte_range(), Shape::Derived));
+    let declaration = builder.text(node);
+    let is_exported = declaration.starts_with("pub");
+    let is_support = is_test_support(declaration) || declaration.contains("common::");
+    walk(node, |part| {
+        if part.kind() != "identifier" || builder.source[part.end_byte()..].starts_with("::") {
+            return Next::Inside;
         }
-        Next::Inside
+        if is_support {
+            builder.imported_helpers.push(builder.text(part));
+        }
+        if is_exported {
+            builder.symbol(part, node.byte_range(), Shape::Derived);
+        }
+        Next::Past
     });
 }
 
 /// A macro's body is only tokens, but a test in it still reads `#[test] fn name(…) {…}`.
 fn tests_in_macro<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    let Some(tree) = node
-        .named_children(&mut node.walk())
+    let Some(tree) = children(node)
+        .into_iter()
         .find(|child| child.kind() == "token_tree")
     else {
         return;
@@ -168,106 +220,85 @@ fn tests_in_macro<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         .children(&mut tree.walk())
         .filter(|token| !token.kind().contains("comment"))
         .collect();
-    let (known, mut attributes) = (builder.outline.tests.len(), Vec::new());
+    let tests_before = builder.outline.tests.len();
+    let mut attributes = Vec::new();
     for (index, pair) in tokens.windows(2).enumerate() {
-        match (builder.text(pair[0]), pair[1].kind()) {
-            ("#", "token_tree") => attributes.push(pair[0].start_byte()..pair[1].end_byte()),
+        let token = pair[0];
+        let next = pair[1];
+        match (builder.text(token), next.kind()) {
+            ("#", "token_tree") => attributes.push(token.start_byte()..next.end_byte()),
             ("fn", "identifier") => {
                 let body = tokens[index..]
                     .iter()
                     .copied()
-                    .find(|token| builder.text(*token).starts_with('{'));
-                function(
-                    builder,
-                    pair[1],
-                    &std::mem::take(&mut attributes),
-                    pair[0].start_byte()..body.unwrap_or(pair[1]).end_byte(),
-                    body,
-                );
+                    .find(|later| builder.text(*later).starts_with('{'));
+                let item = token.start_byte()..body.unwrap_or(next).end_byte();
+                function(builder, next, &attributes, item, body);
+                attributes.clear();
             }
             _ => {}
         }
     }
-    if builder.outline.tests.len() == known {
+    if builder.outline.tests.len() == tests_before {
+        // The macro may expand to tests that its tokens do not show.
         builder.outline.is_open_ended = true;
-    } else {
-        let names = builder
-            .scopes
-            .iter()
-            .map(|scope| scope.name.clone())
-            .collect();
-        builder.outline.groups.push(Group {
-            names,
-            span: node.byte_range(),
-            labels: Vec::new(),
-        });
+        return;
     }
+    let group = Group {
+        names: builder.enclosing_names(),
+        span: node.byte_range(),
+        labels: Vec::new(),
+    };
+    builder.outline.groups.push(group);
 }
 
 /// Goes by single tokens, so that it also reads what is inside macros.
-fn step<'t>(builder: &Builder<'t>, node: Node<'t>) -> Step<'t> {
-    let text = || builder.text(node);
+fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    let never_empty = pattern!(r"^(&?(vec!)?\[\s*[^\]\s]|[0-9]+\.\.=?[1-9])");
     match node.kind() {
-        "macro_invocation" if is_tautology(text()) => Step::Tautology,
-        "try_expression" | "?" => Step::Asserts,
-        "for_expression"
-            if !pattern!(r"^(&?(vec!)?\[\s*[^\]\s]|[0-9]+\.\.=?[1-9])")
-                .is_match(builder.field(node, "value")) =>
-        {
-            Step::Loops
-        }
-        "identifier" | "field_identifier" => {
-            let after = &builder.source[node.end_byte()..];
-            let is_macro = after.starts_with('!') && !after.starts_with("!=");
-            let is_harmless = || {
-                is_one_of(
-                    text(),
-                    "println print eprintln eprint format vec dbg write writeln matches json debug info warn error trace cfg",
-                )
-            };
-            let is_support = || {
-                builder.imported_helpers.contains(&text())
-                    || (after.starts_with("::")
-                        && matches!(text(), "common" | "helpers" | "support" | "trybuild"))
-            };
-            if (is_macro && !is_harmless())
-                || is_one_of(
-                    text(),
-                    "unwrap unwrap_err expect expect_err success failure",
-                )
-            {
-                Step::Asserts
-            } else if (after.starts_with(['(', ':']) && sounds_like_a_check(text())) || is_support()
-            {
-                Step::Delegates(text())
-            } else {
-                Step::Uses(text())
-            }
-        }
-        _ => Step::Nothing,
+        "macro_invocation" if is_tautology(builder.text(node)) => Effect::Tautology,
+        "try_expression" | "?" => Effect::Asserts,
+        "for_expression" if !never_empty.is_match(builder.field(node, "value")) => Effect::Loops,
+        "identifier" | "field_identifier" => name_effect(builder, node),
+        _ => Effect::Nothing,
+    }
+}
+
+fn name_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    let name = builder.text(node);
+    let after = &builder.source[node.end_byte()..];
+    let is_macro = after.starts_with('!') && !after.starts_with("!=");
+    if (is_macro && !is_one_of(name, HARMLESS_MACROS))
+        || is_one_of(name, "unwrap unwrap_err expect expect_err success failure")
+    {
+        return Effect::Asserts;
+    }
+    let is_check = after.starts_with(['(', ':']) && sounds_like_a_check(name);
+    let is_support_module =
+        after.starts_with("::") && is_one_of(name, "common helpers support trybuild");
+    if is_check || is_support_module || builder.imported_helpers.contains(&name) {
+        Effect::Delegates(name)
+    } else {
+        Effect::Uses(name)
     }
 }
 
 fn is_tautology(invocation: &str) -> bool {
-    let Some(call) =
-        pattern!(r"(?s)^(?:debug_|prop_)?assert(_eq)?!\s*\((.*)\)$").captures(invocation)
-    else {
+    let assertion = pattern!(r"(?s)^(?:debug_|prop_)?assert(?<eq>_eq)?!\s*\((?<arguments>.*)\)$");
+    let Some(call) = assertion.captures(invocation) else {
         return false;
     };
-    let mut arguments = call[2].split(',');
+    let mut arguments = call["arguments"].split(',');
     let first = arguments.next().unwrap_or_default().trim();
-    match call.get(1) {
-        Some(_) => {
-            are_the_same(first, arguments.next().unwrap_or_default())
-                && !first.contains(['[', '{', '"'])
-        }
-        None => {
-            first == "true"
-                || first == "!false"
-                || first.ends_with("|| true")
-                || first
-                    .split_once("==")
-                    .is_some_and(|(left, right)| are_the_same(left, right))
-        }
+    if call.name("eq").is_some() {
+        // After a bracket or a quote, the comma may be inside the first argument.
+        let second = arguments.next().unwrap_or_default();
+        return are_the_same(first, second) && !first.contains(['[', '{', '"']);
     }
+    first == "true"
+        || first == "!false"
+        || first.ends_with("|| true")
+        || first
+            .split_once("==")
+            .is_some_and(|(left, right)| are_the_same(left, right))
 }

@@ -14,6 +14,7 @@ use std::path::Path;
 
 use super::junit::Case;
 use super::{Selection, Suite};
+use crate::code::naming::{CargoTest, Project, TestInProject};
 use crate::code::{Language, Test};
 use crate::repo::paths;
 
@@ -48,12 +49,16 @@ const RUNNERS: [&Runner; 9] = [
     &jvm::GRADLE,
 ];
 
+/// The runner that a command starts, and how many of its words name that runner.
 pub(super) fn recognise(words: &[String]) -> Option<(&'static Runner, usize)> {
     let (program, arguments) = words.split_first()?;
     let program = paths::name(program).trim_end_matches(".exe");
-    RUNNERS
-        .into_iter()
-        .find_map(|runner| Some((runner, (runner.recognise)(program, arguments)?)))
+    for runner in RUNNERS {
+        if let Some(word_count) = (runner.recognise)(program, arguments) {
+            return Some((runner, word_count));
+        }
+    }
+    None
 }
 
 fn read_junit_report(finished: &Finished) -> Vec<Case> {
@@ -62,18 +67,32 @@ fn read_junit_report(finished: &Finished) -> Vec<Case> {
 
 /// The usual command for one test, for a criterion whose document gives none.
 pub fn command_for(suite: &Suite, path: &str, test: &Test) -> Option<String> {
-    let (quoted, name) = (shlex::try_quote(path).ok()?, test.name());
-    match Language::of(path)? {
-        Language::Python => Some(format!("python3 -m pytest {quoted}::{name}")),
-        Language::Go => Some(format!("go test ./{} -run '^{name}$'", paths::folder(path))),
-        Language::Rust => {
-            let home = cargo_layout::Home::of(suite, path).pop()?;
-            Some(format!(
-                "cargo test --manifest-path {} {} -- --exact",
-                home.manifest,
-                home.full_name(test)
-            ))
+    Language::of(path)?.command(&TestInProject {
+        project: suite,
+        path,
+        test,
+        title_pattern: None,
+    })
+}
+
+impl Project for Suite {
+    fn go_import_path(&self, folder: &str) -> Option<String> {
+        go::import_path(self, folder)
+    }
+
+    fn jvm_package(&self, path: &str) -> String {
+        jvm::package_of(path)
+    }
+
+    fn cargo_tests(&self, path: &str, test: &Test) -> Vec<CargoTest> {
+        let mut tests = Vec::new();
+        for home in cargo_layout::Home::of(self, path) {
+            tests.push(CargoTest {
+                manifest: home.manifest.clone(),
+                full_name: home.full_name(test),
+                has_classname: Box::new(move |classname| home.owns(classname)),
+            });
         }
-        _ => None,
+        tests
     }
 }

@@ -1,0 +1,74 @@
+//! The citations in a source file's comments and docstrings.
+
+use super::parse;
+use crate::spec::citation::{self, Citation, Prose};
+use crate::text::pattern;
+
+pub fn citations(path: &str, source: &str) -> Vec<Citation> {
+    let Some(last) = last_candidate(source) else {
+        return Vec::new();
+    };
+    // A doctest and a Go example's output are tests, which a repair would break.
+    let example = pattern!(r"(?s)```.*?```|>>> .*?(\n[ \t]*\n|\z)|// (Unordered o|O)utput:.*");
+    let blocks = parse::regions(path, source, last).blocks(source);
+    let mut prose = Vec::new();
+    for (section, block) in blocks.into_iter().enumerate() {
+        let comment = &source[block.clone()];
+        if !citation::may_hold_any(comment) {
+            continue;
+        }
+        let mut start = block.start;
+        for found in example.find_iter(comment) {
+            let span = start..block.start + found.start();
+            prose.push(Prose { span, section });
+            start = block.start + found.end();
+        }
+        let span = start..block.end;
+        prose.push(Prose { span, section });
+    }
+    citation::scan(source, &prose, &[])
+}
+
+/// Where the last text that reads as a citation ends, whether or not it is in a comment.
+/// Parsing is slow, and most files have no such text.
+fn last_candidate(source: &str) -> Option<usize> {
+    if !has_line_number(source) {
+        return None;
+    }
+    // In `x//a.rs:3`, the code before the comment must not be read as part of the path.
+    let spaced = pattern!(r"([[:alnum:]_])//").replace_all(source, "${1}  ");
+    let whole_file = Prose {
+        span: 0..spaced.len(),
+        section: 0,
+    };
+    let written = citation::scan(&spaced, &[whole_file], &[]);
+    let written_ends = written.iter().map(|citation| citation.span.end);
+    // Whether `:12` alone cites depends on the words before it, and code among them may mislead.
+    let bare_ends = pattern!("`:~?L?[0-9]")
+        .find_iter(source)
+        .map(|found| found.end());
+    written_ends.chain(bare_ends).max()
+}
+
+/// Far stricter than the same search in prose, since code is full of `a:1`.
+fn has_line_number(source: &str) -> bool {
+    let bytes = source.as_bytes();
+    for at in memchr::memchr2_iter(b':', b'#', bytes) {
+        let is_numbered = matches!(
+            bytes[at + 1..],
+            [b'1'..=b'9', ..] | [b'~' | b'L', b'1'..=b'9', ..]
+        );
+        if is_numbered && ends_like_a_path(&bytes[..at]) {
+            return true;
+        }
+    }
+    pattern!("ines? [0-9~]|[ (]L[0-9]").is_match(source)
+}
+
+/// Whether the last word has a dot, a slash, a backtick or a capital, as `Makefile` does.
+fn ends_like_a_path(text: &[u8]) -> bool {
+    text.iter()
+        .rev()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || b"._/-`".contains(byte))
+        .any(|byte| b"./`".contains(byte) || byte.is_ascii_uppercase())
+}

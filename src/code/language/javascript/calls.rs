@@ -1,0 +1,215 @@
+//! The calls that declare tests, such as `describe` and `it`, and the calls that assert.
+
+use tree_sitter::Node;
+
+use super::is_function;
+use crate::code::builder::{Builder, Next, Traits, argument_nodes};
+use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
+use crate::code::{Cases, Skip, SkipKind};
+use crate::text::pattern;
+use crate::text::words::is_one_of;
+
+const GROUPS: &str = "describe xdescribe fdescribe suite context";
+const TESTS: &str = "it test xit xtest fit specify";
+const MODIFIERS: &str = "skip only todo each for concurrent sequential serial parallel failing \
+                         fails fail fixme skipIf runIf describe shuffle";
+
+/// A call that declares a test or a group, such as `it.skip("title", () => {…})`.
+struct TestCall<'t> {
+    node: Node<'t>,
+    function: &'t str,
+    modifiers: Vec<&'t str>,
+    arguments: Vec<Node<'t>>,
+    title: Node<'t>,
+    callback: Option<Node<'t>>,
+}
+
+impl<'t> TestCall<'t> {
+    fn read(builder: &Builder<'t>, node: Node<'t>) -> Option<Self> {
+        let chain = callee_chain(builder, node);
+        let (function, modifiers) = chain.split_first()?;
+        if !modifiers
+            .iter()
+            .all(|modifier| is_one_of(modifier, MODIFIERS))
+        {
+            return None;
+        }
+        let arguments = argument_nodes(node);
+        let call = Self {
+            node,
+            function,
+            modifiers: modifiers.to_vec(),
+            title: *arguments.first()?,
+            callback: arguments
+                .iter()
+                .copied()
+                .find(|argument| is_function(*argument)),
+            arguments,
+        };
+        if is_function(call.title) || !(call.is_group() || is_one_of(function, TESTS)) {
+            return None;
+        }
+        // `test.skip(condition, "why")` declares nothing.
+        if !call.has_literal_title() && call.callback.is_none() {
+            return None;
+        }
+        Some(call)
+    }
+
+    fn is_group(&self) -> bool {
+        is_one_of(self.function, GROUPS) || self.has_modifier("describe")
+    }
+
+    fn has_modifier(&self, names: &str) -> bool {
+        self.modifiers
+            .iter()
+            .any(|modifier| is_one_of(modifier, names))
+    }
+
+    fn has_literal_title(&self) -> bool {
+        matches!(self.title.kind(), "string" | "template_string")
+    }
+
+    fn body(&self) -> Option<Node<'t>> {
+        self.callback?.child_by_field_name("body")
+    }
+
+    fn name(&self, builder: &Builder) -> String {
+        let written = builder.text(self.title);
+        if !self.has_literal_title() {
+            return written.to_owned();
+        }
+        let unquoted = written
+            .get(1..written.len().saturating_sub(1))
+            .unwrap_or_default();
+        unquoted.replace("\\'", "'").replace("\\\"", "\"")
+    }
+
+    fn skip(&self, builder: &Builder) -> Option<Skip> {
+        let start = self.node.start_byte();
+        let options = self
+            .arguments
+            .iter()
+            .find(|argument| argument.kind() == "object");
+        let skip_option = pattern!(r#"\b(skip|todo)\s*:\s*(true\b|["'`])"#);
+        if self.function.starts_with('x')
+            || self.has_modifier("skip todo fixme")
+            || self.arguments.len() == 1
+            || options.is_some_and(|options| skip_option.is_match(builder.text(*options)))
+        {
+            let end = self
+                .callback
+                .map_or(self.node.end_byte(), |callback| callback.start_byte());
+            return Some(builder.skip(SkipKind::Skipped, start..end));
+        }
+        if self.has_modifier("failing fails fail") {
+            return Some(builder.skip(SkipKind::ExpectedToFail, start..self.title.end_byte()));
+        }
+        let skip_call = pattern!(r#"^(this|t|ctx|context|test)\.(skip|todo|fixme)\((\)|["'`])"#);
+        builder.skip_in(self.body()?, skip_call)
+    }
+}
+
+/// The words of `it.skip.each([…])`, first to last.
+fn callee_chain<'t>(builder: &Builder<'t>, call: Node<'t>) -> Vec<&'t str> {
+    let mut chain = Vec::new();
+    let mut next = call.child_by_field_name("function");
+    while let Some(node) = next {
+        match node.kind() {
+            "member_expression" => chain.push(builder.field(node, "property")),
+            "call_expression" => {}
+            _ => chain.push(builder.text(node)),
+        }
+        next = node
+            .child_by_field_name("object")
+            .or_else(|| node.child_by_field_name("function"));
+    }
+    chain.reverse();
+    chain
+}
+
+pub fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
+    let Some(call) = TestCall::read(builder, node) else {
+        return Next::Inside;
+    };
+    let name = call.name(builder);
+    let mut traits = Traits {
+        skip: call.skip(builder),
+        labels: vec![call.title.byte_range()],
+        ..Traits::default()
+    };
+    if call.has_modifier("each for") || !call.has_literal_title() || name.contains("${") {
+        traits.cases = Cases::Unknown;
+    }
+    if call.is_group() {
+        builder.group(&name, node.byte_range(), traits);
+        return Next::Inside;
+    }
+    let offset = node.start_byte();
+    for subtest in
+        pattern!(r#"\bt\.test\(\s*(["'`].*?["'`])\s*,"#).captures_iter(builder.text(node))
+    {
+        if let Some(title) = subtest.get(1) {
+            traits
+                .labels
+                .push(offset + title.start()..offset + title.end());
+        }
+    }
+    builder.test(&name, node, node.byte_range(), traits, call.body());
+    Next::Past
+}
+
+pub fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    let never_empty = pattern!(r"^\[\s*[^\]\s]");
+    match node.kind() {
+        "throw_statement" => Effect::Asserts,
+        "expression_statement" if is_expect_without_matcher(builder, node) => Effect::Tautology,
+        "for_in_statement" if !never_empty.is_match(builder.field(node, "right")) => Effect::Loops,
+        "property_identifier" if builder.text(node) == "should" => Effect::Asserts,
+        "identifier" => Effect::Uses(builder.text(node)),
+        "call_expression" if is_tautology(builder.text(node)) => Effect::Tautology,
+        "call_expression" => call_effect(builder, node),
+        _ => Effect::Nothing,
+    }
+}
+
+fn is_expect_without_matcher(builder: &Builder, statement: Node) -> bool {
+    statement
+        .named_child(0)
+        .is_some_and(|call| builder.field(call, "function") == "expect")
+}
+
+fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    // Testing Library's queries throw when they find nothing. The rest are from `node:assert`.
+    let throws = pattern!(
+        "(?x) ^( (get|find)(All)?By[A-Z] | waitFor
+        | (strict|deep|deepStrict|not|notStrict)?[eE]qual$ | ok$ | throws$ | rejects$ | match$ )"
+    );
+    match callee_chain(builder, node)[..] {
+        [.., "forEach"] if !builder.text(node).starts_with('[') => Effect::Loops,
+        ["t" | "cy" | "assert" | "expect" | "done" | "reject", ..] => Effect::Asserts,
+        [.., name] if throws.is_match(name) => Effect::Asserts,
+        [.., name] if sounds_like_a_check(name) => Effect::Delegates(name),
+        [root, ..] if builder.imported_helpers.contains(&root) => Effect::Delegates(root),
+        _ => Effect::Nothing,
+    }
+}
+
+fn is_tautology(call: &str) -> bool {
+    let comparison = pattern!(
+        r"(?x) ^(?: expect\( (?<expected>[^()]*) \)\.to(?:Be|Equal|StrictEqual)\(
+        | assert\.(?:strictEqual|equal|deepEqual|deepStrictEqual)\( (?<asserted>[^(),]*) , )
+        (?<right>[^()]*) \)$"
+    );
+    if let Some(parts) = comparison.captures(call)
+        && let Some(left) = parts.name("expected").or(parts.name("asserted"))
+    {
+        return are_the_same(left.as_str(), &parts["right"]);
+    }
+    let checks_a_constant = pattern!(
+        r"(?x) ^( expect\((true|1)\)\.(toBeTruthy|toBeDefined)\(\)
+        | expect\(false\)\.toBeFalsy\(\)
+        | assert(\.ok)?\((true|1)(,[^()]*)?\) )$"
+    );
+    checks_a_constant.is_match(call)
+}

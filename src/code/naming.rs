@@ -1,0 +1,98 @@
+//! What a language needs in order to name a test as its runner does, in results and in commands.
+
+use regex::Regex;
+
+use super::Test;
+
+/// How a language's tests are named in result files.
+pub struct Naming {
+    /// Whether a reported name is that of a test.
+    pub compare: fn(&TestInProject, &ReportedName) -> NameMatch,
+    /// For a test whose titles are filled in at run time, the pattern that they all fit.
+    pub title_pattern: fn(&Test) -> Option<Regex>,
+}
+
+impl Naming {
+    /// For a language in which a test is always reported under its own name.
+    pub(super) const fn fixed(compare: fn(&TestInProject, &ReportedName) -> NameMatch) -> Self {
+        Self {
+            compare,
+            title_pattern: |_| None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NameMatch {
+    Different,
+    Same,
+    /// The title is the same, but the result names no file, so it may be another file's test.
+    SameTitle,
+}
+
+impl NameMatch {
+    pub(super) fn same_if(is_same: bool) -> Self {
+        if is_same { Self::Same } else { Self::Different }
+    }
+}
+
+/// The names that a JUnit file gives one case.
+pub struct ReportedName<'a> {
+    pub classname: &'a str,
+    pub name: &'a str,
+    pub file: &'a str,
+    /// The suites around it, outermost first.
+    pub suites: &'a [String],
+}
+
+pub struct TestInProject<'a> {
+    pub project: &'a dyn Project,
+    pub path: &'a str,
+    pub test: &'a Test,
+    /// When set, titles are compared with this pattern, and not with the test's own title.
+    pub title_pattern: Option<&'a Regex>,
+}
+
+/// What build files say about a test, and its own file cannot.
+pub trait Project {
+    /// The import path of the Go package in a folder.
+    fn go_import_path(&self, folder: &str) -> Option<String>;
+    /// The package that a file's folders spell on the JVM.
+    fn jvm_package(&self, path: &str) -> String;
+    /// Each Cargo target that a test is compiled into.
+    fn cargo_tests(&self, path: &str, test: &Test) -> Vec<CargoTest>;
+}
+
+/// A test as one Cargo target knows it.
+pub struct CargoTest {
+    pub manifest: String,
+    /// With its module path.
+    pub full_name: String,
+    /// Whether a result's `classname` stands for this target.
+    pub has_classname: Box<dyn Fn(&str) -> bool>,
+}
+
+/// A reported name without its parameters: `test_a` for `test_a[1]`, `add` for `add(int)[2]`.
+pub fn without_parameters(name: &str) -> &str {
+    name.split(['[', '(']).next().unwrap_or(name).trim()
+}
+
+/// A title with spaces between its levels, where some runners write ` > `.
+pub fn flat_title(title: &str) -> String {
+    title.replace(" > ", " ").trim().to_owned()
+}
+
+/// Whether two dotted or slashed paths agree from the end, as far as the shorter one goes.
+pub fn share_an_end(left: &str, right: &str) -> bool {
+    fn parts(path: &str) -> impl Iterator<Item = &str> {
+        path.rsplit(['.', '/', '\\'])
+            .filter(|part| !part.is_empty())
+    }
+    parts(left)
+        .zip(parts(right))
+        .all(|(left, right)| left == right)
+}
+
+pub fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(stem, _)| stem)
+}

@@ -1,0 +1,209 @@
+//! Runs a language's grammar over a file. Parsing is the slowest thing that is done to source, so
+//! one parse answers every question about a file, and stops early when the question allows.
+
+use std::cell::RefCell;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use tree_sitter::{Node, Parser, Tree};
+
+use super::builder::{Builder, Next, walk};
+use super::language::Descriptor;
+use super::regions::{Region, RegionKind, Regions};
+use super::{Language, Outline, TooDeep, comments, syntax};
+use crate::limits::BRACKET_DEPTH;
+use crate::repo::digest_of;
+use crate::text::{Text, pattern};
+
+/// All that is read from a whole file.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct ParsedFile {
+    pub regions: Regions,
+    pub outline: Outline,
+}
+
+/// What the latest parse of a path found.
+#[derive(Clone)]
+struct Latest {
+    /// The digest of the source that was parsed.
+    content: u128,
+    /// The regions are known up to this offset.
+    end: usize,
+    file: Arc<ParsedFile>,
+    has_outline: bool,
+}
+
+/// One entry for each path, so that a long-running process does not grow as files are edited.
+static LATEST: LazyLock<Mutex<FxHashMap<String, Latest>>> = LazyLock::new(Mutex::default);
+
+fn latest_parses() -> MutexGuard<'static, FxHashMap<String, Latest>> {
+    LATEST.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn recall(path: &str, content: u128) -> Option<Latest> {
+    let latest = latest_parses().get(path).cloned()?;
+    if latest.content == content {
+        Some(latest)
+    } else {
+        None
+    }
+}
+
+/// The regions and outline of a file. The outline is empty for a language with no grammar here.
+pub fn whole_file(path: &str, text: &Text) -> Result<ParsedFile, TooDeep> {
+    let source = text.as_str();
+    let Some(language) = Language::of(path) else {
+        return Ok(ParsedFile {
+            regions: regions(path, source, source.len()),
+            outline: Outline::default(),
+        });
+    };
+    let content = digest_of(&source);
+    if let Some(latest) = recall(path, content)
+        && latest.has_outline
+    {
+        return Ok(ParsedFile::clone(&latest.file));
+    }
+    let Some(tree) = parse(language, source) else {
+        return Ok(ParsedFile::default());
+    };
+    let tokens = Tokens::read(language.descriptor(), &tree, source);
+    if tokens.deepest_bracket > BRACKET_DEPTH {
+        return Err(TooDeep);
+    }
+    let file = ParsedFile {
+        regions: tokens.regions,
+        outline: Builder::build(language, path, text, &tree),
+    };
+    let latest = Latest {
+        content,
+        end: source.len(),
+        file: Arc::new(file.clone()),
+        has_outline: true,
+    };
+    latest_parses().insert(path.to_owned(), latest);
+    Ok(file)
+}
+
+/// The comments and strings of a file, at least as far as the next declaration after `offset`.
+pub fn regions(path: &str, source: &str, offset: usize) -> Regions {
+    let Some(language) = Language::of(path) else {
+        return match syntax::of(path) {
+            Some(syntax) => comments::read(source, &syntax),
+            None => Regions::default(),
+        };
+    };
+    let content = digest_of(&source);
+    let mut end = next_declaration(source, offset);
+    if let Some(latest) = recall(path, content)
+        && latest.end >= end
+    {
+        return latest.file.regions.clone();
+    }
+    let mut tree = parse(language, &source[..end]);
+    // The cut was only a guess. If it fell inside a string or a block, the grammar says so.
+    if end < source.len()
+        && tree
+            .as_ref()
+            .is_some_and(|tree| tree.root_node().has_error())
+    {
+        end = source.len();
+        tree = parse(language, source);
+    }
+    let Some(tree) = tree else {
+        return Regions::default();
+    };
+    let regions = Tokens::read(language.descriptor(), &tree, source).regions;
+    let latest = Latest {
+        content,
+        end,
+        file: Arc::new(ParsedFile {
+            regions: regions.clone(),
+            outline: Outline::default(),
+        }),
+        has_outline: false,
+    };
+    latest_parses().insert(path.to_owned(), latest);
+    regions
+}
+
+/// The start of the next line after `offset` that looks like a top-level declaration, or the end.
+fn next_declaration(source: &str, offset: usize) -> usize {
+    let after_a_blank_line = pattern!(
+        r"(?x) \n\n (?: (?://|\#) .* \n )*
+        (?<keyword> (?:def|async|class|fn|pub|impl|func|type|const|function|export)\  | @[a-z] )"
+    );
+    after_a_blank_line
+        .captures_at(source, offset)
+        .and_then(|found| found.name("keyword"))
+        .map_or(source.len(), |keyword| keyword.start())
+}
+
+fn parse(language: Language, source: &str) -> Option<Tree> {
+    thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+    PARSER.with_borrow_mut(|parser| {
+        parser
+            .set_language(&(language.descriptor().grammar)())
+            .ok()?;
+        parser.parse(source, None)
+    })
+}
+
+/// What one pass over every node of a tree finds.
+struct Tokens {
+    regions: Regions,
+    deepest_bracket: usize,
+}
+
+impl Tokens {
+    fn read(descriptor: &Descriptor, tree: &Tree, source: &str) -> Self {
+        let mut regions = Vec::new();
+        let mut depth: usize = 0;
+        let mut deepest_bracket = 0;
+        walk(tree.root_node(), |node| {
+            if !node.is_named() {
+                match node.kind() {
+                    "(" | "[" | "{" => depth += 1,
+                    ")" | "]" | "}" => depth = depth.saturating_sub(1),
+                    _ => {}
+                }
+                deepest_bracket = deepest_bracket.max(depth);
+                return Next::Inside;
+            }
+            let Some(kind) = region_kind(descriptor, node) else {
+                return Next::Inside;
+            };
+            // Some grammars count the line break as part of a comment.
+            if let Some(written) = source.get(node.byte_range()) {
+                let start = node.start_byte();
+                let span = start..start + written.trim_end_matches('\n').len();
+                regions.push(Region { span, kind });
+            }
+            Next::Past
+        });
+        Self {
+            regions: Regions(regions),
+            deepest_bracket,
+        }
+    }
+}
+
+fn region_kind(descriptor: &Descriptor, node: Node) -> Option<RegionKind> {
+    let kind = node.kind();
+    if descriptor.comment_nodes.contains(&kind) {
+        return Some(RegionKind::Comment);
+    }
+    if descriptor.string_nodes.contains(&kind) {
+        return Some(RegionKind::String);
+    }
+    if descriptor.docstring_parents.contains(&kind)
+        && node.child_count() == 1
+        && node
+            .child(0)
+            .is_some_and(|only| descriptor.string_nodes.contains(&only.kind()))
+    {
+        return Some(RegionKind::Docstring);
+    }
+    None
+}
