@@ -1,16 +1,17 @@
 //! The citations in a source file's comments and docstrings.
 
-use super::parse;
+use super::excerpt;
 use crate::spec::citation::{self, Citation, Prose};
 use crate::text::pattern;
 
 pub fn citations(path: &str, source: &str) -> Vec<Citation> {
-    let Some(last) = last_candidate(source) else {
+    let candidates = candidates(source);
+    if candidates.is_empty() {
         return Vec::new();
-    };
+    }
     // A doctest and a Go example's output are tests, which a repair would break.
     let example = pattern!(r"(?s)```.*?```|>>> .*?(\n[ \t]*\n|\z)|// (Unordered o|O)utput:.*");
-    let blocks = parse::regions(path, source, last).blocks(source);
+    let blocks = excerpt::regions_around(path, source, &candidates).blocks(source);
     let mut prose = Vec::new();
     for (section, block) in blocks.into_iter().enumerate() {
         let comment = &source[block.clone()];
@@ -29,11 +30,11 @@ pub fn citations(path: &str, source: &str) -> Vec<Citation> {
     citation::scan(source, &prose, &[])
 }
 
-/// Where the last text that reads as a citation ends, whether or not it is in a comment.
+/// Where each text that reads as a citation begins, in order, whether or not it is in a comment.
 /// Parsing is slow, and most files have no such text.
-fn last_candidate(source: &str) -> Option<usize> {
+fn candidates(source: &str) -> Vec<usize> {
     if !has_line_number(source) {
-        return None;
+        return Vec::new();
     }
     // In `x//a.rs:3`, the code before the comment must not be read as part of the path.
     let spaced = pattern!(r"([[:alnum:]_])//").replace_all(source, "${1}  ");
@@ -42,12 +43,14 @@ fn last_candidate(source: &str) -> Option<usize> {
         section: 0,
     };
     let written = citation::scan(&spaced, &[whole_file], &[]);
-    let written_ends = written.iter().map(|citation| citation.span.end);
+    let written_starts = written.iter().map(|citation| citation.span.start);
     // Whether `:12` alone cites depends on the words before it, and code among them may mislead.
-    let bare_ends = pattern!("`:~?L?[0-9]")
+    let bare_starts = pattern!("`:~?L?[0-9]")
         .find_iter(source)
-        .map(|found| found.end());
-    written_ends.chain(bare_ends).max()
+        .map(|found| found.start());
+    let mut starts: Vec<usize> = written_starts.chain(bare_starts).collect();
+    starts.sort_unstable();
+    starts
 }
 
 /// Far stricter than the same search in prose, since code is full of `a:1`.

@@ -116,13 +116,14 @@ impl Scanner {
             Vec::new()
         };
         // Only a file with an ID somewhere in its text is worth parsing.
-        let anywhere = self.grammar.mentions(source, 0..source.len()).found;
-        let Some(last) = anywhere
+        let anywhere = self.grammar.mentions(source, 0..source.len());
+        let mention_ends = anywhere
+            .found
             .iter()
             .chain(&spelled)
-            .map(|mention| mention.span.end)
-            .max()
-        else {
+            .map(|mention| mention.span.end);
+        let huge_ends = anywhere.huge.iter().map(|huge| huge.0.end);
+        let Some(last) = mention_ends.chain(huge_ends).max() else {
             return Ok(Scan::default());
         };
         let parsed = if has_tests || (language.is_some() && may_hold_stub(source)) {

@@ -4,6 +4,7 @@ mod attachment;
 mod builder;
 mod citing;
 mod comments;
+mod excerpt;
 mod judge;
 mod language;
 mod mention;

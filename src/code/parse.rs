@@ -128,6 +128,24 @@ pub fn regions(path: &str, source: &str, offset: usize) -> Regions {
     regions
 }
 
+/// The regions of a whole file, if it has been parsed already.
+pub fn known_regions(path: &str, source: &str) -> Option<Regions> {
+    let latest = recall(path, digest_of(&source))?;
+    if latest.end < source.len() {
+        return None;
+    }
+    Some(latest.file.regions.clone())
+}
+
+/// The regions of a piece of source, or `None` if the grammar finds an error in it.
+pub fn regions_if_valid(language: Language, piece: &str) -> Option<Regions> {
+    let tree = parse(language, piece)?;
+    if tree.root_node().has_error() {
+        return None;
+    }
+    Some(Tokens::read(language.descriptor(), &tree, piece).regions)
+}
+
 /// The start of the next line after `offset` that looks like a top-level declaration, or the end.
 fn next_declaration(source: &str, offset: usize) -> usize {
     let after_a_blank_line = pattern!(

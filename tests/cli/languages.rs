@@ -56,3 +56,27 @@ fn a_declaration_inside_a_string_does_not_make_the_string_a_comment() {
     assert_eq!(rows(&status["criteria"][0]["sources"], "line"), ["1"]);
     assert!(rows(&status["criteria"][1]["sources"], "line").is_empty());
 }
+
+#[test]
+fn a_citation_counts_in_a_comment_or_docstring_and_not_in_a_sample_of_code() {
+    let source = r#"SAMPLE = """
+
+def sample():
+    pass  # lib.py:1
+
+def other():
+    pass
+"""
+
+def plain():
+    return '"""'  # lib.py:2
+
+class Real:
+    """A docstring."""
+
+    def method(self):
+        """See lib.py:3."""
+"#;
+    let repo = Repo::with(&[("lib.py", "a = 1\nb = 2\nc = 3\n"), ("app.py", source)]);
+    assert_eq!(rows(&repo.json("refs")["refs"], "now/start"), ["2", "3"]);
+}

@@ -17,6 +17,7 @@ pub const JAVA: Descriptor = Descriptor {
     comment_nodes: &["line_comment", "block_comment"],
     string_nodes: &["string_literal", "character_literal"],
     docstring_parents: &[],
+    multi_line_quotes: None,
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::HeadBelowImports,
     may_declare_test: |_, after| after.starts_with('('),
