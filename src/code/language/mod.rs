@@ -30,6 +30,7 @@ macro_rules! languages {
 }
 
 languages! {
+    csharp: CSharp = CSHARP;
     go: Go = GO;
     java: Java = JAVA;
     javascript: JavaScript = JAVASCRIPT, TypeScript = TYPESCRIPT, Tsx = TSX;

@@ -1,0 +1,222 @@
+//! xUnit, NUnit and MSTest. A namespace is not part of a test's or a symbol's name.
+
+use tree_sitter::Node;
+
+use super::{Descriptor, FileLayout, TestFiles};
+use crate::code::builder::{Builder, Next, Traits, children};
+use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
+use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, without_parameters};
+use crate::code::{Cases, Shape, SkipKind};
+use crate::text::pattern;
+use crate::text::words::is_one_of;
+
+pub const CSHARP: Descriptor = Descriptor {
+    family: "C#",
+    extensions: &["cs"],
+    grammar: || tree_sitter_c_sharp::LANGUAGE.into(),
+    comment_nodes: &["comment", "documentation_comment"],
+    string_nodes: &[
+        "string_literal",
+        "verbatim_string_literal",
+        "raw_string_literal",
+        "interpolated_string_expression",
+        "character_literal",
+    ],
+    docstring_parents: &[],
+    multi_line_quotes: None,
+    test_files: TestFiles::ByContent(has_test_marker),
+    layout: FileLayout::HeadFirst,
+    may_declare_test: |_, after| after.starts_with(['(', '<']),
+    visit,
+    finish: |_| {},
+    effect,
+    naming: Naming::fixed(compare),
+    command,
+};
+
+/// The attributes that run a method once for each set of arguments.
+const PARAMETERISED: &str = "TestCase TestCaseSource DataTestMethod DataRow DynamicData";
+
+fn has_test_marker(source: &str) -> bool {
+    pattern!(
+        r"(?x-u) [\[,] \s* [\w.]*
+        (Fact|Theory|Test|TestCase|TestCaseSource|TestMethod) (Attribute)? \s* [\](,]"
+    )
+    .is_match(source)
+}
+
+/// The `classname` is `Namespace.Outer+Inner`. Some loggers repeat it before the method's name.
+fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    let name = without_parameters(reported.name);
+    let (class, method) = match name.rsplit_once('.') {
+        Some(qualified) => qualified,
+        None => (without_parameters(reported.classname), name),
+    };
+    let class = format!(".{}", class.replace('+', "."));
+    let own_class = format!(".{}", found.test.group_names().join("."));
+    if method != found.test.own_name() || !class.ends_with(&own_class) {
+        return NameMatch::Different;
+    }
+    // Another file may have a class of the same name, in another namespace.
+    NameMatch::SameTitle
+}
+
+/// `~` means "contains", since the full name begins with the namespace and may end in arguments.
+fn command(found: &TestInProject) -> Option<String> {
+    let class = found.test.group_names().join("+");
+    let method = found.test.own_name();
+    Some(format!(
+        "dotnet test --filter 'FullyQualifiedName~{class}.{method}'"
+    ))
+}
+
+fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
+    match node.kind() {
+        "class_declaration"
+        | "struct_declaration"
+        | "interface_declaration"
+        | "record_declaration"
+        | "enum_declaration" => {
+            class(builder, node);
+            return Next::Inside;
+        }
+        "method_declaration" | "constructor_declaration" | "local_function_statement" => {
+            method(builder, node);
+        }
+        "variable_declarator"
+        | "property_declaration"
+        | "event_declaration"
+        | "delegate_declaration"
+        | "enum_member_declaration" => {
+            builder.named_symbol(node, Shape::Other);
+        }
+        _ => return Next::Inside,
+    }
+    Next::Past
+}
+
+fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    // A partial class, like a derived one, has members in other files.
+    let has_more_members = children(node)
+        .into_iter()
+        .any(|child| child.kind() == "base_list" || builder.text(child) == "partial");
+    builder.outline.is_open_ended |= has_more_members;
+    let name = builder.named_symbol(node, Shape::of_type(has_more_members));
+    builder.group(name, node.byte_range(), traits_of(builder, node));
+}
+
+fn method<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let Some(name) = node.child_by_field_name("name") else {
+        return;
+    };
+    let body = node.child_by_field_name("body");
+    builder.function(name, node.byte_range(), body);
+
+    if !attributes(node)
+        .into_iter()
+        .any(|attribute| makes_a_test(attribute_name(builder, attribute)))
+    {
+        return;
+    }
+    let mut traits = traits_of(builder, node);
+    if traits.skip.is_none()
+        && let Some(body) = body
+    {
+        traits.skip = builder.skip_in(body, pattern!(r"^Assert\.(Ignore|Inconclusive|Skip)\("));
+    }
+    builder.test(builder.text(name), name, node.byte_range(), traits, body);
+}
+
+fn attributes(declaration: Node<'_>) -> Vec<Node<'_>> {
+    children(declaration)
+        .into_iter()
+        .filter(|child| child.kind() == "attribute_list")
+        .flat_map(children)
+        .collect()
+}
+
+/// `Fact` for `[Xunit.FactAttribute]`.
+fn attribute_name<'t>(builder: &Builder<'t>, attribute: Node) -> &'t str {
+    let qualified = builder.field(attribute, "name");
+    let name = qualified.rsplit('.').next().unwrap_or_default();
+    name.strip_suffix("Attribute").unwrap_or(name)
+}
+
+/// Libraries extend xUnit with attributes such as `SkippableFact`.
+fn makes_a_test(attribute: &str) -> bool {
+    attribute.ends_with("Fact")
+        || attribute.ends_with("Theory")
+        || is_one_of(
+            attribute,
+            "Test TestCase TestCaseSource TestMethod DataTestMethod",
+        )
+}
+
+fn traits_of(builder: &Builder, declaration: Node) -> Traits {
+    let mut traits = Traits::default();
+    for attribute in attributes(declaration) {
+        let name = attribute_name(builder, attribute);
+        let written = builder.text(attribute);
+        // An ID among a test's data is not a claim about the test.
+        if !is_one_of(name, "InlineData DataRow TestCase") {
+            traits.labels.push(attribute.byte_range());
+        }
+        // With `SkipWhen` or `SkipUnless`, `Skip` only gives the reason for a skip at run time.
+        let has_skip_reason = makes_a_test(name)
+            && pattern!(r"[(,]\s*Skip\s*=").is_match(written)
+            && !pattern!(r"Skip(When|Unless)\s*=").is_match(written);
+        if has_skip_reason || is_one_of(name, "Ignore Explicit") {
+            traits.skip = Some(builder.skip(SkipKind::Skipped, attribute.byte_range()));
+        }
+        if name == "ExpectedException" || written.contains("ExpectedResult") {
+            traits.needs_no_assertion = true;
+        }
+        if name.ends_with("Theory") || is_one_of(name, PARAMETERISED) {
+            traits.cases = Cases::Unknown;
+        }
+    }
+    traits
+}
+
+fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    match node.kind() {
+        "throw_statement" | "throw_expression" => Effect::Asserts,
+        "foreach_statement" => Effect::Loops,
+        "invocation_expression" => call_effect(builder, node),
+        _ => Effect::Nothing,
+    }
+}
+
+fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    let Some(callee) = node.child_by_field_name("function") else {
+        return Effect::Nothing;
+    };
+    let owner = builder.field(callee, "expression");
+    let written = builder.text(callee.child_by_field_name("name").unwrap_or(callee));
+    let name = written.split('<').next().unwrap_or(written);
+    if owner.ends_with("Assert") {
+        if is_tautology(name, &builder.arguments(node)) {
+            return Effect::Tautology;
+        }
+        return Effect::Asserts;
+    }
+    // NSubstitute checks a call with `Received`, and FakeItEasy with `MustHaveHappened`.
+    let checks_a_mock = name.starts_with("Received") || name.starts_with("DidNotReceive");
+    let may_be_inherited = matches!(owner, "" | "this" | "base")
+        && (builder.outline.is_open_ended || builder.source.contains("using static"));
+    if checks_a_mock || may_be_inherited || sounds_like_a_check(name) {
+        Effect::Delegates(name)
+    } else {
+        Effect::Uses(name)
+    }
+}
+
+fn is_tautology(assertion: &str, arguments: &[&str]) -> bool {
+    match (assertion, arguments) {
+        ("True" | "IsTrue", ["true", ..])
+        | ("False" | "IsFalse", ["false", ..])
+        | ("That", ["true"] | ["true", "Is.True", ..]) => true,
+        ("Equal" | "AreEqual" | "Same" | "AreSame", [left, right, ..]) => are_the_same(left, right),
+        _ => false,
+    }
+}
