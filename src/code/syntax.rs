@@ -42,7 +42,7 @@ const fn syntax(
 const BY_EXTENSION: &[(&str, Syntax)] = &[
     ("pyi pyx bzl", syntax(&["#"], &[], Quoting::Docstrings)),
     (
-        "kt kts scala groovy gradle c h cc cpp cxx hpp hh m mm cs swift dart zig sol proto jsonc \
+        "kt kts scala groovy gradle c h cc cpp cxx hpp hh m mm swift dart zig sol proto jsonc \
          scss less d cu",
         syntax(&["//"], &[SLASH_STAR], Quoting::Common),
     ),
