@@ -72,11 +72,6 @@ fn toml_words(value: &toml::Value) -> Option<Vec<String>> {
 }
 
 fn from_ini(root: &str, text: &str) -> Option<Config> {
-    // pytest allows a comment between the lines of one value. rust-ini would end the value there.
-    let lines: Vec<&str> = text
-        .lines()
-        .filter(|line| !line.trim_start().starts_with(['#', ';']))
-        .collect();
     // Quotes and backslashes are left for `shlex`.
     let options = ParseOption {
         enabled_quote: false,
@@ -84,11 +79,22 @@ fn from_ini(root: &str, text: &str) -> Option<Config> {
         enabled_indented_mutiline_value: true,
         ..ParseOption::default()
     };
-    let ini = Ini::load_from_str_opt(&lines.join("\n"), options).ok()?;
-    let section = ini
-        .section(Some("pytest"))
-        .or(ini.section(Some("tool:pytest")))?;
-    Some(Config::new(root, |key| shlex::split(section.get(key)?)))
+    let ini = Ini::load_from_str_opt(&pytest_section(text)?, options).ok()?;
+    Some(Config::new(root, |key| {
+        shlex::split(ini.get_from(None::<&str>, key)?)
+    }))
+}
+
+/// The lines of pytest's section. rust-ini is stricter than pytest: it would reject the whole file
+/// for a line such as `[flake8] # why`, and would end a value at a comment between its lines.
+fn pytest_section(text: &str) -> Option<String> {
+    let mut lines = text.lines();
+    lines.find(|line| matches!(line.trim_end(), "[pytest]" | "[tool:pytest]"))?;
+    let settings: Vec<&str> = lines
+        .take_while(|line| !line.starts_with('['))
+        .filter(|line| !line.trim_start().starts_with(['#', ';']))
+        .collect();
+    Some(settings.join("\n"))
 }
 
 impl Config {
@@ -123,5 +129,13 @@ mod tests {
         let config = from_ini("", text).unwrap();
         assert_eq!(config.addopts, ["-m", "not slow", "--tb=short"]);
         assert_eq!(config.testpaths, ["tests"]);
+    }
+
+    #[test]
+    fn the_sections_of_other_tools_do_not_matter() {
+        let text = "[flake8] # why\nflag\n[pytest]\ntestpaths = a\n[other]\naddopts = -x\n";
+        let config = from_ini("", text).unwrap();
+        assert_eq!(config.testpaths, ["a"]);
+        assert!(config.addopts.is_empty());
     }
 }
