@@ -7,6 +7,7 @@ mod code;
 mod config;
 mod limits;
 mod model;
+mod ops;
 mod proof;
 #[cfg(test)]
 mod properties;
@@ -17,6 +18,7 @@ mod rules;
 mod spec;
 mod text;
 mod track;
+mod workspace;
 
 /// Parsing is mostly small allocations, from every thread at once.
 #[global_allocator]

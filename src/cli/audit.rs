@@ -1,17 +1,19 @@
 use anyhow::{Result, bail};
 
-use super::session::{ResultFiles, Session, one_phase};
+use super::session::{ResultFiles, Session};
 use super::{Prose, Status, output};
-use crate::model::{LooseEnd, Request};
+use crate::model::{LooseEnd, Question};
+use crate::ops::lookup;
 use crate::report::audit::Audit;
 use crate::report::{self, templates};
 use crate::review::audit::in_scope;
 
 /// The release gate: pass only if every criterion is ticked and proven, or waived
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  roadmap audit specs/v2.md\n  roadmap audit --phase SYNC --results junit.xml\n  roadmap audit --min 80 --format markdown"
-)]
+#[command(after_help = "Examples:
+  roadmap audit specs/v2.md
+  roadmap audit --phase SYNC --results junit.xml
+  roadmap audit --min 80 --format markdown")]
 pub struct Args {
     /// Audit only these documents and folders; a frozen one named here counts too
     #[arg(value_name = "DOC")]
@@ -29,38 +31,44 @@ pub struct Args {
 }
 
 fn percent(text: &str) -> Result<f64, String> {
-    text.trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|value| (0.0..=100.0).contains(value))
-        .ok_or_else(|| "give a number from 0 to 100".to_owned())
+    match text.trim_end_matches('%').parse() {
+        Ok(value) if (0.0..=100.0).contains(&value) => Ok(value),
+        _ => Err("give a number from 0 to 100".to_owned()),
+    }
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let model = session.model_for_view(&args.docs, &args.results, Request::default())?;
-    if model
-        .loose_ends
-        .iter()
-        .any(|end| matches!(end, LooseEnd::Unreadable { path, is_document: true, .. } if model.request.covers(path)))
-    {
-        bail!(
-            "a document could not be read, so its criteria cannot be audited\nhelp: mend it, or list it under `exclude:` in roadmap.yaml"
-        );
+    let model = session.model_with_results(Question::Criteria, &args.docs, &args.results)?;
+    for loose_end in model.loose_ends() {
+        if let LooseEnd::Unreadable {
+            path,
+            is_document: true,
+            ..
+        } = loose_end
+            && model.request.covers(path)
+        {
+            bail!(
+                "a document could not be read, so its criteria cannot be audited\n\
+                 help: mend it, or list it under `exclude:` in roadmap.yaml"
+            );
+        }
     }
     let scope = match &args.phase {
-        Some(name) => model.phases[one_phase(model, name)?].criteria.clone(),
-        None => in_scope(model),
+        Some(name) => lookup::one_phase(&model, name)?.criteria().collect(),
+        None => in_scope(&model),
     };
-    let audit = Audit::new(model, &scope, args.min);
+    let audit = Audit::new(&scope, args.min);
     if audit.summary.total == 0 {
         bail!(
-            "there is no criterion to audit\nhelp: dropped criteria never count, and a frozen roadmap counts only if you name it; `roadmap status` shows what was read"
+            "there is no criterion to audit\n\
+             help: dropped criteria never count, and a frozen roadmap counts only if you name it; \
+             `roadmap status` shows what was read"
         );
     }
     output::print(&match args.format {
         Prose::Text => audit.text(),
         Prose::Json => report::json(&audit)?,
-        Prose::Markdown => templates::render_built_in(model, "roadmap/audit.md", &audit)?,
+        Prose::Markdown => templates::render_built_in(&model, "roadmap/audit.md", &audit)?,
     })?;
     Ok(Status::passed_if(audit.passed))
 }

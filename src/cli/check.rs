@@ -1,16 +1,14 @@
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde::Serialize;
 
-use super::session::{ResultFiles, Session, nothing_to_check};
+use super::session::{ResultFiles, Session};
 use super::{Status, output};
-use crate::config::{Rule, Severity};
-use crate::model::{Citations, Model, Request};
-use crate::repo::Snapshot;
-use crate::report::diagnostics::{self, PassedOver};
-use crate::report::{self, annotations, sarif, view};
-use crate::review::baseline::{self, Known};
+use crate::model::{Model, Question};
+use crate::ops::check::{self, Checked, PassedOver};
+use crate::report::{self, annotations, diagnostics, sarif, view};
+use crate::review::baseline;
 use crate::rules;
-use crate::text::words::count;
+use crate::text::words::{count, list};
 
 /// Find unproven ticks, broken dependencies and stale line references
 #[derive(clap::Args)]
@@ -58,67 +56,58 @@ struct Findings<'f> {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let base = args
-        .since
-        .as_ref()
-        .map(|revision| session.repo.require_history()?.merge_base(revision))
-        .transpose()?;
-    let known = Known::read(session.repo)?;
-    let model = session.model(
-        &args.paths,
-        &args.results,
-        Request {
-            citations: Citations::Live,
-            ..Request::default()
-        },
-    )?;
-    let mut findings = rules::check(model);
+    let base = session.branch_point(args.since.as_deref())?;
+    let model = session.model_for_findings(Question::Everything, &args.paths, &args.results)?;
+    let findings = output::with_spinner("Checking", || rules::check(&model));
     if findings.is_empty() && model.is_empty() {
-        return Err(nothing_to_check(model));
+        return Err(nothing_to_check(&model));
     }
-    let known = if args.write_baseline {
-        let recorded = known.rewrite(session.repo, &findings, |path| model.request.covers(path))?;
+    if args.write_baseline {
+        let recorded = check::write_baseline(&model, &findings)?;
         output::warn(&format!(
             "Recorded {} in {}. Commit it, and only new findings will fail.",
             count(recorded, "finding"),
             baseline::FILE_NAME
         ));
-        Known::read(session.repo)?
-    } else {
-        known
-    };
-    let mut passed_over = PassedOver {
-        baselined: known.subtract(&mut findings, &session.snapshot.files),
-        preexisting: 0,
-    };
-    if let Some(base) = base.filter(|_| {
-        findings
-            .iter()
-            .any(|finding| finding.rule != Rule::UncheckedRef)
-    }) {
-        let snapshot = std::sync::Arc::new(Snapshot::at(session.repo, base)?);
-        let mut earlier = rules::check(&Model::build(
-            &snapshot,
-            session.config,
-            None,
-            model.request.clone(),
-        )?);
-        Known::read(session.repo)?.subtract(&mut earlier, &snapshot.files);
-        passed_over.preexisting =
-            Known::of(&earlier).subtract(&mut findings, &session.snapshot.files);
     }
-    output::print(&match args.format {
-        Format::Text => diagnostics::text(model, &findings, &passed_over, args.all),
-        Format::Json => report::json(&Findings {
-            findings: findings.iter().map(view::Finding::new).collect(),
-            passed_over: &passed_over,
-        })?,
-        Format::Github => {
-            annotations::github(&findings) + &diagnostics::summary(model, &findings, &passed_over)
+    let checked = check::keep_new(&model, findings, base)?;
+    output::print(&render(&model, &checked, args)?)?;
+    Ok(Status::passed_if(checked.passes(args.strict)))
+}
+
+fn render(model: &Model, checked: &Checked, args: &Args) -> Result<String> {
+    let Checked {
+        findings,
+        passed_over,
+    } = checked;
+    match args.format {
+        Format::Text => Ok(diagnostics::text(model, findings, passed_over, args.all)),
+        Format::Json => {
+            let findings = findings.iter().map(view::Finding::new).collect();
+            report::json(&Findings {
+                findings,
+                passed_over,
+            })
         }
-        Format::Sarif => sarif::sarif(&findings)?,
-    })?;
-    Ok(Status::passed_if(!findings.iter().any(|finding| {
-        args.strict || finding.severity == Severity::Error
-    })))
+        Format::Github => {
+            let summary = diagnostics::summary(model, findings, passed_over);
+            Ok(annotations::github(findings) + &summary)
+        }
+        Format::Sarif => sarif::sarif(findings),
+    }
+}
+
+fn nothing_to_check(model: &Model) -> anyhow::Error {
+    let asked = if model.request.named.is_empty() {
+        count(model.documents().len(), "Markdown document")
+    } else {
+        list(&model.request.named, 3)
+    };
+    anyhow!(
+        "there is nothing to check: no criterion and no line reference in {asked}\n\
+         help: a criterion is a checkbox under an \"Acceptance criteria\" heading, or one led by \
+         an ID, as in `- [ ] EC-SYNC-1 — Uploads resume`\n\
+         help: `roadmap init` writes a starter spec; `specs:` and `ids:` in roadmap.yaml add \
+         other folders and ID prefixes"
+    )
 }

@@ -1,16 +1,17 @@
 use anyhow::Result;
 
-use super::session::{ResultFiles, Session, one_phase};
+use super::session::{ResultFiles, Session};
 use super::{Status, output};
-use crate::model::Request;
+use crate::model::Question;
+use crate::ops::lookup;
+use crate::report;
 use crate::report::drawing::Drawing;
-use crate::report::{self, view};
 
 /// Print the graph of phases, or of one phase's criteria and tests
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  roadmap graph --format mermaid specs/v2.md\n  roadmap graph --phase SYNC | dot -Tpng > sync.png"
-)]
+#[command(after_help = "Examples:
+  roadmap graph --format mermaid specs/v2.md
+  roadmap graph --phase SYNC | dot -Tpng > sync.png")]
 pub struct Args {
     /// Draw only these roadmaps
     #[arg(value_name = "DOC")]
@@ -34,20 +35,15 @@ enum Format {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let model = session.model_for_view(&args.docs, &args.results, Request::default())?;
-    let mut drawing = Drawing::default();
-    if let Some(name) = &args.phase {
-        drawing = Drawing::of_phase(model, one_phase(model, name)?);
-    } else {
-        let roadmaps = model.roadmaps();
-        roadmaps
-            .iter()
-            .zip(view::critical_paths(model, &roadmaps))
-            .for_each(|(roadmap, path)| drawing.add_roadmap(model, roadmap, &path));
-    }
+    let model = session.model_with_results(Question::Criteria, &args.docs, &args.results)?;
+    let drawing = match &args.phase {
+        Some(name) => Drawing::of_phase(lookup::one_phase(&model, name)?),
+        None => Drawing::of_roadmaps(&model),
+    };
     if drawing.nodes.is_empty() {
         output::warn(
-            "There is no phase to draw. A phase is a heading such as `### Phase 1 — Storage (STORE)` with criteria under it.",
+            "There is no phase to draw. A phase is a heading such as \
+             `### Phase 1 — Storage (STORE)` with criteria under it.",
         );
     }
     output::print(&match args.format {

@@ -1,6 +1,6 @@
 //! The commands that describe the tool itself, and need no repository.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use clap::CommandFactory;
 
 use super::{Cli, Status, output};
@@ -19,18 +19,22 @@ pub enum Format {
 }
 
 pub fn explain(name: Option<&str>, format: Format) -> Result<Status> {
-    let find = |name: &str| {
-        let help = Rule::nearest(name)
-            .map_or("`roadmap explain` lists them".to_owned(), |nearest| {
-                format!("did you mean `{nearest}`?")
-            });
-        Rule::named(name).ok_or_else(|| anyhow!("there is no rule `{name}`\nhelp: {help}"))
+    let Some(name) = name else {
+        return done(&match format {
+            Format::Text => rules::list(),
+            Format::Markdown => rules::reference(),
+        });
     };
-    done(&match (name.map(find).transpose()?, format) {
-        (Some(rule), Format::Text) => rules::text(rule),
-        (Some(rule), Format::Markdown) => rules::markdown(rule),
-        (None, Format::Text) => rules::list(),
-        (None, Format::Markdown) => rules::reference(),
+    let Some(rule) = Rule::named(name) else {
+        let help = match Rule::nearest(name) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "`roadmap explain` lists them".to_owned(),
+        };
+        bail!("there is no rule `{name}`\nhelp: {help}");
+    };
+    done(&match format {
+        Format::Text => rules::text(rule),
+        Format::Markdown => rules::markdown(rule),
     })
 }
 

@@ -1,16 +1,16 @@
 use anyhow::Result;
 
-use super::session::{ResultFiles, Session};
+use super::session::Session;
 use super::{Status, output};
-use crate::model::Request;
-use crate::review::numbering;
+use crate::model::Question;
+use crate::ops::ids::{self, Numbering};
 use crate::text::words::count;
-use crate::track::repair::Obstacle;
-use crate::track::seal::seals;
 
 /// Give an ID to each criterion that has none
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  roadmap ids --dry-run\n  roadmap ids specs/v2.md")]
+#[command(after_help = "Examples:
+  roadmap ids --dry-run
+  roadmap ids specs/v2.md")]
 pub struct Args {
     /// Number only these documents and folders; a frozen document named here is numbered too
     #[arg(value_name = "PATH")]
@@ -21,32 +21,19 @@ pub struct Args {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let model = session.model_for_view(&args.paths, &ResultFiles::default(), Request::default())?;
-    let rewrites = numbering::plan(model)?;
-    let seals = seals(
-        session.snapshot,
-        &rewrites
-            .iter()
-            .map(|rewrite| rewrite.path.as_str())
-            .collect::<Vec<_>>(),
-    );
-    let (mut status, mut out, mut added) = (Status::Passed, String::new(), 0);
-    for rewrite in &rewrites {
-        if let Some(sealer) = seals.get(rewrite.path.as_str()) {
-            out += &format!(
-                "{}: held back: {}\n",
-                rewrite.path,
-                Obstacle::SealedBy(sealer.clone())
-            );
-            status = if status == Status::Passed {
-                Status::Failed
-            } else {
-                status
-            };
+    let model = session.model(Question::Criteria, &args.paths)?;
+    let mut status = Status::Passed;
+    let mut out = String::new();
+    let mut added = 0;
+    for Numbering { rewrite, obstacle } in ids::plan(&model)? {
+        if let Some(obstacle) = obstacle {
+            out += &format!("{}: held back: {obstacle}\n", rewrite.path);
+            status = status.max(Status::Failed);
             continue;
-        } else if args.dry_run {
-            out += &output::diff(rewrite);
-        } else if let Err(error) = rewrite.write(session.snapshot) {
+        }
+        if args.dry_run {
+            out += &output::diff(&rewrite);
+        } else if let Err(error) = rewrite.write(&model.snapshot) {
             output::warn(&format!("error: {error}"));
             status = Status::Unable;
             continue;
@@ -59,14 +46,16 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         }
         added += rewrite.edits.len();
     }
-    out += &match (added, args.dry_run) {
-        (0, _) => "No ID was added.\n".to_owned(),
-        (_, true) => format!("Would add {}.\n", count(added, "ID")),
-        (_, false) => format!(
+    if added == 0 {
+        out += "No ID was added.\n";
+    } else if args.dry_run {
+        out += &format!("Would add {}.\n", count(added, "ID"));
+    } else {
+        out += &format!(
             "Added {}. A ticked criterion with an ID needs proof, so run `roadmap check` next.\n",
             count(added, "ID")
-        ),
-    };
+        );
+    }
     output::print(&out)?;
     Ok(status)
 }

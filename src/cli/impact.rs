@@ -1,17 +1,18 @@
 use anyhow::Result;
 
-use super::session::{ResultFiles, Session};
+use super::session::Session;
 use super::{Status, TextOrJson, output};
-use crate::model::Request;
+use crate::model::Question;
 use crate::report::{self, changes::Affected};
 use crate::review::impact::{assess, changed_since};
 
-/// Show the criteria that some files bear on, the commands that prove them, and the phases downstream
+/// Show the criteria that some files bear on, the commands that prove them, and the phases
+/// downstream
 #[derive(clap::Args)]
 #[command(override_usage = "roadmap impact [OPTIONS] <PATH>... | --since <REV>")]
-#[command(
-    after_help = "Examples:\n  roadmap impact src/sync.py\n  roadmap impact --since origin/main"
-)]
+#[command(after_help = "Examples:
+  roadmap impact src/sync.py
+  roadmap impact --since origin/main")]
 pub struct Args {
     /// Files and folders
     #[arg(value_name = "PATH", required_unless_present = "since")]
@@ -32,16 +33,12 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         }
         files.push(session.relative(written)?);
     }
-    let base = args
-        .since
-        .as_ref()
-        .map(|revision| session.repo.require_history()?.merge_base(revision))
-        .transpose()?;
+    let base = session.branch_point(args.since.as_deref())?;
     if let Some(base) = base {
-        files.extend(changed_since(session.snapshot, base)?);
+        files.extend(changed_since(session.workspace.snapshot(), base)?);
     }
-    let model = session.model_for_view(&[], &ResultFiles::default(), Request::default())?;
-    let affected = Affected::new(model, &files, assess(model, &files, base));
+    let model = session.model(Question::Criteria, &[])?;
+    let affected = Affected::new(&files, assess(&model, &files, base));
     output::print(&match args.format {
         TextOrJson::Text => affected.text(),
         TextOrJson::Json => report::json(&affected)?,

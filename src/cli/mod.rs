@@ -21,7 +21,7 @@ mod status;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Parser, Subcommand, ValueEnum};
 
 use session::Session;
@@ -38,7 +38,8 @@ Examples:
 
 Exit status: 0 passed, 1 found errors or missed the gate, 2 could not do the job.";
 
-/// Checks that what a Markdown roadmap calls done is proven, and that its line references still hold.
+/// Checks that what a Markdown roadmap calls done is proven, and that its line references still
+/// hold.
 #[derive(Parser)]
 #[command(name = "roadmap", version, after_help = EXAMPLES, max_term_width = 100)]
 struct Cli {
@@ -83,7 +84,8 @@ enum Command {
     Schema,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The exit status, the best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Passed = 0,
     Failed = 1,
@@ -121,27 +123,30 @@ pub fn main() -> ExitCode {
     let _ = rayon::ThreadPoolBuilder::new()
         .stack_size(STACK_BYTES)
         .build_global();
+    match run_with_a_large_stack(cli) {
+        Ok(status) => ExitCode::from(status as u8),
+        Err(error) => {
+            output::warn(&format!("error: {error:#}"));
+            ExitCode::from(Status::Unable as u8)
+        }
+    }
+}
+
+fn run_with_a_large_stack(cli: Cli) -> Result<Status> {
     let worker = std::thread::Builder::new()
         .stack_size(STACK_BYTES)
-        .spawn(move || dispatch(cli));
-    let outcome = worker.map_err(anyhow::Error::from).and_then(|worker| {
-        worker.join().unwrap_or_else(|_| {
-            Err(anyhow::anyhow!(
-                "this is a fault in roadmap itself; please report it"
-            ))
-        })
-    });
-    ExitCode::from(outcome.unwrap_or_else(|error| {
-        output::warn(&format!("error: {error:#}"));
-        Status::Unable
-    }) as u8)
+        .spawn(move || dispatch(cli))?;
+    match worker.join() {
+        Ok(outcome) => outcome,
+        Err(_panic) => bail!("this is a fault in roadmap itself; please report it"),
+    }
 }
 
 fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
     let in_repository = |job: &dyn Fn(&Session) -> Result<Status>| {
         let session = Session::open(&options)?;
         let status = job(&session);
-        session.repo.cache.save();
+        session.workspace.save_cache();
         status
     };
     match &command {

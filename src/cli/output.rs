@@ -1,4 +1,5 @@
-//! The only place that writes to the terminal: results to standard output, all else to standard error.
+//! The only place that writes to the terminal. Results go to standard output, and all else to
+//! standard error.
 
 use std::io::{IsTerminal, Write};
 use std::sync::mpsc;
@@ -31,36 +32,30 @@ pub fn warn(text: &str) {
     let _ = writeln!(anstream::stderr(), "{}", printable(text));
 }
 
-/// A rewrite as a unified diff, with the line of context that `git apply` needs. No edit adds a line.
+/// A rewrite as a unified diff, with the line of context that `git apply` needs.
+///
+/// No edit adds a line, so a line has the same number before and after.
 pub fn diff(rewrite: &Rewrite) -> String {
-    let (old, new) = (&rewrite.text, rewrite.edited().unwrap_or_default());
+    let old = &rewrite.text;
+    let new = rewrite.edited().unwrap_or_default();
     let changed: Vec<u32> = (1..=old.line_count())
         .filter(|&line| old.line(line) != new.line(line))
         .collect();
-    let show = |line: u32| match (old.line(line), new.line(line)) {
-        (old, new) if old == new => format!(" {old}\n"),
-        (old, new) => format!(
-            "{}\n{}\n",
-            paint(BAD, format!("-{old}")),
-            paint(GOOD, format!("+{new}"))
-        ),
-    };
-    let hunk = |near: &[u32]| {
-        let (first, last) = (
-            (near[0] - 1).max(1),
-            (near[near.len() - 1] + 1).min(old.line_count()),
-        );
-        format!(
-            "@@ -{first},{0} +{first},{0} @@\n{1}",
-            last - first + 1,
-            (first..=last).map(show).collect::<String>()
-        )
-    };
-    let hunks: String = changed.chunk_by(|a, b| b - a <= 3).map(hunk).collect();
-    format!(
-        "{}\n{hunks}",
-        paint(BOLD, format!("--- a/{0}\n+++ b/{0}", rewrite.path))
-    )
+    let mut out = paint(BOLD, format!("--- a/{0}\n+++ b/{0}", rewrite.path)) + "\n";
+    for hunk in changed.chunk_by(|a, b| b - a <= 3) {
+        let first = (hunk[0] - 1).max(1);
+        let last = (hunk[hunk.len() - 1] + 1).min(old.line_count());
+        out += &format!("@@ -{first},{0} +{first},{0} @@\n", last - first + 1);
+        for line in first..=last {
+            if old.line(line) == new.line(line) {
+                out += &format!(" {}\n", old.line(line));
+            } else {
+                out += &(paint(BAD, format!("-{}", old.line(line))) + "\n");
+                out += &(paint(GOOD, format!("+{}", new.line(line))) + "\n");
+            }
+        }
+    }
+    out
 }
 
 /// A bar for a known number of steps. It draws only on a terminal.

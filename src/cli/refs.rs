@@ -1,14 +1,16 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::session::{ResultFiles, Session};
+use super::session::Session;
 use super::{Status, TextOrJson, output};
-use crate::model::{Citations, Request};
+use crate::model::Question;
 use crate::report::{self, references, view};
 
 /// List every line reference with its verdict
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  roadmap refs\n  roadmap refs docs/design.md --format json")]
+#[command(after_help = "Examples:
+  roadmap refs
+  roadmap refs docs/design.md --format json")]
 pub struct Args {
     /// List only the references in these files and folders
     #[arg(value_name = "PATH")]
@@ -23,19 +25,12 @@ struct Refs<'m> {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let model = session.model_for_view(
-        &args.paths,
-        &ResultFiles::default(),
-        Request {
-            citations: Citations::All,
-            skips_proofs: true,
-            ..Request::default()
-        },
-    )?;
+    let model = session.model(Question::Citations, &args.paths)?;
+    let all = output::with_spinner("Following the citations", || model.all_references());
     output::print(&match args.format {
-        TextOrJson::Text => references::text(model),
+        TextOrJson::Text => references::text(&model),
         TextOrJson::Json => report::json(&Refs {
-            refs: model.references().map(view::Ref::new).collect(),
+            refs: all.into_iter().map(view::Ref::new).collect(),
         })?,
     })?;
     Ok(Status::Passed)

@@ -1,14 +1,13 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::session::{ResultFiles, Session};
 use super::{Status, output};
-use crate::model::{Citations, Request};
+use crate::model::Question;
+use crate::ops::check::{self, Checked};
 use crate::report::page::Page;
 use crate::report::{matrix, templates, view};
-use crate::review::baseline::Known;
-use crate::rules;
 
 /// Write a status page, a Markdown summary, a traceability matrix or a badge
 #[derive(clap::Args)]
@@ -41,49 +40,42 @@ enum Format {
     Badge,
 }
 
+impl Format {
+    fn for_file(path: Option<&Path>) -> Self {
+        match path.and_then(|path| path.extension()?.to_str()) {
+            Some("html" | "htm") => Self::Html,
+            Some("csv") => Self::Csv,
+            Some("svg") => Self::Badge,
+            _ => Self::Markdown,
+        }
+    }
+}
+
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let model = session.model_for_view(
-        &args.paths,
-        &args.results,
-        Request {
-            citations: Citations::Live,
-            ..Request::default()
-        },
-    )?;
-    let mut findings = rules::check(model);
-    let baselined = Known::read(session.repo)?.subtract(&mut findings, &session.snapshot.files);
-    let page = |with_trend| Page::new(model, &findings, baselined, with_trend);
-    let by_extension = match args
-        .output
-        .as_ref()
-        .and_then(|path| path.extension()?.to_str())
-    {
-        Some("html" | "htm") => Format::Html,
-        Some("csv") => Format::Csv,
-        Some("svg") => Format::Badge,
-        _ => Format::Markdown,
+    let model = session.model_with_results(Question::Everything, &args.paths, &args.results)?;
+    let Checked {
+        findings,
+        passed_over,
+    } = check::check(&model)?;
+    let page = |with_trend| Page::new(&model, &findings, passed_over.baselined, with_trend);
+    let built_in = |name, with_trend| templates::render_built_in(&model, name, &page(with_trend));
+    let content = if let Some(path) = &args.template {
+        let name = path.to_string_lossy();
+        templates::render_file(&model, &session.folder.join(path), &name, &page(true))?
+    } else {
+        match args
+            .format
+            .unwrap_or(Format::for_file(args.output.as_deref()))
+        {
+            Format::Html => built_in("roadmap/report.html", true)?,
+            Format::Markdown => built_in("roadmap/report.md", false)?,
+            Format::Badge => built_in("roadmap/badge.svg", false)?,
+            Format::Csv => matrix::csv(&view::Status::new(&model))?,
+        }
     };
-    let content = match (&args.template, args.format.unwrap_or(by_extension)) {
-        (Some(path), _) => templates::render_file(
-            model,
-            &session.folder.join(path),
-            &path.to_string_lossy(),
-            &page(true),
-        )?,
-        (None, Format::Html) => {
-            templates::render_built_in(model, "roadmap/report.html", &page(true))?
-        }
-        (None, Format::Markdown) => {
-            templates::render_built_in(model, "roadmap/report.md", &page(false))?
-        }
-        (None, Format::Badge) => {
-            templates::render_built_in(model, "roadmap/badge.svg", &page(false))?
-        }
-        (None, Format::Csv) => matrix::csv(&view::Status::new(model))?,
-    };
-    args.output.as_ref().map_or_else(
-        || output::print(&content),
-        |path| session.write(path, &content),
-    )?;
+    match &args.output {
+        Some(path) => session.write(path, &content)?,
+        None => output::print(&content)?,
+    }
     Ok(Status::Passed)
 }

@@ -3,21 +3,22 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::session::{ResultFiles, Session, criteria_named};
+use super::session::Session;
 use super::{Status, output};
-use crate::model::Request;
-use crate::proof::execute::{Ending, catch_interrupts, execute};
-use crate::proof::junit;
-use crate::report::style::{BAD, DIM, GOOD, indent, paint};
-use crate::review::audit::in_scope;
+use crate::model::Question;
+use crate::ops::lookup;
+use crate::proof::execute::{Ending, Execution, catch_interrupts, execute};
+use crate::proof::junit::{self, Case};
+use crate::report::style::{BAD, DIM, GOOD, indent, paint, printable};
 use crate::review::schedule::{Job, schedule};
 use crate::text::words::{count, list};
 
 /// Run the proof commands: only test runners and what `allow:` lists, and never through a shell
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  roadmap run --dry-run\n  roadmap run EC-SYNC-4\n  roadmap run --out results.xml && roadmap audit --results results.xml"
-)]
+#[command(after_help = "Examples:
+  roadmap run --dry-run
+  roadmap run EC-SYNC-4
+  roadmap run --out results.xml && roadmap audit --results results.xml")]
 pub struct Args {
     /// Run only the commands of these criteria or phases
     #[arg(value_name = "ID")]
@@ -46,76 +47,71 @@ impl TimeLimit {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let model = session.model_for_view(&[], &ResultFiles::default(), Request::default())?;
-    let criteria = if args.names.is_empty() {
-        in_scope(model)
-    } else {
-        criteria_named(model, &args.names)?
-    };
-    let (jobs, skipped): (Vec<Job>, Vec<Job>) = schedule(model, &criteria)
-        .into_iter()
-        .partition(|job| job.refusal.is_none());
-    let line = |word: String, job: &Job| {
-        format!(
-            "{word} {}  {}\n",
-            job.invocation.key(),
-            paint(DIM, format!("({})", list(&job.serves, 4)))
-        )
-    };
-    output::print(
-        &skipped
-            .iter()
-            .map(|job| {
-                line(paint(DIM, "skipped"), job)
-                    + &indent(job.refusal.as_deref().unwrap_or_default())
-            })
-            .collect::<String>(),
-    )?;
+    let model = session.model(Question::Criteria, &[])?;
+    let mut jobs = Vec::new();
+    let mut skipped = 0;
+    for job in schedule(&lookup::criteria(&model, &args.names)?) {
+        if let Some(refusal) = &job.refusal {
+            output::print(&(line(&paint(DIM, "skipped"), &job) + &indent(refusal)))?;
+            skipped += 1;
+        } else {
+            jobs.push(job);
+        }
+    }
     if jobs.is_empty() {
         bail!(
-            "there is no command to run\nhelp: give a criterion one, as in: Proven by `pytest tests/test_sync.py -k retry`"
+            "there is no command to run\n\
+             help: give a criterion one, as in: Proven by `pytest tests/test_sync.py -k retry`"
         );
     }
     if args.dry_run {
-        output::print(
-            &jobs
-                .iter()
-                .map(|job| line("would run".to_owned(), job))
-                .collect::<String>(),
-        )?;
+        for job in &jobs {
+            output::print(&line("would run", job))?;
+        }
         return Ok(Status::Passed);
     }
+
+    let executions = execute_all(session, &jobs, args.limit.duration())?;
+    if let Some(path) = &args.out {
+        let cases: Vec<Case> = executions.iter().flat_map(Execution::junit_cases).collect();
+        session.write(path, &junit::write("roadmap run", &cases))?;
+    }
+    let passed = executions
+        .iter()
+        .filter(|each| each.ending == Ending::Passed)
+        .count();
+    let failed = jobs.len() - passed;
+    let ran = count(jobs.len(), "command");
+    output::print(&format!(
+        "Ran {ran}: {passed} passed, {failed} failed; skipped {skipped}.\n"
+    ))?;
+    Ok(Status::passed_if(failed == 0))
+}
+
+/// Runs the jobs in turn, and prints the outcome of each as it ends.
+fn execute_all(session: &Session, jobs: &[Job], limit: Duration) -> Result<Vec<Execution>> {
     catch_interrupts()?;
-    let (bar, mut cases, mut failures) = (output::progress(jobs.len()), Vec::new(), 0);
-    for job in &jobs {
-        bar.set_message(crate::report::style::printable(&job.invocation.key()).into_owned());
-        let execution = execute(
-            &job.invocation,
-            &session.repo.root,
-            &[],
-            args.limit.duration(),
-        )?;
+    let bar = output::progress(jobs.len());
+    let mut executions = Vec::new();
+    for job in jobs {
+        bar.set_message(printable(&job.invocation.key()).into_owned());
+        let execution = execute(&job.invocation, session.workspace.root(), &[], limit)?;
         let report = match &execution.ending {
-            Ending::Passed => line(paint(GOOD, "passed "), job),
+            Ending::Passed => line(&paint(GOOD, "passed "), job),
             ending => {
-                line(paint(BAD, "FAILED "), job)
-                    + &indent(&format!("It {ending}.\n{}", execution.tail))
+                let details = indent(&format!("It {ending}.\n{}", execution.tail));
+                line(&paint(BAD, "FAILED "), job) + &details
             }
         };
         bar.suspend(|| output::print(&report))?;
         bar.inc(1);
-        failures += usize::from(execution.ending != Ending::Passed);
-        cases.extend(execution.junit_cases());
+        executions.push(execution);
     }
     bar.finish_and_clear();
-    args.out
-        .iter()
-        .try_for_each(|path| session.write(path, &junit::write("roadmap run", &cases)))?;
-    output::print(&format!(
-        "Ran {}: {} passed, {failures} failed; skipped {}.\n",
-        count(jobs.len(), "command"),
-        jobs.len() - failures,
-        skipped.len()
-    ))?;
-    Ok(Status::passed_if(failures == 0))
+    Ok(executions)
+}
+
+fn line(outcome: &str, job: &Job) -> String {
+    let serves = paint(DIM, format!("({})", list(&job.serves, 4)));
+    format!("{outcome} {}  {serves}\n", job.invocation.key())
 }

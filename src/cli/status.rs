@@ -2,14 +2,14 @@ use anyhow::Result;
 
 use super::session::{ResultFiles, Session};
 use super::{Status, TextOrJson, output};
-use crate::model::Request;
+use crate::model::Question;
 use crate::report::{self, view};
 
 /// Show phases, progress, and what is ready or blocked
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  roadmap status\n  roadmap status specs/v2.md --results junit.xml"
-)]
+#[command(after_help = "Examples:
+  roadmap status
+  roadmap status specs/v2.md --results junit.xml")]
 pub struct Args {
     /// Show only these documents and folders
     #[arg(value_name = "PATH")]
@@ -24,15 +24,16 @@ pub struct Args {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let model = session.model_for_view(&args.paths, &args.results, Request::default())?;
+    let model = session.model_with_results(Question::Criteria, &args.paths, &args.results)?;
     if model.roadmaps().is_empty() {
         output::warn(
-            "No criteria were found. `roadmap init` writes a starter spec, and `roadmap refs` lists line references.",
+            "No criteria were found. `roadmap init` writes a starter spec, and `roadmap refs` \
+             lists line references.",
         );
     }
     output::print(&match args.format {
-        TextOrJson::Text => report::status::text(model, args.all),
-        TextOrJson::Json => report::json(&view::Status::new(model))?,
+        TextOrJson::Text => report::status::text(&model, args.all),
+        TextOrJson::Json => report::json(&view::Status::new(&model))?,
     })?;
     Ok(Status::Passed)
 }

@@ -1,104 +1,115 @@
-//! Decides which citations need a verdict, and gets their verdicts and repairs.
+//! The files that have citations, and their verdicts: a query for each file, answered once.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
+use anyhow::Result;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::offers::OfferSite;
-use super::{Citations, Citing, Model, Reference, State};
-use crate::track::repair::{self, Repair, RepairMode};
+use super::structure::Catalog;
+use super::{CodeIndex, DocId};
+use crate::repo::Snapshot;
+use crate::spec::Citation;
+use crate::text::Text;
+use crate::track::{Lock, Tracked, Tracker, Versions};
 
-impl Model<'_> {
-    /// A frozen file is live too when it is asked for by name.
-    pub fn is_live_file(&self, file: &Citing) -> bool {
-        !file.is_frozen || self.request.thaws(&file.path)
-    }
+pub struct Citations {
+    /// Documents first, then source files.
+    pub(super) files: Vec<Citing>,
+    pub(super) lock: Lock,
+    snapshot: Arc<Snapshot>,
+    versions: Versions,
+}
 
-    /// The files whose citations `check` reports and `fix` repairs.
-    pub fn live_files(&self) -> impl Iterator<Item = &Citing> {
-        self.citing
-            .iter()
-            .filter(|file| self.request.covers(&file.path) && self.is_live_file(file))
-    }
+/// A document or source file that has citations.
+pub struct Citing {
+    pub path: String,
+    pub text: Arc<Text>,
+    pub doc: Option<DocId>,
+    pub citations: Vec<Citation>,
+    verdicts: OnceLock<Vec<Option<Tracked>>>,
+}
 
-    /// Each of a file's references, with what to do about it.
-    pub fn repairs<'f>(&self, file: &'f Citing, mode: RepairMode) -> Vec<(Reference<'f>, Repair)> {
-        let pairs: Vec<_> = file
-            .references()
-            .map(|reference| (reference.citation, reference.tracked))
-            .collect();
-        file.references()
-            .zip(repair::plan(&file.path, &pairs, &self.snapshot.files, mode))
-            .collect()
-    }
-
-    fn wants_all(&self, file: &Citing) -> bool {
-        self.request.covers(&file.path)
-            && match self.request.citations {
-                Citations::Linking => false,
-                Citations::Live => self.is_live_file(file),
-                Citations::All => true,
+impl Citations {
+    pub(super) fn collect(
+        snapshot: &Arc<Snapshot>,
+        catalog: &Catalog,
+        code: &CodeIndex,
+    ) -> Result<Self> {
+        let mut files = Vec::new();
+        for (doc, document) in catalog.documents.iter_enumerated() {
+            if !document.citations.is_empty() {
+                let text = Arc::clone(&document.text);
+                files.push(Citing::new(
+                    &document.path,
+                    text,
+                    Some(doc),
+                    &document.citations,
+                ));
             }
-    }
-
-    fn is_plan(&self, file: &Citing) -> bool {
-        file.doc
-            .is_some_and(|doc| self.documents[doc].plan.is_some())
-    }
-
-    /// A plan may yet turn out frozen, so at first only the citations in its items are tracked.
-    pub(super) fn track_citations(&mut self, offers: &[OfferSite]) {
-        let mut linking: FxHashMap<usize, Vec<&Range<usize>>> = FxHashMap::default();
-        offers.iter().for_each(|offer| {
-            linking
-                .entry(offer.spot.doc)
-                .or_default()
-                .push(&offer.spot.span)
-        });
-        let mut citing = std::mem::take(&mut self.citing);
-        citing.par_iter_mut().with_max_len(1).for_each(|file| {
-            let is_whole = self.wants_all(file)
-                && (self.request.citations == Citations::All || !self.is_plan(file));
-            let spans = file
-                .doc
-                .and_then(|doc| linking.get(&doc))
-                .map_or(&[][..], Vec::as_slice);
-            file.tracked =
-                self.tracker()
-                    .track(&file.path, &file.text, &file.citations, |citation| {
-                        is_whole || spans.iter().any(|span| span.contains(&citation.span.start))
-                    });
-        });
-        self.citing = citing;
-    }
-
-    /// Freezes the plans of done phases, and tracks the other plans in full.
-    pub(super) fn track_live_plans(&mut self) {
-        for &plan in self
-            .phases
-            .iter()
-            .filter(|phase| phase.state == State::Done)
-            .flat_map(|phase| &phase.plans)
-        {
-            self.citing
-                .iter_mut()
-                .filter(|file| file.doc == Some(plan))
-                .for_each(|file| file.is_frozen = true);
         }
-        let mut citing = std::mem::take(&mut self.citing);
-        let is_due = |file: &&mut Citing| {
-            self.request.citations == Citations::Live && self.is_plan(file) && self.wants_all(file)
-        };
-        citing
-            .par_iter_mut()
-            .with_max_len(1)
-            .filter(is_due)
-            .for_each(|file| {
-                file.tracked = self
-                    .tracker()
-                    .track(&file.path, &file.text, &file.citations, |_| true)
-            });
-        self.citing = citing;
+        for source in &code.files {
+            if !source.citations.is_empty()
+                && let Ok(text) = snapshot.text(&source.path)
+            {
+                files.push(Citing::new(&source.path, text, None, &source.citations));
+            }
+        }
+        Ok(Self {
+            files,
+            lock: Lock::read(snapshot)?,
+            snapshot: Arc::clone(snapshot),
+            versions: Versions::default(),
+        })
+    }
+
+    pub(super) fn tracker(&self) -> Tracker<'_> {
+        Tracker::new(&self.snapshot, &self.lock, &self.versions)
+    }
+
+    /// The verdict on each of a file's citations; `None` for one that proves to be no citation.
+    pub(super) fn verdicts<'f>(&self, file: &'f Citing) -> &'f [Option<Tracked>] {
+        if let Some(known) = file.verdicts.get() {
+            return known;
+        }
+        // Tracking uses the thread pool, so it must not run while the cell is locked.
+        let verdicts = self
+            .tracker()
+            .track(&file.path, &file.text, &file.citations, |_| true);
+        file.verdicts.get_or_init(|| verdicts)
+    }
+
+    /// Works out the verdicts of several files in parallel.
+    pub(super) fn judge_all(&self, files: &[&Citing]) {
+        files.par_iter().with_max_len(1).for_each(|file| {
+            self.verdicts(file);
+        });
+    }
+
+    /// As [`Self::verdicts`], but citations outside `spans` may go without one, which is quicker.
+    pub(super) fn verdicts_within(
+        &self,
+        file: &Citing,
+        spans: &[&Range<usize>],
+    ) -> Vec<Option<Tracked>> {
+        if let Some(known) = file.verdicts.get() {
+            return known.clone();
+        }
+        let is_wanted =
+            |citation: &Citation| spans.iter().any(|span| span.contains(&citation.span.start));
+        self.tracker()
+            .track(&file.path, &file.text, &file.citations, is_wanted)
+    }
+}
+
+impl Citing {
+    fn new(path: &str, text: Arc<Text>, doc: Option<DocId>, citations: &[Citation]) -> Self {
+        Self {
+            path: path.to_owned(),
+            text,
+            doc,
+            citations: citations.to_vec(),
+            verdicts: OnceLock::new(),
+        }
     }
 }

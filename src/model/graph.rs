@@ -1,24 +1,28 @@
-//! The graph of phases, gates, blockers, criteria and evidence. Each edge runs from what is needed to what needs it.
+//! The graph of phases, gates, pull requests, criteria and files. Each edge runs from what is
+//! needed to what needs it.
 //!
 //! Nothing here recurses, since a chain of phases can be as long as a document.
 
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, VecDeque};
 
-use petgraph::Direction::{Incoming, Outgoing};
+use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Model, State};
+use super::{CriterionId, DocId, Links, Model, Phase, PhaseId, Roadmap, State, Structure};
+use crate::repo::FileIndex;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
-    Phase(usize),
+    Phase(PhaseId),
     /// A gate, by the document that needs it and its name.
-    Gate(usize, String),
+    Gate(DocId, String),
     PullRequest(u32),
-    Criterion(usize),
+    Criterion(CriterionId),
     File(String),
 }
 
@@ -26,75 +30,85 @@ pub enum Node {
 pub struct Graph {
     graph: DiGraph<Node, ()>,
     indices: FxHashMap<Node, NodeIndex>,
-    /// The phases in an order in which each comes after what it needs, grouped where they form a cycle.
-    groups: Vec<Vec<usize>>,
+    /// The phases, each after those that it needs. Phases that form a cycle share a group.
+    groups: Vec<Vec<PhaseId>>,
+}
+
+/// The longest chain of unfinished phases that ends in some phase.
+#[derive(Clone, Copy, Default)]
+struct Chain {
+    length: usize,
+    open_criteria: usize,
+    previous: Option<PhaseId>,
 }
 
 impl Graph {
-    pub(super) fn new(model: &Model) -> Self {
+    pub(super) fn new(structure: &Structure, links: &Links, files: &FileIndex) -> Self {
+        let catalog = &structure.catalog;
         let mut graph = Self::default();
-        for phase in 0..model.phases.len() {
+        for phase in catalog.phases.indices() {
             graph.node(Node::Phase(phase));
         }
-        for (index, phase) in model.phases.iter().enumerate() {
-            for &other in &phase.depends_on {
-                let produces = |gate: &&String| {
-                    model
-                        .heading(&model.phases[other])
-                        .produces
-                        .iter()
-                        .any(|produced| produced.name == **gate)
-                };
-                match phase.gates.iter().find(produces) {
-                    Some(gate) => {
-                        graph.connect(Node::Phase(other), Node::Gate(phase.doc, gate.clone()));
-                        graph.connect(Node::Gate(phase.doc, gate.clone()), Node::Phase(index));
-                    }
-                    None => graph.connect(Node::Phase(other), Node::Phase(index)),
+        for phase in catalog.phases.indices() {
+            graph.connect_needs(structure, phase);
+        }
+        graph.groups = graph.phases_in_order();
+        for (criterion, entry) in catalog.criteria.iter_enumerated() {
+            if let Some(phase) = entry.phase {
+                graph.connect(Node::Criterion(criterion), Node::Phase(phase));
+            }
+            let evidence = links.of(criterion);
+            let mut paths: BTreeSet<&str> = BTreeSet::new();
+            paths.extend(evidence.tests.iter().map(|linked| linked.path.as_str()));
+            paths.extend(evidence.sources.iter().map(|source| source.path.as_str()));
+            for mutation in &catalog.written(criterion).offer.mutations {
+                for hunk in &mutation.hunks {
+                    paths.extend(files.matching(&hunk.path));
                 }
             }
-            phase.blockers.iter().for_each(|blocker| {
-                graph.connect(Node::PullRequest(blocker.pull_request), Node::Phase(index))
-            });
-        }
-        let phases_of = |group: Vec<NodeIndex>| {
-            group
-                .into_iter()
-                .filter_map(|node| graph.phase_at(node))
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .collect::<Vec<_>>()
-        };
-        graph.groups = kosaraju_scc(&graph.graph)
-            .into_iter()
-            .rev()
-            .map(phases_of)
-            .filter(|group| !group.is_empty())
-            .collect();
-        for (index, criterion) in model.criteria.iter().enumerate() {
-            criterion
-                .phase
-                .into_iter()
-                .for_each(|phase| graph.connect(Node::Criterion(index), Node::Phase(phase)));
-            let evidence = &criterion.evidence;
-            let mutated = model
-                .written(criterion)
-                .offer
-                .mutations
-                .iter()
-                .flat_map(|mutation| &mutation.hunks)
-                .flat_map(|hunk| model.snapshot.files.matching(&hunk.path));
-            let files = evidence
-                .tests
-                .iter()
-                .map(|linked| linked.path.as_str())
-                .chain(evidence.sources.iter().map(|source| source.path.as_str()))
-                .chain(mutated);
-            files.collect::<BTreeSet<_>>().into_iter().for_each(|path| {
-                graph.connect(Node::File(path.to_owned()), Node::Criterion(index))
-            });
+            for path in paths {
+                graph.connect(Node::File(path.to_owned()), Node::Criterion(criterion));
+            }
         }
         graph
+    }
+
+    fn connect_needs(&mut self, structure: &Structure, phase: PhaseId) {
+        let catalog = &structure.catalog;
+        let needs = structure.dependencies.of(phase);
+        for &other in &needs.phases {
+            let produced = &catalog.heading(other).produces;
+            match needs
+                .gates
+                .iter()
+                .find(|gate| produced.iter().any(|it| it.name == **gate))
+            {
+                Some(name) => {
+                    let gate = Node::Gate(catalog.phases[phase].doc, name.clone());
+                    self.connect(Node::Phase(other), gate.clone());
+                    self.connect(gate, Node::Phase(phase));
+                }
+                None => self.connect(Node::Phase(other), Node::Phase(phase)),
+            }
+        }
+        for blocker in structure.blockers.of_phase(phase) {
+            self.connect(Node::PullRequest(blocker.pull_request), Node::Phase(phase));
+        }
+    }
+
+    fn phases_in_order(&self) -> Vec<Vec<PhaseId>> {
+        let mut groups = Vec::new();
+        for component in kosaraju_scc(&self.graph).into_iter().rev() {
+            let mut phases: Vec<PhaseId> = component
+                .into_iter()
+                .filter_map(|node| self.phase_at(node))
+                .collect();
+            phases.sort();
+            if !phases.is_empty() {
+                groups.push(phases);
+            }
+        }
+        groups
     }
 
     fn node(&mut self, node: Node) -> NodeIndex {
@@ -105,20 +119,20 @@ impl Graph {
     }
 
     fn connect(&mut self, needed: Node, needing: Node) {
-        let (from, to) = (self.node(needed), self.node(needing));
+        let from = self.node(needed);
+        let to = self.node(needing);
         self.graph.add_edge(from, to, ());
     }
 
-    fn phase_at(&self, node: NodeIndex) -> Option<usize> {
-        if let Node::Phase(phase) = self.graph[node] {
-            Some(phase)
-        } else {
-            None
+    fn phase_at(&self, node: NodeIndex) -> Option<PhaseId> {
+        match self.graph[node] {
+            Node::Phase(phase) => Some(phase),
+            _ => None,
         }
     }
 
     /// The phases, each after those that it depends on.
-    pub fn order(&self) -> impl Iterator<Item = usize> {
+    pub fn order(&self) -> impl Iterator<Item = PhaseId> {
         self.groups.iter().flatten().copied()
     }
 
@@ -130,104 +144,118 @@ impl Graph {
                 .into_iter()
                 .filter_map(|node| self.indices.get(&node)),
         );
-        std::iter::from_fn(|| search.next(&self.graph))
-            .map(|node| &self.graph[node])
-            .collect()
+        let mut reached = Vec::new();
+        while let Some(node) = search.next(&self.graph) {
+            reached.push(&self.graph[node]);
+        }
+        reached
     }
 
     /// Whether `to` depends on `from`, directly or through other phases.
-    pub fn leads_to(&self, from: usize, to: usize) -> bool {
-        self.way(NodeIndex::new(from), NodeIndex::new(to), Outgoing)
-            .is_some()
+    pub fn leads_to(&self, from: PhaseId, to: PhaseId) -> bool {
+        self.shortest_way(from, to, Outgoing).is_some()
     }
 
     /// The shortest way of at least one edge, as the phases after `from`.
-    fn way(
-        &self,
-        from: NodeIndex,
-        to: NodeIndex,
-        direction: petgraph::Direction,
-    ) -> Option<Vec<usize>> {
-        let (mut came_from, mut queue) = (FxHashMap::default(), VecDeque::from([from]));
+    fn shortest_way(&self, from: PhaseId, to: PhaseId, along: Direction) -> Option<Vec<PhaseId>> {
+        let from = self.indices[&Node::Phase(from)];
+        let to = self.indices[&Node::Phase(to)];
+        let mut came_from = FxHashMap::default();
+        let mut queue = VecDeque::from([from]);
         while !came_from.contains_key(&to) {
             let node = queue.pop_front()?;
-            for next in self.graph.neighbors_directed(node, direction) {
-                came_from.entry(next).or_insert_with(|| {
+            for next in self.graph.neighbors_directed(node, along) {
+                if let Entry::Vacant(unseen) = came_from.entry(next) {
+                    unseen.insert(node);
                     queue.push_back(next);
-                    node
-                });
+                }
             }
         }
-        let backwards = std::iter::successors(Some(to), |node| {
-            came_from
-                .get(node)
-                .copied()
-                .filter(|&previous| previous != from)
-        });
-        let mut way: Vec<usize> = backwards.filter_map(|node| self.phase_at(node)).collect();
+        let mut way = Vec::new();
+        let mut node = to;
+        loop {
+            if let Some(phase) = self.phase_at(node) {
+                way.push(phase);
+            }
+            node = came_from[&node];
+            if node == from {
+                break;
+            }
+        }
         way.reverse();
         Some(way)
     }
+}
 
-    /// One cycle of each tangle, as phases that each depend on the next. The first is repeated at the end.
-    pub fn cycles(&self, model: &Model) -> Vec<Vec<usize>> {
-        let tangles = self.groups.iter().filter(|group| {
-            group.len() > 1 || model.phases[group[0]].depends_on.contains(&group[0])
-        });
-        tangles
-            .filter_map(|group| {
-                Some(
-                    [
-                        vec![group[0]],
-                        self.way(NodeIndex::new(group[0]), NodeIndex::new(group[0]), Incoming)?,
-                    ]
-                    .concat(),
-                )
-            })
-            .collect()
-    }
-
-    /// For each of the given sets of phases, its longest chain that is not done; ties go to more open criteria.
-    pub fn critical_paths(&self, model: &Model, sets: &[&[usize]]) -> Vec<Vec<usize>> {
-        let mut best: Vec<((usize, usize), Option<usize>)> =
-            vec![((0, 0), None); model.phases.len()];
-        for index in self
-            .order()
-            .filter(|&index| model.phases[index].state != State::Done)
-        {
-            let phase = &model.phases[index];
-            let previous = phase
-                .depends_on
-                .iter()
-                .copied()
-                .filter(|&other| best[other].0.0 > 0)
-                .max_by_key(|&other| (best[other].0, std::cmp::Reverse(other)));
-            let (length, work) = previous.map_or((0, 0), |other| best[other].0);
-            best[index] = (
-                (
-                    length + 1,
-                    work + phase
-                        .criteria
-                        .iter()
-                        .filter(|&&criterion| !model.criteria[criterion].is_done)
-                        .count(),
-                ),
-                previous,
-            );
+impl Model {
+    /// One cycle from each group of phases that depend on each other. Each phase depends on the
+    /// next, and the first is repeated at the end.
+    pub fn cycles(&self) -> Vec<Vec<Phase<'_>>> {
+        let mut cycles = Vec::new();
+        for group in &self.graph.groups {
+            let first = self.phase(group[0]);
+            let needs_itself = first.depends_on().any(|other| other.index == first.index);
+            if (group.len() > 1 || needs_itself)
+                && let Some(way) = self.graph.shortest_way(first.index, first.index, Incoming)
+            {
+                let mut cycle = vec![first];
+                cycle.extend(way.into_iter().map(|phase| self.phase(phase)));
+                cycles.push(cycle);
+            }
         }
-        let path = |set: &&[usize]| {
-            let members: FxHashSet<usize> = set.iter().copied().collect();
-            let last = set
-                .iter()
-                .copied()
-                .filter(|&index| best[index].0.0 > 0)
-                .max_by_key(|&index| (best[index].0, std::cmp::Reverse(index)));
-            let mut path: Vec<usize> = std::iter::successors(last, |&index| best[index].1)
-                .take_while(|index| members.contains(index))
-                .collect();
-            path.reverse();
-            path
-        };
-        sets.iter().map(path).collect()
+        cycles
     }
+
+    /// For each roadmap, its longest chain of phases that are not done. Of two as long, it is the
+    /// one with more open criteria.
+    pub fn critical_paths(&self, roadmaps: &[Roadmap]) -> Vec<Vec<Phase<'_>>> {
+        let mut chains: FxHashMap<PhaseId, Chain> = FxHashMap::default();
+        for phase in self.graph.order().map(|index| self.phase(index)) {
+            if phase.state() == State::Done {
+                continue;
+            }
+            let previous = end_of_longest(&chains, phase.depends_on());
+            let before = previous.map(|other| chains[&other]).unwrap_or_default();
+            let open = phase
+                .criteria()
+                .filter(|criterion| !criterion.is_done())
+                .count();
+            let chain = Chain {
+                length: before.length + 1,
+                open_criteria: before.open_criteria + open,
+                previous,
+            };
+            chains.insert(phase.index, chain);
+        }
+
+        let mut paths = Vec::new();
+        for roadmap in roadmaps {
+            let own: FxHashSet<PhaseId> = roadmap.phases.iter().map(|phase| phase.index).collect();
+            let mut path = Vec::new();
+            let mut next = end_of_longest(&chains, roadmap.phases.iter().copied());
+            while let Some(phase) = next
+                && own.contains(&phase)
+            {
+                path.push(self.phase(phase));
+                next = chains[&phase].previous;
+            }
+            path.reverse();
+            paths.push(path);
+        }
+        paths
+    }
+}
+
+/// The phase in which the longest chain ends. A tie goes to the earlier phase.
+fn end_of_longest<'m>(
+    chains: &FxHashMap<PhaseId, Chain>,
+    phases: impl Iterator<Item = Phase<'m>>,
+) -> Option<PhaseId> {
+    let unfinished = phases
+        .map(|phase| phase.index)
+        .filter(|phase| chains.contains_key(phase));
+    unfinished.max_by_key(|phase| {
+        let chain = chains[phase];
+        (chain.length, chain.open_criteria, Reverse(*phase))
+    })
 }

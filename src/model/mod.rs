@@ -1,350 +1,263 @@
-//! One snapshot, linked: criteria, their evidence, and the graph of phases. Every command is a view of this.
+//! One snapshot, analysed. Every command is a view of the [`Model`].
+//!
+//! Each stage is a function of the stages before it, and returns a finished value:
+//! [`Structure`], [`CodeIndex`], [`Citations`], [`Links`] and [`Verdicts`]. Other folders read them
+//! through [`Doc`], [`Phase`] and [`Criterion`].
 
 mod citations;
-mod documents;
-mod evidence;
+mod code_index;
 mod graph;
-mod judgement;
-mod mentions;
-mod named;
-mod offers;
+mod handles;
+mod ids;
+mod links;
+mod loose_end;
+mod references;
+mod request;
 mod rewording;
-mod sources;
 mod structure;
-mod types;
+mod verdicts;
+mod wording;
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 
-use crate::code::Scanner;
 use crate::config::Config;
-use crate::proof::{Results, Suite};
-use crate::repo::{Snapshot, paths};
-use crate::spec::ids::Grammar;
-use crate::spec::{self, Document};
-use crate::track::{Lock, Tracker, Versions};
+use crate::proof::Results;
+use crate::repo::Snapshot;
+use crate::spec::{Claim, Document};
+use crate::track::{Lock, Tracker};
 
-pub use documents::{Wording, read_documents, summarise, wording};
+pub use citations::{Citations, Citing};
+pub use code_index::CodeIndex;
 pub use graph::{Graph, Node};
-pub use types::*;
+pub use handles::{Criterion, Doc, Phase, Roadmap};
+pub use ids::{CriterionId, DocId, DocSpan, PhaseId};
+pub use links::{CheckedPin, Evidence, Gap, LinkedTest, Links, Offered, PinState, SourceLink, Via};
+pub use loose_end::LooseEnd;
+pub use references::{Reference, TrackedFile};
+pub use request::{Question, Request};
+pub use rewording::rewordings;
+pub use structure::{Blocker, Structure, read_documents};
+pub use verdicts::{Freeze, Proof, State, Verdicts};
+pub use wording::wording;
 
-/// Which citations get a verdict, beyond those that link a criterion to code.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Citations {
-    #[default]
-    Linking,
-    /// Those of documents that are not frozen.
-    Live,
-    All,
-}
-
-/// How much of the model a command needs.
-#[derive(Clone, Default)]
-pub struct Request {
-    pub citations: Citations,
-    /// Whether criteria can go without their evidence, as when only citations are asked about.
-    pub skips_proofs: bool,
-    /// The files and folders named on the command line.
-    pub named: Vec<String>,
-}
-
-pub struct Model<'a> {
-    pub snapshot: &'a Snapshot,
-    pub config: &'a Config,
-    pub results: Option<&'a Results>,
+/// It owns all that it needs, so it stays valid while the files change under it.
+pub struct Model {
+    pub snapshot: Arc<Snapshot>,
+    pub config: Arc<Config>,
+    pub results: Option<Arc<Results>>,
     pub request: Request,
-    pub suite: Suite,
-    pub lock: Lock,
-    versions: Versions,
-    pub documents: Vec<Document>,
-    pub phases: Vec<Phase>,
-    pub criteria: Vec<Criterion>,
-    /// The files that have citations.
-    pub citing: Vec<Citing>,
+    pub code: CodeIndex,
     pub graph: Graph,
-    pub grammar: Grammar,
-    pub loose_ends: Vec<LooseEnd>,
-    /// By document.
-    frozen: Vec<bool>,
-    /// The criteria that have each ID.
-    by_id: rustc_hash::FxHashMap<String, Vec<usize>>,
+    structure: Structure,
+    citations: Citations,
+    links: Links,
+    verdicts: Verdicts,
 }
 
-impl Request {
-    /// Whether a file is among those asked about.
-    pub fn covers(&self, path: &str) -> bool {
-        self.named.is_empty() || self.named.iter().any(|named| paths::is_within(path, named))
-    }
-
-    /// Naming a frozen document, though not its folder, has it checked like any other.
-    pub fn thaws(&self, path: &str) -> bool {
-        self.named.iter().any(|named| named == path)
-    }
-}
-
-impl<'a> Model<'a> {
+impl Model {
     pub fn build(
-        snapshot: &'a std::sync::Arc<Snapshot>,
-        config: &'a Config,
-        results: Option<&'a Results>,
+        snapshot: Arc<Snapshot>,
+        config: Arc<Config>,
+        results: Option<Arc<Results>>,
         request: Request,
     ) -> Result<Self> {
-        let (documents, loose_ends) = read_documents(snapshot, config, &request);
-        let is_frozen = |document: &Document| {
-            document.is_closed
-                || config.scope.is_frozen(&document.path)
-                || documents::is_carried_out(&snapshot.files, &document.path)
+        let structure = Structure::read(&snapshot, &config, &request);
+        let needs_links =
+            request.question != Question::Citations || has_plan_that_hangs_on_proof(&structure);
+        let offers = if needs_links {
+            links::offers(&structure)
+        } else {
+            Vec::new()
         };
-        let roadmap_of = |document: &Document| {
-            document
-                .plan
-                .as_ref()
-                .and_then(|plan| plan.answers)
-                .map(|index| &documents[index])
+
+        let sought = code_index::Sought {
+            ids: if needs_links {
+                structure.catalog.declared_ids()
+            } else {
+                Vec::new()
+            },
+            test_names: links::quoted_test_names(&offers),
+            citations: request.question != Question::Criteria,
         };
-        let mut model = Self {
+        let code = CodeIndex::scan(&snapshot, &config, &sought);
+
+        let citations = Citations::collect(&snapshot, &structure.catalog, &code)?;
+        if request.question == Question::Everything {
+            // These will be judged in full anyway, and linking can then use their verdicts.
+            citations.judge_all(&surely_live(&citations, &structure, &request));
+        }
+
+        let inputs = links::Inputs {
+            structure: &structure,
+            code: &code,
+            citations: &citations,
+            config: &config,
+            results: results.as_deref(),
+        };
+        let links = Links::resolve(&inputs, &offers);
+        let verdicts = Verdicts::judge(&structure, &links);
+        let graph = Graph::new(&structure, &links, &snapshot.files);
+        Ok(Self {
             snapshot,
             config,
             results,
             request,
-            suite: Suite::new(std::sync::Arc::clone(snapshot)),
-            lock: Lock::read(snapshot)?,
-            versions: Versions::default(),
-            frozen: documents
-                .iter()
-                .map(|document| is_frozen(document) || roadmap_of(document).is_some_and(is_frozen))
-                .collect(),
-            documents,
-            phases: Vec::new(),
-            criteria: Vec::new(),
-            citing: Vec::new(),
-            graph: Graph::default(),
-            grammar: Grammar::default(),
-            loose_ends,
-            by_id: Default::default(),
-        };
-        model.lay_out();
-        // Whether a plan is frozen hangs on its phase's state, and with no checkboxes that hangs on proofs.
-        let has_plan = |criterion: &Criterion| {
-            criterion
-                .phase
-                .is_some_and(|phase| !model.phases[phase].plans.is_empty())
-        };
-        model.request.skips_proofs &= !model
-            .criteria
-            .iter()
-            .any(|criterion| criterion.claim == spec::Claim::None && has_plan(criterion));
-        let scanner = Scanner::new(
-            model
-                .criteria
-                .iter()
-                .filter(|_| !model.request.skips_proofs)
-                .filter_map(|criterion| criterion.id.as_deref()),
-        );
-        model.grammar = scanner.grammar().clone();
-        let offers = if model.request.skips_proofs {
-            Vec::new()
-        } else {
-            model.offers()
-        };
-        let sources = model.scan_sources(&scanner, &model.test_names(&offers));
-        let named_tests = model.take_sources(sources);
-        model.track_citations(&offers);
-        model.link_offers(&offers, &named_tests);
-        model.judge_criteria();
-        model.judge_phases();
-        model.track_live_plans();
-        Ok(model)
+            code,
+            graph,
+            structure,
+            citations,
+            links,
+            verdicts,
+        })
     }
 
-    pub fn tracker(&self) -> Tracker<'_> {
-        Tracker::new(self.snapshot, &self.lock, &self.versions)
-    }
-
-    /// The criterion as its document has it.
-    pub fn written(&self, criterion: &Criterion) -> &spec::Criterion {
-        &self.documents[criterion.doc].criteria[criterion.index]
-    }
-
-    pub fn heading(&self, phase: &Phase) -> &spec::Phase {
-        &self.documents[phase.doc].phases[phase.index]
-    }
-
-    pub fn path(&self, doc: usize) -> &str {
-        &self.documents[doc].path
-    }
-
-    pub fn is_frozen(&self, doc: usize) -> bool {
-        self.frozen[doc]
-    }
-
-    /// Whether a document counts in totals and findings: it is not frozen, or was named.
-    pub fn counts(&self, doc: usize) -> bool {
-        !self.frozen[doc] || self.request.thaws(self.path(doc))
-    }
-
-    pub fn with_id(&self, id: &str) -> &[usize] {
-        self.by_id.get(id).map_or(&[], Vec::as_slice)
-    }
-
-    /// Its ID, or else its place.
-    pub fn label(&self, criterion: &Criterion) -> String {
-        criterion
-            .id
-            .clone()
-            .unwrap_or_else(|| format!("{}:{}", self.path(criterion.doc), criterion.line))
-    }
-
-    /// A label that no other criterion has.
-    pub fn unique_label(&self, criterion: &Criterion) -> String {
-        match &criterion.id {
-            Some(id) if self.with_id(id).len() > 1 => format!("{}#{id}", self.path(criterion.doc)),
-            _ => self.label(criterion),
-        }
-    }
-
-    /// What names a criterion in result files: it holds while lines move.
-    pub fn key(&self, criterion: &Criterion) -> String {
-        format!(
-            "{}#{}",
-            self.path(criterion.doc),
-            criterion
-                .id
-                .clone()
-                .unwrap_or_else(|| crate::text::words::shorten(&self.written(criterion).text, 80))
+    /// The same analysis of other files, such as those of an earlier revision, with no results.
+    pub fn of_other(&self, snapshot: Snapshot) -> Result<Self> {
+        Self::build(
+            Arc::new(snapshot),
+            Arc::clone(&self.config),
+            None,
+            self.request.clone(),
         )
     }
 
+    pub fn document(&self, index: DocId) -> Doc<'_> {
+        Doc { model: self, index }
+    }
+
+    pub fn phase(&self, index: PhaseId) -> Phase<'_> {
+        Phase { model: self, index }
+    }
+
+    pub fn criterion(&self, index: CriterionId) -> Criterion<'_> {
+        Criterion { model: self, index }
+    }
+
+    /// Every document that was read, in the natural order of their paths.
+    pub fn documents(&self) -> impl ExactSizeIterator<Item = Doc<'_>> + Clone {
+        let all = 0..self.structure.catalog.documents.len();
+        all.map(|index| self.document(index.into()))
+    }
+
+    /// What every document says, in the same order.
+    pub fn written_documents(&self) -> &[Document] {
+        &self.structure.catalog.documents.raw
+    }
+
+    pub fn phases(&self) -> impl ExactSizeIterator<Item = Phase<'_>> + Clone {
+        let all = 0..self.structure.catalog.phases.len();
+        all.map(|index| self.phase(index.into()))
+    }
+
+    pub fn criteria(&self) -> impl ExactSizeIterator<Item = Criterion<'_>> + Clone {
+        let all = 0..self.structure.catalog.criteria.len();
+        all.map(|index| self.criterion(index.into()))
+    }
+
+    pub fn document_at(&self, path: &str) -> Option<Doc<'_>> {
+        let index = self.structure.catalog.document_at(path)?;
+        Some(self.document(index))
+    }
+
+    /// The criteria that have exactly this ID.
+    pub fn with_id(&self, id: &str) -> Vec<Criterion<'_>> {
+        let found = self.structure.catalog.with_id(id);
+        found.iter().map(|&index| self.criterion(index)).collect()
+    }
+
     /// The criteria that `ID`, `DOC#ID` or `DOC:LINE` names.
-    pub fn find_criteria(&self, name: &str) -> Vec<usize> {
-        let is_in = |doc: &str, index: &usize| {
-            doc.is_empty() || self.is_named(self.criteria[*index].doc, doc)
-        };
-        if let Some((doc, line)) = name
-            .rsplit_once(':')
-            .and_then(|(doc, line)| Some((doc, line.parse::<u32>().ok()?)))
-        {
-            let holds_line = |criterion: &Criterion| {
-                (criterion.line
-                    ..=self.documents[criterion.doc]
-                        .text
-                        .line_of(self.written(criterion).span.end.saturating_sub(1)))
-                    .contains(&line)
-            };
-            return (0..self.criteria.len())
-                .filter(|index| is_in(doc, index) && holds_line(&self.criteria[*index]))
-                .collect();
-        }
-        let (doc, id) = name.rsplit_once('#').unwrap_or(("", name));
-        let id = self.by_id.get(id).map(|_| id).or_else(|| {
-            self.by_id
-                .keys()
-                .map(String::as_str)
-                .filter(|known| known.eq_ignore_ascii_case(id))
-                .min()
-        });
-        self.with_id(id.unwrap_or_default())
-            .iter()
-            .copied()
-            .filter(|index| is_in(doc, index))
+    pub fn find_criteria(&self, name: &str) -> Vec<Criterion<'_>> {
+        let found = self.structure.catalog.find_criteria(name);
+        found
+            .into_iter()
+            .map(|index| self.criterion(index))
             .collect()
     }
 
     /// The phases that `ALIAS`, `DOC#ALIAS` or the `DOC:LINE` of a heading names.
-    pub fn find_phases(&self, name: &str) -> Vec<usize> {
-        let (doc, alias) = name.rsplit_once(['#', ':']).unwrap_or(("", name));
-        let is_it = |phase: &Phase| {
-            if name.contains(':') {
-                phase.line.to_string() == alias
-            } else {
-                phase.alias.eq_ignore_ascii_case(alias)
+    pub fn find_phases(&self, name: &str) -> Vec<Phase<'_>> {
+        let found = self.structure.catalog.find_phases(name);
+        found.into_iter().map(|index| self.phase(index)).collect()
+    }
+
+    /// Each roadmap, spec or list that was asked about, in the order of their documents.
+    pub fn roadmaps(&self) -> Vec<Roadmap<'_>> {
+        let mut roadmaps = Vec::new();
+        let mut by_scope: FxHashMap<&str, usize> = FxHashMap::default();
+        for document in self.documents() {
+            let written = document.written();
+            let declares_nothing = written.criteria.is_empty() && written.phases.is_empty();
+            if declares_nothing || !document.is_asked_about() {
+                continue;
             }
-        };
-        (0..self.phases.len())
-            .filter(|&index| {
-                is_it(&self.phases[index])
-                    && (doc.is_empty() || self.is_named(self.phases[index].doc, doc))
-            })
-            .collect()
-    }
-
-    /// Whether `name` is a document's path, the end of that, or its dialect's folder.
-    fn is_named(&self, doc: usize, name: &str) -> bool {
-        let (document, name) = (
-            &self.documents[doc],
-            name.trim_start_matches("./").trim_end_matches('/'),
-        );
-        paths::ends_with(&document.path, name) || paths::ends_with(&document.scope, name)
-    }
-
-    /// Every citation that has a verdict.
-    pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {
-        self.citing
-            .iter()
-            .filter(|file| self.request.covers(&file.path))
-            .flat_map(Citing::references)
-    }
-
-    /// Whether there is anything to check among the files asked about.
-    pub fn is_empty(&self) -> bool {
-        let has_citation = |file: &Citing| {
-            file.citations
-                .iter()
-                .zip(&file.tracked)
-                .any(|(citation, tracked)| {
-                    tracked.is_some() || (file.is_frozen && !citation.is_doubtful())
-                })
-        };
-        !self
-            .criteria
-            .iter()
-            .any(|criterion| self.request.covers(self.path(criterion.doc)))
-            && !self
-                .citing
-                .iter()
-                .any(|file| self.request.covers(&file.path) && has_citation(file))
-    }
-
-    /// The criteria and phases of each roadmap, spec or list, in the order of their documents.
-    pub fn roadmaps(&self) -> Vec<Roadmap> {
-        let mut by_scope: rustc_hash::FxHashMap<&str, usize> = Default::default();
-        let mut roadmaps: Vec<Roadmap> = Vec::new();
-        let docs: BTreeSet<usize> = self
-            .criteria
-            .iter()
-            .map(|criterion| criterion.doc)
-            .chain(self.phases.iter().map(|phase| phase.doc))
-            .collect();
-        for doc in docs
-            .into_iter()
-            .filter(|&doc| self.request.covers(self.path(doc)))
-        {
-            by_scope
-                .entry(&self.documents[doc].scope)
-                .or_insert_with(|| {
-                    roadmaps.push(Roadmap {
-                        doc,
-                        phases: Vec::new(),
-                        criteria: Vec::new(),
-                    });
-                    roadmaps.len() - 1
+            by_scope.entry(&written.scope).or_insert_with(|| {
+                roadmaps.push(Roadmap {
+                    document,
+                    phases: Vec::new(),
+                    criteria: Vec::new(),
                 });
-        }
-        let slot = |doc: usize| by_scope.get(self.documents[doc].scope.as_str()).copied();
-        self.phases.iter().enumerate().for_each(|(index, phase)| {
-            slot(phase.doc)
-                .into_iter()
-                .for_each(|slot| roadmaps[slot].phases.push(index))
-        });
-        self.criteria
-            .iter()
-            .enumerate()
-            .for_each(|(index, criterion)| {
-                slot(criterion.doc)
-                    .into_iter()
-                    .for_each(|slot| roadmaps[slot].criteria.push(index))
+                roadmaps.len() - 1
             });
+        }
+        for phase in self.phases() {
+            if let Some(&place) = by_scope.get(phase.document().written().scope.as_str()) {
+                roadmaps[place].phases.push(phase);
+            }
+        }
+        for criterion in self.criteria() {
+            if let Some(&place) = by_scope.get(criterion.document().written().scope.as_str()) {
+                roadmaps[place].criteria.push(criterion);
+            }
+        }
         roadmaps
     }
+
+    /// All that could not be read or linked.
+    pub fn loose_ends(&self) -> impl Iterator<Item = &LooseEnd> {
+        let structure = self.structure.loose_ends.iter();
+        structure
+            .chain(&self.code.loose_ends)
+            .chain(&self.links.loose_ends)
+    }
+
+    pub fn lock(&self) -> &Lock {
+        &self.citations.lock
+    }
+
+    pub fn tracker(&self) -> Tracker<'_> {
+        self.citations.tracker()
+    }
+}
+
+/// A plan is a record once its phase is done, and with no checkboxes only proofs can tell that.
+fn has_plan_that_hangs_on_proof(structure: &Structure) -> bool {
+    let catalog = &structure.catalog;
+    catalog
+        .criteria
+        .iter_enumerated()
+        .any(|(index, criterion)| {
+            let has_plan = criterion
+                .phase
+                .is_some_and(|phase| !structure.plans.of(phase).is_empty());
+            has_plan && catalog.written(index).claim == Claim::None
+        })
+}
+
+/// The documents asked about that are live whatever the verdicts turn out to be.
+fn surely_live<'c>(
+    citations: &'c Citations,
+    structure: &Structure,
+    request: &Request,
+) -> Vec<&'c Citing> {
+    let mut live = Vec::new();
+    for file in &citations.files {
+        let Some(doc) = file.doc else { continue };
+        if request.covers(&file.path) && !verdicts::may_be_frozen(structure, doc) {
+            live.push(file);
+        }
+    }
+    live
 }

@@ -2,6 +2,29 @@
 
 use crate::rules::Finding;
 
+pub fn github(findings: &[Finding]) -> String {
+    findings.iter().map(annotation).collect()
+}
+
+fn annotation(finding: &Finding) -> String {
+    let mut lines = vec![finding.message.as_str()];
+    if let Some(label) = &finding.label {
+        lines.push(label);
+    }
+    lines.extend(finding.notes.iter().map(String::as_str));
+    lines.push(&finding.help);
+    format!(
+        "::{} file={},line={},col={},title={}::{}\n",
+        finding.severity.name(),
+        escape_property(&finding.path),
+        finding.position.line,
+        finding.position.column,
+        finding.rule.name(),
+        escape_data(&lines.join("\n"))
+    )
+}
+
+// GitHub decodes only these few escapes, so general percent-encoding would garble other text.
 fn escape_data(text: &str) -> String {
     text.replace('%', "%25")
         .replace('\r', "%0D")
@@ -10,28 +33,4 @@ fn escape_data(text: &str) -> String {
 
 fn escape_property(text: &str) -> String {
     escape_data(text).replace(':', "%3A").replace(',', "%2C")
-}
-
-pub fn github(findings: &[Finding]) -> String {
-    let annotate = |finding: &Finding| {
-        let lines: Vec<&str> = std::iter::once(&finding.message)
-            .chain(&finding.label)
-            .chain(&finding.notes)
-            .chain([&finding.help])
-            .map(String::as_str)
-            .collect();
-        let place = format!(
-            "file={},line={},col={}",
-            escape_property(&finding.path),
-            finding.position.line,
-            finding.position.column
-        );
-        format!(
-            "::{} {place},title={}::{}\n",
-            finding.severity.name(),
-            finding.rule.name(),
-            escape_data(&lines.join("\n"))
-        )
-    };
-    findings.iter().map(annotate).collect()
 }

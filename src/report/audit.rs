@@ -1,12 +1,15 @@
 //! The audit as data, and as text.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::style::{self, BAD, BOLD, DIM, GOOD, paint};
-use super::view::Criterion;
+use super::view;
 use crate::config::Waiver;
-use crate::model::Model;
+use crate::model::Criterion;
 use crate::review::audit::{Standing, Tally, next_step, standing};
+use crate::spec::Claim;
 use crate::text::words::{count, shorten};
 
 #[derive(Serialize)]
@@ -18,7 +21,7 @@ pub struct Audit<'m> {
     /// The criteria outside any phase make one row for each document.
     pub phases: Vec<Coverage<'m>>,
     pub unmet: Vec<Unmet<'m>>,
-    pub waived: Vec<Criterion<'m>>,
+    pub waived: Vec<view::Criterion<'m>>,
 }
 
 #[derive(Serialize)]
@@ -33,136 +36,141 @@ pub struct Coverage<'m> {
 #[derive(Serialize)]
 pub struct Unmet<'m> {
     #[serde(flatten)]
-    pub criterion: Criterion<'m>,
+    pub criterion: view::Criterion<'m>,
     pub next: String,
 }
 
-pub fn describe_waiver(waiver: &Waiver) -> String {
-    let details = waiver
+pub(super) fn describe_waiver(waiver: &Waiver) -> String {
+    let mut details: Vec<String> = waiver
         .issue
         .iter()
         .chain(&waiver.evidence)
         .cloned()
-        .chain(waiver.until.map(|until| format!("until {until}")));
-    format!(
-        "{} ({})",
-        waiver.reason.trim(),
-        details.collect::<Vec<_>>().join(", ")
-    )
+        .collect();
+    if let Some(until) = waiver.until {
+        details.push(format!("until {until}"));
+    }
+    format!("{} ({})", waiver.reason.trim(), details.join(", "))
 }
 
 impl<'m> Audit<'m> {
-    pub fn new(model: &'m Model, scope: &[usize], min: f64) -> Self {
-        let summary = Tally::of(model, scope);
-        let mut groups: std::collections::BTreeMap<(usize, usize), Vec<usize>> = Default::default();
-        scope.iter().for_each(|&index| {
-            groups
-                .entry((
-                    model.criteria[index].doc,
-                    model.criteria[index].phase.unwrap_or(usize::MAX),
-                ))
-                .or_default()
-                .push(index)
-        });
-        let coverage = |((doc, phase), criteria): ((usize, usize), Vec<usize>)| {
-            let tally = Tally::of(model, &criteria);
-            Coverage {
-                doc: model.path(doc),
-                id: model.phases.get(phase).map(|phase| phase.alias.as_str()),
-                met: tally.met,
-                total: tally.total,
-                percent: tally.percent(),
+    pub fn new(scope: &[Criterion<'m>], min: f64) -> Self {
+        let summary = Tally::of(scope.iter().copied());
+        let mut unmet = Vec::new();
+        let mut waived = Vec::new();
+        for &criterion in scope {
+            if let Some(next) = next_step(criterion) {
+                unmet.push(Unmet {
+                    criterion: view::Criterion::new(criterion),
+                    next,
+                });
             }
-        };
-        let unmet = scope.iter().filter_map(|&index| {
-            Some(Unmet {
-                next: next_step(model, &model.criteria[index])?,
-                criterion: Criterion::new(model, index),
-            })
-        });
-        let waived = scope
-            .iter()
-            .filter(|&&index| standing(model, &model.criteria[index]) == Standing::Waived);
+            if standing(criterion) == Standing::Waived {
+                waived.push(view::Criterion::new(criterion));
+            }
+        }
         Self {
             passed: summary.reaches(min),
             percent: summary.percent(),
             min,
             summary,
-            phases: groups
-                .into_iter()
-                .map(coverage)
-                .filter(|coverage| coverage.total > 0)
-                .collect(),
-            unmet: unmet.collect(),
-            waived: waived.map(|&index| Criterion::new(model, index)).collect(),
+            phases: coverage_by_phase(scope),
+            unmet,
+            waived,
         }
     }
 
     pub fn text(&self) -> String {
         let mut out = String::new();
         for phases in self.phases.chunk_by(|a, b| a.doc == b.doc) {
-            let row = |phase: &Coverage| {
-                let percent = paint(
-                    if phase.met == phase.total { GOOD } else { BAD },
-                    format!("{:>3}%", phase.percent.floor()),
-                );
-                vec![
-                    phase.id.unwrap_or("(no phase)").to_owned(),
-                    percent,
-                    format!("{}/{}", phase.met, phase.total),
-                ]
-            };
-            out += &format!(
-                "{}\n{}",
-                paint(BOLD, phases[0].doc),
-                style::table(&phases.iter().map(row).collect::<Vec<_>>())
-            );
+            let rows: Vec<_> = phases.iter().map(coverage_row).collect();
+            out += &format!("{}\n{}", paint(BOLD, phases[0].doc), style::table(&rows));
         }
-        let head = |criterion: &Criterion| {
-            let place = paint(DIM, format!("{}:{}", criterion.doc, criterion.line));
-            format!(
-                "  {}{place}  {}\n",
-                criterion
-                    .id
-                    .map(|id| paint(BOLD, id) + "  ")
-                    .unwrap_or_default(),
-                shorten(criterion.text, 70)
-            )
-        };
-        out.extend((!self.unmet.is_empty()).then(|| format!("\n{}\n", paint(BOLD, "Not met"))));
+        if !self.unmet.is_empty() {
+            out += &format!("\n{}\n", paint(BOLD, "Not met"));
+        }
         for Unmet { criterion, next } in &self.unmet {
+            let claim = match criterion.claim {
+                Claim::None => "no checkbox",
+                claim => claim.name(),
+            };
+            let proof = style::proof(criterion.proof);
+            out += &first_line(criterion);
             out += &format!(
-                "{}    {}, {}: {}\n    next: {next}\n",
-                head(criterion),
-                criterion.claim.name().replace("none", "no checkbox"),
-                style::proof(criterion.proof),
+                "    {claim}, {proof}: {}\n    next: {next}\n",
                 criterion.reason
             );
         }
-        out.extend((!self.waived.is_empty()).then(|| format!("\n{}\n", paint(BOLD, "Waived"))));
-        out.extend(self.waived.iter().map(|criterion| {
-            format!(
-                "{}    {}\n",
-                head(criterion),
+        if !self.waived.is_empty() {
+            out += &format!("\n{}\n", paint(BOLD, "Waived"));
+        }
+        for criterion in &self.waived {
+            out += &first_line(criterion);
+            out += &format!(
+                "    {}\n",
                 criterion.waiver.map(describe_waiver).unwrap_or_default()
-            )
-        }));
+            );
+        }
+        out + &self.last_line()
+    }
+
+    fn last_line(&self) -> String {
         let verdict = if self.passed {
             paint(GOOD, "Passed")
         } else {
             paint(BAD, "Failed")
         };
-        let waived = if self.waived.is_empty() {
-            String::new()
-        } else {
-            format!(", {} of them waived", self.waived.len())
-        };
-        out + &format!(
-            "\n{verdict}: {} of {} met ({}%){waived}; the gate is {}%.\n",
-            self.summary.met,
-            count(self.summary.total, "criterion"),
-            self.percent,
-            self.min
-        )
+        let total = count(self.summary.total, "criterion");
+        let mut out = format!(
+            "\n{verdict}: {} of {total} met ({}%)",
+            self.summary.met, self.percent
+        );
+        if !self.waived.is_empty() {
+            out += &format!(", {} of them waived", self.waived.len());
+        }
+        out + &format!("; the gate is {}%.\n", self.min)
+    }
+}
+
+fn coverage_by_phase<'m>(scope: &[Criterion<'m>]) -> Vec<Coverage<'m>> {
+    let mut groups: BTreeMap<_, Vec<Criterion>> = BTreeMap::new();
+    for &criterion in scope {
+        let phase = criterion.phase().map(|phase| phase.index);
+        // Within a document, the criteria that are in no phase come last.
+        let key = (criterion.document().index, phase.is_none(), phase);
+        groups.entry(key).or_default().push(criterion);
+    }
+    let mut rows = Vec::new();
+    for criteria in groups.into_values() {
+        let first = criteria[0];
+        let tally = Tally::of(criteria);
+        if tally.total > 0 {
+            rows.push(Coverage {
+                doc: first.document().path(),
+                id: first.phase().map(|phase| phase.alias()),
+                met: tally.met,
+                total: tally.total,
+                percent: tally.percent(),
+            });
+        }
+    }
+    rows
+}
+
+fn coverage_row(phase: &Coverage) -> Vec<String> {
+    let colour = if phase.met == phase.total { GOOD } else { BAD };
+    vec![
+        phase.id.unwrap_or("(no phase)").to_owned(),
+        paint(colour, format!("{:>3}%", phase.percent.floor())),
+        format!("{}/{}", phase.met, phase.total),
+    ]
+}
+
+fn first_line(criterion: &view::Criterion) -> String {
+    let place = paint(DIM, format!("{}:{}", criterion.doc, criterion.line));
+    let text = shorten(criterion.text, 70);
+    match criterion.id {
+        Some(id) => format!("  {}  {place}  {text}\n", paint(BOLD, id)),
+        None => format!("  {place}  {text}\n"),
     }
 }

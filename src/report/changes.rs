@@ -6,83 +6,18 @@ use serde::Serialize;
 
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use super::view;
-use crate::model::Model;
 use crate::review::diff::{Change, Kind, Side, Words};
 use crate::review::impact::Impact;
 use crate::text::words::{count, shorten};
+
+/// An unchanged run with more words than this is cut to its ends.
+const MOST_UNCHANGED_WORDS: usize = 16;
+const WORDS_AT_EACH_END: usize = 6;
 
 #[derive(Serialize)]
 pub struct Diff<'d> {
     pub revision: &'d str,
     pub changes: Vec<Change>,
-}
-
-/// In git's notation, with long unchanged runs cut to their ends.
-fn word_diff(words: &[Words]) -> String {
-    let run = |run: &Words| match (run.side, &run.text.split(' ').collect::<Vec<_>>()[..]) {
-        (Side::Old, _) => paint(BAD, format!("[-{}-]", run.text)),
-        (Side::New, _) => paint(GOOD, format!("{{+{}+}}", run.text)),
-        (Side::Both, all) if all.len() > 16 => format!(
-            "{} … {}",
-            all[..6].join(" "),
-            all[all.len() - 6..].join(" ")
-        ),
-        (Side::Both, _) => run.text.clone(),
-    };
-    words.iter().map(run).collect::<Vec<_>>().join(" ")
-}
-
-impl Diff<'_> {
-    pub fn text(&self) -> String {
-        let row = |change: &Change| {
-            let colour = match change.change {
-                Kind::Added | Kind::Ticked => GOOD,
-                Kind::Reworded | Kind::Unticked => WARN,
-                Kind::Removed | Kind::Dropped => BAD,
-            };
-            let words = if change.words.is_empty() {
-                shorten(&change.text, 80)
-            } else {
-                word_diff(&change.words)
-            };
-            vec![
-                paint(colour, change.change.name()),
-                change
-                    .id
-                    .clone()
-                    .unwrap_or_else(|| format!("line {}", change.line)),
-                words,
-            ]
-        };
-        let docs = self.changes.chunk_by(|a, b| a.doc == b.doc);
-        let out: String = docs
-            .map(|changes| {
-                format!(
-                    "{}\n{}\n",
-                    paint(BOLD, &changes[0].doc),
-                    style::table(&changes.iter().map(row).collect::<Vec<_>>())
-                )
-            })
-            .collect();
-        let mut kinds: BTreeMap<Kind, usize> = BTreeMap::new();
-        self.changes
-            .iter()
-            .for_each(|change| *kinds.entry(change.change).or_default() += 1);
-        let tally = kinds
-            .iter()
-            .map(|(kind, number)| format!("{number} {}", kind.name()))
-            .collect::<Vec<_>>()
-            .join(", ");
-        out + &format!(
-            "Since {}: {}.\n",
-            self.revision,
-            if tally.is_empty() {
-                "no criterion changed"
-            } else {
-                &tally
-            }
-        )
-    }
 }
 
 #[derive(Serialize)]
@@ -93,73 +28,130 @@ pub struct Affected<'m> {
     pub phases: Vec<view::Phase<'m>>,
 }
 
-impl<'m> Affected<'m> {
-    pub fn new(model: &'m Model, files: &'m [String], impact: Impact) -> Self {
-        let criteria = impact
-            .criteria
+impl Diff<'_> {
+    pub fn text(&self) -> String {
+        let mut out = String::new();
+        for in_document in self.changes.chunk_by(|a, b| a.doc == b.doc) {
+            let rows: Vec<_> = in_document.iter().map(change_row).collect();
+            out += &titled_table(&in_document[0].doc, &rows);
+            out.push('\n');
+        }
+        out + &format!("Since {}: {}.\n", self.revision, self.counts())
+    }
+
+    fn counts(&self) -> String {
+        if self.changes.is_empty() {
+            return "no criterion changed".to_owned();
+        }
+        let mut by_kind: BTreeMap<Kind, usize> = BTreeMap::new();
+        for change in &self.changes {
+            *by_kind.entry(change.change).or_default() += 1;
+        }
+        let counts: Vec<String> = by_kind
             .iter()
-            .map(|&index| view::Criterion::new(model, index))
+            .map(|(kind, number)| format!("{number} {}", kind.name()))
             .collect();
+        counts.join(", ")
+    }
+}
+
+fn change_row(change: &Change) -> Vec<String> {
+    let colour = match change.change {
+        Kind::Added | Kind::Ticked => GOOD,
+        Kind::Reworded | Kind::Unticked => WARN,
+        Kind::Removed | Kind::Dropped => BAD,
+    };
+    let label = change
+        .id
+        .clone()
+        .unwrap_or_else(|| format!("line {}", change.line));
+    let words = if change.words.is_empty() {
+        shorten(&change.text, 80)
+    } else {
+        change
+            .words
+            .iter()
+            .map(marked_words)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    vec![paint(colour, change.change.name()), label, words]
+}
+
+/// A run of words in the notation of `git diff --word-diff`.
+fn marked_words(run: &Words) -> String {
+    match run.side {
+        Side::Old => paint(BAD, format!("[-{}-]", run.text)),
+        Side::New => paint(GOOD, format!("{{+{}+}}", run.text)),
+        Side::Both => {
+            let words: Vec<&str> = run.text.split(' ').collect();
+            if words.len() <= MOST_UNCHANGED_WORDS {
+                return run.text.clone();
+            }
+            let first = words[..WORDS_AT_EACH_END].join(" ");
+            let last = words[words.len() - WORDS_AT_EACH_END..].join(" ");
+            format!("{first} … {last}")
+        }
+    }
+}
+
+impl<'m> Affected<'m> {
+    pub fn new(files: &'m [String], impact: Impact<'m>) -> Self {
         Self {
             files,
-            criteria,
-            commands: impact.commands,
-            phases: impact
-                .phases
-                .iter()
-                .map(|&index| view::Phase::new(model, index))
+            criteria: impact
+                .criteria
+                .into_iter()
+                .map(view::Criterion::new)
                 .collect(),
+            commands: impact.commands,
+            phases: impact.phases.into_iter().map(view::Phase::new).collect(),
         }
     }
 
     pub fn text(&self) -> String {
         if self.criteria.is_empty() {
-            return format!(
-                "No criterion is linked to {}.\n",
-                if self.files.len() == 1 {
-                    self.files[0].clone()
-                } else {
-                    format!("the {}", count(self.files.len(), "changed file"))
-                }
-            );
+            let files = match self.files {
+                [only] => only.clone(),
+                files => format!("the {}", count(files.len(), "changed file")),
+            };
+            return format!("No criterion is linked to {files}.\n");
         }
-        let criterion = |each: &view::Criterion| {
-            vec![
-                each.id.unwrap_or_default().to_owned(),
-                paint(DIM, format!("{}:{}", each.doc, each.line)),
-                shorten(each.text, 70),
-            ]
-        };
-        let phase = |each: &view::Phase| {
-            vec![
-                each.id.to_owned(),
-                paint(DIM, each.doc),
-                style::state(each.state),
-                shorten(each.title, 60),
-            ]
-        };
-        let sections = [
-            (
-                "Criteria to prove again",
-                self.criteria.iter().map(criterion).collect::<Vec<_>>(),
-            ),
-            (
-                "Commands",
-                self.commands
-                    .iter()
-                    .map(|command| vec![command.clone()])
-                    .collect(),
-            ),
-            (
-                "Their phases, and those downstream",
-                self.phases.iter().map(phase).collect(),
-            ),
-        ];
-        sections
-            .iter()
-            .filter(|(_, rows)| !rows.is_empty())
-            .map(|(title, rows)| format!("{}\n{}", paint(BOLD, title), style::table(rows)))
-            .collect::<Vec<_>>()
-            .join("\n")
+        let rows: Vec<_> = self.criteria.iter().map(criterion_row).collect();
+        let mut tables = vec![titled_table("Criteria to prove again", &rows)];
+        if !self.commands.is_empty() {
+            let rows: Vec<_> = self
+                .commands
+                .iter()
+                .map(|command| vec![command.clone()])
+                .collect();
+            tables.push(titled_table("Commands", &rows));
+        }
+        if !self.phases.is_empty() {
+            let rows: Vec<_> = self.phases.iter().map(phase_row).collect();
+            tables.push(titled_table("Their phases, and those downstream", &rows));
+        }
+        tables.join("\n")
     }
+}
+
+fn criterion_row(criterion: &view::Criterion) -> Vec<String> {
+    vec![
+        criterion.id.unwrap_or_default().to_owned(),
+        paint(DIM, format!("{}:{}", criterion.doc, criterion.line)),
+        shorten(criterion.text, 70),
+    ]
+}
+
+fn phase_row(phase: &view::Phase) -> Vec<String> {
+    vec![
+        phase.id.to_owned(),
+        paint(DIM, phase.doc),
+        style::state(phase.state),
+        shorten(phase.title, 60),
+    ]
+}
+
+fn titled_table(title: &str, rows: &[Vec<String>]) -> String {
+    format!("{}\n{}", paint(BOLD, title), style::table(rows))
 }

@@ -1,4 +1,4 @@
-//! The two step lines of the chart of criteria over time, as SVG path data in a box of 100 by 100.
+//! The chart of criteria over time: two step lines, as SVG path data in a box of 100 by 100.
 
 use serde::Serialize;
 
@@ -12,32 +12,34 @@ pub struct Chart {
     pub top: usize,
 }
 
+/// The last step stops short of the right edge, so that it has some width to be seen.
+const X_OF_LAST_STEP: f64 = 97.0;
+
 /// `None` with fewer than two points.
 pub fn chart(points: &[Point]) -> Option<Chart> {
-    let (first, top) = (
-        points.first().filter(|_| points.len() > 1)?,
-        points.iter().map(|point| point.total).max()?.max(1),
-    );
-    let span = points
-        .iter()
-        .map(|point| point.time - first.time)
-        .max()?
-        .max(1);
-    let line = |count: fn(&Point) -> usize| {
-        let mut x = 0.0f64;
-        let step = |point: &Point| {
-            // Clocks can disagree, and the last step needs some width to be seen.
-            x = x.max((point.time - first.time) as f64 / span as f64 * 97.0);
-            format!(
-                "H{x:.1}V{:.1}",
-                100.0 - count(point) as f64 / top as f64 * 100.0
-            )
-        };
-        format!("M0 100{}H100", points.iter().map(step).collect::<String>())
-    };
+    if points.len() < 2 {
+        return None;
+    }
+    let start = points[0].time;
+    let duration = points.iter().map(|point| point.time - start).max()?.max(1);
+    let top = points.iter().map(|point| point.total).max()?.max(1);
+    let mut total = String::new();
+    let mut done = String::new();
+    let mut x = 0.0f64;
+    for point in points {
+        // Clocks can disagree, and the line must not run backwards.
+        x = x.max((point.time - start) as f64 / duration as f64 * X_OF_LAST_STEP);
+        total += &step(x, point.total, top);
+        done += &step(x, point.done, top);
+    }
     Some(Chart {
-        total: line(|point| point.total),
-        done: line(|point| point.done),
+        total: format!("M0 100{total}H100"),
+        done: format!("M0 100{done}H100"),
         top,
     })
+}
+
+fn step(x: f64, count: usize, top: usize) -> String {
+    let y = 100.0 - count as f64 / top as f64 * 100.0;
+    format!("H{x:.1}V{y:.1}")
 }

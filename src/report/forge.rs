@@ -1,7 +1,18 @@
 //! Links to a line on the forge at the exact commit, with no credentials in them.
 
+use gix_url::Scheme;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::config::Scope;
 use crate::model::Model;
 use crate::text::pattern;
+
+const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~');
 
 #[derive(Clone, Default)]
 pub struct Forge {
@@ -11,82 +22,139 @@ pub struct Forge {
     pub project: Option<String>,
 }
 
-pub fn encode_path(path: &str) -> String {
-    path.bytes()
-        .map(|byte| {
-            if byte.is_ascii_alphanumeric() || b"/-_.~".contains(&byte) {
-                char::from(byte).to_string()
-            } else {
-                format!("%{byte:02X}")
-            }
-        })
-        .collect()
+/// Where a remote's web pages are.
+struct Remote {
+    /// With its port, if that is a web server's.
+    host: String,
+    project: String,
 }
 
-/// The host and the project's path, from an HTTP, SSH or scp-like address.
-fn parse_remote(url: &str) -> Option<(String, String)> {
-    let form = pattern!(
-        r"^(?:(https?|ssh|git)://)?(?:[^/]*@)?([A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+)(:[0-9]+)?[:/]([^?#@]+?)(?:\.git)?/?(?:[?#].*)?$"
-    );
-    let remote = form.captures(url.trim())?;
-    let is_web = remote
-        .get(1)
-        .is_some_and(|scheme| scheme.as_str().starts_with("http"));
-    let port = remote
-        .get(3)
-        .filter(|_| is_web)
-        .map_or("", |port| port.as_str());
-    Some((
-        format!("{}{port}", remote[2].trim_start_matches("ssh.")),
-        remote[4].to_owned(),
-    ))
+pub fn encode_path(path: &str) -> String {
+    utf8_percent_encode(path, ESCAPED_IN_PATHS).to_string()
 }
 
 impl Forge {
     pub fn new(model: &Model) -> Self {
-        let remote = model
+        let address = model
             .snapshot
             .history()
-            .and_then(|history| history.git.remote_url())
-            .and_then(|url| parse_remote(&url));
-        let known = remote.as_ref().and_then(|(host, project)| {
-            let tail = match host {
-                _ if host.contains("github") => "blob/{commit}/{path}{plain}#L{line}",
-                _ if host.contains("gitlab") => "-/blob/{commit}/{path}{plain}#L{line}",
-                _ if host == "bitbucket.org" => "src/{commit}/{path}#lines-{line}",
-                _ if host == "codeberg.org" => "src/commit/{commit}/{path}#L{line}",
-                _ => return None,
-            };
-            Some(format!("https://{host}/{}/{tail}", encode_path(project)))
-        });
-        let configured = model.config.settings.links.as_ref().map(|links| {
-            pattern!("://[^/]*@")
-                .replace(links, "://")
-                .replace([' ', '(', ')', '<', '>', '"'], "")
-        });
-        let pattern = configured
-            .or(known)
-            .zip(model.snapshot.tip())
-            .map(|(pattern, tip)| pattern.replace("{commit}", &tip.id.to_string()));
+            .and_then(|history| history.git.remote_url());
+        let remote = address.and_then(|address| Remote::parse(&address));
+        let pattern = match &model.config.settings.links {
+            Some(configured) => Some(make_safe(configured)),
+            None => remote.as_ref().and_then(Remote::link_pattern),
+        };
+        let pattern = match (pattern, model.snapshot.tip()) {
+            (Some(pattern), Some(tip)) => Some(pattern.replace("{commit}", &tip.id.to_string())),
+            _ => None,
+        };
         Self {
             pattern,
-            project: remote.map(|(_, project)| project),
+            project: remote.map(|remote| remote.project),
         }
     }
 
     pub fn link(&self, path: &str, line: u32) -> Option<String> {
         // A rendered Markdown file has no line anchors.
-        let plain = if crate::config::Scope::is_markdown(path) {
+        let plain = if Scope::is_markdown(path) {
             "?plain=1"
         } else {
             ""
         };
+        let link = self.pattern.as_ref()?.replace("{plain}", plain);
         Some(
-            self.pattern
-                .as_ref()?
-                .replace("{plain}", plain)
-                .replace("{line}", &line.to_string())
+            link.replace("{line}", &line.to_string())
                 .replace("{path}", &encode_path(path)),
         )
+    }
+}
+
+/// Removes credentials, and the characters that would end a link in Markdown or HTML.
+fn make_safe(link: &str) -> String {
+    pattern!("://[^/]*@")
+        .replace(link, "://")
+        .replace([' ', '(', ')', '<', '>', '"'], "")
+}
+
+impl Remote {
+    /// `None` for a remote that has no web pages, such as a folder or an alias for an SSH host.
+    fn parse(address: &str) -> Option<Self> {
+        let url = gix_url::parse(address.trim()).ok()?;
+        let web_port = match url.scheme {
+            Scheme::Http | Scheme::Https => url.port,
+            Scheme::Ssh | Scheme::Git => None,
+            Scheme::File | Scheme::Ext | Scheme::Helper(_) | Scheme::HelperUrl(_) => return None,
+        };
+        let host = url.host()?;
+        if !pattern!(r"^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$").is_match(host) {
+            return None;
+        }
+        let mut host = host.trim_start_matches("ssh.").to_owned();
+        if let Some(port) = web_port {
+            host += &format!(":{port}");
+        }
+
+        // A query may hold a token, and an `@` in the path may follow part of a password.
+        let path = url.path_query_fragment().path.to_string();
+        let path = path.trim_matches('/');
+        let project = path.strip_suffix(".git").unwrap_or(path);
+        if project.is_empty() || project.contains(['@', '?', '#']) {
+            return None;
+        }
+        Some(Self {
+            host,
+            project: project.to_owned(),
+        })
+    }
+
+    /// `None` for a forge whose addresses are not known.
+    fn link_pattern(&self) -> Option<String> {
+        let host = &self.host;
+        let tail = if host.contains("github") {
+            "blob/{commit}/{path}{plain}#L{line}"
+        } else if host.contains("gitlab") {
+            "-/blob/{commit}/{path}{plain}#L{line}"
+        } else if host == "bitbucket.org" {
+            "src/{commit}/{path}#lines-{line}"
+        } else if host == "codeberg.org" {
+            "src/commit/{commit}/{path}#L{line}"
+        } else {
+            return None;
+        };
+        Some(format!(
+            "https://{host}/{}/{tail}",
+            encode_path(&self.project)
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Remote;
+
+    #[test]
+    fn a_remote_gives_its_host_and_project_and_no_secret() {
+        let cases = [
+            (
+                "https://me:secret@example.test/a/b.git",
+                Some("example.test a/b"),
+            ),
+            (
+                "https://example.test:8443/a/b.git/?token=secret",
+                Some("example.test:8443 a/b"),
+            ),
+            ("git@example.test:a/b.git", Some("example.test a/b")),
+            (
+                "ssh://git@ssh.example.test:443/a/b/c",
+                Some("example.test a/b/c"),
+            ),
+            ("https://me.too:1/secret@example.test/a/b", None),
+            ("alias:a/b.git", None),
+            ("/srv/git/b.git", None),
+        ];
+        for (address, expected) in cases {
+            let found = Remote::parse(address).map(|it| format!("{} {}", it.host, it.project));
+            assert_eq!(found.as_deref(), expected, "{address}");
+        }
     }
 }

@@ -7,7 +7,6 @@ mod chart;
 pub mod diagnostics;
 pub mod drawing;
 mod forge;
-mod layout;
 mod markup;
 pub mod matrix;
 pub mod page;
@@ -15,23 +14,28 @@ pub mod references;
 pub mod rules;
 pub mod sarif;
 pub mod show;
+mod snippet;
 pub mod status;
 pub mod style;
 pub mod templates;
 pub mod view;
 
+use serde::Serialize;
+
 /// The version of every JSON document. Fields are added, and none is renamed or removed.
 pub const JSON_VERSION: u32 = 1;
 
-pub fn json(value: &impl serde::Serialize) -> anyhow::Result<String> {
-    #[derive(serde::Serialize)]
-    struct Versioned<'v, T> {
-        version: u32,
-        #[serde(flatten)]
-        value: &'v T,
-    }
-    Ok(serde_json::to_string_pretty(&Versioned {
+#[derive(Serialize)]
+struct Versioned<'v, T> {
+    version: u32,
+    #[serde(flatten)]
+    value: &'v T,
+}
+
+pub fn json(value: &impl Serialize) -> anyhow::Result<String> {
+    let versioned = Versioned {
         version: JSON_VERSION,
         value,
-    })? + "\n")
+    };
+    Ok(serde_json::to_string_pretty(&versioned)? + "\n")
 }

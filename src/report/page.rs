@@ -1,5 +1,7 @@
 //! The context that every template gets. `docs/reports.md` documents it.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 
 use super::chart::{Chart, chart};
@@ -7,20 +9,23 @@ use super::drawing::Drawing;
 use super::forge::Forge;
 use super::view::{self, Status};
 use crate::config::{Rule, Severity};
-use crate::model::{self, Model};
+use crate::model::{Criterion, Model, Phase, Roadmap, SourceLink};
 use crate::review::audit::next_step;
 use crate::review::trend::{self, Point};
 use crate::rules::Finding;
+use crate::text::indent_of;
 use crate::text::words::shorten;
 
 /// With more criteria than this, a page leaves out source excerpts to stay light.
 const MOST_WITH_EXCERPTS: usize = 3_000;
 const EXCERPTS_PER_CRITERION: usize = 3;
+const EXCERPT_LINES: u32 = 3;
+const EXCERPT_WIDTH: usize = 140;
 
 #[derive(Serialize)]
 pub struct Page<'m> {
     project: Option<String>,
-    commit: Option<Commit>,
+    commit: Option<PageCommit>,
     has_results: bool,
     /// Every criterion is met, and no finding is an error.
     ready: bool,
@@ -32,17 +37,17 @@ pub struct Page<'m> {
     status: Status<'m>,
     findings: Vec<view::Finding<'m>>,
     /// The findings by rule, errors and the most numerous first.
-    attention: Vec<Group<'m>>,
+    attention: Vec<RuleGroup<'m>>,
     /// The stale citations in documents that are not frozen.
     stale_refs: Vec<view::Ref<'m>>,
     trend: Vec<Point>,
     chart: Option<Chart>,
     /// The roadmaps with their phases and criteria nested, those under way first.
-    sections: Vec<Section<'m>>,
+    sections: Vec<RoadmapSection<'m>>,
 }
 
 #[derive(Serialize)]
-struct Commit {
+struct PageCommit {
     id: String,
     date: String,
     /// Whether a document differs from it.
@@ -50,7 +55,7 @@ struct Commit {
 }
 
 #[derive(Serialize)]
-struct Group<'m> {
+struct RuleGroup<'m> {
     rule: Rule,
     severity: Severity,
     description: &'static str,
@@ -58,7 +63,7 @@ struct Group<'m> {
 }
 
 #[derive(Serialize)]
-struct Section<'m> {
+struct RoadmapSection<'m> {
     #[serde(flatten)]
     roadmap: view::Roadmap<'m>,
     anchor: String,
@@ -73,11 +78,11 @@ struct PhaseGroup<'m> {
     /// `None` for the criteria that are in no phase.
     phase: Option<view::Phase<'m>>,
     anchor: String,
-    criteria: Vec<Entry<'m>>,
+    criteria: Vec<PageCriterion<'m>>,
 }
 
 #[derive(Serialize)]
-struct Entry<'m> {
+struct PageCriterion<'m> {
     #[serde(flatten)]
     criterion: view::Criterion<'m>,
     anchor: String,
@@ -101,66 +106,19 @@ impl<'m> Page<'m> {
         with_trend: bool,
     ) -> Self {
         let status = Status::new(model);
+        let roadmaps = model.roadmaps();
         let errors = findings
             .iter()
-            .filter(|finding| finding.severity == Severity::Error)
+            .filter(|it| it.severity == Severity::Error)
             .count();
-        let roadmaps = model.roadmaps();
-        let mut sections: Vec<Section> = roadmaps
-            .iter()
-            .zip(view::critical_paths(model, &roadmaps))
-            .map(|(roadmap, path)| Section::new(model, roadmap, &path))
-            .collect();
-        sections.sort_by_key(
-            |Section {
-                 roadmap:
-                     view::Roadmap {
-                         frozen, summary, ..
-                     },
-                 finished,
-                 ..
-             }| {
-                (
-                    *frozen,
-                    *finished,
-                    summary.open + summary.unticked == 0,
-                    summary.done == 0,
-                )
-            },
-        );
-        let mut by_rule: Vec<&Finding> = findings.iter().collect();
-        by_rule.sort_by_key(|finding| (finding.severity, finding.rule));
-        let group = |same: &[&'m Finding]| Group {
-            rule: same[0].rule,
-            severity: same[0].severity,
-            description: same[0].rule.describe().fires_when,
-            findings: same
-                .iter()
-                .map(|finding| view::Finding::new(finding))
-                .collect(),
-        };
-        let mut attention: Vec<Group> = by_rule
-            .chunk_by(|a, b| (a.severity, a.rule) == (b.severity, b.rule))
-            .map(group)
-            .collect();
-        attention.sort_by_key(|group| (group.severity, std::cmp::Reverse(group.findings.len())));
         let trend = if with_trend {
             trend::trend(model)
         } else {
             Vec::new()
         };
-        let is_modified = |tip| {
-            roadmaps
-                .iter()
-                .any(|roadmap| model.snapshot.differs_from(tip, model.path(roadmap.doc)))
-        };
         Self {
             project: Forge::new(model).project,
-            commit: model.snapshot.tip().map(|tip| Commit {
-                id: tip.id.to_string(),
-                date: trend::date(tip.committed),
-                modified: is_modified(tip),
-            }),
+            commit: commit(model, &roadmaps),
             has_results: model.results.is_some(),
             ready: status.summary.reaches(100.0) && errors == 0,
             percent: status.summary.percent(),
@@ -169,117 +127,160 @@ impl<'m> Page<'m> {
             baselined,
             status,
             findings: findings.iter().map(view::Finding::new).collect(),
-            attention,
-            stale_refs: model
-                .references()
-                .filter(|reference| {
-                    !reference.file.is_frozen && reference.tracked.verdict.is_stale()
-                })
-                .map(view::Ref::new)
-                .collect(),
+            attention: group_by_rule(findings),
+            stale_refs: stale_references(model),
             chart: chart(&trend),
             trend,
-            sections,
+            sections: sections(model, &roadmaps),
         }
     }
 }
 
-impl<'m> Section<'m> {
-    fn new(model: &'m Model, roadmap: &model::Roadmap, critical_path: &[usize]) -> Self {
-        let mut drawing = Drawing::default();
-        drawing.add_roadmap(model, roadmap, critical_path);
-        let entries = |criteria: &[usize]| {
-            criteria
-                .iter()
-                .map(|&index| Entry::new(model, index))
-                .collect()
-        };
-        let in_phase = |&index: &usize| PhaseGroup {
-            phase: Some(view::Phase::new(model, index)),
-            anchor: format!("p{index}"),
-            criteria: entries(&model.phases[index].criteria),
-        };
-        let loose: Vec<usize> = roadmap
+fn commit(model: &Model, roadmaps: &[Roadmap]) -> Option<PageCommit> {
+    let tip = model.snapshot.tip()?;
+    let modified = roadmaps
+        .iter()
+        .any(|it| model.snapshot.differs_from(tip, it.document.path()));
+    Some(PageCommit {
+        id: tip.id.to_string(),
+        date: trend::date(tip.committed),
+        modified,
+    })
+}
+
+fn group_by_rule(findings: &[Finding]) -> Vec<RuleGroup<'_>> {
+    let mut groups = Vec::new();
+    for ((severity, rule), same) in super::diagnostics::by_rule(findings) {
+        groups.push(RuleGroup {
+            rule,
+            severity,
+            description: rule.describe().fires_when,
+            findings: same.into_iter().map(view::Finding::new).collect(),
+        });
+    }
+    groups.sort_by_key(|group| (group.severity, Reverse(group.findings.len())));
+    groups
+}
+
+fn stale_references(model: &Model) -> Vec<view::Ref<'_>> {
+    let mut stale = Vec::new();
+    for reference in model.live_references() {
+        if !reference.is_record && reference.tracked.verdict.is_stale() {
+            stale.push(view::Ref::new(reference));
+        }
+    }
+    stale
+}
+
+fn sections<'m>(model: &'m Model, roadmaps: &[Roadmap<'m>]) -> Vec<RoadmapSection<'m>> {
+    let mut sections = Vec::new();
+    for (roadmap, critical_path) in roadmaps.iter().zip(model.critical_paths(roadmaps)) {
+        sections.push(RoadmapSection::new(roadmap, &critical_path));
+    }
+    sections.sort_by_key(|section| {
+        let summary = section.roadmap.summary;
+        let has_nothing_to_tick = summary.open + summary.unticked == 0;
+        let has_not_begun = summary.done == 0;
+        (
+            section.roadmap.frozen,
+            section.finished,
+            has_nothing_to_tick,
+            has_not_begun,
+        )
+    });
+    sections
+}
+
+impl<'m> RoadmapSection<'m> {
+    fn new(roadmap: &Roadmap<'m>, critical_path: &[Phase<'m>]) -> Self {
+        let doc_number = roadmap.document.index.index();
+        let mut groups = Vec::new();
+        for &phase in &roadmap.phases {
+            groups.push(PhaseGroup {
+                phase: Some(view::Phase::new(phase)),
+                anchor: super::drawing::phase_id(phase),
+                criteria: phase.criteria().map(PageCriterion::new).collect(),
+            });
+        }
+        let in_no_phase = roadmap
             .criteria
             .iter()
             .copied()
-            .filter(|&index| model.criteria[index].phase.is_none())
-            .collect();
-        let loose = (!loose.is_empty()).then(|| PhaseGroup {
-            phase: None,
-            anchor: format!("o{}", roadmap.doc),
-            criteria: entries(&loose),
-        });
-        let view = view::Roadmap::new(model, roadmap, critical_path);
-        let (svg, mermaid) = if drawing.nodes.is_empty() {
-            Default::default()
-        } else {
-            (drawing.svg(true), drawing.mermaid())
-        };
-        Self {
-            anchor: format!("d{}", roadmap.doc),
+            .filter(|it| it.phase().is_none());
+        let criteria: Vec<_> = in_no_phase.map(PageCriterion::new).collect();
+        if !criteria.is_empty() {
+            groups.push(PhaseGroup {
+                phase: None,
+                anchor: format!("o{doc_number}"),
+                criteria,
+            });
+        }
+
+        let view = view::Roadmap::new(roadmap, critical_path);
+        let mut section = Self {
+            anchor: format!("d{doc_number}"),
             finished: view.summary.met == view.summary.total,
             roadmap: view,
-            svg,
-            mermaid,
-            groups: roadmap.phases.iter().map(in_phase).chain(loose).collect(),
+            svg: String::new(),
+            mermaid: String::new(),
+            groups,
+        };
+        let drawing = Drawing::of_roadmap(roadmap, critical_path);
+        if !drawing.nodes.is_empty() {
+            section.svg = drawing.svg(true);
+            section.mermaid = drawing.mermaid();
+        }
+        section
+    }
+}
+
+impl<'m> PageCriterion<'m> {
+    fn new(criterion: Criterion<'m>) -> Self {
+        let model = criterion.model;
+        let mut excerpts = Vec::new();
+        if model.criteria().len() <= MOST_WITH_EXCERPTS {
+            let sources = criterion
+                .evidence()
+                .sources
+                .iter()
+                .take(EXCERPTS_PER_CRITERION);
+            excerpts = sources
+                .filter_map(|source| Excerpt::read(model, source))
+                .collect();
+        }
+        let label = criterion.unique_label();
+        Self {
+            criterion: view::Criterion::new(criterion),
+            anchor: label.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-"),
+            markdown: &criterion.written().markdown,
+            next: next_step(criterion),
+            excerpts,
         }
     }
 }
 
-impl<'m> Entry<'m> {
-    fn new(model: &'m Model, index: usize) -> Self {
-        let criterion = &model.criteria[index];
-        let excerpt = |source: &'m model::SourceLink| {
-            let text = model.snapshot.text(&source.path).ok()?;
-            let lines: Vec<&str> = (source.line..source.line + 3)
-                .map(|line| text.line(line))
-                .collect();
-            let indent = lines
-                .iter()
-                .filter(|line| !line.trim().is_empty())
-                .map(|line| crate::text::indent_of(line))
-                .min()?;
-            let cut = |line: &&str| {
-                line.get(indent..).map_or(String::new(), |rest| {
-                    if rest.len() > 140 {
-                        shorten(rest, 140)
-                    } else {
-                        rest.to_owned()
-                    }
-                })
-            };
-            Some(Excerpt {
-                path: &source.path,
-                line: source.line,
-                code: lines
-                    .iter()
-                    .map(cut)
-                    .collect::<Vec<_>>()
-                    .join("\n")
-                    .trim_end()
-                    .to_owned(),
-            })
-        };
-        let most = if model.criteria.len() <= MOST_WITH_EXCERPTS {
-            EXCERPTS_PER_CRITERION
-        } else {
-            0
-        };
-        Self {
-            criterion: view::Criterion::new(model, index),
-            anchor: model
-                .unique_label(criterion)
-                .replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-"),
-            markdown: &model.written(criterion).markdown,
-            next: next_step(model, criterion),
-            excerpts: criterion
-                .evidence
-                .sources
-                .iter()
-                .take(most)
-                .filter_map(excerpt)
-                .collect(),
+impl<'m> Excerpt<'m> {
+    /// The first lines at a source, less their common indent. `None` if they are all blank.
+    fn read(model: &Model, source: &'m SourceLink) -> Option<Self> {
+        let text = model.snapshot.text(&source.path).ok()?;
+        let numbers = source.line..source.line + EXCERPT_LINES;
+        let lines: Vec<&str> = numbers.map(|number| text.line(number)).collect();
+        let with_code = lines.iter().filter(|line| !line.trim().is_empty());
+        let indent = with_code.map(|line| indent_of(line)).min()?;
+        let mut code = String::new();
+        for line in lines {
+            let rest = line.get(indent..).unwrap_or_default();
+            if rest.len() > EXCERPT_WIDTH {
+                code += &shorten(rest, EXCERPT_WIDTH);
+            } else {
+                code += rest;
+            }
+            code.push('\n');
         }
+        Some(Self {
+            path: &source.path,
+            line: source.line,
+            code: code.trim_end().to_owned(),
+        })
     }
 }

@@ -5,75 +5,100 @@ use std::collections::BTreeMap;
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use crate::model::{Model, Reference};
 use crate::text::words::{count, list};
-use crate::track::{Basis, Verdict};
+use crate::track::{Basis, Tracked, Verdict};
 
-/// Its line, verdict, token, and where it is now.
-pub fn cells(reference: &Reference) -> Vec<String> {
+pub fn text(model: &Model) -> String {
+    let references = model.all_references();
+    let mut out = String::new();
+    for in_file in references.chunk_by(|a, b| a.file.path == b.file.path) {
+        out += &paint(BOLD, &in_file[0].file.path);
+        if in_file[0].is_record {
+            out += &paint(DIM, " (frozen)");
+        }
+        let rows: Vec<_> = in_file.iter().map(row).collect();
+        out += &format!("\n{}\n", style::table(&rows));
+    }
+    out + &summary(&references)
+}
+
+/// A citation's verdict, its token and where it is now, on one line.
+pub(super) fn describe(reference: &Reference) -> String {
     let tracked = reference.tracked;
-    let colour = match tracked.verdict {
+    format!(
+        "{}  {}  {}",
+        verdict(tracked.verdict),
+        reference.token(),
+        whereabouts(tracked)
+    )
+}
+
+fn row(reference: &Reference) -> Vec<String> {
+    vec![
+        format!("{:>5}", reference.line()),
+        verdict(reference.tracked.verdict),
+        reference.token(),
+        whereabouts(reference.tracked),
+    ]
+}
+
+fn verdict(verdict: Verdict) -> String {
+    let colour = match verdict {
         Verdict::Fresh => GOOD,
         Verdict::Moved | Verdict::Gone => BAD,
         Verdict::Changed | Verdict::Suspect | Verdict::Ambiguous => WARN,
         Verdict::External | Verdict::Unknown => DIM,
     };
-    let now = tracked
-        .now
-        .as_ref()
-        .filter(|_| tracked.verdict != Verdict::Fresh)
-        .map_or_else(|| list(&tracked.candidates, 3), |now| format!("→ {now}"));
-    let evidence = match tracked.evidence.filter(|_| tracked.verdict.is_stale()) {
+    paint(colour, verdict.name())
+}
+
+/// Where the cited code is now, or may be, and how that is known.
+fn whereabouts(tracked: &Tracked) -> String {
+    let place = match &tracked.now {
+        Some(now) if tracked.verdict != Verdict::Fresh => format!("→ {now}"),
+        _ => list(&tracked.candidates, 3),
+    };
+    let basis = match tracked.evidence {
         Some(Basis::Pin) => " (by its pin)",
         Some(Basis::Reflog) => " (by the reflog)",
         Some(Basis::Name) => " (by the name beside it)",
         Some(Basis::Dates) => " (by dates)",
         Some(Basis::Commit) | None => "",
     };
-    vec![
-        format!("{:>5}", reference.line()),
-        paint(colour, tracked.verdict.name()),
-        reference.token(),
-        now + &paint(DIM, evidence),
-    ]
+    place
+        + &paint(
+            DIM,
+            if tracked.verdict.is_stale() {
+                basis
+            } else {
+                ""
+            },
+        )
 }
 
-pub fn text(model: &Model) -> String {
-    let references: Vec<Reference> = model.references().collect();
-    let mut out = String::new();
-    for file in references.chunk_by(|a, b| a.file.path == b.file.path) {
-        let frozen = if file[0].file.is_frozen {
-            paint(DIM, " (frozen)")
-        } else {
-            String::new()
-        };
-        out += &format!(
-            "{}{frozen}\n{}\n",
-            paint(BOLD, &file[0].file.path),
-            style::table(&file.iter().map(cells).collect::<Vec<_>>())
-        );
+fn summary(references: &[Reference]) -> String {
+    let mut by_verdict: BTreeMap<Verdict, usize> = BTreeMap::new();
+    for reference in references {
+        *by_verdict.entry(reference.tracked.verdict).or_default() += 1;
     }
-    let mut verdicts: BTreeMap<Verdict, usize> = BTreeMap::new();
-    references
-        .iter()
-        .for_each(|reference| *verdicts.entry(reference.tracked.verdict).or_default() += 1);
-    let tally = verdicts
+    let counts: Vec<String> = by_verdict
         .iter()
         .map(|(verdict, number)| format!("{number} {}", verdict.name()))
-        .collect::<Vec<_>>()
-        .join(", ");
+        .collect();
+    let mut out = count(references.len(), "citation");
+    if !counts.is_empty() {
+        out += &format!(": {}", counts.join(", "));
+    }
+    out += ".\n";
     let frozen = references
         .iter()
-        .filter(|reference| reference.file.is_frozen)
+        .filter(|reference| reference.is_record)
         .count();
-    out += &format!(
-        "{}{}{tally}.\n",
-        count(references.len(), "citation"),
-        if tally.is_empty() { "" } else { ": " }
-    );
-    out.extend((frozen > 0).then(|| {
-        format!("{frozen} of them are in frozen documents, which `check` and `fix` pass over.\n")
-    }));
-    out.extend(verdicts.contains_key(&Verdict::Unknown).then_some(
-        "History is missing for the unknown ones; `roadmap check` says how to get it.\n",
-    ));
+    if frozen > 0 {
+        out += &format!("{frozen} of them are in frozen documents, ");
+        out += "which `check` and `fix` pass over.\n";
+    }
+    if by_verdict.contains_key(&Verdict::Unknown) {
+        out += "History is missing for the unknown ones; `roadmap check` says how to get it.\n";
+    }
     out
 }

@@ -4,24 +4,21 @@ use super::style::{BOLD, indent, paint, table};
 use crate::config::Rule;
 
 pub fn list() -> String {
-    let row = |rule: &Rule| {
-        [
-            rule.name(),
-            rule.describe().default.name(),
-            rule.describe().fires_when,
-        ]
-        .map(str::to_owned)
-    };
-    table(
-        &Rule::ALL
-            .iter()
-            .map(|rule| row(rule).to_vec())
-            .collect::<Vec<_>>(),
-    )
+    let mut rows = Vec::new();
+    for rule in Rule::ALL {
+        let about = rule.describe();
+        rows.push(
+            [about.name, about.default.name(), about.fires_when]
+                .map(str::to_owned)
+                .to_vec(),
+        );
+    }
+    table(&rows)
 }
 
 pub fn text(rule: Rule) -> String {
-    let (about, name) = (rule.describe(), rule.name());
+    let about = rule.describe();
+    let name = about.name;
     format!(
         "{} ({} by default)\n\n{} {}\n\n{}\n\nBefore:\n{}\nAfter:\n{}\n\
          To silence one finding, put `<!-- roadmap: ignore {name} -->` beside it.\n\
@@ -38,38 +35,37 @@ pub fn text(rule: Rule) -> String {
 
 pub fn markdown(rule: Rule) -> String {
     let about = rule.describe();
-    let marked = |mark: char, text: &str| {
-        text.lines()
-            .map(|line| format!("{mark} {line}\n"))
-            .collect::<String>()
-    };
     format!(
         "## {}\n\n{} {}\n\n{}\n\n```diff\n{}{}```\n",
         about.name,
         about.fires_when,
         about.reason,
         about.remedy,
-        marked('-', about.before),
-        marked('+', about.after),
+        mark_lines('-', about.before),
+        mark_lines('+', about.after),
     )
 }
 
+fn mark_lines(mark: char, text: &str) -> String {
+    text.lines()
+        .map(|line| format!("{mark} {line}\n"))
+        .collect()
+}
+
 pub fn reference() -> String {
-    let row = |rule: &Rule| {
-        format!(
-            "| [{0}](#{0}) | {1} |\n",
-            rule.name(),
+    let mut rows = String::new();
+    let mut sections = String::new();
+    for &rule in Rule::ALL.iter() {
+        let name = rule.name();
+        rows += &format!(
+            "| [{name}](#{name}) | {} |\n",
             rule.describe().default.name()
-        )
-    };
+        );
+        sections += &format!("\n{}", markdown(rule));
+    }
     format!(
         "# Rules\n\n<!-- Written by `roadmap explain --format markdown`. -->\n\n\
          Each rule can be set to `error`, `warning` or `off`, or silenced in one place; \
-         see [Configuration](configuration.md).\n\n| Rule | Default |\n|---|---|\n{}{}",
-        Rule::ALL.iter().map(row).collect::<String>(),
-        Rule::ALL
-            .iter()
-            .map(|&rule| format!("\n{}", markdown(rule)))
-            .collect::<String>(),
+         see [Configuration](configuration.md).\n\n| Rule | Default |\n|---|---|\n{rows}{sections}"
     )
 }

@@ -1,346 +1,326 @@
 //! One criterion or phase with all its evidence, and why it has its state.
 
+use super::audit::describe_waiver;
+use super::references;
 use super::status::waits_for;
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use super::view::aliases;
 use crate::code::Strength;
-use crate::model::{Criterion, LinkedTest, Model, Offered, Phase, PinState, State};
+use crate::config::PhaseSetting;
+use crate::model::{
+    Blocker, CheckedPin, Criterion, Doc, Gap, LinkedTest, Model, Offered, Phase, PinState,
+    SourceLink, State,
+};
 use crate::proof::Selection;
 use crate::proof::junit::Outcome;
-use crate::review::audit;
+use crate::review::audit::{Tally, next_step};
+use crate::spec::Claim;
 use crate::text::words::{count, list, shorten};
+use crate::track::seal::sha256;
 
-fn section(title: &str, lines: impl IntoIterator<Item = String>) -> String {
-    let body: String = lines
-        .into_iter()
-        .flat_map(|entry| {
-            entry
-                .lines()
-                .map(|line| format!("{}\n", format!("  {line}").trim_end()))
-                .collect::<Vec<_>>()
-        })
-        .collect();
-    if body.is_empty() {
-        body
-    } else {
-        format!("\n{}\n{body}", paint(BOLD, title))
-    }
-}
-
-fn outcome(result: Option<Outcome>) -> Option<String> {
-    result.map(|result| {
-        paint(
-            if result == Outcome::Passed { GOOD } else { BAD },
-            result.name(),
-        )
-    })
-}
-
-fn command(offered: &Offered) -> String {
-    let selects = offered.test_runs().map(|selection| match selection {
-        Selection::Tests { found, idle } if idle.is_empty() => {
-            format!("selects {}", count(found.len(), "test"))
-        }
-        Selection::Tests { found, idle } => format!(
-            "selects {}, and {}",
-            count(found.len(), "test"),
-            paint(WARN, format!("nothing from {}", list(idle, 4)))
-        ),
-        Selection::Everything => "runs whole folders, and so names no particular test".to_owned(),
-        Selection::Unknown(why) => format!("what it selects cannot be told: {why}"),
-        Selection::Empty(emptiness) => paint(BAD, format!("selects no test: {}", emptiness.reason)),
-    });
-    std::iter::once(format!("$ {}", offered.command.text))
-        .chain(
-            selects
-                .chain(outcome(offered.result))
-                .map(|line| format!("  {line}")),
-        )
-        .collect::<Vec<_>>()
-        .join("\n")
-}
-
-fn tests(linked: &[LinkedTest]) -> Vec<String> {
-    let line = |linked: &LinkedTest| {
-        let via = paint(
-            DIM,
-            format!(
-                "by {}",
-                linked
-                    .via
-                    .iter()
-                    .map(|via| via.name())
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ),
-        );
-        let in_loop = (linked.test.strength == Strength::OnlyInLoop)
-            .then(|| "asserts only inside a loop that may run zero times".to_owned());
-        let remarks: String = linked
-            .weakness()
-            .map(|weakness| paint(WARN, weakness))
-            .into_iter()
-            .chain(in_loop)
-            .chain(outcome(linked.result))
-            .map(|remark| format!("  {remark}"))
-            .collect();
-        format!(
-            "{:>6}  {}  {via}{remarks}",
-            format!(":{}", linked.test.line),
-            linked.test.name()
-        )
-    };
-    linked
-        .chunk_by(|a, b| a.path == b.path)
-        .flat_map(|file| std::iter::once(file[0].path.clone()).chain(file.iter().map(line)))
-        .collect()
-}
-
-fn plan_note(model: &Model, doc: usize) -> Option<String> {
-    let plan = model.documents[doc].plan.as_ref()?;
-    let (recorded, current) = (
-        plan.roadmap_sha256.as_ref()?,
-        crate::track::seal::sha256(&model.snapshot.bytes(model.path(plan.answers?)).ok()?),
-    );
-    let verdict = if current.starts_with(recorded.trim_end_matches(['…', '.'])) {
-        "is the roadmap as it stands"
-    } else {
-        "is an earlier version of the roadmap"
-    };
-    Some(paint(
-        DIM,
-        format!(
-            "  (its roadmap_sha256, {}, {verdict})",
-            shorten(recorded, 13)
-        ),
-    ))
-}
-
-pub fn criterion(model: &Model, criterion: &Criterion) -> String {
-    let (written, evidence) = (model.written(criterion), &criterion.evidence);
-    let phase = criterion
-        .phase
-        .map(|phase| format!(", phase {}", model.phases[phase].alias))
-        .unwrap_or_default();
-    let frozen = if model.is_frozen(criterion.doc) {
-        ", frozen"
-    } else {
-        ""
-    };
-    let mut out = format!(
-        "{}  {}\n\n",
-        paint(BOLD, criterion.id.as_deref().unwrap_or("Criterion")),
-        paint(
-            DIM,
-            format!(
-                "{}:{}{phase}{frozen}",
-                model.path(criterion.doc),
-                criterion.line
-            )
-        )
-    );
-    out.extend(
-        written
-            .markdown
-            .lines()
-            .map(|line| format!("{}\n", format!("  {line}").trim_end())),
-    );
-    let by_setting = if criterion.is_done && criterion.claim != crate::spec::Claim::Done {
-        ", and its phase is done by the configuration"
-    } else {
-        ""
-    };
-    out += &format!(
-        "\nClaim: {}{by_setting}\nProof: {}, because {}\n",
-        criterion.claim.name(),
-        style::proof(criterion.proof),
-        criterion.reason(model.results.is_some())
-    );
-    out.extend(audit::next_step(model, criterion).map(|step| format!("Next:  {step}\n")));
-    let waiver = criterion
-        .waiver
-        .map(|index| super::audit::describe_waiver(&model.config.settings.waivers[index]));
-    out += &section("Waiver", waiver);
-    let plan_item = |&(doc, item): &(usize, usize)| {
-        let item = &model.documents[doc].plan.as_ref()?.items[item];
-        let place = format!(
-            "{}:{}",
-            model.path(doc),
-            model.documents[doc].text.line_of(item.span.start)
-        );
-        Some(format!(
-            "{place}{}\n  {}",
-            plan_note(model, doc).unwrap_or_default(),
-            item.markdown.replace('\n', "\n  ")
-        ))
-    };
-    out += &section("Plan", evidence.plan_items.iter().filter_map(plan_item));
+pub fn criterion(criterion: Criterion) -> String {
+    let model = criterion.model;
+    let evidence = criterion.evidence();
+    let mut out = criterion_heading(criterion);
+    out += &indented(&criterion.written().markdown);
+    out += &claim_and_proof(criterion);
+    out += &section("Waiver", criterion.waiver().map(describe_waiver));
+    out += &section("Plan", plan_items(criterion));
     out += &section("Commands", evidence.commands.iter().map(command));
     out += &section(
         &format!("Tests ({})", evidence.tests.len()),
         tests(&evidence.tests),
     );
-    let source_line = |path: &str, line| {
-        model
-            .snapshot
-            .text(path)
-            .map(|text| shorten(text.line(line), 80))
-            .unwrap_or_default()
-    };
     out += &section(
         "Sources",
-        evidence.sources.iter().map(|source| {
-            format!(
-                "{}:{}  {}",
-                source.path,
-                source.line,
-                paint(DIM, source_line(&source.path, source.line))
-            )
-        }),
+        evidence.sources.iter().map(|it| source(model, it)),
     );
-    let pin_state = |state: &PinState| match state {
-        PinState::Holds => paint(GOOD, "holds"),
-        PinState::CannotTell => "may be inherited or set at run time".to_owned(),
-        PinState::Missing { .. } => paint(BAD, "is missing"),
-        PinState::Forbidden { .. } => paint(BAD, "should be absent"),
-    };
-    out += &section(
-        "Pinned names",
-        evidence
-            .pins
-            .iter()
-            .map(|pin| format!("{}  {}", pin.name, pin_state(&pin.state))),
-    );
-    let cited = model.references().filter(|reference| {
-        reference.file.doc == Some(criterion.doc)
-            && written.span.contains(&reference.citation.span.start)
-    });
+    out += &section("Pinned names", evidence.pins.iter().map(pin));
     out += &section(
         "Citations",
-        cited.map(|reference| super::references::cells(&reference)[1..].join("  ")),
+        criterion.references().iter().map(references::describe),
     );
-    let bitten = |result: &Option<Outcome>| {
-        result.map_or("not tried", |result| {
-            if result == Outcome::Passed {
-                "caught"
-            } else {
-                "survived"
-            }
-        })
-    };
-    let mutations = written.offer.mutations.iter().zip(&evidence.mutations);
-    out += &section(
-        "Mutations",
-        mutations.map(|(mutation, result)| {
-            format!(
-                "{}  {}",
-                list(mutation.hunks.iter().map(|hunk| &hunk.path), 3),
-                bitten(result)
-            )
-        }),
-    );
-    out += &section(
-        "Gaps",
-        evidence.gaps.iter().map(|(spot, gap)| {
-            format!(
-                "{}:{}  {gap}",
-                model.path(spot.doc),
-                model.documents[spot.doc].text.line_of(spot.span.start)
-            )
-        }),
-    );
-    out + &section(
-        "Blockers",
-        criterion.blockers.iter().map(|blocker| {
-            format!(
-                "PR #{} {}",
-                blocker.pull_request,
-                if blocker.merged {
-                    "has landed"
-                } else {
-                    "has not landed"
-                }
-            )
-        }),
-    )
+    out += &section("Mutations", mutations(criterion));
+    out += &section("Gaps", evidence.gaps.iter().map(|it| gap(model, it)));
+    out += &section("Blockers", criterion.blockers().iter().map(blocker));
+    out
 }
 
-pub fn phase(model: &Model, index: usize) -> String {
-    let phase: &Phase = &model.phases[index];
-    let (heading, tally) = (
-        model.heading(phase),
-        audit::Tally::of(model, &phase.criteria),
-    );
-    let because = match phase.state {
-        State::Done if phase.setting == Some(crate::config::PhaseSetting::Done) => {
-            "the configuration says so".to_owned()
-        }
-        State::Done => "all its criteria are".to_owned(),
-        State::Active => {
-            format!(
-                "work has begun, and {} of its {} are done",
-                tally.done,
-                count(tally.total, "criterion")
-            )
-        }
-        State::Blocked => format!("it waits for {}", list(waits_for(model, phase), 10)),
-        State::Ready => "it waits for nothing".to_owned(),
-    };
+pub fn phase(phase: Phase) -> String {
+    let heading = phase.heading();
+    let tally = Tally::of(phase.criteria());
+    let place = paint(DIM, format!("{}:{}", phase.document().path(), phase.line()));
     let mut out = format!(
-        "{}  {}  {}\n\nState: {}, because {because}\n",
-        paint(BOLD, &phase.alias),
-        heading.title,
-        paint(DIM, format!("{}:{}", model.path(phase.doc), phase.line)),
-        style::state(phase.state)
+        "{}  {}  {place}\n\n",
+        paint(BOLD, phase.alias()),
+        heading.title
     );
-    let dependents: Vec<usize> = (0..model.phases.len())
-        .filter(|&other| model.phases[other].depends_on.contains(&index))
-        .collect();
+    let state = style::state(phase.state());
+    out += &format!(
+        "State: {state}, because {}\n",
+        reason_for_state(phase, &tally)
+    );
+
     let produces = heading
         .produces
         .iter()
         .map(|gate| gate.name.as_str())
         .collect();
-    for (label, names) in [
-        ("Depends on", aliases(model, &phase.depends_on)),
-        ("Needed by", aliases(model, &dependents)),
-        ("Produces", produces),
-    ] {
-        out.extend((!names.is_empty()).then(|| format!("{label}: {}\n", list(names, 20))));
-    }
-    let row = |criterion: &Criterion| {
-        vec![
-            model.label(criterion),
-            criterion.claim.name().to_owned(),
-            style::proof(criterion.proof),
-            shorten(&model.written(criterion).text, 70),
-        ]
-    };
-    let rows: Vec<_> = phase
-        .criteria
-        .iter()
-        .map(|&index| row(&model.criteria[index]))
-        .collect();
-    out += &format!(
-        "\n{}\n{}",
-        paint(
-            BOLD,
-            format!("Criteria ({} of {} met)", tally.met, tally.total)
-        ),
-        style::table(&rows)
+    out += &names_line("Depends on", aliases(phase.depends_on()));
+    out += &names_line("Needed by", aliases(dependents(phase)));
+    out += &names_line("Produces", produces);
+
+    let title = paint(
+        BOLD,
+        format!("Criteria ({} of {} met)", tally.met, tally.total),
     );
+    let rows: Vec<_> = phase.criteria().map(criterion_row).collect();
+    out += &format!("\n{title}\n{}", style::table(&rows));
     out += &section(
         "Plans",
-        phase.plans.iter().map(|&doc| {
-            format!(
-                "{}{}",
-                model.path(doc),
-                plan_note(model, doc).unwrap_or_default()
-            )
-        }),
+        phase
+            .plans()
+            .map(|plan| plan.path().to_owned() + &plan_note(plan)),
     );
-    out + &section(
+    out += &section(
         "Commands for the phase as a whole",
-        phase.commands.iter().map(command),
+        phase.commands().iter().map(command),
+    );
+    out
+}
+
+/// A title with its entries under it, or nothing if there is no entry.
+fn section(title: &str, entries: impl IntoIterator<Item = String>) -> String {
+    let body: String = entries.into_iter().map(|entry| indented(&entry)).collect();
+    if body.is_empty() {
+        return body;
+    }
+    format!("\n{}\n{body}", paint(BOLD, title))
+}
+
+fn indented(text: &str) -> String {
+    let mut out = String::new();
+    for line in text.lines() {
+        out += format!("  {line}").trim_end();
+        out.push('\n');
+    }
+    out
+}
+
+fn criterion_heading(criterion: Criterion) -> String {
+    let mut place = format!("{}:{}", criterion.document().path(), criterion.line());
+    if let Some(phase) = criterion.phase() {
+        place += &format!(", phase {}", phase.alias());
+    }
+    if criterion.document().is_closed() {
+        place += ", frozen";
+    }
+    format!(
+        "{}  {}\n\n",
+        paint(BOLD, criterion.id().unwrap_or("Criterion")),
+        paint(DIM, place)
     )
+}
+
+fn claim_and_proof(criterion: Criterion) -> String {
+    let mut out = format!("\nClaim: {}", criterion.claim().name());
+    if criterion.is_done() && criterion.claim() != Claim::Done {
+        out += ", and its phase is done by the configuration";
+    }
+    let proof = style::proof(criterion.proof());
+    out += &format!("\nProof: {proof}, because {}\n", criterion.reason());
+    if let Some(step) = next_step(criterion) {
+        out += &format!("Next:  {step}\n");
+    }
+    out
+}
+
+fn plan_items(criterion: Criterion) -> Vec<String> {
+    let mut entries = Vec::new();
+    for (plan, item) in criterion.plan_items() {
+        let line = plan.text().line_of(item.span.start);
+        let words = item.markdown.replace('\n', "\n  ");
+        entries.push(format!(
+            "{}:{line}{}\n  {words}",
+            plan.path(),
+            plan_note(plan)
+        ));
+    }
+    entries
+}
+
+/// Says whether a plan was written for today's roadmap. It is empty if the plan records no hash.
+fn plan_note(plan: Doc) -> String {
+    let recorded = plan
+        .written()
+        .plan
+        .as_ref()
+        .and_then(|it| it.roadmap_sha256.as_ref());
+    let Some(recorded) = recorded else {
+        return String::new();
+    };
+    let Some(roadmap) = plan.answers() else {
+        return String::new();
+    };
+    let Ok(bytes) = plan.model.snapshot.bytes(roadmap.path()) else {
+        return String::new();
+    };
+    let verdict = if sha256(&bytes).starts_with(recorded.trim_end_matches(['…', '.'])) {
+        "is the roadmap as it stands"
+    } else {
+        "is an earlier version of the roadmap"
+    };
+    paint(
+        DIM,
+        format!(
+            "  (its roadmap_sha256, {}, {verdict})",
+            shorten(recorded, 13)
+        ),
+    )
+}
+
+fn outcome(result: Outcome) -> String {
+    let colour = if result == Outcome::Passed { GOOD } else { BAD };
+    paint(colour, result.name())
+}
+
+fn command(offered: &Offered) -> String {
+    let mut out = format!("$ {}", offered.command.text);
+    for each in offered.test_runs() {
+        out += &format!("\n  {}", selection(each));
+    }
+    if let Some(result) = offered.result {
+        out += &format!("\n  {}", outcome(result));
+    }
+    out
+}
+
+fn selection(selection: &Selection) -> String {
+    match selection {
+        Selection::Tests { found, idle } => {
+            let mut out = format!("selects {}", count(found.len(), "test"));
+            if !idle.is_empty() {
+                out += ", and ";
+                out += &paint(WARN, format!("nothing from {}", list(idle, 4)));
+            }
+            out
+        }
+        Selection::Everything => "runs whole folders, and so names no particular test".to_owned(),
+        Selection::Unknown(why) => format!("what it selects cannot be told: {why}"),
+        Selection::Empty(emptiness) => paint(BAD, format!("selects no test: {}", emptiness.reason)),
+    }
+}
+
+/// Each file's path, followed by its tests.
+fn tests(linked: &[LinkedTest]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for in_file in linked.chunk_by(|a, b| a.path == b.path) {
+        lines.push(in_file[0].path.clone());
+        lines.extend(in_file.iter().map(test));
+    }
+    lines
+}
+
+fn test(linked: &LinkedTest) -> String {
+    let line = format!(":{}", linked.test.line);
+    let ways: Vec<&str> = linked.via.iter().map(|via| via.name()).collect();
+    let via = paint(DIM, format!("by {}", ways.join(", ")));
+    let mut out = format!("{line:>6}  {}  {via}", linked.test.name());
+    if let Some(weakness) = linked.weakness() {
+        out += &format!("  {}", paint(WARN, weakness));
+    }
+    if linked.test.strength == Strength::OnlyInLoop {
+        out += "  asserts only inside a loop that may run zero times";
+    }
+    if let Some(result) = linked.result {
+        out += &format!("  {}", outcome(result));
+    }
+    out
+}
+
+fn source(model: &Model, source: &SourceLink) -> String {
+    let code = match model.snapshot.text(&source.path) {
+        Ok(text) => shorten(text.line(source.line), 80),
+        Err(_) => String::new(),
+    };
+    format!("{}:{}  {}", source.path, source.line, paint(DIM, code))
+}
+
+fn pin(pin: &CheckedPin) -> String {
+    let state = match pin.state {
+        PinState::Holds => paint(GOOD, "holds"),
+        PinState::CannotTell => "may be inherited or set at run time".to_owned(),
+        PinState::Missing { .. } => paint(BAD, "is missing"),
+        PinState::Forbidden { .. } => paint(BAD, "should be absent"),
+    };
+    format!("{}  {state}", pin.name)
+}
+
+fn mutations(criterion: Criterion) -> Vec<String> {
+    let declared = &criterion.written().offer.mutations;
+    let mut lines = Vec::new();
+    for (mutation, result) in declared.iter().zip(&criterion.evidence().mutations) {
+        let paths = list(mutation.hunks.iter().map(|hunk| &hunk.path), 3);
+        let result = match result {
+            None => "not tried",
+            Some(Outcome::Passed) => "caught",
+            Some(_) => "survived",
+        };
+        lines.push(format!("{paths}  {result}"));
+    }
+    lines
+}
+
+fn gap(model: &Model, gap: &Gap) -> String {
+    let document = model.document(gap.spot.doc);
+    let line = document.text().line_of(gap.spot.span.start);
+    format!("{}:{line}  {}", document.path(), gap.name)
+}
+
+fn blocker(blocker: &Blocker) -> String {
+    let state = if blocker.merged {
+        "has landed"
+    } else {
+        "has not landed"
+    };
+    format!("PR #{} {state}", blocker.pull_request)
+}
+
+/// A clause that can follow "because".
+fn reason_for_state(phase: Phase, tally: &Tally) -> String {
+    match phase.state() {
+        State::Done if phase.setting() == Some(PhaseSetting::Done) => {
+            "the configuration says so".to_owned()
+        }
+        State::Done => "all its criteria are".to_owned(),
+        State::Active => {
+            let total = count(tally.total, "criterion");
+            format!("work has begun, and {} of its {total} are done", tally.done)
+        }
+        State::Blocked => format!("it waits for {}", list(waits_for(phase), 10)),
+        State::Ready => "it waits for nothing".to_owned(),
+    }
+}
+
+/// The phases that depend on this one directly.
+fn dependents(phase: Phase<'_>) -> Vec<Phase<'_>> {
+    let all = phase.model.phases();
+    all.filter(|other| other.depends_on().any(|needed| needed.index == phase.index))
+        .collect()
+}
+
+fn names_line(label: &str, names: Vec<&str>) -> String {
+    if names.is_empty() {
+        return String::new();
+    }
+    format!("{label}: {}\n", list(names, 20))
+}
+
+fn criterion_row(criterion: Criterion) -> Vec<String> {
+    vec![
+        criterion.label(),
+        criterion.claim().name().to_owned(),
+        style::proof(criterion.proof()),
+        shorten(&criterion.written().text, 70),
+    ]
 }

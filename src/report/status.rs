@@ -1,9 +1,9 @@
 //! `status` for a person: what is in progress, what can start, and what is blocked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::style::{self, BOLD, DIM, WARN, paint};
-use super::view::{self, aliases};
+use super::view::{aliases, aliases_in_state};
 use crate::model::{Model, Phase, Roadmap, State};
 use crate::review::audit::{self, Tally};
 use crate::spec::Kind;
@@ -11,255 +11,258 @@ use crate::text::words::{count, list, shorten};
 
 /// Past this many lines of phases, roadmaps get one line each.
 const MOST_PHASE_LINES: usize = 40;
-const MOST_ROADMAP_LINES: usize = 30;
+/// The lines that a roadmap shown in detail takes besides those of its phases.
+const LINES_AROUND_PHASES: usize = 3;
+const MOST_PHASES_OF_A_ROADMAP: usize = 80;
+const MOST_UNFINISHED_ROADMAPS: usize = 30;
+const MOST_OTHER_ROADMAPS: usize = 10;
 
-fn progress(tally: &Tally) -> String {
-    format!("{}/{} done, {} met", tally.done, tally.total, tally.met)
+pub fn text(model: &Model, shows_all: bool) -> String {
+    let roadmaps = model.roadmaps();
+    let room = Room::measure(&roadmaps);
+    let mut out = String::new();
+    let mut unfinished = Vec::new();
+    let mut finished = Vec::new();
+    let mut frozen = Vec::new();
+    for (roadmap, critical_path) in roadmaps.iter().zip(model.critical_paths(&roadmaps)) {
+        if shows_all || room.fits(roadmap) {
+            out += &in_detail(roadmap, &critical_path, shows_all);
+        } else if !roadmap.document.counts() {
+            frozen.push(roadmap);
+        } else if is_finished(roadmap) {
+            finished.push(roadmap);
+        } else {
+            unfinished.push(roadmap);
+        }
+    }
+    out += &in_brief("Unfinished", &unfinished, MOST_UNFINISHED_ROADMAPS);
+    out += &in_brief("Finished", &finished, MOST_OTHER_ROADMAPS);
+    out += &in_brief("Frozen, and in no total", &frozen, MOST_OTHER_ROADMAPS);
+    out += &documents_read(model, shows_all);
+    out + &totals(model)
 }
 
 /// What a phase still waits for.
-pub fn waits_for(model: &Model, phase: &Phase) -> Vec<String> {
-    let phases = phase
-        .depends_on
-        .iter()
-        .map(|&other| &model.phases[other])
-        .filter(|other| other.state != State::Done)
-        .map(|other| other.alias.clone());
-    phases
-        .chain(
-            phase
-                .blockers
-                .iter()
-                .filter(|blocker| !blocker.merged)
-                .map(|blocker| format!("PR #{}", blocker.pull_request)),
-        )
-        .collect()
+pub(super) fn waits_for(phase: Phase) -> Vec<String> {
+    let mut awaited = Vec::new();
+    for other in phase.depends_on() {
+        if other.state() != State::Done {
+            awaited.push(other.alias().to_owned());
+        }
+    }
+    for blocker in phase.blockers() {
+        if !blocker.merged {
+            awaited.push(format!("PR #{}", blocker.pull_request));
+        }
+    }
+    awaited
 }
 
-fn in_detail(model: &Model, roadmap: &Roadmap, critical_path: &[usize], shows_all: bool) -> String {
-    let (document, tally) = (
-        &model.documents[roadmap.doc],
-        Tally::of(model, &roadmap.criteria),
+/// Which sets of roadmaps are short enough to be shown phase by phase.
+struct Room {
+    for_all: bool,
+    for_unfinished: bool,
+    for_under_way: bool,
+}
+
+impl Room {
+    fn measure(roadmaps: &[Roadmap]) -> Self {
+        let mut all = 0;
+        let mut unfinished = 0;
+        let mut under_way = 0;
+        for roadmap in roadmaps.iter().filter(|roadmap| roadmap.document.counts()) {
+            let lines = roadmap.phases.len() + LINES_AROUND_PHASES;
+            all += lines;
+            if !is_finished(roadmap) {
+                unfinished += lines;
+            }
+            if is_under_way(roadmap) {
+                under_way += lines;
+            }
+        }
+        Self {
+            for_all: roadmaps.len() == 1 || all <= MOST_PHASE_LINES,
+            for_unfinished: unfinished <= MOST_PHASE_LINES,
+            for_under_way: under_way <= MOST_PHASE_LINES,
+        }
+    }
+
+    fn fits(&self, roadmap: &Roadmap) -> bool {
+        if !roadmap.document.counts() {
+            return false;
+        }
+        self.for_all
+            || (self.for_unfinished && !is_finished(roadmap))
+            || (self.for_under_way && is_under_way(roadmap))
+    }
+}
+
+fn tally(roadmap: &Roadmap) -> Tally {
+    Tally::of(roadmap.criteria.iter().copied())
+}
+
+fn is_finished(roadmap: &Roadmap) -> bool {
+    let tally = tally(roadmap);
+    let phases_are_done = roadmap
+        .phases
+        .iter()
+        .all(|phase| phase.state() == State::Done);
+    phases_are_done && tally.open + tally.unticked == 0
+}
+
+fn is_under_way(roadmap: &Roadmap) -> bool {
+    roadmap
+        .phases
+        .iter()
+        .any(|phase| phase.state() == State::Active)
+}
+
+fn progress(tally: Tally) -> String {
+    format!("{}/{} done, {} met", tally.done, tally.total, tally.met)
+}
+
+/// The line that ends a list which was cut short, or nothing if all was shown.
+fn more_line(total: usize, shown: usize) -> String {
+    if total <= shown {
+        return String::new();
+    }
+    format!("  … and {} more; `--all` shows them\n", total - shown)
+}
+
+fn in_detail(roadmap: &Roadmap, critical_path: &[Phase], shows_all: bool) -> String {
+    let document = roadmap.document;
+    let frozen = if document.is_closed() { ", frozen" } else { "" };
+    let kind = paint(
+        DIM,
+        format!("({}{frozen})", document.written().kind.label()),
     );
-    let frozen = if model.is_frozen(roadmap.doc) {
-        ", frozen"
-    } else {
-        ""
-    };
     let mut out = format!(
-        "{} {}  {}\n",
-        paint(BOLD, &document.path),
-        paint(DIM, format!("({}{frozen})", document.kind.label())),
-        progress(&tally)
+        "{} {kind}  {}\n",
+        paint(BOLD, document.path()),
+        progress(tally(roadmap))
     );
-    let row = |phase: &Phase| {
-        let waiting = Some(waits_for(model, phase))
-            .filter(|waiting| !waiting.is_empty() && phase.state != State::Done);
-        let title = shorten(&model.heading(phase).title, 48)
-            + &waiting.map_or(String::new(), |waiting| {
-                paint(WARN, format!("  waits for {}", list(waiting, 4)))
-            });
-        vec![
-            style::state(phase.state),
-            phase.alias.clone(),
-            progress(&Tally::of(model, &phase.criteria)),
-            title,
-        ]
-    };
+
     let most = if shows_all {
         usize::MAX
     } else {
-        2 * MOST_PHASE_LINES
+        MOST_PHASES_OF_A_ROADMAP
     };
-    out += &style::table(
-        &roadmap
-            .phases
-            .iter()
-            .take(most)
-            .map(|&index| row(&model.phases[index]))
-            .collect::<Vec<_>>(),
-    );
-    if roadmap.phases.len() > most {
-        out += &format!(
-            "  … and {} more; `--all` shows them\n",
-            roadmap.phases.len() - most
-        );
-    }
-    let ready = aliases(
-        model,
-        roadmap
-            .phases
-            .iter()
-            .filter(|&&index| model.phases[index].state == State::Ready),
-    );
+    let rows: Vec<_> = roadmap
+        .phases
+        .iter()
+        .copied()
+        .take(most)
+        .map(phase_row)
+        .collect();
+    out += &style::table(&rows);
+    out += &more_line(roadmap.phases.len(), rows.len());
+
+    let ready = aliases_in_state(roadmap, State::Ready);
     if !ready.is_empty() {
         out += &format!("  Can start now: {}\n", list(ready, 10));
     }
     if critical_path.len() > 1 {
-        out += &format!(
-            "  Critical path: {}\n",
-            shorten(&aliases(model, critical_path).join(" → "), 200)
-        );
+        let chain = aliases(critical_path.iter().copied()).join(" → ");
+        out += &format!("  Critical path: {}\n", shorten(&chain, 200));
     }
-    let blockers: std::collections::BTreeSet<_> = roadmap
-        .criteria
-        .iter()
-        .filter(|_| roadmap.phases.is_empty())
-        .flat_map(|&index| &model.criteria[index].blockers)
-        .filter(|blocker| !blocker.merged)
-        .collect();
-    out.extend(
-        blockers
-            .iter()
-            .map(|blocker| format!("  Waits for PR #{}\n", blocker.pull_request)),
-    );
+    // With phases, each phase's row already names the pull requests that it waits for.
+    if roadmap.phases.is_empty() {
+        for number in awaited_pull_requests(roadmap) {
+            out += &format!("  Waits for PR #{number}\n");
+        }
+    }
     out + "\n"
 }
 
-fn in_brief(model: &Model, heading: &str, roadmaps: &[&Roadmap], most: usize) -> String {
-    let row = |roadmap: &&Roadmap| {
-        let with_state = |state: State| {
-            let found = aliases(
-                model,
-                roadmap.phases.iter().filter(|&&index| {
-                    model.counts(roadmap.doc) && model.phases[index].state == state
-                }),
-            );
-            (!found.is_empty()).then(|| format!("{} {}", style::state(state), list(found, 3)))
-        };
-        let states = [State::Active, State::Ready, State::Blocked]
-            .into_iter()
-            .filter_map(with_state)
-            .collect::<Vec<_>>()
-            .join("; ");
-        vec![
-            model.path(roadmap.doc).to_owned(),
-            paint(DIM, model.documents[roadmap.doc].kind.label()),
-            progress(&Tally::of(model, &roadmap.criteria)),
-            states,
-        ]
-    };
-    let more = if roadmaps.len() > most {
-        format!(
-            "  … and {} more; `--all` shows them\n",
-            roadmaps.len() - most
-        )
-    } else {
-        String::new()
-    };
-    let rows = style::table(&roadmaps.iter().take(most).map(row).collect::<Vec<_>>());
-    if roadmaps.is_empty() {
-        String::new()
-    } else {
-        format!("{}\n{rows}{more}\n", paint(BOLD, heading))
+fn phase_row(phase: Phase) -> Vec<String> {
+    let mut title = shorten(&phase.heading().title, 48);
+    let awaited = waits_for(phase);
+    if !awaited.is_empty() && phase.state() != State::Done {
+        title += &paint(WARN, format!("  waits for {}", list(awaited, 4)));
     }
+    let progress = progress(Tally::of(phase.criteria()));
+    vec![
+        style::state(phase.state()),
+        phase.alias().to_owned(),
+        progress,
+        title,
+    ]
 }
 
-pub fn text(model: &Model, shows_all: bool) -> String {
-    let roadmaps = model.roadmaps();
-    let is_finished = |roadmap: &Roadmap| {
-        let tally = Tally::of(model, &roadmap.criteria);
-        roadmap
-            .phases
-            .iter()
-            .all(|&index| model.phases[index].state == State::Done)
-            && tally.open + tally.unticked == 0
-    };
-    let is_under_way = |roadmap: &Roadmap| {
-        roadmap
-            .phases
-            .iter()
-            .any(|&index| model.phases[index].state == State::Active)
-    };
-    let live = || roadmaps.iter().filter(|roadmap| model.counts(roadmap.doc));
-    let lines = |wanted: &dyn Fn(&Roadmap) -> bool| {
-        live()
-            .filter(|roadmap| wanted(roadmap))
-            .map(|roadmap| roadmap.phases.len() + 3)
-            .sum::<usize>()
-    };
-    let (all_fit, unfinished_fit) = (
-        roadmaps.len() == 1 || lines(&|_| true) <= MOST_PHASE_LINES,
-        lines(&|roadmap| !is_finished(roadmap)) <= MOST_PHASE_LINES,
-    );
-    let under_way_fit = lines(&is_under_way) <= MOST_PHASE_LINES;
-    let is_detailed = |roadmap: &Roadmap| {
-        shows_all
-            || (model.counts(roadmap.doc)
-                && (all_fit
-                    || (unfinished_fit && !is_finished(roadmap))
-                    || (under_way_fit && is_under_way(roadmap))))
-    };
-    let detailed = roadmaps
+fn awaited_pull_requests(roadmap: &Roadmap) -> BTreeSet<u32> {
+    let blockers = roadmap
+        .criteria
         .iter()
-        .zip(view::critical_paths(model, &roadmaps))
-        .filter(|(roadmap, _)| is_detailed(roadmap));
-    let mut out: String = detailed
-        .map(|(roadmap, path)| in_detail(model, roadmap, &path, shows_all))
-        .collect();
-    let brief = |wanted: &dyn Fn(&Roadmap) -> bool| {
-        roadmaps
-            .iter()
-            .filter(|roadmap| !is_detailed(roadmap) && wanted(roadmap))
-            .collect::<Vec<_>>()
-    };
-    out += &in_brief(
-        model,
-        "Unfinished",
-        &brief(&|roadmap| model.counts(roadmap.doc) && !is_finished(roadmap)),
-        MOST_ROADMAP_LINES,
-    );
-    out += &in_brief(
-        model,
-        "Finished",
-        &brief(&|roadmap| model.counts(roadmap.doc) && is_finished(roadmap)),
-        MOST_ROADMAP_LINES / 3,
-    );
-    out += &in_brief(
-        model,
-        "Frozen, and in no total",
-        &brief(&|roadmap| !model.counts(roadmap.doc)),
-        MOST_ROADMAP_LINES / 3,
-    );
-    let mut kinds: BTreeMap<Kind, Vec<&str>> = BTreeMap::new();
-    model
-        .documents
-        .iter()
-        .filter(|document| model.request.covers(&document.path))
-        .for_each(|document| kinds.entry(document.kind).or_default().push(&document.path));
-    for (kind, paths) in kinds.iter().filter(|(kind, _)| {
-        shows_all && matches!(kind, Kind::Plan | Kind::Tasks | Kind::EvidenceTable)
-    }) {
-        out += &format!(
-            "{}\n{}\n",
-            paint(BOLD, format!("Read as {}s", kind.label())),
-            paths
-                .iter()
-                .map(|path| format!("  {path}\n"))
-                .collect::<String>()
-        );
+        .flat_map(|criterion| criterion.blockers());
+    blockers
+        .filter(|blocker| !blocker.merged)
+        .map(|blocker| blocker.pull_request)
+        .collect()
+}
+
+fn in_brief(heading: &str, roadmaps: &[&Roadmap], most: usize) -> String {
+    if roadmaps.is_empty() {
+        return String::new();
     }
-    let read = kinds
+    let rows: Vec<_> = roadmaps
         .iter()
-        .map(|(kind, paths)| count(paths.len(), kind.label()))
-        .collect::<Vec<_>>()
-        .join(", ");
-    let tally = Tally::of(model, &audit::in_scope(model));
-    out += &format!(
-        "{}\n",
-        paint(
-            DIM,
-            format!(
-                "Read {}.",
-                if read.is_empty() {
-                    "no document"
-                } else {
-                    &read
-                }
-            )
-        )
-    );
-    out + &format!(
+        .take(most)
+        .map(|roadmap| roadmap_row(roadmap))
+        .collect();
+    let more = more_line(roadmaps.len(), rows.len());
+    format!("{}\n{}{more}\n", paint(BOLD, heading), style::table(&rows))
+}
+
+fn roadmap_row(roadmap: &Roadmap) -> Vec<String> {
+    let document = roadmap.document;
+    let mut states = Vec::new();
+    if document.counts() {
+        for state in [State::Active, State::Ready, State::Blocked] {
+            let phases = aliases_in_state(roadmap, state);
+            if !phases.is_empty() {
+                states.push(format!("{} {}", style::state(state), list(phases, 3)));
+            }
+        }
+    }
+    vec![
+        document.path().to_owned(),
+        paint(DIM, document.written().kind.label()),
+        progress(tally(roadmap)),
+        states.join("; "),
+    ]
+}
+
+fn documents_read(model: &Model, shows_all: bool) -> String {
+    let mut by_kind: BTreeMap<Kind, Vec<&str>> = BTreeMap::new();
+    for document in model
+        .documents()
+        .filter(|document| document.is_asked_about())
+    {
+        by_kind
+            .entry(document.written().kind)
+            .or_default()
+            .push(document.path());
+    }
+    let mut out = String::new();
+    let mut counts = Vec::new();
+    for (kind, paths) in by_kind {
+        counts.push(count(paths.len(), kind.label()));
+        if shows_all && matches!(kind, Kind::Plan | Kind::Tasks | Kind::EvidenceTable) {
+            let heading = paint(BOLD, format!("Read as {}s", kind.label()));
+            out += &format!("{heading}\n  {}\n\n", paths.join("\n  "));
+        }
+    }
+    let read = if counts.is_empty() {
+        "no document".to_owned()
+    } else {
+        counts.join(", ")
+    };
+    out + &paint(DIM, format!("Read {read}.")) + "\n"
+}
+
+fn totals(model: &Model) -> String {
+    let tally = Tally::of(audit::in_scope(model));
+    format!(
         "{}: {} done, {} met, {} ticked without proof, {} proven but not ticked.\n",
         count(tally.total, "criterion"),
         tally.done,

@@ -1,5 +1,6 @@
 //! Colour and columns for the terminal.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::sync::LazyLock;
 
@@ -32,20 +33,23 @@ pub fn paint(style: Style, text: impl Display) -> String {
 }
 
 /// Replaces control characters, which file names and test output may hold. Our own colours pass.
-pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
+pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unprintable) {
         return text.into();
     }
-    let is_colour = |at: usize| has_colour() && pattern!(r"^\x1b\[[0-9;]*m").is_match(&text[at..]);
-    text.char_indices()
-        .map(|(at, c)| {
-            if is_unprintable(c) && !is_colour(at) {
-                char::REPLACEMENT_CHARACTER
-            } else {
-                c
-            }
-        })
-        .collect()
+    let mut out = String::new();
+    for (at, c) in text.char_indices() {
+        if is_unprintable(c) && !starts_with_colour(&text[at..]) {
+            out.push(char::REPLACEMENT_CHARACTER);
+        } else {
+            out.push(c);
+        }
+    }
+    out.into()
+}
+
+fn starts_with_colour(text: &str) -> bool {
+    has_colour() && pattern!(r"^\x1b\[[0-9;]*m").is_match(text)
 }
 
 pub fn state(state: State) -> String {
@@ -73,28 +77,33 @@ pub fn indent(text: &str) -> String {
 
 /// Rows as indented lines, with each column as wide as its widest cell.
 pub fn table(rows: &[Vec<String>]) -> String {
-    let width = |cell: &str| {
-        anstream::adapter::strip_str(cell)
-            .map(|part| part.chars().count())
-            .sum::<usize>()
-    };
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..columns)
-        .map(|column| {
-            rows.iter()
-                .filter(|row| column + 1 < row.len())
-                .map(|row| width(&row[column]))
-                .max()
-                .unwrap_or(0)
-        })
-        .collect();
-    let line = |row: &Vec<String>| {
-        let cells: String = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, wide)| format!("  {cell}{}", " ".repeat(wide.saturating_sub(width(cell)))))
-            .collect();
-        format!("{}\n", cells.trim_end())
-    };
-    rows.iter().map(line).collect()
+    let mut widths = vec![0; columns];
+    for row in rows {
+        // Nothing follows a row's last cell, so it does not widen its column.
+        let Some((_last, cells)) = row.split_last() else {
+            continue;
+        };
+        for (width, cell) in widths.iter_mut().zip(cells) {
+            *width = visible_width(cell).max(*width);
+        }
+    }
+    let mut out = String::new();
+    for row in rows {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(&widths) {
+            let padding = " ".repeat(width.saturating_sub(visible_width(cell)));
+            line += &format!("  {cell}{padding}");
+        }
+        out += line.trim_end();
+        out.push('\n');
+    }
+    out
+}
+
+/// The number of characters, without those that set the colour.
+fn visible_width(cell: &str) -> usize {
+    anstream::adapter::strip_str(cell)
+        .map(|part| part.chars().count())
+        .sum()
 }

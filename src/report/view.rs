@@ -1,11 +1,12 @@
-//! The model as plain data. These fields are the JSON output and the template context, so they are a contract.
+//! The model as plain data. These fields are the JSON output and the template context, so they are
+//! a contract.
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use crate::config::{Rule, Severity, Waiver};
-use crate::model::{self, Blocker, Model, Proof, Reference, State, Via};
+use crate::model::{self, Blocker, LinkedTest, Model, Proof, Reference, State, Via};
 use crate::proof::junit::Outcome;
 use crate::review::audit::{self, Standing, Tally};
 use crate::rules;
@@ -128,65 +129,57 @@ pub struct Finding<'f> {
 impl<'m> Status<'m> {
     pub fn new(model: &'m Model) -> Self {
         let roadmaps = model.roadmaps();
-        let asked = |part: fn(&model::Roadmap) -> &Vec<usize>| {
-            roadmaps
-                .iter()
-                .flat_map(part)
-                .copied()
-                .collect::<BTreeSet<_>>()
-        };
-        let read = model.documents.iter().enumerate().filter(|(_, document)| {
-            document.kind != Kind::Prose && model.request.covers(&document.path)
-        });
+        let mut views = Vec::new();
+        let mut phases: Vec<model::Phase> = Vec::new();
+        let mut criteria: Vec<model::Criterion> = Vec::new();
+        for (roadmap, critical_path) in roadmaps.iter().zip(model.critical_paths(&roadmaps)) {
+            views.push(Roadmap::new(roadmap, &critical_path));
+            phases.extend(&roadmap.phases);
+            criteria.extend(&roadmap.criteria);
+        }
+        // The documents of two roadmaps can interleave, and these lists follow the documents.
+        phases.sort_by_key(|phase| phase.index);
+        criteria.sort_by_key(|criterion| criterion.index);
+
+        let mut documents = Vec::new();
+        for document in model.documents() {
+            let kind = document.written().kind;
+            if kind != Kind::Prose && document.is_asked_about() {
+                documents.push(Document {
+                    path: document.path(),
+                    kind,
+                    frozen: document.is_record(),
+                });
+            }
+        }
         Self {
-            summary: Tally::of(model, &audit::in_scope(model)),
-            roadmaps: roadmaps
-                .iter()
-                .zip(critical_paths(model, &roadmaps))
-                .map(|(roadmap, path)| Roadmap::new(model, roadmap, &path))
-                .collect(),
-            phases: asked(|roadmap| &roadmap.phases)
-                .into_iter()
-                .map(|index| Phase::new(model, index))
-                .collect(),
-            criteria: asked(|roadmap| &roadmap.criteria)
-                .into_iter()
-                .map(|index| Criterion::new(model, index))
-                .collect(),
-            documents: read
-                .map(|(doc, document)| Document {
-                    path: &document.path,
-                    kind: document.kind,
-                    frozen: model.is_frozen(doc),
-                })
-                .collect(),
+            summary: Tally::of(audit::in_scope(model)),
+            roadmaps: views,
+            phases: phases.into_iter().map(Phase::new).collect(),
+            criteria: criteria.into_iter().map(Criterion::new).collect(),
+            documents,
         }
     }
 }
 
-pub fn critical_paths(model: &Model, roadmaps: &[model::Roadmap]) -> Vec<Vec<usize>> {
-    model.graph.critical_paths(
-        model,
-        &roadmaps
+pub(super) fn aliases<'m>(phases: impl IntoIterator<Item = model::Phase<'m>>) -> Vec<&'m str> {
+    phases.into_iter().map(model::Phase::alias).collect()
+}
+
+/// The aliases of a roadmap's phases that are in one state.
+pub(super) fn aliases_in_state<'m>(roadmap: &model::Roadmap<'m>, state: State) -> Vec<&'m str> {
+    aliases(
+        roadmap
+            .phases
             .iter()
-            .map(|roadmap| roadmap.phases.as_slice())
-            .collect::<Vec<_>>(),
+            .copied()
+            .filter(|phase| phase.state() == state),
     )
 }
 
-pub fn aliases<'m, 'i>(
-    model: &'m Model,
-    phases: impl IntoIterator<Item = &'i usize>,
-) -> Vec<&'m str> {
-    phases
-        .into_iter()
-        .map(|&index| model.phases[index].alias.as_str())
-        .collect()
-}
-
 impl<'m> Roadmap<'m> {
-    pub fn new(model: &'m Model, roadmap: &model::Roadmap, critical_path: &[usize]) -> Self {
-        let document = &model.documents[roadmap.doc];
+    pub(super) fn new(roadmap: &model::Roadmap<'m>, critical_path: &[model::Phase<'m>]) -> Self {
+        let document = roadmap.document.written();
         Self {
             doc: &document.path,
             title: if document.title.is_empty() {
@@ -195,108 +188,103 @@ impl<'m> Roadmap<'m> {
                 &document.title
             },
             kind: document.kind,
-            frozen: !model.counts(roadmap.doc),
-            summary: Tally::of(model, &roadmap.criteria),
-            ready: aliases(
-                model,
-                roadmap
-                    .phases
-                    .iter()
-                    .filter(|&&index| model.phases[index].state == State::Ready),
-            ),
-            critical_path: aliases(model, critical_path),
+            frozen: !roadmap.document.counts(),
+            summary: Tally::of(roadmap.criteria.iter().copied()),
+            ready: aliases_in_state(roadmap, State::Ready),
+            critical_path: aliases(critical_path.iter().copied()),
         }
     }
 }
 
 impl<'m> Phase<'m> {
-    pub fn new(model: &'m Model, index: usize) -> Self {
-        let phase = &model.phases[index];
+    pub fn new(phase: model::Phase<'m>) -> Self {
         Self {
-            doc: model.path(phase.doc),
-            id: &phase.alias,
-            title: &model.heading(phase).title,
-            line: phase.line,
-            depends_on: aliases(model, &phase.depends_on),
-            state: phase.state,
-            blockers: &phase.blockers,
-            frozen: model.is_frozen(phase.doc),
-            summary: Tally::of(model, &phase.criteria),
+            doc: phase.document().path(),
+            id: phase.alias(),
+            title: &phase.heading().title,
+            line: phase.line(),
+            depends_on: aliases(phase.depends_on()),
+            state: phase.state(),
+            blockers: phase.blockers(),
+            frozen: phase.document().is_closed(),
+            summary: Tally::of(phase.criteria()),
         }
     }
 }
 
 impl<'m> Criterion<'m> {
-    pub fn new(model: &'m Model, index: usize) -> Self {
-        let (criterion, evidence) = (&model.criteria[index], &model.criteria[index].evidence);
-        let test = |linked: &'m model::LinkedTest| Test {
+    pub fn new(criterion: model::Criterion<'m>) -> Self {
+        let evidence = criterion.evidence();
+        Self {
+            doc: criterion.document().path(),
+            id: criterion.id(),
+            phase: criterion.phase().map(model::Phase::alias),
+            line: criterion.line(),
+            text: &criterion.written().text,
+            claim: criterion.claim(),
+            proof: criterion.proof(),
+            standing: audit::standing(criterion),
+            reason: criterion.reason(),
+            frozen: criterion.document().is_closed(),
+            tests: evidence.tests.iter().map(Test::new).collect(),
+            sources: evidence.sources.iter().map(Source::new).collect(),
+            commands: evidence
+                .commands
+                .iter()
+                .map(|it| it.command.text.as_str())
+                .collect(),
+            gaps: evidence.gaps.iter().map(|gap| gap.name.as_str()).collect(),
+            blockers: criterion.blockers(),
+            waiver: criterion.waiver(),
+        }
+    }
+}
+
+impl<'m> Test<'m> {
+    fn new(linked: &'m LinkedTest) -> Self {
+        Self {
             path: &linked.path,
             name: linked.test.name(),
             line: linked.test.line,
             via: &linked.via,
             weakness: linked.weakness(),
             result: linked.result,
-        };
+        }
+    }
+}
+
+impl<'m> Source<'m> {
+    fn new(source: &'m model::SourceLink) -> Self {
         Self {
-            doc: model.path(criterion.doc),
-            id: criterion.id.as_deref(),
-            phase: criterion
-                .phase
-                .map(|phase| model.phases[phase].alias.as_str()),
-            line: criterion.line,
-            text: &model.written(criterion).text,
-            claim: criterion.claim,
-            proof: criterion.proof,
-            standing: audit::standing(model, criterion),
-            reason: criterion.reason(model.results.is_some()),
-            frozen: model.is_frozen(criterion.doc),
-            tests: evidence.tests.iter().map(test).collect(),
-            sources: evidence
-                .sources
-                .iter()
-                .map(|source| Source {
-                    path: &source.path,
-                    line: source.line,
-                })
-                .collect(),
-            commands: evidence
-                .commands
-                .iter()
-                .map(|offered| offered.command.text.as_str())
-                .collect(),
-            gaps: evidence.gaps.iter().map(|(_, gap)| gap.as_str()).collect(),
-            blockers: &criterion.blockers,
-            waiver: criterion
-                .waiver
-                .map(|index| &model.config.settings.waivers[index]),
+            path: &source.path,
+            line: source.line,
         }
     }
 }
 
 impl<'m> Ref<'m> {
     pub fn new(reference: Reference<'m>) -> Self {
-        let (tracked, lines) = (reference.tracked, reference.citation.lines);
+        let tracked = reference.tracked;
+        let lines = reference.citation.lines;
+        let now = tracked.now.as_ref().map(|now| Span {
+            path: Some(&now.path),
+            start: now.lines.start,
+            end: now.lines.end,
+        });
+        let commit = tracked.source.as_ref().and_then(|source| source.commit);
         Self {
             doc: &reference.file.path,
             line: reference.line(),
-            frozen: reference.file.is_frozen,
+            frozen: reference.is_record,
             verdict: tracked.verdict,
             cited: Span {
                 path: reference.written_path(),
                 start: lines.start,
                 end: lines.end,
             },
-            now: tracked.now.as_ref().map(|now| Span {
-                path: Some(&now.path),
-                start: now.lines.start,
-                end: now.lines.end,
-            }),
+            now,
             evidence: tracked.evidence,
-            commit: tracked
-                .source
-                .as_ref()
-                .and_then(|source| source.commit)
-                .map(|commit| commit.to_string()),
+            commit: commit.map(|commit| commit.to_string()),
             was: tracked.was.as_deref(),
             is: tracked.is.as_deref(),
             candidates: &tracked.candidates,

@@ -46,36 +46,46 @@ pub struct Tally {
     pub dropped: usize,
 }
 
-pub fn standing(model: &Model, criterion: &Criterion) -> Standing {
-    let is_proven = criterion.proof
-        >= if model.results.is_some() {
-            Proof::Passing
-        } else {
-            Proof::Linked
-        };
-    match is_proven {
-        _ if criterion.claim == Claim::Dropped => Standing::Dropped,
-        _ if criterion.waiver.is_some() => Standing::Waived,
-        true if criterion.is_claimed() => Standing::Met,
-        true => Standing::Unticked,
-        false if criterion.is_done => Standing::Unproven,
-        false => Standing::Open,
+pub fn standing(criterion: Criterion) -> Standing {
+    if criterion.claim() == Claim::Dropped {
+        return Standing::Dropped;
+    }
+    if criterion.waiver().is_some() {
+        return Standing::Waived;
+    }
+    // Once there are results, having a test is not enough: it must have passed.
+    let needed = if criterion.model.results.is_some() {
+        Proof::Passing
+    } else {
+        Proof::Linked
+    };
+    let is_proven = criterion.proof() >= needed;
+    if is_proven && criterion.is_claimed() {
+        Standing::Met
+    } else if is_proven {
+        Standing::Unticked
+    } else if criterion.is_done() {
+        Standing::Unproven
+    } else {
+        Standing::Open
     }
 }
 
 impl Tally {
-    pub fn of<'i>(model: &Model, criteria: impl IntoIterator<Item = &'i usize>) -> Self {
+    pub fn of<'m>(criteria: impl IntoIterator<Item = Criterion<'m>>) -> Self {
         let mut tally = Self::default();
-        for criterion in criteria.into_iter().map(|&index| &model.criteria[index]) {
-            tally.done += usize::from(criterion.is_done);
-            *match standing(model, criterion) {
-                Standing::Unproven => &mut tally.unproven,
-                Standing::Unticked => &mut tally.unticked,
-                Standing::Open => &mut tally.open,
-                Standing::Waived => &mut tally.waived,
-                Standing::Met => &mut tally.met,
-                Standing::Dropped => &mut tally.dropped,
-            } += 1;
+        for criterion in criteria {
+            if criterion.is_done() {
+                tally.done += 1;
+            }
+            match standing(criterion) {
+                Standing::Unproven => tally.unproven += 1,
+                Standing::Unticked => tally.unticked += 1,
+                Standing::Open => tally.open += 1,
+                Standing::Waived => tally.waived += 1,
+                Standing::Met => tally.met += 1,
+                Standing::Dropped => tally.dropped += 1,
+            }
         }
         tally.met += tally.waived;
         tally.total = tally.met + tally.unproven + tally.unticked + tally.open;
@@ -84,7 +94,8 @@ impl Tally {
 
     /// Rounded down to a tenth, so that 100 means all.
     pub fn percent(&self) -> f64 {
-        (self.met * 1000).checked_div(self.total).unwrap_or(0) as f64 / 10.0
+        let tenths = (self.met * 1000).checked_div(self.total).unwrap_or(0);
+        tenths as f64 / 10.0
     }
 
     pub fn reaches(&self, percent: f64) -> bool {
@@ -92,40 +103,51 @@ impl Tally {
     }
 }
 
-/// The criteria that count in totals: those asked about, in documents that are not frozen.
-pub fn in_scope(model: &Model) -> Vec<usize> {
-    model
-        .roadmaps()
-        .into_iter()
-        .filter(|roadmap| model.counts(roadmap.doc))
-        .flat_map(|roadmap| roadmap.criteria)
-        .collect()
+/// The criteria that count in totals: those asked about, in documents that are not closed.
+pub fn in_scope(model: &Model) -> Vec<Criterion<'_>> {
+    let mut criteria = Vec::new();
+    for roadmap in model.roadmaps() {
+        if roadmap.document.counts() {
+            criteria.extend(roadmap.criteria);
+        }
+    }
+    criteria
 }
 
 /// What to do about a criterion that is not met.
-pub fn next_step(model: &Model, criterion: &Criterion) -> Option<String> {
-    let link = || match &criterion.id {
+pub fn next_step(criterion: Criterion) -> Option<String> {
+    match standing(criterion) {
+        Standing::Met | Standing::Waived | Standing::Dropped => None,
+        Standing::Unticked => Some("tick it, if the work is finished".to_owned()),
+        Standing::Unproven | Standing::Open => Some(how_to_prove(criterion)),
+    }
+}
+
+fn how_to_prove(criterion: Criterion) -> String {
+    let step = match criterion.proof() {
+        Proof::Failing => "mend the code or the test",
+        Proof::Broken => "correct the name, or restore what it names",
+        Proof::Weak => "make its test run and assert the behaviour",
+        Proof::Linked => "run all its tests, and pass their results",
+        _ if criterion.is_external() => {
+            "waive it, with a link to the other repository's proof as `evidence`"
+        }
+        _ if !criterion.is_claimed() => {
+            return format!("finish the work, then {}", how_to_link(criterion));
+        }
+        Proof::Stated if !criterion.evidence().commands.is_empty() => {
+            "name the test that proves it, or pass the results of `roadmap run --out FILE`"
+        }
+        _ => return format!("{}; or waive it", how_to_link(criterion)),
+    };
+    step.to_owned()
+}
+
+fn how_to_link(criterion: Criterion) -> String {
+    match criterion.id() {
         Some(id) => {
             format!("mention {id} in its test, or add \"Proven by\" and the test's command")
         }
         None => "add \"Proven by\" and its test's command".to_owned(),
-    };
-    let step = match (standing(model, criterion), criterion.proof) {
-        (Standing::Met | Standing::Waived | Standing::Dropped, _) => return None,
-        (Standing::Unticked, _) => "tick it, if the work is finished".to_owned(),
-        (_, Proof::Failing) => "mend the code or the test".to_owned(),
-        (_, Proof::Broken) => "correct the name, or restore what it names".to_owned(),
-        (_, Proof::Weak) => "make its test run and assert the behaviour".to_owned(),
-        (_, Proof::Linked) => "run all its tests, and pass their results".to_owned(),
-        _ if criterion.is_external => {
-            "waive it, with a link to the other repository's proof as `evidence`".to_owned()
-        }
-        _ if !criterion.is_claimed() => format!("finish the work, then {}", link()),
-        (_, Proof::Stated) if !criterion.evidence.commands.is_empty() => {
-            "name the test that proves it, or pass the results of `roadmap run --out FILE`"
-                .to_owned()
-        }
-        _ => format!("{}; or waive it", link()),
-    };
-    Some(step)
+    }
 }

@@ -1,4 +1,5 @@
-//! Findings that are already known, by what they say and not where: the baseline file, and `--since`.
+//! Findings that are already known, from the baseline file or from `--since`. They are matched by
+//! what they say, and not by their line.
 
 use std::collections::BTreeMap;
 
@@ -11,6 +12,8 @@ use crate::rules::Finding;
 
 pub const FILE_NAME: &str = "roadmap-baseline.yaml";
 const VERSION: u32 = 1;
+const OPENING_COMMENT: &str =
+    "# Findings that `roadmap check` passes over. Written by `roadmap check --write-baseline`.";
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Entry {
@@ -33,63 +36,58 @@ struct Header {
 #[derive(Default)]
 pub struct Known(BTreeMap<Entry, usize>);
 
-fn entry(finding: &Finding) -> Entry {
-    Entry {
-        path: finding.path.clone(),
-        rule: finding.rule.name().to_owned(),
-        subject: finding.subject.clone(),
+impl Entry {
+    fn of(finding: &Finding) -> Self {
+        Self {
+            path: finding.path.clone(),
+            rule: finding.rule.name().to_owned(),
+            subject: finding.subject.clone(),
+        }
     }
-}
 
-impl FromIterator<Entry> for Known {
-    fn from_iter<T: IntoIterator<Item = Entry>>(entries: T) -> Self {
-        let mut known = Self::default();
-        entries
-            .into_iter()
-            .for_each(|entry| *known.0.entry(entry).or_default() += 1);
-        known
+    /// The form of an entry whose file is gone. It matches the same finding in any file.
+    fn without_path(self) -> Self {
+        Self {
+            path: String::new(),
+            ..self
+        }
     }
 }
 
 impl Known {
     /// Missing history is never known debt, or a shallow clone would pass with nothing checked.
     pub fn of(findings: &[Finding]) -> Self {
-        findings
-            .iter()
-            .filter(|finding| finding.rule != Rule::UncheckedRef)
-            .map(entry)
-            .collect()
+        let mut known = Self::default();
+        for finding in findings {
+            if finding.rule != Rule::UncheckedRef {
+                known.add(Entry::of(finding), 1);
+            }
+        }
+        known
     }
 
     pub fn read(repo: &Repo) -> Result<Self> {
+        let mut known = Self::default();
         let Some(bytes) = repo.read_own_file(FILE_NAME)? else {
-            return Ok(Self::default());
+            return Ok(known);
         };
         let text = crate::text::decode(&bytes).unwrap_or_default();
-        let damaged = |error: serde_yaml::Error| {
-            let explained = explain_yaml_error(FILE_NAME, &error);
-            anyhow!(
-                "{}\nhelp: restore it from git, or delete it and run `roadmap check --write-baseline`",
-                explained.lines().next().unwrap_or_default()
-            )
-        };
-        let version = serde_yaml::from_str::<Header>(&text)
-            .map_err(damaged)?
-            .version;
+        let Header { version } = serde_yaml::from_str(&text).map_err(damaged)?;
         if version > VERSION {
             bail!(
-                "{FILE_NAME} has format version {version}, and this roadmap reads up to {VERSION}\nhelp: upgrade roadmap"
+                "{FILE_NAME} has format version {version}, and this roadmap reads up to {VERSION}\n\
+                 help: upgrade roadmap"
             );
         }
-        Ok(serde_yaml::from_str::<Stored>(&text)
-            .map_err(damaged)?
-            .findings
-            .into_iter()
-            .flatten()
-            .collect())
+        let Stored { findings } = serde_yaml::from_str(&text).map_err(damaged)?;
+        for entry in findings.unwrap_or_default() {
+            known.add(entry, 1);
+        }
+        Ok(known)
     }
 
-    /// Records `findings` in place of what is known of the files that were checked.
+    /// Records `findings` in place of what is known of the files that were checked, and gives the
+    /// number of findings now in the file.
     pub fn rewrite(
         self,
         repo: &Repo,
@@ -97,52 +95,67 @@ impl Known {
         was_checked: impl Fn(&str) -> bool,
     ) -> Result<usize> {
         let mut known = Self::of(findings);
-        known.0.extend(
-            self.0
-                .into_iter()
-                .filter(|(entry, _)| !was_checked(&entry.path)),
-        );
-        let mut content = format!(
-            "# Findings that `roadmap check` passes over. Written by `roadmap check --write-baseline`.\nversion: {VERSION}\nfindings:\n"
-        );
-        for (entry, &count) in &known.0 {
-            content += &format!("  - {}\n", serde_json::to_string(entry)?).repeat(count);
+        for (entry, count) in self.0 {
+            if !was_checked(&entry.path) {
+                known.0.insert(entry, count);
+            }
         }
+        let mut content = format!("{OPENING_COMMENT}\nversion: {VERSION}\nfindings:\n");
+        for (entry, &count) in &known.0 {
+            let line = format!("  - {}\n", serde_json::to_string(entry)?);
+            content += &line.repeat(count);
+        }
+        let original = repo.read_own_file(FILE_NAME)?;
         replace_file(
             &repo.root.join(FILE_NAME),
-            repo.read_own_file(FILE_NAME)?.as_deref(),
+            original.as_deref(),
             content.as_bytes(),
         )
         .with_context(|| format!("{FILE_NAME} was not written"))?;
         Ok(known.0.values().sum())
     }
 
-    /// Removes the known findings, and gives how many there were. Those of a renamed file stay known.
+    /// Removes the known findings, and gives how many there were. Those of a renamed file stay
+    /// known.
     pub fn subtract(self, findings: &mut Vec<Finding>, files: &FileIndex) -> usize {
-        let mut left = Self::default();
+        let mut unmatched = Self::default();
         for (entry, count) in self.0 {
-            let path = if files.contains(&entry.path) {
-                entry.path.clone()
+            if files.contains(&entry.path) {
+                unmatched.add(entry, count);
             } else {
-                String::new()
-            };
-            *left.0.entry(Entry { path, ..entry }).or_default() += count;
+                unmatched.add(entry.without_path(), count);
+            }
         }
         let before = findings.len();
         findings.retain(|finding| {
-            let mut take = |entry: Entry| {
-                left.0
-                    .get_mut(&entry)
-                    .filter(|count| **count > 0)
-                    .map(|count| *count -= 1)
-                    .is_some()
-            };
-            !take(entry(finding))
-                && !take(Entry {
-                    path: String::new(),
-                    ..entry(finding)
-                })
+            let entry = Entry::of(finding);
+            let is_known = unmatched.take(&entry) || unmatched.take(&entry.without_path());
+            !is_known
         });
         before - findings.len()
     }
+
+    fn add(&mut self, entry: Entry, count: usize) {
+        *self.0.entry(entry).or_default() += count;
+    }
+
+    /// Uses up one occurrence of an entry, and tells whether one was left.
+    fn take(&mut self, entry: &Entry) -> bool {
+        match self.0.get_mut(entry) {
+            Some(count) if *count > 0 => {
+                *count -= 1;
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
+fn damaged(error: serde_yaml::Error) -> anyhow::Error {
+    let explained = explain_yaml_error(FILE_NAME, &error);
+    let problem = explained.lines().next().unwrap_or_default();
+    anyhow!(
+        "{problem}\n\
+         help: restore it from git, or delete it and run `roadmap check --write-baseline`"
+    )
 }

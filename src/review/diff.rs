@@ -1,13 +1,16 @@
 //! What happened to the criteria between two revisions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::Serialize;
 
 use crate::model::wording;
 use crate::spec::{Claim, Criterion, Document};
-use crate::text::words::overlap;
+use crate::text::words::{natural_order, overlap};
 use crate::track::hunks;
+
+/// How far two criteria's words must overlap for one to be a rewording of the other.
+const LEAST_LIKENESS: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -59,152 +62,217 @@ pub enum Side {
     New,
 }
 
-type Placed<'d> = (&'d Document, &'d Criterion);
+/// A criterion with the document that it stands in.
+#[derive(Clone, Copy)]
+struct Placed<'d> {
+    document: &'d Document,
+    criterion: &'d Criterion,
+}
 
-fn all(documents: &[Document]) -> Vec<Placed<'_>> {
-    documents
-        .iter()
-        .flat_map(|document| {
-            document
-                .criteria
-                .iter()
-                .map(move |criterion| (document, criterion))
-        })
-        .collect()
+/// Which criterion of the old revision each criterion of the new one is.
+struct Pairing<'d> {
+    before: &'d [Placed<'d>],
+    after: &'d [Placed<'d>],
+    /// For each criterion in `after`, its index in `before`.
+    partners: Vec<Option<usize>>,
+    /// For each criterion in `before`, whether it is some criterion's partner.
+    is_taken: Vec<bool>,
 }
 
 pub fn compare(old: &[Document], new: &[Document]) -> Vec<Change> {
-    let (before, after) = (all(old), all(new));
-    let partners = pair(&before, &after);
-    let change = |(document, criterion): Placed, change, words| Change {
-        doc: document.path.clone(),
-        id: criterion.id.clone(),
-        change,
-        line: document.text.line_of(criterion.span.start),
-        text: criterion.text.clone(),
-        words,
-    };
-    let (mut changes, mut is_kept) = (Vec::new(), vec![false; before.len()]);
-    for (&now, partner) in after.iter().zip(partners) {
-        let Some(index) = partner else {
-            changes.push(change(now, Kind::Added, Vec::new()));
+    let before = criteria_of(old);
+    let after = criteria_of(new);
+    let pairing = Pairing::of(&before, &after);
+
+    let mut changes = Vec::new();
+    for (now, partner) in after.iter().zip(pairing.partners) {
+        let Some(partner) = partner else {
+            changes.push(now.change(Kind::Added));
             continue;
         };
-        is_kept[index] = true;
-        let (was, is) = (before[index].1, now.1);
+        let was = before[partner].criterion;
+        let is = now.criterion;
         if is.claim != Claim::Dropped && wording(&was.text) != wording(&is.text) {
-            changes.push(change(now, Kind::Reworded, word_diff(&was.text, &is.text)));
+            let words = word_diff(&was.text, &is.text);
+            changes.push(Change {
+                words,
+                ..now.change(Kind::Reworded)
+            });
         }
-        let kind = match (was.claim, is.claim) {
-            (was, is) if was == is => continue,
-            (_, Claim::Dropped) => Kind::Dropped,
-            (_, Claim::Done) => Kind::Ticked,
-            (Claim::Done, _) => Kind::Unticked,
-            (Claim::Dropped, _) => Kind::Added,
-            _ => continue,
-        };
-        changes.push(change(now, kind, Vec::new()));
+        if let Some(kind) = change_of_claim(was.claim, is.claim) {
+            changes.push(now.change(kind));
+        }
     }
-    changes.extend(
-        before
-            .iter()
-            .zip(is_kept)
-            .filter(|(_, is_kept)| !is_kept)
-            .map(|(&gone, _)| change(gone, Kind::Removed, Vec::new())),
-    );
-    changes.sort_by(|a, b| {
-        crate::text::words::natural_order(&a.doc, &b.doc).then(a.line.cmp(&b.line))
-    });
+    for (old, is_kept) in before.iter().zip(pairing.is_taken) {
+        if !is_kept {
+            changes.push(old.change(Kind::Removed));
+        }
+    }
+    changes.sort_by(|a, b| natural_order(&a.doc, &b.doc).then(a.line.cmp(&b.line)));
     changes
 }
 
-/// Pairs by ID, then by the same words, then across a renamed document, and last by similar words.
-fn pair(before: &[Placed], after: &[Placed]) -> Vec<Option<usize>> {
-    let (mut partners, mut is_taken) = (vec![None; after.len()], vec![false; before.len()]);
-    let keys: [fn(&Placed) -> Option<String>; 3] = [
-        |(document, criterion)| Some(format!("{} {}", document.path, criterion.id.as_ref()?)),
-        |(document, criterion)| Some(format!("{} {:?}", document.path, wording(&criterion.text))),
-        |(_, criterion)| Some(format!("{:?} {:?}", criterion.id, wording(&criterion.text))),
-    ];
-    let may_be_one =
-        |from: usize, to: usize| before[from].1.id.is_none() || before[from].1.id == after[to].1.id;
-    for key in keys {
-        let mut free: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-        (0..before.len())
-            .rev()
-            .filter(|&from| !is_taken[from])
-            .for_each(|from| {
-                key(&before[from])
-                    .into_iter()
-                    .for_each(|key| free.entry(key).or_default().push(from))
+fn criteria_of(documents: &[Document]) -> Vec<Placed<'_>> {
+    let mut all = Vec::new();
+    for document in documents {
+        for criterion in &document.criteria {
+            all.push(Placed {
+                document,
+                criterion,
             });
-        for (to, partner) in partners
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, partner)| partner.is_none())
-        {
-            *partner = key(&after[to])
-                .and_then(|key| free.get_mut(&key)?.pop_if(|from| may_be_one(*from, to)));
-            partner.iter().for_each(|&from| is_taken[from] = true);
         }
     }
-    let renames: BTreeMap<&str, &str> = partners
-        .iter()
-        .zip(after)
-        .filter_map(|(from, (document, _))| {
-            Some((before[(*from)?].0.path.as_str(), document.path.as_str()))
-        })
-        .collect();
-    for to in 0..after.len() {
-        let is_beside = |from: &usize| {
-            [
-                Some(before[*from].0.path.as_str()),
-                renames.get(before[*from].0.path.as_str()).copied(),
-            ]
-            .contains(&Some(&after[to].0.path))
+    all
+}
+
+fn change_of_claim(was: Claim, is: Claim) -> Option<Kind> {
+    if was == is {
+        return None;
+    }
+    match (was, is) {
+        (_, Claim::Dropped) => Some(Kind::Dropped),
+        (_, Claim::Done) => Some(Kind::Ticked),
+        (Claim::Done, _) => Some(Kind::Unticked),
+        (Claim::Dropped, _) => Some(Kind::Added),
+        _ => None,
+    }
+}
+
+impl<'d> Placed<'d> {
+    fn path(self) -> &'d str {
+        &self.document.path
+    }
+
+    fn wording(self) -> Vec<String> {
+        wording(&self.criterion.text)
+    }
+
+    fn change(self, kind: Kind) -> Change {
+        Change {
+            doc: self.path().to_owned(),
+            id: self.criterion.id.clone(),
+            change: kind,
+            line: self.document.text.line_of(self.criterion.span.start),
+            text: self.criterion.text.clone(),
+            words: Vec::new(),
+        }
+    }
+
+    /// A criterion may gain an ID, but one that has an ID keeps it.
+    fn may_become(self, later: Placed) -> bool {
+        self.criterion.id.is_none() || self.criterion.id == later.criterion.id
+    }
+}
+
+impl<'d> Pairing<'d> {
+    /// Pairs by ID, then by the same words, then across a renamed document, and last by similar
+    /// words.
+    fn of(before: &'d [Placed<'d>], after: &'d [Placed<'d>]) -> Self {
+        let mut pairing = Self {
+            before,
+            after,
+            partners: vec![None; after.len()],
+            is_taken: vec![false; before.len()],
         };
-        let likeness = |from: usize| {
-            if before[from].1.id.is_some() {
+        pairing.pair_equal(|each| Some((each.path(), each.criterion.id.as_ref()?)));
+        pairing.pair_equal(|each| Some((each.path(), each.wording())));
+        pairing.pair_equal(|each| Some((&each.criterion.id, each.wording())));
+        pairing.pair_similar();
+        pairing
+    }
+
+    fn pair(&mut self, old: usize, new: usize) {
+        self.partners[new] = Some(old);
+        self.is_taken[old] = true;
+    }
+
+    /// Pairs the unpaired criteria that have the same key, in the order of their documents.
+    fn pair_equal<K: Ord>(&mut self, key_of: impl Fn(Placed<'d>) -> Option<K>) {
+        let mut free: BTreeMap<K, VecDeque<usize>> = BTreeMap::new();
+        for (old, &earlier) in self.before.iter().enumerate() {
+            if !self.is_taken[old]
+                && let Some(key) = key_of(earlier)
+            {
+                free.entry(key).or_default().push_back(old);
+            }
+        }
+        for (new, &later) in self.after.iter().enumerate() {
+            if self.partners[new].is_none()
+                && let Some(key) = key_of(later)
+                && let Some(candidates) = free.get_mut(&key)
+                && let Some(&old) = candidates.front()
+                && self.before[old].may_become(later)
+            {
+                candidates.pop_front();
+                self.pair(old, new);
+            }
+        }
+    }
+
+    fn pair_similar(&mut self) {
+        // The pairs so far show what each document is called now.
+        let mut new_paths = BTreeMap::new();
+        for (later, partner) in self.after.iter().zip(&self.partners) {
+            if let Some(old) = *partner {
+                new_paths.insert(self.before[old].path(), later.path());
+            }
+        }
+        for (new, &later) in self.after.iter().enumerate() {
+            if self.partners[new].is_none()
+                && let Some(old) = self.most_similar(later, &new_paths)
+            {
+                self.pair(old, new);
+            }
+        }
+    }
+
+    /// The unpaired criterion of the same document that is most like `later`, if any is like it.
+    fn most_similar(&self, later: Placed, new_paths: &BTreeMap<&str, &str>) -> Option<usize> {
+        let mut best = None;
+        let mut best_likeness = LEAST_LIKENESS;
+        for (old, &earlier) in self.before.iter().enumerate() {
+            if self.is_taken[old] || !earlier.may_become(later) {
+                continue;
+            }
+            let was_renamed = new_paths.get(earlier.path()) == Some(&later.path());
+            if earlier.path() != later.path() && !was_renamed {
+                continue;
+            }
+            let has_same_id = earlier.criterion.id.is_some();
+            let likeness = if has_same_id {
                 1.0
             } else {
-                overlap(wording(&before[from].1.text), wording(&after[to].1.text))
+                overlap(earlier.wording(), later.wording())
+            };
+            if likeness >= best_likeness {
+                best = Some(old);
+                best_likeness = likeness;
             }
-        };
-        let free = (0..before.len())
-            .take_while(|_| partners[to].is_none())
-            .filter(|&from| !is_taken[from] && may_be_one(from, to))
-            .filter(is_beside);
-        if let Some((_, from)) = free
-            .map(|from| (likeness(from), from))
-            .filter(|(score, _)| *score >= 0.5)
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-        {
-            (partners[to], is_taken[from]) = (Some(from), true);
         }
+        best
     }
-    partners
 }
 
 fn word_diff(old: &str, new: &str) -> Vec<Words> {
-    let (old, new): (Vec<&str>, Vec<&str>) = (
-        old.split_whitespace().collect(),
-        new.split_whitespace().collect(),
-    );
-    let (mut runs, mut same_from) = (Vec::new(), 0);
+    let old: Vec<&str> = old.split_whitespace().collect();
+    let new: Vec<&str> = new.split_whitespace().collect();
+    let mut runs = Vec::new();
+    let mut same_from = 0;
     for (removed, added) in hunks(&old, &new) {
-        runs.extend([
-            (Side::Both, &old[same_from..removed.start]),
-            (Side::Old, &old[removed.clone()]),
-            (Side::New, &new[added]),
-        ]);
+        push_run(&mut runs, Side::Both, &old[same_from..removed.start]);
         same_from = removed.end;
+        push_run(&mut runs, Side::Old, &old[removed]);
+        push_run(&mut runs, Side::New, &new[added]);
     }
-    runs.push((Side::Both, &old[same_from..]));
-    runs.into_iter()
-        .filter(|(_, words)| !words.is_empty())
-        .map(|(side, words)| Words {
+    push_run(&mut runs, Side::Both, &old[same_from..]);
+    runs
+}
+
+fn push_run(runs: &mut Vec<Words>, side: Side, words: &[&str]) {
+    if !words.is_empty() {
+        runs.push(Words {
             side,
             text: words.join(" "),
-        })
-        .collect()
+        });
+    }
 }

@@ -1,4 +1,5 @@
-//! The criteria that some files bear on, the commands that prove them again, and the phases downstream.
+//! The criteria that some files bear on, the commands that prove them again, and the phases
+//! downstream.
 
 use std::collections::BTreeSet;
 
@@ -6,156 +7,162 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::config::Role;
-use crate::model::{Criterion, Model, Node, Via};
+use crate::model::{Criterion, CriterionId, Model, Node, Phase, Via};
 use crate::proof::command_for;
 use crate::repo::{Commit, Snapshot, paths};
 use crate::spec::Claim;
-use crate::text::Text;
+use crate::spec::citation::has_known_extension;
 
-pub struct Impact {
-    pub criteria: Vec<usize>,
+pub struct Impact<'m> {
+    pub criteria: Vec<Criterion<'m>>,
     pub commands: Vec<String>,
-    pub phases: Vec<usize>,
+    pub phases: Vec<Phase<'m>>,
 }
 
 /// The files that differ from `commit`, uncommitted edits included.
 pub fn changed_since(snapshot: &Snapshot, commit: &Commit) -> Result<Vec<String>> {
     let old = Snapshot::at(&snapshot.repo, commit)?;
     let all: BTreeSet<&String> = snapshot.files.all().iter().chain(old.files.all()).collect();
-    let differs = |path: &&String| {
-        snapshot.files.contains(path) != old.files.contains(path)
-            || snapshot.differs_from(commit, path)
-    };
-    Ok(all.into_par_iter().filter(differs).cloned().collect())
-}
-
-/// The criteria that the changed files mentioned in `base`. A deleted test links nothing any more.
-fn formerly_mentioned(model: &Model, changed: &[String], base: &Commit) -> Vec<usize> {
-    let old_text = |path: &String| {
-        model
-            .snapshot
-            .history()
-            .and_then(|history| history.text(history.file(base, path).ok()??).ok())
-    };
-    let mentions = |text: Text| {
-        model
-            .grammar
-            .mentions(text.as_str(), 0..text.as_str().len())
-            .found
-    };
-    let sources = changed.iter().filter(|path| {
-        model.config.scope.role(path) == Role::Source && **path != model.config.path
+    let changed = all.into_par_iter().filter(|path| {
+        let was_added_or_removed = snapshot.files.contains(path) != old.files.contains(path);
+        was_added_or_removed || snapshot.differs_from(commit, path)
     });
-    let ids = sources.filter_map(old_text).flat_map(mentions);
-    ids.filter_map(|mention| {
-        if let [index] = model.with_id(&mention.id) {
-            Some(*index)
-        } else {
-            None
-        }
-    })
-    .collect()
+    Ok(changed.cloned().collect())
 }
 
-/// `changed` holds files and folders, which need not exist any more. `base` is what they changed from.
-pub fn assess(model: &Model, changed: &[String], base: Option<&Commit>) -> Impact {
-    let is_changed = |path: &str| {
-        changed
-            .iter()
-            .any(|changed| paths::is_within(path, changed))
-    };
-    let files = changed
-        .iter()
-        .flat_map(|path| model.snapshot.files.under(path).iter().chain([path]))
-        .map(|path| Node::File(path.clone()));
-    let linked = model
-        .graph
-        .downstream(files)
+/// `changed` holds files and folders, which need not exist any more. `base` is what they changed
+/// from.
+pub fn assess<'m>(model: &'m Model, changed: &[String], base: Option<&Commit>) -> Impact<'m> {
+    let mut affected = linked_to(model, changed);
+    for criterion in model.criteria() {
+        if names_any_of(criterion, changed) {
+            affected.insert(criterion.index);
+        }
+    }
+    if let Some(base) = base {
+        affected.extend(formerly_mentioned(model, changed, base));
+    }
+    let mut criteria: Vec<_> = affected
         .into_iter()
-        .filter_map(|node| {
-            if let Node::Criterion(index) = node {
-                Some(*index)
-            } else {
-                None
-            }
-        });
-    // A deleted file links nothing now, but the documents still name it.
-    let names_a_changed_file = |criterion: &Criterion| {
-        let written = model.written(criterion);
-        let own_file = model
-            .citing
-            .iter()
-            .filter(|file| file.doc == Some(criterion.doc));
-        let cited = own_file
-            .flat_map(|file| file.references())
-            .filter(|reference| written.span.contains(&reference.citation.span.start))
-            .filter_map(|reference| reference.tracked.source.as_ref());
-        let words = criterion
-            .evidence
-            .commands
-            .iter()
-            .flat_map(|offered| offered.command.text.split([' ', ':']))
-            .chain(written.offer.pins.iter().map(|pin| pin.path.as_str()));
-        cited
-            .map(|source| source.place.path.as_str())
-            .chain(words.filter(|word| crate::spec::citation::has_known_extension(word)))
-            .any(is_changed)
-    };
-    let named =
-        (0..model.criteria.len()).filter(|&index| names_a_changed_file(&model.criteria[index]));
-    let counts = |index: &usize| {
-        model.counts(model.criteria[*index].doc) && model.criteria[*index].claim != Claim::Dropped
-    };
-    let criteria: BTreeSet<usize> = linked
-        .chain(named)
-        .chain(
-            base.into_iter()
-                .flat_map(|base| formerly_mentioned(model, changed, base)),
-        )
-        .filter(counts)
+        .map(|index| model.criterion(index))
         .collect();
-    let downstream = model
-        .graph
-        .downstream(criteria.iter().map(|&index| Node::Criterion(index)));
-    let phases: BTreeSet<usize> = downstream
-        .into_iter()
-        .filter_map(|node| {
-            if let Node::Phase(index) = node {
-                Some(*index)
-            } else {
-                None
-            }
-        })
-        .collect();
+    criteria.retain(|each| each.document().counts() && each.claim() != Claim::Dropped);
+
+    let mut commands: Vec<String> = criteria.iter().copied().flat_map(commands_of).collect();
     let mut seen = BTreeSet::new();
-    let commands = criteria
-        .iter()
-        .flat_map(|&index| commands_of(model, &model.criteria[index]))
-        .filter(|command| seen.insert(command.clone()))
-        .collect();
+    commands.retain(|command| seen.insert(command.clone()));
+
+    let phases = phases_downstream(model, &criteria);
     Impact {
-        criteria: criteria.into_iter().collect(),
+        criteria,
         commands,
-        phases: phases.into_iter().collect(),
+        phases,
     }
 }
 
 /// A criterion's own commands, then the usual ones for the tests that those do not select.
-pub fn commands_of(model: &Model, criterion: &Criterion) -> Vec<String> {
-    let offered = criterion
-        .evidence
-        .commands
+pub fn commands_of(criterion: Criterion) -> Vec<String> {
+    let evidence = criterion.evidence();
+    let suite = &criterion.model.code.suite;
+    let mut commands = Vec::new();
+    for offered in &evidence.commands {
+        if !offered.command.invocations.is_empty() {
+            commands.push(offered.command.text.clone());
+        }
+    }
+    for linked in evidence.sound_tests() {
+        if !linked.via.contains(&Via::Command)
+            && let Some(command) = command_for(suite, &linked.path, &linked.test)
+        {
+            commands.push(command);
+        }
+    }
+    commands
+}
+
+/// The criteria that have evidence in the changed files today.
+fn linked_to(model: &Model, changed: &[String]) -> BTreeSet<CriterionId> {
+    let mut files = Vec::new();
+    for path in changed {
+        files.extend(
+            model
+                .snapshot
+                .files
+                .under(path)
+                .iter()
+                .cloned()
+                .map(Node::File),
+        );
+        files.push(Node::File(path.clone()));
+    }
+    let mut criteria = BTreeSet::new();
+    for node in model.graph.downstream(files) {
+        if let Node::Criterion(index) = node {
+            criteria.insert(*index);
+        }
+    }
+    criteria
+}
+
+/// A deleted file links nothing now, but citations, commands and pins still name it.
+fn names_any_of(criterion: Criterion, changed: &[String]) -> bool {
+    let mut named: Vec<&str> = Vec::new();
+    for offered in &criterion.evidence().commands {
+        named.extend(offered.command.text.split([' ', ':']));
+    }
+    for pin in &criterion.written().offer.pins {
+        named.push(&pin.path);
+    }
+    named.retain(|word| has_known_extension(word));
+    for reference in criterion.references() {
+        if let Some(source) = &reference.tracked.source {
+            named.push(&source.place.path);
+        }
+    }
+    named.iter().any(|path| {
+        changed
+            .iter()
+            .any(|changed| paths::is_within(path, changed))
+    })
+}
+
+/// The criteria that the changed files mentioned in `base`. A deleted test links nothing any more.
+fn formerly_mentioned(model: &Model, changed: &[String], base: &Commit) -> Vec<CriterionId> {
+    let Some(history) = model.snapshot.history() else {
+        return Vec::new();
+    };
+    let mut criteria = Vec::new();
+    for path in changed {
+        if model.config.scope.role(path) != Role::Source || *path == model.config.path {
+            continue;
+        }
+        let Ok(Some(blob)) = history.file(base, path) else {
+            continue;
+        };
+        let Ok(old) = history.text(blob) else {
+            continue;
+        };
+        let text = old.as_str();
+        for mention in model.code.grammar.mentions(text, 0..text.len()).found {
+            if let [only] = model.with_id(&mention.id)[..] {
+                criteria.push(only.index);
+            }
+        }
+    }
+    criteria
+}
+
+/// The phases of these criteria, and all the phases that depend on those.
+fn phases_downstream<'m>(model: &'m Model, criteria: &[Criterion]) -> Vec<Phase<'m>> {
+    let starts = criteria
         .iter()
-        .filter(|offered| !offered.command.invocations.is_empty())
-        .map(|offered| offered.command.text.clone());
-    let unselected = criterion
-        .evidence
-        .tests
-        .iter()
-        .filter(|linked| !linked.via.contains(&Via::Command) && linked.weakness().is_none());
-    offered
-        .chain(
-            unselected.filter_map(|linked| command_for(&model.suite, &linked.path, &linked.test)),
-        )
-        .collect()
+        .map(|criterion| Node::Criterion(criterion.index));
+    let mut phases = Vec::new();
+    for node in model.graph.downstream(starts) {
+        if let Node::Phase(index) = node {
+            phases.push(model.phase(*index));
+        }
+    }
+    phases.sort_by_key(|phase| phase.index);
+    phases
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use crate::repo::{Snapshot, replace_file};
 use crate::text::{Edit, Text, apply_edits};
@@ -16,32 +16,31 @@ pub struct Rewrite {
 
 impl Rewrite {
     pub fn edited(&self) -> Option<Text> {
-        Text::from_bytes(apply_edits(
-            self.text.as_str().as_bytes(),
-            &self.text,
-            &self.edits,
-        )?)
+        let bytes = apply_edits(self.text.as_str().as_bytes(), &self.text, &self.edits)?;
+        Text::from_bytes(bytes)
     }
 
     pub fn write(&self, snapshot: &Snapshot) -> Result<()> {
-        let refused = |why: String| anyhow!("{} was left alone: {why}", self.path);
+        let path = &self.path;
+        self.replace(snapshot)
+            .map_err(|why| anyhow!("{path} was left alone: {why}"))
+    }
+
+    fn replace(&self, snapshot: &Snapshot) -> Result<()> {
         if snapshot.blob(&self.path).is_some() {
-            return Err(refused("it is outside the sparse checkout".to_owned()));
+            bail!("it is outside the sparse checkout");
         }
         let original = snapshot
             .bytes(&self.path)
-            .map_err(|error| refused(format!("it {error}")))?;
-        let content = apply_edits(&original, &self.text, &self.edits).ok_or_else(|| {
-            refused(
-                "it changed after it was read, or has bytes that are invalid in its encoding"
-                    .to_owned(),
-            )
-        })?;
+            .map_err(|error| anyhow!("it {error}"))?;
+        let Some(content) = apply_edits(&original, &self.text, &self.edits) else {
+            bail!("it changed after it was read, or has bytes that are invalid in its encoding");
+        };
         replace_file(
             &snapshot.repo.root.join(&self.path),
             Some(&original),
             &content,
-        )
-        .map_err(|error| refused(error.to_string()))
+        )?;
+        Ok(())
     }
 }

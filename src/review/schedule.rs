@@ -1,7 +1,9 @@
 //! Which commands `run` and `bite` execute for some criteria.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::impact::commands_of;
-use crate::model::{Criterion, Model};
+use crate::model::Criterion;
 use crate::proof::{Command, Invocation, Selection};
 use crate::spec::{Claim, Snippet};
 
@@ -14,75 +16,95 @@ pub struct Job {
 }
 
 /// Each distinct invocation once, in the order of the documents.
-pub fn schedule(model: &Model, criteria: &[usize]) -> Vec<Job> {
-    let (mut jobs, mut by_key) = (Vec::<Job>::new(), rustc_hash::FxHashMap::default());
-    for criterion in criteria
-        .iter()
-        .map(|&index| &model.criteria[index])
-        .filter(|criterion| criterion.claim != Claim::Dropped)
-    {
-        for (invocation, selection) in criterion
-            .evidence
-            .commands
-            .iter()
-            .flat_map(|offered| offered.command.invocations.iter().zip(&offered.selections))
-        {
-            let is_to_come = !criterion.is_claimed()
-                && matches!(selection.as_deref(), Some(Selection::Empty(_)));
-            let refusal = (invocation.refusal(&model.config.settings.allow))
-                .or_else(|| {
-                    criterion
-                        .is_external
-                        .then(|| "its phase is proven in another repository".to_owned())
-                })
-                .or_else(|| {
-                    is_to_come.then(|| {
-                        "its criterion is open, and its tests are not written yet".to_owned()
-                    })
-                });
-            let index = *by_key.entry(invocation.key()).or_insert(jobs.len());
-            if index == jobs.len() {
-                jobs.push(Job {
-                    invocation: invocation.clone(),
-                    serves: Vec::new(),
-                    refusal: refusal.clone(),
-                });
+pub fn schedule(criteria: &[Criterion]) -> Vec<Job> {
+    let mut jobs: Vec<Job> = Vec::new();
+    let mut by_key: FxHashMap<String, usize> = FxHashMap::default();
+    for job in criteria.iter().copied().flat_map(jobs_of) {
+        let key = job.invocation.key();
+        match by_key.get(&key) {
+            Some(&index) => jobs[index].absorb(job),
+            None => {
+                by_key.insert(key, jobs.len());
+                jobs.push(job);
             }
-            jobs[index].refusal = jobs[index].refusal.take().and(refusal);
-            jobs[index].serves.push(model.label(criterion));
         }
     }
-    jobs.iter_mut().for_each(|job| job.serves.dedup());
     jobs
 }
 
-/// The invocations that run all of a criterion's tests, with the usual command for those that it only mentions.
-pub fn test_runs(model: &Model, criterion: &Criterion) -> Vec<Invocation> {
-    let allowed = &model.config.settings.allow;
-    let read = |code: String| {
-        Command::read(
-            &Snippet {
-                code,
-                span: 0..0,
-                is_offered: true,
-            },
-            model.path(criterion.doc),
-            &model.snapshot.files,
-            allowed,
-        )
-        .ok()
-        .flatten()
-    };
-    let mut seen = std::collections::BTreeSet::new();
-    let invocations = commands_of(model, criterion)
-        .into_iter()
-        .filter_map(read)
-        .flat_map(|command| command.invocations);
-    invocations
-        .filter(|invocation| {
-            !criterion.is_external
-                && invocation.refusal(allowed).is_none()
-                && seen.insert(invocation.key())
-        })
-        .collect()
+impl Job {
+    /// Takes in another job with the same invocation. It is executed if either of them would be.
+    fn absorb(&mut self, other: Job) {
+        if self.refusal.is_some() {
+            self.refusal = other.refusal;
+        }
+        for label in other.serves {
+            if self.serves.last() != Some(&label) {
+                self.serves.push(label);
+            }
+        }
+    }
+}
+
+fn jobs_of(criterion: Criterion) -> Vec<Job> {
+    let mut jobs = Vec::new();
+    if criterion.claim() == Claim::Dropped {
+        return jobs;
+    }
+    for offered in &criterion.evidence().commands {
+        for (invocation, selection) in offered.command.invocations.iter().zip(&offered.selections) {
+            jobs.push(Job {
+                invocation: invocation.clone(),
+                serves: vec![criterion.label()],
+                refusal: refusal(criterion, invocation, selection.as_deref()),
+            });
+        }
+    }
+    jobs
+}
+
+fn refusal(
+    criterion: Criterion,
+    invocation: &Invocation,
+    selection: Option<&Selection>,
+) -> Option<String> {
+    if let Some(refusal) = invocation.refusal(&criterion.model.config.settings.allow) {
+        return Some(refusal);
+    }
+    if criterion.is_external() {
+        return Some("its phase is proven in another repository".to_owned());
+    }
+    if !criterion.is_claimed() && matches!(selection, Some(Selection::Empty(_))) {
+        return Some("its criterion is open, and its tests are not written yet".to_owned());
+    }
+    None
+}
+
+/// The invocations that run all of a criterion's tests, with the usual command for those that only
+/// mention it.
+pub fn test_runs(criterion: Criterion) -> Vec<Invocation> {
+    if criterion.is_external() {
+        return Vec::new();
+    }
+    let path = criterion.document().path();
+    let files = &criterion.model.snapshot.files;
+    let allowed = &criterion.model.config.settings.allow;
+    let mut runs = Vec::new();
+    let mut seen = FxHashSet::default();
+    for code in commands_of(criterion) {
+        let snippet = Snippet {
+            code,
+            span: 0..0,
+            is_offered: true,
+        };
+        let Ok(Some(command)) = Command::read(&snippet, path, files, allowed) else {
+            continue;
+        };
+        for invocation in command.invocations {
+            if invocation.refusal(allowed).is_none() && seen.insert(invocation.key()) {
+                runs.push(invocation);
+            }
+        }
+    }
+    runs
 }

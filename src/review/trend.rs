@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::Serialize;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
-use crate::model::Model;
+use crate::model::{Doc, Model};
 use crate::repo::{Commit, History, Memo, Missing, ObjectId, Step};
 use crate::spec::ids::Grammar;
-use crate::spec::{self, Claim, Kind};
+use crate::spec::{self, Claim, Document, Kind};
 
 const MOST_POINTS: usize = 40;
 
@@ -21,114 +22,173 @@ pub struct Point {
     pub done: usize,
 }
 
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Counts {
+    total: usize,
+    done: usize,
+}
+
+/// The documents of one scope as some commit has them.
+type Versions<'m> = Vec<(&'m str, ObjectId)>;
+
+/// Counts the criteria in any commit, reading each version of a scope only once.
+struct Counter<'m> {
+    model: &'m Model,
+    history: &'m History,
+    /// The paths of each scope's documents.
+    scopes: Vec<Vec<&'m str>>,
+    counted: Memo<Versions<'m>, Result<Counts, Missing>>,
+}
+
+/// The day in UTC of a Unix time.
 pub fn date(time: i64) -> String {
-    jiff::Timestamp::from_second(time)
-        .map(|time| jiff::tz::Offset::UTC.to_datetime(time).date().to_string())
-        .unwrap_or_default()
+    match jiff::Timestamp::from_second(time) {
+        Ok(time) => jiff::tz::Offset::UTC.to_datetime(time).date().to_string(),
+        Err(_) => String::new(),
+    }
 }
 
 /// Covers today's documents under today's names, oldest point first.
 pub fn trend(model: &Model) -> Vec<Point> {
-    let Some((history, tip)) = model.snapshot.history().zip(model.snapshot.tip()) else {
+    let (Some(history), Some(tip)) = (model.snapshot.history(), model.snapshot.tip()) else {
         return Vec::new();
     };
-    let mut scopes: BTreeMap<&str, Vec<&str>> = model
-        .roadmaps()
-        .iter()
-        .filter(|roadmap| model.counts(roadmap.doc))
-        .map(|roadmap| (model.documents[roadmap.doc].scope.as_str(), Vec::new()))
-        .collect();
-    for document in model
-        .documents
-        .iter()
-        .filter(|document| !document.criteria.is_empty() || document.kind == Kind::Tasks)
-    {
-        scopes
-            .entry(&document.scope)
-            .and_modify(|paths| paths.push(&document.path));
-    }
-    let watched: rustc_hash::FxHashSet<&str> = scopes.values().flatten().copied().collect();
-    let mut unborn: rustc_hash::FxHashSet<&str> = watched
-        .iter()
-        .copied()
-        .filter(|path| history.file(tip, path).is_ok_and(|blob| blob.is_some()))
-        .collect();
-    let mut commits = vec![tip];
-    for commit in history.first_parents(tip) {
-        let Some(changes) = history
-            .changes(Step { commit, parent: 0 })
-            .ok()
-            .filter(|_| !unborn.is_empty())
-        else {
-            break;
-        };
-        let own: Vec<_> = changes
-            .iter()
-            .filter(|change| watched.contains(change.path.as_str()))
-            .collect();
-        for added in own.iter().filter(|change| change.old.is_none()) {
-            unborn.remove(added.path.as_str());
-        }
-        commits.extend((!own.is_empty() && commit.id != tip.id).then_some(commit));
-    }
-    let sampled: Vec<&Commit> = (0..MOST_POINTS.min(commits.len()))
-        .rev()
-        .map(|step| {
-            commits[step * (commits.len() - 1) / (MOST_POINTS.min(commits.len()) - 1).max(1)]
-        })
-        .collect();
-    let counted = Memo::default();
-    let point = |commit: &Commit| -> Result<Point, Missing> {
-        let mut point = Point {
-            time: commit.committed,
-            date: date(commit.committed),
-            total: 0,
-            done: 0,
-        };
-        for paths in scopes.values() {
-            let files: Vec<(&str, ObjectId)> = paths
-                .iter()
-                .filter_map(|path| Some((*path, history.file(commit, path).ok()??)))
-                .collect();
-            let (total, done) = counted.get(files.clone(), || count(model, history, &files))?;
-            (point.total, point.done) = (point.total + total, point.done + done);
-        }
-        Ok(point)
+    let scopes = paths_by_scope(model);
+    let watched = scopes.iter().flatten().copied().collect();
+    let commits = sample(&commits_that_change(history, tip, &watched));
+    let counter = Counter {
+        model,
+        history,
+        scopes,
+        counted: Memo::default(),
     };
-    sampled
+    commits
         .into_par_iter()
-        .filter_map(|commit| point(commit).ok())
+        .filter_map(|commit| counter.point(commit).ok())
         .collect()
 }
 
-fn count(
-    model: &Model,
-    history: &History,
-    files: &[(&str, ObjectId)],
-) -> Result<(usize, usize), Missing> {
-    let prefixes = model.config.id_prefixes();
-    model.snapshot.repo.cache.get((files, &prefixes), || {
-        let mut documents = Vec::new();
-        for (path, blob) in files {
-            documents.extend(
-                spec::read(
-                    path,
-                    Arc::new(history.text(*blob)?),
-                    &Grammar::new(&prefixes),
-                )
-                .ok(),
-            );
+/// For each roadmap that counts, the documents that declare or tick its criteria.
+fn paths_by_scope(model: &Model) -> Vec<Vec<&str>> {
+    let mut scopes: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for roadmap in model.roadmaps() {
+        if roadmap.document.counts() {
+            scopes.insert(&roadmap.document.written().scope, Vec::new());
         }
-        spec::settle(&mut documents);
-        let claims = || {
-            documents
-                .iter()
-                .flat_map(|document| &document.criteria)
-                .map(|criterion| criterion.claim)
+    }
+    for document in model.documents().map(Doc::written) {
+        if (!document.criteria.is_empty() || document.kind == Kind::Tasks)
+            && let Some(paths) = scopes.get_mut(document.scope.as_str())
+        {
+            paths.push(&document.path);
+        }
+    }
+    scopes.into_values().collect()
+}
+
+/// The tip, and then each earlier commit that changed a watched file, newest first.
+fn commits_that_change<'h>(
+    history: &'h History,
+    tip: &'h Commit,
+    watched: &FxHashSet<&str>,
+) -> Vec<&'h Commit> {
+    // The walk ends once it has passed the commit that added each of these.
+    let mut existing = watched.clone();
+    existing.retain(|path| matches!(history.file(tip, path), Ok(Some(_))));
+
+    let mut commits = vec![tip];
+    for commit in history.first_parents(tip) {
+        if existing.is_empty() {
+            break;
+        }
+        let Ok(changes) = history.changes(Step { commit, parent: 0 }) else {
+            break;
         };
-        Ok((
-            claims().filter(|&claim| claim != Claim::Dropped).count(),
-            claims().filter(|&claim| claim == Claim::Done).count(),
-        ))
-    })
+        let mut changes_a_watched_file = false;
+        for change in changes
+            .iter()
+            .filter(|change| watched.contains(change.path.as_str()))
+        {
+            changes_a_watched_file = true;
+            if change.old.is_none() {
+                existing.remove(change.path.as_str());
+            }
+        }
+        if changes_a_watched_file && commit.id != tip.id {
+            commits.push(commit);
+        }
+    }
+    commits
+}
+
+/// Evenly spaced commits, with the oldest and the newest among them, oldest first.
+fn sample<'h>(newest_first: &[&'h Commit]) -> Vec<&'h Commit> {
+    let points = MOST_POINTS.min(newest_first.len());
+    let intervals = (points - 1).max(1);
+    let oldest = newest_first.len() - 1;
+    (0..points)
+        .rev()
+        .map(|point| newest_first[point * oldest / intervals])
+        .collect()
+}
+
+impl Counter<'_> {
+    fn point(&self, commit: &Commit) -> Result<Point, Missing> {
+        let time = commit.committed;
+        let mut point = Point {
+            time,
+            date: date(time),
+            total: 0,
+            done: 0,
+        };
+        for paths in &self.scopes {
+            let mut versions = Vec::new();
+            for &path in paths {
+                if let Ok(Some(blob)) = self.history.file(commit, path) {
+                    versions.push((path, blob));
+                }
+            }
+            let counts = self
+                .counted
+                .get(versions.clone(), || self.count(&versions))?;
+            point.total += counts.total;
+            point.done += counts.done;
+        }
+        Ok(point)
+    }
+
+    fn count(&self, versions: &Versions) -> Result<Counts, Missing> {
+        let prefixes = self.model.config.id_prefixes();
+        self.model
+            .snapshot
+            .repo
+            .cache
+            .get((versions, &prefixes), || {
+                let grammar = Grammar::new(&prefixes);
+                let mut documents = Vec::new();
+                for &(path, blob) in versions {
+                    let text = Arc::new(self.history.text(blob)?);
+                    if let Ok(document) = spec::read(path, text, &grammar) {
+                        documents.push(document);
+                    }
+                }
+                spec::settle(&mut documents);
+                Ok(Counts::of(&documents))
+            })
+    }
+}
+
+impl Counts {
+    fn of(documents: &[Document]) -> Self {
+        let mut counts = Self::default();
+        for criterion in documents.iter().flat_map(|document| &document.criteria) {
+            if criterion.claim != Claim::Dropped {
+                counts.total += 1;
+            }
+            if criterion.claim == Claim::Done {
+                counts.done += 1;
+            }
+        }
+        counts
+    }
 }

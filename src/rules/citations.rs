@@ -2,94 +2,34 @@
 
 use std::sync::Arc;
 
-use super::Finding;
+use super::{Finding, repairs};
 use crate::config::Rule;
-use crate::model::{Citations, Model, Reference};
+use crate::model::{Model, Question, Reference};
+use crate::repo::Repo;
 use crate::text::words::{count, list};
-use crate::track::repair::{Obstacle, Repair, RepairMode};
-use crate::track::seal::seals;
-use crate::track::{Doubt, Verdict};
+use crate::track::repair::{Repair, RepairMode};
+use crate::track::{Doubt, Place, Verdict};
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
-    if model.request.citations == Citations::Linking {
+    if model.request.question == Question::Criteria {
         return;
     }
-    let mut planned: Vec<_> = model
-        .live_files()
-        .flat_map(|file| model.repairs(file, RepairMode::Safe))
-        .collect();
-    // Only the work tree is ever repaired, so an earlier revision is spared the search.
-    if model.snapshot.is_work_tree {
-        hold_sealed(model, &mut planned);
-    }
-    let unknown: Vec<Reference> = planned
-        .iter()
-        .map(|(reference, _)| *reference)
-        .filter(|each| each.tracked.verdict == Verdict::Unknown)
-        .collect();
-    findings.extend(
-        planned
-            .into_iter()
-            .filter_map(|(reference, repair)| stale(&reference, repair)),
-    );
-    let Some(first) = unknown.first() else { return };
-    let (cause, remedy) = match &model.snapshot.repo.history {
-        Err(reason) => (
-            model.snapshot.repo.explain(reason),
-            "check it where its history can be read",
-        ),
-        Ok(history) if history.is_shallow() => (
-            "this clone is shallow".to_owned(),
-            "fetch the whole history with `git fetch --unshallow` (`fetch-depth: 0` in GitHub Actions, `GIT_DEPTH: 0` in GitLab)",
-        ),
-        Ok(_) => (
-            "this clone lacks earlier versions of files".to_owned(),
-            "fetch them with `git fetch --refetch --no-filter`, or clone without `--filter`",
-        ),
-    };
-    let message = format!(
-        "{} could not be checked, because {cause}",
-        count(unknown.len(), "citation")
-    );
-    let help = format!("{remedy}; or run `roadmap pin` in a full clone and commit roadmap.lock");
-    findings.push(
-        on(Rule::UncheckedRef, first, message)
-            .label("the first of them")
-            .help(help)
-            .subject("missing history"),
-    );
-}
-
-/// A finding must not offer a repair that `fix` refuses.
-fn hold_sealed(model: &Model, planned: &mut [(Reference, Repair)]) {
-    let mut offered: Vec<_> = planned
-        .iter_mut()
-        .filter(|(_, repair)| matches!(repair, Repair::Make(_)))
-        .collect();
-    let mut edited: Vec<&str> = offered
-        .iter()
-        .map(|(reference, _)| reference.file.path.as_str())
-        .collect();
-    edited.dedup();
-    let seals = seals(model.snapshot, &edited);
-    for (reference, repair) in &mut offered {
-        if let Some(sealer) = seals.get(reference.file.path.as_str()) {
-            *repair = Repair::Hold(Obstacle::SealedBy(sealer.clone()));
+    let mut unknown = Vec::new();
+    for file in repairs::plan(model, RepairMode::Safe) {
+        for (reference, repair) in file.decisions {
+            if let Some(rule) = rule_for(reference.tracked.verdict) {
+                findings.push(with_remedy(stale(rule, &reference), &reference, repair));
+            } else if reference.tracked.verdict == Verdict::Unknown {
+                unknown.push(reference);
+            }
         }
     }
+    if let Some(first) = unknown.first() {
+        findings.push(unchecked(&model.snapshot.repo, first, unknown.len()));
+    }
 }
 
-fn on(rule: Rule, reference: &Reference, message: String) -> Finding {
-    Finding::new(
-        rule,
-        &reference.file.path,
-        Some(Arc::clone(&reference.file.text)),
-        reference.citation.span.clone(),
-        message,
-    )
-    .subject(reference.citation.token())
-}
-
+/// The rule that reports a verdict, if the verdict is a stale one.
 pub fn rule_for(verdict: Verdict) -> Option<Rule> {
     match verdict {
         Verdict::Moved => Some(Rule::MovedRef),
@@ -101,110 +41,147 @@ pub fn rule_for(verdict: Verdict) -> Option<Rule> {
     }
 }
 
-fn stale(reference: &Reference, repair: Repair) -> Option<Finding> {
-    let (tracked, cited) = (reference.tracked, reference.citation.lines);
-    let rule = rule_for(tracked.verdict)?;
-    let token = reference.token();
-    let file = tracked
-        .source
-        .as_ref()
-        .map_or(reference.citation.file.path.as_str(), |source| {
-            &source.place.path
-        });
-    let message = match (tracked.verdict, &tracked.now, &tracked.doubt) {
-        (Verdict::Moved, Some(now), _) if tracked.needs_new_path => {
-            format!("the code cited as {token} moved to {now}")
-        }
-        (Verdict::Moved, Some(now), _) if now.lines.start == cited.start => {
-            format!(
-                "the code cited as {token} now ends on line {}",
-                now.lines.end
-            )
-        }
-        (Verdict::Moved, Some(now), _) => {
-            let direction = if now.lines.start > cited.start {
-                "down"
-            } else {
-                "up"
-            };
-            format!(
-                "the code cited as {token} moved {} {direction}",
-                count(now.lines.start.abs_diff(cited.start) as usize, "line")
-            )
-        }
-        (Verdict::Changed, ..) => format!("the code cited as {token} was edited"),
-        (Verdict::Ambiguous, ..) => format!(
-            "{token} fits several files: {}",
-            list(&tracked.candidates, 4)
+fn on_citation(rule: Rule, reference: &Reference, message: String) -> Finding {
+    let text = Arc::clone(&reference.file.text);
+    let span = reference.citation.span.clone();
+    Finding::new(rule, &reference.file.path, Some(text), span, message)
+        .subject(reference.citation.token())
+}
+
+/// One finding for all the citations whose history is missing.
+fn unchecked(repo: &Repo, first: &Reference, total: usize) -> Finding {
+    let (cause, remedy) = match &repo.history {
+        Err(reason) => (
+            repo.explain(reason),
+            "check it where its history can be read",
         ),
-        (_, _, Some(Doubt::Rebased)) => {
-            format!("a rebase probably shifted the code cited as {token}")
-        }
-        (_, _, Some(Doubt::NameElsewhere(name))) => {
-            format!("`{name}` was not at {token} when this was written")
-        }
-        (_, _, Some(Doubt::TwoReadings(name))) => {
+        Ok(history) if history.is_shallow() => (
+            "this clone is shallow".to_owned(),
+            "fetch the whole history with `git fetch --unshallow` \
+             (`fetch-depth: 0` in GitHub Actions, `GIT_DEPTH: 0` in GitLab)",
+        ),
+        Ok(_) => (
+            "this clone lacks earlier versions of files".to_owned(),
+            "fetch them with `git fetch --refetch --no-filter`, or clone without `--filter`",
+        ),
+    };
+    let message = format!(
+        "{} could not be checked, because {cause}",
+        count(total, "citation")
+    );
+    on_citation(Rule::UncheckedRef, first, message)
+        .label("the first of them")
+        .help(format!(
+            "{remedy}; or run `roadmap pin` in a full clone and commit roadmap.lock"
+        ))
+        .subject("missing history")
+}
+
+fn stale(rule: Rule, reference: &Reference) -> Finding {
+    let tracked = reference.tracked;
+    let mut finding = on_citation(rule, reference, what_happened(reference));
+    if let Some(basis) = tracked.basis() {
+        finding = match &tracked.was {
+            Some(was) => finding.note(format!("{basis}, where it was `{was}`")),
+            None => finding.note(basis),
+        };
+    }
+    if let Some(is) = &tracked.is
+        && tracked.is != tracked.was
+    {
+        finding = finding.note(format!("it is now `{is}`"));
+    } else if let Some(instead) = &tracked.instead {
+        let line = reference.citation.lines.start;
+        finding = finding.note(format!("line {line} is now `{instead}`"));
+    }
+    match &tracked.now {
+        Some(now) if tracked.verdict == Verdict::Suspect => finding.label(format!("perhaps {now}")),
+        Some(now) => finding.label(format!("now {now}")),
+        None => finding,
+    }
+}
+
+fn what_happened(reference: &Reference) -> String {
+    let tracked = reference.tracked;
+    let token = reference.token();
+    match (tracked.verdict, &tracked.now, &tracked.doubt) {
+        (Verdict::Moved, Some(now), _) => describe_move(reference, now),
+        (Verdict::Changed, ..) => format!("the code cited as {token} was edited"),
+        (Verdict::Ambiguous, ..) => {
             format!(
-                "{token} is inside `{name}`, and an earlier version had `{name}` on that very line"
+                "{token} fits several files: {}",
+                list(&tracked.candidates, 4)
             )
         }
-        (_, _, Some(Doubt::EditedAfterRepair)) => {
+        (_, _, Some(doubt)) => describe_doubt(reference, doubt),
+        (_, _, None) => describe_doubt(reference, &Doubt::LinesDeleted),
+    }
+}
+
+fn describe_move(reference: &Reference, now: &Place) -> String {
+    let token = reference.token();
+    let cited_start = reference.citation.lines.start;
+    if reference.tracked.needs_new_path {
+        return format!("the code cited as {token} moved to {now}");
+    }
+    if now.lines.start == cited_start {
+        return format!(
+            "the code cited as {token} now ends on line {}",
+            now.lines.end
+        );
+    }
+    let distance = count(now.lines.start.abs_diff(cited_start) as usize, "line");
+    let direction = if now.lines.start > cited_start {
+        "down"
+    } else {
+        "up"
+    };
+    format!("the code cited as {token} moved {distance} {direction}")
+}
+
+fn describe_doubt(reference: &Reference, doubt: &Doubt) -> String {
+    let token = reference.token();
+    let file = match &reference.tracked.source {
+        Some(source) => &source.place.path,
+        None => &reference.citation.file.path,
+    };
+    match doubt {
+        Doubt::Rebased => format!("a rebase probably shifted the code cited as {token}"),
+        Doubt::NameElsewhere(name) => format!("`{name}` was not at {token} when this was written"),
+        Doubt::TwoReadings(name) => format!(
+            "{token} is inside `{name}`, and an earlier version had `{name}` on that very line"
+        ),
+        Doubt::EditedAfterRepair => {
             format!("{token} was renumbered, and the code it cited before is on another line")
         }
-        (_, _, Some(Doubt::UncertainFile)) => {
-            format!("{token} follows {file}, and may well mean another file")
-        }
-        (_, _, Some(Doubt::OlderVersion)) => {
+        Doubt::UncertainFile => format!("{token} follows {file}, and may well mean another file"),
+        Doubt::OlderVersion => {
             format!("{token} seems to describe {file} from before its own commit")
         }
-        (_, _, Some(Doubt::WrittenWithoutFile)) => {
-            format!("{file} was not there when {token} was committed")
-        }
-        (_, _, Some(Doubt::PinFitsLoosely)) => {
+        Doubt::WrittenWithoutFile => format!("{file} was not there when {token} was committed"),
+        Doubt::PinFitsLoosely => {
             format!("the code pinned for {token} cannot be told from lines like it")
         }
-        (_, _, Some(Doubt::PastTheEnd { length })) => format!(
-            "{token} is past the end of {file}, which had {} when this was written",
-            count(*length as usize, "line")
-        ),
-        (_, _, Some(Doubt::FileDeleted)) => format!("the file cited as {token} was deleted"),
-        _ => format!("the code cited as {token} is gone"),
-    };
-    let mut finding =
-        on(rule, reference, message).note(tracked.basis().map(|basis| match &tracked.was {
-            Some(was) => format!("{basis}, where it was `{was}`"),
-            None => basis,
-        }));
-    let is_now = tracked
-        .is
-        .as_ref()
-        .filter(|_| tracked.is != tracked.was)
-        .map(|is| format!("it is now `{is}`"));
-    let at_that_number = tracked
-        .instead
-        .as_ref()
-        .map(|instead| format!("line {} is now `{instead}`", cited.start));
-    finding = finding.note(is_now.or(at_that_number));
-    finding.label = tracked.now.as_ref().map(|now| {
-        format!(
-            "{} {now}",
-            if tracked.verdict == Verdict::Suspect {
-                "perhaps"
-            } else {
-                "now"
-            }
-        )
-    });
+        Doubt::PastTheEnd { length } => {
+            let lines = count(*length as usize, "line");
+            format!("{token} is past the end of {file}, which had {lines} when this was written")
+        }
+        Doubt::FileDeleted => format!("the file cited as {token} was deleted"),
+        Doubt::LinesDeleted => format!("the code cited as {token} is gone"),
+    }
+}
+
+fn with_remedy(mut finding: Finding, reference: &Reference, repair: Repair) -> Finding {
     let accept = format!(
         "`roadmap pin --accept {}:{}`",
         reference.file.path,
         reference.line()
     );
-    Some(match (repair, tracked.verdict) {
-        (Repair::Make(fix), _) => Finding {
-            fix,
-            ..finding.help("`roadmap fix` repairs this")
-        },
+    match (repair, reference.tracked.verdict) {
+        (Repair::Make(edits), _) => {
+            finding.fix = edits;
+            finding.help("`roadmap fix` repairs this")
+        }
         (Repair::Hold(obstacle), Verdict::Moved) => {
             finding.help(format!("`roadmap fix` holds this back: {obstacle}"))
         }
@@ -215,5 +192,5 @@ fn stale(reference: &Reference, repair: Repair) -> Option<Finding> {
             finding.help(format!("if it is right as written, say so with {accept}"))
         }
         (Repair::Leave, _) => finding,
-    })
+    }
 }

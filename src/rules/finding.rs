@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::config::{Rule, Severity};
-use crate::model::{Criterion, DocSpan, Model};
-use crate::text::{Edit, Position, Text};
+use crate::model::{Criterion, Doc, DocId, DocSpan, Model, wording};
+use crate::text::words::shorten;
+use crate::text::{Edit, Position, Text, indent_of};
 
 #[derive(Clone)]
 pub struct Finding {
@@ -26,7 +27,7 @@ pub struct Finding {
     /// What it is about, in words that hold while lines move. Baselines match on this.
     pub subject: String,
     /// The document that it bears on, where it points into another file.
-    pub about: Option<usize>,
+    pub about: Option<DocId>,
     /// The edits with which `roadmap fix` repairs it.
     pub fix: Vec<Edit>,
 }
@@ -39,22 +40,14 @@ impl Finding {
         span: Range<usize>,
         message: impl Into<String>,
     ) -> Self {
-        let span = text.as_ref().map_or(0..0, |text| {
-            text.as_str().floor_char_boundary(span.start)
-                ..text.as_str().floor_char_boundary(span.end)
-        });
         let message = message.into();
-        Self {
+        let mut finding = Self {
             rule,
             severity: rule.describe().default,
             path: path.to_owned(),
-            position: text
-                .as_ref()
-                .map_or(Position { line: 1, column: 1 }, |text| {
-                    text.position(span.start)
-                }),
             text,
-            span,
+            span: 0..0,
+            position: Position { line: 1, column: 1 },
             subject: message.clone(),
             message,
             label: None,
@@ -63,48 +56,58 @@ impl Finding {
             help: as_clause(rule.describe().remedy),
             about: None,
             fix: Vec::new(),
+        };
+        if let Some(text) = &finding.text {
+            let start = text.as_str().floor_char_boundary(span.start);
+            let end = text.as_str().floor_char_boundary(span.end);
+            finding.span = start..end;
+            finding.position = text.position(start);
         }
+        finding
+    }
+
+    pub fn in_document(
+        rule: Rule,
+        document: Doc,
+        span: &Range<usize>,
+        message: impl Into<String>,
+    ) -> Self {
+        let text = Arc::clone(document.text());
+        Self::new(rule, document.path(), Some(text), span.clone(), message)
     }
 
     pub fn at(rule: Rule, model: &Model, spot: &DocSpan, message: impl Into<String>) -> Self {
-        let document = &model.documents[spot.doc];
-        Self::new(
-            rule,
-            &document.path,
-            Some(Arc::clone(&document.text)),
-            spot.span.clone(),
-            message,
-        )
+        Self::in_document(rule, model.document(spot.doc), &spot.span, message)
     }
 
-    pub fn on(
-        rule: Rule,
-        model: &Model,
-        criterion: &Criterion,
-        message: impl Into<String>,
-    ) -> Self {
-        Self::at(
+    /// A finding at the start of a criterion, with the criterion's name as its subject.
+    pub fn on(rule: Rule, criterion: Criterion, message: impl Into<String>) -> Self {
+        Self::in_document(
             rule,
-            model,
-            &DocSpan {
-                doc: criterion.doc,
-                span: model.written(criterion).lead.clone(),
-            },
+            criterion.document(),
+            &criterion.written().lead,
             message,
         )
-        .subject(name(model, criterion))
+        .subject(name(criterion))
     }
 
     pub fn in_file(
         rule: Rule,
         model: &Model,
         path: &str,
-        span: Range<usize>,
+        span: &Range<usize>,
         message: impl Into<String>,
     ) -> Self {
-        Self::new(rule, path, model.snapshot.text(path).ok(), span, message)
+        Self::new(
+            rule,
+            path,
+            model.snapshot.text(path).ok(),
+            span.clone(),
+            message,
+        )
     }
 
+    /// A finding that spans one line of a file, without its indentation.
     pub fn on_line(
         rule: Rule,
         model: &Model,
@@ -112,66 +115,55 @@ impl Finding {
         line: u32,
         message: impl Into<String>,
     ) -> Self {
-        let span = model.snapshot.text(path).map_or(0..0, |text| {
-            text.line_span(line).start + crate::text::indent_of(text.line(line))
-                ..text.line_span(line).end
-        });
-        Self::in_file(rule, model, path, span, message)
+        let Ok(text) = model.snapshot.text(path) else {
+            return Self::new(rule, path, None, 0..0, message);
+        };
+        let mut span = text.line_span(line);
+        span.start += indent_of(text.line(line));
+        Self::new(rule, path, Some(text), span, message)
     }
 
-    pub fn label(self, label: impl Into<String>) -> Self {
-        Self {
-            label: Some(label.into()),
-            ..self
-        }
-    }
-
-    pub fn note(mut self, note: impl IntoIterator<Item = String>) -> Self {
-        self.notes.extend(note);
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = Some(label.into());
         self
     }
 
-    pub fn help(self, help: impl Into<String>) -> Self {
-        Self {
-            help: help.into(),
-            ..self
-        }
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = help.into();
+        self
     }
 
     /// Puts a likely correction in place of the general remedy.
-    pub fn suggest(self, nearest: Option<impl AsRef<str>>) -> Self {
+    pub fn suggest(self, nearest: Option<&str>) -> Self {
         match nearest {
-            Some(nearest) => self.help(format!("did you mean `{}`?", nearest.as_ref())),
+            Some(nearest) => self.help(format!("did you mean `{nearest}`?")),
             None => self,
         }
     }
 
-    pub fn subject(self, subject: impl Into<String>) -> Self {
-        Self {
-            subject: subject.into(),
-            ..self
-        }
+    pub fn subject(mut self, subject: impl Into<String>) -> Self {
+        self.subject = subject.into();
+        self
     }
 
-    pub fn about(self, doc: usize) -> Self {
-        Self {
-            about: Some(doc),
-            ..self
-        }
+    pub fn about(mut self, document: Doc) -> Self {
+        self.about = Some(document.index);
+        self
     }
 }
 
 /// A criterion's ID, or else its first words.
-pub fn name(model: &Model, criterion: &Criterion) -> String {
-    criterion.id.clone().unwrap_or_else(|| {
-        format!(
-            "\"{}\"",
-            crate::text::words::shorten(
-                &crate::model::wording(&model.written(criterion).text).join(" "),
-                50
-            )
-        )
-    })
+pub fn name(criterion: Criterion) -> String {
+    if let Some(id) = criterion.id() {
+        return id.to_owned();
+    }
+    let words = wording(&criterion.written().text).join(" ");
+    format!("\"{}\"", shorten(&words, 50))
 }
 
 /// A sentence as diagnostics write it: no capital, and no full stop.

@@ -1,76 +1,104 @@
 //! IDs in code that link nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use super::Finding;
 use crate::config::Rule;
-use crate::model::{LooseEnd, Model};
+use crate::model::{Criterion, DocId, LooseEnd, Model};
 use crate::spec::ids::alias_of;
 use crate::text::words::{count, list};
 
+/// A mention of an ID that several documents declare.
+struct Ambiguous<'m> {
+    span: &'m Range<usize>,
+    id: &'m str,
+    docs: &'m [DocId],
+}
+
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
-    let ids: BTreeSet<&str> = model
-        .criteria
-        .iter()
-        .filter_map(|criterion| criterion.id.as_deref())
-        .collect();
-    let mut reported = BTreeSet::new();
-    let mut ambiguous: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    for loose_end in &model.loose_ends {
-        match loose_end {
-            LooseEnd::OrphanMention { path, span, id } if reported.insert((path, id)) => {
-                let finding = |message: String| {
-                    Finding::in_file(Rule::OrphanMention, model, path, span.clone(), message)
-                        .subject(id)
-                };
-                findings.push(if ids.contains(id.as_str()) {
-                    finding(format!("the spec named with {id} does not declare it"))
-                } else {
-                    // The nearest number is no likelier than any other, so only a slip in the alias is suggested.
-                    let is_a_slip = |other: &&str| {
-                        let aliases = alias_of(other).zip(alias_of(id));
-                        other.rsplit('-').next() == id.rsplit('-').next()
-                            && aliases.is_some_and(|(declared, written)| {
-                                strsim::damerau_levenshtein(declared, written) == 1
-                            })
-                    };
-                    finding(format!("no document declares {id}"))
-                        .suggest(ids.iter().copied().find(is_a_slip))
-                });
-            }
-            LooseEnd::AmbiguousMention {
-                path,
-                span,
-                id,
-                docs,
-            } => ambiguous
+    orphans(model, findings);
+
+    let mut by_file: BTreeMap<&str, Vec<Ambiguous>> = BTreeMap::new();
+    for loose_end in model.loose_ends() {
+        if let LooseEnd::AmbiguousMention {
+            path,
+            span,
+            id,
+            docs,
+        } = loose_end
+        {
+            by_file
                 .entry(path)
                 .or_default()
-                .push((span, id.as_str(), docs)),
-            _ => {}
+                .push(Ambiguous { span, id, docs });
         }
     }
-    for (path, mentions) in ambiguous {
-        let (span, id, docs) = mentions[0];
-        let others: BTreeSet<&str> = mentions
-            .iter()
-            .map(|(_, other, _)| *other)
-            .filter(|other| *other != id)
-            .collect();
-        let example = model.path(docs[docs.len() - 1]);
-        let finding = Finding::in_file(
-            Rule::AmbiguousMention,
-            model,
-            path,
-            span.clone(),
-            format!("{} declare {id}, so this mention links nothing", count(docs.len(), "document")),
-        )
-        .subject("unqualified IDs")
-        .note([format!("declared in {}", list(docs.iter().map(|&doc| model.path(doc)), 3))])
-        .note((!others.is_empty()).then(|| format!("the same goes for {} in this file", list(others, 6))))
-        .help(format!(
-            "name the document beside the ID, or once in the comment that opens the file, as in `{example}`"
-        ));
-        findings.push(finding);
+    for (path, mentions) in by_file {
+        findings.push(ambiguous(model, path, &mentions));
     }
+}
+
+/// Each undeclared ID is reported once in each file.
+fn orphans(model: &Model, findings: &mut Vec<Finding>) {
+    let declared: BTreeSet<&str> = model.criteria().filter_map(Criterion::id).collect();
+    let mut reported = BTreeSet::new();
+    for loose_end in model.loose_ends() {
+        let LooseEnd::OrphanMention { path, span, id } = loose_end else {
+            continue;
+        };
+        if !reported.insert((path, id)) {
+            continue;
+        }
+        let finding = if declared.contains(id.as_str()) {
+            let message = format!("the spec named with {id} does not declare it");
+            Finding::in_file(Rule::OrphanMention, model, path, span, message)
+        } else {
+            let message = format!("no document declares {id}");
+            let meant = declared
+                .iter()
+                .copied()
+                .find(|other| has_typo_in_alias(id, other));
+            Finding::in_file(Rule::OrphanMention, model, path, span, message).suggest(meant)
+        };
+        findings.push(finding.subject(id));
+    }
+}
+
+/// As in `EC-SYCN-2` for `EC-SYNC-2`. A near number is no likelier than any other, so the numbers
+/// must be the same.
+fn has_typo_in_alias(written: &str, declared: &str) -> bool {
+    if written.rsplit('-').next() != declared.rsplit('-').next() {
+        return false;
+    }
+    match (alias_of(declared), alias_of(written)) {
+        (Some(declared), Some(written)) => strsim::damerau_levenshtein(declared, written) == 1,
+        _ => false,
+    }
+}
+
+/// One finding for all of a file's ambiguous mentions, at the first of them.
+fn ambiguous(model: &Model, path: &str, mentions: &[Ambiguous]) -> Finding {
+    let Ambiguous { span, id, docs } = mentions[0];
+    let declaring: Vec<&str> = docs.iter().map(|&doc| model.document(doc).path()).collect();
+    let example = declaring[declaring.len() - 1];
+    let documents = count(declaring.len(), "document");
+    let message = format!("{documents} declare {id}, so this mention links nothing");
+    let mut finding = Finding::in_file(Rule::AmbiguousMention, model, path, span, message)
+        .subject("unqualified IDs")
+        .note(format!("declared in {}", list(&declaring, 3)))
+        .help(format!(
+            "name the document beside the ID, or once in the comment that opens the file, \
+             as in `{example}`"
+        ));
+
+    let mut other_ids: BTreeSet<&str> = mentions.iter().map(|mention| mention.id).collect();
+    other_ids.remove(id);
+    if !other_ids.is_empty() {
+        finding = finding.note(format!(
+            "the same goes for {} in this file",
+            list(other_ids, 6)
+        ));
+    }
+    finding
 }

@@ -1,90 +1,80 @@
 //! The model in, findings out. Each family of rules has a file; `config::rulebook` declares them.
 
 mod citations;
+mod dependencies;
 mod finding;
+mod ids;
+mod ignores;
 mod inputs;
 mod mentions;
 mod proofs;
-mod structure;
+pub mod repairs;
 mod weak_tests;
 
-use crate::config::{Rule, Severity};
-use crate::model::Model;
-use crate::text::words::{has_word, natural_order};
+use std::cmp::Ordering;
 
-pub use citations::rule_for;
+use crate::config::Severity;
+use crate::model::{Criterion, Model};
+use crate::spec::Claim;
+use crate::text::words::natural_order;
+
 pub use finding::Finding;
-
-const FAMILIES: [fn(&Model, &mut Vec<Finding>); 6] = [
-    inputs::check,
-    structure::check,
-    mentions::check,
-    proofs::check,
-    weak_tests::check,
-    citations::check,
-];
 
 /// Every finding that is not switched off or ignored, in the order of files and lines.
 pub fn check(model: &Model) -> Vec<Finding> {
     let mut findings = Vec::new();
-    FAMILIES
-        .iter()
-        .for_each(|family| family(model, &mut findings));
+    inputs::check(model, &mut findings);
+    ids::check(model, &mut findings);
+    dependencies::check(model, &mut findings);
+    mentions::check(model, &mut findings);
+    proofs::check(model, &mut findings);
+    weak_tests::check(model, &mut findings);
+    citations::check(model, &mut findings);
+
     for finding in &mut findings {
-        finding.severity = model
-            .config
-            .chosen_severity(finding.rule)
-            .unwrap_or(finding.severity);
+        if let Some(chosen) = model.config.chosen_severity(finding.rule) {
+            finding.severity = chosen;
+        }
     }
-    let documents: rustc_hash::FxHashMap<&str, usize> = model
-        .documents
-        .iter()
-        .enumerate()
-        .map(|(doc, document)| (document.path.as_str(), doc))
-        .collect();
-    findings.retain(|finding| {
-        let doc = documents.get(finding.path.as_str()).copied();
-        let is_asked_about = model.request.covers(&finding.path)
-            || finding
-                .about
-                .is_some_and(|doc| model.request.covers(model.path(doc)));
-        let is_live = doc.or(finding.about).is_none_or(|doc| model.counts(doc));
-        finding.severity != Severity::Off
-            && is_asked_about
-            && is_live
-            && !is_ignored(model, finding, doc)
-    });
-    findings.sort_by(|a, b| {
-        natural_order(&a.path, &b.path)
-            .then((a.position, a.rule, &a.message).cmp(&(b.position, b.rule, &b.message)))
-    });
-    findings.dedup_by(|a, b| {
-        (&a.path, a.position, a.rule, &a.message) == (&b.path, b.position, b.rule, &b.message)
-    });
+    findings.retain(|finding| is_reported(model, finding));
+    findings.sort_by(report_order);
+    findings.dedup_by(|a, b| a.path == b.path && report_order(a, b).is_eq());
     findings
 }
 
-fn is_ignored(model: &Model, finding: &Finding, doc: Option<usize>) -> bool {
-    match doc {
-        Some(doc) => is_ignored_in(model, doc, finding.rule, finding.position.line),
-        None => finding
-            .text
-            .as_ref()
-            .is_some_and(|text| is_ignored_in_source(text, finding.rule, finding.position.line)),
+fn is_reported(model: &Model, finding: &Finding) -> bool {
+    if finding.severity == Severity::Off {
+        return false;
+    }
+    let document = model.document_at(&finding.path);
+    let about = finding.about.map(|index| model.document(index));
+    let is_asked_about =
+        model.request.covers(&finding.path) || about.is_some_and(|about| about.is_asked_about());
+    if !is_asked_about
+        || document
+            .or(about)
+            .is_some_and(|document| !document.counts())
+    {
+        return false;
+    }
+    let line = finding.position.line;
+    match (document, &finding.text) {
+        (Some(document), _) => !ignores::in_document(document, finding.rule, line),
+        (None, Some(text)) => !ignores::in_source(text, finding.rule, line),
+        (None, None) => true,
     }
 }
 
-pub fn is_ignored_in(model: &Model, doc: usize, rule: Rule, line: u32) -> bool {
-    model.documents[doc]
-        .ignores
-        .iter()
-        .any(|ignore| ignore.rule == rule && ignore.lines.contains(line))
+fn report_order(a: &Finding, b: &Finding) -> Ordering {
+    natural_order(&a.path, &b.path)
+        .then(a.position.cmp(&b.position))
+        .then(a.rule.cmp(&b.rule))
+        .then(a.message.cmp(&b.message))
 }
 
-/// In a source file the comment stands on the finding's line, or on the line above.
-pub fn is_ignored_in_source(text: &crate::text::Text, rule: Rule, line: u32) -> bool {
-    [line.saturating_sub(1).max(1), line]
-        .into_iter()
-        .filter_map(|line| text.line(line).split_once("roadmap: ignore "))
-        .any(|(_, names)| has_word(names, rule.name()))
+/// Whether the rules look at a criterion's evidence at all.
+fn needs_proof(criterion: Criterion) -> bool {
+    criterion.waiver().is_none()
+        && criterion.claim() != Claim::Dropped
+        && criterion.document().counts()
 }

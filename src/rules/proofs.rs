@@ -1,241 +1,238 @@
 //! Ticks that their evidence does not bear out.
 
-use super::Finding;
 use super::finding::name;
+use super::{Finding, needs_proof};
 use crate::code::Language;
 use crate::config::Rule;
-use crate::model::{Criterion, Model, Offered, PinState, Proof};
+use crate::model::{Criterion, Model, Offered, PinState, Proof, rewordings};
 use crate::proof::junit::Outcome;
 use crate::proof::{Emptiness, Selection};
-use crate::repo::Step;
-use crate::spec::Claim;
+use crate::repo::{Snapshot, Step, paths};
 use crate::text::words::{list, shorten};
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
-    for criterion in model.criteria.iter().filter(|criterion| {
-        criterion.waiver.is_none()
-            && criterion.claim != Claim::Dropped
-            && model.counts(criterion.doc)
-    }) {
-        let gaps = criterion.evidence.gaps.iter();
-        findings.extend(gaps.map(|(spot, gap)| {
-            Finding::at(
-                Rule::DeclaredGap,
-                model,
-                spot,
-                format!(
-                    "the evidence for {} has a gap: {gap}",
-                    name(model, criterion)
-                ),
-            )
-            .about(criterion.doc)
-        }));
-        if criterion.is_done {
-            commands(model, criterion, findings);
-            names(model, criterion, findings);
-            outcomes(model, criterion, findings);
+    for criterion in model.criteria() {
+        if !needs_proof(criterion) {
+            continue;
         }
+        declared_gaps(criterion, findings);
+        if !criterion.is_done() {
+            continue;
+        }
+        if criterion.proof() == Proof::None && criterion.id().is_some() {
+            findings.push(unproven(criterion));
+        }
+        if criterion.proof() == Proof::Failing {
+            findings.push(failing(criterion));
+        }
+        selections(criterion, findings);
+        pinned_symbols(criterion, findings);
+        stubs(criterion, findings);
+        surviving_mutations(criterion, findings);
     }
-    for rewording in if model.config.is_on(Rule::RewordedCriterion) {
-        model.rewordings()
-    } else {
-        Vec::new()
-    } {
-        let criterion = &model.criteria[rewording.criterion];
-        let when = rewording
-            .commit
-            .map_or("in the work tree".to_owned(), |commit| {
-                format!("in {}", commit.id.short())
-            });
-        let message = format!(
-            "{} was reworded after its tick, and its evidence has not changed since",
-            name(model, criterion)
-        );
-        findings.push(
-            Finding::on(Rule::RewordedCriterion, model, criterion, message).note([format!(
-                "before the change {when} it read: {}",
-                shorten(&rewording.old_text, 200)
-            )]),
-        );
+    // This rule walks history, so it is not run only to have its findings thrown away.
+    if model.config.is_on(Rule::RewordedCriterion) {
+        reworded(model, findings);
     }
 }
 
-fn commands(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
-    let name = name(model, criterion);
-    for offered in &criterion.evidence.commands {
-        let at = |rule, message: String| {
-            Finding::at(rule, model, &offered.spot, message)
-                .subject(format!("{name} {}", offered.command.text))
-                .about(criterion.doc)
-        };
+fn declared_gaps(criterion: Criterion, findings: &mut Vec<Finding>) {
+    for gap in &criterion.evidence().gaps {
+        let message = format!(
+            "the evidence for {} has a gap: {}",
+            name(criterion),
+            gap.name
+        );
+        let finding = Finding::at(Rule::DeclaredGap, criterion.model, &gap.spot, message);
+        findings.push(finding.about(criterion.document()));
+    }
+}
+
+fn unproven(criterion: Criterion) -> Finding {
+    let message = format!("{} is ticked, and nothing proves it", name(criterion));
+    let finding = Finding::on(Rule::UnprovenDone, criterion, message);
+    let sources = &criterion.evidence().sources;
+    if sources.is_empty() {
+        return finding;
+    }
+    if let Some(source) = sources
+        .iter()
+        .find(|source| is_unread_test_file(&source.path))
+    {
+        return finding
+            .note(format!(
+                "{} mentions it, and tests in that language are not read",
+                source.path
+            ))
+            .help("add \"Proven by\" and the test's name or command");
+    }
+    let places = sources
+        .iter()
+        .map(|source| format!("{}:{}", source.path, source.line));
+    finding.note(format!(
+        "{} shows where it is, and is no test",
+        list(places, 2)
+    ))
+}
+
+fn is_unread_test_file(path: &str) -> bool {
+    Language::of(path).is_none() && path.to_lowercase().contains("test")
+}
+
+fn failing(criterion: Criterion) -> Finding {
+    let evidence = criterion.evidence();
+    let mut failed = Vec::new();
+    for linked in &evidence.tests {
+        if linked.result.is_some_and(Outcome::is_bad) {
+            failed.push(format!("{}::{}", linked.path, linked.test.name()));
+        }
+    }
+    for offered in &evidence.commands {
+        if offered.result.is_some_and(Outcome::is_bad) {
+            failed.push(format!("`{}`", offered.command.text));
+        }
+    }
+    let name = name(criterion);
+    let message = format!(
+        "{name} is ticked, and its proof failed: {}",
+        list(failed, 3)
+    );
+    Finding::on(Rule::FailingProof, criterion, message)
+}
+
+/// Commands that select no test, or have a part that selects none.
+fn selections(criterion: Criterion, findings: &mut Vec<Finding>) {
+    for offered in &criterion.evidence().commands {
         for selection in offered.test_runs() {
-            match selection {
-                Selection::Empty(emptiness) => {
-                    let nearest = emptiness
-                        .nearest
-                        .as_ref()
-                        .map(|nearest| format!("; the nearest is {nearest}"))
-                        .unwrap_or_default();
-                    let finding = at(
-                        Rule::EmptySelection,
-                        format!(
-                            "the command for {name} selects no test: {}{nearest}",
-                            emptiness.reason
-                        ),
-                    );
-                    findings.push(match criterion.phase.filter(|_| was_never_here(model, emptiness)).map(|phase| &model.phases[phase]) {
-                        Some(phase) => finding.help(format!(
-                            "that file was never in this repository; if the phase is proven in another, add `\"{}#{}\": external` under `phases:` in roadmap.yaml",
-                            model.path(phase.doc),
-                            phase.alias
-                        )),
-                        None => finding,
-                    });
-                }
-                Selection::Tests { idle, .. } if !idle.is_empty() => findings.push(at(
+            if let Selection::Empty(emptiness) = selection {
+                findings.push(empty_selection(criterion, offered, emptiness));
+            } else if let Selection::Tests { idle, .. } = selection
+                && !idle.is_empty()
+            {
+                let problem = format!("selects nothing from {}", list(idle, 6));
+                findings.push(on_command(
                     Rule::PartialSelection,
-                    format!(
-                        "the command for {name} selects nothing from {}",
-                        list(idle, 6)
-                    ),
-                )),
-                _ => {}
+                    criterion,
+                    offered,
+                    &problem,
+                ));
             }
         }
     }
 }
 
-fn was_never_here(model: &Model, emptiness: &Emptiness) -> bool {
-    let (Some(file), None, Some(history), Some(tip)) = (
-        &emptiness.missing_file,
-        &emptiness.nearest,
-        model.snapshot.history(),
-        model.snapshot.tip(),
-    ) else {
-        return false;
-    };
-    history.ancestry(tip).all(|commit| {
-        history
-            .changes(Step { commit, parent: 0 })
-            .is_ok_and(|changes| {
-                !changes
-                    .iter()
-                    .any(|change| crate::repo::paths::is_within(&change.path, file))
-            })
-    })
+fn empty_selection(criterion: Criterion, offered: &Offered, emptiness: &Emptiness) -> Finding {
+    let mut problem = format!("selects no test: {}", emptiness.reason);
+    if let Some(nearest) = &emptiness.nearest {
+        problem += &format!("; the nearest is {nearest}");
+    }
+    let finding = on_command(Rule::EmptySelection, criterion, offered, &problem);
+    if emptiness.nearest.is_none()
+        && let Some(phase) = criterion.phase()
+        && let Some(file) = &emptiness.missing_file
+        && was_never_committed(&criterion.model.snapshot, file)
+    {
+        return finding.help(format!(
+            "that file was never in this repository; if the phase is proven in another, \
+             add `\"{}#{}\": external` under `phases:` in roadmap.yaml",
+            phase.document().path(),
+            phase.alias()
+        ));
+    }
+    finding
 }
 
-fn names(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
-    let name = name(model, criterion);
-    if criterion.proof == Proof::None && criterion.id.is_some() {
-        let finding = Finding::on(
-            Rule::UnprovenDone,
-            model,
-            criterion,
-            format!("{name} is ticked, and nothing proves it"),
-        );
-        let sources = criterion
-            .evidence
-            .sources
+fn on_command(rule: Rule, criterion: Criterion, offered: &Offered, problem: &str) -> Finding {
+    let name = name(criterion);
+    Finding::at(
+        rule,
+        criterion.model,
+        &offered.spot,
+        format!("the command for {name} {problem}"),
+    )
+    .subject(format!("{name} {}", offered.command.text))
+    .about(criterion.document())
+}
+
+/// This is false wherever history cannot tell.
+fn was_never_committed(snapshot: &Snapshot, path: &str) -> bool {
+    let (Some(history), Some(tip)) = (snapshot.history(), snapshot.tip()) else {
+        return false;
+    };
+    for commit in history.ancestry(tip) {
+        let Ok(changes) = history.changes(Step { commit, parent: 0 }) else {
+            return false;
+        };
+        if changes
             .iter()
-            .map(|source| format!("{}:{}", source.path, source.line));
-        let place = (sources.len() > 0)
-            .then(|| format!("{} shows where it is, and is no test", list(sources, 2)));
-        let unread = criterion
-            .evidence
-            .sources
-            .iter()
-            .map(|source| &source.path)
-            .find(|path| Language::of(path).is_none() && path.to_lowercase().contains("test"));
-        findings.push(match unread {
-            Some(path) => finding
-                .note([format!(
-                    "{path} mentions it, and tests in that language are not read"
-                )])
-                .help("add \"Proven by\" and the test's name or command"),
-            None => finding.note(place),
-        });
+            .any(|change| paths::is_within(&change.path, path))
+        {
+            return false;
+        }
     }
-    for pin in &criterion.evidence.pins {
+    true
+}
+
+fn pinned_symbols(criterion: Criterion, findings: &mut Vec<Finding>) {
+    let model = criterion.model;
+    for pin in &criterion.evidence().pins {
+        let symbol = &pin.name;
         match &pin.state {
-            PinState::Missing { nearest } => findings.push(
-                Finding::at(
-                    Rule::MissingSymbol,
-                    model,
-                    &pin.spot,
-                    format!("{name} pins {}, which is not there", pin.name),
-                )
-                .suggest(nearest.as_ref()),
-            ),
+            PinState::Missing { nearest } => {
+                let message = format!("{} pins {symbol}, which is not there", name(criterion));
+                let finding = Finding::at(Rule::MissingSymbol, model, &pin.spot, message);
+                findings.push(finding.suggest(nearest.as_deref()));
+            }
             PinState::Forbidden { path, line } => {
-                findings.push(
-                    Finding::at(
-                        Rule::ForbiddenSymbol,
-                        model,
-                        &pin.spot,
-                        format!("{name} says that {} is absent, and it is there", pin.name),
-                    )
-                    .label(format!("at {path}:{line}")),
+                let message = format!(
+                    "{} says that {symbol} is absent, and it is there",
+                    name(criterion)
                 );
+                let finding = Finding::at(Rule::ForbiddenSymbol, model, &pin.spot, message);
+                findings.push(finding.label(format!("at {path}:{line}")));
             }
             PinState::Holds | PinState::CannotTell => {}
         }
     }
-    for (source, stub) in criterion
-        .evidence
-        .sources
-        .iter()
-        .filter_map(|source| Some((source, source.stub.as_ref()?)))
-    {
+}
+
+fn stubs(criterion: Criterion, findings: &mut Vec<Finding>) {
+    let model = criterion.model;
+    for source in &criterion.evidence().sources {
+        let Some(stub) = &source.stub else { continue };
+        let name = name(criterion);
         let message = format!("{name} is ticked, and `{stub}` only raises \"not implemented\"");
-        findings.push(
-            Finding::on_line(Rule::StubSource, model, &source.path, source.line, message)
-                .about(criterion.doc),
-        );
+        let finding = Finding::on_line(Rule::StubSource, model, &source.path, source.line, message);
+        findings.push(finding.about(criterion.document()));
     }
 }
 
-fn outcomes(model: &Model, criterion: &Criterion, findings: &mut Vec<Finding>) {
-    let (evidence, name) = (&criterion.evidence, name(model, criterion));
-    if criterion.proof == Proof::Failing {
-        let tests = evidence
-            .tests
-            .iter()
-            .filter(|linked| linked.result.is_some_and(Outcome::is_bad))
-            .map(|linked| format!("{}::{}", linked.path, linked.test.name()));
-        let commands = evidence
-            .commands
-            .iter()
-            .filter(|offered| offered.result.is_some_and(Outcome::is_bad))
-            .map(|offered: &Offered| format!("`{}`", offered.command.text));
-        findings.push(Finding::on(
-            Rule::FailingProof,
-            model,
-            criterion,
-            format!(
-                "{name} is ticked, and its proof failed: {}",
-                list(tests.chain(commands), 3)
-            ),
-        ));
+fn surviving_mutations(criterion: Criterion, findings: &mut Vec<Finding>) {
+    let declared = &criterion.written().offer.mutations;
+    for (mutation, result) in declared.iter().zip(&criterion.evidence().mutations) {
+        if *result == Some(Outcome::Failed)
+            && let Some(hunk) = mutation.hunks.first()
+        {
+            let name = name(criterion);
+            let mutated = shorten(&hunk.new.join(" "), 60);
+            let message = format!("the tests of {name} pass with `{mutated}` in {}", hunk.path);
+            findings.push(Finding::on(Rule::SurvivingMutation, criterion, message));
+        }
     }
-    let survivors = model
-        .written(criterion)
-        .offer
-        .mutations
-        .iter()
-        .zip(&evidence.mutations)
-        .filter(|(_, result)| **result == Some(Outcome::Failed));
-    for hunk in survivors.filter_map(|(mutation, _)| mutation.hunks.first()) {
+}
+
+fn reworded(model: &Model, findings: &mut Vec<Finding>) {
+    for rewording in rewordings(model) {
         let message = format!(
-            "the tests of {name} pass with `{}` in {}",
-            shorten(&hunk.new.join(" "), 60),
-            hunk.path
+            "{} was reworded after its tick, and its evidence has not changed since",
+            name(rewording.criterion)
         );
-        findings.push(Finding::on(
-            Rule::SurvivingMutation,
-            model,
-            criterion,
-            message,
-        ));
+        let when = match rewording.commit {
+            Some(commit) => format!("in {}", commit.id.short()),
+            None => "in the work tree".to_owned(),
+        };
+        let old_text = shorten(&rewording.old_text, 200);
+        let finding = Finding::on(Rule::RewordedCriterion, rewording.criterion, message);
+        findings.push(finding.note(format!("before the change {when} it read: {old_text}")));
     }
 }

@@ -67,13 +67,12 @@ use crate::spec::Citation;
 use crate::text::{Lines, Text};
 
 pub use doc_version::citations_in;
-pub use lock::{LOCK_FILE, Lock};
+pub use lock::{LOCK_FILE, Lock, Pin};
 pub use mapping::hunks;
 pub use reader::Versions;
 pub use verdict::{Basis, Doubt, Place, Tracked, Verdict};
 
 use by_pin::PinVerdict;
-use lock::Pin;
 use reader::{Moment, VersionReader};
 
 pub struct Tracker<'a> {

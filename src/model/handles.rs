@@ -1,0 +1,243 @@
+//! A document, phase or criterion together with all that the stages know of it.
+
+use std::sync::Arc;
+
+use super::{Blocker, CriterionId, DocId, Evidence, Freeze, Model, Offered, PhaseId, Proof, State};
+use crate::config::{PhaseSetting, Waiver};
+use crate::spec::{self, Claim};
+use crate::text::Text;
+
+#[derive(Clone, Copy)]
+pub struct Doc<'m> {
+    pub model: &'m Model,
+    pub index: DocId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Phase<'m> {
+    pub model: &'m Model,
+    pub index: PhaseId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Criterion<'m> {
+    pub model: &'m Model,
+    pub index: CriterionId,
+}
+
+/// The phases and criteria of one scope: a document, or the folder of a dialect.
+pub struct Roadmap<'m> {
+    /// The first of its documents.
+    pub document: Doc<'m>,
+    pub phases: Vec<Phase<'m>>,
+    pub criteria: Vec<Criterion<'m>>,
+}
+
+impl<'m> Doc<'m> {
+    /// What the document says.
+    pub fn written(self) -> &'m spec::Document {
+        &self.model.structure.catalog.documents[self.index]
+    }
+
+    pub fn path(self) -> &'m str {
+        &self.written().path
+    }
+
+    pub fn text(self) -> &'m Arc<Text> {
+        &self.written().text
+    }
+
+    pub fn freeze(self) -> Freeze {
+        self.model.verdicts.freeze(self.index)
+    }
+
+    /// Whether its citations describe the past. This is `frozen` on a document or a citation.
+    pub fn is_record(self) -> bool {
+        self.freeze() != Freeze::Live
+    }
+
+    /// Whether its criteria are in no total. This is `frozen` on a criterion or a phase.
+    pub fn is_closed(self) -> bool {
+        self.freeze() == Freeze::Closed
+    }
+
+    /// Whether it counts in totals and findings: it is not closed, or the user named it.
+    pub fn counts(self) -> bool {
+        !self.is_closed() || self.model.request.names(self.path())
+    }
+
+    pub fn is_asked_about(self) -> bool {
+        self.model.request.covers(self.path())
+    }
+
+    /// The roadmap that it answers, if it is a plan.
+    pub fn answers(self) -> Option<Doc<'m>> {
+        let roadmap = self.model.structure.catalog.roadmap_of_plan(self.index)?;
+        Some(self.model.document(roadmap))
+    }
+}
+
+impl<'m> Phase<'m> {
+    pub fn document(self) -> Doc<'m> {
+        self.model
+            .document(self.model.structure.catalog.phases[self.index].doc)
+    }
+
+    /// The phase as its document has it.
+    pub fn heading(self) -> &'m spec::Phase {
+        self.model.structure.catalog.heading(self.index)
+    }
+
+    pub fn alias(self) -> &'m str {
+        &self.heading().alias
+    }
+
+    pub fn line(self) -> u32 {
+        self.model.structure.catalog.phases[self.index].line
+    }
+
+    pub fn state(self) -> State {
+        self.model.verdicts.state(self.index)
+    }
+
+    pub fn setting(self) -> Option<PhaseSetting> {
+        self.model.structure.overrides.setting(self.index)
+    }
+
+    pub fn criteria(self) -> impl ExactSizeIterator<Item = Criterion<'m>> + Clone {
+        let criteria = &self.model.structure.catalog.phases[self.index].criteria;
+        criteria
+            .iter()
+            .map(move |&index| self.model.criterion(index))
+    }
+
+    pub fn depends_on(self) -> impl ExactSizeIterator<Item = Phase<'m>> + Clone {
+        let needs = self.model.structure.dependencies.of(self.index);
+        needs
+            .phases
+            .iter()
+            .map(move |&index| self.model.phase(index))
+    }
+
+    /// The pull requests that it or its criteria wait for.
+    pub fn blockers(self) -> &'m [Blocker] {
+        self.model.structure.blockers.of_phase(self.index)
+    }
+
+    pub fn plans(self) -> impl ExactSizeIterator<Item = Doc<'m>> + Clone {
+        let plans = self.model.structure.plans.of(self.index);
+        plans.iter().map(move |&doc| self.model.document(doc))
+    }
+
+    /// The commands in its plans' items that have no ID.
+    pub fn commands(self) -> &'m [Offered] {
+        self.model.links.phase_commands(self.index)
+    }
+}
+
+impl<'m> Criterion<'m> {
+    pub fn document(self) -> Doc<'m> {
+        self.model
+            .document(self.model.structure.catalog.criteria[self.index].doc)
+    }
+
+    /// The criterion as its document has it.
+    pub fn written(self) -> &'m spec::Criterion {
+        self.model.structure.catalog.written(self.index)
+    }
+
+    pub fn id(self) -> Option<&'m str> {
+        self.written().id.as_deref()
+    }
+
+    pub fn line(self) -> u32 {
+        self.model.structure.catalog.criteria[self.index].line
+    }
+
+    /// Its place among its document's criteria, counted from 0.
+    pub fn position(self) -> usize {
+        self.model.structure.catalog.criteria[self.index].position
+    }
+
+    pub fn phase(self) -> Option<Phase<'m>> {
+        let index = self.model.structure.catalog.criteria[self.index].phase?;
+        Some(self.model.phase(index))
+    }
+
+    pub fn claim(self) -> Claim {
+        self.written().claim
+    }
+
+    /// Ticked, or in a phase that the configuration calls done.
+    pub fn is_done(self) -> bool {
+        self.model.structure.is_done(self.index)
+    }
+
+    /// Whether it asserts that the work is finished. With no checkbox it always does.
+    pub fn is_claimed(self) -> bool {
+        self.is_done() || self.claim() == Claim::None
+    }
+
+    /// Whether the configuration says that its phase is proven in another repository.
+    pub fn is_external(self) -> bool {
+        self.model.structure.is_external(self.index)
+    }
+
+    /// The waiver that is in force for it.
+    pub fn waiver(self) -> Option<&'m Waiver> {
+        let index = self.model.structure.overrides.waiver(self.index)?;
+        Some(&self.model.config.settings.waivers[index])
+    }
+
+    pub fn blockers(self) -> &'m [Blocker] {
+        self.model.structure.blockers.of_criterion(self.index)
+    }
+
+    /// The items of plans that answer it, each with its plan.
+    pub fn plan_items(self) -> Vec<(Doc<'m>, &'m spec::PlanItem)> {
+        let mut items = Vec::new();
+        for answer in self.model.structure.plans.answers_to(self.index) {
+            let document = self.model.document(answer.plan);
+            if let Some(plan) = &document.written().plan {
+                items.push((document, &plan.items[answer.item]));
+            }
+        }
+        items
+    }
+
+    pub fn evidence(self) -> &'m Evidence {
+        self.model.links.of(self.index)
+    }
+
+    pub fn proof(self) -> Proof {
+        self.model.verdicts.proof(self.index)
+    }
+
+    /// Why it has its proof, as a clause that can follow "because".
+    pub fn reason(self) -> String {
+        super::verdicts::reason(self)
+    }
+
+    /// Its ID, or else its place.
+    pub fn label(self) -> String {
+        match self.id() {
+            Some(id) => id.to_owned(),
+            None => format!("{}:{}", self.document().path(), self.line()),
+        }
+    }
+
+    /// A label that no other criterion has.
+    pub fn unique_label(self) -> String {
+        match self.id() {
+            Some(id) if self.model.structure.catalog.with_id(id).len() > 1 => {
+                format!("{}#{id}", self.document().path())
+            }
+            _ => self.label(),
+        }
+    }
+
+    /// What names it in result files. Unlike its place, this holds while lines move.
+    pub fn result_key(self) -> String {
+        self.model.structure.catalog.result_key(self.index)
+    }
+}

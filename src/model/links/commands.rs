@@ -1,0 +1,103 @@
+//! Links the tests that offered commands select. Each distinct invocation is resolved once.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::offers::OfferSite;
+use super::{Evidence, Inputs, Offered, Via};
+use crate::model::{DocSpan, LooseEnd};
+use crate::proof::{Command, Invocation, Selection, Suite, TooLong};
+
+struct Written {
+    spot: DocSpan,
+    command: Result<Command, TooLong>,
+}
+
+/// What each invocation of a test runner selects, by the invocation's key.
+type Selections = FxHashMap<String, Arc<Selection>>;
+
+/// For each site, its commands and the tests that they select.
+pub fn link(inputs: &Inputs, sites: &[OfferSite], loose_ends: &mut Vec<LooseEnd>) -> Vec<Evidence> {
+    let by_site: Vec<Vec<Written>> = sites.par_iter().map(|site| read(inputs, site)).collect();
+    let selections = select_all(&inputs.code.suite, sites, &by_site);
+    let nothing_here = Selections::default();
+
+    let mut all = Vec::new();
+    for (site, commands) in sites.iter().zip(by_site) {
+        let selections = if site.is_external {
+            &nothing_here
+        } else {
+            &selections
+        };
+        let mut evidence = Evidence::default();
+        for Written { spot, command } in commands {
+            match command {
+                Ok(command) => add(&mut evidence, spot, command, selections),
+                Err(TooLong) => {
+                    loose_ends.push(LooseEnd::LongCommand(spot));
+                    evidence.is_stated = true;
+                }
+            }
+        }
+        all.push(evidence);
+    }
+    all
+}
+
+fn read(inputs: &Inputs, site: &OfferSite) -> Vec<Written> {
+    let doc_path = inputs.structure.catalog.path(site.spot.doc);
+    let files = &inputs.code.snapshot().files;
+    let allowed = &inputs.config.settings.allow;
+    let mut commands = Vec::new();
+    for snippet in &site.offer.snippets {
+        if let Some(command) = Command::read(snippet, doc_path, files, allowed).transpose() {
+            commands.push(Written {
+                spot: DocSpan::new(site.spot.doc, &snippet.span),
+                command,
+            });
+        }
+    }
+    commands
+}
+
+fn select_all(suite: &Suite, sites: &[OfferSite], by_site: &[Vec<Written>]) -> Selections {
+    let mut distinct: FxHashMap<String, &Invocation> = FxHashMap::default();
+    for (site, commands) in sites.iter().zip(by_site) {
+        if site.is_external {
+            continue;
+        }
+        for command in commands
+            .iter()
+            .filter_map(|written| written.command.as_ref().ok())
+        {
+            for invocation in &command.invocations {
+                distinct.insert(invocation.key(), invocation);
+            }
+        }
+    }
+    distinct
+        .into_par_iter()
+        .filter_map(|(key, invocation)| Some((key, Arc::new(suite.select(invocation)?))))
+        .collect()
+}
+
+fn add(evidence: &mut Evidence, spot: DocSpan, command: Command, known: &Selections) {
+    let mut selections = Vec::new();
+    for invocation in &command.invocations {
+        let selection = known.get(&invocation.key()).cloned();
+        if let Some(Selection::Tests { found, .. }) = selection.as_deref() {
+            for selected in found {
+                evidence.add_test(&selected.path, &selected.test, Via::Command);
+            }
+        }
+        selections.push(selection);
+    }
+    evidence.commands.push(Offered {
+        spot,
+        command: Arc::new(command),
+        selections,
+        result: None,
+    });
+}

@@ -1,0 +1,183 @@
+//! What is known to bear on one criterion.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::code::{SkipKind, Strength, Test};
+use crate::model::DocSpan;
+use crate::proof::junit::Outcome;
+use crate::proof::{Command, Selection};
+
+#[derive(Clone, Default)]
+pub struct Evidence {
+    pub tests: Vec<LinkedTest>,
+    pub sources: Vec<SourceLink>,
+    pub commands: Vec<Offered>,
+    pub pins: Vec<CheckedPin>,
+    pub gaps: Vec<Gap>,
+    /// The result of each declared mutation: `Passed` if it was caught.
+    pub mutations: Vec<Option<Outcome>>,
+    /// Whether proof is offered in words.
+    pub is_stated: bool,
+}
+
+/// How a test came to be linked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    Command,
+    Mention,
+    Citation,
+}
+
+#[derive(Clone)]
+pub struct LinkedTest {
+    pub path: String,
+    pub test: Test,
+    pub via: BTreeSet<Via>,
+    pub result: Option<Outcome>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SourceLink {
+    pub path: String,
+    pub line: u32,
+    /// The name of the function there, if it only raises "not implemented".
+    pub stub: Option<String>,
+}
+
+/// A command, where it is written, and what each of its invocations selects.
+#[derive(Clone)]
+pub struct Offered {
+    pub spot: DocSpan,
+    pub command: Arc<Command>,
+    /// `None` for an invocation that is no test run.
+    pub selections: Vec<Option<Arc<Selection>>>,
+    pub result: Option<Outcome>,
+}
+
+#[derive(Clone)]
+pub struct CheckedPin {
+    pub spot: DocSpan,
+    /// `path::symbol`, as written.
+    pub name: String,
+    pub state: PinState,
+}
+
+#[derive(Clone)]
+pub enum PinState {
+    Holds,
+    /// The name may be inherited, or set at run time.
+    CannotTell,
+    Missing {
+        nearest: Option<String>,
+    },
+    Forbidden {
+        path: String,
+        line: u32,
+    },
+}
+
+/// A cell that an evidence table marks as missing.
+#[derive(Clone)]
+pub struct Gap {
+    pub spot: DocSpan,
+    pub name: String,
+}
+
+impl Evidence {
+    /// The linked tests that run and can fail.
+    pub fn sound_tests(&self) -> impl Iterator<Item = &LinkedTest> {
+        self.tests
+            .iter()
+            .filter(|linked| linked.weakness().is_none())
+    }
+
+    pub(super) fn add_test(&mut self, path: &str, test: &Test, via: Via) {
+        self.tests.push(LinkedTest {
+            path: path.to_owned(),
+            test: test.clone(),
+            via: [via].into(),
+            result: None,
+        });
+    }
+
+    pub(super) fn add_source(&mut self, path: &str, line: u32, stub: Option<String>) {
+        self.sources.push(SourceLink {
+            path: path.to_owned(),
+            line,
+            stub,
+        });
+    }
+
+    pub(super) fn absorb(&mut self, other: Evidence) {
+        self.tests.extend(other.tests);
+        self.sources.extend(other.sources);
+        self.commands.extend(other.commands);
+        self.pins.extend(other.pins);
+        self.gaps.extend(other.gaps);
+        self.is_stated |= other.is_stated;
+    }
+
+    /// Sorts the tests and sources, and merges those that were linked more than once.
+    pub(super) fn merge_repeats(&mut self) {
+        self.tests.sort_by(|a, b| a.identity().cmp(&b.identity()));
+        let mut merged: Vec<LinkedTest> = Vec::new();
+        for linked in self.tests.drain(..) {
+            match merged.last_mut() {
+                Some(kept) if kept.identity() == linked.identity() => {
+                    kept.via.extend(linked.via);
+                    // A command such as `cargo test -- --ignored` runs what is otherwise skipped.
+                    if linked.test.skip.is_none() {
+                        kept.test.skip = None;
+                    }
+                }
+                _ => merged.push(linked),
+            }
+        }
+        self.tests = merged;
+        self.sources.sort();
+        self.sources
+            .dedup_by(|later, kept| later.path == kept.path && later.line == kept.line);
+    }
+}
+
+impl Via {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Command => "command",
+            Self::Mention => "mention",
+            Self::Citation => "citation",
+        }
+    }
+}
+
+impl LinkedTest {
+    fn identity(&self) -> (&str, u32, &[String]) {
+        (&self.path, self.test.line, &self.test.names)
+    }
+
+    /// Why it proves nothing, if that is so.
+    pub fn weakness(&self) -> Option<&'static str> {
+        if let Some(skip) = &self.test.skip {
+            return Some(match skip.kind {
+                SkipKind::Skipped => "is always skipped",
+                SkipKind::ExpectedToFail => "is expected to fail",
+            });
+        }
+        match self.test.strength {
+            Strength::NoAssertion => Some("has no assertion"),
+            Strength::Tautology => Some("asserts only what cannot be false"),
+            Strength::OnlyInLoop | Strength::Sound => None,
+        }
+    }
+}
+
+impl Offered {
+    /// What each of its invocations of a test runner selects.
+    pub fn test_runs(&self) -> impl Iterator<Item = &Selection> {
+        self.selections.iter().flatten().map(Arc::as_ref)
+    }
+}

@@ -1,0 +1,171 @@
+//! The third stage: the evidence of each criterion.
+//!
+//! Evidence comes from two sides. Code *mentions* an ID, and a document *offers* a command, a name,
+//! a file or a citation.
+
+mod cited;
+mod commands;
+mod evidence;
+mod mentions;
+mod names;
+mod offers;
+mod owners;
+mod pins;
+
+use index_vec::IndexVec;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Citations, CodeIndex, CriterionId, DocId, DocSpan, LooseEnd, PhaseId, Structure};
+use crate::config::Config;
+use crate::proof::{Results, bite};
+use crate::track::Tracked;
+
+pub use evidence::{CheckedPin, Evidence, Gap, LinkedTest, Offered, PinState, SourceLink, Via};
+pub(super) use names::quoted_test_names;
+pub(super) use offers::offers;
+
+use cited::Cited;
+use offers::{Beneficiary, OfferSite, OfferSource};
+
+pub struct Links {
+    evidence: IndexVec<CriterionId, Evidence>,
+    /// The commands in plan items that have no ID.
+    phase_commands: FxHashMap<PhaseId, Vec<Offered>>,
+    cited: Cited,
+    pub(super) loose_ends: Vec<LooseEnd>,
+}
+
+/// What linking reads.
+pub(super) struct Inputs<'i> {
+    pub structure: &'i Structure,
+    pub code: &'i CodeIndex,
+    pub citations: &'i Citations,
+    pub config: &'i Config,
+    pub results: Option<&'i Results>,
+}
+
+impl Links {
+    pub(super) fn resolve(inputs: &Inputs, sites: &[OfferSite]) -> Self {
+        let catalog = &inputs.structure.catalog;
+        let mut loose_ends = Vec::new();
+        let mut evidence = mentions::link(catalog, inputs.code, &mut loose_ends);
+
+        let cited = Cited::judge(inputs.citations, sites);
+        let from_commands = commands::link(inputs, sites, &mut loose_ends);
+        let found: Vec<Evidence> = sites
+            .par_iter()
+            .zip(from_commands)
+            .map(|(site, found)| add_named(inputs, &cited, site, found))
+            .collect();
+
+        let mut phase_commands: FxHashMap<PhaseId, Vec<Offered>> = FxHashMap::default();
+        for (site, found) in sites.iter().zip(found) {
+            match &site.beneficiary {
+                Beneficiary::Phase(phase) => {
+                    phase_commands
+                        .entry(*phase)
+                        .or_default()
+                        .extend(found.commands);
+                }
+                Beneficiary::Criteria(criteria) => {
+                    for &criterion in criteria {
+                        evidence[criterion].absorb(found.clone());
+                    }
+                }
+            }
+        }
+
+        evidence
+            .raw
+            .par_iter_mut()
+            .enumerate()
+            .for_each(|(index, evidence)| {
+                evidence.merge_repeats();
+                add_results(inputs, index.into(), evidence);
+            });
+        Self {
+            evidence,
+            phase_commands,
+            cited,
+            loose_ends,
+        }
+    }
+
+    pub(super) fn of(&self, criterion: CriterionId) -> &Evidence {
+        &self.evidence[criterion]
+    }
+
+    pub(super) fn phase_commands(&self, phase: PhaseId) -> &[Offered] {
+        self.phase_commands.get(&phase).map_or(&[], Vec::as_slice)
+    }
+
+    /// The verdicts that linking needed, one for each of a document's citations.
+    pub(super) fn cited_in(&self, doc: DocId) -> &[Option<Tracked>] {
+        self.cited.verdicts(doc)
+    }
+
+    /// A document's place among the files with citations, if it offers proof and has any.
+    pub(super) fn citing_place(&self, doc: DocId) -> Option<usize> {
+        self.cited.place(doc)
+    }
+}
+
+/// Adds what a site offers besides its commands: names, files, pinned symbols and citations.
+fn add_named(inputs: &Inputs, cited: &Cited, site: &OfferSite, mut found: Evidence) -> Evidence {
+    if let Beneficiary::Phase(_) = site.beneficiary {
+        return found;
+    }
+    let offer = site.offer;
+    found.is_stated |= offer.is_stated || !offer.pins.is_empty() || !offer.files.is_empty();
+    names::link_test_names(inputs.code, offer, &mut found);
+    if !site.is_external {
+        names::link_files(inputs.code, site, &mut found);
+        pins::link(inputs.code, site, &mut found);
+    }
+    cited.link(inputs, site, &mut found);
+    match site.source {
+        OfferSource::Criterion => {}
+        OfferSource::PlanItem => found.is_stated = true,
+        OfferSource::EvidenceRow(row) => {
+            let names_a_test = found
+                .tests
+                .iter()
+                .any(|test| !test.via.contains(&Via::Command));
+            // A table with marks and no test in it compares things, and is no evidence.
+            if names_a_test || found.is_stated {
+                for gap in &row.gaps {
+                    let spot = DocSpan::new(site.spot.doc, &gap.span);
+                    found.gaps.push(Gap {
+                        spot,
+                        name: gap.name.clone(),
+                    });
+                }
+            }
+        }
+    }
+    found
+}
+
+/// Looks up what happened when a criterion's tests, commands and mutations were run.
+fn add_results(inputs: &Inputs, criterion: CriterionId, evidence: &mut Evidence) {
+    let catalog = &inputs.structure.catalog;
+    let mutations = &catalog.written(criterion).offer.mutations;
+    let Some(results) = inputs.results else {
+        evidence.mutations = vec![None; mutations.len()];
+        return;
+    };
+    for mutation in mutations {
+        let key = bite::mutation_key(&catalog.result_key(criterion), mutation);
+        evidence.mutations.push(results.of_mutation(&key));
+    }
+    for linked in &mut evidence.tests {
+        linked.result = results.of_test(&inputs.code.suite, &linked.path, &linked.test);
+    }
+    for offered in &mut evidence.commands {
+        let invocations = offered.command.invocations.iter();
+        offered.result = invocations
+            .filter_map(|each| results.of_command(&each.key()))
+            .max();
+    }
+}

@@ -1,0 +1,115 @@
+//! Links the tests that an offer names: by a test's own name, or by its file.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::offers::{Beneficiary, OfferSite};
+use super::{Evidence, Offered, Via};
+use crate::model::{CodeIndex, DocSpan};
+use crate::proof::{Command, Emptiness, FoundTest, Selection};
+use crate::spec::{Offer, Snippet};
+use crate::text::words;
+
+/// The parts of a name such as `TestSave.test_conflict` or `tests::saves`.
+pub(super) fn parts_of(name: &str) -> Vec<&str> {
+    name.split(['.', ':', '#'])
+        .filter(|part| !part.is_empty())
+        .collect()
+}
+
+/// Whether two names agree from their ends, as far as the shorter goes.
+pub(super) fn agree_from_the_end(names: &[String], parts: &[&str]) -> bool {
+    names
+        .iter()
+        .rev()
+        .zip(parts.iter().rev())
+        .all(|(name, part)| name == part)
+}
+
+/// A piece of code as the parts of a test's name, if it could be one.
+fn test_name(snippet: &Snippet) -> Option<Vec<&str>> {
+    let name = snippet.code.split(['(', '[']).next()?;
+    if !name
+        .chars()
+        .all(|c| words::is_word_char(c) || ".:#".contains(c))
+    {
+        return None;
+    }
+    let parts = parts_of(name);
+    let own = parts.last()?;
+    let reads_like_a_test = name.to_lowercase().contains("test") || own.matches('_').count() >= 2;
+    if own.len() > 4 && (reads_like_a_test || snippet.is_offered) {
+        Some(parts)
+    } else {
+        None
+    }
+}
+
+/// The names that the source must be searched for, since documents may mean tests by them.
+pub fn quoted_test_names(sites: &[OfferSite]) -> Vec<String> {
+    let mut names = BTreeSet::new();
+    for site in sites {
+        if let Beneficiary::Phase(_) = site.beneficiary {
+            continue;
+        }
+        for snippet in &site.offer.snippets {
+            if let Some(mut parts) = test_name(snippet)
+                && let Some(own) = parts.pop()
+            {
+                names.insert(own);
+            }
+        }
+    }
+    names.into_iter().map(str::to_owned).collect()
+}
+
+/// A name links a test only if no other test has it.
+pub(super) fn link_test_names(code: &CodeIndex, offer: &Offer, evidence: &mut Evidence) {
+    for parts in offer.snippets.iter().filter_map(test_name) {
+        let Some(own) = parts.last() else { continue };
+        let namesakes = code.tests_named(own).iter();
+        let fitting: Vec<&FoundTest> = namesakes
+            .filter(|found| agree_from_the_end(&found.test.names, &parts))
+            .collect();
+        if let [found] = fitting[..] {
+            evidence.add_test(&found.path, &found.test, Via::Citation);
+        }
+    }
+}
+
+/// Links every test of each file that an evidence table offers.
+pub(super) fn link_files(code: &CodeIndex, site: &OfferSite, evidence: &mut Evidence) {
+    for file in &site.offer.files {
+        match code.snapshot().files.matching(&file.code)[..] {
+            [] => evidence.commands.push(missing_file(site, file)),
+            [path] => {
+                let outline = code.suite.outline(path);
+                if outline.tests.is_empty() {
+                    evidence.add_source(path, 1, None);
+                }
+                for test in &outline.tests {
+                    evidence.add_test(path, test, Via::Citation);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A file that is not there is reported like a command that selects nothing.
+fn missing_file(site: &OfferSite, file: &Snippet) -> Offered {
+    let emptiness = Emptiness {
+        reason: format!("{} does not exist", file.code),
+        nearest: None,
+        missing_file: Some(file.code.clone()),
+    };
+    Offered {
+        spot: DocSpan::new(site.spot.doc, &file.span),
+        command: Arc::new(Command {
+            text: file.code.clone(),
+            invocations: Vec::new(),
+        }),
+        selections: vec![Some(Arc::new(Selection::Empty(emptiness)))],
+        result: None,
+    }
+}

@@ -1,0 +1,124 @@
+//! The places where documents offer proof, and what each is offered for.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::owners::{Owner, owner};
+use crate::model::structure::{Answer, Catalog};
+use crate::model::{CriterionId, DocId, DocSpan, PhaseId, Structure};
+use crate::spec::ids::Grammar;
+use crate::spec::qualifier::{self, Qualifier};
+use crate::spec::{EvidenceRow, Offer};
+
+pub struct OfferSite<'s> {
+    pub spot: DocSpan,
+    pub offer: &'s Offer,
+    pub source: OfferSource<'s>,
+    pub beneficiary: Beneficiary,
+    /// Whether all its criteria are proven in another repository, so that it names nothing here.
+    pub is_external: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum OfferSource<'s> {
+    Criterion,
+    PlanItem,
+    EvidenceRow(&'s EvidenceRow),
+}
+
+pub enum Beneficiary {
+    Criteria(Vec<CriterionId>),
+    /// A plan's item with no ID speaks of the plan's phase as a whole.
+    Phase(PhaseId),
+}
+
+/// Every criterion, then each document's plan items and evidence rows.
+pub fn offers(structure: &Structure) -> Vec<OfferSite<'_>> {
+    let catalog = &structure.catalog;
+    let site = |spot, offer, source, beneficiary| {
+        let is_external = match &beneficiary {
+            Beneficiary::Criteria(all) => all.iter().all(|&each| structure.is_external(each)),
+            Beneficiary::Phase(_) => false,
+        };
+        OfferSite {
+            spot,
+            offer,
+            source,
+            beneficiary,
+            is_external,
+        }
+    };
+
+    let mut sites = Vec::new();
+    let mut answered: FxHashMap<Answer, Vec<CriterionId>> = FxHashMap::default();
+    for (criterion, entry) in catalog.criteria.iter_enumerated() {
+        let written = catalog.written(criterion);
+        let spot = DocSpan::new(entry.doc, &written.span);
+        let itself = Beneficiary::Criteria(vec![criterion]);
+        sites.push(site(spot, &written.offer, OfferSource::Criterion, itself));
+        for &answer in structure.plans.answers_to(criterion) {
+            answered.entry(answer).or_default().push(criterion);
+        }
+    }
+
+    let grammar = Grammar::covering(catalog.declared_ids().into_iter());
+    for (doc, document) in catalog.documents.iter_enumerated() {
+        let items = document.plan.iter().flat_map(|plan| &plan.items);
+        for (index, item) in items.enumerate() {
+            let criteria = answered.remove(&Answer {
+                plan: doc,
+                item: index,
+            });
+            let beneficiary = match (criteria, structure.plans.phase_of(doc)) {
+                (Some(criteria), _) => Beneficiary::Criteria(criteria),
+                (None, Some(phase)) if item.ids.is_empty() => Beneficiary::Phase(phase),
+                (None, _) => continue,
+            };
+            let spot = DocSpan::new(doc, &item.span);
+            sites.push(site(spot, &item.offer, OfferSource::PlanItem, beneficiary));
+        }
+        for row in &document.evidence {
+            let mut subjects = row.subjects.iter();
+            let named = subjects.find_map(|span| criterion_named_in(catalog, &grammar, doc, span));
+            if let Some(criterion) = named {
+                let spot = DocSpan::new(doc, &row.span);
+                let beneficiary = Beneficiary::Criteria(vec![criterion]);
+                sites.push(site(
+                    spot,
+                    &row.offer,
+                    OfferSource::EvidenceRow(row),
+                    beneficiary,
+                ));
+            }
+        }
+    }
+    sites
+}
+
+/// The criterion that some words of a document name, if they name exactly one.
+fn criterion_named_in(
+    catalog: &Catalog,
+    grammar: &Grammar,
+    doc: DocId,
+    span: &Range<usize>,
+) -> Option<CriterionId> {
+    let source = catalog.documents[doc].text.as_str();
+    let beside = qualifier::find(&source[span.clone()]);
+    let qualifiers = [
+        beside.into_iter().map(|(_, qualifier)| qualifier).collect(),
+        vec![Qualifier::Name(catalog.path(doc).to_owned())],
+    ];
+    let mut named = BTreeSet::new();
+    for mention in grammar.mentions(source, span.clone()).found {
+        if let Owner::One(criterion) = owner(catalog, &mention.id, &qualifiers) {
+            named.insert(criterion);
+        }
+    }
+    if named.len() == 1 {
+        named.pop_first()
+    } else {
+        None
+    }
+}

@@ -1,0 +1,123 @@
+//! Which criterion an ID means, when several documents may declare it.
+
+use crate::model::structure::Catalog;
+use crate::model::{CriterionId, DocId};
+use crate::spec::Document;
+use crate::spec::qualifier::Qualifier;
+
+pub enum Owner {
+    One(CriterionId),
+    Several(Vec<CriterionId>),
+    Nobody,
+}
+
+/// `qualifiers` are the words that may name the document. They come in groups, the nearest first.
+pub fn owner(catalog: &Catalog, id: &str, qualifiers: &[Vec<Qualifier>]) -> Owner {
+    let mut found = candidates(catalog, id);
+    for group in qualifiers {
+        let mut named = found.clone();
+        named.retain(|&criterion| group_names(catalog, group, catalog.criteria[criterion].doc));
+        // A spec that is named and lacks the ID must not let the mention fall to another.
+        if !named.is_empty() || names_a_spec_with_such_ids(catalog, group, id) {
+            found = named;
+            break;
+        }
+    }
+    let mut counting = found.clone();
+    counting.retain(|&criterion| !catalog.is_in_closed_document(criterion));
+    match (&found[..], &counting[..]) {
+        ([], _) => Owner::Nobody,
+        ([only], _) | (_, [only]) => Owner::One(*only),
+        _ => Owner::Several(found),
+    }
+}
+
+/// As [`owner`], but an undeclared `AC-2b` may mean the clause "(b)" of `AC-2`.
+pub fn owner_of_id_or_clause(catalog: &Catalog, id: &str, qualifiers: &[Vec<Qualifier>]) -> Owner {
+    let found = owner(catalog, id, qualifiers);
+    if let Owner::Nobody = found
+        && let Some(whole) = id.strip_suffix(|c: char| c.is_ascii_lowercase())
+        && let Owner::One(criterion) = owner(catalog, whole, qualifiers)
+        && catalog
+            .written(criterion)
+            .text
+            .contains(&format!("({})", &id[whole.len()..]))
+    {
+        return Owner::One(criterion);
+    }
+    found
+}
+
+/// The criteria that could be meant, one from each document. A section number such as `§3` may
+/// leave out the front of its ID.
+fn candidates(catalog: &Catalog, id: &str) -> Vec<CriterionId> {
+    let mut found = Vec::new();
+    if id.starts_with('§') {
+        for criterion in catalog.criteria.indices() {
+            if catalog
+                .written(criterion)
+                .id
+                .as_ref()
+                .is_some_and(|full| full.ends_with(id))
+            {
+                found.push(criterion);
+            }
+        }
+    } else {
+        found.extend(catalog.with_id(id));
+    }
+    found.dedup_by_key(|criterion| catalog.criteria[*criterion].doc);
+    found
+}
+
+fn prefix_of(id: &str) -> Option<&str> {
+    id.split_once('-').map(|(prefix, _)| prefix)
+}
+
+fn names_a_spec_with_such_ids(catalog: &Catalog, group: &[Qualifier], id: &str) -> bool {
+    let has_such_ids = |document: &Document| {
+        let mut ids = document
+            .criteria
+            .iter()
+            .filter_map(|criterion| criterion.id.as_deref());
+        ids.any(|other| prefix_of(other) == prefix_of(id))
+    };
+    let mut documents = catalog.documents.iter_enumerated();
+    documents.any(|(doc, document)| has_such_ids(document) && group_names(catalog, group, doc))
+}
+
+/// Whether one of the qualifiers names a document, or one of its plans.
+fn group_names(catalog: &Catalog, group: &[Qualifier], doc: DocId) -> bool {
+    let path = catalog.path(doc);
+    group.iter().any(|qualifier| match qualifier {
+        Qualifier::Number(_) => {
+            qualifier.names(path) && !has_fuller_name(catalog, group, qualifier)
+        }
+        Qualifier::Name(name) => {
+            // Every Spec Kit spec is called spec.md, so that name alone tells nothing.
+            let is_stock = name == "spec.md" || name == "requirements.md";
+            (qualifier.names(path) && !is_stock)
+                || (name.ends_with(".md") && names_a_plan_of(catalog, qualifier, doc))
+        }
+    })
+}
+
+/// The number `013` gives way to the name `013-sync` beside it, if some document has that name.
+fn has_fuller_name(catalog: &Catalog, group: &[Qualifier], number: &Qualifier) -> bool {
+    group.iter().any(|other| {
+        let Qualifier::Name(name) = other else {
+            return false;
+        };
+        number.names(name)
+            && catalog
+                .documents
+                .iter()
+                .any(|document| other.names(&document.path))
+    })
+}
+
+fn names_a_plan_of(catalog: &Catalog, qualifier: &Qualifier, roadmap: DocId) -> bool {
+    catalog.documents.indices().any(|plan| {
+        catalog.roadmap_of_plan(plan) == Some(roadmap) && qualifier.names(catalog.path(plan))
+    })
+}

@@ -1,0 +1,49 @@
+//! What a stage could not read or link. The rules turn these into findings.
+
+use std::ops::Range;
+
+use super::{DocId, DocSpan, PhaseId};
+
+pub enum LooseEnd {
+    Unreadable {
+        path: String,
+        line: u32,
+        reason: String,
+        is_document: bool,
+    },
+    UnknownDependency {
+        phase: PhaseId,
+        name: String,
+        span: Range<usize>,
+    },
+    /// A plan offers proof for an ID that its roadmap lacks.
+    UnknownId {
+        spot: DocSpan,
+        id: String,
+        roadmap: DocId,
+    },
+    OrphanMention {
+        path: String,
+        span: Range<usize>,
+        id: String,
+    },
+    AmbiguousMention {
+        path: String,
+        span: Range<usize>,
+        id: String,
+        docs: Vec<DocId>,
+    },
+    HugeRange {
+        path: String,
+        span: Range<usize>,
+    },
+    LongCommand(DocSpan),
+    /// A waiver, by its place in the configuration, that has expired or does not match exactly
+    /// one criterion.
+    Waiver {
+        index: usize,
+        matches: usize,
+    },
+    /// An entry under `phases:` that matches no phase.
+    PhaseSetting(String),
+}

@@ -1,0 +1,178 @@
+//! Citations with their verdicts, as commands see them.
+
+use super::{Citing, Criterion, Model};
+use crate::spec::Citation;
+use crate::track::Tracked;
+
+/// A file with the verdicts on its citations.
+#[derive(Clone, Copy)]
+pub struct TrackedFile<'m> {
+    pub file: &'m Citing,
+    /// Whether the file describes the past. This is `frozen` on its citations.
+    pub is_record: bool,
+    /// One for each citation; `None` where there is no verdict.
+    pub verdicts: &'m [Option<Tracked>],
+}
+
+/// One citation with its verdict.
+#[derive(Clone, Copy)]
+pub struct Reference<'m> {
+    pub file: &'m Citing,
+    pub is_record: bool,
+    pub citation: &'m Citation,
+    pub tracked: &'m Tracked,
+}
+
+impl Model {
+    /// The files asked about that have citations. No verdict is worked out for this.
+    pub fn citing_files(&self) -> impl Iterator<Item = &Citing> {
+        self.citations
+            .files
+            .iter()
+            .filter(|file| self.request.covers(&file.path))
+    }
+
+    /// Whether a file's citations describe the past.
+    pub fn is_record(&self, file: &Citing) -> bool {
+        match file.doc {
+            Some(doc) => self.document(doc).is_record(),
+            None => self.config.scope.is_frozen(&file.path),
+        }
+    }
+
+    /// Whether `check` reports a file's citations and `fix` repairs them: it is no record, or the
+    /// user named it.
+    pub fn is_live(&self, file: &Citing) -> bool {
+        !self.is_record(file) || self.request.names(&file.path)
+    }
+
+    /// The live files asked about, with their verdicts.
+    pub fn live_files(&self) -> Vec<TrackedFile<'_>> {
+        self.track(
+            self.citing_files()
+                .filter(|file| self.is_live(file))
+                .collect(),
+        )
+    }
+
+    /// All the files asked about, records too, with their verdicts.
+    pub fn all_files(&self) -> Vec<TrackedFile<'_>> {
+        self.track(self.citing_files().collect())
+    }
+
+    pub fn live_references(&self) -> Vec<Reference<'_>> {
+        self.live_files()
+            .into_iter()
+            .flat_map(TrackedFile::references)
+            .collect()
+    }
+
+    pub fn all_references(&self) -> Vec<Reference<'_>> {
+        self.all_files()
+            .into_iter()
+            .flat_map(TrackedFile::references)
+            .collect()
+    }
+
+    /// A file with no more verdicts than linking needed: those on the citations in its criteria,
+    /// plan items and evidence tables. The verdicts are empty if it has none of those.
+    pub fn as_linked<'m>(&'m self, file: &'m Citing) -> TrackedFile<'m> {
+        let verdicts = file.doc.map_or(&[][..], |doc| self.links.cited_in(doc));
+        TrackedFile {
+            file,
+            is_record: self.is_record(file),
+            verdicts,
+        }
+    }
+
+    /// Whether there is no criterion and no citation among the files asked about.
+    pub fn is_empty(&self) -> bool {
+        if self
+            .criteria()
+            .any(|criterion| criterion.document().is_asked_about())
+        {
+            return false;
+        }
+        let has_sure_citation = |file: &Citing| !file.citations.iter().all(Citation::is_doubtful);
+        let record_cites = self
+            .citing_files()
+            .any(|file| self.is_record(file) && has_sure_citation(file));
+        !record_cites && self.live_references().is_empty()
+    }
+
+    fn track<'m>(&'m self, files: Vec<&'m Citing>) -> Vec<TrackedFile<'m>> {
+        self.citations.judge_all(&files);
+        let mut tracked = Vec::new();
+        for file in files {
+            let verdicts = self.citations.verdicts(file);
+            tracked.push(TrackedFile {
+                file,
+                is_record: self.is_record(file),
+                verdicts,
+            });
+        }
+        tracked
+    }
+}
+
+impl<'m> Criterion<'m> {
+    /// The citations in its own words.
+    pub fn references(self) -> Vec<Reference<'m>> {
+        let Some(place) = self.model.links.citing_place(self.document().index) else {
+            return Vec::new();
+        };
+        let span = &self.written().span;
+        let in_document = self
+            .model
+            .as_linked(&self.model.citations.files[place])
+            .references();
+        in_document
+            .filter(|each| span.contains(&each.citation.span.start))
+            .collect()
+    }
+}
+
+impl<'m> TrackedFile<'m> {
+    pub fn references(self) -> impl Iterator<Item = Reference<'m>> {
+        let pairs = self.file.citations.iter().zip(self.verdicts);
+        pairs.filter_map(move |(citation, verdict)| {
+            let tracked = verdict.as_ref()?;
+            Some(Reference {
+                file: self.file,
+                is_record: self.is_record,
+                citation,
+                tracked,
+            })
+        })
+    }
+}
+
+impl<'m> Reference<'m> {
+    pub fn line(&self) -> u32 {
+        self.file.text.line_of(self.citation.span.start)
+    }
+
+    /// The path as written, or `None` for a continuation such as `:80`.
+    pub fn written_path(&self) -> Option<&'m str> {
+        if self.citation.is_continuation {
+            return None;
+        }
+        let file = &self.citation.file;
+        if let Some(wider) = &file.wider
+            && let Some(source) = &self.tracked.source
+            && source.place.path.ends_with(wider.as_str())
+        {
+            return Some(wider);
+        }
+        Some(&file.path)
+    }
+
+    /// The citation in its shortest spelling, such as `sync.py:80-84`.
+    pub fn token(&self) -> String {
+        format!(
+            "{}:{}",
+            self.written_path().unwrap_or_default(),
+            self.citation.lines
+        )
+    }
+}

@@ -1,0 +1,33 @@
+//! What a command asks of the model.
+
+use crate::repo::paths;
+
+/// What is asked about. It lets the analysis skip work that cannot change the answer.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Question {
+    /// Source comments are not searched for citations.
+    Criteria,
+    /// Criteria are not linked to their tests, unless that decides whether a plan is a record.
+    Citations,
+    #[default]
+    Everything,
+}
+
+#[derive(Clone, Default)]
+pub struct Request {
+    pub question: Question,
+    /// The files and folders that the user named. They narrow what is shown, not what is known.
+    pub named: Vec<String>,
+}
+
+impl Request {
+    /// Whether a file is among those asked about.
+    pub fn covers(&self, path: &str) -> bool {
+        self.named.is_empty() || self.named.iter().any(|named| paths::is_within(path, named))
+    }
+
+    /// Whether the user named this very file. A frozen file is then checked like any other.
+    pub fn names(&self, path: &str) -> bool {
+        self.named.iter().any(|named| named == path)
+    }
+}

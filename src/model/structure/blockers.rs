@@ -1,0 +1,113 @@
+//! The pull requests that phases and criteria wait for, and whether each has landed.
+
+use std::collections::BTreeSet;
+
+use index_vec::IndexVec;
+use serde::Serialize;
+
+use super::Catalog;
+use crate::model::{CriterionId, PhaseId};
+use crate::repo::Snapshot;
+use crate::spec::Target;
+use crate::text::pattern;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Blocker {
+    pub pull_request: u32,
+    pub merged: bool,
+}
+
+pub struct Blockers {
+    phases: IndexVec<PhaseId, Vec<Blocker>>,
+    criteria: IndexVec<CriterionId, Vec<Blocker>>,
+}
+
+impl Blockers {
+    pub(super) fn find(catalog: &Catalog, snapshot: &Snapshot) -> Self {
+        let by_phase: Vec<BTreeSet<u32>> = catalog
+            .phases
+            .indices()
+            .map(|phase| awaited_by(catalog, phase))
+            .collect();
+        let mut awaited: BTreeSet<u32> = by_phase.iter().flatten().copied().collect();
+        for criterion in catalog.criteria.indices() {
+            awaited.extend(&catalog.written(criterion).blockers);
+        }
+        let waiting = not_landed(snapshot, awaited);
+        let blocker = |&pull_request: &u32| Blocker {
+            pull_request,
+            merged: !waiting.contains(&pull_request),
+        };
+
+        let mut phases = IndexVec::new();
+        for numbers in &by_phase {
+            phases.push(numbers.iter().map(blocker).collect());
+        }
+        let mut criteria = IndexVec::new();
+        for criterion in catalog.criteria.indices() {
+            criteria.push(
+                catalog
+                    .written(criterion)
+                    .blockers
+                    .iter()
+                    .map(blocker)
+                    .collect(),
+            );
+        }
+        Self { phases, criteria }
+    }
+
+    /// With those of its criteria.
+    pub fn of_phase(&self, phase: PhaseId) -> &[Blocker] {
+        &self.phases[phase]
+    }
+
+    pub fn of_criterion(&self, criterion: CriterionId) -> &[Blocker] {
+        &self.criteria[criterion]
+    }
+}
+
+fn awaited_by(catalog: &Catalog, phase: PhaseId) -> BTreeSet<u32> {
+    let mut numbers = BTreeSet::new();
+    for dependency in &catalog.heading(phase).dependencies {
+        if let Target::PullRequest(number) = dependency.target {
+            numbers.insert(number);
+        }
+    }
+    for &criterion in &catalog.phases[phase].criteria {
+        numbers.extend(&catalog.written(criterion).blockers);
+    }
+    numbers
+}
+
+/// A pull request has landed once its merge or squash commit is in the history.
+fn not_landed(snapshot: &Snapshot, mut waiting: BTreeSet<u32>) -> BTreeSet<u32> {
+    let (Some(history), Some(tip)) = (snapshot.history(), snapshot.tip()) else {
+        return waiting;
+    };
+    let mut ancestry = history.ancestry(tip);
+    while !waiting.is_empty()
+        && let Some(commit) = ancestry.next()
+    {
+        for line in [&commit.subject, &commit.trailer] {
+            if let Some(number) = merged_by(line) {
+                waiting.remove(&number);
+            }
+        }
+    }
+    waiting
+}
+
+/// The pull request that a line of a commit message says was merged.
+fn merged_by(line: &str) -> Option<u32> {
+    let forms = pattern!(
+        r"(?x)
+          ^Merge\ pull\ request\ \#([0-9]+)          # GitHub
+        | ^Merged\ PR\ ([0-9]+):                     # Azure DevOps
+        | \((?:pull\ request\ )?\#([0-9]+)\)\s*$     # a squash, or Bitbucket
+        | ^See\ merge\ request\ .*!([0-9]+)          # GitLab
+        "
+    );
+    let (_, [number]) = forms.captures(line)?.extract();
+    number.parse().ok()
+}

@@ -1,0 +1,222 @@
+//! Every document, phase and criterion under a typed ID, and the look-ups by name.
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use crate::model::{CriterionId, DocId, PhaseId};
+use crate::repo::paths;
+use crate::spec::{self, Document};
+use crate::text::words::shorten;
+
+pub struct Catalog {
+    pub documents: IndexVec<DocId, Document>,
+    pub phases: IndexVec<PhaseId, PhaseEntry>,
+    pub criteria: IndexVec<CriterionId, CriterionEntry>,
+    closed: IndexVec<DocId, bool>,
+    by_path: FxHashMap<String, DocId>,
+    by_id: FxHashMap<String, Vec<CriterionId>>,
+}
+
+pub struct PhaseEntry {
+    pub doc: DocId,
+    /// Its place among the document's phases.
+    position: usize,
+    pub line: u32,
+    pub criteria: Vec<CriterionId>,
+}
+
+pub struct CriterionEntry {
+    pub doc: DocId,
+    /// Its place among the document's criteria.
+    pub position: usize,
+    pub line: u32,
+    pub phase: Option<PhaseId>,
+}
+
+impl Catalog {
+    pub(super) fn new(documents: Vec<Document>, closed: Vec<bool>) -> Self {
+        let documents: IndexVec<DocId, Document> = documents.into();
+        let mut by_path = FxHashMap::default();
+        let mut phases: IndexVec<PhaseId, PhaseEntry> = IndexVec::new();
+        let mut first_phase: IndexVec<DocId, PhaseId> = IndexVec::new();
+        // A phase may list, by ID, criteria that another document of its scope declares.
+        let mut listed_by: FxHashMap<(&str, &str), PhaseId> = FxHashMap::default();
+        for (doc, document) in documents.iter_enumerated() {
+            by_path.insert(document.path.clone(), doc);
+            first_phase.push(phases.next_idx());
+            for (position, written) in document.phases.iter().enumerate() {
+                let line = document.text.line_of(written.heading.start);
+                let phase = phases.push(PhaseEntry {
+                    doc,
+                    position,
+                    line,
+                    criteria: Vec::new(),
+                });
+                for id in &written.requirements {
+                    listed_by.insert((&document.scope, id), phase);
+                }
+            }
+        }
+
+        let mut criteria: IndexVec<CriterionId, CriterionEntry> = IndexVec::new();
+        let mut by_id: FxHashMap<String, Vec<CriterionId>> = FxHashMap::default();
+        for (doc, document) in documents.iter_enumerated() {
+            for (position, written) in document.criteria.iter().enumerate() {
+                let phase = match (written.phase, &written.id) {
+                    (Some(own), _) => Some(first_phase[doc] + own),
+                    (None, Some(id)) => listed_by.get(&(&document.scope, id)).copied(),
+                    (None, None) => None,
+                };
+                let line = document.text.line_of(written.span.start);
+                let criterion = criteria.push(CriterionEntry {
+                    doc,
+                    position,
+                    line,
+                    phase,
+                });
+                if let Some(phase) = phase {
+                    phases[phase].criteria.push(criterion);
+                }
+                if let Some(id) = &written.id {
+                    by_id.entry(id.clone()).or_default().push(criterion);
+                }
+            }
+        }
+        Self {
+            documents,
+            phases,
+            criteria,
+            closed: closed.into(),
+            by_path,
+            by_id,
+        }
+    }
+
+    pub fn written(&self, criterion: CriterionId) -> &spec::Criterion {
+        let entry = &self.criteria[criterion];
+        &self.documents[entry.doc].criteria[entry.position]
+    }
+
+    pub fn heading(&self, phase: PhaseId) -> &spec::Phase {
+        let entry = &self.phases[phase];
+        &self.documents[entry.doc].phases[entry.position]
+    }
+
+    pub fn path(&self, doc: DocId) -> &str {
+        &self.documents[doc].path
+    }
+
+    pub fn document_at(&self, path: &str) -> Option<DocId> {
+        self.by_path.get(path).copied()
+    }
+
+    pub fn is_closed(&self, doc: DocId) -> bool {
+        self.closed[doc]
+    }
+
+    pub fn is_in_closed_document(&self, criterion: CriterionId) -> bool {
+        self.closed[self.criteria[criterion].doc]
+    }
+
+    pub fn roadmap_of_plan(&self, doc: DocId) -> Option<DocId> {
+        self.documents[doc].plan.as_ref()?.answers.map(DocId::from)
+    }
+
+    pub fn with_id(&self, id: &str) -> &[CriterionId] {
+        self.by_id.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every ID in the order of the documents, as often as it is declared.
+    pub fn declared_ids(&self) -> Vec<&str> {
+        let written = self
+            .criteria
+            .indices()
+            .map(|criterion| self.written(criterion));
+        written
+            .filter_map(|criterion| criterion.id.as_deref())
+            .collect()
+    }
+
+    /// What names a criterion in the result files of `bite`.
+    pub fn result_key(&self, criterion: CriterionId) -> String {
+        let path = self.path(self.criteria[criterion].doc);
+        let written = self.written(criterion);
+        match &written.id {
+            Some(id) => format!("{path}#{id}"),
+            None => format!("{path}#{}", shorten(&written.text, 80)),
+        }
+    }
+
+    /// The criteria that `ID`, `DOC#ID` or `DOC:LINE` names.
+    pub fn find_criteria(&self, name: &str) -> Vec<CriterionId> {
+        let mut found = Vec::new();
+        if let Some((doc_name, line)) = name.rsplit_once(':')
+            && let Ok(line) = line.parse()
+        {
+            for (criterion, entry) in self.criteria.iter_enumerated() {
+                if self.answers_to(entry.doc, doc_name) && self.holds_line(criterion, line) {
+                    found.push(criterion);
+                }
+            }
+            return found;
+        }
+        let (doc_name, id) = name.rsplit_once('#').unwrap_or(("", name));
+        for &criterion in self.with_id_in_any_case(id) {
+            if self.answers_to(self.criteria[criterion].doc, doc_name) {
+                found.push(criterion);
+            }
+        }
+        found
+    }
+
+    fn with_id_in_any_case(&self, id: &str) -> &[CriterionId] {
+        if let Some(exact) = self.by_id.get(id) {
+            return exact;
+        }
+        match self
+            .by_id
+            .keys()
+            .filter(|known| known.eq_ignore_ascii_case(id))
+            .min()
+        {
+            Some(known) => self.with_id(known),
+            None => &[],
+        }
+    }
+
+    fn holds_line(&self, criterion: CriterionId, line: u32) -> bool {
+        let entry = &self.criteria[criterion];
+        let last_byte = self.written(criterion).span.end.saturating_sub(1);
+        entry.line <= line && line <= self.documents[entry.doc].text.line_of(last_byte)
+    }
+
+    /// The phases that `ALIAS`, `DOC#ALIAS` or the `DOC:LINE` of a heading names.
+    pub fn find_phases(&self, name: &str) -> Vec<PhaseId> {
+        let (doc_name, alias_or_line) = name.rsplit_once(['#', ':']).unwrap_or(("", name));
+        let mut found = Vec::new();
+        for (phase, entry) in self.phases.iter_enumerated() {
+            let is_named = if name.contains(':') {
+                entry.line.to_string() == alias_or_line
+            } else {
+                self.heading(phase)
+                    .alias
+                    .eq_ignore_ascii_case(alias_or_line)
+            };
+            if is_named && self.answers_to(entry.doc, doc_name) {
+                found.push(phase);
+            }
+        }
+        found
+    }
+
+    /// Whether `name` is a document's path, the end of that, or its dialect's folder. Every
+    /// document answers to the empty name.
+    fn answers_to(&self, doc: DocId, name: &str) -> bool {
+        if name.is_empty() {
+            return true;
+        }
+        let document = &self.documents[doc];
+        let name = name.trim_start_matches("./").trim_end_matches('/');
+        paths::ends_with(&document.path, name) || paths::ends_with(&document.scope, name)
+    }
+}

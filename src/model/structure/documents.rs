@@ -1,0 +1,115 @@
+//! Reading a snapshot's documents, and telling which of them are closed.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::config::{Config, Role, Scope};
+use crate::model::{LooseEnd, Request};
+use crate::repo::{FileIndex, Snapshot, paths};
+use crate::spec::ids::Grammar;
+use crate::spec::{self, Document, Unreadable};
+use crate::text::words;
+
+/// The documents in the natural order of their paths, and those that could not be read.
+pub fn read_documents(
+    snapshot: &Snapshot,
+    config: &Config,
+    request: &Request,
+) -> (Vec<Document>, Vec<LooseEnd>) {
+    let mut paths = Vec::new();
+    for path in snapshot.files.all() {
+        let is_named = request.names(path) && Scope::is_markdown(path);
+        if is_named || config.scope.role(path) == Role::Document {
+            paths.push(path.as_str());
+        }
+    }
+    paths.sort_by(|a, b| words::natural_order(a, b));
+
+    let grammar = Grammar::new(config.id_prefixes());
+    let attempts: Vec<_> = paths
+        .into_par_iter()
+        .map(|path| read_one(snapshot, &grammar, path))
+        .collect();
+    let mut documents = Vec::new();
+    let mut loose_ends = Vec::new();
+    for attempt in attempts {
+        match attempt {
+            Ok(document) => documents.push(document),
+            Err(loose_end) => loose_ends.push(loose_end),
+        }
+    }
+    for (folder, why) in &snapshot.unlisted {
+        let could_hold_documents = config.scope.role(&format!("{folder}/_.md")) == Role::Document;
+        if could_hold_documents {
+            loose_ends.push(LooseEnd::Unreadable {
+                path: folder.clone(),
+                line: 1,
+                reason: format!("cannot be listed: {why}"),
+                is_document: false,
+            });
+        }
+    }
+    spec::settle(&mut documents);
+    (documents, loose_ends)
+}
+
+fn read_one(snapshot: &Snapshot, grammar: &Grammar, path: &str) -> Result<Document, LooseEnd> {
+    let unreadable = |line: u32, reason: String| LooseEnd::Unreadable {
+        path: path.to_owned(),
+        line,
+        reason,
+        is_document: true,
+    };
+    let text = snapshot
+        .text(path)
+        .map_err(|error| unreadable(1, error.to_string()))?;
+    let key = (path, text.as_str(), &grammar.prefixes);
+    match snapshot
+        .repo
+        .cache
+        .get(key, || spec::read(path, Arc::clone(&text), grammar))
+    {
+        // The cache leaves the text out.
+        Ok(document) => Ok(Document { text, ..document }),
+        Err(error) => {
+            let line = match error {
+                Unreadable::TooDeep { offset } => text.line_of(offset),
+                Unreadable::ParserFailed => 1,
+            };
+            Err(unreadable(line, error.to_string()))
+        }
+    }
+}
+
+/// For each document, whether it is closed: by its own words, by its path, or as the plan of a
+/// closed roadmap.
+pub(super) fn closed(documents: &[Document], snapshot: &Snapshot, config: &Config) -> Vec<bool> {
+    let mut closed_itself = Vec::new();
+    for document in documents {
+        closed_itself.push(
+            document.is_closed
+                || config.scope.is_frozen(&document.path)
+                || is_carried_out(&snapshot.files, &document.path),
+        );
+    }
+    let mut closed = closed_itself.clone();
+    for (index, document) in documents.iter().enumerate() {
+        if let Some(roadmap) = document.plan.as_ref().and_then(|plan| plan.answers) {
+            closed[index] |= closed_itself[roadmap];
+        }
+    }
+    closed
+}
+
+fn is_carried_out(files: &FileIndex, path: &str) -> bool {
+    let count = |ending: &str| {
+        files
+            .under(paths::folder(path))
+            .iter()
+            .filter(|file| file.ends_with(ending))
+            .count()
+    };
+    (path.contains(".planning/phases/") || path.contains(".planning/quick/"))
+        && count("SUMMARY.md") >= count("PLAN.md").max(1)
+}

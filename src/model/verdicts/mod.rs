@@ -1,0 +1,163 @@
+//! The last stage: the proof of each criterion, the state of each phase, and what is frozen.
+
+mod proof;
+mod reason;
+
+use index_vec::IndexVec;
+use serde::Serialize;
+
+use super::{CriterionId, DocId, Links, PhaseId, Structure};
+use crate::config::PhaseSetting;
+use crate::spec::Claim;
+
+pub use proof::Proof;
+pub(super) use reason::reason;
+
+pub struct Verdicts {
+    proofs: IndexVec<CriterionId, Proof>,
+    states: IndexVec<PhaseId, State>,
+    freezes: IndexVec<DocId, Freeze>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Active,
+    Ready,
+    Blocked,
+    Done,
+}
+
+/// How far a document belongs to the past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freeze {
+    Live,
+    /// Its citations are neither checked nor repaired. Its criteria still count.
+    Record,
+    /// It is a record, and its criteria are in no total.
+    Closed,
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Ready => "ready",
+            Self::Blocked => "blocked",
+            Self::Done => "done",
+        }
+    }
+}
+
+impl Verdicts {
+    pub(super) fn judge(structure: &Structure, links: &Links) -> Self {
+        let catalog = &structure.catalog;
+        let mut proofs = IndexVec::new();
+        for criterion in catalog.criteria.indices() {
+            proofs.push(proof::judge(structure, criterion, links.of(criterion)));
+        }
+        let mut done = IndexVec::new();
+        for phase in catalog.phases.indices() {
+            done.push(is_phase_done(structure, &proofs, phase));
+        }
+        let states = catalog
+            .phases
+            .indices()
+            .map(|phase| state(structure, &done, phase))
+            .collect();
+        let freezes = catalog
+            .documents
+            .indices()
+            .map(|doc| freeze(structure, &done, doc))
+            .collect();
+        Self {
+            proofs,
+            states,
+            freezes,
+        }
+    }
+
+    pub(super) fn proof(&self, criterion: CriterionId) -> Proof {
+        self.proofs[criterion]
+    }
+
+    pub(super) fn state(&self, phase: PhaseId) -> State {
+        self.states[phase]
+    }
+
+    pub(super) fn freeze(&self, doc: DocId) -> Freeze {
+        self.freezes[doc]
+    }
+}
+
+fn is_phase_done(
+    structure: &Structure,
+    proofs: &IndexVec<CriterionId, Proof>,
+    phase: PhaseId,
+) -> bool {
+    if structure.overrides.setting(phase) == Some(PhaseSetting::Done) {
+        return true;
+    }
+    let catalog = &structure.catalog;
+    let criteria = &catalog.phases[phase].criteria;
+    if criteria.is_empty() {
+        return catalog.heading(phase).is_ticked;
+    }
+    criteria
+        .iter()
+        .all(|&criterion| match catalog.written(criterion).claim {
+            Claim::Done | Claim::Dropped => true,
+            Claim::Open | Claim::Started => false,
+            // With no box to tick, a criterion is finished once it has a test.
+            Claim::None => proofs[criterion] >= Proof::Linked,
+        })
+}
+
+fn state(structure: &Structure, done: &IndexVec<PhaseId, bool>, phase: PhaseId) -> State {
+    let catalog = &structure.catalog;
+    let has_begun = catalog.phases[phase].criteria.iter().any(|&criterion| {
+        matches!(
+            catalog.written(criterion).claim,
+            Claim::Done | Claim::Started
+        )
+    });
+    let waits_for_a_phase = structure
+        .dependencies
+        .of(phase)
+        .phases
+        .iter()
+        .any(|&it| !done[it]);
+    let waits_for_a_merge = structure
+        .blockers
+        .of_phase(phase)
+        .iter()
+        .any(|each| !each.merged);
+    if done[phase] {
+        State::Done
+    } else if has_begun {
+        State::Active
+    } else if waits_for_a_phase || waits_for_a_merge {
+        State::Blocked
+    } else {
+        State::Ready
+    }
+}
+
+fn freeze(structure: &Structure, done: &IndexVec<PhaseId, bool>, doc: DocId) -> Freeze {
+    if structure.catalog.is_closed(doc) {
+        Freeze::Closed
+    } else if structure
+        .plans
+        .phase_of(doc)
+        .is_some_and(|phase| done[phase])
+    {
+        Freeze::Record
+    } else {
+        Freeze::Live
+    }
+}
+
+/// Whether [`freeze`] could call a document anything but live, before the proofs are known.
+pub(super) fn may_be_frozen(structure: &Structure, doc: DocId) -> bool {
+    structure.catalog.is_closed(doc) || structure.plans.phase_of(doc).is_some()
+}

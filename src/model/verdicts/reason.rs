@@ -1,0 +1,72 @@
+//! Why a criterion has its proof, in words.
+
+use super::Proof;
+use super::proof::{has_surviving_mutation, what_is_broken};
+use crate::model::{Criterion, Evidence, Offered};
+use crate::proof::Selection;
+use crate::proof::junit::Outcome;
+use crate::text::words::count;
+
+pub fn reason(criterion: Criterion) -> String {
+    let evidence = criterion.evidence();
+    let sound_tests = count(evidence.sound_tests().count(), "sound test");
+    match criterion.proof() {
+        Proof::Failing => why_failing(evidence),
+        Proof::Broken => what_is_broken(evidence).unwrap_or_default(),
+        Proof::Weak => why_weak(evidence),
+        Proof::None if evidence.sources.is_empty() => "no proof is offered".to_owned(),
+        Proof::None => "it has a source location, and no test".to_owned(),
+        Proof::Stated if criterion.is_external() => "it is proven in another repository".to_owned(),
+        Proof::Stated => why_only_stated(evidence),
+        Proof::Linked if criterion.model.results.is_some() => {
+            let unrun = evidence
+                .sound_tests()
+                .filter(|test| test.result != Some(Outcome::Passed));
+            format!(
+                "{} of its {sound_tests} did not run in the results",
+                unrun.count()
+            )
+        }
+        Proof::Linked => format!("it has {sound_tests}"),
+        Proof::Passing if evidence.tests.is_empty() => "its command passed".to_owned(),
+        Proof::Passing => format!("its {sound_tests} passed"),
+        Proof::Bitten => {
+            let mutations = count(evidence.mutations.len(), "declared mutation");
+            format!("its tests passed, and caught {mutations}")
+        }
+    }
+}
+
+fn why_failing(evidence: &Evidence) -> String {
+    match evidence
+        .tests
+        .iter()
+        .find(|linked| linked.result.is_some_and(Outcome::is_bad))
+    {
+        Some(linked) => format!("{} failed", linked.test.name()),
+        None => "its command failed".to_owned(),
+    }
+}
+
+fn why_weak(evidence: &Evidence) -> String {
+    if !has_surviving_mutation(evidence)
+        && let Some(linked) = evidence.tests.first()
+        && let Some(weakness) = linked.weakness()
+    {
+        return format!("{} {weakness}", linked.test.name());
+    }
+    "a declared mutation survived its tests".to_owned()
+}
+
+fn why_only_stated(evidence: &Evidence) -> String {
+    if let Some(broken) = what_is_broken(evidence) {
+        return broken;
+    }
+    match evidence.commands.iter().flat_map(Offered::test_runs).next() {
+        Some(Selection::Unknown(why)) => {
+            format!("what its command selects cannot be told, because {why}")
+        }
+        Some(_) => "its command runs whole folders, which names no particular test".to_owned(),
+        None => "proof is offered, and it names no test".to_owned(),
+    }
+}

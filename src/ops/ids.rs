@@ -1,0 +1,197 @@
+//! New IDs for criteria that have none, never one that their document has ever held.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use crate::config::Scope;
+use crate::model::{Criterion, Doc, LooseEnd, Model};
+use crate::repo::{History, Missing, NoHistory, Snapshot, Step, paths};
+use crate::review::rewrite::Rewrite;
+use crate::spec::ids::Grammar;
+use crate::spec::{Claim, Form};
+use crate::text::{Edit, pattern};
+use crate::track::repair::Obstacle;
+use crate::track::seal::seals;
+
+const PREFIX: &str = "EC";
+
+/// The IDs to add to one document.
+pub struct Numbering {
+    pub rewrite: Rewrite,
+    /// Why the document must be left as it is, if it must.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// The highest number that has been used after each stem, such as `EC-SYNC`.
+#[derive(Default)]
+struct Highest(BTreeMap<String, u64>);
+
+impl Highest {
+    fn note_ids_in(&mut self, text: &str) {
+        for mention in Grammar::new([PREFIX]).mentions(text, 0..text.len()).found {
+            if let Some((stem, last)) = mention.id.rsplit_once('-')
+                && let Ok(number) = last.trim_end_matches(char::is_alphabetic).parse::<u32>()
+            {
+                let highest = self.0.entry(stem.to_owned()).or_default();
+                *highest = u64::from(number).max(*highest);
+            }
+        }
+    }
+
+    /// The next ID with this stem that is not taken, which is taken from now on.
+    fn next_id(&mut self, stem: &str, taken: &mut BTreeSet<String>) -> String {
+        let number = self.0.entry(stem.to_owned()).or_default();
+        loop {
+            *number += 1;
+            let id = format!("{stem}-{number}");
+            if taken.insert(id.clone()) {
+                return id;
+            }
+        }
+    }
+}
+
+pub fn plan(model: &Model) -> Result<Vec<Numbering>> {
+    let unnamed: Vec<Criterion> = model.criteria().filter(|&each| needs_id(each)).collect();
+    let mut taken = ids_in_use(model);
+    let mut rewrites = Vec::new();
+    for criteria in unnamed.chunk_by(|a, b| a.document().index == b.document().index) {
+        let document = criteria[0].document();
+        let mut highest = highest_ever(document)?;
+        let mut edits = Vec::new();
+        for &criterion in criteria {
+            let id = highest.next_id(&format!("{PREFIX}-{}", alias(criterion)), &mut taken);
+            let at = criterion.written().lead.start;
+            edits.push(Edit {
+                span: at..at,
+                replacement: format!("{id} — "),
+            });
+        }
+        let path = document.path().to_owned();
+        rewrites.push(Rewrite {
+            path,
+            text: Arc::clone(document.text()),
+            edits,
+        });
+    }
+
+    let paths: Vec<String> = rewrites
+        .iter()
+        .map(|rewrite| rewrite.path.clone())
+        .collect();
+    let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+    let mut seals = seals(&model.snapshot, &paths);
+    let mut numberings = Vec::new();
+    for rewrite in rewrites {
+        let obstacle = seals.remove(rewrite.path.as_str()).map(Obstacle::SealedBy);
+        numberings.push(Numbering { rewrite, obstacle });
+    }
+    Ok(numberings)
+}
+
+fn needs_id(criterion: Criterion) -> bool {
+    criterion.id().is_none()
+        && criterion.claim() != Claim::Dropped
+        && criterion.written().form == Form::Checkbox
+        && criterion.document().counts()
+        && criterion.document().is_asked_about()
+}
+
+/// An ID that another document has, or that code already mentions, would take over those links.
+fn ids_in_use(model: &Model) -> BTreeSet<String> {
+    let mut ids: BTreeSet<String> = model
+        .criteria()
+        .filter_map(Criterion::id)
+        .map(str::to_owned)
+        .collect();
+    for loose_end in model.loose_ends() {
+        if let LooseEnd::OrphanMention { id, .. } | LooseEnd::UnknownId { id, .. } = loose_end {
+            ids.insert(id.clone());
+        }
+    }
+    ids
+}
+
+/// The phase's alias, or outside any phase a word from the document's name.
+fn alias(criterion: Criterion) -> String {
+    let alias = match criterion.phase() {
+        Some(phase) => phase.alias(),
+        None => word_from_name(criterion.document().path()),
+    };
+    let alias = alias.to_uppercase();
+    if alias.len() > 1 && alias.starts_with('0') {
+        format!("P{alias}")
+    } else {
+        alias
+    }
+}
+
+/// The version in a file's name, such as `v2`, or else its first word.
+fn word_from_name(path: &str) -> &str {
+    let words: Vec<&str> = paths::stem(path)
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| word.starts_with(char::is_alphabetic))
+        .collect();
+    let version = words
+        .iter()
+        .find(|word| pattern!("^[vV][0-9]+$").is_match(word));
+    version.or(words.first()).unwrap_or(&"DOC")
+}
+
+fn highest_ever(document: Doc) -> Result<Highest> {
+    let snapshot = &document.model.snapshot;
+    let mut highest = Highest::default();
+    highest.note_ids_in(document.text().as_str());
+    if let Err(NoHistory::NoGit) = snapshot.repo.history {
+        return Ok(highest);
+    }
+    let history = snapshot.repo.require_history()?;
+    if let Err(Missing) = note_history(snapshot, history, document.path(), &mut highest) {
+        bail!(
+            "the earlier versions of {} are not in this clone, so an old ID could be used again\n\
+             help: run `git fetch --unshallow`, or use a full clone",
+            document.path()
+        );
+    }
+    Ok(highest)
+}
+
+/// Notes the IDs in every earlier version of a document, under any name that it may have had.
+fn note_history(
+    snapshot: &Snapshot,
+    history: &History,
+    path: &str,
+    highest: &mut Highest,
+) -> Result<(), Missing> {
+    let Some(tip) = snapshot.tip() else {
+        return Ok(());
+    };
+    let mut names = BTreeSet::from([path.to_owned()]);
+    if history.file(tip, path)?.is_none() {
+        // It is not committed yet, so it may be any document that has left the work tree.
+        for (committed, _) in history.files(tip, None)? {
+            if Scope::is_markdown(&committed) && !snapshot.files.contains(&committed) {
+                names.insert(committed);
+            }
+        }
+    }
+    for commit in history.ancestry(tip) {
+        let changes = history.changes(Step { commit, parent: 0 })?;
+        let mut was_added = false;
+        for change in changes.iter().filter(|change| names.contains(&change.path)) {
+            if let Some(blob) = change.new {
+                highest.note_ids_in(history.text(blob)?.as_str());
+            }
+            was_added |= change.old.is_none();
+        }
+        // A document removed as this one was added may be this one under its old name.
+        for change in changes {
+            if was_added && change.new.is_none() && Scope::is_markdown(&change.path) {
+                names.insert(change.path.clone());
+            }
+        }
+    }
+    Ok(())
+}

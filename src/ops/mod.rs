@@ -1,0 +1,10 @@
+//! What the commands do. Each operation takes a model and returns data or edits. None prints, and
+//! a file is written only when the caller asks for it.
+
+pub mod bite;
+pub mod check;
+pub mod fix;
+pub mod ids;
+pub mod init;
+pub mod lookup;
+pub mod pin;

@@ -1,0 +1,296 @@
+//! The graph as nodes and edges to draw. Each output format has a file of its own.
+
+mod dot;
+mod layout;
+mod mermaid;
+mod svg;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::model::{Blocker, Criterion, LinkedTest, Model, Phase, PhaseId, Roadmap, State};
+use crate::review::audit::{Standing, Tally, standing};
+
+#[derive(Default, Serialize)]
+pub struct Drawing<'m> {
+    pub nodes: Vec<Shape<'m>>,
+    pub edges: Vec<Arrow>,
+}
+
+/// A node as it is drawn.
+#[derive(Serialize)]
+pub struct Shape<'m> {
+    id: String,
+    kind: ShapeKind,
+    doc: &'m str,
+    name: String,
+    title: String,
+    state: ShapeState,
+    /// The state in words, with progress.
+    caption: String,
+    critical: bool,
+}
+
+/// An edge, from the ID of the shape that is needed to that of the shape that needs it.
+#[derive(Serialize)]
+pub struct Arrow {
+    from: String,
+    to: String,
+    critical: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum ShapeKind {
+    Phase,
+    PullRequest,
+    Criterion,
+    Test,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(into = "&'static str")]
+enum ShapeState {
+    /// The state of a phase or a pull request.
+    Work(State),
+    Criterion(Standing),
+    SoundTest,
+    WeakTest,
+}
+
+/// For the formats that carry their own colours.
+#[derive(Clone, Copy)]
+struct Colours {
+    fill: &'static str,
+    outline: &'static str,
+}
+
+const GREEN: Colours = Colours {
+    fill: "#dff5e4",
+    outline: "#1a7f37",
+};
+const BLUE: Colours = Colours {
+    fill: "#dfeeff",
+    outline: "#0b62c4",
+};
+const AMBER: Colours = Colours {
+    fill: "#fff3d1",
+    outline: "#8a5a00",
+};
+const RED: Colours = Colours {
+    fill: "#ffe5e3",
+    outline: "#c22a2f",
+};
+const GREY: Colours = Colours {
+    fill: "#f6f7f9",
+    outline: "#59636e",
+};
+
+impl ShapeState {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Work(state) => state.name(),
+            Self::Criterion(standing) => standing.name(),
+            Self::SoundTest => "sound",
+            Self::WeakTest => "weak",
+        }
+    }
+
+    fn colours(self) -> Colours {
+        match self {
+            Self::Work(State::Done) | Self::SoundTest => GREEN,
+            Self::Criterion(Standing::Met | Standing::Waived) => GREEN,
+            Self::Work(State::Active) | Self::Criterion(Standing::Unticked) => BLUE,
+            Self::Work(State::Blocked) | Self::WeakTest => AMBER,
+            Self::Criterion(Standing::Unproven) => RED,
+            Self::Work(State::Ready) | Self::Criterion(Standing::Open | Standing::Dropped) => GREY,
+        }
+    }
+}
+
+impl From<ShapeState> for &'static str {
+    fn from(state: ShapeState) -> Self {
+        state.name()
+    }
+}
+
+/// The ID of a phase's shape. It is also the anchor of the phase's section in a page.
+pub(super) fn phase_id(phase: Phase) -> String {
+    format!("p{}", phase.index.index())
+}
+
+impl<'m> Drawing<'m> {
+    /// The phases of every roadmap that was asked about, with the critical paths marked.
+    pub fn of_roadmaps(model: &'m Model) -> Self {
+        let roadmaps = model.roadmaps();
+        let mut drawing = Self::default();
+        for (roadmap, critical_path) in roadmaps.iter().zip(model.critical_paths(&roadmaps)) {
+            drawing.add_roadmap(roadmap, &critical_path);
+        }
+        drawing
+    }
+
+    pub(super) fn of_roadmap(roadmap: &Roadmap<'m>, critical_path: &[Phase]) -> Self {
+        let mut drawing = Self::default();
+        drawing.add_roadmap(roadmap, critical_path);
+        drawing
+    }
+
+    /// One phase, down to its criteria and their tests.
+    pub fn of_phase(phase: Phase<'m>) -> Self {
+        let doc = phase.document().path();
+        let mut drawing = Self::default();
+        drawing.nodes.push(Shape::phase(phase, false));
+        // A test that proves several criteria is drawn once.
+        let mut test_ids = BTreeMap::new();
+        for criterion in phase.criteria() {
+            let id = format!("c{}", criterion.index.index());
+            drawing.nodes.push(Shape::criterion(&id, doc, criterion));
+            drawing.connect(&id, &phase_id(phase), false);
+            for linked in &criterion.evidence().tests {
+                let key = (&linked.path, &linked.test.names);
+                if !test_ids.contains_key(&key) {
+                    let test_id = format!("t{}", test_ids.len());
+                    drawing.nodes.push(Shape::test(&test_id, doc, linked));
+                    test_ids.insert(key, test_id);
+                }
+                drawing.connect(&test_ids[&key], &id, false);
+            }
+        }
+        drawing
+    }
+
+    fn add_roadmap(&mut self, roadmap: &Roadmap<'m>, critical_path: &[Phase]) {
+        // Each critical phase, with the one after it. A path of one phase is not marked.
+        let mut next_on_path: BTreeMap<PhaseId, Option<PhaseId>> = BTreeMap::new();
+        for pair in critical_path.windows(2) {
+            next_on_path.insert(pair[0].index, Some(pair[1].index));
+            next_on_path.insert(pair[1].index, None);
+        }
+        let mut pull_requests = BTreeMap::new();
+        for &phase in &roadmap.phases {
+            self.nodes
+                .push(Shape::phase(phase, next_on_path.contains_key(&phase.index)));
+            for needed in phase.depends_on() {
+                if roadmap
+                    .phases
+                    .binary_search_by_key(&needed.index, |it| it.index)
+                    .is_ok()
+                {
+                    let critical = next_on_path.get(&needed.index) == Some(&Some(phase.index));
+                    self.connect(&phase_id(needed), &phase_id(phase), critical);
+                }
+            }
+            for &blocker in phase.blockers() {
+                let id = format!(
+                    "r{}_{}",
+                    roadmap.document.index.index(),
+                    blocker.pull_request
+                );
+                self.connect(&id, &phase_id(phase), false);
+                let shape = Shape::pull_request(&id, phase.document().path(), blocker);
+                pull_requests.insert(blocker.pull_request, shape);
+            }
+        }
+        self.nodes.extend(pull_requests.into_values());
+    }
+
+    fn connect(&mut self, from: &str, to: &str, critical: bool) {
+        self.edges.push(Arrow {
+            from: from.to_owned(),
+            to: to.to_owned(),
+            critical,
+        });
+    }
+
+    /// The shapes of each document.
+    fn groups(&self) -> Vec<&[Shape<'m>]> {
+        self.nodes.chunk_by(|a, b| a.doc == b.doc).collect()
+    }
+}
+
+impl<'m> Shape<'m> {
+    fn phase(phase: Phase<'m>, critical: bool) -> Self {
+        let tally = Tally::of(phase.criteria());
+        Self {
+            id: phase_id(phase),
+            kind: ShapeKind::Phase,
+            doc: phase.document().path(),
+            name: phase.alias().to_owned(),
+            title: phase.heading().title.clone(),
+            state: ShapeState::Work(phase.state()),
+            caption: format!(
+                "{} · {}/{} met",
+                phase.state().name(),
+                tally.met,
+                tally.total
+            ),
+            critical,
+        }
+    }
+
+    fn pull_request(id: &str, doc: &'m str, blocker: Blocker) -> Self {
+        let state = if blocker.merged {
+            State::Done
+        } else {
+            State::Blocked
+        };
+        let caption = if blocker.merged {
+            "merged"
+        } else {
+            "not merged"
+        };
+        Self {
+            id: id.to_owned(),
+            kind: ShapeKind::PullRequest,
+            doc,
+            name: format!("PR #{}", blocker.pull_request),
+            title: "Outside blocker".to_owned(),
+            state: ShapeState::Work(state),
+            caption: caption.to_owned(),
+            critical: false,
+        }
+    }
+
+    fn criterion(id: &str, doc: &'m str, criterion: Criterion) -> Self {
+        let name = match criterion.id() {
+            Some(name) => name.to_owned(),
+            None => format!("line {}", criterion.line()),
+        };
+        Self {
+            id: id.to_owned(),
+            kind: ShapeKind::Criterion,
+            doc,
+            name,
+            title: criterion.written().text.replace(['`', '*'], ""),
+            state: ShapeState::Criterion(standing(criterion)),
+            caption: format!(
+                "{} · {}",
+                criterion.claim().name(),
+                criterion.proof().name()
+            ),
+            critical: false,
+        }
+    }
+
+    fn test(id: &str, doc: &'m str, linked: &LinkedTest) -> Self {
+        let state = match linked.weakness() {
+            Some(_) => ShapeState::WeakTest,
+            None => ShapeState::SoundTest,
+        };
+        Self {
+            id: id.to_owned(),
+            kind: ShapeKind::Test,
+            doc,
+            name: linked.test.own_name().to_owned(),
+            title: linked.path.clone(),
+            state,
+            caption: linked
+                .result
+                .map_or(state.name(), |result| result.name())
+                .to_owned(),
+            critical: false,
+        }
+    }
+}

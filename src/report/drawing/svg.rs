@@ -1,0 +1,217 @@
+//! A drawing as SVG, with the documents one below another. All lengths are in pixels.
+
+use std::collections::BTreeMap;
+
+use super::layout::{Layout, Slot, lay_out};
+use super::{Arrow, Colours, Drawing, Shape, ShapeKind};
+use crate::report::markup::escape_xml;
+use crate::text::words::shorten;
+
+const BOX_WIDTH: f32 = 188.0;
+const BOX_HEIGHT: f32 = 62.0;
+const COLUMN_GAP: f32 = 40.0;
+const COLUMN_WIDTH: f32 = BOX_WIDTH + COLUMN_GAP;
+const ROW_HEIGHT: f32 = 76.0;
+const MARGIN: f32 = 8.0;
+/// A line stops this far before its box, under its arrowhead.
+const ARROWHEAD_GAP: f32 = 8.0;
+const INK: &str = "#1f2328";
+
+/// The middle of a box's left side.
+#[derive(Clone, Copy)]
+struct Pixel {
+    x: f32,
+    y: f32,
+}
+
+struct Canvas {
+    in_page: bool,
+    body: String,
+    width: f32,
+    /// The height drawn so far, which is where the next document begins.
+    height: f32,
+}
+
+impl Drawing<'_> {
+    /// `in_page` links each phase to its section, and leaves the background to the page.
+    pub fn svg(&self, in_page: bool) -> String {
+        let mut canvas = Canvas {
+            in_page,
+            body: String::new(),
+            width: 0.0,
+            height: 0.0,
+        };
+        for group in self.groups() {
+            canvas.draw_document(group, &self.edges);
+        }
+        canvas.finish()
+    }
+}
+
+impl Canvas {
+    fn draw_document(&mut self, shapes: &[Shape], all_arrows: &[Arrow]) {
+        let places: BTreeMap<&str, usize> = shapes
+            .iter()
+            .enumerate()
+            .map(|(place, shape)| (shape.id.as_str(), place))
+            .collect();
+        let mut arrows = Vec::new();
+        let mut edges = Vec::new();
+        for arrow in all_arrows {
+            if let Some(&from) = places.get(arrow.from.as_str())
+                && let Some(&to) = places.get(arrow.to.as_str())
+            {
+                arrows.push(arrow);
+                edges.push((from, to));
+            }
+        }
+        let Layout {
+            nodes,
+            routes,
+            columns,
+            height,
+        } = lay_out(shapes.len(), &edges);
+
+        if !self.in_page {
+            self.draw_heading(shapes[0].doc);
+        }
+        for (index, &(from, to)) in edges.iter().enumerate() {
+            self.draw_arrow(arrows[index], nodes[from], &routes[index], nodes[to]);
+        }
+        for (shape, slot) in shapes.iter().zip(nodes) {
+            self.draw_shape(shape, slot);
+        }
+        self.width = self
+            .width
+            .max(columns as f32 * COLUMN_WIDTH - COLUMN_GAP + 2.0 * MARGIN);
+        self.height += (height * ROW_HEIGHT).ceil();
+    }
+
+    fn pixel(&self, slot: Slot) -> Pixel {
+        Pixel {
+            x: MARGIN + slot.column as f32 * COLUMN_WIDTH,
+            y: (self.height + slot.middle * ROW_HEIGHT).round(),
+        }
+    }
+
+    fn draw_heading(&mut self, doc: &str) {
+        let y = self.height + 22.0;
+        let doc = escape_xml(doc);
+        self.body += &format!(r#"<text x="8" y="{y}" font-weight="600" fill="{INK}">{doc}</text>"#);
+        self.height += 28.0;
+    }
+
+    fn draw_arrow(&mut self, arrow: &Arrow, from: Slot, route: &[Slot], to: Slot) {
+        let mut pen = self.pixel(from);
+        pen.x += BOX_WIDTH;
+        let mut path = format!("M{} {}", pen.x, pen.y);
+        for &slot in route {
+            let next = self.pixel(slot);
+            path += &format!("{}h{BOX_WIDTH}", curve(pen, next));
+            pen = Pixel {
+                x: next.x + BOX_WIDTH,
+                y: next.y,
+            };
+        }
+        let Pixel { x, y } = self.pixel(to);
+        path += &format!(
+            "{}h0",
+            curve(
+                pen,
+                Pixel {
+                    x: x - ARROWHEAD_GAP,
+                    y
+                }
+            )
+        );
+
+        let class = if arrow.critical {
+            "edge critical"
+        } else {
+            "edge"
+        };
+        let colour = if arrow.critical { INK } else { "#8c959f" };
+        let thickness = if arrow.critical { 3.0 } else { 1.3 };
+        let stroke = format!(r#"stroke="currentColor" stroke-width="{thickness}""#);
+        let line = format!(r#"<path d="{path}" fill="none" {stroke}/>"#);
+        let head = format!(r#"<path d="M{x} {y}l-9 -5v10z" fill="currentColor"/>"#);
+        self.body += &format!(r#"<g class="{class}" color="{colour}">{line}{head}</g>"#);
+    }
+
+    fn draw_shape(&mut self, shape: &Shape, slot: Slot) {
+        let Pixel { x, y } = self.pixel(slot);
+        let top = y - BOX_HEIGHT / 2.0;
+        let state = shape.state.name();
+        let inside = labelled_box(shape);
+        let group =
+            format!(r#"<g class="node {state}" transform="translate({x} {top})">{inside}</g>"#);
+        if self.in_page && shape.kind == ShapeKind::Phase {
+            self.body += &format!(r##"<a href="#{}">{group}</a>"##, shape.id);
+        } else {
+            self.body += &group;
+        }
+    }
+
+    fn finish(self) -> String {
+        let width = self.width.max(if self.in_page { 1.0 } else { 400.0 });
+        let height = self.height.max(1.0);
+        let mut out = "<svg".to_owned();
+        if !self.in_page {
+            out += r#" xmlns="http://www.w3.org/2000/svg""#;
+        }
+        out += &format!(r#" width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
+        out += r#" font-family="system-ui, sans-serif" font-size="13""#;
+        out += r#" aria-label="Dependency graph">"#;
+        if !self.in_page {
+            out += r##"<rect width="100%" height="100%" fill="#fff"/>"##;
+        }
+        out + &self.body + "</svg>\n"
+    }
+}
+
+/// A curve that leaves and arrives level.
+fn curve(from: Pixel, to: Pixel) -> String {
+    let pull = COLUMN_GAP / 2.0;
+    format!(
+        "C{} {} {} {} {} {}",
+        from.x + pull,
+        from.y,
+        to.x - pull,
+        to.y,
+        to.x,
+        to.y
+    )
+}
+
+/// A shape's tooltip, its box, and its three lines of text.
+fn labelled_box(shape: &Shape) -> String {
+    let Colours { fill, outline } = shape.state.colours();
+    let thickness = if shape.critical { 2.5 } else { 1.0 };
+    let name = escape_xml(&shorten(&shape.name, 21));
+    let title = escape_xml(&shorten(&shape.title, 27));
+    let caption = escape_xml(&shape.caption);
+    let parts = [
+        format!("<title>{}</title>", escape_xml(&tooltip(shape))),
+        format!(r#"<rect width="{BOX_WIDTH}" height="{BOX_HEIGHT}" rx="8" fill="{fill}" "#),
+        format!(r#"stroke="{outline}" stroke-width="{thickness}"/>"#),
+        format!(r#"<text x="12" y="20" font-weight="600" fill="{INK}">{name}</text>"#),
+        format!(r#"<text x="12" y="36" font-size="11.5" fill="{INK}">{title}</text>"#),
+        format!(r#"<text class="caption" x="12" y="52" font-size="11.5" fill="{outline}">"#),
+        format!("{caption}</text>"),
+    ];
+    parts.concat()
+}
+
+fn tooltip(shape: &Shape) -> String {
+    let remark = if shape.critical {
+        ", on the critical path"
+    } else {
+        ""
+    };
+    format!(
+        "{}: {} ({}{remark})",
+        shape.name,
+        shorten(&shape.title, 200),
+        shape.caption
+    )
+}

@@ -1,0 +1,142 @@
+//! Dependencies between phases, their gates, and the drawing of them.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Finding;
+use crate::config::Rule;
+use crate::model::{Doc, LooseEnd, Model, Phase, State};
+use crate::text::words::{list, nearest};
+
+/// The middle of a longer cycle is left out of its message.
+const MOST_PHASES_SHOWN: usize = 40;
+/// Bounds the search for a near name, which is made once for each unknown dependency.
+const MOST_PHASES_COMPARED: usize = 2000;
+
+pub fn check(model: &Model, findings: &mut Vec<Finding>) {
+    for phase in model.phases() {
+        done_before_dependency(phase, findings);
+    }
+    for phases in model.cycles() {
+        findings.push(cycle(&phases));
+    }
+    for loose_end in model.loose_ends() {
+        if let LooseEnd::UnknownDependency { phase, name, span } = loose_end {
+            findings.push(unknown_dependency(model.phase(*phase), name, span));
+        }
+    }
+    for document in model.documents() {
+        unproduced_gates(document, findings);
+        diagram_drift(document, findings);
+    }
+}
+
+fn on_heading(rule: Rule, phase: Phase, message: String) -> Finding {
+    Finding::in_document(rule, phase.document(), &phase.heading().heading, message)
+}
+
+fn done_before_dependency(phase: Phase, findings: &mut Vec<Finding>) {
+    if phase.state() != State::Done {
+        return;
+    }
+    let unfinished: Vec<&str> = phase
+        .depends_on()
+        .filter(|other| other.state() != State::Done)
+        .map(Phase::alias)
+        .collect();
+    if !unfinished.is_empty() {
+        let alias = phase.alias();
+        let others = list(unfinished, 5);
+        let message = format!("{alias} is done, but depends on {others}, which is not");
+        findings.push(on_heading(Rule::DoneBeforeDependency, phase, message).subject(alias));
+    }
+}
+
+fn cycle(phases: &[Phase]) -> Finding {
+    let mut aliases: Vec<&str> = phases.iter().map(|phase| phase.alias()).collect();
+    if aliases.len() > MOST_PHASES_SHOWN {
+        aliases.splice(MOST_PHASES_SHOWN / 2..aliases.len() - 2, ["…"]);
+    }
+    let message = format!(
+        "these phases each depend on the next: {}",
+        aliases.join(" → ")
+    );
+    on_heading(Rule::DependencyCycle, phases[0], message)
+}
+
+fn unknown_dependency(phase: Phase, name: &str, span: &Range<usize>) -> Finding {
+    let alias = phase.alias();
+    let document = phase.document();
+    let mut known: Vec<&str> = Vec::new();
+    for other in document.written().phases.iter().take(MOST_PHASES_COMPARED) {
+        if other.alias != alias {
+            known.push(&other.alias);
+        }
+    }
+    known.extend(produced_gates(document));
+    known.extend(
+        document
+            .written()
+            .gates
+            .iter()
+            .map(|gate| gate.name.as_str()),
+    );
+
+    let message = format!("{alias} depends on {name}, and there is no such phase or gate");
+    Finding::in_document(Rule::UnknownDependency, document, span, message)
+        .suggest(nearest(name, known))
+}
+
+fn produced_gates(document: Doc<'_>) -> impl Iterator<Item = &str> {
+    let gates = document
+        .written()
+        .phases
+        .iter()
+        .flat_map(|phase| &phase.produces);
+    gates.map(|gate| gate.name.as_str())
+}
+
+fn unproduced_gates(document: Doc, findings: &mut Vec<Finding>) {
+    let produced: FxHashSet<&str> = produced_gates(document).collect();
+    let mut reported = FxHashSet::default();
+    for gate in &document.written().gates {
+        if !produced.contains(gate.name.as_str()) && reported.insert(&gate.name) {
+            let message = format!("no phase produces {}", gate.name);
+            let rule = Rule::UnproducedGate;
+            findings.push(Finding::in_document(rule, document, &gate.span, message));
+        }
+    }
+}
+
+/// Arrows in a document's drawing that its `Depends on` lines do not bear out.
+fn diagram_drift(document: Doc, findings: &mut Vec<Finding>) {
+    let model = document.model;
+    let arrows = &document.written().arrows;
+    if arrows.is_empty() {
+        return;
+    }
+    let mut by_alias = FxHashMap::default();
+    for phase in model.phases() {
+        if phase.document().index == document.index {
+            by_alias.insert(phase.alias(), phase.index);
+        }
+    }
+    for arrow in arrows {
+        if let Some(&from) = by_alias.get(arrow.from.as_str())
+            && let Some(&to) = by_alias.get(arrow.to.as_str())
+            && !model.graph.leads_to(from, to)
+        {
+            let message = format!(
+                "the drawing has {} before {}, and `Depends on` does not",
+                arrow.from, arrow.to
+            );
+            findings.push(Finding::in_document(
+                Rule::DiagramDrift,
+                document,
+                &arrow.span,
+                message,
+            ));
+        }
+    }
+}

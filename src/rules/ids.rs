@@ -1,0 +1,151 @@
+//! IDs that are repeated, missing or in the wrong phase, and plans that disagree about them.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::Finding;
+use crate::config::Rule;
+use crate::model::{Criterion, Doc, DocSpan, LooseEnd, Model, Phase};
+use crate::spec::ids::alias_of;
+use crate::spec::{Claim, Form};
+use crate::text::words::nearest;
+
+pub fn check(model: &Model, findings: &mut Vec<Finding>) {
+    for document in model.documents() {
+        duplicates(document, findings);
+    }
+    for phase in model.phases() {
+        missing_ids(phase, findings);
+        ids_of_other_phases(phase, findings);
+        unplanned_criteria(phase, findings);
+    }
+    for loose_end in model.loose_ends() {
+        if let LooseEnd::UnknownId { spot, id, roadmap } = loose_end {
+            findings.push(unknown_id(spot, id, model.document(*roadmap)));
+        }
+    }
+}
+
+/// Criterion IDs and phase aliases that one document declares more than once.
+fn duplicates(document: Doc, findings: &mut Vec<Finding>) {
+    let mut declarations: Vec<(&str, &Range<usize>)> = Vec::new();
+    for criterion in &document.written().criteria {
+        if let Some(id) = &criterion.id {
+            declarations.push((id, &criterion.lead));
+        }
+    }
+    for phase in &document.written().phases {
+        declarations.push((&phase.alias, &phase.heading));
+    }
+
+    let mut first_spans = FxHashMap::default();
+    for (name, span) in declarations {
+        let first = *first_spans.entry(name).or_insert(span);
+        if first == span {
+            continue;
+        }
+        let line = document.text().line_of(first.start);
+        let message = format!("{name} is declared twice; the first is on line {line}");
+        let mut finding = Finding::in_document(Rule::DuplicateId, document, span, message)
+            .label("declared again here")
+            .subject(name);
+        finding.related = Some((first.clone(), "first declared here".to_owned()));
+        findings.push(finding);
+    }
+}
+
+fn undropped(phase: Phase<'_>) -> impl Iterator<Item = Criterion<'_>> {
+    phase
+        .criteria()
+        .filter(|criterion| criterion.claim() != Claim::Dropped)
+}
+
+fn is_planned(criterion: Criterion) -> bool {
+    !criterion.plan_items().is_empty()
+}
+
+fn missing_ids(phase: Phase, findings: &mut Vec<Finding>) {
+    if phase.criteria().all(|criterion| criterion.id().is_none()) {
+        return;
+    }
+    for criterion in undropped(phase) {
+        if criterion.id().is_none() {
+            let alias = phase.alias();
+            let message = format!("this criterion has no ID, and others in phase {alias} do");
+            findings.push(Finding::on(Rule::MissingId, criterion, message));
+        }
+    }
+}
+
+fn ids_of_other_phases(phase: Phase, findings: &mut Vec<Finding>) {
+    for criterion in undropped(phase) {
+        if criterion.written().form == Form::Checkbox
+            && let Some(id) = criterion.id()
+            && let Some(named) = alias_of(id)
+            && names_another_phase(named, phase)
+        {
+            let alias = phase.alias();
+            let message = format!("{id} names phase {named}, and stands in phase {alias}");
+            findings.push(Finding::on(Rule::IdPhaseMismatch, criterion, message));
+        }
+    }
+}
+
+/// `named` is the middle of an ID, such as `AUTH` in `EC-AUTH-1`.
+fn names_another_phase(named: &str, phase: Phase) -> bool {
+    let number = phase.heading().number.as_str();
+    for own in [phase.alias(), number, &format!("P{number}")] {
+        if own.eq_ignore_ascii_case(named) || named.starts_with(&format!("{own}-")) {
+            return false;
+        }
+    }
+    if phase.alias() != number {
+        return true;
+    }
+    // In a phase with no alias, `AUTH` may be a topic. It is a slip only if a phase goes by it.
+    let phases = &phase.document().written().phases;
+    phases
+        .iter()
+        .any(|other| other.alias == named || format!("P{}", other.number) == named)
+}
+
+/// Criteria that a plan leaves out, though it answers others of their phase.
+fn unplanned_criteria(phase: Phase, findings: &mut Vec<Finding>) {
+    let Some(plan) = phase.plans().next() else {
+        return;
+    };
+    if !phase.criteria().any(is_planned) {
+        return;
+    }
+    for criterion in undropped(phase) {
+        let Some(id) = criterion.id() else { continue };
+        if !is_planned(criterion) && criterion.waiver().is_none() {
+            let message = format!(
+                "{} answers other criteria of phase {}, and omits {id}",
+                plan.path(),
+                phase.alias()
+            );
+            findings.push(Finding::on(Rule::UnplannedCriterion, criterion, message));
+        }
+    }
+}
+
+fn unknown_id(spot: &DocSpan, id: &str, roadmap: Doc) -> Finding {
+    let model = roadmap.model;
+    let mut declared: Vec<Criterion> = model
+        .criteria()
+        .filter(|criterion| criterion.document().index == roadmap.index)
+        .collect();
+    // Of IDs equally near, one that the plan leaves unanswered is the likelier.
+    declared.sort_by_cached_key(|&criterion| is_planned(criterion));
+
+    let path = roadmap.path();
+    let mut message = format!("the plan offers proof for {id}, which {path} does not declare");
+    if let Some(nearest) = nearest(id, declared.into_iter().filter_map(Criterion::id)) {
+        message += &format!("; the nearest is {nearest}");
+    }
+    Finding::at(Rule::UnknownId, model, spot, message)
+        .subject(id)
+        .about(roadmap)
+}

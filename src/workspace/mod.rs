@@ -1,0 +1,115 @@
+//! A repository that stays open: its configuration, its cache, and an editor's unsaved buffers.
+
+mod configuration;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::config::Config;
+use crate::model::{Model, Request};
+use crate::proof::Results;
+use crate::repo::{Buffers, Repo, Snapshot};
+
+pub use configuration::ConfigFile;
+
+pub struct Workspace {
+    repo: Arc<Repo>,
+    /// `None` for the usual file at the root.
+    config_file: Option<ConfigFile>,
+    config: Arc<Config>,
+    /// What the user should know about how the configuration was read.
+    notes: Vec<String>,
+    buffers: Buffers,
+    snapshot: Arc<Snapshot>,
+}
+
+impl Workspace {
+    /// Opens the repository around `start`.
+    pub fn open(start: &Path, config_file: Option<ConfigFile>, use_cache: bool) -> Result<Self> {
+        let repo = Arc::new(Repo::open(start, use_cache)?);
+        let buffers = Buffers::new();
+        let (config, notes) = configuration::read(&repo, config_file.as_ref(), &buffers)?;
+        let snapshot = Arc::new(Snapshot::work_tree(&repo));
+        Ok(Self {
+            repo,
+            config_file,
+            config: Arc::new(config),
+            notes,
+            buffers,
+            snapshot,
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.repo.root
+    }
+
+    pub fn repo(&self) -> &Arc<Repo> {
+        &self.repo
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The files as they were at the last refresh.
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    pub fn analyse(&self, request: Request, results: Option<Results>) -> Result<Model> {
+        let snapshot = Arc::clone(&self.snapshot);
+        Model::build(
+            snapshot,
+            Arc::clone(&self.config),
+            results.map(Arc::new),
+            request,
+        )
+    }
+
+    pub fn save_cache(&self) {
+        self.repo.cache.save();
+    }
+}
+
+#[cfg_attr(
+    not(test),
+    allow(dead_code, reason = "every command so far analyses only once")
+)]
+impl Workspace {
+    /// Lays unsaved text over a file, from the next refresh on.
+    pub fn set_buffer(&mut self, path: &str, text: &str) {
+        self.buffers.insert(path.to_owned(), text.into());
+    }
+
+    pub fn close_buffer(&mut self, path: &str) {
+        self.buffers.remove(path);
+    }
+
+    /// Takes in what has changed: files, buffers, commits and the configuration.
+    ///
+    /// If the configuration is not valid, the workspace stays as it was.
+    pub fn refresh(&mut self) -> Result<()> {
+        let repo = self.repo.refresh();
+        let (config, notes) = configuration::read(&repo, self.config_file.as_ref(), &self.buffers)?;
+        repo.cache.sweep();
+        self.snapshot = Arc::new(Snapshot::with_buffers(&repo, &self.buffers));
+        self.config = Arc::new(config);
+        self.notes = notes;
+        self.repo = repo;
+        Ok(())
+    }
+}
+
+/// The note for a file whose bytes are not all valid UTF-8.
+pub fn not_utf8(path: &str) -> String {
+    format!("{path} is not valid UTF-8, so some characters are shown as \u{FFFD}; save it as UTF-8")
+}
