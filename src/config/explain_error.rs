@@ -3,32 +3,38 @@
 use crate::text::{pattern, words};
 
 pub fn explain_yaml_error(path: &str, error: &serde_yaml::Error) -> String {
-    let place = error
-        .location()
-        .map_or_else(|| path.to_owned(), |at| format!("{path}:{}", at.line()));
+    let place = match error.location() {
+        Some(location) => format!("{path}:{}", location.line()),
+        None => path.to_owned(),
+    };
     let message = error.to_string();
-    let Some(unknown) =
-        pattern!("unknown (field|variant) `([^`]*)`, expected (.*)").captures(&message)
-    else {
-        let message = pattern!(" at line [0-9]+ column [0-9]+").replace(&message, "");
-        let help = match &message {
-            _ if message.contains("missing field") => "a waiver needs `criterion` and `reason`",
-            _ if message.contains("until") || message.contains("date") => {
-                "write a date as 2030-01-31"
-            }
-            _ => "indent with spaces, write lists as [a, b], and quote values that hold * or #",
-        };
-        return format!("{place}: {message}\nhelp: {help}");
-    };
-    let what = if &unknown[1] == "field" {
-        "key"
-    } else {
-        "name"
-    };
-    let valid: Vec<&str> = unknown[3].split('`').skip(1).step_by(2).collect();
-    let help = match words::nearest(&unknown[2], valid.iter().copied()) {
+    if let Some(explanation) = explain_unknown_word(&message) {
+        return format!("{place}: {explanation}");
+    }
+    let message = pattern!(" at line [0-9]+ column [0-9]+").replace(&message, "");
+    format!("{place}: {message}\nhelp: {}", remedy_for(&message))
+}
+
+/// Rewords serde's "unknown field `exlude`, expected one of `specs`, `exclude`".
+fn explain_unknown_word(message: &str) -> Option<String> {
+    let parts = pattern!("unknown (field|variant) `([^`]*)`, expected (.*)").captures(message)?;
+    let (_, [kind, word, expected]) = parts.extract();
+    let what = if kind == "field" { "key" } else { "name" };
+    // Every second piece is between backticks.
+    let valid: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
+    let help = match words::nearest(word, valid.iter().copied()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None => format!("use one of: {}", valid.join(", ")),
     };
-    format!("{place}: unknown {what} `{}`\nhelp: {help}", &unknown[2])
+    Some(format!("unknown {what} `{word}`\nhelp: {help}"))
+}
+
+fn remedy_for(message: &str) -> &'static str {
+    if message.contains("missing field") {
+        "a waiver needs `criterion` and `reason`"
+    } else if message.contains("until") || message.contains("date") {
+        "write a date as 2030-01-31"
+    } else {
+        "indent with spaces, write lists as [a, b], and quote values that hold * or #"
+    }
 }

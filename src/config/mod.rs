@@ -5,20 +5,24 @@ mod rulebook;
 mod scope;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_yaml::Value;
 
-use crate::text::{Text, pattern};
+use crate::text::{Text, line_start, pattern};
 
 pub use explain_error::explain_yaml_error;
 pub use rulebook::{Rule, Severity};
 pub use scope::{Role, Scope};
 
 pub const FILE_NAME: &str = "roadmap.yaml";
-/// The names that are tried, in order. The first is for projects that keep their own plans under the usual one.
+/// The names that are tried, in order. The first is for a project that already has a
+/// `roadmap.yaml` of its own.
 pub const FILE_NAMES: [&str; 3] = [".roadmap.yaml", FILE_NAME, "roadmap.yml"];
 const KEYS: [&str; 9] = [
     "specs", "exclude", "frozen", "ids", "rules", "phases", "allow", "waivers", "links",
@@ -29,7 +33,9 @@ const KEYS: [&str; 9] = [
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "roadmap.yaml")]
 pub struct Settings {
-    /// Globs of the documents to read. By default, all Markdown outside test, fixture and vendor folders.
+    /// Globs of the documents to read.
+    #[schemars(description = "Globs of the documents to read. \
+        By default, all Markdown outside test, fixture and vendor folders.")]
     pub specs: Option<Vec<String>>,
     /// Globs of documents and source files to leave out.
     #[serde(deserialize_with = "or_default")]
@@ -88,27 +94,43 @@ fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     Ok(Option::deserialize(input)?.unwrap_or_default())
 }
 
-/// Whether a file is some other tool's: it lists records, and has no key that is ours or a slip for ours.
+impl Waiver {
+    fn is_justified(&self) -> bool {
+        let is_given = |value: Option<&str>| value.is_some_and(|text| !text.trim().is_empty());
+        is_given(Some(&self.reason))
+            && (is_given(self.issue.as_deref()) || is_given(self.evidence.as_deref()))
+    }
+}
+
+/// Whether a file is some other tool's: it lists records, and has no key that looks like ours.
 pub fn is_foreign(bytes: &[u8]) -> bool {
     let text = crate::text::decode(bytes).unwrap_or_default();
-    let Ok(entries) = serde_yaml::from_str::<BTreeMap<String, serde_yaml::Value>>(&text) else {
+    let Ok(entries) = serde_yaml::from_str::<BTreeMap<String, Value>>(&text) else {
         return false;
     };
-    let is_ours = |key: &String| {
-        KEYS.iter()
-            .any(|own| strsim::damerau_levenshtein(own, &key.to_lowercase()) <= own.len() / 3)
+    entries.values().any(lists_foreign_records) && !entries.keys().any(|key| is_like_our_key(key))
+}
+
+/// A misspelt key counts as ours, so that it gets an error and the file is not passed over.
+fn is_like_our_key(key: &str) -> bool {
+    let key = key.to_lowercase();
+    KEYS.iter()
+        .any(|own| strsim::damerau_levenshtein(own, &key) <= own.len() / 3)
+}
+
+/// Our only records are waivers, and each of those has a `criterion`.
+fn lists_foreign_records(value: &Value) -> bool {
+    let Some(items) = value.as_sequence() else {
+        return false;
     };
-    let lists_records = |value: &serde_yaml::Value| {
-        value.as_sequence().is_some_and(|items| {
-            items
-                .iter()
-                .any(|item| item.is_mapping() && item.get("criterion").is_none())
-        })
-    };
-    entries.values().any(lists_records) && !entries.keys().any(is_ours)
+    items
+        .iter()
+        .any(|item| item.is_mapping() && item.get("criterion").is_none())
 }
 
 /// A key, rule or level that is right but for its capitals is taken as meant.
+///
+/// The text is corrected and read again, so that any later error still has its line.
 fn read_in_any_case(yaml: &str) -> Result<Settings, serde_yaml::Error> {
     let mut yaml = yaml.to_owned();
     loop {
@@ -116,27 +138,26 @@ fn read_in_any_case(yaml: &str) -> Result<Settings, serde_yaml::Error> {
             Ok(settings) => return Ok(settings.unwrap_or_default()),
             Err(error) => error,
         };
-        let (message, line) = (
-            error.to_string(),
-            error.location().map_or(1, |at| at.line()),
-        );
-        let word = pattern!("unknown (?:field|variant) `([A-Za-z-]*[A-Z][A-Za-z-]*)`")
-            .captures(&message)
-            .and_then(|each| each.get(1));
-        let word = word
-            .map(|word| word.as_str())
-            .filter(|word| message.contains(&format!("`{}`", word.to_lowercase())));
-        let from: usize = yaml
-            .split_inclusive('\n')
-            .take(line.saturating_sub(1))
-            .map(str::len)
-            .sum();
-        let Some((word, at)) = word.and_then(|word| Some((word, from + yaml[from..].find(word)?)))
-        else {
-            return Err(error);
-        };
-        yaml[at..at + word.len()].make_ascii_lowercase();
+        match miscapitalised_word(&yaml, &error) {
+            Some(span) => yaml[span].make_ascii_lowercase(),
+            None => return Err(error),
+        }
     }
+}
+
+/// The word that `error` calls unknown, if the same word in lower case is one that it expects.
+fn miscapitalised_word(yaml: &str, error: &serde_yaml::Error) -> Option<Range<usize>> {
+    let message = error.to_string();
+    let unknown = pattern!("unknown (?:field|variant) `([A-Za-z-]*[A-Z][A-Za-z-]*)`");
+    let (_, [word]) = unknown.captures(&message)?.extract();
+    if !message.contains(&format!("`{}`", word.to_lowercase())) {
+        return None;
+    }
+    let line = error.location().map_or(1, |location| location.line());
+    let earlier_lines = yaml.split_inclusive('\n').take(line.saturating_sub(1));
+    let line_offset: usize = earlier_lines.map(str::len).sum();
+    let start = line_offset + yaml[line_offset..].find(word)?;
+    Some(start..start + word.len())
 }
 
 pub struct Config {
@@ -144,21 +165,21 @@ pub struct Config {
     pub scope: Scope,
     /// The file's name as shown to the user.
     pub path: String,
-    pub text: std::sync::Arc<Text>,
+    pub text: Arc<Text>,
 }
 
 impl Config {
     pub fn parse(path: &str, text: Text) -> Result<Self> {
         let settings = read_in_any_case(text.as_str())
             .map_err(|error| anyhow!(explain_yaml_error(path, &error)))?;
-        let scope = Scope::new(&settings).map_err(|error| {
-            let line = text.line_of(
-                text.as_str()
-                    .find(error.glob().unwrap_or_default())
-                    .unwrap_or(0),
-            );
-            anyhow!("{path}:{line}: {error}\nhelp: write a glob such as \"specs/**/*.md\"")
-        })?;
+        let scope = match Scope::new(&settings) {
+            Ok(scope) => scope,
+            Err(error) => {
+                let glob = error.glob().unwrap_or_default();
+                let line = text.line_of(text.as_str().find(glob).unwrap_or(0));
+                bail!("{path}:{line}: {error}\nhelp: write a glob such as \"specs/**/*.md\"");
+            }
+        };
         let config = Self {
             settings,
             scope,
@@ -170,67 +191,61 @@ impl Config {
     }
 
     /// Where `value` stands in the file, so that a finding can point at it.
-    pub fn span_of(&self, value: &str) -> std::ops::Range<usize> {
+    pub fn span_of(&self, value: &str) -> Range<usize> {
         let text = self.text.as_str();
-        let is_whole = |at: usize| !text[at + value.len()..].starts_with(char::is_alphanumeric);
-        let is_comment = |at: usize| {
-            text[crate::text::line_start(text, at)..]
-                .trim_start()
-                .starts_with('#')
-        };
-        let found = text
-            .match_indices(value)
-            .find(|&(at, _)| is_whole(at) && !is_comment(at));
-        found.map_or(0..0, |(at, _)| at..at + value.len())
+        for (start, _) in text.match_indices(value) {
+            let end = start + value.len();
+            let is_part_of_a_word = text[end..].starts_with(char::is_alphanumeric);
+            let from_line_start = &text[line_start(text, start)..];
+            let is_in_a_comment = from_line_start.trim_start().starts_with('#');
+            if !is_part_of_a_word && !is_in_a_comment {
+                return start..end;
+            }
+        }
+        0..0
+    }
+
+    /// The file and line of `value`, as in `roadmap.yaml:3`.
+    fn place_of(&self, value: &str) -> String {
+        let line = self.text.line_of(self.span_of(value).start);
+        format!("{}:{line}", self.path)
     }
 
     fn validate(&self) -> Result<()> {
-        let place = |value: &str| {
-            format!(
-                "{}:{}",
-                self.path,
-                self.text.line_of(self.span_of(value).start)
-            )
-        };
-        if let Some(prefix) = self
-            .settings
-            .ids
-            .iter()
-            .find(|id| !pattern!("^[A-Z][A-Z0-9]*$").is_match(id))
-        {
-            bail!(
-                "{}: `{prefix}` is no ID prefix\nhelp: use capital letters and digits, as in `ids: [EC, REQ]`",
-                place(prefix)
-            );
+        for prefix in &self.settings.ids {
+            if !pattern!("^[A-Z][A-Z0-9]*$").is_match(prefix) {
+                bail!(
+                    "{}: `{prefix}` is no ID prefix\n\
+                     help: use capital letters and digits, as in `ids: [EC, REQ]`",
+                    self.place_of(prefix)
+                );
+            }
         }
-        if let Some(key) = self.settings.phases.keys().find(|key| !key.contains('#')) {
-            bail!(
-                "{}: `{key}` does not name a document\nhelp: write \"specs/v2.md#{key}\", in quotes",
-                place(key)
-            );
+        for key in self.settings.phases.keys() {
+            if !key.contains('#') {
+                bail!(
+                    "{}: `{key}` does not name a document\n\
+                     help: write \"specs/v2.md#{key}\", in quotes",
+                    self.place_of(key)
+                );
+            }
         }
-        if let Some(links) = self
-            .settings
-            .links
-            .as_ref()
-            .filter(|links| !pattern!(r"^https?://.*\{path\}").is_match(links))
+        if let Some(links) = &self.settings.links
+            && !pattern!(r"^https?://.*\{path\}").is_match(links)
         {
             bail!(
                 "{}: `links` must be an http or https address with {{path}} in it\n\
                  help: write \"https://git.example.com/repo/blob/{{commit}}/{{path}}#L{{line}}\"",
-                place(links)
+                self.place_of(links)
             );
         }
-        let is_blank =
-            |value: &Option<String>| value.as_deref().is_none_or(|text| text.trim().is_empty());
         for waiver in &self.settings.waivers {
-            if waiver.reason.trim().is_empty()
-                || (is_blank(&waiver.issue) && is_blank(&waiver.evidence))
-            {
+            if !waiver.is_justified() {
                 bail!(
                     "{}: the waiver for {} needs a `reason`, and an `issue` or `evidence`\n\
-                     help: add `issue: \"#212\"`, in quotes, since YAML reads a bare # as a comment",
-                    place(&waiver.criterion),
+                     help: add `issue: \"#212\"`, in quotes, \
+                     since YAML reads a bare # as a comment",
+                    self.place_of(&waiver.criterion),
                     waiver.criterion
                 );
             }
@@ -248,8 +263,8 @@ impl Config {
     }
 
     pub fn id_prefixes(&self) -> Vec<String> {
-        std::iter::once("EC".to_owned())
-            .chain(self.settings.ids.iter().cloned())
-            .collect()
+        let mut prefixes = vec!["EC".to_owned()];
+        prefixes.extend_from_slice(&self.settings.ids);
+        prefixes
     }
 }

@@ -20,9 +20,12 @@ pub struct Scope {
 }
 
 /// Folders of other people's code and of sample data.
-const FOREIGN: &str = "vendor vendored node_modules third_party third-party site-packages .venv venv \
-                       fixture fixtures __fixtures__ testdata test_data test-data __snapshots__";
+const FOREIGN: &str = "vendor vendored node_modules third_party third-party site-packages .venv \
+                       venv fixture fixtures __fixtures__ testdata test_data test-data \
+                       __snapshots__";
 const TESTS: &str = "test tests __tests__";
+const ARCHIVES: &str = "archive archives archived _archive .archive";
+const CHANGELOGS: &str = "changelog changelogs changelog.d .changeset release-notes";
 
 fn compile(globs: &[String]) -> Result<GlobSet, globset::Error> {
     let mut set = GlobSetBuilder::new();
@@ -30,17 +33,17 @@ fn compile(globs: &[String]) -> Result<GlobSet, globset::Error> {
         let glob = glob.trim_start_matches("./").trim_matches('/');
         // A folder's name stands for everything in it.
         for form in [glob.to_owned(), format!("{glob}/**")] {
-            set.add(
-                GlobBuilder::new(&form)
-                    .literal_separator(true)
-                    .backslash_escape(true)
-                    .build()?,
-            );
+            let compiled = GlobBuilder::new(&form)
+                .literal_separator(true)
+                .backslash_escape(true)
+                .build()?;
+            set.add(compiled);
         }
     }
     set.build()
 }
 
+/// Whether any folder of `path` has one of these space-separated names.
 fn is_under(path: &str, folders: &str) -> bool {
     path.rsplit('/')
         .skip(1)
@@ -66,34 +69,53 @@ impl Scope {
         if self.exclude.is_match(path) {
             return Role::Unread;
         }
-        match (Self::is_markdown(path), &self.specs) {
-            (true, Some(specs)) if specs.is_match(path) => Role::Document,
-            (true, None) if !is_under(path, FOREIGN) && !is_under(path, TESTS) => Role::Document,
-            (false, _) if !is_under(path, FOREIGN) && !path.contains(".min.") => Role::Source,
-            _ => Role::Unread,
+        if !Self::is_markdown(path) {
+            let is_minified = path.contains(".min.");
+            if is_minified || is_under(path, FOREIGN) {
+                return Role::Unread;
+            }
+            return Role::Source;
+        }
+        let is_wanted = match &self.specs {
+            Some(specs) => specs.is_match(path),
+            None => !is_under(path, FOREIGN) && !is_under(path, TESTS),
+        };
+        if is_wanted {
+            Role::Document
+        } else {
+            Role::Unread
         }
     }
 
     /// Whether a file's path alone says that it records the past.
     pub fn is_frozen(&self, path: &str) -> bool {
-        let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
-        let is_log =
-            pattern!(r"^(change[-_]?log|(changes|history|news|releases)\.|release[-_]?notes)")
-                .is_match(&name)
-                && !pattern!("policy|guide|process|convention|format|design").is_match(&name);
-        let is_dated = pattern!(
-            "(^|[^0-9])(19|20)[0-9]{2}[-_.]?(0[1-9]|1[0-2])[-_.]?(0[1-9]|[12][0-9]|3[01])([^0-9]|$)"
-        )
-        .is_match(path);
-        self.frozen.is_match(path)
+        if self.frozen.is_match(path)
             || path.contains(".planning/milestones/")
-            || is_under(path, "archive archives archived _archive .archive")
-            || (Self::is_markdown(path)
-                && (is_log
-                    || is_dated
-                    || is_under(
-                        path,
-                        "changelog changelogs changelog.d .changeset release-notes",
-                    )))
+            || is_under(path, ARCHIVES)
+        {
+            return true;
+        }
+        Self::is_markdown(path) && (is_changelog(path) || has_date(path))
     }
+}
+
+/// `CHANGELOG.md` is one, and `changelog-policy.md` is not.
+fn is_changelog(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    let log = pattern!(r"^(change[-_]?log|(changes|history|news|releases)\.|release[-_]?notes)");
+    let about_a_log = pattern!("policy|guide|process|convention|format|design");
+    is_under(path, CHANGELOGS) || (log.is_match(&name) && !about_a_log.is_match(&name))
+}
+
+/// Whether a path has a date in it, such as `2024-03-09` or `20240309`.
+fn has_date(path: &str) -> bool {
+    let date = pattern!(
+        r"(?x)
+        (^|[^0-9])
+        (19|20)[0-9]{2} [-_.]?      # year
+        (0[1-9]|1[0-2]) [-_.]?      # month
+        (0[1-9]|[12][0-9]|3[01])    # day
+        ([^0-9]|$)"
+    );
+    date.is_match(path)
 }

@@ -31,89 +31,147 @@ pub fn collapse(text: &str) -> String {
 /// The text on one line, cut to `most` characters.
 pub fn shorten(text: &str, most: usize) -> String {
     let line = collapse(text);
-    match line.char_indices().nth(most.saturating_sub(1)) {
-        Some((cut, _)) if line.chars().count() > most => format!("{}…", line[..cut].trim_end()),
-        _ => line,
+    if line.chars().count() <= most {
+        return line;
     }
+    let kept: String = line.chars().take(most.saturating_sub(1)).collect();
+    format!("{}…", kept.trim_end())
 }
 
-/// How much two bags of items share, from 0 to 1.
+/// How much two bags of items share, from 0 to 1: the Dice coefficient.
 pub fn overlap<T: Ord>(
     left: impl IntoIterator<Item = T>,
     right: impl IntoIterator<Item = T>,
 ) -> f32 {
-    let (mut left, mut right): (Vec<T>, Vec<T>) =
-        (left.into_iter().collect(), right.into_iter().collect());
+    let mut left: Vec<T> = left.into_iter().collect();
+    let mut right: Vec<T> = right.into_iter().collect();
     if left.is_empty() && right.is_empty() {
         return 1.0;
     }
     left.sort_unstable();
     right.sort_unstable();
-    let (mut i, mut j, mut shared) = (0, 0, 0);
-    while i < left.len() && j < right.len() {
-        match left[i].cmp(&right[j]) {
-            Ordering::Less => i += 1,
-            Ordering::Greater => j += 1,
-            Ordering::Equal => (i, j, shared) = (i + 1, j + 1, shared + 1),
+    let mut left_index = 0;
+    let mut right_index = 0;
+    let mut shared = 0;
+    while left_index < left.len() && right_index < right.len() {
+        match left[left_index].cmp(&right[right_index]) {
+            Ordering::Less => left_index += 1,
+            Ordering::Greater => right_index += 1,
+            Ordering::Equal => {
+                shared += 1;
+                left_index += 1;
+                right_index += 1;
+            }
         }
     }
     2.0 * shared as f32 / (left.len() + right.len()) as f32
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a misspelling of, if any is close enough.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LEAST_SIMILARITY: f64 = 0.45;
     let word = word.to_lowercase();
-    let mut best = (0.45, None);
+    let mut best = None;
+    let mut best_similarity = LEAST_SIMILARITY;
     for candidate in candidates {
-        let score = strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase());
-        if score > best.0 {
-            best = (score, Some(candidate));
+        let similarity = strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase());
+        if similarity > best_similarity {
+            best = Some(candidate);
+            best_similarity = similarity;
         }
     }
-    best.1
+    best
 }
 
 /// `1 error`, `2 errors`, `1,204 criteria`.
 pub fn count(number: usize, singular: &str) -> String {
-    let mut digits = number.to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(at, ',');
+    if number == 1 {
+        return format!("1 {singular}");
     }
+    let digits = with_commas(number);
     match singular.strip_suffix("criterion") {
-        _ if number == 1 => format!("1 {singular}"),
         Some(adjective) => format!("{digits} {adjective}criteria"),
         None => format!("{digits} {singular}s"),
     }
 }
 
+fn with_commas(number: usize) -> String {
+    if number < 1000 {
+        return number.to_string();
+    }
+    format!("{},{:03}", with_commas(number / 1000), number % 1000)
+}
+
 /// The first few items joined by commas, and how many more there are.
 pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> String {
-    let mut items = items.into_iter();
-    let shown: Vec<T> = items.by_ref().take(most).collect();
-    let shown = shown
-        .iter()
-        .map(AsRef::as_ref)
-        .collect::<Vec<_>>()
-        .join(", ");
-    match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
+    let items: Vec<T> = items.into_iter().collect();
+    let shown: Vec<&str> = items.iter().take(most).map(AsRef::as_ref).collect();
+    match items.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
     }
 }
 
 /// An order in which `v2` comes before `v10`.
 pub fn natural_order(left: &str, right: &str) -> Ordering {
-    fn runs(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
-        text.as_bytes()
-            .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
-            .map(|run| {
-                let zeros = run.iter().take_while(|&&byte| byte == b'0').count();
-                if run[0].is_ascii_digit() {
-                    (b'0', run.len() - zeros, &run[zeros..])
-                } else {
-                    (run[0], 0, run)
-                }
-            })
+    match sort_pieces(left).cmp(sort_pieces(right)) {
+        Ordering::Equal => left.cmp(right),
+        order => order,
     }
-    runs(left).cmp(runs(right)).then_with(|| left.cmp(right))
+}
+
+/// A whole number, or one byte of anything else. The fields are compared in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SortPiece<'a> {
+    /// The byte itself. Every number has `0`, and so sorts where a digit would.
+    byte: u8,
+    digit_count: usize,
+    /// Without leading zeros.
+    digits: &'a [u8],
+}
+
+fn sort_pieces(text: &str) -> impl Iterator<Item = SortPiece<'_>> {
+    text.as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
+        .map(SortPiece::new)
+}
+
+impl<'a> SortPiece<'a> {
+    fn new(piece: &'a [u8]) -> Self {
+        if !piece[0].is_ascii_digit() {
+            return Self {
+                byte: piece[0],
+                digit_count: 0,
+                digits: &[],
+            };
+        }
+        let zeros = piece.iter().take_while(|&&byte| byte == b'0').count();
+        Self {
+            byte: b'0',
+            digit_count: piece.len() - zeros,
+            digits: &piece[zeros..],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_have_commas_and_plurals() {
+        assert_eq!(count(1, "error"), "1 error");
+        assert_eq!(count(999, "error"), "999 errors");
+        assert_eq!(
+            count(1_002_030, "open criterion"),
+            "1,002,030 open criteria"
+        );
+    }
+
+    #[test]
+    fn numbers_sort_by_value() {
+        let mut names = ["va", "v10", "v2.1", "v2", "v02", "v-1"];
+        names.sort_by(|a, b| natural_order(a, b));
+        assert_eq!(names, ["v-1", "v02", "v2", "v2.1", "v10", "va"]);
+    }
 }
