@@ -1,6 +1,8 @@
 //! The repository as owned data: its files now or at a revision, its history, and the cache.
 
+mod ancestry;
 mod cache;
+mod commit;
 mod git;
 mod history;
 mod listing;
@@ -19,8 +21,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 pub use cache::{Cache, digest_of};
+pub use commit::{Commit, Step};
 pub use git::{Git, Missing, ObjectId};
-pub use history::{Commit, History, Step};
+pub use history::History;
 pub use memo::{Memo, lock};
 pub use paths::FileIndex;
 pub use snapshot::{Buffers, ReadError, Snapshot};

@@ -1,5 +1,6 @@
 //! Paths relative to the repository root, always with `/`.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
@@ -25,8 +26,9 @@ pub fn folder(path: &str) -> &str {
 
 /// The folders that hold `path`, innermost first, ending with the root.
 pub fn folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder(path)), |inner| {
-        (!inner.is_empty()).then(|| folder(inner))
+    std::iter::successors(Some(folder(path)), |&inner| match inner {
+        "" => None,
+        _ => Some(folder(inner)),
     })
 }
 
@@ -50,7 +52,9 @@ pub fn join(base: &str, relative: &str) -> Option<String> {
     for part in base.split('/').chain(relative.split(['/', '\\'])) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
+            ".." => {
+                parts.pop()?;
+            }
             part => parts.push(part),
         }
     }
@@ -70,27 +74,25 @@ pub fn relative(base: &str, path: &str) -> String {
         .zip(folder(path).split('/'))
         .take_while(|(a, b)| *a == b)
         .count();
-    std::iter::repeat_n("..", base.len() - shared)
-        .chain(path.split('/').skip(shared))
-        .collect::<Vec<_>>()
-        .join("/")
+    let mut parts = vec![".."; base.len() - shared];
+    parts.extend(path.split('/').skip(shared));
+    parts.join("/")
 }
 
 pub fn with_slashes(path: &Path) -> String {
-    path.iter()
-        .map(|part| part.to_string_lossy())
-        .collect::<Vec<_>>()
-        .join("/")
+    let parts: Vec<_> = path.iter().map(OsStr::to_string_lossy).collect();
+    parts.join("/")
 }
 
 /// The real path, without the `\\?\` that Windows puts in front and that other programs reject.
 pub fn canonical(path: &Path) -> std::io::Result<PathBuf> {
     let real = path.canonicalize()?;
-    let plain = real
-        .to_str()
-        .and_then(|text| text.strip_prefix(r"\\?\"))
-        .filter(|rest| !rest.starts_with("UNC"));
-    Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
+    if let Some(plain) = real.to_str().and_then(|text| text.strip_prefix(r"\\?\"))
+        && !plain.starts_with("UNC")
+    {
+        return Ok(PathBuf::from(plain));
+    }
+    Ok(real)
 }
 
 /// A sorted list of files that can be searched by the end of a path.
@@ -124,34 +126,33 @@ impl FileIndex {
     }
 
     pub fn named(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.by_name
-            .get(name)
-            .into_iter()
-            .flatten()
-            .map(|&index| self.paths[index].as_str())
+        let indices = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
+        indices.iter().map(|&index| self.paths[index].as_str())
     }
 
     /// The file at `written`, or else every file whose path ends with it.
     pub fn matching(&self, written: &str) -> Vec<&str> {
         let written = written.trim_start_matches("./");
-        let found: Vec<&str> = self
-            .named(name(written))
-            .filter(|path| ends_with(path, written))
-            .collect();
+        let mut found = Vec::new();
+        for path in self.named(name(written)) {
+            if path == written {
+                return vec![path];
+            }
+            if ends_with(path, written) {
+                found.push(path);
+            }
+        }
         found
-            .iter()
-            .find(|path| **path == written)
-            .map_or_else(|| found.clone(), |exact| vec![exact])
     }
 
     /// The files under a folder.
     pub fn under(&self, folder: &str) -> &[String] {
-        let prefix = if folder.is_empty() {
-            String::new()
-        } else {
-            format!("{folder}/")
-        };
-        let rest = &self.paths[self.paths.partition_point(|path| *path < prefix)..];
-        &rest[..rest.partition_point(|path| path.starts_with(&prefix))]
+        if folder.is_empty() {
+            return &self.paths;
+        }
+        let prefix = format!("{folder}/");
+        let start = self.paths.partition_point(|path| *path < prefix);
+        let count = self.paths[start..].partition_point(|path| path.starts_with(&prefix));
+        &self.paths[start..start + count]
     }
 }

@@ -1,4 +1,7 @@
 //! Git trees, read in place from their raw bytes: looking up, listing and comparing.
+//!
+//! gix-object reads an entry in the same way and no faster. It would replace only `entries`, and
+//! add several crates to the build.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -30,18 +33,20 @@ struct Entry<'a> {
     id: ObjectId,
 }
 
+/// The entries of a tree. Each is an octal mode, a space, a name, a NUL and a binary ID.
 fn entries(mut raw: &[u8]) -> impl Iterator<Item = Entry<'_>> {
     std::iter::from_fn(move || {
         let space = raw.iter().position(|&byte| byte == b' ')?;
-        let zero = space + memchr::memchr(0, &raw[space..])?;
+        let nul = space + memchr::memchr(0, &raw[space..])?;
+        // The mode is 40000 for a folder, padded by some tools, and 100644 or so for a file.
         let kind = match raw {
             [b'4', ..] | [b'0', b'4', ..] => Kind::Folder,
             [b'1', b'0', ..] => Kind::File,
             _ => Kind::LinkOrSubmodule,
         };
-        let (id, rest) = raw[zero + 1..].split_first_chunk::<20>()?;
+        let (id, rest) = raw[nul + 1..].split_first_chunk()?;
         let entry = Entry {
-            name: &raw[space + 1..zero],
+            name: &raw[space + 1..nul],
             kind,
             id: ObjectId(*id),
         };
@@ -51,19 +56,10 @@ fn entries(mut raw: &[u8]) -> impl Iterator<Item = Entry<'_>> {
 }
 
 impl Entry<'_> {
-    /// Git sorts a folder as if its name ended in a slash.
-    fn order(&self, other: &Self) -> Ordering {
-        let slash = |entry: &Self| {
-            if entry.kind == Kind::Folder {
-                &b"/"[..]
-            } else {
-                &b""[..]
-            }
-        };
-        self.name
-            .iter()
-            .chain(slash(self))
-            .cmp(other.name.iter().chain(slash(other)))
+    /// git sorts a folder as if its name ended in a slash.
+    fn sort_key(&self) -> impl Iterator<Item = &u8> {
+        let ending: &[u8] = if self.kind == Kind::Folder { b"/" } else { b"" };
+        self.name.iter().chain(ending)
     }
 
     fn path_in(&self, folder: &str) -> String {
@@ -76,7 +72,15 @@ impl Entry<'_> {
     }
 }
 
-/// Trees that are kept for the whole run, since many look-ups share them.
+/// The ID of an entry, if it is there and of this kind.
+fn id_of(entry: Option<Entry>, kind: Kind) -> Option<ObjectId> {
+    match entry {
+        Some(entry) if entry.kind == kind => Some(entry.id),
+        _ => None,
+    }
+}
+
+/// Trees that are kept once read, since many look-ups share them.
 #[derive(Default)]
 pub(super) struct Trees(Memo<ObjectId, Result<Arc<[u8]>, Missing>>);
 
@@ -86,47 +90,58 @@ impl Trees {
     }
 
     pub fn file(&self, git: &Git, root: ObjectId, path: &str) -> Result<Option<ObjectId>, Missing> {
-        let (mut id, mut kind) = (root, Kind::Folder);
-        for part in path.split('/') {
-            if kind != Kind::Folder {
-                return Ok(None);
+        let mut tree = root;
+        let mut parts = path.split('/');
+        let name = parts.next_back().unwrap_or_default();
+        for folder in parts {
+            match self.child(git, tree, folder, Kind::Folder)? {
+                Some(inner) => tree = inner,
+                None => return Ok(None),
             }
-            let raw = self.read(git, id)?;
-            let Some(entry) = entries(&raw).find(|entry| entry.name == part.as_bytes()) else {
-                return Ok(None);
-            };
-            (id, kind) = (entry.id, entry.kind);
         }
-        Ok((kind == Kind::File).then_some(id))
+        self.child(git, tree, name, Kind::File)
     }
 
-    /// Every file under `root`, or only those called `name`.
+    fn child(
+        &self,
+        git: &Git,
+        tree: ObjectId,
+        name: &str,
+        kind: Kind,
+    ) -> Result<Option<ObjectId>, Missing> {
+        let raw = self.read(git, tree)?;
+        let entry = entries(&raw).find(|entry| entry.name == name.as_bytes());
+        Ok(id_of(entry, kind))
+    }
+
+    /// Every file under `root`, or only those called `name`, sorted by path.
     pub fn files(
         &self,
         git: &Git,
         root: ObjectId,
         name: Option<&str>,
     ) -> Result<Vec<(String, ObjectId)>, Missing> {
-        let (mut found, mut folders) = (Vec::new(), vec![(String::new(), root)]);
+        let mut files = Vec::new();
+        let mut folders = vec![(String::new(), root)];
         while let Some((folder, id)) = folders.pop() {
             for entry in entries(&self.read(git, id)?) {
+                let is_wanted = name.is_none_or(|name| name.as_bytes() == entry.name);
                 match entry.kind {
                     Kind::Folder => folders.push((entry.path_in(&folder), entry.id)),
-                    Kind::File if name.is_none_or(|name| name.as_bytes() == entry.name) => {
-                        found.push((entry.path_in(&folder), entry.id))
-                    }
-                    _ => {}
+                    Kind::File if is_wanted => files.push((entry.path_in(&folder), entry.id)),
+                    Kind::File | Kind::LinkOrSubmodule => {}
                 }
             }
         }
-        found.sort();
-        Ok(found)
+        files.sort();
+        Ok(files)
     }
 }
 
 /// Compares trees along a line of commits, where each old tree is the next comparison's new one.
 #[derive(Default)]
 pub(super) struct Comparer {
+    /// For each folder, the old tree of its last comparison: its ID and its bytes.
     last_old: FxHashMap<String, (ObjectId, Vec<u8>)>,
 }
 
@@ -138,63 +153,74 @@ impl Comparer {
         old: Option<ObjectId>,
         new: ObjectId,
     ) -> Result<Vec<Change>, Missing> {
-        let (mut changes, mut folders) = (Vec::new(), vec![(String::new(), old, Some(new))]);
-        while let Some((folder, old, new)) = folders.pop() {
-            let old_raw = old.map(|id| git.read(id)).transpose()?.unwrap_or_default();
-            let new_raw = match self.last_old.remove(&folder) {
-                Some((id, raw)) if Some(id) == new => raw,
-                _ => new.map(|id| git.read(id)).transpose()?.unwrap_or_default(),
+        let mut changed_files = Vec::new();
+        let mut changed_folders = vec![Change {
+            path: String::new(),
+            old,
+            new: Some(new),
+        }];
+        while let Some(folder) = changed_folders.pop() {
+            let old_raw = read_or_empty(git, folder.old)?;
+            let new_raw = match self.last_old.remove(&folder.path) {
+                Some((id, raw)) if Some(id) == folder.new => raw,
+                _ => read_or_empty(git, folder.new)?,
             };
             for (before, after) in differing(&old_raw, &new_raw) {
                 let Some(entry) = before.or(after) else {
                     continue;
                 };
-                let of_kind = |side: Option<Entry>, kind: Kind| {
-                    side.filter(|entry| entry.kind == kind)
-                        .map(|entry| entry.id)
+                // A link or a submodule counts as no file at all.
+                let kind = match entry.kind {
+                    Kind::Folder => Kind::Folder,
+                    Kind::File | Kind::LinkOrSubmodule => Kind::File,
                 };
-                if entry.kind == Kind::Folder {
-                    folders.push((
-                        entry.path_in(&folder),
-                        of_kind(before, Kind::Folder),
-                        of_kind(after, Kind::Folder),
-                    ));
-                } else if of_kind(before, Kind::File) != of_kind(after, Kind::File) {
-                    changes.push(Change {
-                        path: entry.path_in(&folder),
-                        old: of_kind(before, Kind::File),
-                        new: of_kind(after, Kind::File),
-                    });
+                let old = id_of(before, kind);
+                let new = id_of(after, kind);
+                let path = entry.path_in(&folder.path);
+                if kind == Kind::Folder {
+                    changed_folders.push(Change { path, old, new });
+                } else if old != new {
+                    changed_files.push(Change { path, old, new });
                 }
             }
-            if let Some(id) = old {
-                self.last_old.insert(folder, (id, old_raw));
+            if let Some(id) = folder.old {
+                self.last_old.insert(folder.path, (id, old_raw));
             }
         }
-        changes.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(changes)
+        changed_files.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(changed_files)
     }
 }
 
-fn differing<'a>(
-    old: &'a [u8],
-    new: &'a [u8],
-) -> impl Iterator<Item = (Option<Entry<'a>>, Option<Entry<'a>>)> {
-    let (mut old, mut new) = (entries(old).peekable(), entries(new).peekable());
-    std::iter::from_fn(move || {
-        while old.peek().is_some() && old.peek() == new.peek() {
-            old.next();
-            new.next();
-        }
+/// A folder that is not there reads as an empty one.
+fn read_or_empty(git: &Git, tree: Option<ObjectId>) -> Result<Vec<u8>, Missing> {
+    match tree {
+        Some(id) => git.read(id),
+        None => Ok(Vec::new()),
+    }
+}
+
+/// The entries that differ between two trees, paired by name. Both trees are sorted.
+fn differing<'a>(old: &'a [u8], new: &'a [u8]) -> Vec<(Option<Entry<'a>>, Option<Entry<'a>>)> {
+    let mut old = entries(old).peekable();
+    let mut new = entries(new).peekable();
+    let mut pairs = Vec::new();
+    loop {
         let order = match (old.peek(), new.peek()) {
-            (None, None) => return None,
+            (None, None) => return pairs,
             (Some(_), None) => Ordering::Less,
             (None, Some(_)) => Ordering::Greater,
-            (Some(before), Some(after)) => before.order(after),
+            (Some(before), Some(after)) if before == after => {
+                old.next();
+                new.next();
+                continue;
+            }
+            (Some(before), Some(after)) => before.sort_key().cmp(after.sort_key()),
         };
-        Some((
-            old.next_if(|_| order.is_le()),
-            new.next_if(|_| order.is_ge()),
-        ))
-    })
+        pairs.push(match order {
+            Ordering::Less => (old.next(), None),
+            Ordering::Greater => (None, new.next()),
+            Ordering::Equal => (old.next(), new.next()),
+        });
+    }
 }

@@ -1,5 +1,6 @@
 //! Writing a user's file so that it is wholly old or wholly new, whatever happens.
 
+use std::fs::Permissions;
 use std::io::Write;
 use std::path::Path;
 
@@ -37,14 +38,12 @@ pub fn replace_file(
     content: &[u8],
 ) -> Result<(), WriteError> {
     let permissions = std::fs::metadata(path).ok().map(|file| file.permissions());
-    if permissions
-        .as_ref()
-        .is_some_and(std::fs::Permissions::readonly)
-    {
+    if permissions.as_ref().is_some_and(Permissions::readonly) {
         return Err(WriteError::ReadOnly);
     }
     let mut builder = tempfile::Builder::new();
     builder.prefix(".roadmap-");
+    // A temporary file is private by default, and a new file should have the usual mode.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut file = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
@@ -53,6 +52,7 @@ pub fn replace_file(
         file.as_file().set_permissions(permissions)?;
     }
     file.as_file().sync_all()?;
+    // Compared last, to leave the least time in which an edit could go unnoticed.
     if std::fs::read(path).ok().as_deref() != expected {
         return Err(WriteError::ChangedSinceRead);
     }

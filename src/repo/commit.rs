@@ -1,0 +1,172 @@
+//! One commit, parsed from its raw bytes.
+
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+
+use rustc_hash::FxBuildHasher;
+
+use super::{Change, Missing, ObjectId};
+
+pub struct Commit {
+    pub id: ObjectId,
+    /// The name and address, as in `Ada <ada@example.com`.
+    pub author: String,
+    /// Seconds since 1970. A rebase or amend keeps this time.
+    pub authored: i64,
+    /// Seconds since 1970. A rebase or amend renews this time.
+    pub committed: i64,
+    pub subject: String,
+    /// The line in which GitLab names the merge request that it merged.
+    pub trailer: String,
+    pub(super) tree: ObjectId,
+    pub(super) edges: Vec<Edge>,
+    /// Whether a shallow clone ends here, so that the parents are named and not present.
+    pub(super) is_cut_off: bool,
+    /// Whether a thread has taken on comparing this commit with its first parent.
+    pub(super) is_claimed: AtomicBool,
+    pub(super) index: CommitIndex,
+}
+
+/// A commit's place among those that a history has read.
+#[derive(Clone, Copy)]
+pub(super) struct CommitIndex(pub usize);
+
+/// The link to one parent. A root commit has a single edge, to nothing.
+#[derive(Default)]
+pub(super) struct Edge {
+    pub parent_id: Option<ObjectId>,
+    pub parent: OnceLock<Result<CommitIndex, Missing>>,
+    pub changes: OnceLock<Result<ChangedFiles, Missing>>,
+}
+
+/// A commit, and the parent through which it was reached.
+#[derive(Clone, Copy)]
+pub struct Step<'h> {
+    pub commit: &'h Commit,
+    pub parent: usize,
+}
+
+impl Commit {
+    /// Only the tree must be sound. gix-object is not used here because it refuses a whole commit
+    /// over a malformed author, which git accepts, and history would seem to end there.
+    pub(super) fn parse(id: ObjectId, raw: &[u8], is_at_boundary: bool) -> Option<Self> {
+        let raw = String::from_utf8_lossy(raw);
+        let (header, message) = raw.split_once("\n\n").unwrap_or((&raw, ""));
+        let mut tree = None;
+        let mut edges = Vec::new();
+        let mut author = None;
+        let mut committer = None;
+        for line in header.lines() {
+            match line.split_once(' ') {
+                Some(("tree", hex)) if tree.is_none() => tree = ObjectId::from_hex(hex),
+                Some(("parent", hex)) => edges.push(Edge {
+                    parent_id: ObjectId::from_hex(hex),
+                    ..Edge::default()
+                }),
+                Some(("author", value)) if author.is_none() => author = Signature::parse(value),
+                Some(("committer", value)) => {
+                    committer = Signature::parse(value);
+                    // What follows, such as a long cryptographic signature, is not needed.
+                    break;
+                }
+                _ => {}
+            }
+        }
+        if edges.is_empty() {
+            edges.push(Edge::default());
+        }
+        let author = author.unwrap_or_default();
+        let trailer = message
+            .lines()
+            .rfind(|line| line.starts_with("See merge request "));
+        Some(Self {
+            id,
+            author: author.person.to_owned(),
+            authored: author.time,
+            committed: committer.unwrap_or_default().time,
+            subject: message.lines().next().unwrap_or_default().to_owned(),
+            trailer: trailer.unwrap_or_default().to_owned(),
+            tree: tree?,
+            is_cut_off: is_at_boundary && edges[0].parent_id.is_some(),
+            edges,
+            is_claimed: AtomicBool::new(false),
+            index: CommitIndex(0),
+        })
+    }
+
+    pub fn parent_count(&self) -> usize {
+        self.edges
+            .iter()
+            .filter(|edge| edge.parent_id.is_some())
+            .count()
+    }
+}
+
+#[derive(Default)]
+struct Signature<'a> {
+    person: &'a str,
+    time: i64,
+}
+
+impl<'a> Signature<'a> {
+    /// Reads `Ada <ada@example.com> 1700000000 +0100`.
+    fn parse(value: &'a str) -> Option<Self> {
+        let (person, date) = value.rsplit_once("> ")?;
+        let time = date.split(' ').next()?.parse().unwrap_or(0);
+        Some(Self { person, time })
+    }
+}
+
+/// The files that a commit changed against one parent.
+pub(super) struct ChangedFiles {
+    /// Sorted by path.
+    pub all: Vec<Change>,
+    /// A Bloom filter of the paths. A walk asks every commit about one path, and nearly every
+    /// commit can say no from this alone.
+    filter: u128,
+}
+
+impl ChangedFiles {
+    pub fn new(all: Vec<Change>) -> Self {
+        let mut filter = 0;
+        for change in &all {
+            filter |= filter_bit(&change.path);
+        }
+        Self { all, filter }
+    }
+
+    pub fn find(&self, path: &str) -> Option<&Change> {
+        if self.filter & filter_bit(path) == 0 {
+            return None;
+        }
+        let index = self
+            .all
+            .binary_search_by(|change| change.path.as_str().cmp(path));
+        Some(&self.all[index.ok()?])
+    }
+}
+
+fn filter_bit(path: &str) -> u128 {
+    1 << (FxBuildHasher.hash_one(path) % 128)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_malformed_author_does_not_cost_a_commit_its_parent() {
+        let hex = "a1".repeat(20);
+        let id = ObjectId::from_hex(&hex).unwrap();
+        let raw = format!(
+            "tree {hex}\nparent {hex}\nauthor nobody\ncommitter A <a@b> 7 +0000\n\nSubject\n"
+        );
+
+        let commit = Commit::parse(id, raw.as_bytes(), false).unwrap();
+
+        assert_eq!(commit.parent_count(), 1);
+        assert_eq!(commit.committed, 7);
+        assert_eq!(commit.subject, "Subject");
+    }
+}
