@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
 use super::Named;
@@ -23,159 +24,222 @@ pub struct Dependency {
     pub span: Range<usize>,
 }
 
-pub fn gate_pattern() -> &'static regex::Regex {
+/// A gate is something that one phase produces and others wait for, such as `IF-0-CORE-1`.
+pub fn gate_pattern() -> &'static Regex {
     pattern!(r"(?-u)\bIF(?:-[A-Z0-9][A-Za-z0-9_]*(?:\.[0-9]+)?)+")
 }
 
-/// An entry with its asides blanked and its explanation cut off, so that offsets still hold.
-fn gist(entry: &str) -> String {
-    let blanked =
-        pattern!(r"\]\([^()]*\)|\([^()]*(\([^()]*\)[^()]*)*\)|~~.*?~~|(?s:<!--.*?-->)|[`*\[\]\n]")
-            .replace_all(entry, |aside: &regex::Captures| " ".repeat(aside[0].len()));
-    let titled = pattern!("([Pp]hase [0-9.]+[A-Za-z]?)(:[^,;]*)");
-    let without_title =
-        |each: &regex::Captures| format!("{}{}", &each[1], " ".repeat(each[2].len()));
-    let is_a_titled_list = titled.find_iter(&blanked).count() > 1;
-    let blanked = if is_a_titled_list {
-        titled.replace_all(&blanked, without_title)
-    } else {
-        blanked.clone()
-    };
-    let explanation = pattern!(
-        r"(?i-u:\b(parallel|beside|alongside|independent|concurrent|not|but|because|which|so that)\b| only[,;])| [-–] | -- |—|: |\. "
-    );
-    explanation
-        .find(&blanked)
-        .map_or(&*blanked, |found| &blanked[..found.start()])
-        .to_owned()
-}
-
-/// The part of an entry that speaks of this roadmap, and not of another that it names.
-fn own_part(gist: &str) -> &str {
-    let Some(other) = pattern!(r"(?-u:\b(of|from|in) +(the +)?)?(\S*\.md|(?-u:\b)v[0-9]+)(?-u:\b)")
-        .captures(gist)
-    else {
-        return gist;
-    };
-    let before = &gist[..other.get_match().start()];
-    let is_that_roadmaps = other.get(1).is_some()
-        && !read_part(before.rsplit([',', ';']).next().unwrap_or(before)).is_empty();
-    if is_that_roadmaps { "" } else { before }
-}
-
+/// The dependencies in one entry under `Depends on`.
 pub fn read(source: &str, span: Range<usize>) -> Vec<Dependency> {
     let entry = &source[span.clone()];
     if pattern!(r"(?i-u)^[(*_`\s]*(none|nothing|no|n/a|tbd|todo)\b").is_match(entry) {
         return Vec::new();
     }
-    let gist = gist(entry);
-    let gist = own_part(&gist);
-    let mut found = Vec::new();
-    let mut from = 0;
-    let separators = pattern!(r"[,;+&/]| and | or |\z")
-        .find_iter(gist)
-        .map(|separator| separator.range());
-    for separator in separators {
-        let at = |part: Range<usize>| span.start + from + part.start..span.start + from + part.end;
-        found.extend(
-            read_part(&gist[from..separator.start])
-                .into_iter()
-                .map(|(target, part)| Dependency {
-                    target,
-                    span: at(part),
-                }),
-        );
-        from = separator.end;
-    }
-    found
-}
-
-fn read_part(part: &str) -> Vec<(Target, Range<usize>)> {
-    let gates = gate_pattern()
-        .find_iter(part)
-        .map(|gate| (Target::Gate(gate.as_str().to_owned()), gate.range()));
-    let mut found: Vec<_> = gates.collect();
-    for request in pattern!(r"(?i-u)(\bissue +|\w)?#([0-9]{1,9})")
-        .captures_iter(part)
-        .filter(|each| each.get(1).is_none())
-    {
-        found.extend(
-            request[2]
-                .parse()
-                .ok()
-                .map(|number| (Target::PullRequest(number), request.get_match().range())),
-        );
-    }
-    let numbered = pattern!(
-        r"(?:(?i:phases?) +|^ *)([0-9]+(?:\.[0-9]+)*[A-Za-z]?)(?: ?(?:[-–]|\.\.|to|through) ?(?i:phase )?([0-9]{1,3}))?(?-u:\b)"
-    );
-    for each in numbered.captures_iter(part).filter(|each| {
-        each[0].contains(['P', 'p']) || each[0].trim() == part.trim().trim_end_matches('.')
-    }) {
-        let bounds = each[1].parse::<u32>().ok().zip(
-            each.get(2)
-                .and_then(|last| last.as_str().parse::<u32>().ok()),
-        );
-        let numbers = bounds.map_or_else(
-            || vec![each[1].to_owned()],
-            |(first, last)| (first..=last).map(|number| number.to_string()).collect(),
-        );
-        found.extend(
-            numbers
-                .into_iter()
-                .map(|number| (Target::Number(number), each.get_match().range())),
-        );
-    }
-    if !found.is_empty() {
-        return found;
-    }
-    let words: Vec<_> = pattern!(r"[A-Za-z0-9][A-Za-z0-9_-]*(?:\.[0-9]+)*")
-        .find_iter(part)
-        .collect();
-    let is_terse = words.len() == 1
-        || (words.len() == 2
-            && pattern!("(?i)^(merged|done|completed?|landed|shipped)$")
-                .is_match(words[1].as_str()));
-    let classify = |(index, word): (usize, &regex::Match)| {
-        let (text, is_capitals) = (
-            word.as_str().to_owned(),
-            !word.as_str().contains(char::is_lowercase),
-        );
-        match (is_terse && index == 0, is_capitals) {
-            (true, true) => Some((Target::Alias(text), word.range())),
-            (true, false) => Some((Target::Word(text), word.range())),
-            (false, true)
-                if text.contains(char::is_alphabetic) && (text.len() > 1 || index > 0) =>
-            {
-                Some((Target::Word(text), word.range()))
-            }
-            (false, _) => None,
+    let list = bare_list(entry);
+    let list = without_other_roadmap(&list);
+    let mut dependencies = Vec::new();
+    let mut part_start = 0;
+    for separator in pattern!(r"[,;+&/]| and | or |\z").find_iter(list) {
+        let offset = span.start + part_start;
+        for Dependency { target, span } in read_part(&list[part_start..separator.start()]) {
+            let span = offset + span.start..offset + span.end;
+            dependencies.push(Dependency { target, span });
         }
-    };
-    words.iter().enumerate().filter_map(classify).collect()
+        part_start = separator.end();
+    }
+    dependencies
 }
 
 /// The gates that an entry under `Produces` names before it explains them.
 pub fn read_gates(source: &str, span: Range<usize>) -> Vec<Named> {
-    let gist = gist(&source[span.clone()]);
-    let named = |gate: regex::Match| Named {
-        name: gate.as_str().to_owned(),
-        span: span.start + gate.start()..span.start + gate.end(),
-    };
-    gate_pattern().find_iter(&gist).map(named).collect()
+    gate_pattern()
+        .find_iter(&bare_list(&source[span.clone()]))
+        .map(|gate| Named {
+            name: gate.as_str().to_owned(),
+            span: span.start + gate.start()..span.start + gate.end(),
+        })
+        .collect()
 }
 
 /// The pull requests in "Blocked on PR #777".
 pub fn blockers(text: &str) -> Vec<u32> {
-    let lists =
-        pattern!(r"(?i-u)\bblocked\s+(?:on|by)[*:\s]+((?:(?:PRs?|pull requests?)?\s*#[0-9]{1,9}(?:,|\s+and)?\s*)+)")
-            .captures_iter(text);
-    lists
-        .flat_map(|list| {
-            list[1]
-                .split(|c: char| !c.is_ascii_digit())
-                .filter_map(|digits| digits.parse().ok())
-                .collect::<Vec<_>>()
-        })
-        .collect()
+    let blocked_on = pattern!(concat!(
+        r"(?i-u)\bblocked\s+(?:on|by)[*:\s]+",
+        r"((?:(?:PRs?|pull requests?)?\s*#[0-9]{1,9}(?:,|\s+and)?\s*)+)",
+    ));
+    let mut numbers = Vec::new();
+    for list in blocked_on.captures_iter(text) {
+        for digits in list[1].split(|c: char| !c.is_ascii_digit()) {
+            if let Ok(number) = digits.parse() {
+                numbers.push(number);
+            }
+        }
+    }
+    numbers
+}
+
+/// An entry with its remarks turned into spaces and its explanation cut off. Offsets still hold.
+fn bare_list(entry: &str) -> String {
+    let remark_or_markup = pattern!(concat!(
+        r"\]\([^()]*\)|\([^()]*(\([^()]*\)[^()]*)*\)",
+        r"|~~.*?~~|(?s:<!--.*?-->)|[`*\[\]\n]",
+    ));
+    let list = remark_or_markup.replace_all(entry, |found: &Captures| spaces(&found[0]));
+    let mut list = blank_phase_titles(&restore_dashes(&list));
+    let explanation = pattern!(concat!(
+        r"(?i-u:\b(parallel|beside|alongside|independent|concurrent",
+        r"|not|but|because|which|so that)\b| only[,;])",
+        r"| [-–] | -- |—|: |\. ",
+    ));
+    if let Some(found) = explanation.find(&list) {
+        list.truncate(found.start());
+    }
+    list
+}
+
+fn spaces(text: &str) -> String {
+    " ".repeat(text.len())
+}
+
+/// Puts back what each U+FFFD stood for, in as many bytes: a range's dash between numbers, a space
+/// after a word or comma, and otherwise the dash that opens an explanation.
+fn restore_dashes(entry: &str) -> String {
+    let mut restored = entry.to_owned();
+    for (at, lost) in entry.match_indices('\u{FFFD}') {
+        let before = &entry[..at];
+        let after = &entry[at + lost.len()..];
+        let is_range = before.ends_with(|c: char| c.is_ascii_digit())
+            && (after.starts_with(|c: char| c.is_ascii_digit()) || after.starts_with("Phase"));
+        let original = if is_range {
+            "–"
+        } else if before.ends_with(|c: char| c.is_lowercase() || c == ',') {
+            "   "
+        } else {
+            "—"
+        };
+        restored.replace_range(at..at + lost.len(), original);
+    }
+    restored
+}
+
+/// In "Phase 1: Core, Phase 2: Sync" the colons open titles, and not an explanation.
+fn blank_phase_titles(list: &str) -> String {
+    let titled_phase = pattern!("([Pp]hase [0-9.]+[A-Za-z]?)(:[^,;]*)");
+    if titled_phase.find_iter(list).count() < 2 {
+        return list.to_owned();
+    }
+    let without_title = |found: &Captures| format!("{}{}", &found[1], spaces(&found[2]));
+    titled_phase.replace_all(list, without_title).into_owned()
+}
+
+/// The list up to where it names another roadmap. "Phase 2 of v1" leaves nothing.
+fn without_other_roadmap(list: &str) -> &str {
+    let other_roadmap =
+        pattern!(r"(?-u:\b(?<preposition>of|from|in) +(the +)?)?(\S*\.md|(?-u:\b)v[0-9]+)(?-u:\b)");
+    let Some(other) = other_roadmap.captures(list) else {
+        return list;
+    };
+    let before = &list[..other.get_match().start()];
+    let last_part = before.rsplit([',', ';']).next().unwrap_or(before);
+    if other.name("preposition").is_some() && !read_part(last_part).is_empty() {
+        return "";
+    }
+    before
+}
+
+/// The dependencies between two separators of a list, with their spans in `part`.
+fn read_part(part: &str) -> Vec<Dependency> {
+    let mut found = Vec::new();
+    for gate in gate_pattern().find_iter(part) {
+        found.push(Dependency {
+            target: Target::Gate(gate.as_str().to_owned()),
+            span: gate.range(),
+        });
+    }
+    found.extend(pull_requests(part));
+    found.extend(phase_numbers(part));
+    if found.is_empty() {
+        return aliases(part);
+    }
+    found
+}
+
+/// `#12`, but neither `issue #12` nor `repo#12`.
+fn pull_requests(part: &str) -> Vec<Dependency> {
+    let mut requests = Vec::new();
+    for found in pattern!(r"(?i-u)(\bissue +|\w)?#([0-9]{1,9})").captures_iter(part) {
+        if found.get(1).is_none()
+            && let Ok(number) = found[2].parse()
+        {
+            requests.push(Dependency {
+                target: Target::PullRequest(number),
+                span: found.get_match().range(),
+            });
+        }
+    }
+    requests
+}
+
+/// `Phase 2`, `Phases 1-3`, or a number that stands alone.
+fn phase_numbers(part: &str) -> Vec<Dependency> {
+    let number_or_range = pattern!(concat!(
+        r"(?:(?i:phases?) +|^ *)(?<first>[0-9]+(?:\.[0-9]+)*[A-Za-z]?)",
+        r"(?: ?(?:[-–]|\.\.|to|through) ?(?i:phase )?(?<last>[0-9]{1,3}))?(?-u:\b)",
+    ));
+    let mut phases = Vec::new();
+    for found in number_or_range.captures_iter(part) {
+        let says_phase = found[0].contains(['P', 'p']);
+        let stands_alone = found[0].trim() == part.trim().trim_end_matches('.');
+        if !says_phase && !stands_alone {
+            continue;
+        }
+        for number in expand_range(&found) {
+            phases.push(Dependency {
+                target: Target::Number(number),
+                span: found.get_match().range(),
+            });
+        }
+    }
+    phases
+}
+
+fn expand_range(found: &Captures) -> Vec<String> {
+    if let Some(last) = found.name("last")
+        && let Ok(last) = last.as_str().parse::<u32>()
+        && let Ok(first) = found["first"].parse::<u32>()
+    {
+        return (first..=last).map(|number| number.to_string()).collect();
+    }
+    vec![found["first"].to_owned()]
+}
+
+/// The words that are aliases, or may be. Only a word in capitals that stands alone surely is.
+fn aliases(part: &str) -> Vec<Dependency> {
+    let words: Vec<_> = pattern!(r"[A-Za-z0-9][A-Za-z0-9_-]*(?:\.[0-9]+)*")
+        .find_iter(part)
+        .collect();
+    let state = pattern!("(?i)^(merged|done|completed?|landed|shipped)$");
+    let first_stands_alone = match words[..] {
+        [_] => true,
+        [_, second] => state.is_match(second.as_str()),
+        _ => false,
+    };
+    let mut found = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        let text = word.as_str();
+        let stands_alone = index == 0 && first_stands_alone;
+        let is_in_capitals = !text.contains(char::is_lowercase);
+        // A single letter that opens a sentence is "A" or "I".
+        let may_be_alias = text.contains(char::is_alphabetic) && (text.len() > 1 || index > 0);
+        let target = if stands_alone && is_in_capitals {
+            Target::Alias(text.to_owned())
+        } else if stands_alone || (is_in_capitals && may_be_alias) {
+            Target::Word(text.to_owned())
+        } else {
+            continue;
+        };
+        let span = word.range();
+        found.push(Dependency { target, span });
+    }
+    found
 }

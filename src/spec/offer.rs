@@ -5,6 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Page;
+use super::citation::has_known_extension;
+use super::markdown::Fence;
 use super::page::within;
 use crate::text::{lines_in, pattern, span_at};
 
@@ -53,117 +55,170 @@ pub struct Hunk {
 
 impl Offer {
     pub(super) fn read(page: &Page, span: &Range<usize>) -> Self {
-        let source = page.source();
-        let is_shown = |offset: usize| span_at(&page.markdown.hidden, offset).is_none();
-        let clause = pattern!(r"(?i-u)\b(proven|proved|verified|tested|demonstrated|evidenced)[*_]*\s+(by|via)\b|\b(proof|evidence|verification)[*_]*:")
-            .find_iter(&source[span.clone()])
-            .map(|found| span.start + found.start())
-            .find(|&at| is_shown(at) && span_at(&page.markdown.code, at).is_none());
+        let statement = find_statement(page, span);
         let mut offer = Self {
-            is_stated: clause.is_some(),
+            is_stated: statement.is_some(),
             ..Self::default()
         };
-        let (mut previous_end, mut is_absent) = (span.start, false);
-        for code in within(&page.markdown.code, span, |code| code.start)
-            .iter()
-            .filter(|code| is_shown(code.start))
-        {
-            let between = &source[previous_end..code.start];
-            is_absent = pattern!(r"(?i-u)\babsent[*_]*:[*_\s]*$").is_match(between)
-                || (is_absent && matches!(between.trim(), "," | "and" | ", and"));
-            previous_end = code.end;
-            let written = source[code.clone()]
-                .trim_matches('`')
-                .lines()
-                .map(str::trim)
-                .collect::<Vec<_>>()
-                .join("\n");
-            match read_pin(&written) {
-                Some((path, symbol)) => offer.pins.push(SymbolPin {
-                    path,
-                    symbol,
-                    must_exist: !is_absent,
-                    span: code.clone(),
-                }),
-                None => offer.snippets.push(Snippet {
-                    code: written,
-                    span: code.clone(),
-                    is_offered: clause.is_some_and(|at| at < code.start),
-                }),
-            }
-        }
+        offer.add_code_spans(page, span, statement);
         for fence in within(&page.markdown.fences, span, |fence| fence.span.start) {
             match fence.language.as_str() {
-                "diff" | "patch" => offer.mutations.extend(read_mutation(&fence.body)),
+                "diff" | "patch" => {
+                    if let Some(mutation) = read_mutation(&fence.body) {
+                        offer.mutations.push(mutation);
+                    }
+                }
                 "" | "sh" | "bash" | "shell" | "console" | "zsh" => {
-                    let head = lines_in(source, fence.span.clone())
-                        .nth(1)
-                        .map_or(fence.span.clone(), |(at, line)| at..at + line.len());
-                    let joined = fence.body.replace("\\\n", " ");
-                    let commands = joined
-                        .lines()
-                        .map(|line| line.trim().trim_start_matches("$ "))
-                        .filter(|line| !line.is_empty() && !line.starts_with('#'));
-                    offer.snippets.extend(commands.map(|code| Snippet {
-                        code: code.to_owned(),
-                        span: head.clone(),
-                        is_offered: clause.is_some(),
-                    }));
+                    offer.add_commands(page.source(), fence);
                 }
                 _ => {}
             }
         }
         offer
     }
+
+    fn add_code_spans(&mut self, page: &Page, span: &Range<usize>, statement: Option<usize>) {
+        let source = page.source();
+        let mut previous_end = span.start;
+        let mut is_absent = false;
+        for code in within(&page.markdown.code, span, |code| code.start) {
+            if is_hidden(page, code.start) {
+                continue;
+            }
+            // `Absent:` holds for the whole list that follows it.
+            let between = &source[previous_end..code.start];
+            is_absent = pattern!(r"(?i-u)\babsent[*_]*:[*_\s]*$").is_match(between)
+                || (is_absent && matches!(between.trim(), "," | "and" | ", and"));
+            previous_end = code.end;
+            let written = code_inside(&source[code.clone()]);
+            match split_pin(&written) {
+                Some((path, symbol)) => self.pins.push(SymbolPin {
+                    path,
+                    symbol,
+                    must_exist: !is_absent,
+                    span: code.clone(),
+                }),
+                None => self.snippets.push(Snippet {
+                    code: written,
+                    span: code.clone(),
+                    is_offered: statement.is_some_and(|at| at < code.start),
+                }),
+            }
+        }
+    }
+
+    /// Adds each command of a shell block. All of them are placed at the block's first line.
+    fn add_commands(&mut self, source: &str, fence: &Fence) {
+        let first_line = match lines_in(source, fence.span.clone()).nth(1) {
+            Some((start, line)) => start..start + line.len(),
+            None => fence.span.clone(),
+        };
+        for line in fence.body.replace("\\\n", " ").lines() {
+            let command = line.trim().trim_start_matches("$ ");
+            if !command.is_empty() && !command.starts_with('#') {
+                self.snippets.push(Snippet {
+                    code: command.to_owned(),
+                    span: first_line.clone(),
+                    is_offered: self.is_stated,
+                });
+            }
+        }
+    }
 }
 
-fn read_pin(code: &str) -> Option<(String, String)> {
+fn is_hidden(page: &Page, offset: usize) -> bool {
+    span_at(&page.markdown.hidden, offset).is_some()
+}
+
+/// Where the text first says "proven by" or the like.
+fn find_statement(page: &Page, span: &Range<usize>) -> Option<usize> {
+    let statement = pattern!(
+        r"(?ix-u)
+          \b(proven | proved | verified | tested | demonstrated | evidenced)[*_]* \s+ (by | via)\b
+        | \b(proof | evidence | verification)[*_]*:"
+    );
+    statement
+        .find_iter(&page.source()[span.clone()])
+        .map(|found| span.start + found.start())
+        .find(|&at| !is_hidden(page, at) && span_at(&page.markdown.code, at).is_none())
+}
+
+/// A code span without its backticks, or the indentation of the lines that it wraps onto.
+fn code_inside(span: &str) -> String {
+    let lines: Vec<&str> = span.trim_matches('`').lines().map(str::trim).collect();
+    lines.join("\n")
+}
+
+/// The path and the symbol of `path::symbol`, without any arguments after the symbol.
+fn split_pin(code: &str) -> Option<(String, String)> {
     let (path, symbol) = code.split_once("::")?;
-    let (path, symbol) = (path.replace('\n', ""), symbol.replace('\n', ""));
-    let symbol = symbol.split(['(', '[']).next().unwrap_or_default();
-    let is_name = !symbol.is_empty()
-        && symbol
+    let path = path.replace('\n', "");
+    let symbol = symbol.split(['(', '[']).next()?.replace('\n', "");
+    let is_path = !path.contains([' ', '*', '<']) && has_known_extension(&path);
+    if !is_path || !is_symbol(&symbol) {
+        return None;
+    }
+    Some((path, symbol))
+}
+
+fn is_symbol(text: &str) -> bool {
+    !text.is_empty()
+        && !text.ends_with(['.', ':'])
+        && text
             .chars()
             .all(|c| c.is_alphanumeric() || "_.:$#".contains(c))
-        && !symbol.ends_with(['.', ':']);
-    (is_name && !path.contains([' ', '*', '<']) && super::citation::has_known_extension(&path))
-        .then(|| (path, symbol.to_owned()))
 }
 
 /// A diff that names no file only illustrates, and declares nothing.
 fn read_mutation(diff: &str) -> Option<Mutation> {
-    let (mut hunks, mut current) = (Vec::new(), None::<Hunk>);
+    let mut hunks: Vec<Hunk> = Vec::new();
     for line in diff.lines() {
-        let header = line
-            .strip_prefix("--- ")
-            .map(|path| path.split('\t').next().unwrap_or(path).trim());
-        if let Some(path) = header.filter(|path| path.contains(['.', '/']) || current.is_none()) {
-            hunks.extend(current.replace(Hunk {
-                path: path.to_owned(),
-                ..Hunk::default()
-            }));
-        } else if let Some(hunk) = &mut current {
-            let rest = line.get(1..).unwrap_or(line).to_owned();
-            match line.chars().next() {
-                Some('+') if line.starts_with("+++ ") && hunk.old.is_empty() => {}
-                Some('@') if line.starts_with("@@") => hunks.push(std::mem::replace(
-                    hunk,
-                    Hunk {
-                        path: hunk.path.clone(),
-                        ..Hunk::default()
-                    },
-                )),
-                Some('-') => hunk.old.push(rest),
-                Some('+') => hunk.new.push(rest),
-                Some(' ') | None => {
-                    hunk.old.push(rest.clone());
-                    hunk.new.push(rest);
-                }
-                Some(_) => {}
+        // After the first header, `--- x` may also be the removal of a line that begins `-- `.
+        if let Some(path) = header_path(line)
+            && (hunks.is_empty() || path.contains(['.', '/']))
+        {
+            hunks.push(Hunk::empty(path));
+        } else if let Some(hunk) = hunks.last_mut() {
+            if line.starts_with("@@") {
+                let next = Hunk::empty(&hunk.path);
+                hunks.push(next);
+            } else {
+                hunk.add_line(line);
             }
         }
     }
-    hunks.extend(current);
     hunks.retain(|hunk| hunk.old != hunk.new);
-    (!hunks.is_empty()).then_some(Mutation { hunks })
+    if hunks.is_empty() {
+        return None;
+    }
+    Some(Mutation { hunks })
+}
+
+/// The path in `--- path`, without the time that may follow it.
+fn header_path(line: &str) -> Option<&str> {
+    let path = line.strip_prefix("--- ")?.split('\t').next()?;
+    Some(path.trim())
+}
+
+impl Hunk {
+    fn empty(path: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    fn add_line(&mut self, line: &str) {
+        let is_header = line.starts_with("+++ ") && self.old.is_empty();
+        let text = line.get(1..).unwrap_or(line).to_owned();
+        match line.chars().next() {
+            Some('-') => self.old.push(text),
+            Some('+') if !is_header => self.new.push(text),
+            Some(' ') | None => {
+                self.old.push(text.clone());
+                self.new.push(text);
+            }
+            Some(_) => {}
+        }
+    }
 }

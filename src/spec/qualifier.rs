@@ -15,61 +15,82 @@ pub enum Qualifier {
 }
 
 impl Qualifier {
+    /// Whether it names the document at the path `document`.
     pub fn names(&self, document: &str) -> bool {
         match self {
-            Self::Number(number) => document.split('/').any(|part| {
-                part.split_once(['-', '_'])
-                    .is_some_and(|(digits, _)| digits.len() >= 3 && digits.parse() == Ok(*number))
-            }),
-            Self::Name(name) => {
-                let is_whole = |at: usize| {
-                    let rest = &document[at + name.len()..];
-                    (at == 0 || document[..at].ends_with('/'))
-                        && (rest.is_empty() || rest.starts_with('/') || rest == ".md")
-                };
-                document
-                    .match_indices(name.as_str())
-                    .any(|(at, _)| is_whole(at))
-            }
+            Self::Number(number) => document
+                .split('/')
+                .any(|part| leading_number(part) == Some(*number)),
+            Self::Name(name) => has_whole_parts(document, name),
         }
     }
 }
 
+/// The 13 of `013-slug`.
+fn leading_number(name: &str) -> Option<u32> {
+    let (digits, _) = name.split_once(['-', '_'])?;
+    if digits.len() < 3 {
+        return None;
+    }
+    digits.parse().ok()
+}
+
+/// Whether `name` is one or more whole parts of `path`. It may leave out the `.md`.
+fn has_whole_parts(path: &str, name: &str) -> bool {
+    path.match_indices(name).any(|(at, _)| {
+        let before = &path[..at];
+        let after = &path[at + name.len()..];
+        (before.is_empty() || before.ends_with('/'))
+            && (after.is_empty() || after.starts_with('/') || after == ".md")
+    })
+}
+
 pub fn find(text: &str) -> Vec<(Range<usize>, Qualifier)> {
-    let form = pattern!(
+    let qualifier = pattern!(
         r"(?x-u)
-          \b([0-9]{3,4}-[a-z][a-z0-9-]*[a-z0-9])
-        | ((?:[\w.-]+/)*[\w.-]+\.md)\b
-        | \bspecs/([A-Za-z][\w-]*)/?(?:\s|$)
-        | (?i:\b(?:specs?|features?)[\ \t\n\#/*_-]*)([0-9]{2,4})((?:/[0-9]{3})*)(-[a-z][a-z0-9-]*[a-z0-9])?\b
-        | \b(?:Feature|Spec):\ *([a-z][\w-]*)"
+          \b(?<numbered_folder>[0-9]{3,4}-[a-z][a-z0-9-]*[a-z0-9])
+        | (?<path>(?:[\w.-]+/)*[\w.-]+\.md)\b
+        | \bspecs/(?<folder>[A-Za-z][\w-]*)/?(?:\s|$)
+        | (?i:\b(?:specs?|features?)[\ \t\n\#/*_-]*)
+          (?<number>[0-9]{2,4}) (?<more_numbers>(?:/[0-9]{3})*)
+          (?<slug>-[a-z][a-z0-9-]*[a-z0-9])?\b
+        | \b(?:Feature|Spec):\ *(?<feature>[a-z][\w-]*)"
     );
-    let mut found = Vec::new();
-    for each in form.captures_iter(text) {
-        let span = each.get_match().range();
-        if let Some(number) = each.get(4) {
-            let numbers = std::iter::once(number.as_str())
-                .chain(each[5].split('/'))
-                .filter_map(|digits| digits.parse().ok());
-            // In `spec 013-slug` the slug tells apart specs that share a number, unless it is no slug at all.
-            found.extend(each.get(6).map(|slug| {
-                (
-                    span.clone(),
-                    Qualifier::Name(format!("{}{}", number.as_str(), slug.as_str())),
-                )
-            }));
-            found.extend(numbers.map(|number| (span.clone(), Qualifier::Number(number))));
-        } else if let Some(name) = [1, 2, 3, 7].into_iter().find_map(|group| each.get(group)) {
-            let name = name
-                .as_str()
-                .trim_start_matches("../")
-                .trim_start_matches("./");
-            // Any file in a numbered folder stands for that folder's spec.
-            let folder = pattern!("[0-9]{3,4}-[a-z][a-z0-9-]*/")
-                .find(name)
-                .map(|folder| folder.as_str().trim_end_matches('/'));
-            found.push((span, Qualifier::Name(folder.unwrap_or(name).to_owned())));
+    let mut qualifiers = Vec::new();
+    for found in qualifier.captures_iter(text) {
+        for qualifier in read_match(&found) {
+            qualifiers.push((found.get_match().range(), qualifier));
         }
     }
-    found
+    qualifiers
+}
+
+fn read_match(found: &regex::Captures) -> Vec<Qualifier> {
+    for group in ["numbered_folder", "path", "folder", "feature"] {
+        if let Some(name) = found.name(group) {
+            return vec![by_name(name.as_str())];
+        }
+    }
+    let number = &found["number"];
+    let mut qualifiers = Vec::new();
+    // In `spec 013-slug` the slug tells apart specs that share a number. The number is kept too,
+    // because in `spec 013-compliant` what follows it is no slug.
+    if let Some(slug) = found.name("slug") {
+        qualifiers.push(Qualifier::Name(format!("{number}{}", slug.as_str())));
+    }
+    for digits in std::iter::once(number).chain(found["more_numbers"].split('/')) {
+        if let Ok(number) = digits.parse() {
+            qualifiers.push(Qualifier::Number(number));
+        }
+    }
+    qualifiers
+}
+
+fn by_name(written: &str) -> Qualifier {
+    // Any file in a numbered folder stands for that folder's spec.
+    let name = match pattern!("[0-9]{3,4}-[a-z][a-z0-9-]*/").find(written) {
+        Some(folder) => folder.as_str().trim_end_matches('/'),
+        None => written.trim_start_matches("../").trim_start_matches("./"),
+    };
+    Qualifier::Name(name.to_owned())
 }

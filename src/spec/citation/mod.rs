@@ -1,16 +1,21 @@
 //! Line references in prose: `a.py:12`, its many other spellings, and what only looks like one.
 
+mod link;
+mod named;
 mod numbers;
+mod path;
 mod scanner;
 mod spelling;
 mod surroundings;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use crate::text::{Lines, pattern};
 
+use named::NamedFiles;
 pub use spelling::has_known_extension;
 
 /// Below this, a bare number after a file is far likelier a line than a port.
@@ -30,7 +35,8 @@ pub struct Citation {
     pub file: FileName,
     /// Whether the file is not written here, but was named earlier.
     pub is_continuation: bool,
-    /// For a continuation, the other files named shortly before it, nearest first.
+    /// For a continuation, the other files that it may mean: those named shortly before it,
+    /// nearest first.
     pub rivals: Vec<(FileName, Naming)>,
     pub lines: Lines,
     pub span: Range<usize>,
@@ -59,8 +65,10 @@ pub struct FileName {
 /// How strong a claim a named file has on the continuations after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Naming {
-    /// Cited with a line, or named at the head of what follows. As a rival: the file last named was only an aside.
+    /// Cited with a line, or named at the head of what follows. A rival keeps this only where the
+    /// file last named was mentioned in passing, so that the rival may well be the one meant.
     Subject,
+    /// Named in the middle of a sentence, with no line.
     Aside,
     /// A word such as `bin/deploy`, which is the file last named if there is such a file.
     Perhaps,
@@ -75,89 +83,98 @@ pub struct NumberSpans {
 impl Citation {
     /// What must stay the same for it to be the same citation.
     pub fn identity(&self) -> (&str, Lines) {
-        (
-            if self.is_continuation {
-                ""
-            } else {
-                &self.file.path
-            },
-            self.lines,
-        )
+        if self.is_continuation {
+            ("", self.lines)
+        } else {
+            (&self.file.path, self.lines)
+        }
     }
 
     /// Its path and numbers, in one standard spelling.
     pub fn token(&self) -> String {
-        format!("{}:{}", self.identity().0, self.lines)
+        let (path, lines) = self.identity();
+        format!("{path}:{lines}")
     }
 
-    /// Whether it is a citation only if such a file exists, as with `bin/deploy:12` and `example.com:443`.
+    /// Whether it is a citation only if such a file exists, as with `bin/deploy:12` and
+    /// `example.com:443`.
     pub fn is_doubtful(&self) -> bool {
         self.file.link.is_none() && !has_known_extension(&self.file.path)
     }
 }
 
-/// A quick test that no text with a citation fails.
+/// A quick test that every text with a citation passes, and most other text fails.
 pub fn may_hold_any(text: &str) -> bool {
-    pattern!(r"(?-u)[A-Za-z)][:#]~?L?[0-9]|\.[A-Za-z]+[0-9]:[0-9]|[Ll]ines?\s[\s>]*~?[0-9]|[ (]L[0-9]|`:~?L?[0-9]")
-        .is_match(text)
+    pattern!(
+        r"(?x-u)
+          [A-Za-z)][:\#]~?L?[0-9]                    # a.py:12, a.py#L12
+        | \.[A-Za-z]+[0-9]:[0-9]                     # a.ps1:12
+        | [Ll]ines?(\s|(?u:\x{FFFD}))[\s>]*~?[0-9]   # line 12
+        | [\ (]L[0-9]                                # L12
+        | `:~?L?[0-9]                                # `:12`"
+    )
+    .is_match(text)
 }
 
 /// The citations in `prose`, leaving out what lies in `hidden`.
 pub fn scan(source: &str, prose: &[Prose], hidden: &[Range<usize>]) -> Vec<Citation> {
-    let mut found = Vec::new();
+    let mut citations = Vec::new();
     for section in prose.chunk_by(|a, b| a.section == b.section) {
-        if section
-            .iter()
-            .any(|run| may_hold_any(&source[run.span.clone()]))
-        {
-            let mut named = Vec::new();
-            for run in section {
-                let mut in_run = scanner::scan(source, run.span.clone(), hidden, &mut named);
-                surroundings::describe(source, &run.span, &mut in_run);
-                found.append(&mut in_run);
-            }
+        let mut texts = section.iter().map(|run| &source[run.span.clone()]);
+        if !texts.any(may_hold_any) {
+            continue;
+        }
+        let mut named = NamedFiles::default();
+        for run in section {
+            let mut in_run = scanner::scan(source, run.span.clone(), hidden, &mut named);
+            surroundings::describe(source, &run.span, &mut in_run);
+            citations.append(&mut in_run);
         }
     }
-    found.retain(|citation| !is_port(source, citation));
-    found
+    citations.retain(|citation| !is_port(source, citation));
+    citations
 }
 
-/// Whether a bare high number is "on" something, or is a host's port elsewhere in the same text.
+/// What stands straight before a number that is a port.
+const BEFORE_A_PORT: [&str; 7] = [
+    "localhost:",
+    ".0.1:",
+    ".0.0:",
+    "port ",
+    "Port ",
+    "port `",
+    "PORT=",
+];
+
+/// Whether a bare high number is a port: something runs "on" it, or the text has it as a port
+/// elsewhere.
 fn is_port(source: &str, citation: &Citation) -> bool {
-    if !citation.is_continuation
-        || citation.lines.count() > 1
-        || citation.lines.start < FIRST_USER_PORT
-    {
+    let lines = citation.lines;
+    if !citation.is_continuation || lines.count() > 1 || lines.start < FIRST_USER_PORT {
         return false;
     }
-    let number = citation.lines.start.to_string();
-    let is_after_a_host = |at: usize| {
-        [
-            "localhost:",
-            ".0.1:",
-            ".0.0:",
-            "port ",
-            "Port ",
-            "port `",
-            "PORT=",
-        ]
-        .iter()
-        .any(|host| source[..at].ends_with(host))
-    };
-    source[..citation.span.start]
-        .trim_end_matches('`')
-        .trim_end()
-        .ends_with(" on")
-        || source
-            .match_indices(&number)
-            .any(|(at, _)| is_after_a_host(at))
+    let before = source[..citation.span.start].trim_end_matches('`');
+    if before.trim_end().ends_with(" on") {
+        return true;
+    }
+    source
+        .match_indices(&lines.start.to_string())
+        .any(|(at, _)| {
+            BEFORE_A_PORT
+                .iter()
+                .any(|lead| source[..at].ends_with(lead))
+        })
 }
 
-/// The text with the numbers of its citations blanked, so that a repair does not count as an edit.
-pub fn mask_numbers(text: &str) -> std::borrow::Cow<'_, str> {
-    let cited = pattern!(
-        r"(?:\.[A-Za-z]+[0-9]?`?(?:[:#]| \(?lines? | L)|`:|file:)[~L]*[0-9]+(?:(?:[-–,/]|, |/:)L?[0-9]+)*|lines? [0-9]+(?:[-–][0-9]+)? (?:of|in) "
-    );
+/// The text without the numbers of its citations, so that a repair does not count as an edit.
+pub fn mask_numbers(text: &str) -> Cow<'_, str> {
+    let cited = pattern!(concat!(
+        // The end of a path, and then a list of numbers.
+        r"(?:\.[A-Za-z]+[0-9]?`?(?:[:#]| \(?lines? | L)|`:|file:)",
+        r"[~L]*[0-9]+(?:(?:[-–\x{FFFD},/]|, |/:)L?[0-9]+)*",
+        // Numbers that come before their path.
+        r"|lines? [0-9]+(?:[-–\x{FFFD}][0-9]+)? (?:of|in) ",
+    ));
     cited.replace_all(text, |found: &regex::Captures| {
         found[0].replace(|c: char| c.is_ascii_digit(), "")
     })

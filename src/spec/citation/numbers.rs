@@ -5,106 +5,156 @@ use std::ops::Range;
 use super::NumberSpans;
 use crate::text::{Lines, pattern};
 
+/// Any number of this many digits fits in a `u32`.
+const MOST_DIGITS: usize = 9;
+
+/// One line or range in a list of them.
 pub struct Entry {
     pub lines: Lines,
     pub spans: NumberSpans,
-    /// Where it ends, with any decoration.
+    /// Where it ends, after any column or `+`.
     pub end: usize,
-}
-
-fn digits(text: &str, at: usize) -> Option<(u32, Range<usize>)> {
-    let at = text.len() - text[at..].trim_start_matches(['~', 'L']).len();
-    let length = text[at..].bytes().take_while(u8::is_ascii_digit).count();
-    let number = text[at..at + length]
-        .parse()
-        .ok()
-        .filter(|_| length <= 9 && !text[at..].starts_with('0'))?;
-    Some((number, at..at + length))
-}
-
-/// Steps over a column, as in `12:5` and `L12C5`.
-fn skip_column(text: &str, at: usize) -> usize {
-    if text[at..].starts_with([':', 'C']) {
-        digits(text, at + 1).map_or(at, |(_, column)| column.end)
-    } else {
-        at
-    }
 }
 
 /// What the words before the numbers lead a reader to expect.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Lead {
+pub enum Expect {
     /// After "lines" the numbers go on, whatever follows them.
-    Plural,
-    Plain,
+    Several,
+    OneOrMore,
 }
 
-fn is_followed_by_words(after: &str) -> bool {
+impl Expect {
+    pub fn after(words: &str) -> Self {
+        if words.contains("ines") {
+            Self::Several
+        } else {
+            Self::OneOrMore
+        }
+    }
+}
+
+struct Number {
+    value: u32,
+    digits: Range<usize>,
+}
+
+/// `12`, `~12` or `L12`.
+fn read_number(text: &str, at: usize) -> Option<Number> {
+    let rest = text[at..].trim_start_matches(['~', 'L']);
+    let length = rest.bytes().take_while(u8::is_ascii_digit).count();
+    if length > MOST_DIGITS || rest.starts_with('0') {
+        return None;
+    }
+    let start = text.len() - rest.len();
+    Some(Number {
+        value: rest[..length].parse().ok()?,
+        digits: start..start + length,
+    })
+}
+
+/// Steps over a column, as in `12:5` and `L12C5`.
+fn skip_column(text: &str, at: usize) -> usize {
+    if text[at..].starts_with([':', 'C'])
+        && let Some(column) = read_number(text, at + 1)
+    {
+        return column.digits.end;
+    }
+    at
+}
+
+/// Whether a number counts something, as in "3 times" and "30%", judging by what comes after it.
+fn is_a_quantity(after: &str) -> bool {
     pattern!(r"^([ -]|\n[ \t]*)[\p{L}0-9]|^%").is_match(after)
         && !pattern!(r"^\s+(and|of)\s").is_match(after)
 }
 
-/// The last number of a range whose first ends at `at`.
-fn range_end(text: &str, at: usize, start: u32, lead: Lead) -> Option<(u32, Range<usize>)> {
-    let dash = pattern!(r"^(?:(-:|--?|[–—−…~]|\.\.\.?)|`[-–]`:?| [-–] |\s+(?:to|through)\s+)")
-        .captures(&text[at..])?;
-    let (end, span) = digits(text, at + dash[0].len())?;
+/// The last number of a range whose first number, `first`, ends at `at`.
+fn read_range_end(text: &str, at: usize, first: u32, expect: Expect) -> Option<Number> {
+    let dash = pattern!(concat!(
+        r"^(?:(?<tight>-:|--?|[–—−…~\x{FFFD}]|\.\.\.?)",
+        r"|`[-–\x{FFFD}]`:?| [-–\x{FFFD}] |\s+(?:to|through)\s+)",
+    ))
+    .captures(&text[at..])?;
+    let last = read_number(text, at + dash[0].len())?;
+    if dash.name("tight").is_some() {
+        return Some(last);
+    }
     // In "a.py:12 - 30 retries" the dash opens a remark.
-    let is_range = dash.get(1).is_some()
-        || (end > start && (lead == Lead::Plural || !is_followed_by_words(&text[span.end..])));
-    is_range.then_some((end, span))
+    let is_remark = expect != Expect::Several && is_a_quantity(&text[last.digits.end..]);
+    if is_remark || last.value <= first {
+        return None;
+    }
+    Some(last)
 }
 
-pub fn read_entry(text: &str, at: usize, lead: Lead) -> Option<Entry> {
-    let (start, start_span) = digits(text, at)?;
+/// The last line of a range. `120-34` is short for 120-134.
+fn last_line(first: u32, last: &Number) -> Option<u32> {
+    if last.value >= first {
+        return Some(last.value);
+    }
+    let unit = 10u32.pow(last.digits.len() as u32);
+    let in_full = first / unit * unit + last.value;
+    if in_full < first {
+        return None;
+    }
+    Some(in_full)
+}
+
+pub fn read_entry(text: &str, at: usize, expect: Expect) -> Option<Entry> {
+    let first = read_number(text, at)?;
     let mut entry = Entry {
-        lines: Lines::single(start),
-        end: skip_column(text, start_span.end),
+        lines: Lines::single(first.value),
+        end: skip_column(text, first.digits.end),
         spans: NumberSpans {
-            start: start_span,
+            start: first.digits,
             end: None,
         },
     };
-    if let Some((end, end_span)) = range_end(text, entry.end, start, lead) {
-        // `120-34` is short for 120-134.
-        let unit = 10u32.pow(end_span.len() as u32);
-        let end = if end < start {
-            start / unit * unit + end
-        } else {
-            end
-        };
-        entry.lines.end = Some(end).filter(|&end| end >= start)?;
-        entry.end = skip_column(text, end_span.end);
-        entry.spans.end = Some(end_span);
+    if let Some(last) = read_range_end(text, entry.end, first.value, expect) {
+        entry.lines.end = last_line(first.value, &last)?;
+        entry.end = skip_column(text, last.digits.end);
+        entry.spans.end = Some(last.digits);
     }
-    let rest = &text[entry.end..];
-    let goes_on = rest.starts_with(|c: char| c.is_ascii_alphanumeric())
-        || rest
-            .strip_prefix('.')
-            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    entry.end += usize::from(rest.starts_with('+'));
-    (!goes_on).then_some(entry)
+    match text.as_bytes()[entry.end..] {
+        // `12px` and `12.5` are no lines.
+        [next, ..] if next.is_ascii_alphanumeric() => return None,
+        [b'.', next, ..] if next.is_ascii_digit() => return None,
+        [b'+', ..] => entry.end += 1,
+        _ => {}
+    }
+    Some(entry)
 }
 
-pub fn read_list(text: &str, at: usize, lead: Lead) -> Vec<Entry> {
-    let mut entries = Vec::from_iter(read_entry(text, at, lead));
+pub fn read_list(text: &str, at: usize, expect: Expect) -> Vec<Entry> {
+    let Some(first) = read_entry(text, at, expect) else {
+        return Vec::new();
+    };
+    let mut entries = vec![first];
     while let Some(last) = entries.last()
-        && let Some(joint) = pattern!(r"^(,?\s+and\s+|,[\s>]*| ?/ ?):?").find(&text[last.end..])
-        && let Some(next) = read_entry(text, last.end + joint.end(), lead)
+        && let Some(separator) = pattern!(r"^(,?\s+and\s+|,[\s>]*| ?/ ?):?").find(&text[last.end..])
+        && let Some(next) = read_entry(text, last.end + separator.end(), expect)
     {
-        // In "a.py:12, 3 times" and "a.py:12, 10:30" the sentence has moved on.
-        let after = &text[next.end..];
-        let is_a_time = text[next.spans.start.end..next.end].starts_with(':');
-        let is_plainly_a_line =
-            lead == Lead::Plural || (next.lines.count() > 1 && next.lines.start > last.lines.end);
-        let goes_back = next.lines.start < last.lines.start
-            && !pattern!(r"^([`,).;|\n]| \||$)").is_match(after);
-        if joint.as_str().ends_with(char::is_whitespace)
-            && (is_a_time || (!is_plainly_a_line && (is_followed_by_words(after) || goes_back)))
-        {
+        let is_spaced = separator.as_str().ends_with(char::is_whitespace);
+        if is_spaced && has_sentence_moved_on(text, last, &next, expect) {
             break;
         }
         entries.push(next);
     }
     entries
+}
+
+/// Whether `next` is no further line, as in "a.py:12, 3 times" and "a.py:12, 10:30".
+fn has_sentence_moved_on(text: &str, last: &Entry, next: &Entry, expect: Expect) -> bool {
+    let is_a_time = text[next.spans.start.end..next.end].starts_with(':');
+    if is_a_time {
+        return true;
+    }
+    let is_a_later_range = next.lines.count() > 1 && next.lines.start > last.lines.end;
+    if expect == Expect::Several || is_a_later_range {
+        return false;
+    }
+    let after = &text[next.end..];
+    let ends_a_clause = pattern!(r"^([`,).;|\n]| \||$)").is_match(after);
+    is_a_quantity(after) || (next.lines.start < last.lines.start && !ends_a_clause)
 }

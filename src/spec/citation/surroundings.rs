@@ -1,4 +1,4 @@
-//! What the words around a citation say of it: its name, hints, and the context that identifies it.
+//! What the words around a citation say of it: its name, its hints and its context.
 
 use std::ops::Range;
 
@@ -9,46 +9,33 @@ use crate::text::{pattern, words};
 /// How many words on each side identify a citation.
 const CONTEXT_WORDS: usize = 10;
 /// How far from a citation, in bytes, quoted code still speaks of it.
-const REACH: usize = 140;
+const HINT_REACH: usize = 140;
+const MOST_HINTS: usize = 5;
+/// In bytes. Shorter code is found all over a file.
+const SHORTEST_HINT: usize = 4;
 
+/// Fills in the name, hints and context of the citations of one run of prose.
 pub fn describe(source: &str, run: &Range<usize>, citations: &mut [Citation]) {
     if citations.is_empty() {
         return;
     }
-    let mut edges = vec![run.start];
-    for citation in citations.iter() {
-        let floor = edges[edges.len() - 1];
-        edges.extend([citation.span.start.max(floor), citation.span.end.max(floor)]);
+    let gaps = gaps_around(source, run, citations);
+    // The words of the whole run, with `§` for each citation, and the index of each `§`.
+    let mut run_words = Vec::new();
+    let mut places = Vec::new();
+    for (index, gap) in gaps.iter().enumerate() {
+        if index > 0 {
+            places.push(run_words.len());
+            run_words.push("§");
+        }
+        run_words.extend(words::split(without_tick(gap)));
     }
-    edges.push(run.end.max(edges[edges.len() - 1]));
-    let gaps: Vec<&str> = edges
-        .chunks(2)
-        .map(|pair| &source[pair[0]..pair[1]])
-        .collect();
-    let (mut tokens, mut places) = (Vec::new(), Vec::new());
-    for gap in &gaps {
-        let unboxed = gap
-            .strip_prefix("[x]")
-            .or_else(|| gap.strip_prefix("[X]"))
-            .unwrap_or(gap);
-        tokens.extend(words::split(unboxed));
-        places.push(tokens.len());
-        tokens.push("§");
-    }
-    tokens.pop();
     for (index, citation) in citations.iter_mut().enumerate() {
-        let (before, after, place) = (gaps[index], gaps[index + 1], places[index]);
-        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..];
-        let after = &after[..after.floor_char_boundary(REACH)];
-        let following = &tokens[place + 1..(place + 1 + CONTEXT_WORDS).min(tokens.len())];
-        citation.context = [
-            &tokens[place.saturating_sub(CONTEXT_WORDS)..place],
-            &["@"],
-            following,
-        ]
-        .concat()
-        .join(" ")
-        .to_lowercase();
+        let before = gaps[index];
+        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(HINT_REACH))..];
+        let after = gaps[index + 1];
+        let after = &after[..after.floor_char_boundary(HINT_REACH)];
+        citation.context = context(&run_words, places[index]);
         citation.name = name_before(before)
             .or_else(|| name_after(after))
             .or_else(|| name_in_link(&source[citation.span.clone()]));
@@ -56,88 +43,126 @@ pub fn describe(source: &str, run: &Range<usize>, citations: &mut [Citation]) {
     }
 }
 
-fn as_name(written: &str) -> Option<String> {
-    let name = written
-        .rsplit(['.', ':', '#'])
-        .next()
-        .filter(|name| name.len() > 1 && !has_known_extension(written))?;
+/// The text before each citation, and the text after the last.
+fn gaps_around<'a>(source: &'a str, run: &Range<usize>, citations: &[Citation]) -> Vec<&'a str> {
+    let mut gaps = Vec::new();
+    let mut from = run.start;
+    for citation in citations {
+        // A link's citation overlaps those in its label, and then the gap is empty.
+        gaps.push(&source[from..citation.span.start.max(from)]);
+        from = citation.span.end.max(from);
+    }
+    gaps.push(&source[from..run.end.max(from)]);
+    gaps
+}
+
+/// Ticking a box must not change the context of the citations in its item.
+fn without_tick(text: &str) -> &str {
+    text.strip_prefix("[x]")
+        .or_else(|| text.strip_prefix("[X]"))
+        .unwrap_or(text)
+}
+
+fn context(run_words: &[&str], place: usize) -> String {
+    let before = &run_words[place.saturating_sub(CONTEXT_WORDS)..place];
+    let after = &run_words[place + 1..];
+    let after = &after[..after.len().min(CONTEXT_WORDS)];
+    [before, &["@"], after].concat().join(" ").to_lowercase()
+}
+
+/// The `send` of `Client.send`. A file's name gives nothing.
+fn last_name(written: &str) -> Option<String> {
+    let name = written.rsplit(['.', ':', '#']).next()?;
+    if name.len() <= 1 || has_known_extension(written) {
+        return None;
+    }
     Some(name.to_owned())
 }
 
 /// `` `_send` (`a.py:12`) ``, `` `_send` at `a.py:12` `` and ``(`_send`, currently `a.py:12`)``
 fn name_before(before: &str) -> Option<String> {
-    let form = pattern!(
-        r"(\()?`+([A-Za-z_][A-Za-z0-9_.:]*)(?:\([^`]*\))?`+\**(?:\s*\((?:at\s+)?|\s+(?:at|in|@)\s+|(,\s*))(?:(?:currently|now|around|near)\s+(?:at\s+)?)?[`\[]*$"
-    );
-    let found = form.captures(before)?;
-    let ends_a_list = pattern!(r"`\**(,? and|,? or| ?[,/+→])\s*\**$")
-        .is_match(&before[..found.get_match().start()]);
-    (!ends_a_list && (found.get(3).is_none() || found.get(1).is_some()))
-        .then(|| as_name(&found[2]))?
+    let found = pattern!(concat!(
+        r"(?<bracket>\()?`+(?<name>[A-Za-z_][A-Za-z0-9_.:]*)(?:\([^`]*\))?`+\**",
+        r"(?:\s*\((?:at\s+)?|\s+(?:at|in|@)\s+|(?<comma>,\s*))",
+        r"(?:(?:currently|now|around|near)\s+(?:at\s+)?)?[`\[]*$",
+    ))
+    .captures(before)?;
+    // After "`a` and `b`" the citation may be of either.
+    let earlier = &before[..found.get_match().start()];
+    let ends_a_list = pattern!(r"`\**(,? and|,? or| ?[,/+→])\s*\**$").is_match(earlier);
+    // A comma ties the name to the citation only if brackets hold them both.
+    let is_only_a_neighbour = found.name("comma").is_some() && found.name("bracket").is_none();
+    if ends_a_list || is_only_a_neighbour {
+        return None;
+    }
+    last_name(&found["name"])
 }
 
 /// `a.py:224 (TestSave.test_conflict)` and `` `a.py:12` (`_send`) ``
 fn name_after(after: &str) -> Option<String> {
-    let found = pattern!(r"^`*\s*\((`*)([A-Za-z_][A-Za-z0-9_.:]*)(\(\))?`*\)").captures(after)?;
-    let is_code = !found[1].is_empty()
-        || found.get(3).is_some()
-        || found[2].contains(['_', '.', ':'])
-        || pattern!("[a-z][A-Z]").is_match(&found[2]);
-    is_code.then(|| as_name(&found[2]))?
+    let found =
+        pattern!(r"^`*\s*\((?<backticks>`*)(?<name>[A-Za-z_][A-Za-z0-9_.:]*)(?<call>\(\))?`*\)")
+            .captures(after)?;
+    let name = &found["name"];
+    let is_code = !found["backticks"].is_empty()
+        || found.name("call").is_some()
+        || name.contains(['_', '.', ':'])
+        || pattern!("[a-z][A-Z]").is_match(name);
+    if !is_code {
+        return None;
+    }
+    last_name(name)
 }
 
 /// ``[`_send`](a.py#L12)``
 fn name_in_link(written: &str) -> Option<String> {
-    as_name(&pattern!(r"^\[`([A-Za-z_][A-Za-z0-9_.:]*)(?:\(\))?`\]").captures(written)?[1])
+    let label = pattern!(r"^\[`([A-Za-z_][A-Za-z0-9_.:]*)(?:\(\))?`\]").captures(written)?;
+    last_name(&label[1])
 }
 
 /// The code spans of the same sentence, nearest first on each side.
 fn hints(before: &str, after: &str) -> Vec<String> {
     let sentence_end = pattern!(r"[.;!?]\s");
-    let before = &before[sentence_end
-        .find_iter(before)
-        .last()
-        .map_or(0, |found| found.end())..];
-    let after = &after[..sentence_end
-        .find(after)
-        .map_or(after.len(), |found| found.start())];
-    let (before, after) = (
-        before.trim_end_matches('`').replace("``", "`"),
-        after.trim_start_matches('`').replace("``", "`"),
-    );
-    let closed = |pieces: Vec<&str>| {
-        pieces[..pieces.len() - 1]
-            .iter()
-            .skip(1)
-            .step_by(2)
-            .map(|code| words::collapse(code))
-            .collect::<Vec<_>>()
-    };
-    let quoted = closed(before.rsplit('`').collect())
-        .into_iter()
-        .chain(closed(after.split('`').collect()));
-    let usable = quoted.filter(|code| code.len() >= 4 && !has_known_extension(code));
-    let is_name = |code: &str| pattern!(r"^[A-Za-z_][A-Za-z0-9_.:]*(\(.*\))?$").is_match(code);
-    // `Config.rules` may well cite the line of its class.
-    let names = |written: &str| {
-        let owner = written
-            .rsplit(['.', ':'])
-            .filter(|part| !part.is_empty())
-            .nth(1)
-            .filter(|owner| owner.starts_with(char::is_uppercase));
-        as_name(written)
-            .into_iter()
-            .chain(owner.map(str::to_owned))
-            .collect()
-    };
-    usable
-        .flat_map(|code| {
-            if is_name(&code) {
-                names(code.split('(').next().unwrap_or(&code))
-            } else {
-                vec![code]
-            }
-        })
-        .take(5)
-        .collect()
+    let before = sentence_end.split(before).last().unwrap_or(before);
+    let after = sentence_end.split(after).next().unwrap_or(after);
+    // The backticks next to the citation are its own.
+    let before = before.trim_end_matches('`').replace("``", "`");
+    let after = after.trim_start_matches('`').replace("``", "`");
+    let mut quoted = code_spans(before.rsplit('`'));
+    quoted.extend(code_spans(after.split('`')));
+    let mut hints = Vec::new();
+    for code in quoted {
+        if code.len() < SHORTEST_HINT || has_known_extension(&code) {
+            continue;
+        }
+        if pattern!(r"^[A-Za-z_][A-Za-z0-9_.:]*(\(.*\))?$").is_match(&code) {
+            add_names(code.split('(').next().unwrap_or(&code), &mut hints);
+        } else {
+            hints.push(code);
+        }
+    }
+    hints.truncate(MOST_HINTS);
+    hints
+}
+
+/// Given text split at its backticks, the pieces that have one on both sides.
+fn code_spans<'a>(pieces: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut pieces: Vec<&str> = pieces.collect();
+    // The last piece is prose, or code that is cut off.
+    pieces.pop();
+    let code = pieces.into_iter().skip(1).step_by(2);
+    code.map(words::collapse).collect()
+}
+
+/// Adds `rules` for `Config.rules`, and also `Config`, as the class's line may be the one cited.
+fn add_names(written: &str, hints: &mut Vec<String>) {
+    if let Some(name) = last_name(written) {
+        hints.push(name);
+    }
+    let mut parts = written.rsplit(['.', ':']).filter(|part| !part.is_empty());
+    if let Some(owner) = parts.nth(1)
+        && owner.starts_with(char::is_uppercase)
+    {
+        hints.push(owner.to_owned());
+    }
 }
