@@ -28,6 +28,8 @@ mod recognise;
 mod settle;
 mod shape;
 mod tasks;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
