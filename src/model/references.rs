@@ -1,5 +1,6 @@
 //! Citations with their verdicts, as commands see them.
 
+use super::structure::is_closed_by_place;
 use super::{Citing, Criterion, Model};
 use crate::spec::Citation;
 use crate::track::Tracked;
@@ -36,7 +37,7 @@ impl Model {
     pub fn is_record(&self, file: &Citing) -> bool {
         match file.doc {
             Some(doc) => self.document(doc).is_record(),
-            None => self.config.scope.is_frozen(&file.path),
+            None => is_closed_by_place(&file.path, &self.snapshot, &self.config),
         }
     }
 

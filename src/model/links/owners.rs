@@ -2,8 +2,8 @@
 
 use crate::model::structure::Catalog;
 use crate::model::{CriterionId, DocId};
-use crate::spec::Document;
 use crate::spec::qualifier::Qualifier;
+use crate::spec::{self, Document};
 
 pub enum Owner {
     One(CriterionId),
@@ -52,7 +52,7 @@ pub fn owner_of_id_or_clause(catalog: &Catalog, id: &str, qualifiers: &[Vec<Qual
 /// leave out the front of its ID.
 fn candidates(catalog: &Catalog, id: &str) -> Vec<CriterionId> {
     let mut found = Vec::new();
-    if id.starts_with('§') {
+    if spec::ids::is_partial(id) {
         for criterion in catalog.criteria.indices() {
             if catalog
                 .written(criterion)
@@ -95,8 +95,7 @@ fn group_names(catalog: &Catalog, group: &[Qualifier], doc: DocId) -> bool {
         }
         Qualifier::Name(name) => {
             // Every Spec Kit spec is called spec.md, so that name alone tells nothing.
-            let is_stock = name == "spec.md" || name == "requirements.md";
-            (qualifier.names(path) && !is_stock)
+            (qualifier.names(path) && !spec::is_stock_file_name(name))
                 || (name.ends_with(".md") && names_a_plan_of(catalog, qualifier, doc))
         }
     })

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::config::{Config, Role, Scope};
 use crate::model::{LooseEnd, Request};
-use crate::repo::{FileIndex, Snapshot, paths};
+use crate::repo::Snapshot;
 use crate::spec::ids::Grammar;
 use crate::spec::{self, Document, Unreadable};
 use crate::text::words;
@@ -87,11 +87,8 @@ fn read_one(snapshot: &Snapshot, grammar: &Grammar, path: &str) -> Result<Docume
 pub(super) fn closed(documents: &[Document], snapshot: &Snapshot, config: &Config) -> Vec<bool> {
     let mut closed_itself = Vec::new();
     for document in documents {
-        closed_itself.push(
-            document.is_closed
-                || config.scope.is_frozen(&document.path)
-                || is_carried_out(&snapshot.files, &document.path),
-        );
+        closed_itself
+            .push(document.is_closed || is_closed_by_place(&document.path, snapshot, config));
     }
     let mut closed = closed_itself.clone();
     for (index, document) in documents.iter().enumerate() {
@@ -102,14 +99,11 @@ pub(super) fn closed(documents: &[Document], snapshot: &Snapshot, config: &Confi
     closed
 }
 
-fn is_carried_out(files: &FileIndex, path: &str) -> bool {
-    let count = |ending: &str| {
-        files
-            .under(paths::folder(path))
-            .iter()
-            .filter(|file| file.ends_with(ending))
-            .count()
+/// Whether a file is closed by where it is, or by what lies beside it.
+pub fn is_closed_by_place(path: &str, snapshot: &Snapshot, config: &Config) -> bool {
+    let files_under = |folder: &str| {
+        let under = snapshot.files.under(folder);
+        under.iter().map(String::as_str).collect()
     };
-    (path.contains(".planning/phases/") || path.contains(".planning/quick/"))
-        && count("SUMMARY.md") >= count("PLAN.md").max(1)
+    config.scope.is_frozen(path) || spec::is_closed_by_dialect(path, &files_under)
 }
