@@ -28,7 +28,7 @@ impl std::fmt::Display for ReadError {
             Self::TooLarge { limit } => {
                 write!(f, "is larger than the limit of {} MiB", limit >> 20)
             }
-            Self::Binary => write!(f, "is not text"),
+            Self::Binary => write!(f, "is binary, or UTF-16 without a byte order mark"),
             Self::NotFetched => write!(f, "is not in this partial clone"),
             Self::Io(why) => write!(f, "cannot be read: {why}"),
         }

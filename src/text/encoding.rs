@@ -1,19 +1,18 @@
-//! Reading UTF-8, UTF-16 and Windows-1252, and editing a file in the encoding it came in.
+//! Bytes to text, and edits to the text back to bytes.
+//!
+//! A file is UTF-8, unless a byte order mark says that it is UTF-16. Nothing is guessed: bytes
+//! that are not valid read as U+FFFD, and an edit leaves them as they were.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::Text;
+use super::normal_form::normal_chars;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Encoding {
-    Utf8,
-    Utf16Le,
-    Utf16Be,
-    Windows1252,
-}
+/// How far into a file to look for signs that it is binary. git looks as far.
+const HEAD_BYTES: usize = 8000;
 
 /// A replacement for a span of a [`Text`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,186 +21,216 @@ pub struct Edit {
     pub replacement: String,
 }
 
-/// The encoding and the length of the byte order mark, or `None` for a binary file.
-fn detect(bytes: &[u8]) -> Option<(Encoding, usize)> {
-    let head = &bytes[..bytes.len().min(8000)];
-    let zeros_from = |first: usize| {
-        head.iter()
-            .skip(first)
-            .step_by(2)
-            .filter(|&&byte| byte == 0)
-            .count()
-    };
-    let mostly = |zeros: usize| zeros * 4 > head.len();
-    match bytes {
-        [0xFF, 0xFE, ..] => Some((Encoding::Utf16Le, 2)),
-        [0xFE, 0xFF, ..] => Some((Encoding::Utf16Be, 2)),
-        _ if memchr::memchr(0, head).is_some() => match (zeros_from(0), zeros_from(1)) {
-            (0, odd) if mostly(odd) => Some((Encoding::Utf16Le, 0)),
-            (even, 0) if mostly(even) => Some((Encoding::Utf16Be, 0)),
-            _ if is_text_with_stray_zeros(head) => Some(eight_bit(bytes)),
-            _ => None,
-        },
-        _ => Some(eight_bit(bytes)),
-    }
+/// The characters of a file exactly as written, without the byte order mark.
+pub(super) struct Decoded<'a> {
+    pub text: Cow<'a, str>,
+    pub is_damaged: bool,
+    encoding: &'static Encoding,
 }
 
-fn is_text_with_stray_zeros(head: &[u8]) -> bool {
-    let controls = head.iter().filter(|&&byte| byte < 9).count();
-    let valid =
-        std::str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |_| true);
-    valid && controls * 20 < head.len()
-}
+impl<'a> Decoded<'a> {
+    /// `None` for a binary file.
+    pub fn new(bytes: &'a [u8]) -> Option<Self> {
+        if is_binary(bytes) {
+            return None;
+        }
+        let (text, encoding, is_damaged) = UTF_8.decode(bytes);
+        Some(Self {
+            text,
+            is_damaged,
+            encoding,
+        })
+    }
 
-fn eight_bit(bytes: &[u8]) -> (Encoding, usize) {
-    let mark = if bytes.starts_with(b"\xEF\xBB\xBF") {
-        3
-    } else {
-        0
-    };
-    if std::str::from_utf8(bytes).is_ok() {
-        return (Encoding::Utf8, mark);
-    }
-    // One damaged byte must not turn a UTF-8 file's dashes into Windows-1252 letters.
-    let (mut wide, mut damaged) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        wide += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-        damaged += chunk.invalid().len();
-    }
-    (
-        if mark > 0 || wide > damaged {
-            Encoding::Utf8
+    /// `text` in the file's encoding. encoding_rs reads UTF-16 and does not write it.
+    fn encode(&self, text: &str) -> Vec<u8> {
+        if self.encoding == UTF_16LE {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if self.encoding == UTF_16BE {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
         } else {
-            Encoding::Windows1252
-        },
-        mark,
-    )
-}
-
-impl Encoding {
-    fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
-        match self {
-            Self::Utf8 => String::from_utf8_lossy(bytes),
-            Self::Utf16Le => UTF_16LE.decode_without_bom_handling(bytes).0,
-            Self::Utf16Be => UTF_16BE.decode_without_bom_handling(bytes).0,
-            Self::Windows1252 => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+            text.as_bytes().to_vec()
         }
     }
 
-    fn encode(self, text: &str) -> Option<Vec<u8>> {
-        match self {
-            Self::Utf8 => Some(text.as_bytes().to_vec()),
-            Self::Utf16Le => Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-            Self::Utf16Be => Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-            Self::Windows1252 => {
-                let (bytes, _, lossy) = WINDOWS_1252.encode(text);
-                (!lossy).then(|| bytes.into_owned())
-            }
+    /// How many bytes at the start of `bytes` were decoded to `character`.
+    fn width(&self, character: char, bytes: &[u8]) -> usize {
+        if self.encoding != UTF_8 {
+            // A file that was cut short can end in half a character.
+            return bytes.len().min(2 * character.len_utf16());
+        }
+        let longest_character = &bytes[..bytes.len().min(4)];
+        match longest_character.utf8_chunks().next() {
+            Some(chunk) if chunk.valid().is_empty() => chunk.invalid().len(),
+            _ => character.len_utf8(),
         }
     }
 }
 
 /// The characters of a file exactly as written, or `None` if it is binary.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    let (encoding, mark) = detect(bytes)?;
-    Some(encoding.decode(&bytes[mark..]))
+    Some(Decoded::new(bytes)?.text)
 }
 
-pub(super) fn decode_owned(bytes: Vec<u8>) -> Option<String> {
-    match String::from_utf8(bytes) {
-        Ok(text)
-            if !text.starts_with('\u{FEFF}') && memchr::memchr(0, text.as_bytes()).is_none() =>
-        {
-            Some(text)
-        }
-        Ok(text) => decode(text.as_bytes()).map(Cow::into_owned),
-        Err(error) => decode(error.as_bytes()).map(Cow::into_owned),
+/// Whether the start of a file has NUL characters, and more than a few stray ones.
+///
+/// Source code may have a NUL in a string. UTF-16 without a byte order mark is full of them.
+fn is_binary(bytes: &[u8]) -> bool {
+    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+    if memchr::memchr(0, head).is_none() {
+        return false;
     }
-}
-
-/// Whether a character could move a terminal's cursor or reorder what it shows.
-pub fn is_unprintable(c: char) -> bool {
-    (c.is_control() && c != '\n' && c != '\t')
-        || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Each character of the normal form, with the offset in `raw` of the one it stands for.
-fn normal_chars(raw: &str) -> impl Iterator<Item = (usize, char)> {
-    let lone_return = if raw.contains('\n') { ' ' } else { '\n' };
-    raw.char_indices().filter_map(move |(at, c)| {
-        let normal = match c {
-            '\r' if raw[at..].starts_with("\r\n") => '\n',
-            '\n' if raw[..at].ends_with('\r') => return None,
-            '\r' => lone_return,
-            '\u{A0}' | '\u{202F}' | '\u{2007}' | '\u{C}' => ' ',
-            '\u{2010}' | '\u{2011}' => '-',
-            c if is_unprintable(c) => char::REPLACEMENT_CHARACTER,
-            c => c,
-        };
-        Some((at, normal))
-    })
-}
-
-pub(super) fn normalise(raw: String) -> String {
-    let bytes = raw.as_bytes();
-    // No early exit inside a chunk, so that the compiler can vectorise the test.
-    let is_control = |byte: u8| (byte < 0x20 && byte != b'\n' && byte != b'\t') | (byte == 0x7F);
-    let has_control = bytes.chunks(256).any(|chunk| {
-        chunk
-            .iter()
-            .fold(false, |found, &byte| found | is_control(byte))
-    });
-    let is_special = |at: usize| {
-        let first = raw[at..].chars().next();
-        first.is_some_and(|c| {
-            is_unprintable(c) || "\u{A0}\u{202F}\u{2007}\u{2010}\u{2011}".contains(c)
-        })
-    };
-    if has_control || memchr::memchr2_iter(0xC2, 0xE2, bytes).any(is_special) {
-        normal_chars(&raw).map(|(_, c)| c).collect()
-    } else {
-        raw
-    }
+    let (head, _, _) = UTF_8.decode(head);
+    // The cut may have split the last character, which is no sign of damage.
+    let head = head.strip_suffix('\u{FFFD}').unwrap_or(&head);
+    let controls = head.bytes().filter(|&byte| byte < b'\t').count();
+    head.contains('\0') && (head.contains('\u{FFFD}') || controls * 20 >= head.len())
 }
 
 /// Applies edits, made against `text`, to the file it was decoded from, and keeps every other byte.
 ///
-/// Gives `None` where that cannot be promised: the bytes are damaged or are not that text's, the
-/// edits overlap, or the encoding lacks a new character.
+/// Gives `None` where that cannot be promised: the bytes are not that text's, the edits overlap,
+/// or the file is in an unknown encoding and an edit has a character outside ASCII.
 pub fn apply_edits(original: &[u8], text: &Text, edits: &[Edit]) -> Option<Vec<u8>> {
-    let (encoding, mark) = detect(original)?;
-    let raw = encoding.decode(&original[mark..]);
-    if encoding.encode(&raw)? != original[mark..]
-        || !normal_chars(&raw).map(|(_, c)| c).eq(text.as_str().chars())
-    {
+    let decoded = Decoded::new(original)?;
+    if !normal_chars(&decoded.text).eq(text.as_str().chars()) {
         return None;
     }
-    let mut offsets = text
-        .as_str()
-        .char_indices()
-        .zip(normal_chars(&raw))
-        .map(|((at, _), (raw_at, _))| (at, raw_at))
-        .peekable();
-    let mut raw_offset = |wanted: usize| {
-        while offsets.next_if(|&(at, _)| at < wanted).is_some() {}
-        offsets.peek().map_or(raw.len(), |&(_, raw_at)| raw_at)
-    };
+    if decoded.is_damaged && edits.iter().any(|edit| !edit.replacement.is_ascii()) {
+        return None;
+    }
+    let has_windows_line_ends = decoded.text.contains("\r\n");
+    let mut cursor = Cursor::new(original, &decoded, text);
+    let mut edited = Vec::with_capacity(original.len());
+    let mut copied = 0;
+    for edit in in_order(edits)? {
+        edited.extend_from_slice(&original[copied..cursor.advance_to(edit.span.start)]);
+        if has_windows_line_ends {
+            edited.extend(decoded.encode(&edit.replacement.replace('\n', "\r\n")));
+        } else {
+            edited.extend(decoded.encode(&edit.replacement));
+        }
+        copied = cursor.advance_to(edit.span.end);
+    }
+    edited.extend_from_slice(&original[copied..]);
+    Some(edited)
+}
+
+/// The edits from first to last, without repeats, or `None` if two overlap.
+fn in_order(edits: &[Edit]) -> Option<Vec<&Edit>> {
     let mut sorted: Vec<&Edit> = edits.iter().collect();
     sorted.sort_by_key(|edit| (edit.span.start, edit.span.end));
     sorted.dedup();
-    if sorted
-        .windows(2)
-        .any(|pair| pair[0].span.end > pair[1].span.start)
-    {
-        return None;
+    for pair in sorted.windows(2) {
+        if pair[0].span.end > pair[1].span.start {
+            return None;
+        }
     }
-    let line_end = if raw.contains("\r\n") { "\r\n" } else { "\n" };
-    let (mut edited, mut copied) = (String::with_capacity(raw.len()), 0);
-    for edit in sorted {
-        edited.push_str(&raw[copied..raw_offset(edit.span.start)]);
-        edited.push_str(&edit.replacement.replace('\n', line_end));
-        copied = raw_offset(edit.span.end);
+    Some(sorted)
+}
+
+/// One place in a file's bytes, in its decoded characters and in their normal form.
+struct Cursor<'a> {
+    file: &'a [u8],
+    decoded: &'a Decoded<'a>,
+    normal: &'a str,
+    file_offset: usize,
+    decoded_offset: usize,
+    normal_offset: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(file: &'a [u8], decoded: &'a Decoded<'a>, text: &'a Text) -> Self {
+        let mark_length = Encoding::for_bom(file).map_or(0, |(_, length)| length);
+        Self {
+            file,
+            decoded,
+            normal: text.as_str(),
+            file_offset: mark_length,
+            decoded_offset: 0,
+            normal_offset: 0,
+        }
     }
-    edited.push_str(&raw[copied..]);
-    Some([&original[..mark], &encoding.encode(&edited)?].concat())
+
+    /// Moves on to an offset in the normal form, and gives the offset in the file.
+    fn advance_to(&mut self, normal_offset: usize) -> usize {
+        while self.normal_offset < normal_offset
+            && let Some(character) = self.normal[self.normal_offset..].chars().next()
+        {
+            self.normal_offset += character.len_utf8();
+            // Only here do two characters of the file make one of the normal form.
+            if self.decoded.text[self.decoded_offset..].starts_with("\r\n") {
+                self.pass_decoded_character();
+            }
+            self.pass_decoded_character();
+        }
+        self.file_offset
+    }
+
+    fn pass_decoded_character(&mut self) {
+        if let Some(character) = self.decoded.text[self.decoded_offset..].chars().next() {
+            let rest_of_file = &self.file[self.file_offset..];
+            self.file_offset += self.decoded.width(character, rest_of_file);
+            self.decoded_offset += character.len_utf8();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+
+    fn replace_eight(file: &[u8], replacement: &str) -> Option<Vec<u8>> {
+        let text = Text::from_bytes(file.to_vec()).unwrap();
+        let start = text.as_str().find('8').unwrap();
+        let edit = Edit {
+            span: start..start + 1,
+            replacement: replacement.to_owned(),
+        };
+        apply_edits(file, &text, &[edit])
+    }
+
+    #[test]
+    fn only_bytes_that_are_not_valid_count_as_damage() {
+        let is_damaged = |file: &[u8]| Text::from_bytes(file.to_vec()).unwrap().is_damaged();
+        assert!(is_damaged(b"Caf\xE9"));
+        assert!(!is_damaged("Café \u{FFFD} \x07".as_bytes()));
+        assert!(!is_damaged(b"\xFF\xFE\xE9\x00"));
+    }
+
+    #[test]
+    fn one_nul_in_source_code_does_not_make_it_binary() {
+        assert!(!is_binary(b"const separator = '\0'; // between records\n"));
+        assert!(is_binary(b"\x89PNG\r\n\x1A\n and much else before a \0"));
+    }
+
+    #[test]
+    fn only_ascii_is_written_into_a_file_of_unknown_encoding() {
+        assert_eq!(replace_eight(b"\xE9 8", "e").unwrap(), b"\xE9 e");
+        assert_eq!(replace_eight(b"\xE9 8", "é"), None);
+    }
+
+    #[test]
+    fn half_a_character_of_utf16_stays() {
+        let edited = replace_eight(b"\xFE\xFF\xD8\x34\x008\x00", "9").unwrap();
+        assert_eq!(edited, b"\xFE\xFF\xD8\x34\x009\x00");
+    }
+
+    /// The bytes of line ends, of a no-break space, of U+FFFD and of longer characters, shuffled.
+    fn awkward_bytes() -> impl Strategy<Value = Vec<u8>> {
+        let bytes = b"a\r\n\xC2\xA0\xEF\xBF\xBD\xE9\x97\xF0\x9D";
+        prop::collection::vec(select(&bytes[..]), 0..30)
+    }
+
+    proptest! {
+        // EC-FIX-2
+        #[test]
+        fn an_edit_keeps_invalid_bytes(before in awkward_bytes(), after in awkward_bytes()) {
+            let file = |number: &[u8]| [&before, number, &after].concat();
+            assert_eq!(replace_eight(&file(b"8"), "13"), Some(file(b"13")));
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Files as people save them, decoded to one form that the rest of the program reads.
 
 mod encoding;
+mod normal_form;
 pub mod words;
 
 use std::ops::Range;
@@ -8,7 +9,10 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-pub use encoding::{Edit, apply_edits, decode, is_unprintable};
+pub use encoding::{Edit, apply_edits, decode};
+pub use normal_form::is_unprintable;
+
+use encoding::Decoded;
 
 /// Decoded text with `\n` line ends, plain spaces and hyphens, and no control characters.
 ///
@@ -83,16 +87,16 @@ impl std::fmt::Display for Lines {
 impl Text {
     /// Decodes a file, or gives `None` if it is binary.
     pub fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
-        let (_, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+        let decoded = Decoded::new(&bytes)?;
         Some(Self {
-            is_damaged,
-            ..Self::new(encoding::decode_owned(bytes)?)
+            is_damaged: decoded.is_damaged,
+            ..Self::new(decoded.text.into_owned())
         })
     }
 
     pub fn new(string: String) -> Self {
         Self {
-            string: encoding::normalise(string),
+            string: normal_form::normalise(string),
             is_damaged: false,
             line_starts: OnceLock::new(),
         }
@@ -109,15 +113,21 @@ impl Text {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let after_breaks =
-                memchr::memchr_iter(b'\n', self.string.as_bytes()).map(|at| at as u32 + 1);
-            std::iter::once(0).chain(after_breaks).collect()
+            let mut starts = vec![0];
+            for line_break in memchr::memchr_iter(b'\n', self.string.as_bytes()) {
+                starts.push(line_break as u32 + 1);
+            }
+            starts
         })
     }
 
     pub fn line_count(&self) -> u32 {
-        let last_is_empty = self.string.is_empty() || self.string.ends_with('\n');
-        self.line_starts().len() as u32 - u32::from(last_is_empty)
+        let count = self.line_starts().len() as u32;
+        // A final line break ends the last line, and begins no other.
+        if self.string.is_empty() || self.string.ends_with('\n') {
+            return count - 1;
+        }
+        count
     }
 
     pub fn line_of(&self, offset: usize) -> u32 {
@@ -128,10 +138,11 @@ impl Text {
     /// The bytes of a line without its line end; empty past the end of the text.
     pub fn line_span(&self, line: u32) -> Range<usize> {
         let starts = self.line_starts();
-        let end = self.string.len();
+        let length = self.string.len();
         let index = (line as usize).saturating_sub(1);
-        starts.get(index).map_or(end, |&at| at as usize)
-            ..starts.get(index + 1).map_or(end, |&at| at as usize - 1)
+        let start = starts.get(index).map_or(length, |&at| at as usize);
+        let end = starts.get(index + 1).map_or(length, |&at| at as usize - 1);
+        start..end
     }
 
     pub fn line(&self, line: u32) -> &str {
@@ -140,10 +151,8 @@ impl Text {
 
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line_of(offset);
-        let column = self.string[self.line_span(line).start..offset]
-            .chars()
-            .count() as u32
-            + 1;
+        let before = &self.string[self.line_span(line).start..offset];
+        let column = before.chars().count() as u32 + 1;
         Position { line, column }
     }
 }
@@ -160,13 +169,12 @@ pub fn line_end(text: &str, offset: usize) -> usize {
 
 /// Each line of `text[span]` with its offset in `text`.
 pub fn lines_in(text: &str, span: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
-    text[span.clone()]
-        .split('\n')
-        .scan(span.start, |next, line| {
-            let start = *next;
-            *next += line.len() + 1;
-            Some((start, line))
-        })
+    let mut next_start = span.start;
+    text[span].split('\n').map(move |line| {
+        let start = next_start;
+        next_start += line.len() + 1;
+        (start, line)
+    })
 }
 
 pub fn indent_of(line: &str) -> usize {
@@ -175,9 +183,11 @@ pub fn indent_of(line: &str) -> usize {
 
 /// The span that holds `offset`, among spans that are sorted and do not overlap.
 pub fn span_at(spans: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
-    spans
-        .get(spans.partition_point(|span| span.end <= offset))
-        .filter(|span| span.start <= offset)
+    let span = spans.get(spans.partition_point(|span| span.end <= offset))?;
+    if offset < span.start {
+        return None;
+    }
+    Some(span)
 }
 
 /// A regular expression that is compiled on first use.

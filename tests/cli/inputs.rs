@@ -1,52 +1,53 @@
 use crate::support::samples::*;
 use crate::support::{Repo, assert_has, rows};
 
+const RESULTS: &str = "<testsuite name=\"é\">\n\
+    <testcase classname=\"test_a\" name=\"test_retry\"/>\n\
+    </testsuite>\n";
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
+}
+
+fn windows_1252(text: &str) -> Vec<u8> {
+    encoding_rs::WINDOWS_1252.encode(text).0.into_owned()
+}
+
+fn as_a_word_processor_types(text: &str) -> Vec<u8> {
+    text.replace("] AC-", "]\u{A0}AC\u{2011}")
+        .replace("- [", "-\t[")
+        .replace("Exit", "EXIT")
+        .into()
+}
+
+/// The criteria of a project whose spec, configuration and results were all written by `save`.
+fn criteria_saved_with(save: fn(&str) -> Vec<u8>, fields: &str) -> Vec<String> {
+    let repo = Repo::with(&[("test_a.py", "def test_retry():\n    assert up()\n")]);
+    let document = spec(&[
+        "[x] AC-A-1 — Café. Proven by `pytest -k retry`.",
+        "[ ] AC-A-2 — b",
+    ]);
+    repo.write(SPEC, save(&document));
+    repo.write("roadmap.yaml", save("# Café\nids: [AC]\n"));
+    repo.write("out.xml", save(RESULTS));
+    rows(&repo.json("status --results out.xml")["criteria"], fields)
+}
+
 // EC-FILES-1
 #[test]
 fn files_give_the_same_result_however_they_are_saved() {
-    let files = [
-        (SPEC, spec(&["[x] AC-A-1 — Café. Proven by `pytest -k retry`.", "[ ] AC-A-2 — b"])),
-        ("roadmap.yaml", "# Café\nids: [AC]\n".to_owned()),
-        (
-            "out.xml",
-            "<testsuite name=\"é\">\n<testcase classname=\"test_a\" name=\"test_retry\"/>\n</testsuite>\n".to_owned(),
-        ),
-    ];
-    let forms: [fn(&str) -> Vec<u8>; 8] = [
+    let forms: [fn(&str) -> Vec<u8>; 7] = [
         |text| text.into(),
         |text| format!("\u{FEFF}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| text.trim_end().into(),
-        |text| {
-            format!("\u{FEFF}{text}")
-                .encode_utf16()
-                .flat_map(u16::to_le_bytes)
-                .collect()
-        },
-        |text| {
-            format!("\u{FEFF}{text}")
-                .encode_utf16()
-                .flat_map(u16::to_be_bytes)
-                .collect()
-        },
-        |text| encoding_rs::WINDOWS_1252.encode(text).0.into_owned(),
-        |text| {
-            text.replace("] AC-", "]\u{A0}AC\u{2011}")
-                .replace("- [", "-\t[")
-                .replace("Exit", "EXIT")
-                .into()
-        },
+        |text| utf16(&format!("\u{FEFF}{text}"), u16::to_le_bytes),
+        |text| utf16(&format!("\u{FEFF}{text}"), u16::to_be_bytes),
+        as_a_word_processor_types,
     ];
-    let repo = Repo::with(&[("test_a.py", "def test_retry():\n    assert up()\n")]);
-    for (index, form) in forms.iter().enumerate() {
-        files
-            .iter()
-            .for_each(|(path, text)| repo.write(path, form(text)));
+    for (index, form) in forms.into_iter().enumerate() {
         assert_eq!(
-            rows(
-                &repo.json("status --results out.xml")["criteria"],
-                "id phase line proof text"
-            ),
+            criteria_saved_with(form, "id phase line proof text"),
             [
                 "AC-A-1 A 4 passing Café. Proven by `pytest -k retry`.",
                 "AC-A-2 A 5 none b"
@@ -54,6 +55,51 @@ fn files_give_the_same_result_however_they_are_saved() {
             "form {index}"
         );
     }
+}
+
+// EC-FILES-1
+#[test]
+fn a_document_that_is_not_valid_utf8_keeps_its_criteria() {
+    assert_eq!(
+        criteria_saved_with(windows_1252, "id phase line proof text"),
+        [
+            "AC-A-1 A 4 passing Caf\u{FFFD}. Proven by `pytest -k retry`.",
+            "AC-A-2 A 5 none b"
+        ]
+    );
+}
+
+// EC-FIX-2
+#[test]
+fn a_range_whose_dash_is_not_valid_utf8_is_repaired_at_both_ends() {
+    let repo = citing("");
+    repo.write("notes.md", windows_1252("See “sync.py:8–9”.\n"));
+    repo.commit(&[]);
+    repo.commit(&[("src/sync.py", &sync(5))]);
+    repo.exits(0, "fix");
+    assert_eq!(
+        repo.bytes("notes.md"),
+        windows_1252("See “sync.py:13–14”.\n")
+    );
+}
+
+// EC-FILES-1
+#[test]
+fn a_binary_document_or_utf16_without_a_mark_is_refused_by_name() {
+    let document = spec(&["[x] EC-A-1 — a"]);
+    let repo = Repo::empty();
+    repo.write("big-end.md", utf16(&document, u16::to_be_bytes));
+    repo.write("image.md", [b"\x89PNG\0\n", document.as_bytes()].concat());
+    repo.write("little-end.md", utf16(&document, u16::to_le_bytes));
+    assert_eq!(
+        repo.findings("path severity rule"),
+        [
+            "big-end.md error unreadable-file",
+            "image.md error unreadable-file",
+            "little-end.md error unreadable-file"
+        ]
+    );
+    assert_has(&repo.exits(1, "check").out, &["without a byte order mark"]);
 }
 
 // EC-FILES-1
