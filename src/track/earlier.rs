@@ -59,7 +59,7 @@ fn versions_before<'a>(
 /// How strongly a name points to a version, the weakest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum NameStrength {
-    OnSomeLine,
+    Within,
     OnFirstLine,
     DefinedOnFirstLine,
 }
@@ -91,7 +91,7 @@ pub fn version_by_name<'a>(
         }
         let mut strength = name.and_then(|name| name_strength(version, cited, name, fit));
         if strength.is_none() && may_use_hints && hints_point_to(version, age == 0, cited, hints) {
-            strength = Some(NameStrength::OnSomeLine);
+            strength = Some(NameStrength::Within);
         }
         if strength > best_strength {
             best_strength = strength;
@@ -108,7 +108,7 @@ fn name_strength(version: &Version, cited: &Snippet, name: &str, fit: Fit) -> Op
             Some(NameStrength::DefinedOnFirstLine)
         }
         Fit::OnFirstLine if fit < Fit::Within => Some(NameStrength::OnFirstLine),
-        Fit::Within if fit < Fit::Within => Some(NameStrength::OnSomeLine),
+        Fit::Within if fit < Fit::Within => Some(NameStrength::Within),
         _ => None,
     }
 }
