@@ -62,12 +62,7 @@ fn id_starts(grammar: &Grammar) -> Vec<String> {
             format!("est{}{}", &prefix[..1], &lower[1..]),
         ]);
     }
-    if grammar.has_sections {
-        starts.push("§".to_owned());
-    }
-    if grammar.has_numbers {
-        starts.push("equirement".to_owned());
-    }
+    starts.extend(grammar.markers().into_iter().map(str::to_owned));
     starts
 }
 

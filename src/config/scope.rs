@@ -89,10 +89,7 @@ impl Scope {
 
     /// Whether a file's path alone says that it records the past.
     pub fn is_frozen(&self, path: &str) -> bool {
-        if self.frozen.is_match(path)
-            || path.contains(".planning/milestones/")
-            || is_under(path, ARCHIVES)
-        {
+        if self.frozen.is_match(path) || is_under(path, ARCHIVES) {
             return true;
         }
         Self::is_markdown(path) && (is_changelog(path) || has_date(path))

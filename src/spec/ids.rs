@@ -55,10 +55,6 @@ pub struct Grammar {
     pub prefixes: Vec<String>,
     /// The dialects' own notations that are in use.
     notations: Vec<&'static Notation>,
-    /// Whether [`Self::markers`] has `§`. Prefer that method, which knows every dialect.
-    pub has_sections: bool,
-    /// Whether [`Self::markers`] has `equirement`. Prefer that method, which knows every dialect.
-    pub has_numbers: bool,
 }
 
 fn all_notations() -> impl Iterator<Item = &'static Notation> {
@@ -89,9 +85,6 @@ impl Grammar {
                 grammar.prefixes.push(prefix.to_owned());
             }
         }
-        let markers = grammar.markers();
-        grammar.has_sections = markers.contains(&"§");
-        grammar.has_numbers = markers.contains(&"equirement");
         grammar
     }
 
