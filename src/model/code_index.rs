@@ -171,8 +171,14 @@ impl<'s> Search<'s> {
 
     fn read(&self, path: &str, bytes: Vec<u8>) -> Scanned {
         let cache = &self.snapshot.repo.cache;
-        let text = Text::from_bytes(bytes).unwrap_or_default();
         let mut scanned = Scanned::default();
+        let Some(text) = Text::from_bytes(bytes) else {
+            // It may be UTF-16 with no byte order mark, and have tests in it.
+            if Language::of(path).is_some() {
+                scanned.problem = Some(ReadError::Binary.to_string());
+            }
+            return scanned;
+        };
         match self.scanner.scan(path, &text, cache) {
             Ok(scan) => scanned.scan = scan,
             Err(error) => scanned.problem = Some(error.to_string()),

@@ -60,13 +60,19 @@ pub fn plan(model: &Model) -> Result<Vec<Numbering>> {
     for criteria in unnamed.chunk_by(|a, b| a.document().index == b.document().index) {
         let document = criteria[0].document();
         let mut highest = highest_ever(document)?;
+        // In a file that is not UTF-8, only ASCII is sure to read as it is meant.
+        let dash = if document.text().is_damaged() {
+            "-"
+        } else {
+            "—"
+        };
         let mut edits = Vec::new();
         for &criterion in criteria {
             let id = highest.next_id(&format!("{PREFIX}-{}", alias(criterion)), &mut taken);
             let at = criterion.written().lead.start;
             edits.push(Edit {
                 span: at..at,
-                replacement: format!("{id} — "),
+                replacement: format!("{id} {dash} "),
             });
         }
         let path = document.path().to_owned();
