@@ -103,6 +103,7 @@ impl Stored {
 
 impl Cache {
     /// With no folder, nothing is kept.
+    #[cfg(test)]
     pub fn open(folder: Option<PathBuf>) -> Self {
         Self::new(folder.is_some(), folder)
     }
@@ -136,6 +137,7 @@ impl Cache {
     }
 
     /// How many look-ups have found a value.
+    #[cfg(test)]
     pub fn hits(&self) -> u64 {
         self.hits.load(Ordering::Relaxed)
     }

@@ -27,6 +27,9 @@ impl Rewrite {
     }
 
     fn replace(&self, snapshot: &Snapshot) -> Result<()> {
+        if snapshot.is_unsaved(&self.path) {
+            bail!("it has unsaved edits");
+        }
         if snapshot.blob(&self.path).is_some() {
             bail!("it is outside the sparse checkout");
         }
