@@ -43,7 +43,7 @@ impl Spellings {
 
     fn longest_id_leading(&self, tokens: &[Match]) -> Option<&String> {
         for count in (1..=tokens.len().min(LONGEST_ID)).rev() {
-            // `ec_a_1b` does not spell EC-A-1.
+            // `ac_a_1b` does not spell AC-A-1.
             let word_goes_on = tokens.get(count).is_some_and(|next| {
                 next.start() == tokens[count - 1].end()
                     && next.as_str().starts_with(char::is_lowercase)

@@ -205,7 +205,7 @@ impl Config {
         0..0
     }
 
-    /// The file and line of `value`, as in `roadmap.yaml:3`.
+    /// The file and line of `value`, as `FILE:LINE`.
     fn place_of(&self, value: &str) -> String {
         let line = self.text.line_of(self.span_of(value).start);
         format!("{}:{line}", self.path)

@@ -168,7 +168,7 @@ impl<'m> Reference<'m> {
         Some(&file.path)
     }
 
-    /// The citation in its shortest spelling, such as `sync.py:80-84`.
+    /// The citation in its shortest spelling, such as `client.py:80-84`.
     pub fn token(&self) -> String {
         format!(
             "{}:{}",

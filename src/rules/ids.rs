@@ -92,7 +92,7 @@ fn ids_of_other_phases(phase: Phase, findings: &mut Vec<Finding>) {
     }
 }
 
-/// `named` is the middle of an ID, such as `AUTH` in `EC-AUTH-1`.
+/// `named` is the middle of an ID, such as `AUTH` in `AC-AUTH-1`.
 fn names_another_phase(named: &str, phase: Phase) -> bool {
     let number = phase.heading().number.as_str();
     for own in [phase.alias(), number, &format!("P{number}")] {

@@ -65,7 +65,7 @@ fn orphans(model: &Model, findings: &mut Vec<Finding>) {
     }
 }
 
-/// As in `EC-SYCN-2` for `EC-SYNC-2`. A near number is no likelier than any other, so the numbers
+/// As in `AC-SYCN-2` for `AC-SYNC-2`. A near number is no likelier than any other, so the numbers
 /// must be the same.
 fn has_typo_in_alias(written: &str, declared: &str) -> bool {
     if written.rsplit('-').next() != declared.rsplit('-').next() {

@@ -132,7 +132,7 @@ impl Grammar {
     }
 }
 
-/// Neither `SPEC-1` nor `IF-EC-1` mentions `EC-1`.
+/// Neither `MAC-1` nor `IF-AC-1` mentions `AC-1`.
 fn may_precede_an_id(before: &str) -> bool {
     match before.strip_suffix('-') {
         Some(before_hyphen) => !before_hyphen.ends_with(char::is_uppercase),

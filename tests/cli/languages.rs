@@ -1,7 +1,7 @@
 use crate::support::samples::SPEC;
 use crate::support::{Repo, assert_has, rows};
 
-/// A repository with `count` ticked criteria, from EC-A-1 on, and one source file.
+/// A repository with `count` ticked criteria in phase A, and one source file.
 fn with_source(count: usize, path: &str, source: &str) -> Repo {
     let spec: String = (1..=count)
         .map(|number| format!("- [x] EC-A-{number} — a\n"))

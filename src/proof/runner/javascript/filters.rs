@@ -48,7 +48,7 @@ impl<'a> FileFilter<'a> {
         }
     }
 
-    /// Also reads a line number, as in `a.test.js:12`.
+    /// Also reads a line number, as in `b.test.js:12`.
     pub fn with_line(flavour: Flavour, root: &'a str, written: &'a str) -> Self {
         if let Some((file, number)) = written.rsplit_once(':')
             && let Ok(line) = number.parse()
