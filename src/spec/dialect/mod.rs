@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 use super::ids::Mention;
 use super::{Document, Page};
 
-/// Every dialect, in the order in which reports list them.
+/// Every dialect, in the order in which reports list them. Where two could read a document, the
+/// earlier one does; `recognise.rs` gives the whole order.
 static DIALECTS: &[Dialect] = &[
     adr::DIALECT,
     sections::DIALECT,
