@@ -85,7 +85,7 @@ fn hold_unwritable(model: &Model, plan: &mut FileRepairs) {
     if !plan.has_edits() || reads_back(model, plan.file, &plan.edits()) {
         return;
     }
-    // Citations that share a path, as in `a.py:10, :20`, are repaired together or not at all.
+    // A list of lines after one path is repaired as a whole, or not at all.
     let share_a_path =
         |(a, _): &Decision, (b, _): &Decision| a.citation.file.span == b.citation.file.span;
     let mut accepted = Vec::new();

@@ -107,7 +107,7 @@ public class CartTests
 }
 "#;
 
-// EC-LINK-1
+// EC-LINK-9
 #[test]
 fn csharp_tests_are_linked_by_attributes_and_comments() {
     let names = ["Adds", "Removes", "Empties", "Totals", "Rounds"];

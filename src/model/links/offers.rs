@@ -63,7 +63,7 @@ pub fn offers(structure: &Structure) -> Vec<OfferSite<'_>> {
         }
     }
 
-    let grammar = Grammar::covering(catalog.declared_ids().into_iter());
+    let grammar = Grammar::covering(catalog.declared_ids());
     for (doc, document) in catalog.documents.iter_enumerated() {
         let items = document.plan.iter().flat_map(|plan| &plan.items);
         for (index, item) in items.enumerate() {
