@@ -27,6 +27,7 @@ pub mod qualifier;
 mod recognise;
 mod settle;
 mod shape;
+mod symbol_pin;
 mod tasks;
 #[cfg(test)]
 mod tests;
@@ -41,8 +42,9 @@ pub use dependency::{Dependency, Target};
 pub use dialect::{is_closed_by_dialect, is_stock_file_name};
 pub use document::*;
 pub use kind::Kind;
-pub use offer::{Hunk, Mutation, Offer, Snippet, SymbolPin};
+pub use offer::{Hunk, Mutation, Offer, Snippet};
 pub use settle::settle;
+pub use symbol_pin::SymbolPin;
 
 use markdown::Markdown;
 use page::Page;

@@ -5,9 +5,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Page;
-use super::citation::has_known_extension;
 use super::markdown::Fence;
 use super::page::within;
+use super::symbol_pin::{SymbolPin, split_pin};
 use crate::text::{lines_in, pattern, span_at};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -29,15 +29,6 @@ pub struct Snippet {
     pub span: Range<usize>,
     /// Whether it follows "proven by" or the like.
     pub is_offered: bool,
-}
-
-/// `path::symbol`, which must exist, or after `Absent:` must not.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct SymbolPin {
-    pub path: String,
-    pub symbol: String,
-    pub must_exist: bool,
-    pub span: Range<usize>,
 }
 
 /// A change to the source that the criterion's tests must catch.
@@ -147,26 +138,6 @@ fn find_statement(page: &Page, span: &Range<usize>) -> Option<usize> {
 fn code_inside(span: &str) -> String {
     let lines: Vec<&str> = span.trim_matches('`').lines().map(str::trim).collect();
     lines.join("\n")
-}
-
-/// The path and the symbol of `path::symbol`, without any arguments after the symbol.
-fn split_pin(code: &str) -> Option<(String, String)> {
-    let (path, symbol) = code.split_once("::")?;
-    let path = path.replace('\n', "");
-    let symbol = symbol.split(['(', '[']).next()?.replace('\n', "");
-    let is_path = !path.contains([' ', '*', '<']) && has_known_extension(&path);
-    if !is_path || !is_symbol(&symbol) {
-        return None;
-    }
-    Some((path, symbol))
-}
-
-fn is_symbol(text: &str) -> bool {
-    !text.is_empty()
-        && !text.ends_with(['.', ':'])
-        && text
-            .chars()
-            .all(|c| c.is_alphanumeric() || "_.:$#".contains(c))
 }
 
 /// A diff that names no file only illustrates, and declares nothing.
