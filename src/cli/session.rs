@@ -105,6 +105,15 @@ impl Session {
         bail!("there is no file or folder {written} in the repository\nhelp: {help}")
     }
 
+    /// A name such as `v2.md#SYNC`, `v2.md:18` or `v2.md`, with its path made relative to the root.
+    pub fn name_from_the_root(&self, name: &str) -> String {
+        let (path, rest) = name.split_at(name.rfind(['#', ':']).unwrap_or(name.len()));
+        match self.relative(path) {
+            Ok(path) if self.exists(&path) && !path.is_empty() => path + rest,
+            _ => name.to_owned(),
+        }
+    }
+
     /// Where `HEAD` branched off from a revision, if one was given.
     pub fn branch_point(&self, revision: Option<&str>) -> Result<Option<&Commit>> {
         let Some(revision) = revision else {

@@ -10,10 +10,12 @@ mod graph;
 mod handles;
 mod ids;
 mod links;
+mod looks_done;
 mod loose_end;
 mod references;
 mod request;
 mod rewording;
+mod sources;
 mod structure;
 mod verdicts;
 mod wording;
@@ -39,6 +41,7 @@ pub use loose_end::LooseEnd;
 pub use references::{Reference, TrackedFile};
 pub use request::{Question, Request};
 pub use rewording::rewordings;
+pub use sources::{Source, SourceVia};
 pub use structure::{Blocker, Structure, read_documents};
 pub use verdicts::{Freeze, Proof, State, Verdicts};
 pub use wording::wording;
@@ -55,6 +58,7 @@ pub struct Model {
     citations: Citations,
     links: Links,
     verdicts: Verdicts,
+    sources: sources::Sources,
 }
 
 impl Model {
@@ -111,6 +115,7 @@ impl Model {
             citations,
             links,
             verdicts,
+            sources: sources::Sources::default(),
         })
     }
 

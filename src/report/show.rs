@@ -8,8 +8,8 @@ use super::view::aliases;
 use crate::code::Strength;
 use crate::config::PhaseSetting;
 use crate::model::{
-    Blocker, CheckedPin, Criterion, Doc, Gap, LinkedTest, Model, Offered, Phase, PinState,
-    SourceLink, State,
+    Blocker, CheckedPin, Criterion, Doc, Gap, LinkedTest, Model, Offered, Phase, PinState, Source,
+    State,
 };
 use crate::proof::Selection;
 use crate::proof::junit::Outcome;
@@ -33,7 +33,7 @@ pub fn criterion(criterion: Criterion) -> String {
     );
     out += &section(
         "Sources",
-        evidence.sources.iter().map(|it| source(model, it)),
+        criterion.sources().iter().map(|it| source(model, it)),
     );
     out += &section("Pinned names", evidence.pins.iter().map(pin));
     out += &section(
@@ -238,7 +238,7 @@ fn test(linked: &LinkedTest) -> String {
     out
 }
 
-fn source(model: &Model, source: &SourceLink) -> String {
+fn source(model: &Model, source: &Source) -> String {
     let code = match model.snapshot.text(&source.path) {
         Ok(text) => shorten(text.line(source.line), 80),
         Err(_) => String::new(),

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::config::{Rule, Severity, Waiver};
-use crate::model::{self, Blocker, LinkedTest, Model, Proof, Reference, State, Via};
+use crate::model::{self, Blocker, LinkedTest, Model, Proof, Reference, Source, State, Via};
 use crate::proof::junit::Outcome;
 use crate::review::audit::{self, Standing, Tally};
 use crate::rules;
@@ -49,6 +49,8 @@ pub struct Phase<'m> {
     pub line: u32,
     pub depends_on: Vec<&'m str>,
     pub state: State,
+    /// Why it seems finished, if nobody ticked it and it does.
+    pub looks_done: Option<String>,
     pub blockers: &'m [Blocker],
     pub frozen: bool,
     pub summary: Tally,
@@ -67,7 +69,7 @@ pub struct Criterion<'m> {
     pub reason: String,
     pub frozen: bool,
     pub tests: Vec<Test<'m>>,
-    pub sources: Vec<Source<'m>>,
+    pub sources: Vec<Source>,
     pub commands: Vec<&'m str>,
     pub gaps: Vec<&'m str>,
     pub blockers: &'m [Blocker],
@@ -82,12 +84,6 @@ pub struct Test<'m> {
     pub via: &'m BTreeSet<Via>,
     pub weakness: Option<&'static str>,
     pub result: Option<Outcome>,
-}
-
-#[derive(Serialize)]
-pub struct Source<'m> {
-    pub path: &'m str,
-    pub line: u32,
 }
 
 #[derive(Serialize)]
@@ -156,7 +152,7 @@ impl<'m> Status<'m> {
             summary: Tally::of(audit::in_scope(model)),
             roadmaps: views,
             phases: phases.into_iter().map(Phase::new).collect(),
-            criteria: criteria.into_iter().map(Criterion::new).collect(),
+            criteria: Criterion::all(&criteria),
             documents,
         }
     }
@@ -205,6 +201,7 @@ impl<'m> Phase<'m> {
             line: phase.line(),
             depends_on: aliases(phase.depends_on()),
             state: phase.state(),
+            looks_done: phase.looks_done(),
             blockers: phase.blockers(),
             frozen: phase.document().is_closed(),
             summary: Tally::of(phase.criteria()),
@@ -214,6 +211,21 @@ impl<'m> Phase<'m> {
 
 impl<'m> Criterion<'m> {
     pub fn new(criterion: model::Criterion<'m>) -> Self {
+        Self::with_sources(criterion, criterion.sources())
+    }
+
+    /// Quicker than making them one by one, since their sources are found in parallel.
+    pub fn all(criteria: &[model::Criterion<'m>]) -> Vec<Self> {
+        let Some(first) = criteria.first() else {
+            return Vec::new();
+        };
+        let with_sources = criteria.iter().zip(first.model.sources_of(criteria));
+        with_sources
+            .map(|(&criterion, sources)| Self::with_sources(criterion, sources))
+            .collect()
+    }
+
+    fn with_sources(criterion: model::Criterion<'m>, sources: Vec<Source>) -> Self {
         let evidence = criterion.evidence();
         Self {
             doc: criterion.document().path(),
@@ -227,7 +239,7 @@ impl<'m> Criterion<'m> {
             reason: criterion.reason(),
             frozen: criterion.document().is_closed(),
             tests: evidence.tests.iter().map(Test::new).collect(),
-            sources: evidence.sources.iter().map(Source::new).collect(),
+            sources,
             commands: evidence
                 .commands
                 .iter()
@@ -249,15 +261,6 @@ impl<'m> Test<'m> {
             via: &linked.via,
             weakness: linked.weakness(),
             result: linked.result,
-        }
-    }
-}
-
-impl<'m> Source<'m> {
-    fn new(source: &'m model::SourceLink) -> Self {
-        Self {
-            path: &source.path,
-            line: source.line,
         }
     }
 }

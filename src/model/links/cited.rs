@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::offers::OfferSite;
 use super::{Evidence, Inputs, Via};
 use crate::code::{self, Language, Outline, Shape};
-use crate::model::{Citations, CodeIndex, DocId};
+use crate::model::{Citations, CodeIndex, DocId, SourceVia};
 use crate::repo::Memo;
 use crate::spec::Citation;
 use crate::text::Lines;
@@ -100,7 +100,7 @@ impl Cited {
             Some(function) if function.shape == Shape::Stub => Some(function.names.join(".")),
             _ => None,
         };
-        evidence.add_source(path, lines.start, stub);
+        evidence.add_source(path, lines.start, stub, SourceVia::Citation);
     }
 
     /// With the line in doubt, only the name beside the citation can say which test is meant.
@@ -118,7 +118,7 @@ impl Cited {
             }
         }
         if !names_a_test {
-            evidence.add_source(path, citation.lines.start, None);
+            evidence.add_source(path, citation.lines.start, None, SourceVia::Citation);
         }
     }
 

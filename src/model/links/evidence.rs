@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::code::{SkipKind, Strength, Test};
-use crate::model::DocSpan;
+use crate::model::{DocSpan, SourceVia};
 use crate::proof::junit::Outcome;
 use crate::proof::{Command, Selection};
 
@@ -46,6 +46,7 @@ pub struct SourceLink {
     pub line: u32,
     /// The name of the function there, if it only raises "not implemented".
     pub stub: Option<String>,
+    pub via: SourceVia,
 }
 
 /// A command, where it is written, and what each of its invocations selects.
@@ -104,11 +105,18 @@ impl Evidence {
         });
     }
 
-    pub(super) fn add_source(&mut self, path: &str, line: u32, stub: Option<String>) {
+    pub(super) fn add_source(
+        &mut self,
+        path: &str,
+        line: u32,
+        stub: Option<String>,
+        via: SourceVia,
+    ) {
         self.sources.push(SourceLink {
             path: path.to_owned(),
             line,
             stub,
+            via,
         });
     }
 

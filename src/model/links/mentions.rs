@@ -6,7 +6,7 @@ use super::owners::{Owner, owner_of_id_or_clause};
 use super::{Evidence, Via};
 use crate::code::{CodeMention, Site};
 use crate::model::structure::Catalog;
-use crate::model::{CodeIndex, CriterionId, LooseEnd};
+use crate::model::{CodeIndex, CriterionId, LooseEnd, SourceVia};
 
 pub fn link(
     catalog: &Catalog,
@@ -48,6 +48,8 @@ fn add(evidence: &mut Evidence, path: &str, found: &CodeMention) {
                 evidence.add_test(path, test, Via::Mention);
             }
         }
-        Site::Source { stub } => evidence.add_source(path, found.line, stub.clone()),
+        Site::Source { stub } => {
+            evidence.add_source(path, found.line, stub.clone(), SourceVia::Mention)
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::offers::{Beneficiary, OfferSite};
 use super::{Evidence, Offered, Via};
-use crate::model::{CodeIndex, DocSpan};
+use crate::model::{CodeIndex, DocSpan, SourceVia};
 use crate::proof::{Command, Emptiness, FoundTest, Selection};
 use crate::spec::{Offer, Snippet};
 use crate::text::words;
@@ -85,7 +85,7 @@ pub(super) fn link_files(code: &CodeIndex, site: &OfferSite, evidence: &mut Evid
             [path] => {
                 let outline = code.suite.outline(path);
                 if outline.tests.is_empty() {
-                    evidence.add_source(path, 1, None);
+                    evidence.add_source(path, 1, None, SourceVia::Citation);
                 }
                 for test in &outline.tests {
                     evidence.add_test(path, test, Via::Citation);

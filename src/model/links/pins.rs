@@ -4,7 +4,7 @@ use super::names::{agree_from_the_end, parts_of};
 use super::offers::{OfferSite, OfferSource};
 use super::{CheckedPin, Evidence, PinState, Via};
 use crate::code::{self, Language, Shape};
-use crate::model::{CodeIndex, DocSpan};
+use crate::model::{CodeIndex, DocSpan, SourceVia};
 use crate::spec::SymbolPin;
 use crate::text::{pattern, words};
 
@@ -95,7 +95,7 @@ fn link_definition(code: &CodeIndex, pin: &SymbolPin, found: &Definition, eviden
         } else {
             None
         };
-        evidence.add_source(found.path, found.line, stub);
+        evidence.add_source(found.path, found.line, stub, SourceVia::Name);
     }
 }
 
