@@ -16,6 +16,7 @@ mod report;
 mod review;
 mod rules;
 mod spec;
+mod suggest;
 mod text;
 mod track;
 mod workspace;

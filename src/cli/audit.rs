@@ -3,10 +3,10 @@ use anyhow::{Result, bail};
 use super::session::{ResultFiles, Session};
 use super::{Prose, Status, output};
 use crate::model::{LooseEnd, Question};
-use crate::ops::lookup;
 use crate::report::audit::Audit;
 use crate::report::{self, templates};
 use crate::review::audit::in_scope;
+use crate::review::lookup;
 
 /// The release gate: pass only if every criterion is ticked and proven, or waived
 #[derive(clap::Args)]

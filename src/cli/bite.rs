@@ -8,12 +8,12 @@ use super::session::Session;
 use super::{Status, TextOrJson, output};
 use crate::model::Question;
 use crate::ops::bite::{self, Tried};
-use crate::ops::lookup;
 use crate::proof::bite::{Bench, Bite};
 use crate::proof::execute::{Execution, catch_interrupts};
 use crate::proof::junit::{self, Case};
 use crate::report;
 use crate::report::style::{BAD, GOOD, indent, paint};
+use crate::review::lookup;
 
 /// Show that proofs can fail: break the code in a scratch copy, and expect the tests to notice
 #[derive(clap::Args)]

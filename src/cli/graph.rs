@@ -3,9 +3,9 @@ use anyhow::Result;
 use super::session::{ResultFiles, Session};
 use super::{Status, output};
 use crate::model::Question;
-use crate::ops::lookup;
 use crate::report;
 use crate::report::drawing::Drawing;
+use crate::review::lookup;
 
 /// Print the graph of phases, or of one phase's criteria and tests
 #[derive(clap::Args)]

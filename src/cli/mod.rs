@@ -18,6 +18,7 @@ mod run;
 mod session;
 mod show;
 mod status;
+mod suggest;
 
 use std::process::ExitCode;
 
@@ -54,6 +55,7 @@ enum Command {
     Check(check::Args),
     Status(status::Args),
     Show(show::Args),
+    Suggest(suggest::Args),
     Refs(refs::Args),
     Fix(fix::Args),
     Pin(pin::Args),
@@ -153,6 +155,7 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
         Command::Check(args) => in_repository(&|session| check::run(session, args)),
         Command::Status(args) => in_repository(&|session| status::run(session, args)),
         Command::Show(args) => in_repository(&|session| show::run(session, args)),
+        Command::Suggest(args) => in_repository(&|session| suggest::run(session, args)),
         Command::Refs(args) => in_repository(&|session| refs::run(session, args)),
         Command::Fix(args) => in_repository(&|session| fix::run(session, args)),
         Command::Pin(args) => in_repository(&|session| pin::run(session, args)),

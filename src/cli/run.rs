@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 use super::session::Session;
 use super::{Status, output};
 use crate::model::Question;
-use crate::ops::lookup;
 use crate::proof::execute::{Ending, Execution, catch_interrupts, execute};
 use crate::proof::junit::{self, Case};
 use crate::report::style::{BAD, DIM, GOOD, indent, paint, printable};
+use crate::review::lookup;
 use crate::review::schedule::{Job, schedule};
 use crate::text::words::{count, list};
 

@@ -4,8 +4,8 @@ use serde::Serialize;
 use super::session::{ResultFiles, Session};
 use super::{Status, TextOrJson, output};
 use crate::model::{Criterion, Doc, Phase, Question};
-use crate::ops::lookup;
 use crate::report::{self, show, view};
+use crate::review::lookup;
 
 /// With more matches than this, they are listed instead of shown.
 const MOST_SHOWN: usize = 4;

@@ -6,5 +6,4 @@ pub mod check;
 pub mod fix;
 pub mod ids;
 pub mod init;
-pub mod lookup;
 pub mod pin;

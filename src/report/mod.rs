@@ -13,10 +13,12 @@ pub mod page;
 pub mod references;
 pub mod rules;
 pub mod sarif;
+pub mod sheet;
 pub mod show;
 mod snippet;
 pub mod status;
 pub mod style;
+pub mod suggestions;
 pub mod templates;
 pub mod view;
 

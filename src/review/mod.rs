@@ -4,6 +4,7 @@ pub mod audit;
 pub mod baseline;
 pub mod diff;
 pub mod impact;
+pub mod lookup;
 pub mod rewrite;
 pub mod schedule;
 pub mod trend;

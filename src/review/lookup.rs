@@ -2,12 +2,13 @@
 
 use anyhow::{Error, Result, anyhow, bail};
 
+use super::audit::in_scope;
 use crate::model::{Criterion, Model, Phase};
-use crate::review::audit::in_scope;
+use crate::repo::paths;
 use crate::text::words::{list, nearest};
 
-/// The criteria that the names mean, where a phase stands for all of its own. With no name, all
-/// the criteria that count.
+/// The criteria that the names mean, where a phase, document or folder stands for all of its own.
+/// With no name, all the criteria that count.
 pub fn criteria<'m>(model: &'m Model, names: &[String]) -> Result<Vec<Criterion<'m>>> {
     if names.is_empty() {
         return Ok(in_scope(model));
@@ -23,11 +24,27 @@ pub fn criteria<'m>(model: &'m Model, names: &[String]) -> Result<Vec<Criterion<
                 .collect();
         }
         if found.is_empty() {
+            found = in_documents(model, name);
+        }
+        if found.is_empty() {
             return Err(unknown_name(model, name));
         }
         all.extend(found);
     }
     Ok(all)
+}
+
+/// The criteria of a document, or of the documents in a folder that are not closed.
+fn in_documents<'m>(model: &'m Model, path: &str) -> Vec<Criterion<'m>> {
+    let mut found = Vec::new();
+    for criterion in model.criteria() {
+        let document = criterion.document();
+        let is_under = paths::is_within(document.path(), path) && !document.is_closed();
+        if is_under || document.path() == path {
+            found.push(criterion);
+        }
+    }
+    found
 }
 
 /// The one phase that a name means. One that counts wins over closed ones.
