@@ -1,0 +1,285 @@
+//! Every test of the repository, indexed by what it says.
+
+use std::convert::Infallible;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::index::{Bag, Index};
+use super::terms::{self, Reader, Term};
+use crate::code::{Cases, Language, Outline, Test};
+use crate::config::Role;
+use crate::model::Model;
+use crate::repo::paths;
+use crate::text::{Text, pattern};
+
+/// How far above a test its comment may begin.
+const COMMENT_LINES: usize = 30;
+
+/// A test's place in [`Corpus::tests`].
+pub type TestId = usize;
+
+#[derive(Serialize, Deserialize)]
+pub struct IndexedTest {
+    pub test: Test,
+    /// The words of its own name.
+    pub name: Bag,
+    /// The words that describe it: its names, its cases and its comment.
+    pub description: Bag,
+    /// Each two words in a row of its description.
+    phrases: Bag,
+    /// The words of its description, path and body.
+    pub words: Bag,
+    pub identifiers: Bag,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct IndexedFile {
+    tests: Vec<IndexedTest>,
+    words: Bag,
+}
+
+pub struct TestFile<'m> {
+    pub path: &'m str,
+    pub tests: Range<TestId>,
+}
+
+pub struct Corpus<'m> {
+    /// In the order of their paths.
+    pub files: Vec<TestFile<'m>>,
+    /// In the order of their files.
+    pub tests: Vec<IndexedTest>,
+    pub by_name: Index,
+    pub by_description: Index,
+    pub by_phrase: Index,
+    pub by_word: Index,
+    pub by_identifier: Index,
+    /// Its entries are files, and not tests.
+    pub files_by_word: Index,
+    /// The rarity of all the words in each test's name.
+    pub name_weights: Vec<f32>,
+    named: FxHashMap<Term, Vec<TestId>>,
+    files_by_subject: FxHashMap<String, Vec<usize>>,
+}
+
+impl<'m> Corpus<'m> {
+    pub fn read(model: &'m Model) -> Self {
+        let all_paths = model.snapshot.files.all().par_iter();
+        let indexed: Vec<(&String, IndexedFile)> = all_paths
+            .filter_map(|path| Some((path, cached_file(model, path)?)))
+            .filter(|(_, file)| !file.tests.is_empty())
+            .collect();
+        let files_by_word = Index::new(indexed.iter().map(|(_, file)| &file.words));
+
+        let mut files = Vec::new();
+        let mut tests = Vec::new();
+        let mut files_by_subject: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for (path, file) in indexed {
+            let namesakes = files_by_subject.entry(subject_of(path)).or_default();
+            namesakes.push(files.len());
+            files.push(TestFile {
+                path,
+                tests: tests.len()..tests.len() + file.tests.len(),
+            });
+            tests.extend(file.tests);
+        }
+        let mut named: FxHashMap<Term, Vec<TestId>> = FxHashMap::default();
+        for (id, indexed) in tests.iter().enumerate() {
+            for name in &indexed.test.names {
+                named.entry(Term::of_identifier(name)).or_default().push(id);
+            }
+        }
+        let by_name = Index::new(tests.iter().map(|test| &test.name));
+        Self {
+            name_weights: tests
+                .iter()
+                .map(|test| by_name.weight(&test.name))
+                .collect(),
+            by_name,
+            by_description: Index::new(tests.iter().map(|test| &test.description)),
+            by_phrase: Index::new(tests.iter().map(|test| &test.phrases)),
+            by_word: Index::new(tests.iter().map(|test| &test.words)),
+            by_identifier: Index::new(tests.iter().map(|test| &test.identifiers)),
+            files_by_word,
+            files_by_subject,
+            named,
+            files,
+            tests,
+        }
+    }
+
+    /// The place in [`Self::files`] of a test's file.
+    pub fn file_of(&self, test: TestId) -> usize {
+        self.files.partition_point(|file| file.tests.end <= test)
+    }
+
+    pub fn file_at(&self, path: &str) -> Option<usize> {
+        self.files
+            .binary_search_by_key(&path, |file| file.path)
+            .ok()
+    }
+
+    pub fn find(&self, path: &str, test: &Test) -> Option<TestId> {
+        let mut ids = self.files[self.file_at(path)?].tests.clone();
+        ids.find(|&id| {
+            let own = &self.tests[id].test;
+            own.line == test.line && own.names == test.names
+        })
+    }
+
+    /// The tests that have this name, or are in a class or group that has it.
+    pub fn named(&self, name: &str) -> &[TestId] {
+        let found = self.named.get(&Term::of_identifier(name));
+        found.map_or(&[], Vec::as_slice)
+    }
+
+    /// The test files that a written path means: itself, or else those named after it.
+    pub fn files_for(&self, written: &str) -> Vec<&TestFile<'m>> {
+        let Some(namesakes) = self.files_by_subject.get(&subject_of(written)) else {
+            return Vec::new();
+        };
+        let mut files: Vec<_> = namesakes.iter().map(|&file| &self.files[file]).collect();
+        let folder = paths::folder(written);
+        if files
+            .iter()
+            .any(|file| paths::ends_with(file.path, written))
+        {
+            files.retain(|file| paths::ends_with(file.path, written));
+        } else if files.iter().any(|file| is_in(file, folder)) {
+            files.retain(|file| is_in(file, folder));
+        }
+        files
+    }
+}
+
+fn is_in(file: &TestFile, folder: &str) -> bool {
+    paths::ends_with(paths::folder(file.path), folder)
+}
+
+/// What a file is about: `sync` for `sync.py`, `test_sync.py`, `sync.spec.ts` and `sync/tests.rs`.
+fn subject_of(path: &str) -> String {
+    let mut subject = String::new();
+    for word in terms::split(paths::stem(path)) {
+        let word = word.to_lowercase();
+        if !["test", "tests", "spec", "mod", "index", "init"].contains(&word.as_str()) {
+            subject.push_str(&word);
+        }
+    }
+    if subject.is_empty() {
+        return paths::name(paths::folder(path)).to_lowercase();
+    }
+    subject
+}
+
+/// `None` for a file with no tests to read. `check` reports one that is unreadable.
+fn cached_file(model: &Model, path: &str) -> Option<IndexedFile> {
+    let language = Language::of(path)?;
+    if model.config.scope.role(path) != Role::Source {
+        return None;
+    }
+    if !language.finds_tests_by_content() && !language.may_hold_tests(path, "") {
+        return None;
+    }
+    let text = model.snapshot.load(path).ok()?;
+    if !language.may_hold_tests(path, text.as_str()) {
+        return None;
+    }
+    let Ok(file) = model.snapshot.repo.cache.get((path, text.as_str()), || {
+        Ok::<_, Infallible>(index_file(path, &text, &model.code.suite.outline(path)))
+    });
+    Some(file)
+}
+
+fn index_file(path: &str, text: &Text, outline: &Outline) -> IndexedFile {
+    let source = text.as_str();
+    let mut reader = Reader::default();
+    let path_terms = reader.terms(path.rsplit_once('.').map_or(path, |(stem, _)| stem));
+    let mut file_terms = path_terms.repeat(3);
+    let mut tests = Vec::new();
+    for test in &outline.tests {
+        let body = source.get(test.span.clone()).unwrap_or_default();
+        let prose = description(source, outline, test);
+        let described = reader.terms(&prose);
+        let mut words = reader.terms(body);
+        words.extend(&described);
+        words.extend(&path_terms);
+        file_terms.extend(&described);
+        let identifiers = terms::identifiers(body).chain(terms::identifiers(&prose));
+        tests.push(IndexedTest {
+            test: test.clone(),
+            name: Bag::distinct(reader.terms(test.own_name())),
+            phrases: Bag::distinct(terms::pairs(&described)),
+            description: Bag::counting(described),
+            words: Bag::counting(words),
+            identifiers: Bag::distinct(identifiers.map(Term::of_identifier)),
+        });
+    }
+    let head_end = outline.tests.first().map_or(0, |first| first.span.start);
+    file_terms.extend(reader.terms(&comments(&source[..head_end]).join("\n")));
+    IndexedFile {
+        tests,
+        words: Bag::counting(file_terms),
+    }
+}
+
+/// What a test's author wrote to say what it checks.
+fn description(source: &str, outline: &Outline, test: &Test) -> String {
+    let mut parts: Vec<&str> = test.names.iter().map(String::as_str).collect();
+    let ends = outline.tests.iter().map(|other| other.span.end);
+    let ends = ends.chain(outline.symbols.iter().map(|symbol| symbol.span.end));
+    let previous_end = ends.filter(|&end| end <= test.span.start).max();
+    let above = source.get(previous_end.unwrap_or(0)..test.span.start);
+    let above = comments(above.unwrap_or_default());
+    parts.extend(&above[above.len().saturating_sub(COMMENT_LINES)..]);
+
+    let body = source.get(test.span.clone()).unwrap_or_default();
+    if let Some(docstring) = pattern!(r#"(?s):[ \t]*\n\s*r?"""(.*?)""""#).find(body) {
+        parts.push(docstring.as_str());
+    }
+    if let Cases::Known(cases) = &test.cases {
+        parts.extend(
+            cases
+                .iter()
+                .take(COMMENT_LINES)
+                .map(|case| case.id.as_str()),
+        );
+    }
+    parts.join("\n")
+}
+
+/// The lines that look like comments. A wrong guess only adds a few words.
+fn comments(source: &str) -> Vec<&str> {
+    let lines = source.lines().map(str::trim_start);
+    lines
+        .filter(|line| line.starts_with(['/', '*', '#']) && !line.starts_with("#["))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_file_has_the_subject_of_its_source_file() {
+        for path in [
+            "src/rate_limit.py",
+            "tests/test_rate_limit.py",
+            "web/rate-limit.spec.ts",
+            "RateLimitTest.java",
+            "src/ratelimit/tests.rs",
+        ] {
+            assert_eq!(subject_of(path), "ratelimit", "{path}");
+        }
+    }
+
+    #[test]
+    fn a_description_has_the_comment_and_docstring_of_its_own_test_alone() {
+        let source = "# Early.\ndef test_a():\n    assert a()\n\n\
+                      # Above.\ndef test_b():\n    \"\"\"Inside.\"\"\"\n    assert body()\n";
+        let outline = Outline::read("test_x.py", &Text::new(source.to_owned())).unwrap();
+        let prose = description(source, &outline, &outline.tests[1]);
+        assert_eq!(terms::split(&prose), ["test", "b", "Above", "Inside"]);
+    }
+}

@@ -1,0 +1,152 @@
+//! A BM25 index, whose entries are numbered from 0 in the order in which they were given.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::terms::Term;
+
+/// How soon further uses of a term stop counting. BM25 calls it k1.
+const SATURATION: f32 = 1.2;
+/// How much a long entry is discounted. BM25 calls it b.
+const LENGTH_DISCOUNT: f32 = 0.6;
+
+/// Terms in their own order, each with how much it counts.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Bag(Vec<(Term, f32)>);
+
+impl Bag {
+    /// Each term counts as often as it occurs.
+    pub fn counting(terms: impl IntoIterator<Item = Term>) -> Self {
+        Self::summing(terms.into_iter().map(|term| (term, 1.0)).collect())
+    }
+
+    /// Each term counts once.
+    pub fn distinct(terms: impl IntoIterator<Item = Term>) -> Self {
+        let mut bag = Self::counting(terms);
+        for (_, count) in &mut bag.0 {
+            *count = 1.0;
+        }
+        bag
+    }
+
+    pub fn summing(mut counts: Vec<(Term, f32)>) -> Self {
+        counts.sort_by_key(|&(term, _)| term);
+        let mut sums: Vec<(Term, f32)> = Vec::new();
+        for (term, count) in counts {
+            match sums.last_mut() {
+                Some((last, sum)) if *last == term => *sum += count,
+                _ => sums.push((term, count)),
+            }
+        }
+        Self(sums)
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = Term> {
+        self.0.iter().map(|&(term, _)| term)
+    }
+
+    pub fn has(&self, term: Term) -> bool {
+        self.0.binary_search_by_key(&term, |&(own, _)| own).is_ok()
+    }
+
+    fn length(&self) -> f32 {
+        self.0.iter().map(|&(_, count)| count).sum()
+    }
+}
+
+pub struct Index {
+    /// The entries that have each term, and how strongly.
+    postings: FxHashMap<Term, Vec<(u32, f32)>>,
+    size: usize,
+}
+
+impl Index {
+    pub fn new<'b>(entries: impl Iterator<Item = &'b Bag> + Clone) -> Self {
+        let size = entries.clone().count();
+        let average = entries.clone().map(Bag::length).sum::<f32>() / size as f32;
+        let mut postings: FxHashMap<Term, Vec<(u32, f32)>> = FxHashMap::default();
+        for (entry, bag) in entries.enumerate() {
+            let discount = 1.0 - LENGTH_DISCOUNT + LENGTH_DISCOUNT * bag.length() / average;
+            for &(term, count) in &bag.0 {
+                let strength = count / (count + SATURATION * discount);
+                let list = postings.entry(term).or_default();
+                list.push((entry as u32, strength));
+            }
+        }
+        Self { postings, size }
+    }
+
+    /// The entries that have a term.
+    pub fn having(&self, term: Term) -> impl ExactSizeIterator<Item = usize> {
+        self.list(term).iter().map(|&(entry, _)| entry as usize)
+    }
+
+    fn list(&self, term: Term) -> &[(u32, f32)] {
+        self.postings.get(&term).map_or(&[], Vec::as_slice)
+    }
+
+    /// The inverse document frequency: high for a term that few entries have.
+    pub fn rarity(&self, term: Term) -> f32 {
+        let having = self.list(term).len().max(1);
+        ((self.size as f32 + 1.0) / (having as f32 + 0.5)).ln()
+    }
+
+    /// The rarity of all the terms in a bag together.
+    pub fn weight(&self, bag: &Bag) -> f32 {
+        bag.terms().map(|term| self.rarity(term)).sum()
+    }
+
+    /// The share of `whole`, by rarity, that `part` has too.
+    pub fn share(&self, whole: &Bag, part: &Bag) -> f32 {
+        let shared = whole.terms().filter(|&term| part.has(term));
+        let weight: f32 = shared.map(|term| self.rarity(term)).sum();
+        weight / self.weight(whole).max(f32::EPSILON)
+    }
+
+    /// Each entry's score, as a share of the best entry's.
+    pub fn search(&self, query: &Bag) -> Vec<f32> {
+        let mut scores = vec![0.0; self.size];
+        for &(term, count) in &query.0 {
+            let weight = count * self.rarity(term);
+            for &(entry, strength) in self.list(term) {
+                scores[entry as usize] += weight * strength;
+            }
+        }
+        scale_to_best(&mut scores);
+        scores
+    }
+}
+
+/// Makes the highest value 1, unless all are 0.
+fn scale_to_best(values: &mut [f32]) {
+    let best = values.iter().copied().fold(f32::EPSILON, f32::max);
+    for value in values {
+        *value /= best;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::terms::Reader;
+    use super::*;
+
+    fn bag(text: &str) -> Bag {
+        Bag::counting(Reader::default().terms(text))
+    }
+
+    #[test]
+    fn a_rare_word_counts_for_more_than_a_common_one() {
+        let entries = ["file saved", "file read", "quota read", "clock set"].map(bag);
+        let scores = Index::new(entries.iter()).search(&bag("file quota"));
+        assert_eq!((scores[2], scores[3]), (1.0, 0.0));
+        assert!(0.0 < scores[0] && scores[0] < 1.0);
+    }
+
+    #[test]
+    fn a_word_that_no_entry_has_still_counts_against_a_share() {
+        let entries = ["quota read", "clock set"].map(bag);
+        let index = Index::new(entries.iter());
+        assert_eq!(index.share(&bag("quota"), &entries[0]), 1.0);
+        assert_eq!(index.share(&bag("quota invoice"), &entries[0]), 0.5);
+    }
+}

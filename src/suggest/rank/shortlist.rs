@@ -1,0 +1,185 @@
+//! The best tests of each criterion in a document, first alone and then beside its neighbours'.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Knowledge;
+use super::clues::{self, Clues};
+use super::confidence;
+use super::corpus::{Corpus, TestId};
+use super::signals::{Pointers, Reading, Signal, WEIGHTS};
+use super::terms::Reader;
+use crate::model::Criterion;
+
+/// How many tests are kept for each criterion.
+const LENGTH: usize = 50;
+/// How many criteria on each side of one are its neighbours.
+const REACH: usize = 5;
+/// How many of a neighbour's best tests stand in for linked ones, if it has none.
+const STAND_INS: usize = 3;
+const NEIGHBOUR_WEIGHT: f32 = 1.0;
+/// The cost of fitting another criterion of the document better.
+const RIVAL_WEIGHT: f32 = 0.2;
+/// A signal that adds less to a score is not worth telling.
+const LEAST_TOLD: f32 = 0.25;
+
+pub struct Shortlist<'a> {
+    pub clues: Clues<'a>,
+    /// The best first.
+    pub entries: Vec<Entry>,
+    /// The facts behind each signal, in the order of [`WEIGHTS`].
+    pointers: Vec<Pointers>,
+}
+
+pub struct Entry {
+    pub test: TestId,
+    pub score: f32,
+    /// In the order of [`WEIGHTS`].
+    pub strengths: [f32; WEIGHTS.len()],
+    /// The share of its criterion's neighbours that have a test in its file.
+    pub neighbours: f32,
+    /// By how much it scores higher for another criterion.
+    pub rival_lead: f32,
+}
+
+impl Entry {
+    pub fn strength(&self, signal: Signal) -> f32 {
+        let place = WEIGHTS.iter().position(|&(own, _)| own == signal);
+        place.map_or(0.0, |place| self.strengths[place])
+    }
+}
+
+/// A shortlist for each of a document's criteria.
+pub fn draw_up<'a>(known: &'a Knowledge, criteria: &[Criterion<'a>]) -> Vec<Shortlist<'a>> {
+    let mut reader = Reader::default();
+    let mut shortlists = Vec::new();
+    for section in criteria.chunk_by(|&a, &b| are_in_one_section(a, b)) {
+        let mut readings: Vec<Reading> = Vec::new();
+        for &criterion in section {
+            let clues = Clues::gather(known, criterion, &mut reader);
+            for (place, (signal, _)) in WEIGHTS.into_iter().enumerate() {
+                if place == readings.len() {
+                    readings.push(signal.read(known, &clues));
+                } else if !signal.is_shared() {
+                    readings[place] = signal.read(known, &clues);
+                }
+            }
+            shortlists.push(Shortlist {
+                entries: best_entries(&known.corpus, &readings),
+                pointers: readings
+                    .iter()
+                    .map(|one| Rc::clone(&one.pointers))
+                    .collect(),
+                clues,
+            });
+        }
+    }
+    shortlists
+}
+
+fn are_in_one_section(a: Criterion, b: Criterion) -> bool {
+    a.phase().map(|phase| phase.index) == b.phase().map(|phase| phase.index)
+        && std::ptr::eq(clues::section(a), clues::section(b))
+}
+
+fn best_entries(corpus: &Corpus, readings: &[Reading]) -> Vec<Entry> {
+    let mut scores = vec![0.0_f32; corpus.tests.len()];
+    for (reading, (_, weight)) in readings.iter().zip(WEIGHTS) {
+        for (score, strength) in scores.iter_mut().zip(&reading.strengths) {
+            *score += weight * strength;
+        }
+    }
+    let mut tests: Vec<TestId> = (0..scores.len()).collect();
+    let best_first = |a: &TestId, b: &TestId| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
+    if tests.len() > LENGTH {
+        tests.select_nth_unstable_by(LENGTH, best_first);
+        tests.truncate(LENGTH);
+    }
+    tests.sort_by(best_first);
+    let mut entries = Vec::new();
+    for test in tests {
+        entries.push(Entry {
+            test,
+            score: scores[test],
+            strengths: std::array::from_fn(|place| readings[place].strengths[test]),
+            neighbours: 0.0,
+            rival_lead: 0.0,
+        });
+    }
+    entries
+}
+
+/// Favours the files where a criterion's neighbours have their tests, and marks down a test that
+/// fits another criterion better.
+pub fn weigh_neighbours(corpus: &Corpus, shortlists: &mut [Shortlist]) {
+    let files: Vec<Vec<usize>> = shortlists.iter().map(|one| one.files(corpus)).collect();
+    let mut best_scores: FxHashMap<TestId, f32> = FxHashMap::default();
+    for entry in shortlists.iter().flat_map(|one| &one.entries) {
+        let best = best_scores.entry(entry.test).or_default();
+        *best = entry.score.max(*best);
+    }
+    for (place, shortlist) in shortlists.iter_mut().enumerate() {
+        let before = &files[place.saturating_sub(REACH)..place];
+        let after = files[place + 1..].iter().take(REACH);
+        let neighbours: Vec<&Vec<usize>> = before.iter().chain(after).collect();
+        for entry in &mut shortlist.entries {
+            let file = corpus.file_of(entry.test);
+            let sharing = neighbours.iter().filter(|files| files.contains(&file));
+            entry.neighbours = sharing.count() as f32 / neighbours.len().max(1) as f32;
+            entry.rival_lead = best_scores[&entry.test] - entry.score;
+            entry.score += NEIGHBOUR_WEIGHT * entry.neighbours - RIVAL_WEIGHT * entry.rival_lead;
+        }
+        shortlist
+            .entries
+            .sort_by(|a, b| b.score.total_cmp(&a.score));
+    }
+}
+
+impl Shortlist<'_> {
+    /// The files of its criterion's linked tests, or else of its best ones.
+    fn files(&self, corpus: &Corpus) -> Vec<usize> {
+        let linked = &self.clues.criterion.evidence().tests;
+        if !linked.is_empty() {
+            return linked
+                .iter()
+                .filter_map(|one| corpus.file_at(&one.path))
+                .collect();
+        }
+        let best = self.entries.iter().take(STAND_INS);
+        best.filter(|entry| confidence::fits(corpus, &self.clues, entry))
+            .map(|entry| corpus.file_of(entry.test))
+            .collect()
+    }
+
+    /// Why a test is on the list, the weightiest reason first.
+    pub fn reasons(&self, corpus: &Corpus, entry: &Entry) -> Vec<String> {
+        let mut weighed: Vec<(f32, String)> = Vec::new();
+        for (place, (signal, weight)) in WEIGHTS.into_iter().enumerate() {
+            let added = weight * entry.strengths[place];
+            if added < LEAST_TOLD {
+                continue;
+            }
+            let pointers = &self.pointers[place];
+            let Some(reason) = signal.reason(pointers, corpus, &self.clues, entry.test) else {
+                continue;
+            };
+            // A test was added once, and the first signal of history says the most about that.
+            let is_repeat = signal.is_of_history()
+                && weighed.iter().any(|(_, told)| told.starts_with("added in"));
+            if !is_repeat {
+                weighed.push((added, reason));
+            }
+        }
+        if NEIGHBOUR_WEIGHT * entry.neighbours >= LEAST_TOLD {
+            let reason = "its file also fits the criteria around this one".to_owned();
+            weighed.push((NEIGHBOUR_WEIGHT * entry.neighbours, reason));
+        }
+        weighed.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut reasons: Vec<String> = weighed.into_iter().map(|(_, reason)| reason).collect();
+        if let Some(weakness) = confidence::weakness(&corpus.tests[entry.test].test) {
+            reasons.push(format!("but it {weakness}"));
+        }
+        reasons
+    }
+}

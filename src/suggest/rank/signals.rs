@@ -1,0 +1,231 @@
+//! The signals by which a test is scored against a criterion: their strengths, weights and reasons.
+
+use std::rc::Rc;
+
+use super::Knowledge;
+use super::clues::{Clues, Pointer};
+use super::corpus::{Corpus, TestId};
+use super::index::Bag;
+use super::terms::{self, Term};
+use crate::text::words;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signal {
+    Words,
+    Description,
+    Name,
+    Phrases,
+    Symbols,
+    Passages,
+    FileWords,
+    Headings,
+    NamedTest,
+    NamedFile,
+    PhaseFile,
+    Tick,
+    NamingCommit,
+    SpecCommit,
+    NearSpecCommit,
+}
+
+/// How much each signal counts at full strength. docs/ranking.md says how these were chosen.
+pub const WEIGHTS: [(Signal, f32); 15] = [
+    (Signal::Words, 4.0),
+    (Signal::Description, 2.0),
+    (Signal::Name, 0.5),
+    (Signal::Phrases, 0.5),
+    (Signal::Symbols, 0.5),
+    (Signal::Passages, 2.0),
+    (Signal::FileWords, 1.0),
+    (Signal::Headings, 0.5),
+    (Signal::NamedTest, 3.0),
+    (Signal::NamedFile, 1.5),
+    (Signal::PhaseFile, 1.0),
+    (Signal::Tick, 1.5),
+    (Signal::NamingCommit, 1.5),
+    (Signal::SpecCommit, 1.5),
+    (Signal::NearSpecCommit, 1.5),
+];
+
+/// The facts behind a signal, the strongest first. One that compares words has none.
+pub type Pointers = Rc<[Pointer]>;
+
+/// What one signal says of every test.
+pub struct Reading {
+    /// By test, from 0 to 1.
+    pub strengths: Vec<f32>,
+    pub pointers: Pointers,
+}
+
+impl Reading {
+    fn of_words(strengths: Vec<f32>) -> Self {
+        Self {
+            strengths,
+            pointers: Rc::default(),
+        }
+    }
+
+    /// Each test is as strong as the best fact that points to it. A fact says less the more tests
+    /// it points to, so a first commit that added them all says next to nothing.
+    fn of_pointers(mut pointers: Vec<Pointer>, corpus: &Corpus) -> Self {
+        let all = corpus.tests.len() as f32 + 1.0;
+        let mut strengths = vec![0.0; corpus.tests.len()];
+        pointers.retain(|pointer| !pointer.tests.is_empty());
+        for pointer in &mut pointers {
+            pointer.weight *= (all / pointer.tests.len() as f32).ln() / all.ln();
+            for &test in &pointer.tests {
+                strengths[test] = pointer.weight.max(strengths[test]);
+            }
+        }
+        pointers.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        Self {
+            strengths,
+            pointers: pointers.into(),
+        }
+    }
+}
+
+impl Signal {
+    /// Whether it is the same for all the criteria of one section.
+    pub fn is_shared(self) -> bool {
+        matches!(
+            self,
+            Self::Headings | Self::PhaseFile | Self::SpecCommit | Self::NearSpecCommit
+        )
+    }
+
+    pub fn is_of_history(self) -> bool {
+        matches!(
+            self,
+            Self::Tick | Self::NamingCommit | Self::SpecCommit | Self::NearSpecCommit
+        )
+    }
+
+    pub fn read(self, known: &Knowledge, clues: &Clues) -> Reading {
+        let corpus = &known.corpus;
+        match self {
+            Self::Words => Reading::of_words(corpus.by_word.search(&clues.words)),
+            Self::Description => Reading::of_words(corpus.by_description.search(&clues.words)),
+            Self::Name => Reading::of_words(share_of_names(corpus, &clues.words)),
+            Self::Phrases => Reading::of_words(corpus.by_phrase.search(&clues.phrases)),
+            Self::Symbols => Reading::of_words(corpus.by_identifier.search(&clues.identifiers)),
+            Self::Passages => Reading::of_words(like_passages(corpus, clues)),
+            Self::FileWords => Reading::of_words(in_like_files(corpus, &clues.words)),
+            Self::Headings => Reading::of_words(in_like_files(corpus, &clues.headings)),
+            Self::NamedTest => Reading::of_pointers(clues.named_tests(corpus), corpus),
+            Self::NamedFile => Reading::of_pointers(clues.named_files(corpus), corpus),
+            Self::PhaseFile => Reading::of_pointers(clues.phase_files(corpus), corpus),
+            Self::Tick => Reading::of_pointers(clues.added_with_tick(known), corpus),
+            Self::NamingCommit => Reading::of_pointers(clues.added_by_name(known), corpus),
+            Self::SpecCommit => Reading::of_pointers(clues.added_with_spec(known), corpus),
+            Self::NearSpecCommit => Reading::of_pointers(clues.added_near_spec(known), corpus),
+        }
+    }
+
+    /// Why it favours a test. `None` where another signal's reason says the same.
+    pub fn reason(
+        self,
+        pointers: &[Pointer],
+        corpus: &Corpus,
+        clues: &Clues,
+        test: TestId,
+    ) -> Option<String> {
+        let indexed = &corpus.tests[test];
+        match self {
+            Self::Words => {
+                let shared = shared_words(corpus, clues, |term| {
+                    indexed.words.has(term) && !indexed.description.has(term)
+                })?;
+                Some(format!("its code or path has {shared}"))
+            }
+            Self::Description => {
+                let shared = shared_words(corpus, clues, |term| indexed.description.has(term))?;
+                Some(format!("its name or comment has {shared}"))
+            }
+            Self::Symbols => {
+                let names = terms::identifiers(&clues.text);
+                let used = names.filter(|name| indexed.identifiers.has(Term::of_identifier(name)));
+                let longest = used.max_by_key(|name| name.len())?;
+                Some(format!("it uses `{longest}`"))
+            }
+            Self::Passages => {
+                let closest = clues.related.iter().max_by(|a, b| {
+                    let a = a.weight * corpus.by_word.share(&indexed.description, &a.passage.words);
+                    let b = b.weight * corpus.by_word.share(&indexed.description, &b.passage.words);
+                    a.total_cmp(&b)
+                })?;
+                Some(format!("it has words of {}", closest.label()))
+            }
+            Self::Name | Self::Phrases | Self::FileWords | Self::Headings => None,
+            Self::NamedTest
+            | Self::NamedFile
+            | Self::PhaseFile
+            | Self::Tick
+            | Self::NamingCommit
+            | Self::SpecCommit
+            | Self::NearSpecCommit => {
+                let best = pointers.iter().find(|one| one.tests.contains(&test))?;
+                Some(best.reason.clone())
+            }
+        }
+    }
+}
+
+/// For each test, how much of its name the criterion has. A name about something else scores low.
+fn share_of_names(corpus: &Corpus, words: &Bag) -> Vec<f32> {
+    let mut shares = vec![0.0; corpus.tests.len()];
+    for term in words.terms() {
+        let rarity = corpus.by_name.rarity(term);
+        for test in corpus.by_name.having(term) {
+            shares[test] += rarity / corpus.name_weights[test];
+        }
+    }
+    shares
+}
+
+/// How well each test's description matches the passages that cite or restate the criterion.
+fn like_passages(corpus: &Corpus, clues: &Clues) -> Vec<f32> {
+    let mut counts = Vec::new();
+    let mut best_weight: f32 = 0.0;
+    for related in &clues.related {
+        let length = related.passage.words.terms().count() as f32;
+        let weight = related.weight / length.sqrt();
+        counts.extend(related.passage.words.terms().map(|term| (term, weight)));
+        best_weight = best_weight.max(related.weight);
+    }
+    let mut strengths = corpus.by_description.search(&Bag::summing(counts));
+    for strength in &mut strengths {
+        *strength *= best_weight;
+    }
+    strengths
+}
+
+/// How well each test's file as a whole matches some words.
+fn in_like_files(corpus: &Corpus, words: &Bag) -> Vec<f32> {
+    let mut strengths = Vec::with_capacity(corpus.tests.len());
+    for (file, score) in corpus.files.iter().zip(corpus.files_by_word.search(words)) {
+        strengths.resize(file.tests.end, score);
+    }
+    strengths
+}
+
+/// The rarest of the criterion's words that a test has, quoted.
+fn shared_words(corpus: &Corpus, clues: &Clues, has: impl Fn(Term) -> bool) -> Option<String> {
+    const MOST_QUOTED: usize = 4;
+    let mut shared: Vec<(Term, &str)> = Vec::new();
+    for (term, word) in &clues.spellings {
+        if has(*term) && !shared.iter().any(|(known, _)| known == term) {
+            shared.push((*term, word));
+        }
+    }
+    if shared.is_empty() {
+        return None;
+    }
+    let index = &corpus.by_word;
+    shared.sort_by(|a, b| index.rarity(b.0).total_cmp(&index.rarity(a.0)));
+    let quoted = shared
+        .iter()
+        .take(MOST_QUOTED)
+        .map(|(_, word)| format!("\"{word}\""));
+    Some(words::list(quoted, MOST_QUOTED))
+}
