@@ -3,6 +3,7 @@
 mod explain_error;
 mod rulebook;
 mod scope;
+mod waived;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,6 +20,8 @@ use crate::text::{Text, line_start, pattern};
 pub use explain_error::explain_yaml_error;
 pub use rulebook::{Rule, Severity};
 pub use scope::{Role, Scope};
+
+use waived::Waived;
 
 pub const FILE_NAME: &str = "roadmap.yaml";
 /// The names that are tried, in order. The first is for a project that already has a
@@ -74,8 +77,9 @@ pub enum PhaseSetting {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Waiver {
-    /// The criterion's ID, or "DOCUMENT#ID" where several documents declare it.
-    pub criterion: String,
+    /// An ID, a range of IDs or a list. Write "DOCUMENT#ID" where several documents declare it.
+    #[schemars(with = "waived::Written")]
+    pub criterion: Waived,
     /// Why it is accepted without proof.
     pub reason: String,
     /// The issue that tracks the gap.
@@ -245,7 +249,7 @@ impl Config {
                     "{}: the waiver for {} needs a `reason`, and an `issue` or `evidence`\n\
                      help: add `issue: \"#212\"`, in quotes, \
                      since YAML reads a bare # as a comment",
-                    self.place_of(&waiver.criterion),
+                    self.place_of(&waiver.criterion.names()[0]),
                     waiver.criterion
                 );
             }

@@ -42,6 +42,8 @@ pub enum LooseEnd {
     /// one criterion.
     Waiver {
         index: usize,
+        /// The one among its names that is at fault.
+        name: String,
         matches: usize,
     },
     /// An entry under `phases:` that matches no phase.

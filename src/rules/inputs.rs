@@ -46,7 +46,11 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
                 Finding::at(Rule::MalformedSpec, model, spot, message)
                     .help("split it into several commands")
             }
-            LooseEnd::Waiver { index, matches } => stale_waiver(model, *index, *matches),
+            LooseEnd::Waiver {
+                index,
+                name,
+                matches,
+            } => stale_waiver(model, *index, name, *matches),
             LooseEnd::PhaseSetting(name) => unmatched_phase_setting(model, name),
             // Other families report these.
             LooseEnd::UnknownDependency { .. }
@@ -58,10 +62,9 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     }
 }
 
-fn stale_waiver(model: &Model, index: usize, matches: usize) -> Finding {
+fn stale_waiver(model: &Model, index: usize, name: &str, matches: usize) -> Finding {
     let config = &model.config;
     let waiver = &config.settings.waivers[index];
-    let name = &waiver.criterion;
     match (matches, waiver.until) {
         (1, Some(until)) => on_setting(
             config,

@@ -5,6 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Catalog;
 use crate::config::{Config, PhaseSetting};
 use crate::model::{CriterionId, LooseEnd, PhaseId};
+use crate::spec::ids::Grammar;
+use crate::text::pattern;
 
 pub struct Overrides {
     settings: FxHashMap<PhaseId, PhaseSetting>,
@@ -34,16 +36,21 @@ impl Overrides {
             .date();
         let mut waivers = FxHashMap::default();
         for (index, waiver) in config.settings.waivers.iter().enumerate() {
-            let found = waived_by(catalog, &waiver.criterion);
             let is_in_force = waiver.until.is_none_or(|until| today <= until);
-            if let [criterion] = found[..]
-                && is_in_force
-            {
-                waivers.insert(criterion, index);
-            } else {
+            for name in waiver.criterion.names() {
+                let matches = match all_waived_by(catalog, name) {
+                    Ok(criteria) if is_in_force => {
+                        waivers.extend(criteria.into_iter().map(|criterion| (criterion, index)));
+                        continue;
+                    }
+                    Ok(_) => 1,
+                    Err(matches) => matches,
+                };
+                let name = name.clone();
                 loose_ends.push(LooseEnd::Waiver {
                     index,
-                    matches: found.len(),
+                    name,
+                    matches,
                 });
             }
         }
@@ -57,6 +64,37 @@ impl Overrides {
     pub fn waiver(&self, criterion: CriterionId) -> Option<usize> {
         self.waivers.get(&criterion).copied()
     }
+}
+
+/// The criteria that a name or a range stands for. If one of its IDs does not mean exactly one
+/// criterion, the error is the number that it does mean.
+fn all_waived_by(catalog: &Catalog, name: &str) -> Result<Vec<CriterionId>, usize> {
+    match waived_by(catalog, name)[..] {
+        [] => {}
+        [only] => return Ok(vec![only]),
+        ref several => return Err(several.len()),
+    }
+    let (document, ids) = name.split_once('#').unwrap_or(("", name));
+    let mentions = Grammar::covering(catalog.declared_ids()).mentions(ids, 0..ids.len());
+    let separator = pattern!(r"^[\s,]*(and\s+)?$");
+    let mut criteria = Vec::new();
+    let mut end = 0;
+    for mention in mentions.found {
+        // The IDs of one range share their start, so there may be nothing between two of them.
+        if !separator.is_match(ids.get(end..mention.span.start).unwrap_or_default()) {
+            return Err(0);
+        }
+        end = end.max(mention.span.end);
+        match waived_by(catalog, &format!("{document}#{}", mention.id))[..] {
+            [only] => criteria.push(only),
+            [] if mention.is_implied => {}
+            ref others => return Err(others.len()),
+        }
+    }
+    if criteria.is_empty() || end < ids.trim_end().len() {
+        return Err(0);
+    }
+    Ok(criteria)
 }
 
 /// The criteria that a waiver's name may mean. One that counts wins over closed ones.
