@@ -126,7 +126,8 @@ rules! {
     UnknownId {
         name: "unknown-id",
         default: Error,
-        fires_when: "A plan offers proof for an ID that its roadmap lacks.",
+        fires_when: "A plan offers proof for an ID that its roadmap lacks. Where a criterion is \
+            `Proven by` an unknown ID, this is a warning.",
         reason: "The proof is credited to nothing.",
         remedy: "Correct the ID, or declare the criterion in the roadmap.",
         before: "- [ ] EC-A-12 — proven by `pytest -k retry`",
@@ -172,8 +173,8 @@ rules! {
     DependencyCycle {
         name: "dependency-cycle",
         default: Error,
-        fires_when: "Phases depend on each other in a circle.",
-        reason: "None of them can ever start.",
+        fires_when: "Phases depend on each other in a circle, or criteria are proven by each other.",
+        reason: "None of them can ever start, or be met.",
         remedy: "Remove one dependency, or split out the part that the others need.",
         before: "### Phase 1 — Storage (STORE)\n\
             **Depends on**: SYNC\n\
@@ -303,7 +304,8 @@ rules! {
         default: Error,
         fires_when: "A done criterion with an ID has no proof on offer.",
         reason: "A tick with nothing behind it tells a reader that the work is verified.",
-        remedy: "Mention the ID in a test, say what proves it, untick it, or waive it.",
+        remedy: "Run `roadmap suggest` to find its test. Or say what proves it, untick it, or \
+            waive it.",
         before: "- [x] EC-A-1 — Retries.",
         after: "- [x] EC-A-1 — Retries. Proven by `pytest -k retry`.",
     }
@@ -343,6 +345,15 @@ rules! {
         remedy: "Remove the symbol, or amend the criterion.",
         before: "def is_newer(a, b):  # a criterion says Absent: `version.py::is_newer`",
         after: "def compare(a, b):",
+    }
+    MissingText {
+        name: "missing-text",
+        default: Error,
+        fires_when: "A file lacks the text that a done criterion quotes after `Contains:`.",
+        reason: "What the criterion says is written down is no longer there.",
+        remedy: "Restore the text, or quote the file as it now reads.",
+        before: "- [x] EC-A-1 — The limit is documented. Contains: `README.md` \"five tries\"",
+        after: "- [x] EC-A-1 — The limit is documented. Contains: `README.md` \"three tries\"",
     }
     SkippedProof {
         name: "skipped-proof",

@@ -13,7 +13,9 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{CriterionId, DocId, Links, Model, Phase, PhaseId, Roadmap, State, Structure};
+use super::{
+    Criterion, CriterionId, DocId, Links, Model, Phase, PhaseId, Roadmap, State, Structure,
+};
 use crate::repo::FileIndex;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -58,7 +60,11 @@ impl Graph {
                 graph.connect(Node::Criterion(criterion), Node::Phase(phase));
             }
             let evidence = links.of(criterion);
+            for &base in &evidence.bases.criteria {
+                graph.connect(Node::Criterion(base), Node::Criterion(criterion));
+            }
             let mut paths: BTreeSet<&str> = BTreeSet::new();
+            paths.extend(evidence.texts.iter().map(|text| text.path.as_str()));
             paths.extend(evidence.tests.iter().map(|linked| linked.path.as_str()));
             paths.extend(evidence.sources.iter().map(|source| source.path.as_str()));
             for mutation in &catalog.written(criterion).offer.mutations {
@@ -204,6 +210,15 @@ impl Model {
             }
         }
         cycles
+    }
+
+    /// Each group of criteria that rest on each other, in the order of the documents.
+    pub fn circles_of_criteria(&self) -> Vec<Vec<Criterion<'_>>> {
+        let mut circles = Vec::new();
+        for group in self.links.circles() {
+            circles.push(group.iter().map(|&index| self.criterion(index)).collect());
+        }
+        circles
     }
 
     /// For each roadmap, its longest chain of phases that are not done. Of two as long, it is the

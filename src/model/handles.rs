@@ -213,6 +213,22 @@ impl<'m> Criterion<'m> {
         self.model.verdicts.proof(self.index)
     }
 
+    /// Whether its proof is enough for it to be met. Once there are results, having a test is not
+    /// enough: it must have passed. The criteria that it rests on must all be met.
+    pub fn is_proven(self) -> bool {
+        let needed = match self.model.results {
+            Some(_) => Proof::Passing,
+            None => Proof::Linked,
+        };
+        self.model.verdicts.credited(self.index) >= needed
+    }
+
+    /// The criteria that its "Proven by" names.
+    pub fn rests_on(self) -> impl ExactSizeIterator<Item = Criterion<'m>> + Clone {
+        let bases = &self.evidence().bases.criteria;
+        bases.iter().map(move |&index| self.model.criterion(index))
+    }
+
     /// Why it has its proof, as a clause that can follow "because".
     pub fn reason(self) -> String {
         super::verdicts::reason(self)

@@ -36,7 +36,9 @@ pub use code_index::CodeIndex;
 pub use graph::{Graph, Node};
 pub use handles::{Criterion, Doc, Phase, Roadmap};
 pub use ids::{CriterionId, DocId, DocSpan, PhaseId};
-pub use links::{CheckedPin, Evidence, Gap, LinkedTest, Links, Offered, PinState, SourceLink, Via};
+pub use links::{
+    CheckedPin, CheckedText, Evidence, Gap, LinkedTest, Links, Offered, PinState, SourceLink, Via,
+};
 pub use loose_end::LooseEnd;
 pub use references::{Reference, TrackedFile};
 pub use request::{Question, Request};

@@ -17,7 +17,8 @@ pub fn wording(text: &str) -> Vec<String> {
 /// The words of the claim itself. Saying what proves it, or correcting a capital, rewords nothing.
 pub(super) fn claim_words(text: &str) -> Vec<String> {
     let proof_clause = pattern!(
-        r"(?ix-u) \b(proven|proved|verified|tested|falsified)[*_]*\ by\b | \b(proof|evidence)[*_]*:"
+        r"(?ix-u) \b(proven|proved|verified|tested|falsified)[*_]*\ by\b | \b(proof|evidence)[*_]*:
+          | \bcontains[*_]*:[*_\s]*`"
     );
     let claim = match proof_clause.find(text) {
         Some(clause) => &text[..clause.start()],

@@ -8,12 +8,12 @@ use super::view::aliases;
 use crate::code::Strength;
 use crate::config::PhaseSetting;
 use crate::model::{
-    Blocker, CheckedPin, Criterion, Doc, Gap, LinkedTest, Model, Offered, Phase, PinState, Source,
-    State,
+    Blocker, CheckedPin, CheckedText, Criterion, Doc, Gap, LinkedTest, Model, Offered, Phase,
+    PinState, Source, State,
 };
 use crate::proof::Selection;
 use crate::proof::junit::Outcome;
-use crate::review::audit::{Tally, next_step};
+use crate::review::audit::{Tally, next_step, standing};
 use crate::spec::Claim;
 use crate::text::words::{count, list, shorten};
 use crate::track::seal::sha256;
@@ -35,6 +35,8 @@ pub fn criterion(criterion: Criterion) -> String {
         "Sources",
         criterion.sources().iter().map(|it| source(model, it)),
     );
+    out += &section("Rests on", criterion.rests_on().map(base));
+    out += &section("Contains", evidence.texts.iter().map(required_text));
     out += &section("Pinned names", evidence.pins.iter().map(pin));
     out += &section(
         "Citations",
@@ -244,6 +246,22 @@ fn source(model: &Model, source: &Source) -> String {
         Err(_) => String::new(),
     };
     format!("{}:{}  {}", source.path, source.line, paint(DIM, code))
+}
+
+fn base(base: Criterion) -> String {
+    let proof = style::proof(base.proof());
+    format!(
+        "{}  {proof}, {}",
+        base.unique_label(),
+        standing(base).name()
+    )
+}
+
+fn required_text(text: &CheckedText) -> String {
+    match text.problem() {
+        Some(problem) => paint(BAD, problem),
+        None => format!("{} \"{}\"  {}", text.path, text.text, paint(GOOD, "holds")),
+    }
 }
 
 fn pin(pin: &CheckedPin) -> String {

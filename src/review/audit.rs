@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::model::{Criterion, Model, Proof};
 use crate::spec::Claim;
+use crate::text::words::list;
 
 /// Where a criterion stands, with its claim and its proof taken together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -53,13 +54,7 @@ pub fn standing(criterion: Criterion) -> Standing {
     if criterion.waiver().is_some() {
         return Standing::Waived;
     }
-    // Once there are results, having a test is not enough: it must have passed.
-    let needed = if criterion.model.results.is_some() {
-        Proof::Passing
-    } else {
-        Proof::Linked
-    };
-    let is_proven = criterion.proof() >= needed;
+    let is_proven = criterion.is_proven();
     if is_proven && criterion.is_claimed() {
         Standing::Met
     } else if is_proven {
@@ -124,6 +119,25 @@ pub fn next_step(criterion: Criterion) -> Option<String> {
 }
 
 fn how_to_prove(criterion: Criterion) -> String {
+    let evidence = criterion.evidence();
+    if evidence.bases.is_circular {
+        return "give it a proof that does not lead back to itself".to_owned();
+    }
+    if !evidence.bases.unresolved.is_empty() {
+        return "correct the ID after \"Proven by\"".to_owned();
+    }
+    if evidence.texts.iter().any(|text| text.problem().is_some()) {
+        return "write the text that it quotes, or quote the file as it reads".to_owned();
+    }
+    let mut unmet = Vec::new();
+    for base in criterion.rests_on() {
+        if !matches!(standing(base), Standing::Met | Standing::Waived) {
+            unmet.push(base.unique_label());
+        }
+    }
+    if !unmet.is_empty() {
+        return format!("first meet {}, on which it rests", list(unmet, 5));
+    }
     let step = match criterion.proof() {
         Proof::Failing => "mend the code or the test",
         Proof::Broken => "correct the name, or restore what it names",
@@ -135,7 +149,7 @@ fn how_to_prove(criterion: Criterion) -> String {
         _ if !criterion.is_claimed() => {
             return format!("finish the work, then {}", how_to_link(criterion));
         }
-        Proof::Stated if !criterion.evidence().commands.is_empty() => {
+        Proof::Stated if !evidence.commands.is_empty() => {
             "name the test that proves it, or pass the results of `roadmap run --out FILE`"
         }
         _ => return format!("{}; or waive it", how_to_link(criterion)),
@@ -144,10 +158,8 @@ fn how_to_prove(criterion: Criterion) -> String {
 }
 
 fn how_to_link(criterion: Criterion) -> String {
-    match criterion.id() {
-        Some(id) => {
-            format!("mention {id} in its test, or add \"Proven by\" and the test's command")
-        }
-        None => "add \"Proven by\" and its test's command".to_owned(),
-    }
+    format!(
+        "find its test with `roadmap suggest {}`",
+        criterion.unique_label()
+    )
 }

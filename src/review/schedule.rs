@@ -19,7 +19,7 @@ pub struct Job {
 pub fn schedule(criteria: &[Criterion]) -> Vec<Job> {
     let mut jobs: Vec<Job> = Vec::new();
     let mut by_key: FxHashMap<String, usize> = FxHashMap::default();
-    for job in criteria.iter().copied().flat_map(jobs_of) {
+    for job in with_bases(criteria).into_iter().flat_map(jobs_of) {
         let key = job.invocation.key();
         match by_key.get(&key) {
             Some(&index) => jobs[index].absorb(job),
@@ -30,6 +30,22 @@ pub fn schedule(criteria: &[Criterion]) -> Vec<Job> {
         }
     }
     jobs
+}
+
+/// The criteria, and then all that they rest on, however indirectly.
+fn with_bases<'m>(criteria: &[Criterion<'m>]) -> Vec<Criterion<'m>> {
+    let mut all = criteria.to_vec();
+    let mut seen: FxHashSet<_> = all.iter().map(|criterion| criterion.index).collect();
+    let mut next = 0;
+    while let Some(&criterion) = all.get(next) {
+        for base in criterion.rests_on() {
+            if seen.insert(base.index) {
+                all.push(base);
+            }
+        }
+        next += 1;
+    }
+    all
 }
 
 impl Job {
@@ -91,7 +107,7 @@ pub fn test_runs(criterion: Criterion) -> Vec<Invocation> {
     let allowed = &criterion.model.config.settings.allow;
     let mut runs = Vec::new();
     let mut seen = FxHashSet::default();
-    for code in commands_of(criterion) {
+    for code in with_bases(&[criterion]).into_iter().flat_map(commands_of) {
         let snippet = Snippet {
             code,
             span: 0..0,

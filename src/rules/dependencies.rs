@@ -1,12 +1,13 @@
-//! Dependencies between phases, their gates, and the drawing of them.
+//! Dependencies between phases, their gates and the drawing of them, and between criteria.
 
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Finding;
-use crate::config::Rule;
-use crate::model::{Doc, LooseEnd, Model, Phase, State};
+use super::finding::name;
+use super::{Finding, needs_proof};
+use crate::config::{Rule, Severity};
+use crate::model::{Criterion, Doc, LooseEnd, Model, Phase, State};
 use crate::text::words::{list, nearest};
 
 /// The middle of a longer cycle is left out of its message.
@@ -20,6 +21,14 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     }
     for phases in model.cycles() {
         findings.push(cycle(&phases));
+    }
+    for criteria in model.circles_of_criteria() {
+        findings.push(circle(&criteria));
+    }
+    for criterion in model.criteria() {
+        if needs_proof(criterion) {
+            unresolved_bases(criterion, findings);
+        }
     }
     for loose_end in model.loose_ends() {
         if let LooseEnd::UnknownDependency { phase, name, span } = loose_end {
@@ -63,6 +72,39 @@ fn cycle(phases: &[Phase]) -> Finding {
         aliases.join(" → ")
     );
     on_heading(Rule::DependencyCycle, phases[0], message)
+}
+
+fn circle(criteria: &[Criterion]) -> Finding {
+    let names = list(criteria.iter().copied().map(name), 10);
+    let message = match criteria {
+        [_] => format!("{names} is proven by itself"),
+        _ => format!("these criteria are proven by each other: {names}"),
+    };
+    Finding::on(Rule::DependencyCycle, criteria[0], message)
+        .help("give one of them a proof of its own, in place of the ID after \"Proven by\"")
+}
+
+fn unresolved_bases(criterion: Criterion, findings: &mut Vec<Finding>) {
+    let model = criterion.model;
+    for base in &criterion.evidence().bases.unresolved {
+        let message = format!(
+            "{} rests on other criteria, and {}",
+            name(criterion),
+            base.problem()
+        );
+        let mut finding = Finding::at(Rule::UnknownId, model, &base.spot, message);
+        // The ID may be another repository's. The audit still holds the criterion to be unmet.
+        finding.severity = Severity::Warning;
+        if base.matches > 1 {
+            let help = format!("name the document too, as DOCUMENT#{}", base.name);
+            findings.push(finding.help(help));
+        } else {
+            let others = model
+                .criteria()
+                .filter(|other| other.index != criterion.index);
+            findings.push(finding.suggest(nearest(&base.name, others.filter_map(Criterion::id))));
+        }
+    }
 }
 
 fn unknown_dependency(phase: Phase, name: &str, span: &Range<usize>) -> Finding {

@@ -19,12 +19,13 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         if !criterion.is_done() {
             continue;
         }
-        if criterion.proof() == Proof::None && criterion.id().is_some() {
+        // What is wrong with the criteria that it rests on is reported on those.
+        let rests_on_others = criterion.rests_on().len() > 0;
+        if criterion.proof() == Proof::None && criterion.id().is_some() && !rests_on_others {
             findings.push(unproven(criterion));
         }
-        if criterion.proof() == Proof::Failing {
-            findings.push(failing(criterion));
-        }
+        failing(criterion, findings);
+        missing_texts(criterion, findings);
         selections(criterion, findings);
         pinned_symbols(criterion, findings);
         stubs(criterion, findings);
@@ -50,7 +51,10 @@ fn declared_gaps(criterion: Criterion, findings: &mut Vec<Finding>) {
 
 fn unproven(criterion: Criterion) -> Finding {
     let message = format!("{} is ticked, and nothing proves it", name(criterion));
-    let finding = Finding::on(Rule::UnprovenDone, criterion, message);
+    let finding = Finding::on(Rule::UnprovenDone, criterion, message).help(format!(
+        "run `roadmap suggest {}` to find its test; or untick it, or waive it",
+        criterion.unique_label()
+    ));
     let sources = &criterion.evidence().sources;
     if sources.is_empty() {
         return finding;
@@ -79,7 +83,7 @@ fn is_unread_test_file(path: &str) -> bool {
     Language::of(path).is_none() && path.to_lowercase().contains("test")
 }
 
-fn failing(criterion: Criterion) -> Finding {
+fn failing(criterion: Criterion, findings: &mut Vec<Finding>) {
     let evidence = criterion.evidence();
     let mut failed = Vec::new();
     for linked in &evidence.tests {
@@ -92,12 +96,29 @@ fn failing(criterion: Criterion) -> Finding {
             failed.push(format!("`{}`", offered.command.text));
         }
     }
+    if failed.is_empty() {
+        return;
+    }
     let name = name(criterion);
     let message = format!(
         "{name} is ticked, and its proof failed: {}",
         list(failed, 3)
     );
-    Finding::on(Rule::FailingProof, criterion, message)
+    findings.push(Finding::on(Rule::FailingProof, criterion, message));
+}
+
+fn missing_texts(criterion: Criterion, findings: &mut Vec<Finding>) {
+    for text in &criterion.evidence().texts {
+        if let Some(problem) = text.problem() {
+            let message = format!("{} is ticked, and {problem}", name(criterion));
+            findings.push(Finding::at(
+                Rule::MissingText,
+                criterion.model,
+                &text.spot,
+                message,
+            ));
+        }
+    }
 }
 
 /// Commands that select no test, or have a part that selects none.

@@ -25,6 +25,7 @@ mod offer;
 mod page;
 pub mod qualifier;
 mod recognise;
+mod required_text;
 mod settle;
 mod shape;
 mod symbol_pin;

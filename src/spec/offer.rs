@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Page;
 use super::markdown::Fence;
 use super::page::within;
+use super::required_text::{self, RequiredText};
 use super::symbol_pin::{SymbolPin, split_pin};
 use crate::text::{lines_in, pattern, span_at};
 
@@ -18,6 +19,10 @@ pub struct Offer {
     pub mutations: Vec<Mutation>,
     /// Files whose every test is offered.
     pub files: Vec<Snippet>,
+    pub texts: Vec<RequiredText>,
+    /// What follows each "Proven by", which may begin with other criteria. "Verified by" and the
+    /// like are left out, since prose uses them loosely.
+    pub proven_by: Vec<Range<usize>>,
     /// Whether it says "proven by" or the like.
     pub is_stated: bool,
 }
@@ -49,8 +54,10 @@ impl Offer {
         let statement = find_statement(page, span);
         let mut offer = Self {
             is_stated: statement.is_some(),
+            texts: required_text::read(page, span),
             ..Self::default()
         };
+        offer.add_proven_by(page, span);
         offer.add_code_spans(page, span, statement);
         for fence in within(&page.markdown.fences, span, |fence| fence.span.start) {
             match fence.language.as_str() {
@@ -68,12 +75,28 @@ impl Offer {
         offer
     }
 
+    /// Whether `offset` is in a `Contains:` quotation, which is only text.
+    fn is_quoted(&self, offset: usize) -> bool {
+        self.texts.iter().any(|text| text.span.contains(&offset))
+    }
+
+    fn add_proven_by(&mut self, page: &Page, span: &Range<usize>) {
+        let phrase = pattern!(r"(?i-u)\bproven[*_]*\s+by\b[*_]*:?");
+        for found in phrase.find_iter(&page.source()[span.clone()]) {
+            let at = span.start + found.start();
+            let is_code = span_at(&page.markdown.code, at).is_some() || page.is_literal(at);
+            if !is_code && !is_hidden(page, at) && !self.is_quoted(at) {
+                self.proven_by.push(span.start + found.end()..span.end);
+            }
+        }
+    }
+
     fn add_code_spans(&mut self, page: &Page, span: &Range<usize>, statement: Option<usize>) {
         let source = page.source();
         let mut previous_end = span.start;
         let mut is_absent = false;
         for code in within(&page.markdown.code, span, |code| code.start) {
-            if is_hidden(page, code.start) {
+            if is_hidden(page, code.start) || self.is_quoted(code.start) {
                 continue;
             }
             // `Absent:` holds for the whole list that follows it.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::{Bases, CheckedText};
 use crate::code::{SkipKind, Strength, Test};
 use crate::model::{DocSpan, SourceVia};
 use crate::proof::junit::Outcome;
@@ -16,6 +17,8 @@ pub struct Evidence {
     pub sources: Vec<SourceLink>,
     pub commands: Vec<Offered>,
     pub pins: Vec<CheckedPin>,
+    pub texts: Vec<CheckedText>,
+    pub bases: Bases,
     pub gaps: Vec<Gap>,
     /// The result of each declared mutation: `Passed` if it was caught.
     pub mutations: Vec<Option<Outcome>>,

@@ -3,6 +3,7 @@
 //! Evidence comes from two sides. Code *mentions* an ID, and a document *offers* a command, a name,
 //! a file or a citation.
 
+mod bases;
 mod cited;
 mod commands;
 mod evidence;
@@ -11,6 +12,7 @@ mod names;
 mod offers;
 mod owners;
 mod pins;
+mod texts;
 
 use index_vec::IndexVec;
 use rayon::prelude::*;
@@ -21,9 +23,11 @@ use crate::config::Config;
 use crate::proof::{Results, bite};
 use crate::track::Tracked;
 
+pub use bases::Bases;
 pub use evidence::{CheckedPin, Evidence, Gap, LinkedTest, Offered, PinState, SourceLink, Via};
 pub(super) use names::quoted_test_names;
 pub(super) use offers::offers;
+pub use texts::CheckedText;
 
 use cited::Cited;
 use offers::{Beneficiary, OfferSite, OfferSource};
@@ -33,6 +37,8 @@ pub struct Links {
     /// The commands in plan items that have no ID.
     phase_commands: FxHashMap<PhaseId, Vec<Offered>>,
     cited: Cited,
+    resting: bases::Groups,
+    pub(super) has_results: bool,
     pub(super) loose_ends: Vec<LooseEnd>,
 }
 
@@ -83,8 +89,14 @@ impl Links {
             .for_each(|(index, evidence)| {
                 evidence.merge_repeats();
                 add_results(inputs, index.into(), evidence);
+                if !inputs.structure.is_external(index.into()) {
+                    evidence.texts = texts::check(inputs, index.into());
+                }
             });
+        let resting = bases::link(catalog, &mut evidence);
         Self {
+            resting,
+            has_results: inputs.results.is_some(),
             evidence,
             phase_commands,
             cited,
@@ -94,6 +106,17 @@ impl Links {
 
     pub(super) fn of(&self, criterion: CriterionId) -> &Evidence {
         &self.evidence[criterion]
+    }
+
+    /// All criteria, each after those that it rests on unless they form a circle.
+    pub(super) fn bases_first(&self) -> impl Iterator<Item = CriterionId> {
+        self.resting.iter().flatten().copied()
+    }
+
+    /// Each group of criteria that rest on each other.
+    pub(super) fn circles(&self) -> impl Iterator<Item = &Vec<CriterionId>> {
+        let groups = self.resting.iter();
+        groups.filter(|group| self.evidence[group[0]].bases.is_circular)
     }
 
     pub(super) fn phase_commands(&self, phase: PhaseId) -> &[Offered] {

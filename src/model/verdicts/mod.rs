@@ -2,6 +2,7 @@
 
 mod proof;
 mod reason;
+mod resting;
 
 use index_vec::IndexVec;
 use serde::Serialize;
@@ -15,6 +16,8 @@ pub(super) use reason::reason;
 
 pub struct Verdicts {
     proofs: IndexVec<CriterionId, Proof>,
+    /// See [`resting::pass_on`].
+    credited: IndexVec<CriterionId, Proof>,
     states: IndexVec<PhaseId, State>,
     freezes: IndexVec<DocId, Freeze>,
 }
@@ -54,11 +57,12 @@ impl Verdicts {
         let catalog = &structure.catalog;
         let mut proofs = IndexVec::new();
         for criterion in catalog.criteria.indices() {
-            proofs.push(proof::judge(structure, criterion, links.of(criterion)));
+            proofs.push(proof::judge(structure, links, criterion));
         }
+        let credited = resting::pass_on(structure, links, &mut proofs);
         let mut done = IndexVec::new();
         for phase in catalog.phases.indices() {
-            done.push(is_phase_done(structure, &proofs, phase));
+            done.push(is_phase_done(structure, &credited, phase));
         }
         let states = catalog
             .phases
@@ -72,6 +76,7 @@ impl Verdicts {
             .collect();
         Self {
             proofs,
+            credited,
             states,
             freezes,
         }
@@ -79,6 +84,10 @@ impl Verdicts {
 
     pub(super) fn proof(&self, criterion: CriterionId) -> Proof {
         self.proofs[criterion]
+    }
+
+    pub(super) fn credited(&self, criterion: CriterionId) -> Proof {
+        self.credited[criterion]
     }
 
     pub(super) fn state(&self, phase: PhaseId) -> State {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::model::{CriterionId, Evidence, Offered, PinState, Structure};
+use crate::model::{CheckedText, CriterionId, Evidence, Links, Offered, PinState, Structure};
 use crate::proof::Selection;
 use crate::proof::junit::Outcome;
 
@@ -35,7 +35,9 @@ impl Proof {
     }
 }
 
-pub(super) fn judge(structure: &Structure, criterion: CriterionId, evidence: &Evidence) -> Proof {
+/// The proof that a criterion has by its own evidence.
+pub(super) fn judge(structure: &Structure, links: &Links, criterion: CriterionId) -> Proof {
+    let evidence = links.of(criterion);
     if has_failed(evidence) {
         return Proof::Failing;
     }
@@ -43,11 +45,16 @@ pub(super) fn judge(structure: &Structure, criterion: CriterionId, evidence: &Ev
     if structure.is_done(criterion) && what_is_broken(evidence).is_some() {
         return Proof::Broken;
     }
-    let has_only_weak_tests = !evidence.tests.is_empty() && evidence.sound_tests().next().is_none();
+    let has_only_weak_tests = !evidence.tests.is_empty()
+        && evidence.sound_tests().next().is_none()
+        && evidence.texts.is_empty();
     if has_only_weak_tests || has_surviving_mutation(evidence) {
         return Proof::Weak;
     }
-    if has_passed(evidence) {
+    if unkept_promise(evidence).is_some() {
+        return Proof::Stated;
+    }
+    if has_passed(evidence, links.has_results) {
         let all_caught = evidence
             .mutations
             .iter()
@@ -59,7 +66,7 @@ pub(super) fn judge(structure: &Structure, criterion: CriterionId, evidence: &Ev
             Proof::Passing
         };
     }
-    if !evidence.tests.is_empty() {
+    if !evidence.tests.is_empty() || !evidence.texts.is_empty() {
         return Proof::Linked;
     }
     if evidence.is_stated || !evidence.commands.is_empty() || structure.is_external(criterion) {
@@ -80,8 +87,12 @@ fn has_failed(evidence: &Evidence) -> bool {
 }
 
 /// With tests, every sound one must have passed. With none, one command that passed will do.
-fn has_passed(evidence: &Evidence) -> bool {
-    if evidence.tests.is_empty() {
+/// Text that a file holds counts as a test that passed in whatever results there are.
+fn has_passed(evidence: &Evidence, has_results: bool) -> bool {
+    if !has_results {
+        return false;
+    }
+    if evidence.tests.is_empty() && evidence.texts.is_empty() {
         evidence
             .commands
             .iter()
@@ -113,5 +124,16 @@ pub(super) fn what_is_broken(evidence: &Evidence) -> Option<String> {
             PinState::Holds | PinState::CannotTell => {}
         }
     }
-    None
+    unkept_promise(evidence)
+}
+
+/// A `Contains:` that does not hold, or a base that cannot be followed. No test makes up for these.
+fn unkept_promise(evidence: &Evidence) -> Option<String> {
+    if evidence.bases.is_circular {
+        return Some("it rests on itself, in a circle".to_owned());
+    }
+    if let Some(base) = evidence.bases.unresolved.first() {
+        return Some(base.problem());
+    }
+    evidence.texts.iter().find_map(CheckedText::problem)
 }

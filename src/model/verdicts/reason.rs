@@ -5,10 +5,19 @@ use super::proof::{has_surviving_mutation, what_is_broken};
 use crate::model::{Criterion, Evidence, Offered};
 use crate::proof::Selection;
 use crate::proof::junit::Outcome;
-use crate::text::words::count;
+use crate::text::words::{count, list};
 
 pub fn reason(criterion: Criterion) -> String {
     let evidence = criterion.evidence();
+    if let Some(reason) = by_bases(criterion) {
+        return reason;
+    }
+    let is_only_text = !evidence.texts.is_empty() && evidence.sound_tests().next().is_none();
+    if is_only_text && matches!(criterion.proof(), Proof::Linked | Proof::Passing) {
+        let mut paths: Vec<&str> = evidence.texts.iter().map(|it| it.path.as_str()).collect();
+        paths.dedup();
+        return format!("the text that it quotes is in {}", list(paths, 3));
+    }
     let sound_tests = count(evidence.sound_tests().count(), "sound test");
     match criterion.proof() {
         Proof::Failing => why_failing(evidence),
@@ -35,6 +44,22 @@ pub fn reason(criterion: Criterion) -> String {
             format!("its tests passed, and caught {mutations}")
         }
     }
+}
+
+/// The reason, if the criterion has its proof from one that it rests on.
+fn by_bases(criterion: Criterion) -> Option<String> {
+    if what_is_broken(criterion.evidence()).is_some() {
+        return None;
+    }
+    let proof = criterion.proof();
+    let worst = criterion.rests_on().find(|base| base.proof() == proof)?;
+    Some(match criterion.rests_on().len() {
+        1 => format!("that is the proof of {}, on which it rests", worst.label()),
+        all => format!(
+            "it rests on {all} criteria, and the worst proof is that of {}",
+            worst.label()
+        ),
+    })
 }
 
 fn why_failing(evidence: &Evidence) -> String {
