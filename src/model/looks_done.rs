@@ -1,10 +1,182 @@
 //! Phases that nobody ticked, and whose work seems to have shipped.
+//!
+//! This is only ever a hint. It changes no state and no finding, and is worked out on demand.
 
-use super::Phase;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::{Doc, Model, Phase, PhaseId, State};
+use crate::repo::{Commit, History, Memo, Step, paths};
+use crate::spec::Claim;
+use crate::text::pattern;
+use crate::text::words::has_word;
+
+#[derive(Default)]
+pub(super) struct Hints {
+    reasons: Memo<PhaseId, Option<String>>,
+    /// By the manifest's path.
+    manifests: Memo<String, Option<Arc<Manifest>>>,
+}
+
+/// The `manifest.json` in which planning tools record how far each plan beside it has come.
+#[derive(Deserialize)]
+struct Manifest {
+    plans: Vec<ManifestEntry>,
+}
+
+#[derive(Deserialize)]
+struct ManifestEntry {
+    file: Option<String>,
+    status: Option<String>,
+}
 
 impl Phase<'_> {
     /// Why it seems finished although it is not done, if it does.
     pub fn looks_done(self) -> Option<String> {
-        None
+        if self.state() == State::Done {
+            return None;
+        }
+        let reasons = &self.model.hints.reasons;
+        reasons.get(self.index, || by_plans(self).or_else(|| by_tests(self)))
     }
+}
+
+/// Every plan of the phase must be finished. The reason is that of the last.
+fn by_plans(phase: Phase) -> Option<String> {
+    let mut reason = None;
+    for plan in phase.plans() {
+        let finished = by_manifest(plan)
+            .or_else(|| by_ticks(phase, plan))
+            .or_else(|| by_commit(phase, plan))?;
+        reason = Some(finished);
+    }
+    reason
+}
+
+fn by_manifest(plan: Doc) -> Option<String> {
+    let path = paths::join(paths::folder(plan.path()), "manifest.json")?;
+    let manifests = &plan.model.hints.manifests;
+    let manifest = manifests.get(path.clone(), || read_manifest(plan.model, &path))?;
+    for entry in &manifest.plans {
+        if entry.file.as_deref() == Some(plan.path())
+            && entry.status.as_deref() == Some("completed")
+        {
+            return Some(format!("{path} calls its plan completed"));
+        }
+    }
+    None
+}
+
+/// Many tools write a `manifest.json`, so one of another shape is no error.
+fn read_manifest(model: &Model, path: &str) -> Option<Arc<Manifest>> {
+    if !model.snapshot.files.contains(path) {
+        return None;
+    }
+    let text = model.snapshot.text(path).ok()?;
+    serde_json::from_str(text.as_str()).ok().map(Arc::new)
+}
+
+fn by_ticks(phase: Phase, plan: Doc) -> Option<String> {
+    let items = &plan.written().plan.as_ref()?.items;
+    let ticked = pattern!(r"^\s*(?:[-*+]|[0-9]+[.)])\s+\[[xX]\]");
+    let source = plan.text().as_str();
+    if items.is_empty()
+        || !items
+            .iter()
+            .all(|item| ticked.is_match(&source[item.span.clone()]))
+    {
+        return None;
+    }
+    // A plan that answers criteria by ID says nothing of those that it leaves out.
+    let answers_by_id = items.iter().any(|item| !item.ids.is_empty());
+    let leaves_one_out = phase.criteria().any(|criterion| {
+        let is_open = !criterion.is_done() && criterion.claim() != Claim::Dropped;
+        is_open && criterion.plan_items().is_empty()
+    });
+    if answers_by_id && leaves_one_out {
+        return None;
+    }
+    Some(format!("every item of {} is ticked", plan.path()))
+}
+
+/// A commit since the plan was written that names the phase, changes tests, and either says that
+/// it carries the phase out or is the last to change the plan.
+fn by_commit(phase: Phase, plan: Doc) -> Option<String> {
+    let model = phase.model;
+    let history = model.snapshot.history()?;
+    let tip = model.snapshot.tip()?;
+    let edits: Vec<&Commit> = history
+        .changes_to(tip, plan.path())
+        .map(|(commit, _)| commit)
+        .collect();
+    let added = *edits.last()?;
+    let alias = phase.alias();
+    // A subject alone cannot tell two phases of one alias apart.
+    let is_alias_unique = model.find_phases(alias).len() == 1;
+    for commit in history.ancestry(tip) {
+        if commit.id == added.id || commit.committed < added.committed {
+            break;
+        }
+        if !has_word(&commit.subject, alias) {
+            continue;
+        }
+        let closes_plan = commit.id == edits[0].id && is_headed_by(&commit.subject, alias);
+        let says_so = is_alias_unique && says_carried_out(&commit.subject, alias);
+        if (closes_plan || says_so) && changes_tests(model, history, commit) {
+            let id = commit.id.short();
+            return Some(format!(
+                "{id} followed its plan, with tests: {}",
+                commit.subject
+            ));
+        }
+    }
+    None
+}
+
+/// As in "v2 SYNC: retry uploads", but not "fix(SYNC): a typo".
+fn is_headed_by(subject: &str, alias: &str) -> bool {
+    let heading = pattern!(r"^(?:v[0-9.]+ )?([^\s:]+):");
+    heading
+        .captures(subject)
+        .is_some_and(|found| found[1] == *alias)
+}
+
+/// As in "Complete SYNC" or "execute: SYNC".
+fn says_carried_out(subject: &str, alias: &str) -> bool {
+    let phrase = pattern!(r"(?i-u)\b(?:complete|execute|finish):? (?:phase )?([\w-]+)");
+    phrase
+        .captures_iter(subject)
+        .any(|found| found[1] == *alias)
+}
+
+fn changes_tests(model: &Model, history: &History, commit: &Commit) -> bool {
+    let Ok(changes) = history.changes(Step { commit, parent: 0 }) else {
+        return false;
+    };
+    changes.iter().any(|change| {
+        model.snapshot.files.contains(&change.path)
+            && !model.code.suite.outline(&change.path).tests.is_empty()
+    })
+}
+
+fn by_tests(phase: Phase) -> Option<String> {
+    let mut has_a_proof = false;
+    for criterion in phase.criteria() {
+        if criterion.claim() == Claim::Dropped || criterion.waiver().is_some() {
+            continue;
+        }
+        if !criterion.is_proven() {
+            return None;
+        }
+        has_a_proof = true;
+    }
+    if !has_a_proof {
+        return None;
+    }
+    let reason = match phase.model.results {
+        Some(_) => "the tests of all its criteria passed",
+        None => "each of its criteria has a test",
+    };
+    Some(reason.to_owned())
 }

@@ -61,6 +61,7 @@ pub struct Model {
     links: Links,
     verdicts: Verdicts,
     sources: sources::Sources,
+    hints: looks_done::Hints,
 }
 
 impl Model {
@@ -118,6 +119,7 @@ impl Model {
             links,
             verdicts,
             sources: sources::Sources::default(),
+            hints: looks_done::Hints::default(),
         })
     }
 

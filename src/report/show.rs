@@ -2,7 +2,7 @@
 
 use super::audit::describe_waiver;
 use super::references;
-use super::status::waits_for;
+use super::status::{confirmation, waits_for};
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use super::view::aliases;
 use crate::code::Strength;
@@ -62,6 +62,14 @@ pub fn phase(phase: Phase) -> String {
         "State: {state}, because {}\n",
         reason_for_state(phase, &tally)
     );
+    if let Some(reason) = phase.looks_done() {
+        out += &format!("Looks done: {reason}\n");
+        let file = &phase.model.config.path;
+        out += &format!(
+            "  To confirm, add under `phases:` in {file}: {}\n",
+            confirmation(phase)
+        );
+    }
 
     let produces = heading
         .produces

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::style::{self, BOLD, DIM, WARN, paint};
-use super::view::{aliases, aliases_in_state};
+use super::style::{self, BOLD, DIM, NOTE, WARN, paint};
+use super::view::aliases;
 use crate::model::{Model, Phase, Roadmap, State};
 use crate::review::audit::{self, Tally};
 use crate::spec::Kind;
@@ -36,6 +36,12 @@ pub fn text(model: &Model, shows_all: bool) -> String {
         }
     }
     out += &in_brief("Unfinished", &unfinished, MOST_UNFINISHED_ROADMAPS);
+    if unfinished
+        .iter()
+        .any(|roadmap| !looking_done(roadmap).is_empty())
+    {
+        out += "`roadmap status DOCUMENT` says why a phase looks done, and how to confirm it.\n\n";
+    }
     out += &in_brief("Finished", &finished, MOST_OTHER_ROADMAPS);
     out += &in_brief("Frozen, and in no total", &frozen, MOST_OTHER_ROADMAPS);
     out += &documents_read(model, shows_all);
@@ -56,6 +62,61 @@ pub(super) fn waits_for(phase: Phase) -> Vec<String> {
         }
     }
     awaited
+}
+
+/// The entry under `phases:` that makes a phase done.
+pub(super) fn confirmation(phase: Phase) -> String {
+    let key = format!("{}#{}", phase.document().path(), phase.alias());
+    // A string in JSON is also one in YAML.
+    format!("{}: done", serde_json::Value::from(key))
+}
+
+fn looking_done<'m>(roadmap: &Roadmap<'m>) -> Vec<Phase<'m>> {
+    let phases = roadmap.phases.iter().copied();
+    phases
+        .filter(|phase| phase.looks_done().is_some())
+        .collect()
+}
+
+/// The phases in a state, without those that look done.
+fn remaining<'m>(roadmap: &Roadmap<'m>, state: State) -> Vec<Phase<'m>> {
+    let phases = roadmap.phases.iter().copied();
+    phases
+        .filter(|phase| phase.state() == state && phase.looks_done().is_none())
+        .collect()
+}
+
+fn waits_only_for_confirmation(phase: Phase) -> bool {
+    let mut needed = phase.depends_on();
+    needed.all(|other| other.state() == State::Done || other.looks_done().is_some())
+        && phase.blockers().iter().all(|blocker| blocker.merged)
+}
+
+/// The phases that look done, as lines to paste into the configuration, and what they hold up.
+fn to_confirm(roadmap: &Roadmap, most: usize) -> String {
+    let phases = looking_done(roadmap);
+    if phases.is_empty() {
+        return String::new();
+    }
+    let file = &roadmap.document.model.config.path;
+    let mut out = format!("  Looks done. To confirm, add under `phases:` in {file}:\n");
+    for &phase in phases.iter().take(most) {
+        let reason = format!(
+            "# {}",
+            shorten(&phase.looks_done().unwrap_or_default(), 100)
+        );
+        out += &format!("    {}  {}\n", confirmation(phase), paint(DIM, reason));
+    }
+    out += &more_line(phases.len(), most);
+    let mut freed = remaining(roadmap, State::Blocked);
+    freed.retain(|&phase| waits_only_for_confirmation(phase));
+    if !freed.is_empty() {
+        out += &format!(
+            "  Can start once confirmed: {}\n",
+            list(aliases(freed.into_iter()), 10)
+        );
+    }
+    out
 }
 
 /// Which sets of roadmaps are short enough to be shown phase by phase.
@@ -157,12 +218,15 @@ fn in_detail(roadmap: &Roadmap, critical_path: &[Phase], shows_all: bool) -> Str
     out += &style::table(&rows);
     out += &more_line(roadmap.phases.len(), rows.len());
 
-    let ready = aliases_in_state(roadmap, State::Ready);
+    out += &to_confirm(roadmap, most);
+    let ready = aliases(remaining(roadmap, State::Ready).into_iter());
     if !ready.is_empty() {
         out += &format!("  Can start now: {}\n", list(ready, 10));
     }
+    let mut critical_path = critical_path.to_vec();
+    critical_path.retain(|phase| phase.looks_done().is_none());
     if critical_path.len() > 1 {
-        let chain = aliases(critical_path.iter().copied()).join(" → ");
+        let chain = aliases(critical_path.into_iter()).join(" → ");
         out += &format!("  Critical path: {}\n", shorten(&chain, 200));
     }
     // With phases, each phase's row already names the pull requests that it waits for.
@@ -177,16 +241,14 @@ fn in_detail(roadmap: &Roadmap, critical_path: &[Phase], shows_all: bool) -> Str
 fn phase_row(phase: Phase) -> Vec<String> {
     let mut title = shorten(&phase.heading().title, 48);
     let awaited = waits_for(phase);
-    if !awaited.is_empty() && phase.state() != State::Done {
+    let mut state = style::state(phase.state());
+    if phase.looks_done().is_some() {
+        state = paint(NOTE, "looks done");
+    } else if !awaited.is_empty() && phase.state() != State::Done {
         title += &paint(WARN, format!("  waits for {}", list(awaited, 4)));
     }
     let progress = progress(Tally::of(phase.criteria()));
-    vec![
-        style::state(phase.state()),
-        phase.alias().to_owned(),
-        progress,
-        title,
-    ]
+    vec![state, phase.alias().to_owned(), progress, title]
 }
 
 fn awaited_pull_requests(roadmap: &Roadmap) -> BTreeSet<u32> {
@@ -217,8 +279,16 @@ fn roadmap_row(roadmap: &Roadmap) -> Vec<String> {
     let document = roadmap.document;
     let mut states = Vec::new();
     if document.counts() {
+        let shipped = aliases(looking_done(roadmap).into_iter());
+        if !shipped.is_empty() {
+            states.push(format!(
+                "{} {}",
+                paint(NOTE, "looks done"),
+                list(shipped, 3)
+            ));
+        }
         for state in [State::Active, State::Ready, State::Blocked] {
-            let phases = aliases_in_state(roadmap, state);
+            let phases = aliases(remaining(roadmap, state).into_iter());
             if !phases.is_empty() {
                 states.push(format!("{} {}", style::state(state), list(phases, 3)));
             }
