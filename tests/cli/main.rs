@@ -15,6 +15,7 @@ mod histories;
 mod inputs;
 mod languages;
 mod linking;
+mod other_proofs;
 mod pins;
 mod reading;
 mod repairs;
