@@ -100,8 +100,7 @@ fn by_ticks(phase: Phase, plan: Doc) -> Option<String> {
     Some(format!("every item of {} is ticked", plan.path()))
 }
 
-/// A commit since the plan was written that names the phase, changes tests, and either says that
-/// it carries the phase out or is the last to change the plan.
+/// A commit since the plan was written that changes tests, and by its subject carries the plan out.
 fn by_commit(phase: Phase, plan: Doc) -> Option<String> {
     let model = phase.model;
     let history = model.snapshot.history()?;
@@ -118,12 +117,13 @@ fn by_commit(phase: Phase, plan: Doc) -> Option<String> {
         if commit.id == added.id || commit.committed < added.committed {
             break;
         }
-        if !has_word(&commit.subject, alias) {
-            continue;
-        }
-        let closes_plan = commit.id == edits[0].id && is_headed_by(&commit.subject, alias);
-        let says_so = is_alias_unique && says_carried_out(&commit.subject, alias);
-        if (closes_plan || says_so) && changes_tests(model, history, commit) {
+        let subject = commit.subject.as_str();
+        let says_so = is_alias_unique && says_carried_out(subject, alias);
+        let closes_plan = commit.id == edits[0].id && is_headed_by(subject, alias);
+        let answers_plan = pattern!("^(Complete|Finish) ").is_match(subject)
+            && has_word(&added.subject, alias)
+            && matches!(history.parent(commit, 0), Ok(Some(parent)) if parent.id == added.id);
+        if (says_so || closes_plan || answers_plan) && changes_tests(model, history, commit) {
             let id = commit.id.short();
             return Some(format!(
                 "{id} followed its plan, with tests: {}",

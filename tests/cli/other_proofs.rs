@@ -205,6 +205,22 @@ fn a_commit_must_carry_the_phase_out_with_tests() {
 
 // EC-OTHER-6
 #[test]
+fn a_commit_may_be_tied_to_the_plan_by_its_place() {
+    let repo = planned();
+    repo.git("commit --amend -m 'Plan SYNC'");
+    repo.write("test_up.py", PYTHON_TESTS);
+    repo.git("add .");
+    repo.git("commit -m 'Complete the uploads'");
+    assert_has(&why_sync_looks_done(&repo), &["Complete the uploads"]);
+    repo.git("commit --amend -m 'v1 SYNC: retry'");
+    assert_eq!(why_sync_looks_done(&repo), "");
+    repo.replace(PLAN, "Retries.", "Retries twice.");
+    repo.git("commit -a --amend --no-edit");
+    assert_has(&why_sync_looks_done(&repo), &["v1 SYNC: retry"]);
+}
+
+// EC-OTHER-6
+#[test]
 fn a_phase_looks_done_when_each_criterion_has_a_test() {
     let repo = planned();
     repo.write("test_up.py", PYTHON_TESTS);
