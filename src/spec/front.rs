@@ -47,8 +47,13 @@ pub fn body_start(source: &str) -> usize {
         return 0;
     }
     // pulldown-cmark allows no blank line after the opening one, and some templates have one.
-    let block = format!("---\n{}", rest.trim_start());
-    let skipped = source.len() - block.len();
+    let keys = rest.trim_start();
+    let skipped = source.len() - keys.len() - "---\n".len();
+    // It reads all that it is given before it answers, so the body is kept from it.
+    let Some(closing) = pattern!(r"\n(?:---|\.\.\.) *(?:\n|\z)").find(keys) else {
+        return 0;
+    };
+    let block = format!("---\n{}", &keys[..closing.end()]);
     let parser = Parser::new_ext(&block, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
     match parser.into_offset_iter().next() {
         Some((Event::Start(Tag::MetadataBlock(_)), span)) => skipped + span.end,
