@@ -2,7 +2,10 @@
 
 use super::excerpt;
 use crate::spec::citation::{self, Citation, Prose};
-use crate::text::pattern;
+use crate::text::{line_end, line_start, pattern};
+
+/// A longer line is a bundler's work, which cites nothing and is very slow to parse.
+const MINIFIED_LINE_BYTES: usize = 5000;
 
 pub fn citations(path: &str, source: &str) -> Vec<Citation> {
     let candidates = candidates(source);
@@ -33,39 +36,67 @@ pub fn citations(path: &str, source: &str) -> Vec<Citation> {
 /// Where each text that reads as a citation begins, in order, whether or not it is in a comment.
 /// Parsing is slow, and most files have no such text.
 fn candidates(source: &str) -> Vec<usize> {
-    if !has_line_number(source) {
+    let paragraphs = numbered_paragraphs(source);
+    if paragraphs.is_empty() {
         return Vec::new();
     }
     // In `x//a.rs:3`, the code before the comment must not be read as part of the path.
     let spaced = pattern!(r"([[:alnum:]_])//").replace_all(source, "${1}  ");
-    let whole_file = Prose {
-        span: 0..spaced.len(),
-        section: 0,
-    };
-    let written = citation::scan(&spaced, &[whole_file], &[]);
+    let written = citation::scan(&spaced, &paragraphs, &[]);
     let written_starts = written.iter().map(|citation| citation.span.start);
     // Whether `:12` alone cites depends on the words before it, and code among them may mislead.
     let bare_starts = pattern!("`:~?L?[0-9]")
         .find_iter(source)
         .map(|found| found.start());
     let mut starts: Vec<usize> = written_starts.chain(bare_starts).collect();
+    starts.retain(|&at| paragraphs.iter().any(|each| each.span.contains(&at)));
     starts.sort_unstable();
     starts
 }
 
+/// The runs of lines, between blank ones, that have something like a line number in them.
+fn numbered_paragraphs(source: &str) -> Vec<Prose> {
+    let mut paragraphs: Vec<Prose> = Vec::new();
+    let mut read_up_to = 0;
+    for at in line_numbers(source) {
+        if at < read_up_to {
+            continue;
+        }
+        read_up_to = line_end(source, at);
+        if read_up_to - line_start(source, at) > MINIFIED_LINE_BYTES {
+            continue;
+        }
+        let start = source[..at].rfind("\n\n").map_or(0, |blank| blank + 2);
+        let end = source[at..]
+            .find("\n\n")
+            .map_or(source.len(), |blank| at + blank);
+        read_up_to = end;
+        let section = paragraphs.len();
+        paragraphs.push(Prose {
+            span: start..end,
+            section,
+        });
+    }
+    paragraphs
+}
+
 /// Far stricter than the same search in prose, since code is full of `a:1`.
-fn has_line_number(source: &str) -> bool {
+fn line_numbers(source: &str) -> Vec<usize> {
     let bytes = source.as_bytes();
+    let mut offsets = Vec::new();
     for at in memchr::memchr2_iter(b':', b'#', bytes) {
         let is_numbered = matches!(
             bytes[at + 1..],
             [b'1'..=b'9', ..] | [b'~' | b'L', b'1'..=b'9', ..]
         );
         if is_numbered && ends_like_a_path(&bytes[..at]) {
-            return true;
+            offsets.push(at);
         }
     }
-    pattern!("ines? [0-9~]|[ (]L[0-9]").is_match(source)
+    let in_words = pattern!("ines? [0-9~]|[ (]L[0-9]").find_iter(source);
+    offsets.extend(in_words.map(|found| found.start()));
+    offsets.sort_unstable();
+    offsets
 }
 
 /// Whether the last word has a dot, a slash, a backtick or a capital, as `Makefile` does.

@@ -1,11 +1,14 @@
 //! Finds the comments at a few places in a file by parsing only the definitions around them.
 //!
-//! A text search proposes where to cut, and the grammar confirms that no cut is inside a string.
-//! When it cannot, more of the file is parsed.
+//! A text search proposes where to cut. A cut is taken only if the quotes before it pair up and
+//! the grammar finds no error in the piece after it. Otherwise more of the file is parsed.
 
 use super::regions::{Region, Regions};
 use super::{Language, parse};
 use crate::text::pattern;
+
+/// What opens a string or a comment, and what closes it.
+type Quotes = (&'static str, &'static str);
 
 /// At least the comments and strings that hold `offsets`, which are in order.
 pub fn regions_around(path: &str, source: &str, offsets: &[usize]) -> Regions {
@@ -21,7 +24,7 @@ pub fn regions_around(path: &str, source: &str, offsets: &[usize]) -> Regions {
 
 fn read_excerpts(
     language: Language,
-    quotes: &[&str],
+    quotes: &[Quotes],
     source: &str,
     offsets: &[usize],
 ) -> Option<Regions> {
@@ -36,7 +39,8 @@ fn read_excerpts(
         let (before, after) = cuts.split_at(cuts.partition_point(|&cut| cut <= offset));
         let mut start = before.last().copied().unwrap_or(0).max(read_up_to);
         let end = after.first().copied().unwrap_or(source.len());
-        if !closes_its_strings(language, quotes, &source[read_up_to..start]) {
+        let skipped = &source[read_up_to..start];
+        if !is_balanced(quotes, skipped) && !closes_its_strings(language, quotes, skipped) {
             start = read_up_to;
         }
         for region in parse::regions_if_valid(language, &source[start..end])?.0 {
@@ -52,20 +56,40 @@ fn read_excerpts(
 
 /// The lines that look like the start of a definition, after a blank line and any comments.
 fn definition_starts(source: &str) -> Vec<usize> {
-    pattern!(r"\n\n(?:[ \t]*#.*\n)*(?<line>[ \t]*(?:def |async def |class |@[a-z]))")
+    let definition = pattern!(
+        r"(?x) \n\n (?: [\ \t]* (?:\#|//) .* \n )*
+        (?<line> [\ \t]* (?: def\  | async\ def\  | @[a-z] | class\ \w+[(:] )
+               | (?: func | function | async\ function | export | class | type )\  )"
+    );
+    definition
         .captures_iter(source)
         .filter_map(|found| found.name("line"))
         .map(|line| line.start())
         .collect()
 }
 
+/// Whether every quote in `skipped` has its partner. A stray one in a comment makes this say no.
+fn is_balanced(quotes: &[Quotes], skipped: &str) -> bool {
+    quotes.iter().all(|&(open, close)| {
+        let opened = skipped.matches(open).count();
+        if open == close {
+            opened.is_multiple_of(2)
+        } else {
+            opened == skipped.matches(close).count()
+        }
+    })
+}
+
 /// Whether `skipped` surely ends outside a string. Only the lines with one of `quotes` can change
 /// that, so the grammar is given those alone.
-fn closes_its_strings(language: Language, quotes: &[&str], skipped: &str) -> bool {
+fn closes_its_strings(language: Language, quotes: &[Quotes], skipped: &str) -> bool {
     let mut quoted_lines = String::new();
     let mut is_continued = false;
     for line in skipped.lines() {
-        if quotes.iter().any(|quote| line.contains(quote)) {
+        if quotes
+            .iter()
+            .any(|(open, close)| line.contains(open) || line.contains(close))
+        {
             // After a backslash, the line may begin inside an ordinary string.
             if is_continued {
                 return false;

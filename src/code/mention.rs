@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::attachment::SourceFile;
 use super::parse::{self, ParsedFile};
 use super::spelling::Spellings;
-use super::{Language, Outline, Test, TooDeep, may_hold_stub};
+use super::{Language, Outline, Test, TooDeep, excerpt, may_hold_stub};
 use crate::repo::{Cache, digest_of};
 use crate::spec::ids::{self, Grammar, Mention};
 use crate::spec::qualifier::Qualifier;
@@ -112,22 +112,28 @@ impl Scanner {
         };
         // Only a file with an ID somewhere in its text is worth parsing.
         let anywhere = self.grammar.mentions(source, 0..source.len());
-        let mention_ends = anywhere
-            .found
-            .iter()
-            .chain(&spelled)
-            .map(|mention| mention.span.end);
-        let huge_ends = anywhere.huge.iter().map(|huge| huge.0.end);
-        let Some(last) = mention_ends.chain(huge_ends).max() else {
+        let mut offsets: Vec<usize> = Vec::new();
+        offsets.extend(
+            anywhere
+                .found
+                .iter()
+                .chain(&spelled)
+                .map(|each| each.span.start),
+        );
+        offsets.extend(anywhere.huge.iter().map(|huge| huge.0.start));
+        if offsets.is_empty() {
             return Ok(Scan::default());
-        };
+        }
+        // The comment that opens the file may say whose IDs they are.
+        offsets.push(0);
+        offsets.sort_unstable();
         let parsed = if has_tests || (language.is_some() && may_hold_stub(source)) {
             cache.get((path, source), || parse::whole_file(path, text))?
         } else {
             // No test or stub can be meant, so it only matters what is a comment.
-            cache.get((path, source, last), || {
+            cache.get((path, source, &offsets), || {
                 Ok(ParsedFile {
-                    regions: parse::regions(path, source, last),
+                    regions: excerpt::regions_around(path, source, &offsets),
                     outline: Outline::default(),
                 })
             })?

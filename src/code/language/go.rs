@@ -22,7 +22,7 @@ pub const GO: Descriptor = Descriptor {
         "rune_literal",
     ],
     docstring_parents: &[],
-    multi_line_quotes: None,
+    multi_line_quotes: Some(&[("`", "`"), ("/*", "*/")]),
     test_files: TestFiles::ByPath(|path| path.ends_with("_test.go")),
     layout: FileLayout::HeadBelowImports,
     may_declare_test: |before, _| before.ends_with("func") || before.ends_with(')'),

@@ -29,7 +29,7 @@ pub const JAVASCRIPT: Descriptor = Descriptor {
         "regex",
     ],
     docstring_parents: &[],
-    multi_line_quotes: None,
+    multi_line_quotes: Some(&[("`", "`"), ("/*", "*/")]),
     test_files: TestFiles::ByPath(is_test_path),
     layout: FileLayout::HeadFirst,
     may_declare_test: |before, after| before.ends_with(QUOTES) && after.starts_with(QUOTES),

@@ -52,7 +52,7 @@ pub(super) struct Descriptor {
     pub docstring_parents: &'static [&'static str],
     /// What opens and closes every comment or string that can hold a blank line. With these, a part
     /// of a file can be parsed alone. `None` is always safe: parsing then starts at the top.
-    pub multi_line_quotes: Option<&'static [&'static str]>,
+    pub multi_line_quotes: Option<&'static [(&'static str, &'static str)]>,
     pub test_files: TestFiles,
     pub layout: FileLayout,
     /// Whether a name between these two texts may be where a test is declared. It picks the files

@@ -24,7 +24,7 @@ pub const PYTHON: Descriptor = Descriptor {
     comment_nodes: &["comment"],
     string_nodes: &["string"],
     docstring_parents: &["expression_statement"],
-    multi_line_quotes: Some(&["\"\"\"", "'''"]),
+    multi_line_quotes: Some(&[("\"\"\"", "\"\"\""), ("'''", "'''")]),
     test_files: TestFiles::ByPath(is_test_path),
     layout: FileLayout::HeadFirst,
     may_declare_test: |before, _| before.ends_with("def"),
