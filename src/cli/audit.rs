@@ -28,6 +28,9 @@ pub struct Args {
     min: f64,
     #[arg(long, value_enum, default_value_t)]
     format: Prose,
+    /// List every unmet criterion, and not only the first few of each kind
+    #[arg(long)]
+    all: bool,
 }
 
 fn percent(text: &str) -> Result<f64, String> {
@@ -57,7 +60,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         Some(name) => lookup::one_phase(&model, name)?.criteria().collect(),
         None => in_scope(&model),
     };
-    let audit = Audit::new(&scope, args.min);
+    let audit = output::with_spinner("Looking for tests", || Audit::new(&scope, args.min));
     if audit.summary.total == 0 {
         bail!(
             "there is no criterion to audit\n\
@@ -66,7 +69,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         );
     }
     output::print(&match args.format {
-        Prose::Text => audit.text(),
+        Prose::Text => audit.text(args.all),
         Prose::Json => report::json(&audit)?,
         Prose::Markdown => templates::render_built_in(&model, "roadmap/audit.md", &audit)?,
     })?;

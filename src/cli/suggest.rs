@@ -3,7 +3,7 @@ use anyhow::Result;
 use super::session::Session;
 use super::{Prose, Status, output};
 use crate::model::Question;
-use crate::report::suggestions::Suggestions;
+use crate::report::suggestions::{self, Suggestions};
 use crate::report::{self, sheet};
 use crate::suggest;
 
@@ -36,7 +36,8 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         suggest::suggest(&model, &criteria, args.limit.get())
     });
     output::print(&match args.format {
-        Prose::Text | Prose::Json => report::json(&Suggestions::new(&suggestions))?,
+        Prose::Text => suggestions::text(&suggestions),
+        Prose::Json => report::json(&Suggestions::new(&suggestions))?,
         Prose::Markdown => sheet::markdown(&suggestions),
     })?;
     Ok(Status::Passed)

@@ -5,12 +5,17 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::style::{self, BAD, BOLD, DIM, GOOD, paint};
-use super::view;
+use super::{suggestions, view};
 use crate::config::Waiver;
-use crate::model::Criterion;
+use crate::model::{Criterion, Proof};
 use crate::review::audit::{Standing, Tally, next_step, standing};
-use crate::spec::Claim;
-use crate::text::words::{count, shorten};
+use crate::suggest::{self, Candidate, Remedy, Suggestion, lacks_proof};
+use crate::text::words::count;
+
+/// With more unmet criteria than this, only the first few of each group are listed.
+const MOST_LISTED: usize = 40;
+const FIRST_FEW: usize = 8;
+const WORDS_WIDTH: usize = 70;
 
 #[derive(Serialize)]
 pub struct Audit<'m> {
@@ -22,6 +27,8 @@ pub struct Audit<'m> {
     pub phases: Vec<Coverage<'m>>,
     pub unmet: Vec<Unmet<'m>>,
     pub waived: Vec<view::Criterion<'m>>,
+    #[serde(skip)]
+    scope: Vec<Criterion<'m>>,
 }
 
 #[derive(Serialize)]
@@ -38,6 +45,97 @@ pub struct Unmet<'m> {
     #[serde(flatten)]
     pub criterion: view::Criterion<'m>,
     pub next: String,
+    /// Its best candidate, if it has no test and one was found.
+    pub suggestion: Option<Candidate>,
+    #[serde(skip)]
+    group: Group,
+    #[serde(skip)]
+    heading: String,
+}
+
+/// Unmet criteria that need the same thing, the most urgent first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    /// Its proof is wrong or incomplete, and this is the step that mends it.
+    Mend(Proof, String),
+    /// It is claimed, and has no test.
+    Prove(Remedy),
+    Tick,
+    Finish,
+}
+
+impl Group {
+    fn heading(&self) -> String {
+        match self {
+            Self::Mend(proof, step) => format!("The proof is {}: {step}", proof.name()),
+            Self::Prove(remedy) => remedy.heading().to_owned(),
+            Self::Tick => "Proven and not ticked: tick it, if the work is finished".to_owned(),
+            Self::Finish => "Not ticked: finish the work, then link its test".to_owned(),
+        }
+    }
+}
+
+impl<'m> Unmet<'m> {
+    fn new(
+        criterion: Criterion<'m>,
+        view: view::Criterion<'m>,
+        suggestion: Option<&Suggestion>,
+    ) -> Self {
+        let mut next = next_step(criterion).unwrap_or_default();
+        let offers_no_test = matches!(criterion.proof(), Proof::None | Proof::Stated);
+        let group = match suggestion {
+            _ if standing(criterion) == Standing::Unticked => Group::Tick,
+            Some(_) if offers_no_test && !criterion.is_claimed() => Group::Finish,
+            Some(suggestion) if offers_no_test => {
+                next = suggestion.next_step();
+                Group::Prove(suggestion.remedy())
+            }
+            _ => Group::Mend(criterion.proof(), next.clone()),
+        };
+        Self {
+            criterion: view,
+            next,
+            suggestion: suggestion.and_then(|found| found.tests.first().cloned()),
+            group,
+            heading: suggestions::heading(criterion, WORDS_WIDTH),
+        }
+    }
+
+    fn text(&self) -> String {
+        let mut out = format!("  {}\n", self.heading);
+        if let Group::Mend(..) = self.group {
+            out += &format!("    {}\n", self.criterion.reason);
+        }
+        if let Some(candidate) = &self.suggestion {
+            out += &format!("    {}\n", suggestions::describe(candidate));
+        }
+        out
+    }
+}
+
+fn unmet_among<'m>(scope: &[Criterion<'m>]) -> Vec<Unmet<'m>> {
+    let mut criteria = scope.to_vec();
+    criteria.retain(|&criterion| next_step(criterion).is_some());
+    let Some(first) = criteria.first() else {
+        return Vec::new();
+    };
+    let mut untested = criteria.clone();
+    untested.retain(|&criterion| lacks_proof(criterion));
+    let found = suggest::suggest(first.model, &untested, 1);
+    let by_criterion: BTreeMap<_, _> = found
+        .iter()
+        .map(|each| (each.criterion.index, each))
+        .collect();
+
+    let mut unmet = Vec::new();
+    for (&criterion, view) in criteria.iter().zip(view::Criterion::all(&criteria)) {
+        unmet.push(Unmet::new(
+            criterion,
+            view,
+            by_criterion.get(&criterion.index).copied(),
+        ));
+    }
+    unmet
 }
 
 pub(super) fn describe_waiver(waiver: &Waiver) -> String {
@@ -56,62 +154,69 @@ pub(super) fn describe_waiver(waiver: &Waiver) -> String {
 impl<'m> Audit<'m> {
     pub fn new(scope: &[Criterion<'m>], min: f64) -> Self {
         let summary = Tally::of(scope.iter().copied());
-        let mut unmet = Vec::new();
-        let mut waived = Vec::new();
-        for &criterion in scope {
-            if let Some(next) = next_step(criterion) {
-                unmet.push(Unmet {
-                    criterion: view::Criterion::new(criterion),
-                    next,
-                });
-            }
-            if standing(criterion) == Standing::Waived {
-                waived.push(view::Criterion::new(criterion));
-            }
-        }
+        let mut waived = scope.to_vec();
+        waived.retain(|&criterion| standing(criterion) == Standing::Waived);
         Self {
             passed: summary.reaches(min),
             percent: summary.percent(),
             min,
             summary,
             phases: coverage_by_phase(scope),
-            unmet,
-            waived,
+            unmet: unmet_among(scope),
+            waived: view::Criterion::all(&waived),
+            scope: scope.to_vec(),
         }
     }
 
-    pub fn text(&self) -> String {
+    pub fn text(&self, shows_all: bool) -> String {
         let mut out = String::new();
         for phases in self.phases.chunk_by(|a, b| a.doc == b.doc) {
             let rows: Vec<_> = phases.iter().map(coverage_row).collect();
             out += &format!("{}\n{}", paint(BOLD, phases[0].doc), style::table(&rows));
         }
-        if !self.unmet.is_empty() {
-            out += &format!("\n{}\n", paint(BOLD, "Not met"));
-        }
-        for Unmet { criterion, next } in &self.unmet {
-            let claim = match criterion.claim {
-                Claim::None => "no checkbox",
-                claim => claim.name(),
-            };
-            let proof = style::proof(criterion.proof);
-            out += &first_line(criterion);
-            out += &format!(
-                "    {claim}, {proof}: {}\n    next: {next}\n",
-                criterion.reason
-            );
-        }
+        out += &self.unmet_by_group(shows_all);
         if !self.waived.is_empty() {
             out += &format!("\n{}\n", paint(BOLD, "Waived"));
         }
-        for criterion in &self.waived {
-            out += &first_line(criterion);
-            out += &format!(
-                "    {}\n",
-                criterion.waiver.map(describe_waiver).unwrap_or_default()
-            );
+        for &criterion in &self.scope {
+            if let Some(waiver) = criterion.waiver()
+                && standing(criterion) == Standing::Waived
+            {
+                out += &format!("  {}\n", suggestions::heading(criterion, WORDS_WIDTH));
+                out += &format!("    {}\n", describe_waiver(waiver));
+            }
         }
-        out + &self.last_line()
+        out += &self.last_line();
+        if self
+            .unmet
+            .iter()
+            .any(|unmet| matches!(unmet.group, Group::Prove(_)))
+        {
+            let next = paint(BOLD, "Next:");
+            out += &format!("{next} `roadmap suggest` gives the step for each criterion.\n");
+        }
+        out
+    }
+
+    fn unmet_by_group(&self, shows_all: bool) -> String {
+        let mut groups: BTreeMap<&Group, Vec<&Unmet>> = BTreeMap::new();
+        for unmet in &self.unmet {
+            groups.entry(&unmet.group).or_default().push(unmet);
+        }
+        let is_short = shows_all || self.unmet.len() <= MOST_LISTED;
+        let most = if is_short { usize::MAX } else { FIRST_FEW };
+        let mut out = String::new();
+        for (group, members) in groups {
+            out += &format!("\n{} ({})\n", paint(BOLD, group.heading()), members.len());
+            for unmet in members.iter().take(most) {
+                out += &unmet.text();
+            }
+            if members.len() > most {
+                let more = format!("… and {} more; `--all` shows them", members.len() - most);
+                out += &format!("  {}\n", paint(DIM, more));
+            }
+        }
+        out
     }
 
     fn last_line(&self) -> String {
@@ -164,13 +269,4 @@ fn coverage_row(phase: &Coverage) -> Vec<String> {
         paint(colour, format!("{:>3}%", phase.percent.floor())),
         format!("{}/{}", phase.met, phase.total),
     ]
-}
-
-fn first_line(criterion: &view::Criterion) -> String {
-    let place = paint(DIM, format!("{}:{}", criterion.doc, criterion.line));
-    let text = shorten(criterion.text, 70);
-    match criterion.id {
-        Some(id) => format!("  {}  {place}  {text}\n", paint(BOLD, id)),
-        None => format!("  {place}  {text}\n"),
-    }
 }

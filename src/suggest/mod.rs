@@ -1,9 +1,13 @@
 //! The tests and source that probably belong to a criterion. A suggestion is never evidence: it
 //! proves nothing until someone links it.
 
+mod kind;
+mod passage;
 mod rank;
+mod remedy;
 
 use anyhow::Result;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::code::Test;
@@ -11,11 +15,20 @@ use crate::model::{Criterion, Model, Proof, Source};
 use crate::review::lookup;
 use crate::spec::Claim;
 
+pub use kind::Subject;
+pub use passage::Passage;
+pub use remedy::Remedy;
+
+const MOST_SOURCES: usize = 5;
+
 pub struct Suggestion<'m> {
     pub criterion: Criterion<'m>,
+    pub subject: Subject,
     /// The best first.
     pub tests: Vec<Candidate>,
     pub sources: Vec<Source>,
+    /// For a criterion about a document, the line that seems to meet it.
+    pub passage: Option<Passage>,
 }
 
 /// A test that may prove a criterion.
@@ -37,6 +50,15 @@ pub enum Confidence {
     Possible,
 }
 
+impl Confidence {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Likely => "likely",
+            Self::Possible => "possible",
+        }
+    }
+}
+
 /// The criteria that need a suggestion, among those that the names mean: IDs, phases, documents
 /// or folders. With no name, among all that count.
 pub fn targets<'m>(model: &'m Model, names: &[String]) -> Result<Vec<Criterion<'m>>> {
@@ -54,17 +76,56 @@ pub fn lacks_proof(criterion: Criterion) -> bool {
         && !criterion.is_external()
 }
 
+/// One suggestion for each criterion, with at most `limit` tests.
 pub fn suggest<'m>(model: &Model, criteria: &[Criterion<'m>], limit: usize) -> Vec<Suggestion<'m>> {
-    let ranked = rank::rank(model, criteria, limit);
-    let mut suggestions = Vec::new();
-    for ((&criterion, tests), sources) in
-        criteria.iter().zip(ranked).zip(model.sources_of(criteria))
-    {
-        suggestions.push(Suggestion {
-            criterion,
-            tests,
-            sources,
-        });
+    if criteria.is_empty() {
+        return Vec::new();
     }
-    suggestions
+    let ranked = rank::rank(model, criteria, limit);
+    let sources = model.sources_of(criteria);
+    let found = criteria.par_iter().zip(ranked).zip(sources);
+    found
+        .map(|((&criterion, tests), sources)| assemble(criterion, tests, sources))
+        .collect()
+}
+
+fn assemble(
+    criterion: Criterion,
+    mut tests: Vec<Candidate>,
+    mut sources: Vec<Source>,
+) -> Suggestion {
+    let subject = Subject::of(&criterion.written().text);
+    let mut passage = None;
+    match subject {
+        Subject::Behaviour => add_sources_of_best_test(criterion.model, &tests, &mut sources),
+        Subject::Document => {
+            tests.clear();
+            passage = passage::find(criterion);
+        }
+        Subject::Checks | Subject::Event => tests.clear(),
+    }
+    sources.truncate(MOST_SOURCES);
+    Suggestion {
+        criterion,
+        subject,
+        tests,
+        sources,
+        passage,
+    }
+}
+
+/// What a likely test uses is likely the criterion's source too.
+fn add_sources_of_best_test(model: &Model, tests: &[Candidate], sources: &mut Vec<Source>) {
+    let Some(best) = tests.first() else { return };
+    if best.confidence != Confidence::Likely {
+        return;
+    }
+    for used in model.used_by_test(&best.path, &best.test) {
+        if !sources
+            .iter()
+            .any(|known| known.path == used.path && known.line == used.line)
+        {
+            sources.push(used);
+        }
+    }
 }

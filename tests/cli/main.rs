@@ -25,4 +25,5 @@ mod results;
 mod running;
 mod selection;
 mod snapshots;
+mod suggestions;
 mod weak_tests;

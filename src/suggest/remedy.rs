@@ -1,0 +1,114 @@
+//! What to do about a criterion that has no test, given what was found for it.
+
+use super::kind::Subject;
+use super::passage::named_documents;
+use super::{Confidence, Suggestion};
+
+/// The kinds of next step, in the order in which they are worth taking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Remedy {
+    LinkLikelyTest,
+    ReadPossibleTests,
+    WriteTest,
+    QuoteDocument,
+    RunChecks,
+    GiveEvidence,
+}
+
+impl Remedy {
+    /// The step for every criterion of this kind, as a heading.
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::LinkLikelyTest => {
+                "A likely test was found: read it, then link it with `roadmap link --review`"
+            }
+            Self::ReadPossibleTests => {
+                "Only possible tests were found: `roadmap suggest` lists them, and says why"
+            }
+            Self::WriteTest => "No test was found: write one, or waive the criterion",
+            Self::QuoteDocument => {
+                "About a document: add Contains: `FILE` \"words that it must hold\""
+            }
+            Self::RunChecks => {
+                "About a suite or a linter: give its command and pass the results of \
+                 `roadmap run --out FILE`, or waive it with a link to a CI run"
+            }
+            Self::GiveEvidence => "About something that people do: waive it, with `evidence`",
+        }
+    }
+}
+
+impl Suggestion<'_> {
+    pub fn remedy(&self) -> Remedy {
+        match (self.subject, self.tests.first()) {
+            (Subject::Document, _) => Remedy::QuoteDocument,
+            (Subject::Checks, _) => Remedy::RunChecks,
+            (Subject::Event, _) => Remedy::GiveEvidence,
+            (Subject::Behaviour, None) => Remedy::WriteTest,
+            (Subject::Behaviour, Some(best)) => match best.confidence {
+                Confidence::Likely => Remedy::LinkLikelyTest,
+                Confidence::Possible => Remedy::ReadPossibleTests,
+            },
+        }
+    }
+
+    /// The step for this one criterion, with what to type.
+    pub fn next_step(&self) -> String {
+        match (self.remedy(), self.tests.first()) {
+            (Remedy::LinkLikelyTest | Remedy::ReadPossibleTests, Some(best)) => {
+                let test = format!("{}:{}", best.path, best.line);
+                let label = self.criterion.unique_label();
+                let command = format!("roadmap link {} {}", quoted(&label), quoted(&test));
+                format!("if the first test proves it: {command}")
+            }
+            (Remedy::QuoteDocument, _) => self.how_to_quote(),
+            (Remedy::RunChecks, _) => format!(
+                "add Proven by `COMMAND` and pass the results of `roadmap run --out FILE`; \
+                 or {}",
+                self.how_to_waive("Checked in CI")
+            ),
+            (Remedy::GiveEvidence, _) => self.how_to_waive("No test can show this"),
+            (Remedy::LinkLikelyTest | Remedy::ReadPossibleTests | Remedy::WriteTest, _) => {
+                "write a test; or, if it only sums up other criteria, add Proven by and their IDs"
+                    .to_owned()
+            }
+        }
+    }
+
+    fn how_to_quote(&self) -> String {
+        if let Some(found) = &self.passage {
+            return format!(
+                "if {}:{} says it, add to the criterion: Contains: `{}` \"{}\"",
+                found.path, found.line, found.path, found.quote
+            );
+        }
+        let files = &self.criterion.model.snapshot.files;
+        let named = named_documents(&self.criterion.written().text, files);
+        let path = named.first().unwrap_or(&"FILE");
+        format!("add to the criterion: Contains: `{path}` \"words that it must hold\"")
+    }
+
+    fn how_to_waive(&self, reason: &str) -> String {
+        let config = &self.criterion.model.config.path;
+        let waiver = format!(
+            "- {{criterion: {:?}, reason: {reason}, evidence: URL}}",
+            self.criterion.unique_label()
+        );
+        let mut step = format!("add under `waivers:` in {config}: {waiver}");
+        if self.criterion.id().is_none() {
+            step += " (a line number shifts, so run `roadmap ids` first)";
+        }
+        step
+    }
+}
+
+/// A word as a shell must be given it.
+fn quoted(word: &str) -> String {
+    if word
+        .chars()
+        .all(|c| c.is_alphanumeric() || "_./:#-".contains(c))
+    {
+        return word.to_owned();
+    }
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from)
+}
