@@ -173,7 +173,8 @@ rules! {
     DependencyCycle {
         name: "dependency-cycle",
         default: Error,
-        fires_when: "Phases depend on each other in a circle, or criteria are proven by each other.",
+        fires_when: "Phases depend on each other in a circle, or criteria are proven by each \
+            other.",
         reason: "None of them can ever start, or be met.",
         remedy: "Remove one dependency, or split out the part that the others need.",
         before: "### Phase 1 — Storage (STORE)\n\

@@ -93,7 +93,8 @@ fn run_and_impact_follow_the_bases() {
 #[test]
 fn a_file_must_hold_the_quoted_text() {
     let repo = with_tests(&[
-        "[x] EC-A-1 — Contains: `README.md` “say \"stop\"”, \"three\n  tries\" and `../a.txt` \"a\"",
+        "[x] EC-A-1 — Contains: `README.md` “say \"stop\"”, \"three\n  tries\" \
+         and `../a.txt` \"a\"",
         "[x] EC-A-2 — Contains: `README.md` \"run `pytest -k nothing`\"",
         "[x] EC-A-3 — Contains: `README.md` \"tries\". Contains: `README.md` \"backoff\"",
         "[x] EC-A-4 — Contains: `GONE.md` \"tries\"",
