@@ -235,19 +235,7 @@ impl<'a> SourceFile<'a> {
     }
 
     fn qualifiers_in(&self, span: Range<usize>) -> Vec<Qualifier> {
-        let text = &self.source[span];
-        let mut qualifiers = Vec::new();
-        for (found, qualifier) in qualifier::find(text) {
-            // "Like the spec 094 filters" speaks of another spec in passing.
-            let written = &text[found.clone()];
-            let is_in_passing = text[..found.start].ends_with(" the ")
-                && written.contains(' ')
-                && !written.contains('/');
-            if !is_in_passing {
-                qualifiers.push(qualifier);
-            }
-        }
-        qualifiers
+        qualifier::meant_in(&self.source[span])
     }
 
     fn qualifiers_in_comments(&self, span: Range<usize>) -> Vec<Qualifier> {

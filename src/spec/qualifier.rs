@@ -65,6 +65,22 @@ pub fn find(text: &str) -> Vec<(Range<usize>, Qualifier)> {
     qualifiers
 }
 
+/// The qualifiers in a text, each once, without those that speak of a spec in passing, as "like the
+/// spec 094 filters" does.
+pub fn meant_in(text: &str) -> Vec<Qualifier> {
+    let mut qualifiers = Vec::new();
+    for (found, qualifier) in find(text) {
+        let written = &text[found.clone()];
+        let is_in_passing = text[..found.start].ends_with(" the ")
+            && written.contains(' ')
+            && !written.contains('/');
+        if !is_in_passing && !qualifiers.contains(&qualifier) {
+            qualifiers.push(qualifier);
+        }
+    }
+    qualifiers
+}
+
 fn read_match(found: &regex::Captures) -> Vec<Qualifier> {
     for group in ["numbered_folder", "path", "folder", "feature"] {
         if let Some(name) = found.name(group) {
