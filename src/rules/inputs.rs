@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use serde_yaml::{Mapping, Value};
+
 use super::Finding;
-use crate::config::{Config, Rule, Severity};
+use crate::config::{self, Config, Role, Rule, Settings, Severity};
 use crate::limits::{COMMAND_BYTES, ID_RANGE};
 use crate::model::{Criterion, LooseEnd, Model};
+use crate::repo::paths;
 use crate::text::words::nearest;
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
@@ -16,6 +19,7 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
             findings.push(finding.help(&fault.help));
         }
     }
+    nested_configurations(model, findings);
     for loose_end in model.loose_ends() {
         let finding = match loose_end {
             LooseEnd::Unreadable {
@@ -60,6 +64,55 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         };
         findings.push(finding);
     }
+}
+
+/// Only the root's configuration is read, so one in a folder would otherwise do nothing, unnoticed.
+fn nested_configurations(model: &Model, findings: &mut Vec<Finding>) {
+    let config = &model.config;
+    for name in config::FILE_NAMES {
+        for path in model.snapshot.files.named(name) {
+            if paths::folder(path).is_empty() || config.scope.role(path) == Role::Unread {
+                continue;
+            }
+            let Ok(text) = model.snapshot.text(path) else {
+                continue;
+            };
+            // With `--config` this very file may be the one in use.
+            let is_in_use = text.as_str() == config.text.as_str();
+            if is_in_use || is_in_test_folder(path) || !holds_our_settings(text.as_str()) {
+                continue;
+            }
+            let message = format!("{path} is not read, because it is not at the repository's root");
+            let mut finding = Finding::in_file(Rule::UnreadableFile, model, path, &(0..0), message);
+            finding.severity = Severity::Warning;
+            findings.push(finding.help(format!(
+                "move its settings to {} at the root, with paths that start there, \
+                 or list it under `exclude:`",
+                config.path
+            )));
+        }
+    }
+}
+
+fn is_in_test_folder(path: &str) -> bool {
+    paths::folders(path).any(|folder| matches!(paths::name(folder), "test" | "tests" | "__tests__"))
+}
+
+/// Whether at least half of a file's entries are valid settings. That allows for a slip, and leaves
+/// out another tool's file that shares a key with ours.
+fn holds_our_settings(yaml: &str) -> bool {
+    let Ok(entries) = serde_yaml::from_str::<Mapping>(yaml) else {
+        return false;
+    };
+    let total = entries.len();
+    let mut valid = 0;
+    for entry in entries {
+        let alone = Value::Mapping(Mapping::from_iter([entry]));
+        if serde_yaml::from_value::<Settings>(alone).is_ok() {
+            valid += 1;
+        }
+    }
+    valid > 0 && valid * 2 >= total
 }
 
 fn stale_waiver(model: &Model, index: usize, name: &str, matches: usize) -> Finding {
