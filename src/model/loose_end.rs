@@ -32,6 +32,7 @@ pub enum LooseEnd {
         span: Range<usize>,
         id: String,
         docs: Vec<DocId>,
+        why: Unsettled,
     },
     HugeRange {
         path: String,
@@ -48,4 +49,15 @@ pub enum LooseEnd {
     },
     /// An entry under `phases:` that matches no phase.
     PhaseSetting(String),
+}
+
+/// Why a mention of a shared ID was given to no spec.
+#[derive(Clone, Copy)]
+pub enum Unsettled {
+    NoClue,
+    Disagreement,
+    NoHistory,
+    UnclearOrigin,
+    /// It seems to mean this document's criterion, and linking it would fail `check`.
+    WouldFail(DocId),
 }

@@ -39,7 +39,7 @@ pub use ids::{CriterionId, DocId, DocSpan, PhaseId};
 pub use links::{
     CheckedPin, CheckedText, Evidence, Gap, LinkedTest, Links, Offered, PinState, SourceLink, Via,
 };
-pub use loose_end::LooseEnd;
+pub use loose_end::{LooseEnd, Unsettled};
 pub use references::{Reference, TrackedFile};
 pub use request::{Question, Request};
 pub use rewording::rewordings;

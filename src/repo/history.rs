@@ -126,6 +126,14 @@ impl History {
         Ok(CommitIndex(index))
     }
 
+    /// A commit's subject and body. They are read again, since few commits are asked for them.
+    pub fn whole_message(&self, commit: &Commit) -> Result<String, Missing> {
+        let raw = self.git.read(commit.id)?;
+        let raw = String::from_utf8_lossy(&raw);
+        let (_, message) = raw.split_once("\n\n").unwrap_or_default();
+        Ok(message.to_owned())
+    }
+
     pub(super) fn at(&self, index: CommitIndex) -> &Commit {
         &self.read[index.0]
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Finding;
 use crate::config::Rule;
-use crate::model::{Criterion, DocId, LooseEnd, Model};
+use crate::model::{Criterion, DocId, LooseEnd, Model, Unsettled};
 use crate::spec::ids::alias_of;
 use crate::text::words::{count, list};
 
@@ -14,6 +14,7 @@ struct Ambiguous<'m> {
     span: &'m Range<usize>,
     id: &'m str,
     docs: &'m [DocId],
+    why: Unsettled,
 }
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
@@ -26,12 +27,15 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
             span,
             id,
             docs,
+            why,
         } = loose_end
         {
-            by_file
-                .entry(path)
-                .or_default()
-                .push(Ambiguous { span, id, docs });
+            by_file.entry(path).or_default().push(Ambiguous {
+                span,
+                id,
+                docs,
+                why: *why,
+            });
         }
     }
     for (path, mentions) in by_file {
@@ -79,7 +83,7 @@ fn has_typo_in_alias(written: &str, declared: &str) -> bool {
 
 /// One finding for all of a file's ambiguous mentions, at the first of them.
 fn ambiguous(model: &Model, path: &str, mentions: &[Ambiguous]) -> Finding {
-    let Ambiguous { span, id, docs } = mentions[0];
+    let Ambiguous { span, id, docs, .. } = mentions[0];
     let declaring: Vec<&str> = docs.iter().map(|&doc| model.document(doc).path()).collect();
     let example = declaring[declaring.len() - 1];
     let documents = count(declaring.len(), "document");
@@ -92,6 +96,15 @@ fn ambiguous(model: &Model, path: &str, mentions: &[Ambiguous]) -> Finding {
              as in `{example}`"
         ));
 
+    let mut explained = BTreeSet::new();
+    for mention in mentions {
+        if let Some(note) = explain(model, mention.why)
+            && explained.insert(note.clone())
+        {
+            finding = finding.note(format!("{}: {note}", mention.id));
+        }
+    }
+
     let mut other_ids: BTreeSet<&str> = mentions.iter().map(|mention| mention.id).collect();
     other_ids.remove(id);
     if !other_ids.is_empty() {
@@ -101,4 +114,21 @@ fn ambiguous(model: &Model, path: &str, mentions: &[Ambiguous]) -> Finding {
         ));
     }
     finding
+}
+
+/// Why the mention's file, commit and package did not settle it, if they had anything to say.
+fn explain(model: &Model, why: Unsettled) -> Option<String> {
+    let note = match why {
+        Unsettled::NoClue => return None,
+        Unsettled::Disagreement => "its file, package and history do not point to the same spec",
+        Unsettled::NoHistory => "the history that might tell which is meant is not in this clone",
+        Unsettled::UnclearOrigin => "its line was rewritten or copied, so history cannot date it",
+        Unsettled::WouldFail(doc) => {
+            let path = model.document(doc).path();
+            return Some(format!(
+                "it seems to mean {path}, and a test that it would link there has failed"
+            ));
+        }
+    };
+    Some(note.to_owned())
 }

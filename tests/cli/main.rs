@@ -24,6 +24,7 @@ mod repositories;
 mod results;
 mod running;
 mod selection;
+mod shared_ids;
 mod snapshots;
 mod suggestions;
 mod weak_tests;

@@ -12,6 +12,7 @@ mod names;
 mod offers;
 mod owners;
 mod pins;
+mod shared_ids;
 mod texts;
 
 use index_vec::IndexVec;
@@ -55,7 +56,7 @@ impl Links {
     pub(super) fn resolve(inputs: &Inputs, sites: &[OfferSite]) -> Self {
         let catalog = &inputs.structure.catalog;
         let mut loose_ends = Vec::new();
-        let mut evidence = mentions::link(catalog, inputs.code, &mut loose_ends);
+        let mut evidence = mentions::link(inputs, &mut loose_ends);
 
         let cited = Cited::judge(inputs.citations, sites);
         let from_commands = commands::link(inputs, sites, &mut loose_ends);

@@ -70,7 +70,7 @@ fn candidates(catalog: &Catalog, id: &str) -> Vec<CriterionId> {
     found
 }
 
-fn prefix_of(id: &str) -> Option<&str> {
+pub fn prefix_of(id: &str) -> Option<&str> {
     id.split_once('-').map(|(prefix, _)| prefix)
 }
 
@@ -87,7 +87,7 @@ fn names_a_spec_with_such_ids(catalog: &Catalog, group: &[Qualifier], id: &str) 
 }
 
 /// Whether one of the qualifiers names a document, or one of its plans.
-fn group_names(catalog: &Catalog, group: &[Qualifier], doc: DocId) -> bool {
+pub fn group_names(catalog: &Catalog, group: &[Qualifier], doc: DocId) -> bool {
     let path = catalog.path(doc);
     group.iter().any(|qualifier| match qualifier {
         Qualifier::Number(_) => {
