@@ -2,14 +2,17 @@
 //! standard error.
 
 use std::io::{IsTerminal, Write};
+use std::ops::Range;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use anstyle::Style;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::report::style::{self, BAD, BOLD, GOOD, paint, printable};
 use crate::review::rewrite::Rewrite;
+use crate::track::hunks;
 
 /// A reader that has gone, as after `| head`, is no error.
 pub fn print(text: &str) -> Result<()> {
@@ -33,26 +36,49 @@ pub fn warn(text: &str) {
 }
 
 /// A rewrite as a unified diff, with the line of context that `git apply` needs.
-///
-/// No edit adds a line, so a line has the same number before and after.
 pub fn diff(rewrite: &Rewrite) -> String {
-    let old = &rewrite.text;
-    let new = rewrite.edited().unwrap_or_default();
-    let changed: Vec<u32> = (1..=old.line_count())
-        .filter(|&line| old.line(line) != new.line(line))
-        .collect();
+    let edited = rewrite.edited().unwrap_or_default();
+    let old: Vec<&str> = rewrite.text.as_str().split_inclusive('\n').collect();
+    let new: Vec<&str> = edited.as_str().split_inclusive('\n').collect();
+    let changes = changed_lines(&old, &new);
     let mut out = paint(BOLD, format!("--- a/{0}\n+++ b/{0}", rewrite.path)) + "\n";
-    for hunk in changed.chunk_by(|a, b| b - a <= 3) {
-        let first = (hunk[0] - 1).max(1);
-        let last = (hunk[hunk.len() - 1] + 1).min(old.line_count());
-        out += &format!("@@ -{first},{0} +{first},{0} @@\n", last - first + 1);
-        for line in first..=last {
-            if old.line(line) == new.line(line) {
-                out += &format!(" {}\n", old.line(line));
-            } else {
-                out += &(paint(BAD, format!("-{}", old.line(line))) + "\n");
-                out += &(paint(GOOD, format!("+{}", new.line(line))) + "\n");
-            }
+    for hunk in changes.chunk_by(|(earlier, _), (later, _)| later.start - earlier.end <= 2) {
+        let (first_old, first_new) = &hunk[0];
+        let (last_old, last_new) = &hunk[hunk.len() - 1];
+        let old_lines = first_old.start.saturating_sub(1)..old.len().min(last_old.end + 1);
+        let new_lines = first_new.start.saturating_sub(1)..new.len().min(last_new.end + 1);
+        out += &format!("@@ -{},{}", old_lines.start + 1, old_lines.len());
+        out += &format!(" +{},{} @@\n", new_lines.start + 1, new_lines.len());
+        let mut shown = old_lines.start;
+        for (removed, added) in hunk {
+            out += &diff_lines(' ', Style::new(), &old[shown..removed.start]);
+            out += &diff_lines('-', BAD, &old[removed.clone()]);
+            out += &diff_lines('+', GOOD, &new[added.clone()]);
+            shown = removed.end;
+        }
+        out += &diff_lines(' ', Style::new(), &old[shown..old_lines.end]);
+    }
+    out
+}
+
+/// The old and new lines of each change. Where no line was added, each stands by its new form.
+fn changed_lines(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
+    if old.len() != new.len() {
+        return hunks(old, new);
+    }
+    (0..old.len())
+        .filter(|&line| old[line] != new[line])
+        .map(|line| (line..line + 1, line..line + 1))
+        .collect()
+}
+
+fn diff_lines(sign: char, style: Style, lines: &[&str]) -> String {
+    let mut out = String::new();
+    for line in lines {
+        out += &paint(style, format!("{sign}{}", line.trim_end_matches('\n')));
+        out.push('\n');
+        if !line.ends_with('\n') {
+            out += "\\ No newline at end of file\n";
         }
     }
     out
