@@ -45,7 +45,9 @@ pub use document::*;
 pub use kind::Kind;
 pub use offer::{Hunk, Mutation, Offer, Snippet};
 pub use settle::settle;
-pub use symbol_pin::SymbolPin;
+pub use symbol_pin::{
+    ExactName, SymbolPin, find_link, in_backticks, quoted_pin, split_pin, take_code_span,
+};
 
 use markdown::Markdown;
 use page::Page;

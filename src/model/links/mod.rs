@@ -28,6 +28,7 @@ pub use bases::Bases;
 pub use evidence::{CheckedPin, Evidence, Gap, LinkedTest, Offered, PinState, SourceLink, Via};
 pub(super) use names::quoted_test_names;
 pub(super) use offers::offers;
+pub use pins::{pin_for, tests_with_exact_name};
 pub use texts::CheckedText;
 
 use cited::Cited;

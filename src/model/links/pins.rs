@@ -3,9 +3,9 @@
 use super::names::{agree_from_the_end, parts_of};
 use super::offers::{OfferSite, OfferSource};
 use super::{CheckedPin, Evidence, PinState, Via};
-use crate::code::{self, Language, Shape};
+use crate::code::{self, Language, Outline, Shape, Test};
 use crate::model::{CodeIndex, DocSpan, SourceVia};
-use crate::spec::SymbolPin;
+use crate::spec::{ExactName, SymbolPin, quoted_pin, split_pin};
 use crate::text::{pattern, words};
 
 struct Definition<'c> {
@@ -16,7 +16,10 @@ struct Definition<'c> {
 
 pub(super) fn link(code: &CodeIndex, site: &OfferSite, evidence: &mut Evidence) {
     for pin in &site.offer.pins {
-        let state = check(code, pin, evidence);
+        let state = match ExactName::read(&pin.symbol) {
+            Some(name) => check_exact(code, pin, &name, evidence),
+            None => check(code, pin, evidence),
+        };
         // Only the criterion itself can promise a name. A plan's names may be mere intentions.
         if let OfferSource::Criterion = site.source {
             evidence.pins.push(CheckedPin {
@@ -25,6 +28,103 @@ pub(super) fn link(code: &CodeIndex, site: &OfferSite, evidence: &mut Evidence) 
                 state,
             });
         }
+    }
+}
+
+/// The pin that names this test and no other, and that stops holding if the test goes.
+pub fn pin_for(code: &CodeIndex, path: &str, test: &Test) -> String {
+    let outline = code.suite.outline(path);
+    let symbol = test.name();
+    let plain = format!("{path}::{symbol}");
+    let reads_back = split_pin(&plain) == Some((path.to_owned(), symbol));
+    if reads_back && !path.contains('|') && needs_no_quotes(&outline, test) {
+        return plain;
+    }
+    let namesakes = namesakes(&outline, &ExactName::new(&test.names, 1, 1));
+    let earlier = namesakes
+        .iter()
+        .take_while(|other| other.span != test.span)
+        .count();
+    let name = ExactName::new(&test.names, earlier + 1, namesakes.len());
+    quoted_pin(path, &name)
+}
+
+fn needs_no_quotes(outline: &Outline, test: &Test) -> bool {
+    let symbol = test.name();
+    let parts = parts_of(&symbol);
+    let is_defined = outline.symbols.iter().any(|each| each.names == test.names);
+    let named = outline.tests.iter().filter(|each| is_within(each, &parts));
+    // A plain name in a derived class could be inherited, so its loss would go unreported.
+    let may_inherit = outline
+        .symbols
+        .iter()
+        .any(|each| each.shape == Shape::Derived && each.names == test.group_names());
+    test.names == parts && is_defined && named.count() == 1 && !may_inherit
+}
+
+/// Whether the parts name a test, or a group around it.
+fn is_within(test: &Test, parts: &[&str]) -> bool {
+    test.names.windows(parts.len()).any(|names| names == parts)
+}
+
+fn namesakes<'o>(outline: &'o Outline, name: &ExactName) -> Vec<&'o Test> {
+    let mut found = Vec::new();
+    for test in &outline.tests {
+        let names = test.names.iter().map(|name| words::collapse(name));
+        if names.eq(name.names.iter().map(String::as_str)) {
+            found.push(test);
+        }
+    }
+    found
+}
+
+/// The tests of a file that a quoted name means.
+pub fn tests_with_exact_name<'o>(outline: &'o Outline, name: &ExactName) -> Vec<&'o Test> {
+    let all = namesakes(outline, name);
+    let Some(namesake) = name.namesake else {
+        return all;
+    };
+    // Once a namesake has come or gone, the number may mean another test.
+    if namesake.total != all.len() || !(1..=all.len()).contains(&namesake.number) {
+        return Vec::new();
+    }
+    vec![all[namesake.number - 1]]
+}
+
+fn check_exact(
+    code: &CodeIndex,
+    pin: &SymbolPin,
+    name: &ExactName,
+    evidence: &mut Evidence,
+) -> PinState {
+    let mut others = Vec::new();
+    for path in code.snapshot().files.matching(&pin.path) {
+        if Language::of(path).is_none() {
+            return PinState::CannotTell;
+        }
+        let outline = code.suite.outline(path);
+        let tests = tests_with_exact_name(&outline, name);
+        let Some(first) = tests.first() else {
+            others.extend(outline.tests.iter().map(Test::name));
+            continue;
+        };
+        if !pin.must_exist {
+            return PinState::Forbidden {
+                path: path.to_owned(),
+                line: first.line,
+            };
+        }
+        for test in tests {
+            evidence.add_test(path, test, Via::Citation);
+        }
+        return PinState::Holds;
+    }
+    if !pin.must_exist {
+        return PinState::Holds;
+    }
+    let nearest = words::nearest(&name.names.join("::"), others.iter().map(String::as_str));
+    PinState::Missing {
+        nearest: nearest.map(str::to_owned),
     }
 }
 
@@ -84,7 +184,7 @@ fn link_definition(code: &CodeIndex, pin: &SymbolPin, found: &Definition, eviden
     let parts = parts_of(&pin.symbol);
     let mut is_a_test = false;
     for test in &code.suite.outline(found.path).tests {
-        if test.names.windows(parts.len()).any(|names| names == parts) {
+        if is_within(test, &parts) {
             evidence.add_test(found.path, test, Via::Citation);
             is_a_test = true;
         }
