@@ -39,6 +39,7 @@ pub use ids::{CriterionId, DocId, DocSpan, PhaseId};
 pub use links::{
     CheckedPin, CheckedText, Evidence, Gap, LinkedTest, Links, Offered, PinState, SourceLink, Via,
 };
+pub use links::{pin_for, tests_with_exact_name};
 pub use loose_end::{LooseEnd, Unsettled};
 pub use references::{Reference, TrackedFile};
 pub use request::{Question, Request};
@@ -46,7 +47,7 @@ pub use rewording::rewordings;
 pub use sources::{Source, SourceVia};
 pub use structure::{Blocker, Structure, read_documents};
 pub use verdicts::{Freeze, Proof, State, Verdicts};
-pub use wording::wording;
+pub use wording::{claim_words, stable_keys, wording, wording_without_links};
 
 /// It owns all that it needs, so it stays valid while the files change under it.
 pub struct Model {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::Serialize;
 
-use crate::model::wording;
+use crate::model::{wording, wording_without_links};
 use crate::spec::{Claim, Criterion, Document};
 use crate::text::words::{natural_order, overlap};
 use crate::track::hunks;
@@ -92,7 +92,7 @@ pub fn compare(old: &[Document], new: &[Document]) -> Vec<Change> {
         };
         let was = before[partner].criterion;
         let is = now.criterion;
-        if is.claim != Claim::Dropped && wording(&was.text) != wording(&is.text) {
+        if is.claim != Claim::Dropped && is_reworded(was, is) {
             let words = word_diff(&was.text, &is.text);
             changes.push(Change {
                 words,
@@ -110,6 +110,19 @@ pub fn compare(old: &[Document], new: &[Document]) -> Vec<Change> {
     }
     changes.sort_by(|a, b| natural_order(&a.doc, &b.doc).then(a.line.cmp(&b.line)));
     changes
+}
+
+/// Linking a test rewords nothing, but a reviewer should see a link that was changed or removed.
+fn is_reworded(was: &Criterion, is: &Criterion) -> bool {
+    if wording(&was.text) == wording(&is.text) {
+        return false;
+    }
+    let keeps_its_pins = was.offer.pins.iter().all(|old| {
+        let mut pins = is.offer.pins.iter();
+        pins.any(|new| new.path == old.path && new.symbol == old.symbol)
+    });
+    let only_gains_pins = keeps_its_pins && is.offer.pins.len() > was.offer.pins.len();
+    !only_gains_pins || wording_without_links(&was.text) != wording_without_links(&is.text)
 }
 
 fn criteria_of(documents: &[Document]) -> Vec<Placed<'_>> {
@@ -144,7 +157,7 @@ impl<'d> Placed<'d> {
     }
 
     fn wording(self) -> Vec<String> {
-        wording(&self.criterion.text)
+        wording_without_links(&self.criterion.text)
     }
 
     fn change(self, kind: Kind) -> Change {
