@@ -10,6 +10,8 @@ mod help;
 mod ids;
 mod impact;
 mod init;
+mod link;
+mod link_review;
 mod output;
 mod pin;
 mod refs;
@@ -56,6 +58,7 @@ enum Command {
     Status(status::Args),
     Show(show::Args),
     Suggest(suggest::Args),
+    Link(link::Args),
     Refs(refs::Args),
     Fix(fix::Args),
     Pin(pin::Args),
@@ -156,6 +159,7 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
         Command::Status(args) => in_repository(&|session| status::run(session, args)),
         Command::Show(args) => in_repository(&|session| show::run(session, args)),
         Command::Suggest(args) => in_repository(&|session| suggest::run(session, args)),
+        Command::Link(args) => in_repository(&|session| link::run(session, args)),
         Command::Refs(args) => in_repository(&|session| refs::run(session, args)),
         Command::Fix(args) => in_repository(&|session| fix::run(session, args)),
         Command::Pin(args) => in_repository(&|session| pin::run(session, args)),

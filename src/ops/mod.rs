@@ -6,4 +6,5 @@ pub mod check;
 pub mod fix;
 pub mod ids;
 pub mod init;
+pub mod link;
 pub mod pin;

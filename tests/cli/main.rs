@@ -14,6 +14,7 @@ mod graph;
 mod histories;
 mod inputs;
 mod languages;
+mod link;
 mod linking;
 mod other_proofs;
 mod pins;

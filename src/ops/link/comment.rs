@@ -1,0 +1,67 @@
+//! The comment above a test that names the criterion which it proves.
+
+use anyhow::{Result, bail};
+
+use super::Choice;
+use crate::code::Language;
+use crate::model::Criterion;
+use crate::text::{Edit, Text, indent_of, pattern};
+
+pub fn edits(text: &Text, choices: &[Choice]) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for choice in choices {
+        let Some(language) = Language::of(&choice.found.path) else {
+            bail!("roadmap cannot write a comment in {}", choice.found.path);
+        };
+        let mut line = text.line_of(choice.found.test.span.start);
+        let first_line = text.line(line);
+        let indent = &first_line[..indent_of(first_line)];
+        // A comment that speaks to a linter of "the next line" must stay on the line above.
+        let directive = pattern!(r"^\s*(//|#).*(-next|@ts-|-ignore|nolint)");
+        while line > 1 && directive.is_match(text.line(line - 1)) {
+            line -= 1;
+        }
+        let at = text.line_span(line).start;
+        let words = mention(choice.criterion)?;
+        edits.push(Edit {
+            span: at..at,
+            replacement: format!("{indent}{} {words}\n", comment_mark(language)),
+        });
+    }
+    Ok(edits)
+}
+
+fn comment_mark(language: Language) -> &'static str {
+    match language {
+        Language::Python => "#",
+        Language::CSharp
+        | Language::Go
+        | Language::Java
+        | Language::JavaScript
+        | Language::TypeScript
+        | Language::Tsx
+        | Language::Rust => "//",
+    }
+}
+
+/// The words with which code names a criterion, led by its document if others have the ID too.
+fn mention(criterion: Criterion) -> Result<String> {
+    let model = criterion.model;
+    let path = criterion.document().path();
+    let Some(id) = criterion.id() else {
+        bail!(
+            "{} has no ID for a comment to mention\n\
+             help: leave out --in-test, or first run `roadmap ids {path}`",
+            criterion.label()
+        );
+    };
+    // A number such as Kiro's `2.1` is an ID only after this word.
+    let mut words = id.to_owned();
+    if id.starts_with(|c: char| c.is_ascii_digit()) {
+        words = format!("Requirements {id}");
+    }
+    if model.with_id(id).len() > 1 {
+        return Ok(format!("Proves {path} {words}"));
+    }
+    Ok(format!("Proves {words}"))
+}

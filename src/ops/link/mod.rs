@@ -1,0 +1,170 @@
+//! The edits that record which tests prove a criterion: a sentence in its document, or a comment
+//! above each test.
+
+mod comment;
+mod naming;
+mod read_back;
+mod sentence;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, anyhow, bail};
+
+use crate::model::{Criterion, CriterionId, LinkedTest, Model, Via, pin_for};
+use crate::proof::FoundTest;
+use crate::review::rewrite::Rewrite;
+use crate::spec::Claim;
+use crate::text::Edit;
+use crate::track::seal::seals;
+
+pub use naming::{criterion_named, split_test_name, test_named};
+
+/// Someone's decision that a test proves a criterion.
+#[derive(Clone)]
+pub struct Choice<'m> {
+    pub criterion: Criterion<'m>,
+    pub found: FoundTest,
+}
+
+/// Where links are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    Document,
+    Test,
+}
+
+pub struct Plan<'m> {
+    pub files: Vec<FileLinks<'m>>,
+    pub already_linked: Vec<Choice<'m>>,
+}
+
+/// The links to add to one file.
+pub struct FileLinks<'m> {
+    pub rewrite: Rewrite,
+    pub choices: Vec<Choice<'m>>,
+    /// The file that holds this one's SHA-256. If there is one, this must be left as it is.
+    pub sealed_by: Option<String>,
+}
+
+impl Choice<'_> {
+    /// The test as a document names it.
+    pub fn pin(&self) -> String {
+        let code = &self.criterion.model.code;
+        pin_for(code, &self.found.path, &self.found.test)
+    }
+
+    /// Why the test proves nothing, if that is so.
+    pub fn weakness(&self) -> Option<&'static str> {
+        let linked = LinkedTest {
+            path: self.found.path.clone(),
+            test: self.found.test.clone(),
+            via: [Via::Citation].into(),
+            result: None,
+        };
+        linked.weakness()
+    }
+
+    fn is_same_test(&self, other: &FoundTest) -> bool {
+        let own = &self.found;
+        own.path == other.path
+            && own.test.span == other.test.span
+            && own.test.names == other.test.names
+    }
+
+    fn is_linked(&self, destination: Destination) -> bool {
+        self.criterion.evidence().tests.iter().any(|linked| {
+            linked.path == self.found.path
+                && linked.test.line == self.found.test.line
+                && linked.test.names == self.found.test.names
+                && (destination == Destination::Document || linked.via.contains(&Via::Mention))
+        })
+    }
+}
+
+/// Fails unless the edited files, read again, would link exactly what was chosen.
+pub fn plan<'m>(
+    model: &'m Model,
+    choices: Vec<Choice<'m>>,
+    destination: Destination,
+) -> Result<Plan<'m>> {
+    let mut already_linked = Vec::new();
+    let mut by_file: BTreeMap<String, Vec<Choice>> = BTreeMap::new();
+    for choice in choices {
+        refuse_unlinkable(choice.criterion)?;
+        if choice.is_linked(destination) {
+            already_linked.push(choice);
+            continue;
+        }
+        let path = match destination {
+            Destination::Document => choice.criterion.document().path(),
+            Destination::Test => &choice.found.path,
+        };
+        let in_file = by_file.entry(path.to_owned()).or_default();
+        let is_repeat = in_file.iter().any(|other| {
+            other.criterion.index == choice.criterion.index && other.is_same_test(&choice.found)
+        });
+        if !is_repeat {
+            in_file.push(choice);
+        }
+    }
+
+    let paths: Vec<&str> = by_file.keys().map(String::as_str).collect();
+    let mut sealers = seals(&model.snapshot, &paths);
+    let mut files = Vec::new();
+    for (path, choices) in &by_file {
+        let text = model
+            .snapshot
+            .text(path)
+            .map_err(|error| anyhow!("{path} {error}"))?;
+        let edits = match destination {
+            Destination::Document => sentences(choices),
+            Destination::Test => comment::edits(&text, choices)?,
+        };
+        files.push(FileLinks {
+            rewrite: Rewrite {
+                path: path.clone(),
+                text,
+                edits,
+            },
+            choices: choices.clone(),
+            sealed_by: sealers.remove(path.as_str()),
+        });
+    }
+    if !files.is_empty() {
+        read_back::verify(model, &files, destination)?;
+    }
+    Ok(Plan {
+        files,
+        already_linked,
+    })
+}
+
+fn refuse_unlinkable(criterion: Criterion) -> Result<()> {
+    let label = criterion.unique_label();
+    if criterion.claim() == Claim::Dropped {
+        bail!("{label} is dropped, so it needs no test\nhelp: restore it first");
+    }
+    if criterion.is_external() {
+        bail!(
+            "{label} is proven in another repository\n\
+             help: to link tests here, take `external` off its phase in the configuration"
+        );
+    }
+    Ok(())
+}
+
+/// One edit for each criterion, with all its new tests.
+fn sentences(choices: &[Choice]) -> Vec<Edit> {
+    let mut by_criterion: BTreeMap<CriterionId, Vec<&Choice>> = BTreeMap::new();
+    for choice in choices {
+        let of_criterion = by_criterion.entry(choice.criterion.index).or_default();
+        of_criterion.push(choice);
+    }
+    let mut edits = Vec::new();
+    // Where a criterion ends with one that is nested in it, the inner one's link must come first.
+    for choices in by_criterion.values().rev() {
+        let pins: Vec<String> = choices.iter().map(|choice| choice.pin()).collect();
+        edits.push(sentence::edit(choices[0].criterion, &pins));
+    }
+    edits
+}

@@ -1,0 +1,142 @@
+//! Where and how "Proven by" is written into a criterion.
+//!
+//! It goes on a line that is already there wherever that reads well, so that the `DOC:LINE` of
+//! every other criterion stays as it was.
+
+use std::ops::Range;
+
+use crate::model::Criterion;
+use crate::spec::{self, Form, find_link, in_backticks};
+use crate::text::{Edit, line_start, lines_in, pattern};
+
+pub fn edit(criterion: Criterion, pins: &[String]) -> Edit {
+    let source = criterion.document().text().as_str();
+    let written = criterion.written();
+    let spans: Vec<String> = pins.iter().map(|pin| in_backticks(pin)).collect();
+    let list = spans.join(", ");
+
+    if let Form::Row | Form::IndexRow = written.form {
+        return after_words(source, cell_for_links(source, written), &list);
+    }
+    let first_line = line_start(source, written.lead.start);
+    if pattern!(r"^[>\s]*#").is_match(&source[first_line..]) {
+        let section = written.lead.start..section_end(criterion);
+        let margin = &source[first_line..];
+        let margin = &margin[..margin.find('#').unwrap_or(0)];
+        return as_paragraph(source, section, margin, &list);
+    }
+
+    let item = trimmed(source, written.lead.start..written.span.end);
+    let paragraph = first_paragraph(source, item.clone());
+    // "Proven by" would offer the code after it as proof, and a colon leads on to what follows.
+    let has_code_after = written.offer.snippets.iter().any(|snippet| {
+        snippet.span.start >= paragraph.end
+            && !snippet.is_offered
+            && source[snippet.span.clone()].starts_with('`')
+    });
+    let words = source[paragraph.clone()].trim_end_matches(['*', '_']);
+    if paragraph.end == item.end || !(has_code_after || words.ends_with(':')) {
+        return after_words(source, paragraph, &list);
+    }
+    as_paragraph(source, item, &item_margin(&source[first_line..]), &list)
+}
+
+fn insertion(at: usize, text: String) -> Edit {
+    Edit {
+        span: at..at,
+        replacement: text,
+    }
+}
+
+/// Lengthens the list of the link that the words end with, if they end with one.
+fn extend_link(source: &str, words: &Range<usize>, list: &str) -> Option<Edit> {
+    let mut from = words.start;
+    while from < words.end {
+        from += find_link(&source[from..words.end])?.end;
+        if from == words.end {
+            return Some(insertion(words.end - ".".len(), format!(", {list}")));
+        }
+    }
+    None
+}
+
+fn after_words(source: &str, words: Range<usize>, list: &str) -> Edit {
+    if let Some(edit) = extend_link(source, &words, list) {
+        return edit;
+    }
+    let ends_unstopped = pattern!(r#"([\p{L}\p{N}%`\]]|[^.!?]["')])[*_]*$"#);
+    let stop = if ends_unstopped.is_match(&source[words.clone()]) {
+        "."
+    } else {
+        ""
+    };
+    insertion(words.end, format!("{stop} Proven by {list}."))
+}
+
+fn as_paragraph(source: &str, words: Range<usize>, margin: &str, list: &str) -> Edit {
+    if let Some(edit) = extend_link(source, &words, list) {
+        return edit;
+    }
+    let blank = margin.trim_end();
+    insertion(words.end, format!("\n{blank}\n{margin}Proven by {list}."))
+}
+
+/// The span without the blank lines, empty quote lines and rules at its end.
+fn trimmed(source: &str, span: Range<usize>) -> Range<usize> {
+    let tail = pattern!(r"(\n[> \t]*\n[> \t]*(-{3,}|\*{3,}|_{3,})|\n[> \t]*|[ \t])*$");
+    let length = tail.find(&source[span.clone()]).map_or(0, |it| it.len());
+    span.start..span.end - length
+}
+
+/// An item's words up to its first blank line, step, fence or other block.
+fn first_paragraph(source: &str, item: Range<usize>) -> Range<usize> {
+    let block = pattern!(r"^[>\s]*($|[-*+]\s|[0-9]+[.)]\s|```|~~~|[|<]|#+\s)");
+    let quote_depth = quote_marks(&source[line_start(source, item.start)..]);
+    for (start, line) in lines_in(source, item.clone()).skip(1) {
+        if block.is_match(line) || quote_marks(line) > quote_depth {
+            return trimmed(source, item.start..start);
+        }
+    }
+    item
+}
+
+fn quote_marks(line: &str) -> usize {
+    let margin = line.chars().take_while(|c| matches!(c, '>' | ' ' | '\t'));
+    margin.filter(|&c| c == '>').count()
+}
+
+/// What must begin a later line for it to belong to the item that begins `line`.
+fn item_margin(line: &str) -> String {
+    let bullets = pattern!(r"^([> \t]|([-*+]|[0-9]+[.)])[ \t])*");
+    let margin = bullets.find(line).map_or("", |found| found.as_str());
+    margin.replace(|c| !matches!(c, '>' | '\t'), " ")
+}
+
+/// Where a heading's own text ends: before any criterion that is written under it.
+fn section_end(criterion: Criterion) -> usize {
+    let document = criterion.document();
+    let source = document.text().as_str();
+    let span = &criterion.written().span;
+    let mut end = span.end;
+    if let Some(next) = document.written().criteria.get(criterion.position() + 1)
+        && span.contains(&next.span.start)
+    {
+        end = line_start(source, next.span.start);
+    }
+    trimmed(source, span.start..end).end
+}
+
+/// The cell with the criterion's words, or the last cell of a row that only tracks it.
+fn cell_for_links(source: &str, written: &spec::Criterion) -> Range<usize> {
+    let row = trimmed(source, written.lead.start..written.span.end);
+    let mut cells = Vec::new();
+    for cell in pattern!(r"(\\.|[^|\\])+").find_iter(&source[row.clone()]) {
+        cells.push(row.start + cell.start()..row.start + cell.end());
+    }
+    let cell = if written.form == Form::IndexRow {
+        cells.last()
+    } else {
+        cells.get(1)
+    };
+    trimmed(source, cell.unwrap_or(&row).clone())
+}
