@@ -55,7 +55,8 @@ pub fn markdown(suggestions: &[Suggestion]) -> String {
             brief_markdown(&criterion.written().text, LONGEST_QUOTE)
         );
         if suggestion.tests.is_empty() {
-            out += "No test was found.\n";
+            let step = brief_markdown(&suggestion.next_step(), LONGEST_QUOTE);
+            out += &format!("No test was found. Next: {step}\n");
         }
         for candidate in &suggestion.tests {
             let pin = pin_for(&criterion.model.code, &candidate.path, &candidate.test);

@@ -238,6 +238,17 @@ fn an_edit_that_would_link_another_test_is_not_written() {
     assert_eq!(repo.git("status --porcelain"), "");
 }
 
+// EC-RECORD-7
+#[test]
+fn new_lines_do_not_hand_a_waiver_to_another_criterion() {
+    let repo = project("- [x] These:\n  - one\n- [x] Waived.\n");
+    let waiver = "waivers:\n  - {criterion: 'specs/a.md:6', reason: Rig, issue: '#2'}\n";
+    repo.commit(&[("roadmap.yaml", waiver)]);
+    let refused = repo.exits(2, &format!("link specs/a.md:4 {RETRY}"));
+    assert_has(&refused.err, &["a waiver names a criterion by its line"]);
+    assert_eq!(repo.git("status --porcelain"), "");
+}
+
 // EC-RECORD-8
 #[test]
 fn a_link_in_a_test_is_a_comment_that_says_whose_id_it_is() {

@@ -45,6 +45,13 @@ fn first_problem(
         if !says_the_same(was, is) {
             return Some(format!("the edit would change what {label} says"));
         }
+        // Both models share one configuration, so one waiver has one address.
+        if was.waiver().map(std::ptr::from_ref) != is.waiver().map(std::ptr::from_ref) {
+            return Some(format!(
+                "new lines would move {label}, and a waiver names a criterion by its line; \
+                 name it by an ID from `roadmap ids`"
+            ));
+        }
         let mut needed = linked_tests(was);
         let mut allowed = needed.clone();
         for choice in choices {
