@@ -271,6 +271,8 @@ fn a_link_in_a_test_is_a_comment_that_says_whose_id_it_is() {
         &["{\n    // Proves specs/b.md AC-2\n    #[test]"],
     );
     assert_eq!(repo.tests(), ["test_retry", "", "", "tests::b"]);
+    repo.exits(0, "link AC-1 src/lib.rs::b --in-test");
+    assert_has(&repo.read("src/lib.rs"), &["// Proves specs/a.md AC-1\n"]);
     let unnamed = repo.exits(2, &format!("link specs/a.md:6 {RETRY} --in-test"));
     assert_has(&unnamed.err, &["roadmap ids specs/a.md"]);
 }

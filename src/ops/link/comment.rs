@@ -5,9 +5,13 @@ use anyhow::{Result, bail};
 use super::Choice;
 use crate::code::Language;
 use crate::model::Criterion;
+use crate::spec::qualifier;
 use crate::text::{Edit, Text, indent_of, pattern};
 
 pub fn edits(text: &Text, choices: &[Choice]) -> Result<Vec<Edit>> {
+    // Once a file names some spec, an ID that stands alone in it could be taken for that spec's.
+    let needs_document = choices.iter().any(|choice| has_shared_id(choice.criterion))
+        || !qualifier::find(text.as_str()).is_empty();
     let mut edits = Vec::new();
     for choice in choices {
         let Some(language) = Language::of(&choice.found.path) else {
@@ -22,7 +26,7 @@ pub fn edits(text: &Text, choices: &[Choice]) -> Result<Vec<Edit>> {
             line -= 1;
         }
         let at = text.line_span(line).start;
-        let words = mention(choice.criterion)?;
+        let words = mention(choice.criterion, needs_document)?;
         edits.push(Edit {
             span: at..at,
             replacement: format!("{indent}{} {words}\n", comment_mark(language)),
@@ -44,9 +48,14 @@ fn comment_mark(language: Language) -> &'static str {
     }
 }
 
-/// The words with which code names a criterion, led by its document if others have the ID too.
-fn mention(criterion: Criterion) -> Result<String> {
-    let model = criterion.model;
+fn has_shared_id(criterion: Criterion) -> bool {
+    criterion
+        .id()
+        .is_some_and(|id| criterion.model.with_id(id).len() > 1)
+}
+
+/// The words with which code names a criterion.
+fn mention(criterion: Criterion, needs_document: bool) -> Result<String> {
     let path = criterion.document().path();
     let Some(id) = criterion.id() else {
         bail!(
@@ -60,7 +69,7 @@ fn mention(criterion: Criterion) -> Result<String> {
     if id.starts_with(|c: char| c.is_ascii_digit()) {
         words = format!("Requirements {id}");
     }
-    if model.with_id(id).len() > 1 {
+    if needs_document {
         return Ok(format!("Proves {path} {words}"));
     }
     Ok(format!("Proves {words}"))
