@@ -25,7 +25,9 @@ pub type TestId = usize;
 pub struct IndexedTest {
     pub test: Test,
     /// The words of its own name.
-    pub name: Bag,
+    name: Bag,
+    /// The words of its docstring's first line.
+    summary: Bag,
     /// The words that describe it: its names, its cases and its comment.
     pub description: Bag,
     /// Each two words in a row of its description.
@@ -52,14 +54,13 @@ pub struct Corpus<'m> {
     /// In the order of their files.
     pub tests: Vec<IndexedTest>,
     pub by_name: Index,
+    pub by_summary: Index,
     pub by_description: Index,
     pub by_phrase: Index,
     pub by_word: Index,
     pub by_identifier: Index,
     /// Its entries are files, and not tests.
     pub files_by_word: Index,
-    /// The rarity of all the words in each test's name.
-    pub name_weights: Vec<f32>,
     named: FxHashMap<Term, Vec<TestId>>,
     files_by_subject: FxHashMap<String, Vec<usize>>,
 }
@@ -91,13 +92,9 @@ impl<'m> Corpus<'m> {
                 named.entry(Term::of_identifier(name)).or_default().push(id);
             }
         }
-        let by_name = Index::new(tests.iter().map(|test| &test.name));
         Self {
-            name_weights: tests
-                .iter()
-                .map(|test| by_name.weight(&test.name))
-                .collect(),
-            by_name,
+            by_name: Index::new(tests.iter().map(|test| &test.name)),
+            by_summary: Index::new(tests.iter().map(|test| &test.summary)),
             by_description: Index::new(tests.iter().map(|test| &test.description)),
             by_phrase: Index::new(tests.iter().map(|test| &test.phrases)),
             by_word: Index::new(tests.iter().map(|test| &test.words)),
@@ -210,6 +207,9 @@ fn index_file(path: &str, text: &Text, outline: &Outline) -> IndexedFile {
         tests.push(IndexedTest {
             test: test.clone(),
             name: Bag::distinct(reader.terms(test.own_name())),
+            summary: Bag::distinct(
+                reader.terms(docstring(body).lines().next().unwrap_or_default()),
+            ),
             phrases: Bag::distinct(terms::pairs(&described)),
             description: Bag::counting(described),
             words: Bag::counting(words),
@@ -235,9 +235,7 @@ fn description(source: &str, outline: &Outline, test: &Test) -> String {
     parts.extend(&above[above.len().saturating_sub(COMMENT_LINES)..]);
 
     let body = source.get(test.span.clone()).unwrap_or_default();
-    if let Some(docstring) = pattern!(r#"(?s):[ \t]*\n\s*r?"""(.*?)""""#).find(body) {
-        parts.push(docstring.as_str());
-    }
+    parts.push(docstring(body));
     if let Cases::Known(cases) = &test.cases {
         parts.extend(
             cases
@@ -247,6 +245,13 @@ fn description(source: &str, outline: &Outline, test: &Test) -> String {
         );
     }
     parts.join("\n")
+}
+
+/// Empty for a test with none.
+fn docstring(body: &str) -> &str {
+    let found = pattern!(r#"(?s):[ \t]*\n\s*r?"""(.*?)""""#).captures(body);
+    let inside = found.and_then(|found| found.get(1));
+    inside.map_or("", |inside| inside.as_str().trim())
 }
 
 /// The lines that look like comments. A wrong guess only adds a few words.

@@ -8,7 +8,7 @@ use super::terms::Term;
 /// How soon further uses of a term stop counting. BM25 calls it k1.
 const SATURATION: f32 = 1.2;
 /// How much a long entry is discounted. BM25 calls it b.
-const LENGTH_DISCOUNT: f32 = 0.6;
+const LENGTH_DISCOUNT: f32 = 0.4;
 
 /// Terms in their own order, each with how much it counts.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -45,6 +45,15 @@ impl Bag {
         self.0.iter().map(|&(term, _)| term)
     }
 
+    pub fn counts(&self) -> impl Iterator<Item = (Term, f32)> {
+        self.0.iter().copied()
+    }
+
+    pub fn count(&self, term: Term) -> f32 {
+        let place = self.0.binary_search_by_key(&term, |&(own, _)| own);
+        place.map_or(0.0, |place| self.0[place].1)
+    }
+
     pub fn has(&self, term: Term) -> bool {
         self.0.binary_search_by_key(&term, |&(own, _)| own).is_ok()
     }
@@ -58,6 +67,8 @@ pub struct Index {
     /// The entries that have each term, and how strongly.
     postings: FxHashMap<Term, Vec<(u32, f32)>>,
     size: usize,
+    /// The rarity of all the distinct terms of each entry.
+    entry_weights: Vec<f32>,
 }
 
 impl Index {
@@ -73,7 +84,18 @@ impl Index {
                 list.push((entry as u32, strength));
             }
         }
-        Self { postings, size }
+        let mut index = Self {
+            postings,
+            size,
+            entry_weights: vec![0.0; size],
+        };
+        for (&term, list) in &index.postings {
+            let rarity = index.rarity(term);
+            for &(entry, _) in list {
+                index.entry_weights[entry as usize] += rarity;
+            }
+        }
+        index
     }
 
     /// The entries that have a term.
@@ -93,14 +115,28 @@ impl Index {
 
     /// The rarity of all the terms in a bag together.
     pub fn weight(&self, bag: &Bag) -> f32 {
-        bag.terms().map(|term| self.rarity(term)).sum()
+        bag.counts()
+            .map(|(term, count)| count * self.rarity(term))
+            .sum()
     }
 
     /// The share of `whole`, by rarity, that `part` has too.
     pub fn share(&self, whole: &Bag, part: &Bag) -> f32 {
-        let shared = whole.terms().filter(|&term| part.has(term));
-        let weight: f32 = shared.map(|term| self.rarity(term)).sum();
+        let shared = whole.counts().filter(|&(term, _)| part.has(term));
+        let weight: f32 = shared.map(|(term, count)| count * self.rarity(term)).sum();
         weight / self.weight(whole).max(f32::EPSILON)
+    }
+
+    /// For each entry, the share of its terms, by rarity, that `words` has too.
+    pub fn shares_in(&self, words: &Bag) -> Vec<f32> {
+        let mut shares = vec![0.0; self.size];
+        for term in words.terms() {
+            let rarity = self.rarity(term);
+            for entry in self.having(term) {
+                shares[entry] += rarity / self.entry_weights[entry];
+            }
+        }
+        shares
     }
 
     /// Each entry's score, as a share of the best entry's.
@@ -148,5 +184,12 @@ mod tests {
         let index = Index::new(entries.iter());
         assert_eq!(index.share(&bag("quota"), &entries[0]), 1.0);
         assert_eq!(index.share(&bag("quota invoice"), &entries[0]), 0.5);
+    }
+
+    #[test]
+    fn an_entry_about_more_than_the_words_has_a_lower_share() {
+        let entries = ["quota", "quota clock", "clock"].map(bag);
+        let shares = Index::new(entries.iter()).shares_in(&bag("quota invoice"));
+        assert_eq!(shares, [1.0, 0.5, 0.0]);
     }
 }

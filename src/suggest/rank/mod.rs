@@ -4,15 +4,19 @@
 //! |---|---|
 //! | `terms`, `index` | Text to terms, and a search by them |
 //! | `corpus`, `passages`, `timeline` | What is known of the tests, the documents and history |
-//! | `clues` | What that says about one criterion |
+//! | `companions`, `clues` | What that says about one spec, and about one criterion |
+//! | `naming`, `arrival` | The tests that documents and commits point to |
 //! | `signals` | Clues to a strength for every test, and a reason |
 //! | `shortlist` | The best tests of each criterion, beside those of its neighbours |
 //! | `confidence` | Whether a test is likely, possible or no candidate |
 
+mod arrival;
 mod clues;
+mod companions;
 mod confidence;
 mod corpus;
 mod index;
+mod naming;
 mod passages;
 mod shortlist;
 mod signals;

@@ -8,10 +8,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::index::{Bag, Index};
+use super::index::Bag;
 use super::terms::{self, Reader};
 use crate::model::{Criterion, Doc, DocId, Model};
-use crate::repo::paths;
 use crate::spec::ids::Grammar;
 use crate::text::{Text, lines_in, pattern};
 
@@ -19,9 +18,6 @@ use crate::text::{Text, lines_in, pattern};
 const FEWEST_WORDS: usize = 5;
 /// A longer section is about several things.
 const SECTION_BYTES: usize = 1500;
-/// How much of a criterion, by rarity, a passage must repeat to restate it.
-const RESTATED_SHARE: f32 = 0.3;
-const MOST_RESTATEMENTS: usize = 2;
 
 #[derive(Serialize, Deserialize)]
 pub struct Passage {
@@ -110,61 +106,9 @@ impl<'m> Passages<'m> {
         found
     }
 
-    /// The passages of a criterion's other `companions` that have most of its `words`.
-    pub fn restating(
-        &self,
-        criterion: Criterion,
-        companions: &[DocId],
-        words: &Bag,
-        index: &Index,
-    ) -> Vec<Related<'_>> {
-        let rarities: Vec<_> = words.terms().map(|t| (t, index.rarity(t))).collect();
-        let whole = index.weight(words);
-        let mut found = Vec::new();
-        for &document in companions {
-            if document == criterion.document().index {
-                continue;
-            }
-            for passage in &self.by_document[&document] {
-                let shared = rarities.iter().filter(|(term, _)| passage.words.has(*term));
-                let share = shared.map(|(_, rarity)| rarity).sum::<f32>() / whole;
-                if share >= RESTATED_SHARE {
-                    // A long passage has many words of every criterion.
-                    let focus = index.share(&passage.words, words);
-                    found.push(Related {
-                        document: self.model.document(document),
-                        passage,
-                        cites: false,
-                        weight: (share * focus).sqrt(),
-                    });
-                }
-            }
-        }
-        found.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        found.truncate(MOST_RESTATEMENTS);
-        found
+    pub fn of(&self, document: DocId) -> &[Passage] {
+        &self.by_document[&document]
     }
-}
-
-/// The documents written for the same work as a criterion: its own, the others in its spec's
-/// folder, and its phase's plans.
-pub fn companions(criterion: Criterion) -> Vec<DocId> {
-    let own = criterion.document();
-    let scope = &own.written().scope;
-    let mut documents = vec![own.index];
-    for path in own.model.snapshot.files.under(scope) {
-        // A spec at the root has the whole repository under it.
-        let is_beside = !scope.is_empty() || paths::folder(path).is_empty();
-        if is_beside && let Some(document) = own.model.document_at(path) {
-            documents.push(document.index);
-        }
-    }
-    if let Some(phase) = criterion.phase() {
-        documents.extend(phase.plans().map(|plan| plan.index));
-    }
-    documents.sort();
-    documents.dedup();
-    documents
 }
 
 fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {

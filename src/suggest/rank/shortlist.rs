@@ -5,12 +5,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Knowledge;
-use super::clues::{self, Clues};
+use super::clues::{self, Boilerplate, Clues};
+use super::companions::{self, Companions};
 use super::confidence;
 use super::corpus::{Corpus, TestId};
 use super::signals::{Pointers, Reading, Signal, WEIGHTS};
 use super::terms::Reader;
-use crate::model::Criterion;
+use crate::model::{Criterion, DocId};
 
 /// How many tests are kept for each criterion.
 const LENGTH: usize = 50;
@@ -22,7 +23,7 @@ const NEIGHBOUR_WEIGHT: f32 = 1.0;
 /// The cost of fitting another criterion of the document better.
 const RIVAL_WEIGHT: f32 = 0.2;
 /// A signal that adds less to a score is not worth telling.
-const LEAST_TOLD: f32 = 0.25;
+const LEAST_TOLD: f32 = 0.15;
 
 pub struct Shortlist<'a> {
     pub clues: Clues<'a>,
@@ -53,11 +54,24 @@ impl Entry {
 /// A shortlist for each of a document's criteria.
 pub fn draw_up<'a>(known: &'a Knowledge, criteria: &[Criterion<'a>]) -> Vec<Shortlist<'a>> {
     let mut reader = Reader::default();
+    let texts = criteria.iter().map(|one| one.written().text.as_str());
+    let boilerplate = Boilerplate::of(texts, &mut reader);
+    let mut known_companions: FxHashMap<Vec<DocId>, Rc<Companions>> = FxHashMap::default();
     let mut shortlists = Vec::new();
     for section in criteria.chunk_by(|&a, &b| are_in_one_section(a, b)) {
+        let documents = companions::documents_of(section[0]);
+        let companions = known_companions
+            .entry(documents.clone())
+            .or_insert_with(|| Rc::new(Companions::read(known, section[0].document(), documents)));
         let mut readings: Vec<Reading> = Vec::new();
         for &criterion in section {
-            let clues = Clues::gather(known, criterion, &mut reader);
+            let clues = Clues::gather(
+                known,
+                criterion,
+                Rc::clone(companions),
+                &boilerplate,
+                &mut reader,
+            );
             for (place, (signal, _)) in WEIGHTS.into_iter().enumerate() {
                 if place == readings.len() {
                     readings.push(signal.read(known, &clues));
@@ -155,19 +169,16 @@ impl Shortlist<'_> {
     /// Why a test is on the list, the weightiest reason first.
     pub fn reasons(&self, corpus: &Corpus, entry: &Entry) -> Vec<String> {
         let mut weighed: Vec<(f32, String)> = Vec::new();
+        // A test arrived once, and the first signal of history says the most about that.
+        let mut has_told_history = false;
         for (place, (signal, weight)) in WEIGHTS.into_iter().enumerate() {
             let added = weight * entry.strengths[place];
-            if added < LEAST_TOLD {
+            if added < LEAST_TOLD || (signal.is_of_history() && has_told_history) {
                 continue;
             }
             let pointers = &self.pointers[place];
-            let Some(reason) = signal.reason(pointers, corpus, &self.clues, entry.test) else {
-                continue;
-            };
-            // A test was added once, and the first signal of history says the most about that.
-            let is_repeat = signal.is_of_history()
-                && weighed.iter().any(|(_, told)| told.starts_with("added in"));
-            if !is_repeat {
+            if let Some(reason) = signal.reason(pointers, corpus, &self.clues, entry.test) {
+                has_told_history |= signal.is_of_history();
                 weighed.push((added, reason));
             }
         }

@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use super::Knowledge;
-use super::clues::{Clues, Pointer};
+use super::clues::Clues;
 use super::corpus::{Corpus, TestId};
 use super::index::Bag;
+use super::passages::Related;
 use super::terms::{self, Term};
+use super::{arrival, naming};
 use crate::text::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +19,6 @@ pub enum Signal {
     Phrases,
     Symbols,
     Passages,
-    FileWords,
     Headings,
     NamedTest,
     NamedFile,
@@ -29,23 +30,31 @@ pub enum Signal {
 }
 
 /// How much each signal counts at full strength. docs/ranking.md says how these were chosen.
-pub const WEIGHTS: [(Signal, f32); 15] = [
-    (Signal::Words, 4.0),
-    (Signal::Description, 2.0),
+pub const WEIGHTS: [(Signal, f32); 14] = [
+    (Signal::Words, 5.0),
+    (Signal::Description, 1.0),
     (Signal::Name, 0.5),
-    (Signal::Phrases, 0.5),
+    (Signal::Phrases, 1.0),
     (Signal::Symbols, 0.5),
-    (Signal::Passages, 2.0),
-    (Signal::FileWords, 1.0),
-    (Signal::Headings, 0.5),
-    (Signal::NamedTest, 3.0),
-    (Signal::NamedFile, 1.5),
-    (Signal::PhaseFile, 1.0),
-    (Signal::Tick, 1.5),
-    (Signal::NamingCommit, 1.5),
+    (Signal::Passages, 2.5),
+    (Signal::Headings, 1.0),
+    (Signal::NamedTest, 4.0),
+    (Signal::NamedFile, 2.0),
+    (Signal::PhaseFile, 0.5),
+    (Signal::Tick, 1.0),
+    (Signal::NamingCommit, 2.0),
     (Signal::SpecCommit, 1.5),
-    (Signal::NearSpecCommit, 1.5),
+    (Signal::NearSpecCommit, 1.0),
 ];
+
+/// Some tests that one fact points to, such as those of a file that a task names.
+#[derive(Clone)]
+pub struct Pointer {
+    pub tests: Vec<TestId>,
+    /// From 0 to 1.
+    pub weight: f32,
+    pub reason: String,
+}
 
 /// The facts behind a signal, the strongest first. One that compares words has none.
 pub type Pointers = Rc<[Pointer]>;
@@ -110,15 +119,20 @@ impl Signal {
             Self::Phrases => Reading::of_words(corpus.by_phrase.search(&clues.phrases)),
             Self::Symbols => Reading::of_words(corpus.by_identifier.search(&clues.identifiers)),
             Self::Passages => Reading::of_words(like_passages(corpus, clues)),
-            Self::FileWords => Reading::of_words(in_like_files(corpus, &clues.words)),
             Self::Headings => Reading::of_words(in_like_files(corpus, &clues.headings)),
-            Self::NamedTest => Reading::of_pointers(clues.named_tests(corpus), corpus),
-            Self::NamedFile => Reading::of_pointers(clues.named_files(corpus), corpus),
-            Self::PhaseFile => Reading::of_pointers(clues.phase_files(corpus), corpus),
-            Self::Tick => Reading::of_pointers(clues.added_with_tick(known), corpus),
-            Self::NamingCommit => Reading::of_pointers(clues.added_by_name(known), corpus),
-            Self::SpecCommit => Reading::of_pointers(clues.added_with_spec(known), corpus),
-            Self::NearSpecCommit => Reading::of_pointers(clues.added_near_spec(known), corpus),
+            Self::NamedTest => Reading::of_pointers(naming::named_tests(clues, corpus), corpus),
+            Self::NamedFile => Reading::of_pointers(naming::named_files(clues, corpus), corpus),
+            Self::PhaseFile => Reading::of_pointers(naming::phase_files(clues, corpus), corpus),
+            Self::Tick => Reading::of_pointers(arrival::added_with_tick(clues, known), corpus),
+            Self::NamingCommit => {
+                Reading::of_pointers(arrival::added_by_name(clues, known), corpus)
+            }
+            Self::SpecCommit => {
+                Reading::of_pointers(arrival::added_with_spec(clues, known), corpus)
+            }
+            Self::NearSpecCommit => {
+                Reading::of_pointers(arrival::added_near_spec(clues, known), corpus)
+            }
         }
     }
 
@@ -149,14 +163,10 @@ impl Signal {
                 Some(format!("it uses `{longest}`"))
             }
             Self::Passages => {
-                let closest = clues.related.iter().max_by(|a, b| {
-                    let a = a.weight * corpus.by_word.share(&indexed.description, &a.passage.words);
-                    let b = b.weight * corpus.by_word.share(&indexed.description, &b.passage.words);
-                    a.total_cmp(&b)
-                })?;
+                let closest = closest_passage(corpus, clues, &indexed.description)?;
                 Some(format!("it has words of {}", closest.label()))
             }
-            Self::Name | Self::Phrases | Self::FileWords | Self::Headings => None,
+            Self::Name | Self::Phrases | Self::Headings => None,
             Self::NamedTest
             | Self::NamedFile
             | Self::PhaseFile
@@ -171,14 +181,12 @@ impl Signal {
     }
 }
 
-/// For each test, how much of its name the criterion has. A name about something else scores low.
+/// For each test, how much of its name or summary the criterion has. A test that is mainly about
+/// something else scores low.
 fn share_of_names(corpus: &Corpus, words: &Bag) -> Vec<f32> {
-    let mut shares = vec![0.0; corpus.tests.len()];
-    for term in words.terms() {
-        let rarity = corpus.by_name.rarity(term);
-        for test in corpus.by_name.having(term) {
-            shares[test] += rarity / corpus.name_weights[test];
-        }
+    let mut shares = corpus.by_name.shares_in(words);
+    for (share, of_summary) in shares.iter_mut().zip(corpus.by_summary.shares_in(words)) {
+        *share = share.max(of_summary);
     }
     shares
 }
@@ -198,6 +206,20 @@ fn like_passages(corpus: &Corpus, clues: &Clues) -> Vec<f32> {
         *strength *= best_weight;
     }
     strengths
+}
+
+fn closest_passage<'c>(
+    corpus: &Corpus,
+    clues: &'c Clues,
+    description: &Bag,
+) -> Option<&'c Related<'c>> {
+    let closeness = |related: &Related| {
+        related.weight * corpus.by_word.share(description, &related.passage.words)
+    };
+    clues
+        .related
+        .iter()
+        .max_by(|a, b| closeness(a).total_cmp(&closeness(b)))
 }
 
 /// How well each test's file as a whole matches some words.

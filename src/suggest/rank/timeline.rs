@@ -109,6 +109,12 @@ impl<'m> Timeline<'m> {
         self.versions(path).iter().map(|&(commit, _)| commit)
     }
 
+    /// The commits that added tests and have `word` in their subject.
+    pub fn with_subject_word(&self, word: &str) -> impl Iterator<Item = CommitId> {
+        let adding = self.added.keys().copied();
+        adding.filter(move |&commit| words::has_word(&self.commits[commit].subject, word))
+    }
+
     /// The commit that first ticked the box on a line.
     pub fn tick(&self, document: Doc, line: u32) -> Option<CommitId> {
         let key = tick_key(document.text().line(line))?;

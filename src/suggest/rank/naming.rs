@@ -1,0 +1,100 @@
+//! The tests that documents point to, by a test's name, a file's name or a command.
+
+use super::clues::{self, Clues};
+use super::corpus::{Corpus, TestId};
+use super::signals::Pointer;
+use super::terms;
+use crate::code::Language;
+use crate::model::Offered;
+use crate::proof::Selection;
+use crate::repo::paths;
+
+/// The criterion and each related passage: its text, its weight, and what to call it.
+fn texts<'c>(clues: &'c Clues) -> Vec<(&'c str, f32, String)> {
+    let mut texts = vec![(clues.text.as_str(), 1.0, "the criterion".to_owned())];
+    for related in &clues.related {
+        texts.push((related.text(), related.weight, related.label()));
+    }
+    texts
+}
+
+/// The tests whose name, or whose class's name, the criterion or a related passage has.
+pub fn named_tests(clues: &Clues, corpus: &Corpus) -> Vec<Pointer> {
+    let mut pointers = Vec::new();
+    for (text, weight, label) in texts(clues) {
+        for name in terms::identifiers(text) {
+            let mut tests = corpus.named(name).to_vec();
+            tests.retain(|&id| corpus.tests[id].test.names.iter().any(|own| own == name));
+            if !tests.is_empty() {
+                pointers.push(Pointer {
+                    tests,
+                    weight,
+                    reason: format!("`{name}` is named by {label}"),
+                });
+            }
+        }
+    }
+    pointers
+}
+
+/// The tests in, or named after, the files that the criterion or a related passage names.
+pub fn named_files(clues: &Clues, corpus: &Corpus) -> Vec<Pointer> {
+    let mut pointers = Vec::new();
+    for (text, weight, label) in texts(clues) {
+        pointers.extend(files_in(text, weight, &label, corpus));
+    }
+    pointers
+}
+
+/// The tests of the files that its phase, plans or tasks name, and that their commands run.
+pub fn phase_files(clues: &Clues, corpus: &Corpus) -> Vec<Pointer> {
+    let mut pointers = files_in(clues::section(clues.criterion), 1.0, "its section", corpus);
+    pointers.extend_from_slice(&clues.companions.files);
+    if let Some(phase) = clues.criterion.phase() {
+        pointers.push(Pointer {
+            tests: selected_by(phase.commands(), corpus),
+            weight: 1.0,
+            reason: "a command in its phase's plan runs it".to_owned(),
+        });
+    }
+    pointers
+}
+
+/// The tests of each file that `text` names. `label` says what the text is.
+pub fn files_in(text: &str, weight: f32, label: &str, corpus: &Corpus) -> Vec<Pointer> {
+    let mut names: Vec<&str> = terms::file_names(text).collect();
+    names.retain(|name| Language::of(name).is_some());
+    names.sort_unstable();
+    names.dedup();
+    let mut pointers = Vec::new();
+    for written in names {
+        let files = corpus.files_for(written);
+        for file in &files {
+            let reason = if paths::ends_with(file.path, written) {
+                format!("its file is named by {label}")
+            } else {
+                format!("its file tests {written}, named by {label}")
+            };
+            pointers.push(Pointer {
+                tests: file.tests.clone().collect(),
+                weight: weight / files.len() as f32,
+                reason,
+            });
+        }
+    }
+    pointers
+}
+
+fn selected_by(commands: &[Offered], corpus: &Corpus) -> Vec<TestId> {
+    let mut tests = Vec::new();
+    for selection in commands.iter().flat_map(Offered::test_runs) {
+        if let Selection::Tests { found, .. } = selection {
+            tests.extend(
+                found
+                    .iter()
+                    .filter_map(|one| corpus.find(&one.path, &one.test)),
+            );
+        }
+    }
+    tests
+}
