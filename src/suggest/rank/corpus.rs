@@ -17,6 +17,8 @@ use crate::text::{Text, pattern};
 
 /// How far above a test its comment may begin.
 const COMMENT_LINES: usize = 30;
+/// Low, because a long test usually does check more things.
+const BODY_LENGTH_DISCOUNT: f32 = 0.1;
 
 /// A test's place in [`Corpus::tests`].
 pub type TestId = usize;
@@ -97,7 +99,10 @@ impl<'m> Corpus<'m> {
             by_summary: Index::new(tests.iter().map(|test| &test.summary)),
             by_description: Index::new(tests.iter().map(|test| &test.description)),
             by_phrase: Index::new(tests.iter().map(|test| &test.phrases)),
-            by_word: Index::new(tests.iter().map(|test| &test.words)),
+            by_word: Index::with_length_discount(
+                tests.iter().map(|test| &test.words),
+                BODY_LENGTH_DISCOUNT,
+            ),
             by_identifier: Index::new(tests.iter().map(|test| &test.identifiers)),
             files_by_word,
             files_by_subject,

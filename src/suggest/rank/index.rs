@@ -7,8 +7,8 @@ use super::terms::Term;
 
 /// How soon further uses of a term stop counting. BM25 calls it k1.
 const SATURATION: f32 = 1.2;
-/// How much a long entry is discounted. BM25 calls it b.
-const LENGTH_DISCOUNT: f32 = 0.4;
+/// How much a long entry is discounted, from 0 to 1. BM25 calls it b.
+const LENGTH_DISCOUNT: f32 = 0.75;
 
 /// Terms in their own order, each with how much it counts.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -73,11 +73,18 @@ pub struct Index {
 
 impl Index {
     pub fn new<'b>(entries: impl Iterator<Item = &'b Bag> + Clone) -> Self {
+        Self::with_length_discount(entries, LENGTH_DISCOUNT)
+    }
+
+    pub fn with_length_discount<'b>(
+        entries: impl Iterator<Item = &'b Bag> + Clone,
+        length_discount: f32,
+    ) -> Self {
         let size = entries.clone().count();
         let average = entries.clone().map(Bag::length).sum::<f32>() / size as f32;
         let mut postings: FxHashMap<Term, Vec<(u32, f32)>> = FxHashMap::default();
         for (entry, bag) in entries.enumerate() {
-            let discount = 1.0 - LENGTH_DISCOUNT + LENGTH_DISCOUNT * bag.length() / average;
+            let discount = 1.0 - length_discount + length_discount * bag.length() / average;
             for &(term, count) in &bag.0 {
                 let strength = count / (count + SATURATION * discount);
                 let list = postings.entry(term).or_default();
