@@ -91,7 +91,10 @@ impl<'m> Corpus<'m> {
         let mut named: FxHashMap<Term, Vec<TestId>> = FxHashMap::default();
         for (id, indexed) in tests.iter().enumerate() {
             for name in &indexed.test.names {
-                named.entry(Term::of_identifier(name)).or_default().push(id);
+                let namesakes = named.entry(Term::of_identifier(name)).or_default();
+                if namesakes.last() != Some(&id) {
+                    namesakes.push(id);
+                }
             }
         }
         Self {

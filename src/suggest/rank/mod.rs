@@ -26,7 +26,7 @@ mod timeline;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Candidate;
+use super::{Candidate, Confidence};
 use crate::model::{Criterion, CriterionId, Model};
 use corpus::Corpus;
 use passages::Passages;
@@ -82,14 +82,15 @@ fn rank_document(
 }
 
 fn candidates(corpus: &Corpus, shortlist: &Shortlist, limit: usize) -> Vec<Candidate> {
-    let mut candidates = Vec::new();
+    let mut judged = Vec::new();
     for entry in &shortlist.entries {
-        if candidates.len() == limit {
-            break;
+        if let Some(confidence) = confidence::judge(corpus, shortlist, entry) {
+            judged.push((confidence, entry));
         }
-        let Some(confidence) = confidence::judge(corpus, shortlist, entry) else {
-            continue;
-        };
+    }
+    judged.sort_by_key(|&(confidence, _)| confidence != Confidence::Likely);
+    let mut candidates = Vec::new();
+    for (confidence, entry) in judged.into_iter().take(limit) {
         let test = &corpus.tests[entry.test].test;
         candidates.push(Candidate {
             path: corpus.files[corpus.file_of(entry.test)].path.to_owned(),

@@ -96,5 +96,7 @@ fn selected_by(commands: &[Offered], corpus: &Corpus) -> Vec<TestId> {
             );
         }
     }
+    tests.sort_unstable();
+    tests.dedup();
     tests
 }

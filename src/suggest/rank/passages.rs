@@ -131,7 +131,8 @@ fn cached_passages(document: Doc) -> Vec<Passage> {
 /// Every list item and table row, and each paragraph or section that cites an ID.
 fn read_passages(text: &Text, grammar: &Grammar) -> Vec<Passage> {
     let source = text.as_str();
-    let blocks = Blocks::parse(source);
+    // pulldown-cmark panics on rare input. That document then lends no passage.
+    let blocks = std::panic::catch_unwind(|| Blocks::parse(source)).unwrap_or_default();
     let mut ids: FxHashMap<Range<usize>, Vec<String>> = FxHashMap::default();
     for entry in &blocks.entries {
         ids.insert(entry.clone(), Vec::new());

@@ -19,11 +19,11 @@ const LENGTH: usize = 50;
 const REACH: usize = 5;
 /// How many of a neighbour's best tests stand in for linked ones, if it has none.
 const STAND_INS: usize = 3;
-const NEIGHBOUR_WEIGHT: f32 = 1.0;
+const NEIGHBOUR_WEIGHT: f32 = 0.5;
 /// The cost of fitting another criterion of the document better.
-const RIVAL_WEIGHT: f32 = 0.2;
+const RIVAL_WEIGHT: f32 = 0.1;
 /// A signal that adds less to a score is not worth telling.
-const LEAST_TOLD: f32 = 0.15;
+const LEAST_TOLD: f32 = 0.1;
 
 pub struct Shortlist<'a> {
     pub clues: Clues<'a>,
@@ -48,6 +48,11 @@ impl Entry {
     pub fn strength(&self, signal: Signal) -> f32 {
         let place = WEIGHTS.iter().position(|&(own, _)| own == signal);
         place.map_or(0.0, |place| self.strengths[place])
+    }
+
+    pub fn strongest(&self, signals: &[Signal]) -> f32 {
+        let strengths = signals.iter().map(|&signal| self.strength(signal));
+        strengths.fold(0.0, f32::max)
     }
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Knowledge;
 use super::clues::Clues;
-use super::corpus::{Corpus, TestId};
+use super::corpus::{Corpus, IndexedTest, TestId};
 use super::index::Bag;
 use super::passages::Related;
 use super::terms::{self, Term};
@@ -13,12 +13,19 @@ use crate::text::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {
+    /// The criterion's words, anywhere in the test.
     Words,
+    /// The same words in its names and comment alone.
     Description,
+    /// How much of its name the criterion has.
     Name,
+    /// Two of the criterion's words in a row.
     Phrases,
+    /// The identifiers that the criterion names and the test uses.
     Symbols,
+    /// The words of the passages that cite or restate the criterion.
     Passages,
+    /// The words of the criterion's headings, in the test's file.
     Headings,
     NamedTest,
     NamedFile,
@@ -32,19 +39,19 @@ pub enum Signal {
 /// How much each signal counts at full strength. docs/ranking.md says how these were chosen.
 pub const WEIGHTS: [(Signal, f32); 14] = [
     (Signal::Words, 5.0),
-    (Signal::Description, 1.0),
-    (Signal::Name, 0.5),
+    (Signal::Description, 0.5),
+    (Signal::Name, 1.0),
     (Signal::Phrases, 1.0),
     (Signal::Symbols, 0.5),
     (Signal::Passages, 2.5),
     (Signal::Headings, 1.0),
-    (Signal::NamedTest, 4.0),
+    (Signal::NamedTest, 5.0),
     (Signal::NamedFile, 2.0),
-    (Signal::PhaseFile, 0.5),
-    (Signal::Tick, 1.0),
+    (Signal::PhaseFile, 0.25),
+    (Signal::Tick, 1.5),
     (Signal::NamingCommit, 2.0),
-    (Signal::SpecCommit, 1.5),
-    (Signal::NearSpecCommit, 1.0),
+    (Signal::SpecCommit, 2.0),
+    (Signal::NearSpecCommit, 0.5),
 ];
 
 /// Some tests that one fact points to, such as those of a file that a task names.
@@ -75,13 +82,13 @@ impl Reading {
     }
 
     /// Each test is as strong as the best fact that points to it. A fact says less the more tests
-    /// it points to, so a first commit that added them all says next to nothing.
+    /// it points to, so a first commit that added them all says nothing.
     fn of_pointers(mut pointers: Vec<Pointer>, corpus: &Corpus) -> Self {
-        let all = corpus.tests.len() as f32 + 1.0;
+        let all = corpus.tests.len() as f32;
         let mut strengths = vec![0.0; corpus.tests.len()];
         pointers.retain(|pointer| !pointer.tests.is_empty());
         for pointer in &mut pointers {
-            pointer.weight *= (all / pointer.tests.len() as f32).ln() / all.ln();
+            pointer.weight *= (all / pointer.tests.len() as f32).ln() / (all + 1.0).ln();
             for &test in &pointer.tests {
                 strengths[test] = pointer.weight.max(strengths[test]);
             }
@@ -146,16 +153,7 @@ impl Signal {
     ) -> Option<String> {
         let indexed = &corpus.tests[test];
         match self {
-            Self::Words => {
-                let shared = shared_words(corpus, clues, |term| {
-                    indexed.words.has(term) && !indexed.description.has(term)
-                })?;
-                Some(format!("its code or path has {shared}"))
-            }
-            Self::Description => {
-                let shared = shared_words(corpus, clues, |term| indexed.description.has(term))?;
-                Some(format!("its name or comment has {shared}"))
-            }
+            Self::Words => words_reason(corpus, clues, indexed),
             Self::Symbols => {
                 let names = terms::identifiers(&clues.text);
                 let used = names.filter(|name| indexed.identifiers.has(Term::of_identifier(name)));
@@ -166,7 +164,7 @@ impl Signal {
                 let closest = closest_passage(corpus, clues, &indexed.description)?;
                 Some(format!("it has words of {}", closest.label()))
             }
-            Self::Name | Self::Phrases | Self::Headings => None,
+            Self::Description | Self::Name | Self::Phrases | Self::Headings => None,
             Self::NamedTest
             | Self::NamedFile
             | Self::PhaseFile
@@ -231,9 +229,24 @@ fn in_like_files(corpus: &Corpus, words: &Bag) -> Vec<f32> {
     strengths
 }
 
+fn words_reason(corpus: &Corpus, clues: &Clues, test: &IndexedTest) -> Option<String> {
+    let described = shared_words(corpus, clues, |term| test.description.has(term));
+    let in_code = shared_words(corpus, clues, |term| {
+        test.words.has(term) && !test.description.has(term)
+    });
+    match (described, in_code) {
+        (Some(described), Some(in_code)) => Some(format!(
+            "its name or comment has {described}, and its code {in_code}"
+        )),
+        (Some(described), None) => Some(format!("its name or comment has {described}")),
+        (None, Some(in_code)) => Some(format!("its code or path has {in_code}")),
+        (None, None) => None,
+    }
+}
+
 /// The rarest of the criterion's words that a test has, quoted.
 fn shared_words(corpus: &Corpus, clues: &Clues, has: impl Fn(Term) -> bool) -> Option<String> {
-    const MOST_QUOTED: usize = 4;
+    const MOST_QUOTED: usize = 3;
     let mut shared: Vec<(Term, &str)> = Vec::new();
     for (term, word) in &clues.spellings {
         if has(*term) && !shared.iter().any(|(known, _)| known == term) {
