@@ -18,6 +18,7 @@ mod link;
 mod linking;
 mod other_proofs;
 mod pins;
+mod ranking;
 mod reading;
 mod repairs;
 mod reports;
