@@ -75,9 +75,19 @@ def history_jobs(commits: int, citations: int) -> Iterator[Job]:
     )
 
 
+def suggest_jobs(folder: Path) -> Iterator[Job]:
+    cold = Job(folder.name, "`suggest --no-cache`", [ROADMAP, "suggest", "--no-cache"], folder)
+    warm = Job(folder.name, "`suggest`", [ROADMAP, "suggest"], folder)
+    # The first run with the cache fills it, and the second reads it.
+    if not cold.rehearse() == warm.rehearse() == warm.rehearse():
+        raise SystemExit(f"{folder.name}: the cache changed the suggestions")
+    yield from (verified(cold, "likely|possible"), warm)
+
+
 def real_jobs(folder: Path) -> Iterator[Job]:
     yield from check_jobs(folder.name, folder, None)
     yield verified(Job(folder.name, "`refs --no-cache`", [ROADMAP, "refs", "--no-cache"], folder), r"\d citations?")
+    yield from suggest_jobs(folder)
     if shutil.which("linecite"):
         listed = subprocess.run(
             ["git", "ls-files", "-z", "*.md"], cwd=folder, capture_output=True, text=True, check=True
