@@ -194,11 +194,15 @@ fn the_test_whose_commit_names_the_criterion_goes_first() {
 
 // EC-RANK-4
 #[test]
-fn a_shallow_clone_does_not_credit_its_first_commit() {
+fn a_shallow_clone_does_not_take_an_old_test_for_a_new_one() {
     let repo = with_two_twins();
     repo.commit(&[("tests/test_m.py", TWIN), (SPEC, &spec_with('x'))]);
-    repo.commit(&[("other.txt", "x")]);
-    let found = candidates(&repo.cloned("--depth 1"));
+    // The only change that the clone can see touches both files, and adds no test and no tick.
+    repo.commit(&[
+        ("tests/test_m.py", &format!("{TWIN}\n")),
+        (SPEC, &(spec_with('x') + "Notes.\n")),
+    ]);
+    let found = candidates(&repo.cloned("--depth 2"));
     assert_eq!(rows(&found, "path").len(), 3);
     assert!(!found.to_string().contains("added in"), "{found}");
 }
