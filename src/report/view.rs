@@ -71,6 +71,8 @@ pub struct Criterion<'m> {
     pub tests: Vec<Test<'m>>,
     pub sources: Vec<Source>,
     pub commands: Vec<&'m str>,
+    /// The criteria that its "Proven by" names.
+    pub rests_on: Vec<String>,
     pub gaps: Vec<&'m str>,
     pub blockers: &'m [Blocker],
     pub waiver: Option<&'m Waiver>,
@@ -244,6 +246,10 @@ impl<'m> Criterion<'m> {
                 .commands
                 .iter()
                 .map(|it| it.command.text.as_str())
+                .collect(),
+            rests_on: criterion
+                .rests_on()
+                .map(model::Criterion::unique_label)
                 .collect(),
             gaps: evidence.gaps.iter().map(|gap| gap.name.as_str()).collect(),
             blockers: criterion.blockers(),

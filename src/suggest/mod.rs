@@ -71,6 +71,8 @@ pub fn targets<'m>(model: &'m Model, names: &[String]) -> Result<Vec<Criterion<'
 pub fn lacks_proof(criterion: Criterion) -> bool {
     criterion.proof() < Proof::Linked
         && criterion.evidence().sound_tests().next().is_none()
+        && criterion.evidence().texts.is_empty()
+        && criterion.rests_on().len() == 0
         && criterion.claim() != Claim::Dropped
         && criterion.waiver().is_none()
         && !criterion.is_external()
