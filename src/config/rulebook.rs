@@ -154,8 +154,8 @@ rules! {
     AmbiguousMention {
         name: "ambiguous-mention",
         default: Warning,
-        fires_when: "Code mentions an ID that several documents declare, and does not say which it \
-            means.",
+        fires_when: "Code mentions an ID that several documents declare, and neither its words, its \
+            history nor its package says which it means.",
         reason: "A guess could credit a test to the wrong criterion, so the mention links nothing.",
         remedy: "Name the document beside the mention, or once in the comment that opens the file.",
         before: "// FR-014",
@@ -238,6 +238,15 @@ rules! {
         remedy: "Mend or split the file, or list it under `exclude:`.",
         before: "exclude: []",
         after: "exclude: [specs/dump.md]",
+    }
+    NestedConfig {
+        name: "nested-config",
+        default: Warning,
+        fires_when: "A folder below the root has a roadmap.yaml with settings in it.",
+        reason: "Only the one at the root is read, so those settings have no effect.",
+        remedy: "Move its settings to the root's file, or list it under `exclude:`.",
+        before: "waivers:\n  - {criterion: EC-A-1, reason: Needs a modem, issue: \"#7\"}",
+        after: "# The waiver is now in the roadmap.yaml at the root.",
     }
     MovedRef {
         name: "moved-ref",

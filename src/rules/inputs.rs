@@ -83,8 +83,7 @@ fn nested_configurations(model: &Model, findings: &mut Vec<Finding>) {
                 continue;
             }
             let message = format!("{path} is not read, because it is not at the repository's root");
-            let mut finding = Finding::in_file(Rule::UnreadableFile, model, path, &(0..0), message);
-            finding.severity = Severity::Warning;
+            let finding = Finding::in_file(Rule::NestedConfig, model, path, &(0..0), message);
             findings.push(finding.help(format!(
                 "move its settings to {} at the root, with paths that start there, \
                  or list it under `exclude:`",
