@@ -61,6 +61,8 @@ enum Group {
     /// It is claimed, and has no test.
     Prove(Remedy),
     Tick,
+    /// It rests on criteria that are not met.
+    MeetOthers,
     Finish,
 }
 
@@ -70,6 +72,7 @@ impl Group {
             Self::Mend(proof, step) => format!("The proof is {}: {step}", proof.name()),
             Self::Prove(remedy) => remedy.heading().to_owned(),
             Self::Tick => "Proven and not ticked: tick it, if the work is finished".to_owned(),
+            Self::MeetOthers => "Proven by other criteria: meet those first".to_owned(),
             Self::Finish => "Not ticked: finish the work, then link its test".to_owned(),
         }
     }
@@ -85,6 +88,7 @@ impl<'m> Unmet<'m> {
         let offers_no_test = matches!(criterion.proof(), Proof::None | Proof::Stated);
         let group = match suggestion {
             _ if standing(criterion) == Standing::Unticked => Group::Tick,
+            _ if criterion.rests_on().any(|base| next_step(base).is_some()) => Group::MeetOthers,
             Some(_) if offers_no_test && !criterion.is_claimed() => Group::Finish,
             Some(suggestion) if offers_no_test => {
                 next = suggestion.next_step();
@@ -103,8 +107,10 @@ impl<'m> Unmet<'m> {
 
     fn text(&self) -> String {
         let mut out = format!("  {}\n", self.heading);
-        if let Group::Mend(..) = self.group {
-            out += &format!("    {}\n", self.criterion.reason);
+        match self.group {
+            Group::Mend(..) => out += &format!("    {}\n", self.criterion.reason),
+            Group::MeetOthers => out += &format!("    {}\n", self.next),
+            Group::Prove(_) | Group::Tick | Group::Finish => {}
         }
         if let Some(candidate) = &self.suggestion {
             out += &format!("    {}\n", suggestions::describe(candidate));

@@ -7,6 +7,9 @@ use crate::model::{Criterion, Source};
 use crate::suggest::{Candidate, Confidence, Passage, Remedy, Subject, Suggestion};
 use crate::text::words::{count, list, shorten};
 
+/// The reasons come the weightiest first, and the JSON has them all.
+const MOST_REASONS: usize = 2;
+
 #[derive(Serialize)]
 pub struct Suggestions<'s> {
     suggestions: Vec<Entry<'s>>,
@@ -61,7 +64,9 @@ fn in_full(suggestion: &Suggestion) -> String {
     let mut out = format!("{}\n", heading(suggestion.criterion, 90));
     for candidate in &suggestion.tests {
         out += &format!("  {}\n", describe(candidate));
-        out += &format!("            {}\n", paint(DIM, candidate.reasons.join("; ")));
+        for reason in candidate.reasons.iter().take(MOST_REASONS) {
+            out += &format!("            {}\n", paint(DIM, reason));
+        }
     }
     match suggestion.remedy() {
         Remedy::WriteTest => out += &format!("  {}\n", paint(WARN, "no test was found")),

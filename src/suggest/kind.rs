@@ -111,7 +111,7 @@ fn is_about_an_event(clause: &str) -> bool {
         | ^ (the\ )? (pr|pull\ request|\S*\#[0-9]+|release|version|v[0-9][0-9.]*|design|code)
           (\ \S+)? \ (is|are|was|has\ been) \ (merged|tagged|published|released|reviewed|approved) \b
         | ^ (\S+\ ){0,3} sign(ed|s)?[-\ ]off \b
-        | ^ version\ (is\ )?bump"
+        | ^ version\ (is\ )?bump | \b bumped\ to\ v?[0-9]"
     );
     let surveyed =
         pattern!(r"(?i)[0-9]+ ?% of (\S+ ){0,2}(users|customers|operators|developers)\b");
@@ -167,6 +167,7 @@ mod tests {
             &[
                 "Published to the package index; it starts from a cold cache.",
                 "PR #12 is merged.",
+                "`Cargo.toml` is bumped to `2.0.0`.",
                 "90% of new users finish the set-up unaided.",
             ],
         );
