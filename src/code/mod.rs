@@ -5,6 +5,7 @@ mod builder;
 mod citing;
 mod comments;
 mod excerpt;
+pub mod imports;
 mod judge;
 mod language;
 mod mention;
@@ -14,6 +15,7 @@ mod parse;
 mod regions;
 mod spelling;
 mod syntax;
+pub mod usage;
 
 use aho_corasick::AhoCorasick;
 

@@ -1,5 +1,7 @@
 //! xUnit, NUnit and MSTest. A namespace is not part of a test's or a symbol's name.
 
+mod modules;
+
 use tree_sitter::Node;
 
 use super::{Descriptor, FileLayout, TestFiles};
@@ -27,6 +29,7 @@ pub const CSHARP: Descriptor = Descriptor {
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::HeadFirst,
     may_declare_test: |_, after| after.starts_with(['(', '<']),
+    modules: &modules::MODULES,
     visit,
     finish: |_| {},
     effect,

@@ -1,5 +1,7 @@
 //! The `testing` package, with testify's suites. A subtest counts as a case of its test.
 
+mod modules;
+
 use tree_sitter::Node;
 
 use super::{Descriptor, FileLayout, TestFiles};
@@ -26,6 +28,7 @@ pub const GO: Descriptor = Descriptor {
     test_files: TestFiles::ByPath(|path| path.ends_with("_test.go")),
     layout: FileLayout::HeadBelowImports,
     may_declare_test: |before, _| before.ends_with("func") || before.ends_with(')'),
+    modules: &modules::MODULES,
     visit,
     finish: |_| {},
     effect,

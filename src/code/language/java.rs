@@ -1,5 +1,7 @@
 //! JUnit 4 and 5, and TestNG.
 
+mod modules;
+
 use tree_sitter::Node;
 
 use super::{Descriptor, FileLayout, TestFiles};
@@ -21,6 +23,7 @@ pub const JAVA: Descriptor = Descriptor {
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::HeadBelowImports,
     may_declare_test: |_, after| after.starts_with('('),
+    modules: &modules::MODULES,
     visit,
     finish: |_| {},
     effect,

@@ -1,6 +1,7 @@
 //! Vitest, Jest, `node:test`, Mocha and Playwright, in JavaScript and TypeScript.
 
 mod calls;
+mod modules;
 
 use std::ops::Range;
 
@@ -33,6 +34,7 @@ pub const JAVASCRIPT: Descriptor = Descriptor {
     test_files: TestFiles::ByPath(is_test_path),
     layout: FileLayout::HeadFirst,
     may_declare_test: |before, after| before.ends_with(QUOTES) && after.starts_with(QUOTES),
+    modules: &modules::MODULES,
     visit,
     finish: |_| {},
     effect: calls::effect,

@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use super::builder::{Builder, Next};
+use super::imports::Modules;
 use super::judge::Effect;
 use super::naming::{Naming, TestInProject};
 use crate::text::pattern;
@@ -18,7 +19,7 @@ macro_rules! languages {
         }
 
         impl Language {
-            const ALL: &[Self] = &[$($(Self::$name,)+)+];
+            pub(super) const ALL: &[Self] = &[$($(Self::$name,)+)+];
 
             pub(super) fn descriptor(self) -> &'static Descriptor {
                 match self {
@@ -58,6 +59,8 @@ pub(super) struct Descriptor {
     /// Whether a name between these two texts may be where a test is declared. It picks the files
     /// to parse, so it must hold for every test.
     pub may_declare_test: fn(before: &str, after: &str) -> bool,
+    /// How its files import each other.
+    pub modules: &'static Modules,
     /// Records the tests and symbols that a node declares.
     pub visit: for<'t> fn(&mut Builder<'t>, Node<'t>) -> Next,
     /// Runs once the whole file has been visited.

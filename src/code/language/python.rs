@@ -2,6 +2,7 @@
 
 mod assertions;
 mod marks;
+mod modules;
 
 use std::ops::Range;
 
@@ -28,6 +29,7 @@ pub const PYTHON: Descriptor = Descriptor {
     test_files: TestFiles::ByPath(is_test_path),
     layout: FileLayout::HeadFirst,
     may_declare_test: |before, _| before.ends_with("def"),
+    modules: &modules::MODULES,
     visit,
     finish,
     effect: assertions::effect,

@@ -1,5 +1,7 @@
 //! `#[test]` and its relatives, also inside macros such as `proptest!`.
 
+mod modules;
+
 use std::ops::Range;
 
 use tree_sitter::Node;
@@ -23,6 +25,7 @@ pub const RUST: Descriptor = Descriptor {
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::TestsBelowCode,
     may_declare_test: |before, _| before.ends_with("fn"),
+    modules: &modules::MODULES,
     visit,
     finish: |_| {},
     effect,

@@ -1,0 +1,271 @@
+//! What a file imports and may define, and which files its imports mean.
+//!
+//! These questions are asked of every file, so they are answered by text searches and not by a
+//! parse. Each language has its own searches in a [`Modules`].
+
+use regex::{Captures, Regex};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::Language;
+use super::language::FileLayout;
+use crate::repo::{FileIndex, paths};
+use crate::text::pattern;
+
+/// How one language divides code into modules.
+pub(super) struct Modules {
+    /// Matches each comment and string. Only a string begins with something other than `/` or `#`.
+    pub comments_and_strings: fn() -> &'static Regex,
+    /// Captures each name that may be a function, a type or a constant. The grammar confirms it.
+    pub declarations: fn() -> &'static Regex,
+    pub imports: fn(&Stripped) -> Vec<Import>,
+    /// The package that a file says it is in, for a language whose imports name those.
+    pub namespace: fn(code: &str) -> Option<String>,
+    /// The file that names a package, and a pattern that captures the name.
+    pub manifest: Option<(&'static str, fn() -> &'static Regex)>,
+    /// What joins a module to one inside it, where an imported name may itself be a module.
+    pub separator: Option<&'static str>,
+    /// The files of a module, as the file `from` spells it.
+    pub locate: fn(&Packages, from: &str, module: &str) -> Vec<String>,
+    /// The files that are loaded with this one, though nothing names them.
+    pub loaded_with: fn(&FileIndex, path: &str) -> Vec<String>,
+}
+
+/// One file's text, twice.
+pub(super) struct Stripped {
+    pub without_comments: String,
+    /// With every string emptied too.
+    pub code: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Import {
+    pub module: String,
+    pub binding: Binding,
+}
+
+/// What an import lets the file say.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Binding {
+    /// The module, under this name.
+    Module(String),
+    /// One of the module's names.
+    Name { name: String, alias: String },
+    /// All of its names, which others can then import from this file.
+    Glob,
+    /// All of its names, for this file alone.
+    Package,
+    Nothing,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Summary {
+    pub imports: Vec<Import>,
+    /// Sorted. The file may define these names.
+    pub declared: Vec<String>,
+    pub namespace: Option<String>,
+    /// Whether the whole file is tests, or their helpers.
+    pub is_test_code: bool,
+}
+
+/// What imports are resolved against.
+pub struct Packages<'a> {
+    pub files: &'a FileIndex,
+    pub names: &'a PackageNames,
+}
+
+#[derive(Default)]
+pub struct PackageNames {
+    /// The folder of each package, by the file name of its manifest and its own name.
+    folders: FxHashMap<(String, String), String>,
+    namespaces: FxHashMap<String, Vec<String>>,
+}
+
+impl Import {
+    pub(super) fn new(module: &str, binding: Binding) -> Self {
+        Self {
+            module: module.to_owned(),
+            binding,
+        }
+    }
+
+    /// From `name`, or `name as alias`.
+    pub(super) fn of_name(module: &str, written: &str) -> Self {
+        let words: Vec<&str> = written.split_whitespace().collect();
+        let binding = match words[..] {
+            ["*"] => Binding::Glob,
+            [name] => Binding::name(name, name),
+            [name, "as", alias] => Binding::name(name, alias),
+            _ => Binding::Nothing,
+        };
+        Self::new(module, binding)
+    }
+}
+
+impl Binding {
+    pub(super) fn name(name: &str, alias: &str) -> Self {
+        Self::Name {
+            name: name.to_owned(),
+            alias: alias.to_owned(),
+        }
+    }
+}
+
+impl PackageNames {
+    pub fn is_manifest(path: &str) -> bool {
+        name_pattern(path).is_some()
+    }
+
+    pub fn add_manifest(&mut self, path: &str, text: &str) {
+        if let Some(pattern) = name_pattern(path)
+            && let Some(found) = pattern.captures(text)
+        {
+            let key = package_key(paths::name(path), &found[1]);
+            self.folders.insert(key, paths::folder(path).to_owned());
+        }
+    }
+
+    pub fn add_to_namespace(&mut self, namespace: &str, path: &str) {
+        let files = self.namespaces.entry(namespace.to_owned()).or_default();
+        files.push(path.to_owned());
+    }
+
+    pub(super) fn folder(&self, manifest: &str, name: &str) -> Option<&str> {
+        let folder = self.folders.get(&package_key(manifest, name))?;
+        Some(folder)
+    }
+
+    pub(super) fn in_namespace(&self, namespace: &str) -> Vec<String> {
+        self.namespaces.get(namespace).cloned().unwrap_or_default()
+    }
+}
+
+/// Cargo's `my-crate` is imported as `my_crate`.
+fn package_key(manifest: &str, name: &str) -> (String, String) {
+    (manifest.to_owned(), name.replace('-', "_"))
+}
+
+fn name_pattern(path: &str) -> Option<&'static Regex> {
+    for language in Language::ALL {
+        if let Some((manifest, pattern)) = language.descriptor().modules.manifest
+            && manifest == paths::name(path)
+        {
+            return Some(pattern());
+        }
+    }
+    None
+}
+
+impl Packages<'_> {
+    /// The first of these paths under `folder` that is a file, as a list of one or none.
+    pub(super) fn first_file(&self, folder: &str, candidates: &[String]) -> Vec<String> {
+        for candidate in candidates {
+            if let Some(path) = paths::join(folder, candidate)
+                && self.files.contains(&path)
+            {
+                return vec![path];
+            }
+        }
+        Vec::new()
+    }
+}
+
+impl Language {
+    pub fn summarise(self, path: &str, source: &str) -> Summary {
+        let modules = self.descriptor().modules;
+        let stripped = self.strip(source);
+        let mut declared = Vec::new();
+        for found in (modules.declarations)().captures_iter(&stripped.code) {
+            declared.push(first_group(&found).to_owned());
+        }
+        declared.sort_unstable();
+        declared.dedup();
+        let holds_only_tests = self.descriptor().layout != FileLayout::TestsBelowCode
+            && self.may_hold_tests(path, source);
+        Summary {
+            imports: (modules.imports)(&stripped),
+            declared,
+            namespace: (modules.namespace)(&stripped.code),
+            is_test_code: holds_only_tests || is_test_code_path(path),
+        }
+    }
+
+    /// A piece of source without its comments, and with its strings emptied.
+    pub fn bare_code(self, source: &str) -> String {
+        self.strip(source).code
+    }
+
+    fn strip(self, source: &str) -> Stripped {
+        let mut without_comments = String::new();
+        let mut code = String::new();
+        let mut from = 0;
+        for found in (self.descriptor().modules.comments_and_strings)().find_iter(source) {
+            without_comments += &source[from..found.start()];
+            code += &source[from..found.start()];
+            if !found.as_str().starts_with(['/', '#']) {
+                without_comments += found.as_str();
+                code += "\"\"";
+            }
+            from = found.end();
+        }
+        Stripped {
+            without_comments: without_comments + &source[from..],
+            code: code + &source[from..],
+        }
+    }
+
+    /// The files that an import in `from` means, and what it binds.
+    pub fn resolve(self, packages: &Packages, from: &str, import: &Import) -> Resolved {
+        let modules = self.descriptor().modules;
+        if let Binding::Name { name, alias } = &import.binding
+            && let Some(separator) = modules.separator
+        {
+            let mut inner = import.module.clone();
+            if !inner.is_empty() && !inner.ends_with(separator) {
+                inner += separator;
+            }
+            let files = (modules.locate)(packages, from, &(inner + name));
+            if !files.is_empty() {
+                let binding = Binding::Module(alias.clone());
+                return Resolved { files, binding };
+            }
+        }
+        Resolved {
+            files: (modules.locate)(packages, from, &import.module),
+            binding: import.binding.clone(),
+        }
+    }
+
+    pub fn loaded_with(self, files: &FileIndex, path: &str) -> Vec<String> {
+        (self.descriptor().modules.loaded_with)(files, path)
+    }
+}
+
+pub struct Resolved {
+    /// Empty for a module from outside the repository.
+    pub files: Vec<String>,
+    pub binding: Binding,
+}
+
+/// The text of the first group that took part in a match.
+pub(super) fn first_group<'t>(found: &Captures<'t>) -> &'t str {
+    let group = found.iter().skip(1).flatten().next();
+    group.map_or("", |group| group.as_str())
+}
+
+fn is_test_code_path(path: &str) -> bool {
+    pattern!(
+        r"(?ix) (^|/)
+        ( tests? | __tests__ | __mocks__ | mocks? | testing | e2e | conftest | [^/]*[._-]tests
+        | test[_-]?(utils?|helpers?|support|kit) ) (/|\.[a-z]+$)"
+    )
+    .is_match(path)
+}
+
+/// Comments and strings as C writes them, with backquoted and triple-quoted strings.
+pub(super) fn c_comments_and_strings() -> &'static Regex {
+    pattern!(
+        r#"(?x) //.* | /\*(?s:.*?)\*/ | """(?s:.*?)""" | `[^`]*`
+        | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*'"#
+    )
+}
