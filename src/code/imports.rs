@@ -50,7 +50,10 @@ pub enum Binding {
     /// The module, under this name.
     Module(String),
     /// One of the module's names.
-    Name { name: String, alias: String },
+    Name {
+        name: String,
+        alias: String,
+    },
     /// All of its names, which others can then import from this file.
     Glob,
     /// All of its names, for this file alone.

@@ -7,11 +7,13 @@ use serde::Serialize;
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use super::view;
 use crate::review::diff::{Change, Kind, Side, Words};
-use crate::review::impact::Impact;
+use crate::review::impact::{Impact, Reach};
 use crate::text::words::{count, shorten};
 
 /// An unchanged run with more words than this is cut to its ends.
 const MOST_UNCHANGED_WORDS: usize = 16;
+/// How many rows of each table `impact` prints.
+const MOST_ROWS: usize = 50;
 const WORDS_AT_EACH_END: usize = 6;
 
 #[derive(Serialize)]
@@ -23,7 +25,7 @@ pub struct Diff<'d> {
 #[derive(Serialize)]
 pub struct Affected<'m> {
     pub files: &'m [String],
-    pub criteria: Vec<view::Criterion<'m>>,
+    pub criteria: Vec<Reached<'m>>,
     pub commands: Vec<String>,
     pub phases: Vec<view::Phase<'m>>,
 }
@@ -95,14 +97,21 @@ fn marked_words(run: &Words) -> String {
     }
 }
 
+#[derive(Serialize)]
+struct Reached<'m> {
+    #[serde(flatten)]
+    criterion: view::Criterion<'m>,
+    reach: Reach,
+}
+
 impl<'m> Affected<'m> {
     pub fn new(files: &'m [String], impact: Impact<'m>) -> Self {
+        let (criteria, reaches): (Vec<_>, Vec<_>) = impact.criteria.into_iter().unzip();
+        let views = view::Criterion::all(&criteria).into_iter().zip(reaches);
         Self {
             files,
-            criteria: impact
-                .criteria
-                .into_iter()
-                .map(view::Criterion::new)
+            criteria: views
+                .map(|(criterion, reach)| Reached { criterion, reach })
                 .collect(),
             commands: impact.commands,
             phases: impact.phases.into_iter().map(view::Phase::new).collect(),
@@ -117,8 +126,19 @@ impl<'m> Affected<'m> {
             };
             return format!("No criterion is linked to {files}.\n");
         }
-        let rows: Vec<_> = self.criteria.iter().map(criterion_row).collect();
-        let mut tables = vec![titled_table("Criteria to prove again", &rows)];
+        let mut tables = Vec::new();
+        for group in self.criteria.chunk_by(|a, b| a.reach == b.reach) {
+            let title = match group[0].reach {
+                Reach::Link => "Criteria to prove again",
+                Reach::Source => "Criteria that name this code, or whose tests use it",
+                Reach::Import => "Criteria whose tests import it",
+            };
+            let rows: Vec<_> = group
+                .iter()
+                .map(|each| criterion_row(&each.criterion))
+                .collect();
+            tables.push(titled_table(title, &rows));
+        }
         if !self.commands.is_empty() {
             let rows: Vec<_> = self
                 .commands
@@ -153,5 +173,13 @@ fn phase_row(phase: &view::Phase) -> Vec<String> {
 }
 
 fn titled_table(title: &str, rows: &[Vec<String>]) -> String {
-    format!("{}\n{}", paint(BOLD, title), style::table(rows))
+    let shown = &rows[..rows.len().min(MOST_ROWS)];
+    let mut out = format!("{}\n{}", paint(BOLD, title), style::table(shown));
+    if rows.len() > MOST_ROWS {
+        out += &format!(
+            "  … and {} more; `--format json` has them all\n",
+            rows.len() - MOST_ROWS
+        );
+    }
+    out
 }

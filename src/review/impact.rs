@@ -1,10 +1,11 @@
 //! The criteria that some files bear on, the commands that prove them again, and the phases
 //! downstream.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use rayon::prelude::*;
+use serde::Serialize;
 
 use crate::config::Role;
 use crate::model::{Criterion, CriterionId, Model, Node, Phase, Via};
@@ -14,9 +15,22 @@ use crate::spec::Claim;
 use crate::spec::citation::has_known_extension;
 
 pub struct Impact<'m> {
-    pub criteria: Vec<Criterion<'m>>,
+    /// The most direct first.
+    pub criteria: Vec<(Criterion<'m>, Reach)>,
     pub commands: Vec<String>,
     pub phases: Vec<Phase<'m>>,
+}
+
+/// How a change bears on a criterion, the most direct first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reach {
+    /// The file has one of its tests, or its document or a comment points there.
+    Link,
+    /// The file has a definition that it names, or that its tests use.
+    Source,
+    /// One of its tests imports the file, directly or through others.
+    Import,
 }
 
 /// The files that differ from `commit`, uncommitted edits included.
@@ -42,11 +56,17 @@ pub fn assess<'m>(model: &'m Model, changed: &[String], base: Option<&Commit>) -
     if let Some(base) = base {
         affected.extend(formerly_mentioned(model, changed, base));
     }
-    let mut criteria: Vec<_> = affected
+    let mut reaches = through_the_code(model, changed);
+    for index in affected {
+        reaches.insert(index, Reach::Link);
+    }
+    let mut reached: Vec<_> = reaches
         .into_iter()
-        .map(|index| model.criterion(index))
+        .map(|(index, reach)| (model.criterion(index), reach))
         .collect();
-    criteria.retain(|each| each.document().counts() && each.claim() != Claim::Dropped);
+    reached.retain(|&(criterion, _)| counts(criterion));
+    reached.sort_by_key(|&(_, reach)| reach);
+    let criteria: Vec<Criterion> = reached.iter().map(|&(criterion, _)| criterion).collect();
 
     let mut commands: Vec<String> = criteria.iter().copied().flat_map(commands_of).collect();
     let mut seen = BTreeSet::new();
@@ -54,10 +74,44 @@ pub fn assess<'m>(model: &'m Model, changed: &[String], base: Option<&Commit>) -
 
     let phases = phases_downstream(model, &criteria);
     Impact {
-        criteria,
+        criteria: reached,
         commands,
         phases,
     }
+}
+
+fn counts(criterion: Criterion) -> bool {
+    criterion.document().counts() && criterion.claim() != Claim::Dropped
+}
+
+/// The criteria whose source is in the changed files, or whose tests import them.
+fn through_the_code(model: &Model, changed: &[String]) -> BTreeMap<CriterionId, Reach> {
+    let mut files = changed.to_vec();
+    for path in changed {
+        files.extend_from_slice(model.snapshot.files.under(path));
+    }
+    let importers = model.importers(&files);
+    let files: BTreeSet<String> = files.into_iter().collect();
+    let criteria: Vec<Criterion> = model.criteria().filter(|&each| counts(each)).collect();
+    let mut reaches = BTreeMap::new();
+    for (criterion, sources) in criteria.iter().zip(model.sources_of(&criteria)) {
+        let tests = &criterion.evidence().tests;
+        if sources.iter().any(|source| files.contains(&source.path)) {
+            reaches.insert(criterion.index, Reach::Source);
+        } else if tests.iter().any(|linked| importers.contains(&linked.path)) {
+            reaches.insert(criterion.index, Reach::Import);
+        }
+    }
+    // So are the criteria that rest on those.
+    for node in model
+        .graph
+        .downstream(reaches.keys().copied().map(Node::Criterion))
+    {
+        if let Node::Criterion(index) = node {
+            reaches.entry(*index).or_insert(Reach::Import);
+        }
+    }
+    reaches
 }
 
 /// A criterion's own commands, then the usual ones for the tests that those do not select.

@@ -28,5 +28,6 @@ mod running;
 mod selection;
 mod shared_ids;
 mod snapshots;
+mod sources;
 mod suggestions;
 mod weak_tests;

@@ -1,10 +1,25 @@
 //! Where the code behind a criterion is. These are queries that `check` never makes, and what they
 //! find is no proof.
 
+mod definitions;
+mod modules;
+
+use std::cmp::Reverse;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Criterion, Model};
+use super::{Criterion, Model, SourceLink};
 use crate::code::Test;
+
+use definitions::{Definition, Finder};
+use modules::ModuleIndex;
+
+/// A filter can select hundreds of tests, and the first few show what they all use.
+const MOST_TESTS_READ: usize = 12;
+const MOST_USED_DEFINITIONS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Source {
@@ -27,38 +42,143 @@ pub enum SourceVia {
     Test,
 }
 
-/// What the queries have worked out so far.
 #[derive(Default)]
-pub(super) struct Sources {}
+pub(super) struct Sources {
+    modules: OnceLock<ModuleIndex>,
+}
 
 impl Model {
-    /// The source locations of each criterion.
+    /// The source locations of each criterion: those written for it, the definitions that it names,
+    /// and those that its tests use.
     pub fn sources_of(&self, criteria: &[Criterion]) -> Vec<Vec<Source>> {
-        let mut all = Vec::new();
-        for criterion in criteria {
-            let links = criterion.evidence().sources.iter();
-            all.push(
-                links
-                    .map(|link| Source {
-                        path: link.path.clone(),
-                        line: link.line,
-                        name: None,
-                        via: link.via,
-                    })
-                    .collect(),
-            );
-        }
-        all
+        let finder = self.finder();
+        criteria
+            .par_iter()
+            .map(|&criterion| find_all(&finder, criterion))
+            .collect()
     }
 
     /// The definitions that a test uses, outside test code.
-    pub fn used_by_test(&self, _path: &str, _test: &Test) -> Vec<Source> {
-        Vec::new()
+    pub fn used_by_test(&self, path: &str, test: &Test) -> Vec<Source> {
+        let mut used = self.finder().used_by(path, test);
+        used.sort_by_key(|definition| !definition.is_function);
+        used.iter()
+            .map(|definition| Source::of(definition, SourceVia::Test))
+            .collect()
+    }
+
+    /// The files that import one of `changed`, directly or through others.
+    pub fn importers(&self, changed: &[String]) -> FxHashSet<String> {
+        self.finder()
+            .modules
+            .importers(&self.snapshot.files, changed)
+    }
+
+    fn finder(&self) -> Finder<'_> {
+        let cell = &self.sources.modules;
+        let modules = cell.get().unwrap_or_else(|| {
+            // Building uses the thread pool, so it must not run while the cell is locked.
+            let built = ModuleIndex::build(&self.snapshot, &self.config);
+            cell.get_or_init(|| built)
+        });
+        Finder {
+            model: self,
+            modules,
+        }
     }
 }
 
 impl Criterion<'_> {
     pub fn sources(self) -> Vec<Source> {
-        self.model.sources_of(&[self]).concat()
+        find_all(&self.model.finder(), self)
     }
+}
+
+impl Source {
+    fn of(definition: &Definition, via: SourceVia) -> Self {
+        let name = Some(definition.names.join("."));
+        Self {
+            path: definition.path.clone(),
+            line: definition.line,
+            name,
+            via,
+        }
+    }
+
+    /// A location that a comment or the document gave, named after the definition that holds it.
+    fn written(model: &Model, link: &SourceLink) -> Self {
+        let mut name = None;
+        if let Ok(text) = model.snapshot.text(&link.path) {
+            let outline = model.code.suite.outline(&link.path);
+            let at = text.line_span(link.line).end.saturating_sub(1);
+            let innermost = outline
+                .symbols
+                .iter()
+                .rfind(|symbol| symbol.span.contains(&at));
+            name = innermost.map(|symbol| symbol.names.join("."));
+        }
+        Self {
+            path: link.path.clone(),
+            line: link.line,
+            name,
+            via: link.via,
+        }
+    }
+}
+
+fn find_all(finder: &Finder, criterion: Criterion) -> Vec<Source> {
+    let links = criterion.evidence().sources.iter();
+    let mut sources: Vec<Source> = links
+        .map(|link| Source::written(finder.model, link))
+        .collect();
+    let mut found = Vec::new();
+    for snippet in &criterion.written().offer.snippets {
+        if let Some(definition) = finder.named(&snippet.code) {
+            found.push(Source::of(&definition, SourceVia::Name));
+        }
+    }
+    for definition in most_telling(finder, criterion) {
+        found.push(Source::of(&definition, SourceVia::Test));
+    }
+    for source in found {
+        if !sources
+            .iter()
+            .any(|known| known.path == source.path && known.name == source.name)
+        {
+            sources.push(source);
+        }
+    }
+    sources
+}
+
+/// Of the definitions that its tests use: first those whose names share its words, then functions
+/// before types, then those that more of the tests use.
+fn most_telling(finder: &Finder, criterion: Criterion) -> Vec<Definition> {
+    let mut uses: Vec<(Definition, usize)> = Vec::new();
+    for linked in criterion.evidence().sound_tests().take(MOST_TESTS_READ) {
+        for definition in finder.used_by(&linked.path, &linked.test) {
+            match uses.iter_mut().find(|(known, _)| *known == definition) {
+                Some((_, count)) => *count += 1,
+                None => uses.push((definition, 1)),
+            }
+        }
+    }
+    let text = criterion.written().text.to_lowercase();
+    uses.sort_by_cached_key(|(definition, count)| {
+        Reverse((
+            words_shared(definition, &text),
+            definition.is_function,
+            *count,
+        ))
+    });
+    uses.truncate(MOST_USED_DEFINITIONS);
+    uses.into_iter().map(|(definition, _)| definition).collect()
+}
+
+fn words_shared(definition: &Definition, lowercase_text: &str) -> usize {
+    let own = definition.names.last().map_or("", String::as_str);
+    let words = crate::text::pattern!("[A-Z]?[a-z]{3,}").find_iter(own);
+    words
+        .filter(|word| lowercase_text.contains(&word.as_str().to_lowercase()))
+        .count()
 }

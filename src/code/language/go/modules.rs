@@ -1,8 +1,6 @@
 //! Go's imports. A package is a folder, whose files all see each other.
 
-use crate::code::imports::{
-    Binding, Import, Modules, Packages, Stripped, c_comments_and_strings,
-};
+use crate::code::imports::{Binding, Import, Modules, Packages, Stripped, c_comments_and_strings};
 use crate::repo::paths;
 use crate::text::pattern;
 

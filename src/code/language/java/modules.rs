@@ -1,15 +1,11 @@
 //! Java's imports. The files of a package all see each other.
 
-use crate::code::imports::{
-    Binding, Import, Modules, Packages, Stripped, c_comments_and_strings,
-};
+use crate::code::imports::{Binding, Import, Modules, Packages, Stripped, c_comments_and_strings};
 use crate::text::pattern;
 
 pub const MODULES: Modules = Modules {
     comments_and_strings: c_comments_and_strings,
-    declarations: || {
-        pattern!(r"(?-u)\b(?:class|interface|enum|record) +(\w+)|[\w>\]] +(\w+)\(")
-    },
+    declarations: || pattern!(r"(?-u)\b(?:class|interface|enum|record) +(\w+)|[\w>\]] +(\w+)\("),
     imports,
     namespace,
     manifest: None,

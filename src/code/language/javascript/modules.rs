@@ -1,8 +1,6 @@
 //! `import`, `export … from` and `require`.
 
-use crate::code::imports::{
-    Binding, Import, Modules, Packages, Stripped, c_comments_and_strings,
-};
+use crate::code::imports::{Binding, Import, Modules, Packages, Stripped, c_comments_and_strings};
 use crate::repo::paths;
 use crate::text::pattern;
 

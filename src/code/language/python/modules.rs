@@ -11,9 +11,7 @@ pub const MODULES: Modules = Modules {
             | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*'"#
         )
     },
-    declarations: || {
-        pattern!(r"(?m-u)^ *(?:async +)?(?:def|class) +(\w+)|^(_?[A-Z]\w*) *[:=]")
-    },
+    declarations: || pattern!(r"(?m-u)^ *(?:async +)?(?:def|class) +(\w+)|^(_?[A-Z]\w*) *[:=]"),
     imports,
     namespace: |_| None,
     manifest: None,

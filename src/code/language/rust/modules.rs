@@ -93,7 +93,10 @@ fn locate(packages: &Packages, from: &str, module: &str) -> Vec<String> {
 /// The folder that holds the modules which a file declares.
 fn own_folder(path: &str) -> &str {
     let folder = paths::folder(path);
-    let is_root = matches!(paths::name(folder), "tests" | "benches" | "examples" | "bin");
+    let is_root = matches!(
+        paths::name(folder),
+        "tests" | "benches" | "examples" | "bin"
+    );
     if is_root || matches!(paths::stem(path), "mod" | "lib" | "main") {
         return folder;
     }
@@ -119,5 +122,7 @@ fn crate_root(packages: &Packages, path: &str) -> Option<String> {
 
 fn library(packages: &Packages, name: &str) -> Option<String> {
     let folder = packages.names.folder("Cargo.toml", name)?;
-    packages.first_file(folder, &["src/lib.rs".to_owned()]).pop()
+    packages
+        .first_file(folder, &["src/lib.rs".to_owned()])
+        .pop()
 }

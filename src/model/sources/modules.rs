@@ -1,0 +1,135 @@
+//! Which files import which, and which may define a name.
+
+use std::collections::VecDeque;
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::code::Language;
+use crate::code::imports::{PackageNames, Packages, Resolved, Summary};
+use crate::config::{Config, Role};
+use crate::repo::{FileIndex, Memo, Snapshot, digest_of};
+use crate::text::Text;
+
+pub struct ModuleIndex {
+    summaries: FxHashMap<String, Summary>,
+    packages: PackageNames,
+    /// For each name, the files outside test code that may define it.
+    declarers: FxHashMap<String, Vec<String>>,
+    imports: Memo<String, Arc<Vec<Resolved>>>,
+}
+
+impl ModuleIndex {
+    pub fn build(snapshot: &Snapshot, config: &Config) -> Self {
+        let all = snapshot.files.all().par_iter();
+        let sources = all.filter(|path| config.scope.role(path) == Role::Source);
+        let summaries: Vec<(String, Summary)> = sources
+            .filter_map(|path| Some((path.clone(), summarise(snapshot, path)?)))
+            .collect();
+
+        let mut packages = PackageNames::default();
+        for path in snapshot.files.all() {
+            if PackageNames::is_manifest(path)
+                && let Ok(text) = snapshot.load(path)
+            {
+                packages.add_manifest(path, text.as_str());
+            }
+        }
+        let mut declarers: FxHashMap<String, Vec<String>> = FxHashMap::default();
+        for (path, summary) in &summaries {
+            if let Some(namespace) = &summary.namespace {
+                packages.add_to_namespace(namespace, path);
+            }
+            if !summary.is_test_code {
+                for name in &summary.declared {
+                    declarers
+                        .entry(name.clone())
+                        .or_default()
+                        .push(path.clone());
+                }
+            }
+        }
+        Self {
+            summaries: summaries.into_iter().collect(),
+            packages,
+            declarers,
+            imports: Memo::default(),
+        }
+    }
+
+    pub fn declarers(&self, name: &str) -> &[String] {
+        self.declarers.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// What each of a file's imports means.
+    pub fn imports(&self, files: &FileIndex, path: &str) -> Arc<Vec<Resolved>> {
+        self.imports
+            .get(path.to_owned(), || Arc::new(self.resolve(files, path)))
+    }
+
+    fn resolve(&self, files: &FileIndex, path: &str) -> Vec<Resolved> {
+        let (Some(language), Some(summary)) = (Language::of(path), self.summaries.get(path)) else {
+            return Vec::new();
+        };
+        let packages = Packages {
+            files,
+            names: &self.packages,
+        };
+        let imports = summary.imports.iter();
+        imports
+            .map(|import| language.resolve(&packages, path, import))
+            .collect()
+    }
+
+    /// The files that load one of `changed`, directly or through others.
+    ///
+    /// A deleted file is put back for this, since the imports of it are still written.
+    pub fn importers(&self, files: &FileIndex, changed: &[String]) -> FxHashSet<String> {
+        let files = FileIndex::new([files.all(), changed].concat());
+        let paths: Vec<&String> = self.summaries.keys().collect();
+        let loaded: Vec<Vec<String>> = paths
+            .par_iter()
+            .map(|path| self.loads(&files, path))
+            .collect();
+        let mut loaded_by: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        for (path, targets) in paths.iter().zip(&loaded) {
+            for target in targets {
+                loaded_by.entry(target).or_default().push(path);
+            }
+        }
+
+        let mut reached = FxHashSet::default();
+        let mut queue: VecDeque<&str> = changed.iter().map(String::as_str).collect();
+        while let Some(path) = queue.pop_front() {
+            for &importer in loaded_by.get(path).into_iter().flatten() {
+                if reached.insert(importer.to_owned()) {
+                    queue.push_back(importer);
+                }
+            }
+        }
+        reached
+    }
+
+    fn loads(&self, files: &FileIndex, path: &str) -> Vec<String> {
+        let mut loaded = Vec::new();
+        if let Some(language) = Language::of(path) {
+            loaded = language.loaded_with(files, path);
+        }
+        for import in self.resolve(files, path) {
+            loaded.extend(import.files);
+        }
+        loaded
+    }
+}
+
+fn summarise(snapshot: &Snapshot, path: &str) -> Option<Summary> {
+    let language = Language::of(path)?;
+    let bytes = snapshot.bytes(path).ok()?;
+    let Ok(summary) = snapshot.repo.cache.get((path, digest_of(&bytes)), || {
+        let text = Text::from_bytes(bytes).unwrap_or_default();
+        Ok::<_, Infallible>(language.summarise(path, text.as_str()))
+    });
+    Some(summary)
+}
