@@ -47,6 +47,21 @@ impl Test {
         self.names.last().map_or("", String::as_str)
     }
 
+    /// Why it proves nothing, if that is so.
+    pub fn weakness(&self) -> Option<&'static str> {
+        if let Some(skip) = &self.skip {
+            return Some(match skip.kind {
+                SkipKind::Skipped => "is always skipped",
+                SkipKind::ExpectedToFail => "is expected to fail",
+            });
+        }
+        match self.strength {
+            Strength::NoAssertion => Some("has no assertion"),
+            Strength::Tautology => Some("asserts only what cannot be false"),
+            Strength::OnlyInLoop | Strength::Sound => None,
+        }
+    }
+
     /// The names of the groups around it, outermost first.
     pub fn group_names(&self) -> &[String] {
         &self.names[..self.names.len().saturating_sub(1)]

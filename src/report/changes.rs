@@ -25,7 +25,7 @@ pub struct Diff<'d> {
 #[derive(Serialize)]
 pub struct Affected<'m> {
     pub files: &'m [String],
-    pub criteria: Vec<Reached<'m>>,
+    criteria: Vec<Reached<'m>>,
     pub commands: Vec<String>,
     pub phases: Vec<view::Phase<'m>>,
 }

@@ -102,7 +102,8 @@ fn is_about_a_document(clause: &str) -> bool {
             return true;
         }
     }
-    is_documented.is_match(clause) && !pattern!(r"(?i)\b(or|unless|and tested)\b").is_match(clause)
+    is_documented.is_match(clause)
+        && !pattern!(r"(?i)\b(or|unless|and tested)\b|documented,? and\b").is_match(clause)
 }
 
 fn is_about_an_event(clause: &str) -> bool {
@@ -185,6 +186,7 @@ mod tests {
                 "Unknown errors get a documented fallback code.",
                 "The docs site builds in strict mode.",
                 "Line breaks are refused unless a format for them is documented.",
+                "The switch is documented, and no request is sent while it is off.",
                 "Two lists are merged by date.",
             ],
         );

@@ -16,6 +16,7 @@ pub const CSHARP: Descriptor = Descriptor {
     family: "C#",
     extensions: &["cs"],
     grammar: || tree_sitter_c_sharp::LANGUAGE.into(),
+    line_comment: "//",
     comment_nodes: &["comment", "documentation_comment"],
     string_nodes: &[
         "string_literal",

@@ -17,6 +17,7 @@ pub const GO: Descriptor = Descriptor {
     family: "Go",
     extensions: &["go"],
     grammar: || tree_sitter_go::LANGUAGE.into(),
+    line_comment: "//",
     comment_nodes: &["comment"],
     string_nodes: &[
         "interpreted_string_literal",

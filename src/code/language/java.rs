@@ -16,6 +16,7 @@ pub const JAVA: Descriptor = Descriptor {
     family: "Java",
     extensions: &["java"],
     grammar: || tree_sitter_java::LANGUAGE.into(),
+    line_comment: "//",
     comment_nodes: &["line_comment", "block_comment"],
     string_nodes: &["string_literal", "character_literal"],
     docstring_parents: &[],

@@ -22,6 +22,7 @@ pub const JAVASCRIPT: Descriptor = Descriptor {
     family: "JavaScript",
     extensions: &["js", "jsx", "mjs", "cjs"],
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
+    line_comment: "//",
     comment_nodes: &["comment", "html_comment"],
     string_nodes: &[
         "string",

@@ -47,6 +47,8 @@ pub(super) struct Descriptor {
     pub family: &'static str,
     pub extensions: &'static [&'static str],
     pub grammar: fn() -> tree_sitter::Language,
+    /// What opens a comment that runs to the end of its line.
+    pub line_comment: &'static str,
     pub comment_nodes: &'static [&'static str],
     pub string_nodes: &'static [&'static str],
     /// The nodes that make a docstring of a string that is their only child.
@@ -108,6 +110,10 @@ impl Language {
     /// Whether [`Self::may_hold_tests`] looks at the source, and not at the path.
     pub fn finds_tests_by_content(self) -> bool {
         matches!(self.descriptor().test_files, TestFiles::ByContent(_))
+    }
+
+    pub fn line_comment(self) -> &'static str {
+        self.descriptor().line_comment
     }
 
     pub fn family(self) -> &'static str {

@@ -22,6 +22,7 @@ pub const PYTHON: Descriptor = Descriptor {
     family: "Python",
     extensions: &["py"],
     grammar: || tree_sitter_python::LANGUAGE.into(),
+    line_comment: "#",
     comment_nodes: &["comment"],
     string_nodes: &["string"],
     docstring_parents: &["expression_statement"],

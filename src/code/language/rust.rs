@@ -18,6 +18,7 @@ pub const RUST: Descriptor = Descriptor {
     family: "Rust",
     extensions: &["rs"],
     grammar: || tree_sitter_rust::LANGUAGE.into(),
+    line_comment: "//",
     comment_nodes: &["line_comment", "block_comment"],
     string_nodes: &["string_literal", "raw_string_literal", "char_literal"],
     docstring_parents: &[],

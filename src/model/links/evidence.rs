@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Bases, CheckedText};
-use crate::code::{SkipKind, Strength, Test};
+use crate::code::Test;
 use crate::model::{DocSpan, SourceVia};
 use crate::proof::junit::Outcome;
 use crate::proof::{Command, Selection};
@@ -170,19 +170,8 @@ impl LinkedTest {
         (&self.path, self.test.line, &self.test.names)
     }
 
-    /// Why it proves nothing, if that is so.
     pub fn weakness(&self) -> Option<&'static str> {
-        if let Some(skip) = &self.test.skip {
-            return Some(match skip.kind {
-                SkipKind::Skipped => "is always skipped",
-                SkipKind::ExpectedToFail => "is expected to fail",
-            });
-        }
-        match self.test.strength {
-            Strength::NoAssertion => Some("has no assertion"),
-            Strength::Tautology => Some("asserts only what cannot be false"),
-            Strength::OnlyInLoop | Strength::Sound => None,
-        }
+        self.test.weakness()
     }
 }
 

@@ -29,23 +29,10 @@ pub fn edits(text: &Text, choices: &[Choice]) -> Result<Vec<Edit>> {
         let words = mention(choice.criterion, needs_document)?;
         edits.push(Edit {
             span: at..at,
-            replacement: format!("{indent}{} {words}\n", comment_mark(language)),
+            replacement: format!("{indent}{} {words}\n", language.line_comment()),
         });
     }
     Ok(edits)
-}
-
-fn comment_mark(language: Language) -> &'static str {
-    match language {
-        Language::Python => "#",
-        Language::CSharp
-        | Language::Go
-        | Language::Java
-        | Language::JavaScript
-        | Language::TypeScript
-        | Language::Tsx
-        | Language::Rust => "//",
-    }
 }
 
 fn has_shared_id(criterion: Criterion) -> bool {

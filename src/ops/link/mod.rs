@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, bail};
 
-use crate::model::{Criterion, CriterionId, LinkedTest, Model, Via, pin_for};
+use crate::model::{Criterion, CriterionId, Model, Via, pin_for};
 use crate::proof::FoundTest;
 use crate::review::rewrite::Rewrite;
 use crate::spec::Claim;
@@ -55,13 +55,7 @@ impl Choice<'_> {
 
     /// Why the test proves nothing, if that is so.
     pub fn weakness(&self) -> Option<&'static str> {
-        let linked = LinkedTest {
-            path: self.found.path.clone(),
-            test: self.found.test.clone(),
-            via: [Via::Citation].into(),
-            result: None,
-        };
-        linked.weakness()
+        self.found.test.weakness()
     }
 
     fn is_same_test(&self, other: &FoundTest) -> bool {

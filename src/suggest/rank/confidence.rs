@@ -7,8 +7,6 @@ use super::clues::Clues;
 use super::corpus::Corpus;
 use super::shortlist::{Entry, Shortlist};
 use super::signals::Signal;
-use crate::code::Test;
-use crate::model::LinkedTest;
 use crate::suggest::Confidence;
 
 /// The support that a likely test needs. docs/ranking.md says how often such a test was right.
@@ -36,7 +34,7 @@ pub fn judge(corpus: &Corpus, shortlist: &Shortlist, entry: &Entry) -> Option<Co
     let coverage = coverage(corpus, clues, entry);
     let is_well_supported = support(corpus, shortlist, entry) >= LIKELY_SUPPORT
         && (coverage >= LIKELY_COVERAGE || entry.strength(Signal::NamedTest) > 0.0);
-    let is_sound = weakness(&corpus.tests[entry.test].test).is_none();
+    let is_sound = corpus.tests[entry.test].test.weakness().is_none();
     if is_sound && (is_well_supported || says_the_same(shortlist, entry, coverage)) {
         return Some(Confidence::Likely);
     }
@@ -85,15 +83,4 @@ fn says_the_same(shortlist: &Shortlist, entry: &Entry, coverage: f32) -> bool {
 fn is_pointed_to(entry: &Entry) -> bool {
     entry.strength(Signal::NamedTest) > 0.0
         || entry.strongest(&[Signal::NamedFile, Signal::Tick, Signal::NamingCommit]) >= 0.5
-}
-
-/// Why a test would prove nothing if it were linked.
-pub fn weakness(test: &Test) -> Option<&'static str> {
-    let linked = LinkedTest {
-        path: String::new(),
-        test: test.clone(),
-        via: Default::default(),
-        result: None,
-    };
-    linked.weakness()
 }

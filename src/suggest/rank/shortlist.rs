@@ -193,7 +193,7 @@ impl Shortlist<'_> {
         }
         weighed.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut reasons: Vec<String> = weighed.into_iter().map(|(_, reason)| reason).collect();
-        if let Some(weakness) = confidence::weakness(&corpus.tests[entry.test].test) {
+        if let Some(weakness) = corpus.tests[entry.test].test.weakness() {
             reasons.push(format!("but it {weakness}"));
         }
         reasons
