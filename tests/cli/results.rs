@@ -136,7 +136,7 @@ fn the_audit_gates_on_ticked_and_proven_criteria() {
         &[
             "1 of 4 criteria met (25%)",
             "EC-SYNC-1",
-            "roadmap suggest EC-SYNC-1",
+            "`roadmap suggest`",
         ],
     );
     repo.exits(0, "audit --min 25");
