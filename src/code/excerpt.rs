@@ -6,6 +6,7 @@
 use super::regions::{Region, Regions};
 use super::{Language, parse};
 use crate::text::pattern;
+use crate::text::words::is_word_char;
 
 /// What opens a string or a comment, and what closes it.
 type Quotes = (&'static str, &'static str);
@@ -71,12 +72,13 @@ fn definition_starts(source: &str) -> Vec<usize> {
 /// Whether every quote in `skipped` has its partner. A stray one in a comment makes this say no.
 fn is_balanced(quotes: &[Quotes], skipped: &str) -> bool {
     quotes.iter().all(|&(open, close)| {
-        let opened = skipped.matches(open).count();
         if open == close {
-            opened.is_multiple_of(2)
-        } else {
-            opened == skipped.matches(close).count()
+            return skipped.matches(open).count().is_multiple_of(2);
         }
+        // In a glob such as `src/*`, the same characters open nothing.
+        let after_last_close = skipped.rsplit(close).next().unwrap_or(skipped);
+        let mut openings = after_last_close.match_indices(open);
+        openings.all(|(at, _)| after_last_close[..at].ends_with(is_word_char))
     })
 }
 

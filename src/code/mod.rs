@@ -77,3 +77,14 @@ pub fn tests_named(path: &str, text: &Text, finder: &AhoCorasick, cache: &Cache)
 pub fn may_hold_stub(source: &str) -> bool {
     pattern!("mplemented|todo!|\"TODO|\"todo|UnsupportedOperation").is_match(source)
 }
+
+/// Whether a file is a bundler's work, which cites nothing and is very slow to parse.
+pub fn is_minified(source: &str) -> bool {
+    const LEAST_FILE_BYTES: usize = 50_000;
+    const LEAST_AVERAGE_LINE_BYTES: usize = 500;
+    if source.len() < LEAST_FILE_BYTES {
+        return false;
+    }
+    let lines = memchr::memchr_iter(b'\n', source.as_bytes()).count() + 1;
+    source.len() / lines >= LEAST_AVERAGE_LINE_BYTES
+}

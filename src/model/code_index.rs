@@ -186,7 +186,7 @@ impl<'s> Search<'s> {
         if let Some(finder) = &self.test_names {
             scanned.named_tests = code::tests_named(path, &text, finder, cache);
         }
-        if self.wants_citations {
+        if self.wants_citations && !code::is_minified(text.as_str()) {
             scanned.citations = code::citations(path, text.as_str());
         }
         scanned

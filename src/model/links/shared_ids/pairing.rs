@@ -1,10 +1,10 @@
 //! Which line of an earlier text is the same mention.
 
 use super::origin::Trace;
-use crate::text::Text;
+use crate::text::{Text, words};
 
 /// How alike two lines must be for one to count as an edit of the other, from 0 to 1.
-const EDITED_LINE_SIMILARITY: f64 = 0.6;
+const EDITED_LINE_SIMILARITY: f32 = 0.6;
 
 /// A line that has an ID, without the spaces and punctuation that a formatter may change.
 #[derive(PartialEq)]
@@ -72,9 +72,14 @@ pub fn lost_line(old: &Text, new: &Text, text: &Text, trace: &Trace) -> Option<u
 }
 
 fn is_edit(old: &Line, new: &Line) -> bool {
-    let old = format!("{}{}", old.words, old.next_words);
-    let new = format!("{}{}", new.words, new.next_words);
-    strsim::sorensen_dice(&old, &new) >= EDITED_LINE_SIMILARITY
+    words::overlap(old.letter_pairs(), new.letter_pairs()) >= EDITED_LINE_SIMILARITY
+}
+
+impl Line {
+    fn letter_pairs(&self) -> impl Iterator<Item = (char, char)> {
+        let letters = self.words.chars().chain(self.next_words.chars());
+        letters.clone().zip(letters.skip(1))
+    }
 }
 
 /// The lines that have an ID, each with its number. `AC-10` does not hold `AC-1`.
@@ -94,9 +99,11 @@ fn lines_with(text: &Text, spelling: &str) -> Vec<(u32, Line)> {
 }
 
 fn read_line(text: &Text, number: u32) -> Line {
-    let words_on = |number| {
+    let words_on = |number| -> String {
         text.line(number)
-            .replace(|c: char| !c.is_alphanumeric(), "")
+            .chars()
+            .filter(|c| c.is_alphanumeric())
+            .collect()
     };
     let mut below = (number + 1..=text.line_count()).map(words_on);
     Line {
