@@ -12,17 +12,20 @@ use super::language::FileLayout;
 use crate::repo::{FileIndex, paths};
 use crate::text::pattern;
 
+/// A regular expression that is compiled when first used.
+type Pattern = fn() -> &'static Regex;
+
 /// How one language divides code into modules.
 pub(super) struct Modules {
     /// Matches each comment and string. Only a string begins with something other than `/` or `#`.
-    pub comments_and_strings: fn() -> &'static Regex,
+    pub comments_and_strings: Pattern,
     /// Captures each name that may be a function, a type or a constant. The grammar confirms it.
-    pub declarations: fn() -> &'static Regex,
+    pub declarations: Pattern,
     pub imports: fn(&Stripped) -> Vec<Import>,
     /// The package that a file says it is in, for a language whose imports name those.
     pub namespace: fn(code: &str) -> Option<String>,
     /// The file that names a package, and a pattern that captures the name.
-    pub manifest: Option<(&'static str, fn() -> &'static Regex)>,
+    pub manifest: Option<(&'static str, Pattern)>,
     /// What joins a module to one inside it, where an imported name may itself be a module.
     pub separator: Option<&'static str>,
     /// The files of a module, as the file `from` spells it.

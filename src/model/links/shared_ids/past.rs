@@ -12,6 +12,8 @@ use crate::model::{CriterionId, Request, read_documents};
 use crate::repo::{History, Memo, Missing, ObjectId, Snapshot};
 use crate::spec::{self, ids::Grammar};
 
+type DeclaredIds = Arc<Vec<String>>;
+
 /// How alike two wordings must be to count as one criterion, from 0 to 1.
 const SAME_CRITERION_SIMILARITY: f64 = 0.6;
 
@@ -20,7 +22,7 @@ pub struct Past<'a> {
     config: &'a Config,
     grammar: Grammar,
     /// The IDs in each version of a document.
-    ids: Memo<(String, ObjectId), Result<Arc<Vec<String>>, Missing>>,
+    ids: Memo<(String, ObjectId), Result<DeclaredIds, Missing>>,
 }
 
 #[derive(Serialize, Deserialize)]
