@@ -26,6 +26,9 @@ pub struct Args {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    /// Report what `roadmap fix` would repair as warnings, and never fail on it
+    #[arg(long)]
+    allow_fixable: bool,
     /// Report only what is new since HEAD branched off from REV
     #[arg(long, value_name = "REV")]
     since: Option<String>,
@@ -59,7 +62,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let base = session.branch_point(args.since.as_deref())?;
     let model = session.model_for_findings(Question::Everything, &args.paths, &args.results)?;
     let findings = output::with_spinner("Checking", || rules::check(&model));
-    if findings.is_empty() && model.is_empty() {
+    if findings.is_empty() && model.is_empty() && model.live_symbols().is_empty() {
         return Err(nothing_to_check(&model));
     }
     if args.write_baseline {
@@ -70,8 +73,14 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
             baseline::FILE_NAME
         ));
     }
-    let checked = check::keep_new(&model, findings, base)?;
+    let mut checked = check::keep_new(&model, findings, base)?;
+    if args.allow_fixable {
+        checked.demote_fixable();
+    }
     output::print(&render(&model, &checked, args)?)?;
+    if args.allow_fixable {
+        checked.findings.retain(|finding| finding.fix.is_empty());
+    }
     Ok(Status::passed_if(checked.passes(args.strict)))
 }
 

@@ -24,6 +24,9 @@ pub struct Args {
     /// Also take the best place for changed and suspect references
     #[arg(long = "unsafe")]
     takes_risks: bool,
+    /// Rewrite citations of whole definitions as `path::Symbol`, which never shifts
+    #[arg(long)]
+    to_symbols: bool,
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
@@ -33,7 +36,13 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     } else {
         RepairMode::Safe
     };
-    let plan = output::with_spinner("Following the citations", || fix::plan(&model, mode));
+    let plan = output::with_spinner("Following the citations", || {
+        if args.to_symbols {
+            fix::plan_to_symbols(&model, mode)
+        } else {
+            fix::plan(&model, mode)
+        }
+    });
 
     let mut out = String::new();
     let done = if args.dry_run {
@@ -49,7 +58,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     if done.len() < plan.files.len() {
         return Ok(Status::Unable);
     }
-    Ok(Status::passed_if(plan.blocked.is_empty()))
+    Ok(Status::passed_if(!plan.leaves_new_findings(&model)?))
 }
 
 /// Writes the files and then the lock, and gives the files that could be written.
@@ -61,14 +70,8 @@ fn write<'p>(model: &Model, plan: &'p Plan, out: &mut String) -> Result<Vec<&'p 
             continue;
         }
         for each in &fix.repaired {
-            if let Some(now) = &each.tracked.now {
-                *out += &format!(
-                    "{}:{}: {} → {now}\n",
-                    fix.file.path,
-                    each.line(),
-                    each.token()
-                );
-            }
+            let place = format!("{}:{}", fix.rewrite.path, each.line);
+            *out += &format!("{place}: {} → {}\n", each.old, each.new);
         }
         written.push(fix);
     }
@@ -82,9 +85,9 @@ fn write<'p>(model: &Model, plan: &'p Plan, out: &mut String) -> Result<Vec<&'p 
 
 fn summary(plan: &Plan, done: &[&FileFix], is_dry_run: bool) -> String {
     let mut out = String::new();
-    for (each, obstacle) in &plan.blocked {
-        let place = format!("{}:{}", each.file.path, each.line());
-        out += &format!("{place}: held back {}: {obstacle}\n", each.token());
+    for each in &plan.blocked {
+        let place = format!("{}:{}", each.path, each.line);
+        out += &format!("{place}: held back {}: {}\n", each.token, each.obstacle);
     }
     if done.is_empty() {
         out += "Nothing was repaired.\n";
@@ -99,7 +102,8 @@ fn summary(plan: &Plan, done: &[&FileFix], is_dry_run: bool) -> String {
     }
     if plan.uncertain > 0 {
         let repairs = count(plan.uncertain, "uncertain repair");
-        out += &format!("Held back {repairs}; `roadmap fix --unsafe --dry-run` shows them.\n");
+        let them = if plan.uncertain == 1 { "it" } else { "them" };
+        out += &format!("Held back {repairs}; `roadmap fix --unsafe --dry-run` shows {them}.\n");
     }
     if plan.unchecked > 0 {
         out += &format!(

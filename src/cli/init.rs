@@ -12,7 +12,10 @@ In GitHub Actions, with roadmap installed:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0   # line references are dated from history
-      - run: roadmap check --format github
+      - run: roadmap check --allow-fixable --format github
+
+A pull request then need not repair the line references that it shifts.
+Run `roadmap fix` on main afterwards; docs/ci.md in the manual has a workflow for that.
 
 Next: `roadmap check`, then `roadmap fix`, then `roadmap check --write-baseline` \
 to accept what is left.

@@ -452,4 +452,22 @@ rules! {
         after: "waivers: [{criterion: EC-A-1, reason: No hardware, issue: '#7', until: \
             2099-01-01}]",
     }
+    MovedSymbol {
+        name: "moved-symbol",
+        default: Warning,
+        fires_when: "A definition cited as `path::Symbol` has moved or has been renamed.",
+        reason: "A reader will not find it where the document says.",
+        remedy: "Run `roadmap fix`.",
+        before: "Uploads are retried (`sync.py::upload`).",
+        after: "Uploads are retried (`transfer.py::upload`).",
+    }
+    GoneSymbol {
+        name: "gone-symbol",
+        default: Warning,
+        fires_when: "A definition cited as `path::Symbol` is gone, with no single successor.",
+        reason: "The document describes code that is no longer there.",
+        remedy: "Cite what took its place, or rewrite the sentence.",
+        before: "Uploads are retried (`sync.py::upload`).",
+        after: "Uploads are retried (`sync.py::send`).",
+    }
 }

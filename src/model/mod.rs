@@ -17,6 +17,7 @@ mod request;
 mod rewording;
 mod sources;
 mod structure;
+mod symbols;
 mod verdicts;
 mod wording;
 
@@ -46,6 +47,7 @@ pub use request::{Question, Request};
 pub use rewording::rewordings;
 pub use sources::{Source, SourceVia};
 pub use structure::{Blocker, Structure, read_documents};
+pub use symbols::{LostSymbol, symbol_for};
 pub use verdicts::{Freeze, Proof, State, Verdicts};
 pub use wording::{claim_words, stable_keys, wording, wording_without_links};
 

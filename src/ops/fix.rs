@@ -2,10 +2,16 @@
 
 use std::sync::Arc;
 
-use crate::model::{Citing, Model, Reference};
+use anyhow::Result;
+
+use crate::config::Rule;
+use crate::model::{LostSymbol, Model, Reference};
+use crate::review::baseline::Known;
 use crate::review::rewrite::Rewrite;
-use crate::rules::repairs;
+use crate::rules::repairs::{self, FileRepairs};
+use crate::rules::{self, Finding};
 use crate::spec::Citation;
+use crate::text::Edit;
 use crate::track::repair::{Obstacle, Repair, RepairMode};
 use crate::track::{Basis, Lock, Place, Verdict, citations_in};
 
@@ -15,44 +21,191 @@ pub struct Plan<'m> {
     /// Repairs that only `--unsafe` makes.
     pub uncertain: usize,
     /// Repairs that are right and cannot be made.
-    pub blocked: Vec<(Reference<'m>, Obstacle)>,
+    pub blocked: Vec<Blocked>,
     /// Citations that could not be checked for lack of history.
     pub unchecked: usize,
 }
 
-/// The repairs to one file.
-pub struct FileFix<'m> {
-    pub file: &'m Citing,
-    pub rewrite: Rewrite,
-    pub repaired: Vec<Reference<'m>>,
+pub struct Blocked {
+    pub path: String,
+    pub line: u32,
+    pub token: String,
+    pub obstacle: Obstacle,
+    /// What `check` reports in its place; `None` where the citation is right as it stands.
+    finding: Option<Finding>,
 }
 
-pub fn plan(model: &Model, mode: RepairMode) -> Plan<'_> {
-    let mut plan = Plan::default();
-    for decided in repairs::plan(model, mode) {
+/// The repairs to one file.
+pub struct FileFix<'m> {
+    pub rewrite: Rewrite,
+    pub repaired: Vec<Repaired>,
+    /// Each repaired citation by line, and what it is afterwards unless it became a name.
+    renumbered: Vec<(Reference<'m>, Option<Citation>)>,
+}
+
+/// One citation, before and after its repair.
+pub struct Repaired {
+    pub line: u32,
+    pub old: String,
+    pub new: String,
+}
+
+impl<'m> Plan<'m> {
+    /// Whether `check` would report any of the repairs that cannot be made.
+    pub fn leaves_new_findings(&self, model: &Model) -> Result<bool> {
+        let blocked = self.blocked.iter();
+        let mut findings: Vec<_> = blocked.filter_map(|it| it.finding.clone()).collect();
+        if !findings.is_empty() {
+            Known::read(&model.snapshot.repo)?.subtract(&mut findings, &model.snapshot.files);
+        }
+        Ok(!findings.is_empty())
+    }
+
+    fn add_file(&mut self, decided: &FileRepairs<'m>) {
         let file = decided.file;
-        let edits = decided.edits();
-        let mut repaired = Vec::new();
-        for (reference, repair) in decided.decisions {
+        let mut fix = FileFix {
+            rewrite: Rewrite {
+                path: file.path.clone(),
+                text: Arc::clone(&file.text),
+                edits: decided.edits(),
+            },
+            repaired: Vec::new(),
+            renumbered: Vec::new(),
+        };
+        let mut after = Vec::new();
+        if !fix.rewrite.edits.is_empty() {
+            after = citations_in(
+                &file.path,
+                fix.rewrite.edited().unwrap_or_default().as_str(),
+            );
+        }
+        let mut named_so_far = 0;
+        for (index, (reference, repair)) in decided.decisions.iter().enumerate() {
             match repair {
-                Repair::Make(_) => repaired.push(reference),
-                Repair::Hold(Obstacle::Uncertain) => plan.uncertain += 1,
-                Repair::Hold(obstacle) => plan.blocked.push((reference, obstacle)),
+                Repair::Make(edits) if decided.by_name.contains(&index) => {
+                    named_so_far += 1;
+                    fix.record(*reference, replacements(edits), None);
+                }
+                Repair::Make(_) => {
+                    if let Some(new) =
+                        position(reference).and_then(|at| after.get(at - named_so_far))
+                    {
+                        fix.record(*reference, spelled(reference, new), Some(new.clone()));
+                    }
+                }
+                Repair::Hold(Obstacle::Uncertain) => self.uncertain += 1,
+                Repair::Hold(obstacle) => self.block(reference, obstacle),
                 Repair::Leave => {}
             }
         }
-        if !repaired.is_empty() {
-            let rewrite = Rewrite {
-                path: file.path.clone(),
-                text: Arc::clone(&file.text),
-                edits,
-            };
-            plan.files.push(FileFix {
-                file,
-                rewrite,
-                repaired,
-            });
+        if !fix.repaired.is_empty() {
+            self.files.push(fix);
         }
+    }
+
+    fn block(&mut self, reference: &Reference, obstacle: &Obstacle) {
+        let path = &reference.file.path;
+        let rule = rules::rule_for(reference.tracked.verdict);
+        self.blocked.push(Blocked {
+            path: path.clone(),
+            line: reference.line(),
+            token: reference.token(),
+            obstacle: obstacle.clone(),
+            finding: rule.map(|rule| as_in_baseline(rule, path, reference.citation.token())),
+        });
+    }
+
+    fn add_symbol(&mut self, lost: &LostSymbol, repair: Repair) {
+        let path = lost.document.path();
+        match repair {
+            Repair::Make(edits) => {
+                let known = self.files.iter().position(|fix| fix.rewrite.path == path);
+                if known.is_none() {
+                    self.files.push(FileFix {
+                        rewrite: Rewrite {
+                            path: path.to_owned(),
+                            text: Arc::clone(lost.document.text()),
+                            edits: Vec::new(),
+                        },
+                        repaired: Vec::new(),
+                        renumbered: Vec::new(),
+                    });
+                }
+                let index = known.unwrap_or(self.files.len() - 1);
+                let fix = &mut self.files[index];
+                fix.repaired.push(Repaired {
+                    line: lost.line(),
+                    old: lost.token(),
+                    new: replacements(&edits),
+                });
+                fix.rewrite.edits.extend(edits);
+            }
+            Repair::Hold(obstacle) => self.blocked.push(Blocked {
+                path: path.to_owned(),
+                line: lost.line(),
+                token: lost.token(),
+                obstacle,
+                finding: Some(as_in_baseline(Rule::MovedSymbol, path, lost.token())),
+            }),
+            Repair::Leave => {}
+        }
+    }
+}
+
+impl<'m> FileFix<'m> {
+    fn record(&mut self, reference: Reference<'m>, new: String, citation: Option<Citation>) {
+        self.repaired.push(Repaired {
+            line: reference.line(),
+            old: reference.token(),
+            new,
+        });
+        self.renumbered.push((reference, citation));
+    }
+}
+
+/// A finding with no more in it than a baseline matches on.
+fn as_in_baseline(rule: Rule, path: &str, subject: String) -> Finding {
+    Finding::new(rule, path, None, 0..0, subject)
+}
+
+fn replacements(edits: &[Edit]) -> String {
+    edits.iter().map(|edit| edit.replacement.as_str()).collect()
+}
+
+/// The index of a citation among those of its file.
+fn position(reference: &Reference) -> Option<usize> {
+    let mut all = reference.file.citations.iter();
+    all.position(|other| std::ptr::eq(other, reference.citation))
+}
+
+/// A citation as it reads after its repair. A continuation shows its path only if that changed.
+fn spelled(old: &Reference, new: &Citation) -> String {
+    let path = match old.written_path() {
+        _ if old.tracked.needs_new_path => &new.file.path,
+        Some(path) => path,
+        None => "",
+    };
+    format!("{path}:{}", new.lines)
+}
+
+pub fn plan(model: &Model, mode: RepairMode) -> Plan<'_> {
+    gather(model, &repairs::plan(model, mode))
+}
+
+/// As [`plan`], and citations of definitions become `path::Symbol`.
+pub fn plan_to_symbols(model: &Model, mode: RepairMode) -> Plan<'_> {
+    let mut decided = repairs::plan(model, mode);
+    repairs::prefer_symbols(model, &mut decided);
+    gather(model, &decided)
+}
+
+fn gather<'m>(model: &'m Model, decided: &[FileRepairs<'m>]) -> Plan<'m> {
+    let mut plan = Plan::default();
+    for file in decided {
+        plan.add_file(file);
+    }
+    for (lost, repair) in repairs::plan_symbols(model) {
+        plan.add_symbol(&lost, repair);
     }
     for reference in model.live_references() {
         if reference.tracked.verdict == Verdict::Unknown && !reference.is_record {
@@ -78,16 +231,15 @@ pub fn lock_after(model: &Model, written: &[&FileFix]) -> Option<Lock> {
 
 /// Moves the pins of the repaired citations to their new numbers.
 fn move_pins(model: &Model, fix: &FileFix, lock: &mut Lock) {
-    let path = &fix.file.path;
-    let before = &fix.file.citations;
-    let after = citations_in(path, fix.rewrite.edited().unwrap_or_default().as_str());
+    let Some((first, _)) = fix.renumbered.first() else {
+        return;
+    };
+    let path = &first.file.path;
+    let before = &first.file.citations;
     let old_pins = model.lock().pins_for(path, before, &model.snapshot.files);
     let mut new_pins = Vec::new();
-    for reference in &fix.repaired {
-        let Some(index) = before
-            .iter()
-            .position(|old| std::ptr::eq(old, reference.citation))
-        else {
+    for (reference, after) in &fix.renumbered {
+        let Some(index) = position(reference) else {
             continue;
         };
         if let Some(old_pin) = old_pins[index] {
@@ -96,7 +248,7 @@ fn move_pins(model: &Model, fix: &FileFix, lock: &mut Lock) {
                 .or_default()
                 .retain(|pin| pin != old_pin);
         }
-        let (Some(citation), Some(now)) = (after.get(index), &reference.tracked.now) else {
+        let (Some(citation), Some(now)) = (after, &reference.tracked.now) else {
             continue;
         };
         if !lock.exists() && !would_shift_again(reference, citation) {

@@ -134,7 +134,9 @@ fn frozen_documents(model: &Model) -> BTreeSet<&str> {
 fn checked(model: &Model) -> String {
     let criteria = in_scope(model);
     let references = model.live_references();
+    let symbols = model.live_symbols();
     let mut files = BTreeSet::new();
+    files.extend(symbols.iter().map(|(document, _)| document.path()));
     files.extend(criteria.iter().map(|criterion| criterion.document().path()));
     files.extend(
         references
@@ -144,7 +146,7 @@ fn checked(model: &Model) -> String {
     format!(
         "{} and {} in {}",
         count(criteria.len(), "criterion"),
-        count(references.len(), "citation"),
+        count(references.len() + symbols.len(), "citation"),
         count(files.len(), "file")
     )
 }

@@ -9,6 +9,7 @@ mod inputs;
 mod mentions;
 mod proofs;
 pub mod repairs;
+mod symbols;
 mod weak_tests;
 
 use std::cmp::Ordering;
@@ -18,6 +19,7 @@ use crate::model::{Criterion, Model};
 use crate::spec::Claim;
 use crate::text::words::natural_order;
 
+pub use citations::rule_for;
 pub use finding::Finding;
 
 /// Every finding that is not switched off or ignored, in the order of files and lines.
@@ -30,6 +32,7 @@ pub fn check(model: &Model) -> Vec<Finding> {
     proofs::check(model, &mut findings);
     weak_tests::check(model, &mut findings);
     citations::check(model, &mut findings);
+    symbols::check(model, &mut findings);
 
     for finding in &mut findings {
         if let Some(chosen) = model.config.chosen_severity(finding.rule) {

@@ -6,9 +6,11 @@ use std::convert::Infallible;
 use rayon::prelude::*;
 
 use super::citations::rule_for;
-use super::ignores;
-use crate::model::{Citing, Model, Reference, TrackedFile};
+use super::{ignores, symbols};
+use crate::model::{Citing, LostSymbol, Model, Reference, TrackedFile, symbol_for};
+use crate::spec::split_pin;
 use crate::text::{Edit, Text, apply_edits};
+use crate::track::Verdict;
 use crate::track::citations_in;
 use crate::track::repair::{self, Obstacle, Repair, RepairMode};
 use crate::track::seal::seals;
@@ -19,6 +21,8 @@ pub struct FileRepairs<'m> {
     pub file: &'m Citing,
     /// One for each citation that has a verdict, in the order of the file.
     pub decisions: Vec<Decision<'m>>,
+    /// The indices of the decisions that turn a citation into `path::Symbol`.
+    pub by_name: Vec<usize>,
 }
 
 /// The decisions for each live file that was asked about.
@@ -36,6 +40,108 @@ pub fn plan(model: &Model, mode: RepairMode) -> Vec<FileRepairs<'_>> {
         hold_sealed(model, &mut plans);
     }
     plans
+}
+
+/// The decision for each `path::Symbol` that no longer holds.
+pub fn plan_symbols(model: &Model) -> Vec<(LostSymbol<'_>, Repair)> {
+    let mut decisions = Vec::new();
+    let mut edited = Vec::new();
+    for lost in model.lost_symbols() {
+        let repair = follow_symbol(&lost);
+        if matches!(repair, Repair::Make(_)) && model.snapshot.is_work_tree {
+            edited.push(lost.document.path());
+        }
+        decisions.push((lost, repair));
+    }
+    edited.dedup();
+    let sealers = seals(&model.snapshot, &edited);
+    for (lost, repair) in &mut decisions {
+        if let Some(sealer) = sealers.get(lost.document.path())
+            && matches!(repair, Repair::Make(_))
+        {
+            *repair = Repair::Hold(Obstacle::SealedBy(sealer.clone()));
+        }
+    }
+    decisions
+}
+
+fn follow_symbol(lost: &LostSymbol) -> Repair {
+    let [successor] = &lost.successors[..] else {
+        return Repair::Leave;
+    };
+    if ignores::in_document(lost.document, symbols::rule_for(lost), lost.line()) {
+        return Repair::Leave;
+    }
+    let old = lost.token();
+    let written = &lost.document.text().as_str()[lost.pin.span.clone()];
+    let (Some(offset), Some(replacement)) = (
+        written.find(&old),
+        spell_symbol(&successor.path, &successor.symbol),
+    ) else {
+        return Repair::Hold(Obstacle::Unwritable);
+    };
+    let start = lost.pin.span.start + offset;
+    let span = start..start + old.len();
+    Repair::Make(vec![Edit { span, replacement }])
+}
+
+/// `path::symbol`, if that reads back, in a table's cell too.
+fn spell_symbol(path: &str, symbol: &str) -> Option<String> {
+    let spelled = format!("{path}::{symbol}");
+    if split_pin(&spelled)? != (path.to_owned(), symbol.to_owned()) || path.contains(['|', '`']) {
+        return None;
+    }
+    Some(spelled)
+}
+
+/// Changes the plan so that citations of definitions are rewritten as `path::Symbol`.
+pub fn prefer_symbols(model: &Model, plans: &mut [FileRepairs]) {
+    for plan in plans.iter_mut() {
+        let mut remaining = plan.file.citations.len();
+        for index in 0..plan.decisions.len() {
+            let Some(edit) = as_symbol(model, &plan.decisions[index]) else {
+                continue;
+            };
+            let by_line = std::mem::replace(&mut plan.decisions[index].1, Repair::Make(vec![edit]));
+            if count_after(model, plan.file, &plan.edits()) == Some(remaining - 1) {
+                remaining -= 1;
+                plan.by_name.push(index);
+            } else {
+                plan.decisions[index].1 = by_line;
+            }
+        }
+    }
+    hold_sealed(model, plans);
+}
+
+/// The edit that cites by name what is certainly a whole definition, or its first line.
+fn as_symbol(model: &Model, (reference, repair): &Decision) -> Option<Edit> {
+    let citation = reference.citation;
+    let place = reference.tracked.intact_place()?;
+    if reference.tracked.verdict == Verdict::Moved && !matches!(repair, Repair::Make(_)) {
+        return None;
+    }
+    // Names are followed in documents only, and a continuation needs the path that it follows.
+    let all = reference.file.citations.iter();
+    let sharers = all.filter(|other| other.file.span == citation.file.span);
+    if reference.file.doc.is_none() || citation.file.link.is_some() || sharers.count() > 1 {
+        return None;
+    }
+    let numbers = citation.numbers.first()?;
+    let span = citation.file.span.start..numbers.end.as_ref().unwrap_or(&numbers.start).end;
+    let source = reference.file.text.as_str();
+    let is_whole_code_span = source[..span.start].ends_with('`')
+        && source[span.end..].starts_with('`')
+        && !source.get(span.clone())?.contains(['`', ' ']);
+    if citation.is_continuation || !is_whole_code_span {
+        return None;
+    }
+    let mut path = &citation.file.path;
+    if model.snapshot.files.matching(path) != [place.path.as_str()] {
+        path = &place.path;
+    }
+    let replacement = spell_symbol(path, &symbol_for(model, place)?)?;
+    Some(Edit { span, replacement })
 }
 
 impl FileRepairs<'_> {
@@ -67,7 +173,11 @@ fn propose<'m>(model: &Model, tracked: TrackedFile<'m>, mode: RepairMode) -> Fil
             decisions.push((reference, repair));
         }
     }
-    FileRepairs { file, decisions }
+    FileRepairs {
+        file,
+        decisions,
+        by_name: Vec::new(),
+    }
 }
 
 fn is_ignored(model: &Model, reference: &Reference) -> bool {
@@ -105,13 +215,16 @@ fn hold_unwritable(model: &Model, plan: &mut FileRepairs) {
 
 /// Whether the file has as many citations after these edits as it has now.
 fn reads_back(model: &Model, file: &Citing, edits: &[Edit]) -> bool {
-    let bytes = apply_edits(file.text.as_str().as_bytes(), &file.text, edits);
-    let Some(edited) = bytes.and_then(Text::from_bytes) else {
-        return false;
-    };
+    count_after(model, file, edits) == Some(file.citations.len())
+}
+
+/// How many citations by line the file has after these edits.
+fn count_after(model: &Model, file: &Citing, edits: &[Edit]) -> Option<usize> {
+    let bytes = apply_edits(file.text.as_str().as_bytes(), &file.text, edits)?;
+    let edited = Text::from_bytes(bytes)?;
     let key = ("number of citations", &file.path, edited.as_str());
     let count_them = || Ok::<_, Infallible>(citations_in(&file.path, edited.as_str()).len());
-    model.snapshot.repo.cache.get(key, count_them) == Ok(file.citations.len())
+    model.snapshot.repo.cache.get(key, count_them).ok()
 }
 
 /// Holds back every repair of a file whose checksum is written in another file.

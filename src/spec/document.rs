@@ -32,6 +32,8 @@ pub struct Document {
     pub tasks: Vec<Task>,
     pub evidence: Vec<EvidenceRow>,
     pub citations: Vec<Citation>,
+    /// Every `path::Symbol` in its prose.
+    pub symbols: Vec<super::SymbolPin>,
     pub ignores: Vec<Ignore>,
     pub faults: Vec<Fault>,
 }
@@ -54,6 +56,7 @@ impl Document {
             tasks: Vec::new(),
             evidence: Vec::new(),
             citations: Vec::new(),
+            symbols: Vec::new(),
             ignores: Vec::new(),
             faults: Vec::new(),
         }

@@ -87,6 +87,7 @@ pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document,
     document.title = page.title();
     document.is_closed = closing::is_closed(&page);
     document.citations = citation::scan(source, &markdown.prose, &markdown.hidden);
+    document.symbols = symbol_pin::scan(source, &markdown.code, &markdown.hidden);
     directives::read(&page, &mut document);
     let is_template = recognise::is_template(&page);
     if !is_template {

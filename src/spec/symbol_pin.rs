@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::citation::has_known_extension;
-use crate::text::{pattern, words};
+use crate::text::{pattern, span_at, words};
 
 /// `path::symbol`, which must exist, or after `Absent:` must not.
 #[derive(Debug, Serialize, Deserialize)]
@@ -113,6 +113,26 @@ pub fn take_code_span(text: &str) -> Option<(&str, &str)> {
     }
     let (code, after) = inside.split_once(backticks)?;
     Some((code.trim(), after))
+}
+
+/// The code spans that are a `path::symbol` with no quotes, leaving out what lies in `hidden`.
+pub fn scan(source: &str, code_spans: &[Range<usize>], hidden: &[Range<usize>]) -> Vec<SymbolPin> {
+    let mut pins = Vec::new();
+    for span in code_spans {
+        if let Some((code, _)) = take_code_span(&source[span.clone()])
+            && !code.contains('"')
+            && let Some((path, symbol)) = split_pin(code)
+            && span_at(hidden, span.start).is_none()
+        {
+            pins.push(SymbolPin {
+                path,
+                symbol,
+                must_exist: true,
+                span: span.clone(),
+            });
+        }
+    }
+    pins
 }
 
 /// Where the first sentence in `text` is that says "Proven by" and lists nothing but pins.

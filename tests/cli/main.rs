@@ -7,6 +7,7 @@ mod support;
 
 mod adoption;
 mod cache;
+mod churn;
 mod citations;
 mod dialects;
 mod documentation;

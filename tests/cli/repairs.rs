@@ -8,7 +8,7 @@ fn a_repair_passes_the_check_before_and_after_a_commit_or_an_amend() {
         let repo = rebased("Retries are at `sync.py:9`.\n");
         assert_has(
             &repo.exits(0, "fix").out,
-            &["notes.md:1: sync.py:9 → src/sync.py:14"],
+            &["notes.md:1: sync.py:9 → sync.py:14"],
         );
         repo.exits(0, "check --strict");
         repo.git(conclusion);

@@ -1,0 +1,90 @@
+//! Citations by name, written `path::Symbol`, and what became of those that no longer hold.
+
+mod definition;
+mod search;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Criterion, Doc, DocId, Model};
+use crate::repo::ObjectId;
+use crate::spec::{Claim, SymbolPin};
+
+pub use definition::symbol_for;
+
+/// A `path::Symbol` that held when it was written, and does not now.
+pub struct LostSymbol<'m> {
+    pub document: Doc<'m>,
+    pub pin: &'m SymbolPin,
+    /// The commit that brought the citation.
+    pub written_in: ObjectId,
+    /// The definitions that it may have become.
+    pub successors: Vec<Successor>,
+}
+
+/// Where a definition is after a move or a rename.
+pub struct Successor {
+    pub path: String,
+    pub symbol: String,
+}
+
+impl std::fmt::Display for Successor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}::{}", self.path, self.symbol)
+    }
+}
+
+impl LostSymbol<'_> {
+    pub fn line(&self) -> u32 {
+        self.document.text().line_of(self.pin.span.start)
+    }
+
+    pub fn token(&self) -> String {
+        format!("{}::{}", self.pin.path, self.pin.symbol)
+    }
+}
+
+impl Model {
+    /// The citations by name in the live documents asked about, but for the promises of criteria.
+    pub fn live_symbols(&self) -> Vec<(Doc<'_>, &SymbolPin)> {
+        let mut promises: FxHashMap<DocId, Vec<_>> = FxHashMap::default();
+        for criterion in self.criteria() {
+            let document = criterion.document();
+            if !document.written().symbols.is_empty() && makes_promises(criterion) {
+                let spans = promises.entry(document.index).or_default();
+                spans.push(&criterion.written().span);
+            }
+        }
+        let mut live = Vec::new();
+        for document in self.documents() {
+            let symbols = &document.written().symbols;
+            if symbols.is_empty() || !document.is_asked_about() {
+                continue;
+            }
+            if document.is_record() && !self.request.names(document.path()) {
+                continue;
+            }
+            let promised = promises.remove(&document.index).unwrap_or_default();
+            for pin in symbols {
+                if !promised.iter().any(|span| span.contains(&pin.span.start)) {
+                    live.push((document, pin));
+                }
+            }
+        }
+        live
+    }
+
+    /// Those of [`Self::live_symbols`] that have stopped holding, in the same order.
+    pub fn lost_symbols(&self) -> Vec<LostSymbol<'_>> {
+        self.live_symbols()
+            .into_par_iter()
+            .filter_map(|(document, pin)| search::follow(self, document, pin))
+            .collect()
+    }
+}
+
+/// Whether a criterion's names are for the rules on proof to judge, and for its author to amend.
+fn makes_promises(criterion: Criterion) -> bool {
+    let is_to_do = matches!(criterion.claim(), Claim::Open | Claim::Started);
+    !is_to_do || criterion.written().text.contains("Absent:")
+}

@@ -1,0 +1,193 @@
+//! Follows one `path::Symbol` from the commit that brought it to the files of today.
+
+use std::collections::BTreeSet;
+
+use super::definition::{body, find, parts_of, percent_shared, symbols_in};
+use super::{LostSymbol, Successor};
+use crate::code::{self, Language, Shape, Symbol};
+use crate::model::{Doc, Model};
+use crate::repo::{Commit, History, ObjectId, paths};
+use crate::spec::SymbolPin;
+use crate::text::Text;
+
+/// A definition that kept its name may have been edited as it moved.
+const LEAST_PERCENT_FOR_A_MOVE: usize = 50;
+/// With another name, only the body tells that it is the same definition.
+const LEAST_PERCENT_FOR_A_RENAME: usize = 75;
+const LEAST_LINES_FOR_A_RENAME: usize = 3;
+
+struct Search<'m> {
+    model: &'m Model,
+    history: &'m History,
+    pin: &'m SymbolPin,
+    parts: Vec<String>,
+}
+
+/// A definition, in one version of its file.
+struct Version {
+    path: String,
+    text: Text,
+    symbol: Symbol,
+}
+
+/// `None` if the citation holds, never held, or cannot be judged.
+pub(super) fn follow<'m>(
+    model: &'m Model,
+    document: Doc<'m>,
+    pin: &'m SymbolPin,
+) -> Option<LostSymbol<'m>> {
+    Language::of(&pin.path)?;
+    let search = Search {
+        model,
+        history: model.snapshot.history()?,
+        pin,
+        parts: parts_of(&pin.symbol),
+    };
+    let files = model.snapshot.files.matching(&pin.path);
+    if files.iter().any(|path| search.is_defined_in(path)) {
+        return None;
+    }
+    let tip = model.snapshot.tip()?;
+    let written_in = search.commit_that_brought_it(tip, document)?;
+    let first = search.version_in(written_in)?;
+    let last = search.last_version(tip, &first.path).unwrap_or(first);
+    let old_body = body(&last.text, &last.symbol);
+
+    let mut successors = search.moves(written_in, &last, &old_body);
+    if successors.is_empty() {
+        if files.iter().any(|path| search.may_still_offer_it(path)) {
+            return None;
+        }
+        successors = search.renames(&last, &old_body);
+    }
+    Some(LostSymbol {
+        document,
+        pin,
+        written_in: written_in.id,
+        successors,
+    })
+}
+
+impl<'m> Search<'m> {
+    fn is_defined_in(&self, path: &str) -> bool {
+        let text = self.model.snapshot.text(path);
+        text.is_ok_and(|text| find(self.model, path, &text, &self.parts).is_some())
+    }
+
+    /// Whether a file may have the name without defining it: as an import, an alias or an
+    /// inherited member. So may a file that cannot be read.
+    fn may_still_offer_it(&self, path: &str) -> bool {
+        let Ok(text) = self.model.snapshot.text(path) else {
+            return true;
+        };
+        let Some((_, owners)) = self.parts.split_last() else {
+            return true;
+        };
+        let is_in_code = |word: &String| code::has_word_in_code(path, text.as_str(), word);
+        let owner = find(self.model, path, &text, owners);
+        self.parts.iter().all(is_in_code) || owner.is_some_and(|it| it.shape == Shape::Derived)
+    }
+
+    /// The oldest commit since which the document has had this citation without a break.
+    fn commit_that_brought_it(&self, tip: &'m Commit, document: Doc) -> Option<&'m Commit> {
+        let written = &document.text().as_str()[self.pin.span.clone()];
+        let mut oldest = None;
+        for (commit, change) in self.history.changes_to(tip, document.path()) {
+            let text = change.new.and_then(|blob| self.history.text(blob).ok());
+            if !text.is_some_and(|text| text.as_str().contains(written)) {
+                break;
+            }
+            oldest = Some(commit);
+        }
+        oldest
+    }
+
+    fn read(&self, path: &str, blob: ObjectId) -> Option<Version> {
+        let text = self.history.text(blob).ok()?;
+        let symbol = find(self.model, path, &text, &self.parts)?;
+        let path = path.to_owned();
+        Some(Version { path, text, symbol })
+    }
+
+    fn read_in(&self, commit: &Commit, path: &str) -> Option<Version> {
+        self.read(path, self.history.file(commit, path).ok()??)
+    }
+
+    /// The definition in a commit, if just one of the files that the path fits had it.
+    fn version_in(&self, commit: &Commit) -> Option<Version> {
+        let written = self.pin.path.trim_start_matches("./");
+        let name = paths::name(written);
+        let mut found = Vec::new();
+        for (path, blob) in self.history.files(commit, Some(name)).ok()? {
+            if paths::ends_with(&path, written)
+                && let Some(version) = self.read(&path, blob)
+            {
+                found.push(version);
+            }
+        }
+        if found.len() > 1 {
+            return None;
+        }
+        found.pop()
+    }
+
+    /// The definition just before it left its file.
+    fn last_version(&self, tip: &'m Commit, path: &str) -> Option<Version> {
+        if let Some(committed) = self.read_in(tip, path) {
+            return Some(committed);
+        }
+        let mut changes = self.history.changes_to(tip, path);
+        changes.find_map(|(_, change)| self.read(path, change.old?))
+    }
+
+    /// The like definitions of this name that other files have gained.
+    fn moves(&self, since: &Commit, last: &Version, old: &BTreeSet<String>) -> Vec<Successor> {
+        let family = Language::of(&last.path).map(Language::family);
+        let mut found = Vec::new();
+        for path in self.model.snapshot.files.all() {
+            if Language::of(path).map(Language::family) != family {
+                continue;
+            }
+            if let Ok(text) = self.model.snapshot.text(path)
+                && let Some(symbol) = find(self.model, path, &text, &self.parts)
+                && percent_shared(old, &body(&text, &symbol)) >= LEAST_PERCENT_FOR_A_MOVE
+                && self.read_in(since, path).is_none()
+            {
+                found.push(Successor {
+                    path: path.clone(),
+                    symbol: self.pin.symbol.clone(),
+                });
+            }
+        }
+        found
+    }
+
+    /// The definitions that the same file has gained with nearly the same body.
+    fn renames(&self, last: &Version, old: &BTreeSet<String>) -> Vec<Successor> {
+        let mut found = Vec::new();
+        let Ok(text) = self.model.snapshot.text(&last.path) else {
+            return found;
+        };
+        if old.len() < LEAST_LINES_FOR_A_RENAME {
+            return found;
+        }
+        let before = symbols_in(self.model, &last.path, &last.text);
+        for symbol in symbols_in(self.model, &last.path, &text) {
+            let is_new = !before.iter().any(|it| it.names == symbol.names);
+            if is_new && percent_shared(old, &body(&text, &symbol)) >= LEAST_PERCENT_FOR_A_RENAME {
+                found.push(Successor {
+                    path: self.pin.path.clone(),
+                    symbol: self.spell_like_the_citation(&symbol.names),
+                });
+            }
+        }
+        found
+    }
+
+    /// With as many parts as were written, and the same mark between them.
+    fn spell_like_the_citation(&self, names: &[String]) -> String {
+        let mut marks = [".", "#"].into_iter();
+        let mark = marks.find(|mark| self.pin.symbol.contains(mark));
+        names[names.len().saturating_sub(self.parts.len())..].join(mark.unwrap_or("::"))
+    }
+}
