@@ -11,7 +11,20 @@ Files = dict[str, str]
 CRITERIA_PER_DOCUMENT = 100
 FUNCTIONS_PER_FILE = 25
 CITED_FILES = 200
-WORDS = "record batch upload session token cursor buffer schema window ledger packet worker".split()
+WORDS = [
+    "record",
+    "batch",
+    "upload",
+    "session",
+    "token",
+    "cursor",
+    "buffer",
+    "schema",
+    "window",
+    "ledger",
+    "packet",
+    "worker",
+]
 
 
 def write_history(folder: Path, commits: Iterator[Files]) -> None:

@@ -22,7 +22,7 @@ class Job:
         with tempfile.NamedTemporaryFile("r") as report:
             command = ["time", "-f", "%M", "-o", report.name, *self.command]
             for _ in range(2):
-                run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+                run = subprocess.run(command, check=False, cwd=self.folder, capture_output=True, text=True)
             self.mebibytes = int(report.read().split()[-1]) / 1024
         if run.returncode not in (0, 1):
             raise SystemExit(f"{self.tool} failed in {self.folder}:\n{run.stderr}")
@@ -34,7 +34,9 @@ def table(jobs: list[Job], rounds: int) -> str:
     for _ in range(rounds):
         for job in jobs:
             started = time.perf_counter()
-            subprocess.run(job.command, cwd=job.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            subprocess.run(
+                job.command, check=False, cwd=job.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
             job.times.append(time.perf_counter() - started)
     rows = (f"| {job.work} | {job.tool} | {statistics.median(job.times):.3f} | {job.mebibytes:.0f} |" for job in jobs)
     return "\n".join(["| Work | Tool | Median, s | Peak, MiB |", "|---|---|--:|--:|", *rows])

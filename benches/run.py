@@ -37,7 +37,9 @@ def generated(name: str, make: Generator) -> tuple[Path, Counter[str]]:
 
 def check_jobs(work: str, folder: Path, expected: Counter[str] | None) -> Iterator[Job]:
     """Nothing is timed unless the findings are the expected ones, and the same with the cache as without."""
-    report = subprocess.run([ROADMAP, "check", "--no-cache", "--format", "json"], cwd=folder, capture_output=True)
+    report = subprocess.run(
+        [ROADMAP, "check", "--no-cache", "--format", "json"], check=False, cwd=folder, capture_output=True
+    )
     found = Counter(finding["rule"] for finding in json.loads(report.stdout)["findings"])
     if expected is not None and found != expected:
         raise SystemExit(f"{work}: found {found}, expected {expected}")
