@@ -111,10 +111,7 @@ fn to_confirm(roadmap: &Roadmap, most: usize) -> String {
     let mut freed = remaining(roadmap, State::Blocked);
     freed.retain(|&phase| waits_only_for_confirmation(phase));
     if !freed.is_empty() {
-        out += &format!(
-            "  Can start once confirmed: {}\n",
-            list(aliases(freed.into_iter()), 10)
-        );
+        out += &format!("  Can start once confirmed: {}\n", list(aliases(freed), 10));
     }
     out
 }
@@ -219,14 +216,14 @@ fn in_detail(roadmap: &Roadmap, critical_path: &[Phase], shows_all: bool) -> Str
     out += &more_line(roadmap.phases.len(), rows.len());
 
     out += &to_confirm(roadmap, most);
-    let ready = aliases(remaining(roadmap, State::Ready).into_iter());
+    let ready = aliases(remaining(roadmap, State::Ready));
     if !ready.is_empty() {
         out += &format!("  Can start now: {}\n", list(ready, 10));
     }
     let mut critical_path = critical_path.to_vec();
     critical_path.retain(|phase| phase.looks_done().is_none());
     if critical_path.len() > 1 {
-        let chain = aliases(critical_path.into_iter()).join(" → ");
+        let chain = aliases(critical_path).join(" → ");
         out += &format!("  Critical path: {}\n", shorten(&chain, 200));
     }
     // With phases, each phase's row already names the pull requests that it waits for.
@@ -279,7 +276,7 @@ fn roadmap_row(roadmap: &Roadmap) -> Vec<String> {
     let document = roadmap.document;
     let mut states = Vec::new();
     if document.counts() {
-        let shipped = aliases(looking_done(roadmap).into_iter());
+        let shipped = aliases(looking_done(roadmap));
         if !shipped.is_empty() {
             states.push(format!(
                 "{} {}",
@@ -288,7 +285,7 @@ fn roadmap_row(roadmap: &Roadmap) -> Vec<String> {
             ));
         }
         for state in [State::Active, State::Ready, State::Blocked] {
-            let phases = aliases(remaining(roadmap, state).into_iter());
+            let phases = aliases(remaining(roadmap, state));
             if !phases.is_empty() {
                 states.push(format!("{} {}", style::state(state), list(phases, 3)));
             }
