@@ -11,7 +11,7 @@ use super::{CodeIndex, DocId};
 use crate::repo::Snapshot;
 use crate::spec::Citation;
 use crate::text::Text;
-use crate::track::{Lock, Tracked, Tracker, Versions};
+use crate::track::{DocsByCitation, Lock, Tracked, Tracker, Versions};
 
 pub struct Citations {
     /// Documents first, then source files.
@@ -37,8 +37,10 @@ impl Citations {
         code: &CodeIndex,
     ) -> Result<Self> {
         let mut files = Vec::new();
+        let mut docs_by_citation = DocsByCitation::default();
         for (doc, document) in catalog.documents.iter_enumerated() {
             if !document.citations.is_empty() {
+                docs_by_citation.add(&document.path, &document.citations);
                 let text = Arc::clone(&document.text);
                 files.push(Citing::new(
                     &document.path,
@@ -59,7 +61,7 @@ impl Citations {
             files,
             lock: Lock::read(snapshot)?,
             snapshot: Arc::clone(snapshot),
-            versions: Versions::default(),
+            versions: Versions::new(docs_by_citation),
         })
     }
 

@@ -14,7 +14,7 @@ use crate::text::{Text, line_end, line_start};
 
 /// How many predecessors of a citation are traced. With two, a repair is still recognised as one
 /// when the number that it replaced was itself a doubtful repair.
-const MAX_GENERATIONS: usize = 2;
+pub const MAX_GENERATIONS: usize = 2;
 /// A text search reads both versions, so with more citations than this one parse is quicker.
 const MAX_TEXT_SEARCHES: usize = 50;
 /// A sentence has moved from another document only if its words are more similar than this.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, InternedInput, Interner, Token};
 
 use super::block::find_block;
+use super::enclosure::find_in_same_block;
 use super::version::{BLANK, Version, has_at_least, only, without_blanks, without_white_space};
 use crate::text::{indent_of, words};
 
@@ -16,6 +17,8 @@ const LONG_RUN_LINES: usize = 12;
 const MAX_WRAP_LINES: usize = 12;
 /// A new line is an edit of an old one if they share this much of their words.
 const SIMILAR_LINE: f32 = 0.5;
+/// How much more of its words a rival must share with a new line to have the better claim to it.
+const CLEARLY_MORE_SIMILAR: f32 = 0.1;
 /// What each line of distance takes off that score. It is only enough to break a tie.
 const DISTANCE_PENALTY: f32 = 0.0001;
 /// In a replacement this short, each line is taken for an edit of the one it replaces.
@@ -152,6 +155,7 @@ impl LineMap {
         let kept = diff
             .kept_in_place(&lines)
             .or_else(|| find_block(old, new, &lines, |found| self.adds_any(found)))
+            .or_else(|| find_in_same_block(old, new, &lines))
             .or_else(|| diff.rewrapped(&lines));
         match kept {
             Some(kept) => Fate::Kept(kept),
@@ -280,6 +284,27 @@ impl FileDiff<'_> {
             }
             return None;
         };
+        if let Some(best) = self.most_similar(line, removed, added) {
+            if self.belongs_to_another(best, line, removed, added) {
+                return None;
+            }
+            return Some(best);
+        }
+        let aligned = added.start + (line - removed.start);
+        let is_short_replacement = removed.len() == added.len() && added.len() <= SHORT_HUNK_LINES;
+        if is_short_replacement && self.new.keys()[aligned] != BLANK {
+            return Some(aligned);
+        }
+        None
+    }
+
+    /// The added line that is most like one of the removed ones, if any is like it.
+    fn most_similar(
+        &self,
+        line: usize,
+        removed: &Range<usize>,
+        added: &Range<usize>,
+    ) -> Option<usize> {
         let aligned = added.start + (line - removed.start);
         let mut best = None;
         let mut best_score = SIMILAR_LINE;
@@ -294,11 +319,29 @@ impl FileDiff<'_> {
                 best = Some(other);
             }
         }
-        let is_short_replacement = removed.len() == added.len() && added.len() <= SHORT_HUNK_LINES;
-        if best.is_none() && is_short_replacement && self.new.keys()[aligned] != BLANK {
-            return Some(aligned);
-        }
         best
+    }
+
+    /// Whether a new line is the edit of another removed line, so that `line` is only a look-alike
+    /// that was deleted. Neighbours are no rivals, since two lines are often joined into one.
+    fn belongs_to_another(
+        &self,
+        new_line: usize,
+        line: usize,
+        removed: &Range<usize>,
+        added: &Range<usize>,
+    ) -> bool {
+        let own_score = self.similarity(line, new_line..added.end);
+        let mut best_rival = None;
+        let mut best_score = own_score + CLEARLY_MORE_SIMILAR;
+        for rival in removed.clone().take(MAX_LINES_COMPARED) {
+            let score = self.similarity(rival, new_line..added.end);
+            if rival.abs_diff(line) > SHORT_HUNK_LINES && score > best_score {
+                best_score = score;
+                best_rival = Some(rival);
+            }
+        }
+        best_rival.is_some_and(|rival| self.most_similar(rival, removed, added) == Some(new_line))
     }
 
     /// How similar an old line is to the first of some new lines, or to the statement it opens.

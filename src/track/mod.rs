@@ -12,6 +12,7 @@
 //! | When was it written? | `origin.rs` | Walks back to the commit that set its numbers |
 //! | | `doc_history.rs` | Finds the document one commit earlier, or where text came from |
 //! | | `doc_version.rs` | Finds a citation again in that earlier text |
+//! | | `copies.rs` | Finds the document that a citation was copied from |
 //! | | `pairing.rs` | Matches two lists of citations by the words around them |
 //! | Which file? | `resolve.rs` | Turns the written path into a file of that commit |
 //! | | `continuation.rs` | Chooses the file for a citation with no path, such as `:80` |
@@ -22,6 +23,7 @@
 //! | Where is it now? | `follow.rs` | Follows the cited lines to the files being checked |
 //! | | `mapping.rs` | What one diff did to some lines |
 //! | | `block.rs` | Finds lines that were cut and pasted |
+//! | | `enclosure.rs` | Finds lines by the definition around them |
 //! | | `moves.rs` | Finds a renamed file, or lines that went to another file |
 //! | The answer | `verdict.rs` | [`Tracked`] and its parts |
 //! | Afterwards | `repair.rs` | The edits for `fix`, and the reasons to hold one back |
@@ -37,9 +39,11 @@ mod block;
 mod by_history;
 mod by_pin;
 mod continuation;
+mod copies;
 mod doc_history;
 mod doc_version;
 mod earlier;
+mod enclosure;
 mod fingerprint;
 mod follow;
 mod lock;
@@ -66,6 +70,7 @@ use crate::repo::{Snapshot, paths};
 use crate::spec::Citation;
 use crate::text::{Lines, Text};
 
+pub use copies::DocsByCitation;
 pub use doc_version::citations_in;
 pub use lock::{LOCK_FILE, Lock, Pin};
 pub use mapping::hunks;

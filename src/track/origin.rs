@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::copies;
 use super::doc_history::{self, EarlierDoc};
 use super::doc_version::{DocVersion, Trace, offset_of, trace_back};
 use super::pairing::subject;
@@ -24,7 +25,8 @@ pub struct Origin {
     /// The citations that were added with it and have a name beside them, as they were written
     /// then. Those names tell which version of a file their author was reading.
     pub companions: Arc<[Citation]>,
-    /// The citation that it replaced, as `a.py:12` is for `a.py:15` once the number is edited.
+    /// The citation that it replaced, as `a.py:12` is for `a.py:15` once the number is edited, or
+    /// the one in another document that it is a copy of.
     pub predecessor: Option<Box<Origin>>,
 }
 
@@ -120,6 +122,15 @@ impl<'a> OriginSearch<'a> {
         }
         if !visit.traces.is_empty() {
             self.record_origins(&visit, companions(&visit.doc, &predecessors));
+            if let [parent] = parents[..] {
+                for copied in copies::originals(self.reader, parent, &visit.doc, &visit.traces)? {
+                    predecessors.push(Visit {
+                        moment: Moment::Commit(parent),
+                        doc: copied.doc,
+                        traces: copied.traces,
+                    });
+                }
+            }
             self.queue_predecessors(&visit.traces, predecessors);
         }
         Ok(())

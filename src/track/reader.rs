@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
+use super::copies::{CitedLines, DocsByCitation};
 use super::mapping::LineMap;
 use super::version::Version;
 use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, Step, lock};
@@ -33,6 +34,8 @@ pub enum Dependency {
     File(String),
     /// Which of the snapshot's files have this base name.
     FilesNamed(String),
+    /// Which of the snapshot's documents cite these lines.
+    DocsCiting(CitedLines),
     /// The forms that a commit had before a rebase or an amend.
     Reflog(ObjectId),
     /// A search through the whole snapshot.
@@ -55,6 +58,16 @@ pub struct Versions {
     /// By the IDs of the old version and the new one.
     line_maps: Memo<(u64, u64), Arc<LineMap>>,
     new_names: Memo<Removal, Result<Option<String>, Missing>>,
+    docs_by_citation: DocsByCitation,
+}
+
+impl Versions {
+    pub fn new(docs_by_citation: DocsByCitation) -> Self {
+        Self {
+            docs_by_citation,
+            ..Self::default()
+        }
+    }
 }
 
 /// Code that reads `snapshot` directly on the way to a verdict from history must call
@@ -130,6 +143,11 @@ impl<'a> VersionReader<'a> {
                 Ok(self.snapshot.files.named(name).map(str::to_owned).collect())
             }
         }
+    }
+
+    pub fn docs_citing(&self, cited: &CitedLines) -> &'a [String] {
+        self.depend_on(Dependency::DocsCiting(cited.clone()));
+        self.versions.docs_by_citation.citing(cited)
     }
 
     /// What the reflog has of a commit from before it was rebased or amended.

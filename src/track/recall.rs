@@ -86,6 +86,7 @@ fn state_of(reader: &VersionReader, dependency: &Dependency) -> Option<u128> {
             Some(digest_of(&(files.contains(path), content)))
         }
         Dependency::FilesNamed(name) => Some(digest_of(&files.named(name).collect::<Vec<_>>())),
+        Dependency::DocsCiting(cited) => Some(digest_of(&reader.docs_citing(cited))),
         Dependency::Reflog(id) => {
             let commit = reader.history().ok()?.commit(*id).ok()?;
             let forms = reader.earlier_forms(commit);

@@ -11,6 +11,7 @@ mod churn;
 mod citations;
 mod dialects;
 mod documentation;
+mod following;
 mod graph;
 mod histories;
 mod inputs;
