@@ -19,7 +19,7 @@ use crate::text::{Text, line_start, pattern};
 
 pub use explain_error::explain_yaml_error;
 pub use rulebook::{Rule, Severity};
-pub use scope::{Role, Scope};
+pub use scope::{FrozenBy, Role, Scope};
 
 use waived::Waived;
 

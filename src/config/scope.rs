@@ -13,6 +13,14 @@ pub enum Role {
     Unread,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrozenBy {
+    Setting,
+    Archive,
+    Changelog,
+    Date,
+}
+
 pub struct Scope {
     specs: Option<GlobSet>,
     exclude: GlobSet,
@@ -87,12 +95,21 @@ impl Scope {
         }
     }
 
-    /// Whether a file's path alone says that it records the past.
-    pub fn is_frozen(&self, path: &str) -> bool {
-        if self.frozen.is_match(path) || is_under(path, ARCHIVES) {
-            return true;
+    /// How a file's path alone says that it records the past, if it does.
+    pub fn frozen_by(&self, path: &str) -> Option<FrozenBy> {
+        if self.frozen.is_match(path) {
+            Some(FrozenBy::Setting)
+        } else if is_under(path, ARCHIVES) {
+            Some(FrozenBy::Archive)
+        } else if !Self::is_markdown(path) {
+            None
+        } else if is_changelog(path) {
+            Some(FrozenBy::Changelog)
+        } else if has_date(path) {
+            Some(FrozenBy::Date)
+        } else {
+            None
         }
-        Self::is_markdown(path) && (is_changelog(path) || has_date(path))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Phases that nobody ticked, and whose work seems to have shipped.
 //!
-//! This is only ever a hint. It changes no state and no finding, and is worked out on demand.
+//! This changes no state, and is worked out on demand. It does make the phase's plans records.
 
 use std::sync::Arc;
 
@@ -150,7 +150,7 @@ fn says_carried_out(subject: &str, alias: &str) -> bool {
         .any(|found| found[1] == *alias)
 }
 
-fn changes_tests(model: &Model, history: &History, commit: &Commit) -> bool {
+pub(super) fn changes_tests(model: &Model, history: &History, commit: &Commit) -> bool {
     let Ok(changes) = history.changes(Step { commit, parent: 0 }) else {
         return false;
     };

@@ -12,6 +12,7 @@ mod ids;
 mod links;
 mod looks_done;
 mod loose_end;
+mod records;
 mod references;
 mod request;
 mod rewording;
@@ -29,7 +30,7 @@ use rustc_hash::FxHashMap;
 use crate::config::Config;
 use crate::proof::Results;
 use crate::repo::Snapshot;
-use crate::spec::{Claim, Document};
+use crate::spec::Document;
 use crate::track::{Lock, Tracker};
 
 pub use citations::{Citations, Citing};
@@ -42,13 +43,14 @@ pub use links::{
 };
 pub use links::{pin_for, tests_with_exact_name};
 pub use loose_end::{LooseEnd, Unsettled};
+pub use records::Record;
 pub use references::{Reference, TrackedFile};
 pub use request::{Question, Request};
 pub use rewording::rewordings;
 pub use sources::{Source, SourceVia};
 pub use structure::{Blocker, Structure, read_documents};
 pub use symbols::{LostSymbol, symbol_for};
-pub use verdicts::{Freeze, Proof, State, Verdicts};
+pub use verdicts::{Proof, State, Verdicts};
 pub use wording::{claim_words, stable_keys, wording, wording_without_links};
 
 /// It owns all that it needs, so it stays valid while the files change under it.
@@ -65,6 +67,7 @@ pub struct Model {
     verdicts: Verdicts,
     sources: sources::Sources,
     hints: looks_done::Hints,
+    records: records::Records,
 }
 
 impl Model {
@@ -110,6 +113,7 @@ impl Model {
         let links = Links::resolve(&inputs, &offers);
         let verdicts = Verdicts::judge(&structure, &links);
         let graph = Graph::new(&structure, &links, &snapshot.files);
+        let records = records::Records::new(&structure);
         Ok(Self {
             snapshot,
             config,
@@ -123,6 +127,7 @@ impl Model {
             verdicts,
             sources: sources::Sources::default(),
             hints: looks_done::Hints::default(),
+            records,
         })
     }
 
@@ -244,18 +249,23 @@ impl Model {
     }
 }
 
-/// A plan is a record once its phase is done, and with no checkboxes only proofs can tell that.
+/// A plan is a record once its phase is done or looks done. Unless every criterion of the phase is
+/// ticked, that can hang on proofs.
 fn has_plan_that_hangs_on_proof(structure: &Structure) -> bool {
     let catalog = &structure.catalog;
-    catalog
-        .criteria
-        .iter_enumerated()
-        .any(|(index, criterion)| {
-            let has_plan = criterion
-                .phase
-                .is_some_and(|phase| !structure.plans.of(phase).is_empty());
-            has_plan && catalog.written(index).claim == Claim::None
-        })
+    for (doc, document) in catalog.documents.iter_enumerated() {
+        let cites_nothing = document.citations.is_empty() && document.symbols.is_empty();
+        if cites_nothing || catalog.is_closed(doc) {
+            continue;
+        }
+        if let Some(phase) = records::phase_of(structure, doc) {
+            let mut criteria = catalog.phases[phase].criteria.iter();
+            if criteria.any(|&criterion| !structure.is_done(criterion)) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 /// The documents asked about that are live whatever the verdicts turn out to be.
@@ -267,7 +277,7 @@ fn surely_live<'c>(
     let mut live = Vec::new();
     for file in &citations.files {
         let Some(doc) = file.doc else { continue };
-        if request.covers(&file.path) && !verdicts::may_be_frozen(structure, doc) {
+        if request.covers(&file.path) && !records::may_be_record(structure, doc) {
             live.push(file);
         }
     }

@@ -1,7 +1,7 @@
 //! Citations with their verdicts, as commands see them.
 
-use super::structure::is_closed_by_place;
-use super::{Citing, Criterion, Model};
+use super::structure::closed_by_place;
+use super::{Citing, Criterion, Model, Record};
 use crate::spec::Citation;
 use crate::track::Tracked;
 
@@ -9,8 +9,8 @@ use crate::track::Tracked;
 #[derive(Clone, Copy)]
 pub struct TrackedFile<'m> {
     pub file: &'m Citing,
-    /// Whether the file describes the past. This is `frozen` on its citations.
-    pub is_record: bool,
+    /// Why the file describes the past, if it does. This is `frozen` on its citations.
+    pub record: Option<&'m Record>,
     /// One for each citation; `None` where there is no verdict.
     pub verdicts: &'m [Option<Tracked>],
 }
@@ -19,7 +19,7 @@ pub struct TrackedFile<'m> {
 #[derive(Clone, Copy)]
 pub struct Reference<'m> {
     pub file: &'m Citing,
-    pub is_record: bool,
+    pub record: Option<&'m Record>,
     pub citation: &'m Citation,
     pub tracked: &'m Tracked,
 }
@@ -33,18 +33,18 @@ impl Model {
             .filter(|file| self.request.covers(&file.path))
     }
 
-    /// Whether a file's citations describe the past.
-    pub fn is_record(&self, file: &Citing) -> bool {
+    /// Why a file's citations describe the past, if they do.
+    pub fn record(&self, file: &Citing) -> Option<&Record> {
         match file.doc {
-            Some(doc) => self.document(doc).is_record(),
-            None => is_closed_by_place(&file.path, &self.snapshot, &self.config),
+            Some(doc) => self.document(doc).record(),
+            None => closed_by_place(&file.path, &self.snapshot, &self.config),
         }
     }
 
     /// Whether `check` reports a file's citations and `fix` repairs them: it is no record, or the
     /// user named it.
     pub fn is_live(&self, file: &Citing) -> bool {
-        !self.is_record(file) || self.request.names(&file.path)
+        self.record(file).is_none() || self.request.names(&file.path)
     }
 
     /// The live files asked about, with their verdicts.
@@ -81,7 +81,7 @@ impl Model {
         let verdicts = file.doc.map_or(&[][..], |doc| self.links.cited_in(doc));
         TrackedFile {
             file,
-            is_record: self.is_record(file),
+            record: self.record(file),
             verdicts,
         }
     }
@@ -97,7 +97,7 @@ impl Model {
         let has_sure_citation = |file: &Citing| !file.citations.iter().all(Citation::is_doubtful);
         let record_cites = self
             .citing_files()
-            .any(|file| self.is_record(file) && has_sure_citation(file));
+            .any(|file| self.record(file).is_some() && has_sure_citation(file));
         !record_cites && self.live_references().is_empty()
     }
 
@@ -108,7 +108,7 @@ impl Model {
             let verdicts = self.citations.verdicts(file);
             tracked.push(TrackedFile {
                 file,
-                is_record: self.is_record(file),
+                record: self.record(file),
                 verdicts,
             });
         }
@@ -140,7 +140,7 @@ impl<'m> TrackedFile<'m> {
             let tracked = verdict.as_ref()?;
             Some(Reference {
                 file: self.file,
-                is_record: self.is_record,
+                record: self.record,
                 citation,
                 tracked,
             })

@@ -208,7 +208,7 @@ fn gather<'m>(model: &'m Model, decided: &[FileRepairs<'m>]) -> Plan<'m> {
         plan.add_symbol(&lost, repair);
     }
     for reference in model.live_references() {
-        if reference.tracked.verdict == Verdict::Unknown && !reference.is_record {
+        if reference.tracked.verdict == Verdict::Unknown && reference.record.is_none() {
             plan.unchecked += 1;
         }
     }

@@ -101,7 +101,7 @@ fn needs_id(criterion: Criterion) -> bool {
     criterion.id().is_none()
         && criterion.claim() != Claim::Dropped
         && criterion.written().form == Form::Checkbox
-        && criterion.document().counts()
+        && criterion.document().is_checked()
         && criterion.document().is_asked_about()
 }
 

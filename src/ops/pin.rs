@@ -37,7 +37,7 @@ pub fn pin_all(model: &Model) -> Pinned<'_> {
 fn pin_file<'m>(model: &Model, tracked_file: TrackedFile<'m>) -> (Vec<Pin>, Vec<Reference<'m>>) {
     let TrackedFile {
         file,
-        is_record,
+        record,
         verdicts,
     } = tracked_file;
     let existing = model
@@ -54,7 +54,7 @@ fn pin_file<'m>(model: &Model, tracked_file: TrackedFile<'m>) -> (Vec<Pin>, Vec<
                 Some(pin) => pins.push(pin),
                 None => passed_over.push(Reference {
                     file,
-                    is_record,
+                    record,
                     citation,
                     tracked,
                 }),

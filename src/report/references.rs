@@ -12,8 +12,8 @@ pub fn text(model: &Model) -> String {
     let mut out = String::new();
     for in_file in references.chunk_by(|a, b| a.file.path == b.file.path) {
         out += &paint(BOLD, &in_file[0].file.path);
-        if in_file[0].is_record {
-            out += &paint(DIM, " (frozen)");
+        if let Some(reason) = in_file[0].record {
+            out += &paint(DIM, format!(" (frozen: {reason})"));
         }
         let rows: Vec<_> = in_file.iter().map(row).collect();
         out += &format!("\n{}\n", style::table(&rows));
@@ -91,11 +91,12 @@ fn summary(references: &[Reference]) -> String {
     out += ".\n";
     let frozen = references
         .iter()
-        .filter(|reference| reference.is_record)
+        .filter(|reference| reference.record.is_some())
         .count();
     if frozen > 0 {
         out += &format!("{frozen} of them are in frozen documents, ");
         out += "which `check` and `fix` pass over.\n";
+        out += "`<!-- roadmap: live -->` in a document has it checked.\n";
     }
     if by_verdict.contains_key(&Verdict::Unknown) {
         out += "History is missing for the unknown ones; `roadmap check` says how to get it.\n";

@@ -16,6 +16,7 @@ const LINES_AROUND_PHASES: usize = 3;
 const MOST_PHASES_OF_A_ROADMAP: usize = 80;
 const MOST_UNFINISHED_ROADMAPS: usize = 30;
 const MOST_OTHER_ROADMAPS: usize = 10;
+const MOST_RECORDS: usize = 5;
 
 pub fn text(model: &Model, shows_all: bool) -> String {
     let roadmaps = model.roadmaps();
@@ -44,6 +45,7 @@ pub fn text(model: &Model, shows_all: bool) -> String {
     }
     out += &in_brief("Finished", &finished, MOST_OTHER_ROADMAPS);
     out += &in_brief("Frozen, and in no total", &frozen, MOST_OTHER_ROADMAPS);
+    out += &records(model, shows_all);
     out += &documents_read(model, shows_all);
     out + &totals(model)
 }
@@ -297,6 +299,26 @@ fn roadmap_row(roadmap: &Roadmap) -> Vec<String> {
         progress(tally(roadmap)),
         states.join("; "),
     ]
+}
+
+/// The documents whose citations go unchecked, each with the reason.
+fn records(model: &Model, shows_all: bool) -> String {
+    let mut rows = Vec::new();
+    for document in model.citing_records() {
+        if let Some(reason) = document.record() {
+            rows.push(vec![document.path().to_owned(), reason.to_string()]);
+        }
+    }
+    if rows.is_empty() {
+        return String::new();
+    }
+    let total = rows.len();
+    if !shows_all {
+        rows.truncate(MOST_RECORDS);
+    }
+    let heading = paint(BOLD, "Records, whose citations are not checked");
+    let more = more_line(total, rows.len());
+    format!("{heading}\n{}{more}\n", style::table(&rows))
 }
 
 fn documents_read(model: &Model, shows_all: bool) -> String {

@@ -20,6 +20,8 @@ pub struct Status<'m> {
     pub phases: Vec<Phase<'m>>,
     pub criteria: Vec<Criterion<'m>>,
     pub documents: Vec<Document<'m>>,
+    /// The records that have citations, prose among them.
+    pub records: Vec<Document<'m>>,
 }
 
 #[derive(Serialize)]
@@ -27,6 +29,7 @@ pub struct Document<'m> {
     pub path: &'m str,
     pub kind: Kind,
     pub frozen: bool,
+    pub record: Option<&'m model::Record>,
 }
 
 #[derive(Serialize)]
@@ -93,6 +96,7 @@ pub struct Ref<'m> {
     pub doc: &'m str,
     pub line: u32,
     pub frozen: bool,
+    pub record: Option<&'m model::Record>,
     pub verdict: Verdict,
     pub cited: Span<'m>,
     pub now: Option<Span<'m>>,
@@ -124,6 +128,17 @@ pub struct Finding<'f> {
     pub fixable: bool,
 }
 
+impl<'m> Document<'m> {
+    fn new(document: model::Doc<'m>) -> Self {
+        Self {
+            path: document.path(),
+            kind: document.written().kind,
+            frozen: document.is_record(),
+            record: document.record(),
+        }
+    }
+}
+
 impl<'m> Status<'m> {
     pub fn new(model: &'m Model) -> Self {
         let roadmaps = model.roadmaps();
@@ -141,13 +156,8 @@ impl<'m> Status<'m> {
 
         let mut documents = Vec::new();
         for document in model.documents() {
-            let kind = document.written().kind;
-            if kind != Kind::Prose && document.is_asked_about() {
-                documents.push(Document {
-                    path: document.path(),
-                    kind,
-                    frozen: document.is_record(),
-                });
+            if document.written().kind != Kind::Prose && document.is_asked_about() {
+                documents.push(Document::new(document));
             }
         }
         Self {
@@ -156,6 +166,7 @@ impl<'m> Status<'m> {
             phases: phases.into_iter().map(Phase::new).collect(),
             criteria: Criterion::all(&criteria),
             documents,
+            records: model.citing_records().map(Document::new).collect(),
         }
     }
 }
@@ -284,7 +295,8 @@ impl<'m> Ref<'m> {
         Self {
             doc: &reference.file.path,
             line: reference.line(),
-            frozen: reference.is_record,
+            frozen: reference.record.is_some(),
+            record: reference.record,
             verdict: tracked.verdict,
             cited: Span {
                 path: reference.written_path(),

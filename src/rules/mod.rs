@@ -56,7 +56,7 @@ fn is_reported(model: &Model, finding: &Finding) -> bool {
     if !is_asked_about
         || document
             .or(about)
-            .is_some_and(|document| !document.counts())
+            .is_some_and(|document| !document.is_checked())
     {
         return false;
     }
@@ -79,5 +79,5 @@ fn report_order(a: &Finding, b: &Finding) -> Ordering {
 fn needs_proof(criterion: Criterion) -> bool {
     criterion.waiver().is_none()
         && criterion.claim() != Claim::Dropped
-        && criterion.document().counts()
+        && criterion.document().is_checked()
 }

@@ -11,10 +11,19 @@ pub fn is_closed(page: &Page) -> bool {
     has_closing_banner(page) || page.front.status.as_deref().is_some_and(is_closing_status)
 }
 
+/// Whether its front matter calls it done, as against given up or replaced.
+pub fn is_done(page: &Page) -> bool {
+    page.front.status.as_deref().is_some_and(is_done_status)
+}
+
 pub fn is_closing_status(status: &str) -> bool {
+    leading_closing_word(status).is_some() || is_done_status(status)
+}
+
+fn is_done_status(status: &str) -> bool {
     // "Done" closes a document, and "done in part" does not.
     let finished = pattern!(r"(?i)^(done|completed?|shipped|implemented)([^ a-z]|$| [^a-z])");
-    leading_closing_word(status).is_some() || finished.is_match(status)
+    finished.is_match(status)
 }
 
 fn leading_closing_word(text: &str) -> Option<&str> {

@@ -1,4 +1,5 @@
-//! The comments `<!-- roadmap: frozen -->` and `<!-- roadmap: ignore RULE -->`.
+//! The comments `<!-- roadmap: frozen -->`, `<!-- roadmap: live -->` and
+//! `<!-- roadmap: ignore RULE -->`.
 
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ pub fn read(page: &Page, document: &mut Document) {
         };
         match words.as_slice() {
             ["frozen" | "freeze", ..] => document.is_closed = true,
+            ["live", ..] => document.signs.is_marked_live = true,
             ["ignore", names @ ..] if !names.is_empty() => {
                 for name in names {
                     ignore_rule(name, page, comment, document);
@@ -21,7 +23,8 @@ pub fn read(page: &Page, document: &mut Document) {
             _ => document.faults.push(Fault::new(
                 comment.clone(),
                 "this comment is not understood",
-                "write `<!-- roadmap: ignore RULE -->` or `<!-- roadmap: frozen -->`",
+                "write `<!-- roadmap: ignore RULE -->`, `<!-- roadmap: frozen -->` or \
+                 `<!-- roadmap: live -->`",
             )),
         }
     }

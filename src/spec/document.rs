@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::dialect::DialectId;
 use super::ids::Mention;
+use super::record::Signs;
 use super::{Citation, Dependency, Kind, Offer};
 use crate::config::Rule;
 use crate::text::{Lines, Text};
@@ -22,8 +23,10 @@ pub struct Document {
     pub title: String,
     /// Where its IDs and aliases are unique: its own path, or its dialect's folder.
     pub scope: String,
-    /// Whether the document itself says that it records the past.
+    /// Whether the document itself says that it is closed, and so in no total.
     pub is_closed: bool,
+    /// What it shows of being a record.
+    pub signs: Signs,
     pub phases: Vec<Phase>,
     pub criteria: Vec<Criterion>,
     pub gates: Vec<Named>,
@@ -48,6 +51,7 @@ impl Document {
             title: String::new(),
             scope: path.to_owned(),
             is_closed: false,
+            signs: Signs::default(),
             phases: Vec::new(),
             criteria: Vec::new(),
             gates: Vec::new(),

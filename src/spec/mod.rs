@@ -25,6 +25,7 @@ mod offer;
 mod page;
 pub mod qualifier;
 mod recognise;
+pub mod record;
 mod required_text;
 mod settle;
 mod shape;
@@ -40,7 +41,7 @@ use crate::text::Text;
 
 pub use citation::Citation;
 pub use dependency::{Dependency, Target};
-pub use dialect::{is_closed_by_dialect, is_stock_file_name};
+pub use dialect::{is_closed_by_dialect, is_stock_file_name, phase_of_notes};
 pub use document::*;
 pub use kind::Kind;
 pub use offer::{Hunk, Mutation, Offer, Snippet};
@@ -85,10 +86,16 @@ pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document,
         ids,
     };
     document.title = page.title();
-    document.is_closed = closing::is_closed(&page);
+    document.signs = record::read(&page);
+    // A finished story is a record, and its criteria still count.
+    document.is_closed = closing::is_closed(&page) && !document.signs.is_done_task;
+    directives::read(&page, &mut document);
+    if document.signs.is_own_report && !document.signs.is_marked_live {
+        // All that it says is copied from other documents.
+        return Ok(document);
+    }
     document.citations = citation::scan(source, &markdown.prose, &markdown.hidden);
     document.symbols = symbol_pin::scan(source, &markdown.code, &markdown.hidden);
-    directives::read(&page, &mut document);
     let is_template = recognise::is_template(&page);
     if !is_template {
         recognise::read(&page, &mut document);

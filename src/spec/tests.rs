@@ -6,7 +6,7 @@ use crate::text::Text;
 
 const ROADMAP: &str = "### Phase 1 — Core (CORE)\n- [x] AC-1 — Works.\n";
 
-fn read(path: &str, source: &str) -> Document {
+pub(super) fn read(path: &str, source: &str) -> Document {
     let text = Arc::new(Text::new(source.to_owned()));
     super::read(path, text, &Grammar::new(["AC"])).expect("the document can be read")
 }

@@ -22,6 +22,7 @@ mod other_proofs;
 mod pins;
 mod ranking;
 mod reading;
+mod records;
 mod repairs;
 mod reports;
 mod repositories;

@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::model::{CriterionId, DocId, PhaseId};
+use crate::model::{CriterionId, DocId, PhaseId, Record};
 use crate::repo::paths;
 use crate::spec::{self, Document};
 use crate::text::words::shorten;
@@ -12,7 +12,7 @@ pub struct Catalog {
     pub documents: IndexVec<DocId, Document>,
     pub phases: IndexVec<PhaseId, PhaseEntry>,
     pub criteria: IndexVec<CriterionId, CriterionEntry>,
-    closed: IndexVec<DocId, bool>,
+    closed: IndexVec<DocId, Option<&'static Record>>,
     by_path: FxHashMap<String, DocId>,
     by_id: FxHashMap<String, Vec<CriterionId>>,
 }
@@ -34,7 +34,7 @@ pub struct CriterionEntry {
 }
 
 impl Catalog {
-    pub(super) fn new(documents: Vec<Document>, closed: Vec<bool>) -> Self {
+    pub(super) fn new(documents: Vec<Document>, closed: Vec<Option<&'static Record>>) -> Self {
         let documents: IndexVec<DocId, Document> = documents.into();
         let mut by_path = FxHashMap::default();
         let mut phases: IndexVec<PhaseId, PhaseEntry> = IndexVec::new();
@@ -111,11 +111,15 @@ impl Catalog {
     }
 
     pub fn is_closed(&self, doc: DocId) -> bool {
+        self.closed[doc].is_some()
+    }
+
+    pub fn why_closed(&self, doc: DocId) -> Option<&'static Record> {
         self.closed[doc]
     }
 
     pub fn is_in_closed_document(&self, criterion: CriterionId) -> bool {
-        self.closed[self.criteria[criterion].doc]
+        self.is_closed(self.criteria[criterion].doc)
     }
 
     pub fn roadmap_of_plan(&self, doc: DocId) -> Option<DocId> {

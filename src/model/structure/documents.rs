@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::config::{Config, Role, Scope};
-use crate::model::{LooseEnd, Request};
+use crate::config::{Config, FrozenBy, Role, Scope};
+use crate::model::{LooseEnd, Record, Request};
 use crate::repo::Snapshot;
 use crate::spec::ids::Grammar;
 use crate::spec::{self, Document, Unreadable};
@@ -82,28 +82,51 @@ fn read_one(snapshot: &Snapshot, grammar: &Grammar, path: &str) -> Result<Docume
     }
 }
 
-/// For each document, whether it is closed: by its own words, by its path, or as the plan of a
-/// closed roadmap.
-pub(super) fn closed(documents: &[Document], snapshot: &Snapshot, config: &Config) -> Vec<bool> {
+/// For each document, why it is closed: by its own words, by its path, or as the plan of a closed
+/// roadmap.
+pub(super) fn closed(
+    documents: &[Document],
+    snapshot: &Snapshot,
+    config: &Config,
+) -> Vec<Option<&'static Record>> {
     let mut closed_itself = Vec::new();
     for document in documents {
-        closed_itself
-            .push(document.is_closed || is_closed_by_place(&document.path, snapshot, config));
+        closed_itself.push(if document.signs.is_marked_live {
+            None
+        } else if document.is_closed {
+            Some(&Record::SaysClosed)
+        } else {
+            closed_by_place(&document.path, snapshot, config)
+        });
     }
     let mut closed = closed_itself.clone();
     for (index, document) in documents.iter().enumerate() {
-        if let Some(roadmap) = document.plan.as_ref().and_then(|plan| plan.answers) {
-            closed[index] |= closed_itself[roadmap];
+        if let Some(roadmap) = document.plan.as_ref().and_then(|plan| plan.answers)
+            && closed_itself[roadmap].is_some()
+            && !document.signs.is_marked_live
+        {
+            closed[index].get_or_insert(&Record::PlanOfClosedRoadmap);
         }
     }
     closed
 }
 
-/// Whether a file is closed by where it is, or by what lies beside it.
-pub fn is_closed_by_place(path: &str, snapshot: &Snapshot, config: &Config) -> bool {
+/// Why a file is closed by where it is, or by what lies beside it.
+pub fn closed_by_place(
+    path: &str,
+    snapshot: &Snapshot,
+    config: &Config,
+) -> Option<&'static Record> {
     let files_under = |folder: &str| {
         let under = snapshot.files.under(folder);
         under.iter().map(String::as_str).collect()
     };
-    config.scope.is_frozen(path) || spec::is_closed_by_dialect(path, &files_under)
+    match config.scope.frozen_by(path) {
+        Some(FrozenBy::Setting) => Some(&Record::Configured),
+        Some(FrozenBy::Archive) => Some(&Record::Archived),
+        Some(FrozenBy::Changelog) => Some(&Record::Changelog),
+        Some(FrozenBy::Date) => Some(&Record::DatedPath),
+        None if spec::is_closed_by_dialect(path, &files_under) => Some(&Record::ClosedByDialect),
+        None => None,
+    }
 }

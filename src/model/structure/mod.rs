@@ -14,7 +14,7 @@ use crate::spec::Claim;
 
 pub use blockers::Blocker;
 pub use catalog::Catalog;
-pub use documents::{is_closed_by_place, read_documents};
+pub use documents::{closed_by_place, read_documents};
 pub use plans::Answer;
 
 use blockers::Blockers;

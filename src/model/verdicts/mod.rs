@@ -1,4 +1,4 @@
-//! The last stage: the proof of each criterion, the state of each phase, and what is frozen.
+//! The last stage: the proof of each criterion, and the state of each phase.
 
 mod proof;
 mod reason;
@@ -7,7 +7,7 @@ mod resting;
 use index_vec::IndexVec;
 use serde::Serialize;
 
-use super::{CriterionId, DocId, Links, PhaseId, Structure};
+use super::{CriterionId, Links, PhaseId, Structure};
 use crate::config::PhaseSetting;
 use crate::spec::Claim;
 
@@ -19,7 +19,6 @@ pub struct Verdicts {
     /// See [`resting::pass_on`].
     credited: IndexVec<CriterionId, Proof>,
     states: IndexVec<PhaseId, State>,
-    freezes: IndexVec<DocId, Freeze>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -29,16 +28,6 @@ pub enum State {
     Ready,
     Blocked,
     Done,
-}
-
-/// How far a document belongs to the past.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Freeze {
-    Live,
-    /// Its citations are neither checked nor repaired. Its criteria still count.
-    Record,
-    /// It is a record, and its criteria are in no total.
-    Closed,
 }
 
 impl State {
@@ -69,16 +58,10 @@ impl Verdicts {
             .indices()
             .map(|phase| state(structure, &done, phase))
             .collect();
-        let freezes = catalog
-            .documents
-            .indices()
-            .map(|doc| freeze(structure, &done, doc))
-            .collect();
         Self {
             proofs,
             credited,
             states,
-            freezes,
         }
     }
 
@@ -92,10 +75,6 @@ impl Verdicts {
 
     pub(super) fn state(&self, phase: PhaseId) -> State {
         self.states[phase]
-    }
-
-    pub(super) fn freeze(&self, doc: DocId) -> Freeze {
-        self.freezes[doc]
     }
 }
 
@@ -150,23 +129,4 @@ fn state(structure: &Structure, done: &IndexVec<PhaseId, bool>, phase: PhaseId) 
     } else {
         State::Ready
     }
-}
-
-fn freeze(structure: &Structure, done: &IndexVec<PhaseId, bool>, doc: DocId) -> Freeze {
-    if structure.catalog.is_closed(doc) {
-        Freeze::Closed
-    } else if structure
-        .plans
-        .phase_of(doc)
-        .is_some_and(|phase| done[phase])
-    {
-        Freeze::Record
-    } else {
-        Freeze::Live
-    }
-}
-
-/// Whether [`freeze`] could call a document anything but live, before the proofs are known.
-pub(super) fn may_be_frozen(structure: &Structure, doc: DocId) -> bool {
-    structure.catalog.is_closed(doc) || structure.plans.phase_of(doc).is_some()
 }

@@ -9,6 +9,7 @@ use crate::text::pattern;
 pub const DIALECT: Dialect = Dialect {
     home: Home::Folder { is_owned: |_| true },
     is_closed: Some(is_closed),
+    phase_of_notes: Some(phase_of_notes),
     ..Dialect::new("gsd", "GSD document", read)
 };
 
@@ -67,6 +68,12 @@ fn read_phases(page: &Page) -> Vec<Phase> {
     }
     phases.sort_by_key(|phase| phase.heading.start);
     phases
+}
+
+/// The notes of phase 2.1 are in a folder such as `.planning/phases/02.1-sync`.
+fn phase_of_notes(path: &str) -> Option<String> {
+    let parts = pattern!(r"^(.*\.planning)/phases/0*([0-9][0-9.]*)-").captures(path)?;
+    Some(format!("{}/ROADMAP.md#{}", &parts[1], &parts[2]))
 }
 
 /// Finished milestones are the past. So is a phase or quick task once each plan has its summary.

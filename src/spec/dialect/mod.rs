@@ -45,6 +45,8 @@ pub struct Dialect {
     /// Whether the file at a path records the past, judging by where it is and what is beside it.
     /// What a document says about itself is for `read` to put in [`Document::is_closed`].
     pub is_closed: Option<fn(path: &str, files_under: &FilesUnder) -> bool>,
+    /// The phase, as `DOC#ALIAS`, whose working notes the file at a path is among.
+    pub phase_of_notes: Option<fn(path: &str) -> Option<String>>,
 }
 
 pub type Reader = fn(&Page, &mut Document) -> Option<Part>;
@@ -109,6 +111,7 @@ impl Dialect {
             notation: None,
             claims: Claims::AsWritten,
             is_closed: None,
+            phase_of_notes: None,
         }
     }
 
@@ -143,6 +146,11 @@ pub fn is_closed_by_dialect(path: &str, files_under: &FilesUnder) -> bool {
     all()
         .filter_map(|dialect| dialect.is_closed)
         .any(|is_closed| is_closed(path, files_under))
+}
+
+/// The phase, as `DOC#ALIAS`, in whose folder some dialect keeps the file at `path`.
+pub fn phase_of_notes(path: &str) -> Option<String> {
+    all().find_map(|dialect| dialect.phase_of_notes?(path))
 }
 
 /// Whether a file name, such as `spec.md`, is one that every spec of some dialect has.

@@ -1,0 +1,119 @@
+//! A folder that holds the papers of one feature: its spec, plan, research and `tasks.md`.
+//!
+//! Spec Kit, Kiro and OpenSpec all keep them so. The papers become records together.
+
+use super::{Record, shipped};
+use crate::model::{Doc, Model};
+use crate::repo::paths;
+use crate::spec::record::Status;
+use crate::text::pattern;
+
+/// A task list with most boxes ticked is finished once it has been left alone this long.
+const DAYS_AT_REST: i64 = 30;
+
+/// The folder of the feature that a file would belong to, by its path alone.
+pub fn folder_of(path: &str) -> Option<&str> {
+    let paper = pattern!(
+        r"(?x) ^( (?:.*/)?? (?:specs|changes) / [^/]+ ) /
+          (?: (?:contracts|checklists|research|specs/[^/]+) / )? [^/]+ $"
+    );
+    Some(paper.captures(path)?.get(1)?.as_str())
+}
+
+/// A folder such as `specs/billing` that has only a spec describes the product, and no work on it.
+pub fn is_feature(model: &Model, folder: &str) -> bool {
+    task_list(model, folder).is_some() || number_of(folder).is_some()
+}
+
+pub fn reason(doc: Doc, folder: &str) -> Option<Record> {
+    let model = doc.model;
+    let features = &model.records.features;
+    if let Some(reason) = features.get(folder.to_owned(), || why_finished(model, folder)) {
+        return Some(reason);
+    }
+    // With only a last check or two to go, the code that the notes describe is already replaced.
+    // The list itself still has work in it.
+    let list = task_list(model, folder)?;
+    let boxes = list.written().signs.boxes;
+    let is_nearly_done = boxes.ticked > 0 && boxes.open * 10 < boxes.total();
+    if is_nearly_done && doc.index != list.index {
+        let list = list.path().to_owned();
+        return Some(Record::TasksTicked { list, boxes });
+    }
+    None
+}
+
+fn why_finished(model: &Model, folder: &str) -> Option<Record> {
+    let Some(tasks) = task_list(model, folder) else {
+        let spec = paper(model, folder, "spec.md").or_else(|| paper(model, folder, "plan.md"))?;
+        return by_commit(spec, folder);
+    };
+    let list = tasks.path().to_owned();
+    let boxes = tasks.written().signs.boxes;
+    if boxes.are_all_ticked() {
+        return Some(Record::TasksTicked { list, boxes });
+    }
+    if boxes.are_mostly_ticked()
+        && let Some(days) = shipped::days_unchanged(tasks)
+        && days >= DAYS_AT_REST
+    {
+        return Some(Record::TasksAtRest { list, boxes, days });
+    }
+    if !shipped::boxes_allow(boxes) {
+        return None;
+    }
+    by_commit(tasks, folder)
+}
+
+fn by_commit(paper: Doc, folder: &str) -> Option<Record> {
+    if paper.written().signs.status == Some(Status::UnderWay) {
+        return None;
+    }
+    let number = number_of(folder)?;
+    let name = paths::name(folder);
+    let is_number_its_own = !has_sibling_numbered(paper.model, folder, number);
+    shipped::by_commit(paper, |subject| {
+        subject.contains(name) || (is_number_its_own && shipped::names_feature(subject, number))
+    })
+}
+
+fn has_sibling_numbered(model: &Model, folder: &str, number: &str) -> bool {
+    let parent = paths::folder(folder);
+    let start = format!("{parent}/{number}-");
+    let mut files = model.snapshot.files.under(parent).iter();
+    files.any(|file| file.starts_with(&start) && !paths::is_within(file, folder))
+}
+
+/// The `084` of `specs/084-output`.
+fn number_of(folder: &str) -> Option<&str> {
+    let numbered = pattern!("^([0-9]{3,4})-").captures(paths::name(folder))?;
+    Some(numbered.get(1)?.as_str())
+}
+
+fn task_list<'m>(model: &'m Model, folder: &str) -> Option<Doc<'m>> {
+    paper(model, folder, "tasks.md")
+}
+
+fn paper<'m>(model: &'m Model, folder: &str, name: &str) -> Option<Doc<'m>> {
+    model.document_at(&format!("{folder}/{name}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::folder_of;
+
+    #[test]
+    fn a_paper_belongs_to_the_folder_of_its_feature() {
+        for (path, folder) in [
+            ("specs/001-a/plan.md", Some("specs/001-a")),
+            ("specs/001-a/contracts/api.md", Some("specs/001-a")),
+            (".kiro/specs/a/design.md", Some(".kiro/specs/a")),
+            ("changes/a/specs/b/spec.md", Some("changes/a")),
+            ("specs/001-a/prompts/ceo.md", None),
+            ("specs/tasks.md", None),
+            ("docs/design.md", None),
+        ] {
+            assert_eq!(folder_of(path), folder, "{path}");
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What history says of planned work whose papers nobody marked as done.
+//!
+//! Days are counted back from the newest commit, so the answer does not change with the clock.
+
+use super::Record;
+use crate::model::Doc;
+use crate::model::looks_done::changes_tests;
+use crate::repo::Commit;
+use crate::spec::record::Boxes;
+use crate::text::pattern;
+
+/// Work is over when no commit has named it for this long.
+const QUIET_DAYS: i64 = 14;
+const SECONDS_IN_A_DAY: i64 = 24 * 60 * 60;
+
+/// Boxes that nobody ticks say nothing. A list that was begun and is mostly open says "not done".
+pub fn boxes_allow(boxes: Boxes) -> bool {
+    boxes.ticked == 0 || boxes.are_mostly_ticked()
+}
+
+pub fn days_unchanged(doc: Doc) -> Option<i64> {
+    let snapshot = &doc.model.snapshot;
+    let tip = snapshot.tip()?;
+    let (last_edit, _) = snapshot.history()?.changes_to(tip, doc.path()).next()?;
+    Some(days_between(last_edit, tip))
+}
+
+/// A commit since the document was written that names its work and changes tests, if the work has
+/// been quiet since.
+pub fn by_commit(doc: Doc, names_the_work: impl Fn(&str) -> bool) -> Option<Record> {
+    let model = doc.model;
+    let history = model.snapshot.history()?;
+    let tip = model.snapshot.tip()?;
+    let (added, _) = history.changes_to(tip, doc.path()).last()?;
+    let mut quiet_days = None;
+    for commit in history.ancestry(tip) {
+        if commit.committed < added.committed {
+            break;
+        }
+        if !names_the_work(&commit.subject) {
+            continue;
+        }
+        let days = *quiet_days.get_or_insert(days_between(commit, tip));
+        if days < QUIET_DAYS || commit.subject.starts_with("Revert") {
+            return None;
+        }
+        if !is_paperwork(&commit.subject) && changes_tests(model, history, commit) {
+            let commit = commit.id.short().to_string();
+            return Some(Record::CarriedOut { commit, days });
+        }
+    }
+    None
+}
+
+fn days_between(earlier: &Commit, later: &Commit) -> i64 {
+    later.committed.saturating_sub(earlier.committed) / SECONDS_IN_A_DAY
+}
+
+fn is_paperwork(subject: &str) -> bool {
+    pattern!(r"(?i)^(docs?|plans?|design|specs?|chore)[(:]").is_match(subject)
+}
+
+/// As in "fix(#14): retry".
+pub fn names_issue(subject: &str, issue: u32) -> bool {
+    let mut numbers = pattern!(r"#([0-9]+)\b").captures_iter(subject);
+    numbers.any(|found| found[1].parse() == Ok(issue))
+}
+
+/// As in "feat(084): output" or "Add output (spec 084)".
+pub fn names_feature(subject: &str, number: &str) -> bool {
+    let mention = pattern!(r"(?i)(?:\b(?:spec|feature)[ -]?|^\w+\()([0-9]+)\b");
+    let mut numbers = mention.captures_iter(subject);
+    numbers.any(|found| found[1] == *number)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{names_feature, names_issue};
+
+    #[test]
+    fn a_subject_names_work_by_its_whole_number() {
+        assert!(names_feature("feat(084): output", "084"));
+        assert!(names_feature("Add output (Spec 084) (#852)", "084"));
+        assert!(!names_feature("Raise the limit to 100 (#100)", "100"));
+        assert!(names_issue("fix(#14): retry", 14));
+        assert!(!names_issue("Retry (#141)", 14));
+    }
+}

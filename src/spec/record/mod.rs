@@ -1,0 +1,104 @@
+//! What a document shows, on its own, of being a record of the past.
+//!
+//! The model adds what only its neighbours and history can tell. In doubt, a document is living.
+
+mod genre;
+mod names;
+mod status;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Page, closing};
+use crate::text::pattern;
+
+pub use genre::Genre;
+pub use status::Status;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Signs {
+    /// Whether it has the comment `<!-- roadmap: live -->`, which overrules every other sign.
+    pub is_marked_live: bool,
+    /// Whether `roadmap` wrote it.
+    pub is_own_report: bool,
+    /// Whether its name or title is that of a guide, an inventory or a README.
+    pub is_guide: bool,
+    /// Whether its name, title or folder is that of a plan, a story or a task.
+    pub is_work_item: bool,
+    /// Whether it is a story or task that its front matter calls done.
+    pub is_done_task: bool,
+    pub status: Option<Status>,
+    pub genre: Option<Genre>,
+    pub boxes: Boxes,
+    /// The issue that its title is about, as in "Plan for #14".
+    pub issue: Option<u32>,
+}
+
+/// A document's checkboxes. Those that are dropped or struck through are in neither count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Boxes {
+    pub ticked: usize,
+    pub open: usize,
+}
+
+impl Boxes {
+    pub fn total(self) -> usize {
+        self.ticked + self.open
+    }
+
+    pub fn are_all_ticked(self) -> bool {
+        self.ticked > 0 && self.open == 0
+    }
+
+    pub fn are_mostly_ticked(self) -> bool {
+        self.ticked > self.open
+    }
+}
+
+pub(super) fn read(page: &Page) -> Signs {
+    let names = names::Names::of(page);
+    let status = status::read(page, &names);
+    let is_finished = matches!(status, Some(Status::Finished(_)));
+    let issue = pattern!(r"#([0-9]+)\b").captures(&names.title);
+    Signs {
+        is_marked_live: false,
+        is_own_report: is_own_report(page.source()),
+        is_guide: names.is_guide(),
+        is_work_item: names.is_task() || names.is_plan(),
+        is_done_task: is_finished && names.is_task() && closing::is_done(page),
+        status,
+        genre: genre::read(page, &names),
+        boxes: count_boxes(page),
+        issue: issue.and_then(|found| found[1].parse().ok()),
+    }
+}
+
+fn count_boxes(page: &Page) -> Boxes {
+    let mut boxes = Boxes::default();
+    for item in page.items() {
+        // `[-]` is "started" to some tools and "dropped" to others, so it counts as open.
+        if item.is_ticked() {
+            boxes.ticked += 1;
+        } else if item.has_box() && !page.words(item).starts_with("~~") {
+            boxes.open += 1;
+        }
+    }
+    boxes
+}
+
+/// Whether it opens as the Markdown of `report`, `audit` or `diff` does. A document that only
+/// quotes one of them further down is somebody's own.
+fn is_own_report(source: &str) -> bool {
+    let opening = pattern!(
+        r"(?x) \A \s* (
+            (\#\ .* \s+)? \*\*(Ready|Not\ ready):\*\*\ [0-9]+\ of\ [0-9]+\ criteri(on|a)\ met,
+          | \#\ Audit\ (passed|failed) \s+ [0-9]+\ of\ [0-9]+\ criteri(on|a)\ met\ \(
+          | \#\ Criteria\ since\ .* \s+ \|\ Change\ \|\ Document\ \|\ Criterion\ \|
+        )"
+    );
+    opening.is_match(source)
+}
+
+#[cfg(test)]
+fn signs(path: &str, source: &str) -> Signs {
+    super::tests::read(path, source).signs
+}
