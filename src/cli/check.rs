@@ -1,6 +1,7 @@
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde::Serialize;
 
+use super::input::At;
 use super::session::{ResultFiles, Session};
 use super::{Status, output};
 use crate::model::{Model, Question};
@@ -16,11 +17,15 @@ use crate::text::words::{count, list};
   roadmap check
   roadmap check --since origin/main --format github
   roadmap check --results junit.xml --strict
-  roadmap check --write-baseline")]
+  roadmap check --write-baseline
+  gh issue view 778 | roadmap check - --at '#777'")]
 pub struct Args {
-    /// Report only on these files and folders; a frozen document named here is checked too
+    /// Report only on these files and folders; a frozen document named here is checked too. `-` reads
+    /// standard input
     #[arg(value_name = "PATH")]
-    paths: Vec<String>,
+    pub(super) paths: Vec<String>,
+    #[command(flatten)]
+    pub(super) at: At,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Fail on warnings too
@@ -59,6 +64,12 @@ struct Findings<'f> {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
+    if session.input.is_some() && (args.write_baseline || args.since.is_some()) {
+        bail!(
+            "--write-baseline and --since are for files, and `-` is standard input\n\
+             help: leave the option out; --at says when the text was written"
+        );
+    }
     let base = session.branch_point(args.since.as_deref())?;
     let model = session.model_for_findings(Question::Everything, &args.paths, &args.results)?;
     let findings = output::with_spinner("Checking", || rules::check(&model));
@@ -107,6 +118,12 @@ fn render(model: &Model, checked: &Checked, args: &Args) -> Result<String> {
 }
 
 fn nothing_to_check(model: &Model) -> anyhow::Error {
+    if model.request.is_about_input() {
+        return anyhow!(
+            "there is nothing to check: no criterion and no line reference on standard input\n\
+             help: the text is read as Markdown, so fenced code is passed over"
+        );
+    }
     let asked = if model.request.named.is_empty() {
         count(model.documents().len(), "Markdown document")
     } else {

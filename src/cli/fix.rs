@@ -1,9 +1,12 @@
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::input::{At, Input};
 use super::session::Session;
 use super::{Status, output};
 use crate::model::{Model, Question};
 use crate::ops::fix::{self, FileFix, Plan};
+use crate::report::references;
+use crate::text::apply_edits;
 use crate::text::words::count;
 use crate::track::LOCK_FILE;
 use crate::track::repair::RepairMode;
@@ -13,11 +16,15 @@ use crate::track::repair::RepairMode;
 #[command(after_help = "Examples:
   roadmap fix --dry-run
   roadmap fix
-  roadmap fix --unsafe docs/design.md")]
+  roadmap fix --unsafe docs/design.md
+  gh issue view 778 | roadmap fix - --at '#777'")]
 pub struct Args {
-    /// Repair only these files and folders; a frozen document named here is repaired too
+    /// Repair only these files and folders; a frozen document named here is repaired too. `-` reads
+    /// standard input
     #[arg(value_name = "PATH")]
-    paths: Vec<String>,
+    pub(super) paths: Vec<String>,
+    #[command(flatten)]
+    pub(super) at: At,
     /// Print the diff, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -44,6 +51,9 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         }
     });
 
+    if let Some(input) = &session.input {
+        return print_repaired(&model, &plan, input, args.dry_run);
+    }
     let mut out = String::new();
     let done = if args.dry_run {
         for fix in &plan.files {
@@ -53,12 +63,41 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     } else {
         write(&model, &plan, &mut out)?
     };
-    out += &summary(&plan, &done, args.dry_run);
+    out += &summary(&plan, &done, args.dry_run, "roadmap fix");
+    if plan.unchecked > 0 {
+        out += &format!(
+            "{} could not be checked for lack of history; `roadmap check` says how to get it.\n",
+            count(plan.unchecked, "citation")
+        );
+    }
     output::print(&out)?;
     if done.len() < plan.files.len() {
         return Ok(Status::Unable);
     }
     Ok(Status::passed_if(!plan.leaves_new_findings(&model)?))
+}
+
+/// Prints the text from standard input with its repairs, and all else on standard error.
+fn print_repaired(model: &Model, plan: &Plan, input: &Input, is_dry_run: bool) -> Result<Status> {
+    let mut messages = String::new();
+    match plan.files.first() {
+        Some(fix) if is_dry_run => output::print(&output::diff(&fix.rewrite))?,
+        Some(fix) => {
+            let repaired = apply_edits(&input.bytes, &fix.rewrite.text, &fix.rewrite.edits)
+                .context(
+                    "the repairs cannot be written in the text's encoding\nhelp: send it as UTF-8",
+                )?;
+            output::print_exactly(&repaired)?;
+            messages += &list_repairs(fix);
+        }
+        None if is_dry_run => {}
+        None => output::print_exactly(&input.bytes)?,
+    }
+    let done: Vec<&FileFix> = plan.files.iter().collect();
+    messages += &summary(plan, &done, is_dry_run, "roadmap fix -");
+    messages += &references::left_in_input(model);
+    output::warn(messages.trim_end());
+    Ok(Status::passed_if(!plan.leaves_new_findings(model)?))
 }
 
 /// Writes the files and then the lock, and gives the files that could be written.
@@ -69,10 +108,7 @@ fn write<'p>(model: &Model, plan: &'p Plan, out: &mut String) -> Result<Vec<&'p 
             output::warn(&format!("error: {error}"));
             continue;
         }
-        for each in &fix.repaired {
-            let place = format!("{}:{}", fix.rewrite.path, each.line);
-            *out += &format!("{place}: {} → {}\n", each.old, each.new);
-        }
+        *out += &list_repairs(fix);
         written.push(fix);
     }
     if let Some(lock) = fix::lock_after(model, &written)
@@ -83,7 +119,16 @@ fn write<'p>(model: &Model, plan: &'p Plan, out: &mut String) -> Result<Vec<&'p 
     Ok(written)
 }
 
-fn summary(plan: &Plan, done: &[&FileFix], is_dry_run: bool) -> String {
+fn list_repairs(fix: &FileFix) -> String {
+    let mut out = String::new();
+    for each in &fix.repaired {
+        let place = format!("{}:{}", fix.rewrite.path, each.line);
+        out += &format!("{place}: {} → {}\n", each.old, each.new);
+    }
+    out
+}
+
+fn summary(plan: &Plan, done: &[&FileFix], is_dry_run: bool, command: &str) -> String {
     let mut out = String::new();
     for each in &plan.blocked {
         let place = format!("{}:{}", each.path, each.line);
@@ -103,13 +148,7 @@ fn summary(plan: &Plan, done: &[&FileFix], is_dry_run: bool) -> String {
     if plan.uncertain > 0 {
         let repairs = count(plan.uncertain, "uncertain repair");
         let them = if plan.uncertain == 1 { "it" } else { "them" };
-        out += &format!("Held back {repairs}; `roadmap fix --unsafe --dry-run` shows {them}.\n");
-    }
-    if plan.unchecked > 0 {
-        out += &format!(
-            "{} could not be checked for lack of history; `roadmap check` says how to get it.\n",
-            count(plan.unchecked, "citation")
-        );
+        out += &format!("Held back {repairs}; `{command} --unsafe --dry-run` shows {them}.\n");
     }
     out
 }

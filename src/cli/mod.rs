@@ -10,6 +10,7 @@ mod help;
 mod ids;
 mod impact;
 mod init;
+mod input;
 mod link;
 mod link_review;
 mod output;
@@ -27,6 +28,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::{Parser, Subcommand, ValueEnum};
 
+use input::{At, Input};
 use session::Session;
 
 /// Syntax trees and filters are walked with recursion, to a bounded depth.
@@ -89,6 +91,18 @@ enum Command {
     Schema,
 }
 
+impl Command {
+    /// The paths and `--at` of a command that can read standard input.
+    fn input_arguments(&self) -> Option<(&[String], &At)> {
+        match self {
+            Self::Check(args) => Some((&args.paths, &args.at)),
+            Self::Refs(args) => Some((&args.paths, &args.at)),
+            Self::Fix(args) => Some((&args.paths, &args.at)),
+            _ => None,
+        }
+    }
+}
+
 /// The exit status, the best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
@@ -149,9 +163,15 @@ fn run_with_a_large_stack(cli: Cli) -> Result<Status> {
 
 fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
     let in_repository = |job: &dyn Fn(&Session) -> Result<Status>| {
-        let session = Session::open(&options)?;
+        let mut session = Session::open(&options)?;
+        if let Some((paths, at)) = command.input_arguments() {
+            session.input = Input::read(&mut session.workspace, paths, at)?;
+        }
         let status = job(&session);
-        session.workspace.save_cache();
+        // The cache would keep a copy of text that is not the repository's.
+        if session.input.is_none() {
+            session.workspace.save_cache();
+        }
         status
     };
     match &command {

@@ -12,6 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::report::style::{self, BAD, BOLD, GOOD, paint, printable};
 use crate::review::rewrite::Rewrite;
+use crate::text::Text;
 use crate::track::hunks;
 
 /// A reader that has gone, as after `| head`, is no error.
@@ -22,6 +23,22 @@ pub fn print(text: &str) -> Result<()> {
     } else {
         std::io::stdout().write_all(text.as_bytes())
     };
+    flush(written)
+}
+
+/// Prints the user's own text with every byte kept, unless a terminal would act on those bytes.
+pub fn print_exactly(bytes: &[u8]) -> Result<()> {
+    if std::io::stdout().is_terminal() {
+        return print(
+            Text::from_bytes(bytes.to_vec())
+                .unwrap_or_default()
+                .as_str(),
+        );
+    }
+    flush(std::io::stdout().write_all(bytes))
+}
+
+fn flush(written: std::io::Result<()>) -> Result<()> {
     match written.and_then(|()| std::io::stdout().flush()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(error).context("cannot write to standard output")

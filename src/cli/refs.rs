@@ -1,6 +1,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::input::At;
 use super::session::Session;
 use super::{Status, TextOrJson, output};
 use crate::model::Question;
@@ -12,9 +13,12 @@ use crate::report::{self, references, view};
   roadmap refs
   roadmap refs docs/design.md --format json")]
 pub struct Args {
-    /// List only the references in these files and folders
+    /// List only the references in these files and folders. `-` reads
+    /// standard input
     #[arg(value_name = "PATH")]
-    paths: Vec<String>,
+    pub(super) paths: Vec<String>,
+    #[command(flatten)]
+    pub(super) at: At,
     #[arg(long, value_enum, default_value_t)]
     format: TextOrJson,
 }

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::input::Input;
 use super::output;
 use crate::config::Scope;
 use crate::model::{LooseEnd, Model, Question, Request};
 use crate::proof::Results;
 use crate::repo::{Commit, paths};
+use crate::text::STDIN;
 use crate::text::words::{count, list, nearest};
 use crate::workspace::{self, ConfigFile, Workspace};
 
@@ -38,6 +40,8 @@ pub struct Session {
     /// The folder that the command was started in.
     pub folder: PathBuf,
     pub workspace: Workspace,
+    /// The text on standard input, if the command is about that.
+    pub input: Option<Input>,
 }
 
 impl Session {
@@ -54,6 +58,7 @@ impl Session {
         Ok(Self {
             folder: paths::canonical(start)?,
             workspace,
+            input: None,
         })
     }
 
@@ -135,8 +140,14 @@ impl Session {
         files: &ResultFiles,
     ) -> Result<Model> {
         let mut named = Vec::new();
-        for path in paths {
-            named.push(self.existing(path)?);
+        let mut input_commits = Vec::new();
+        if let Some(input) = &self.input {
+            named.push(STDIN.to_owned());
+            input_commits.clone_from(&input.commits);
+        } else {
+            for path in paths {
+                named.push(self.existing(path)?);
+            }
         }
         let mut result_files = Vec::new();
         for word in &files.results {
@@ -151,8 +162,13 @@ impl Session {
         if !result_files.is_empty() {
             results = Some(Results::read(&self.folder, &result_files)?);
         }
+        let request = Request {
+            question,
+            named,
+            input_commits,
+        };
         let model = output::with_spinner("Reading the repository", || {
-            self.workspace.analyse(Request { question, named }, results)
+            self.workspace.analyse(request, results)
         })?;
         warn_of_damaged_text(&model);
         warn_of_unmatched_results(&model);

@@ -3,8 +3,8 @@
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::Settings;
-use crate::text::pattern;
 use crate::text::words::is_one_of;
+use crate::text::{STDIN, pattern};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -68,6 +68,9 @@ impl Scope {
     }
 
     pub fn is_markdown(path: &str) -> bool {
+        if path == STDIN {
+            return true;
+        }
         path.rsplit_once('.').is_some_and(|(_, extension)| {
             is_one_of(&extension.to_ascii_lowercase(), "md markdown mdx")
         })

@@ -7,10 +7,10 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::structure::Catalog;
-use super::{CodeIndex, DocId};
-use crate::repo::Snapshot;
+use super::{CodeIndex, DocId, Request};
+use crate::repo::{ObjectId, Snapshot};
 use crate::spec::Citation;
-use crate::text::Text;
+use crate::text::{STDIN, Text};
 use crate::track::{DocsByCitation, Lock, Tracked, Tracker, Versions};
 
 pub struct Citations {
@@ -19,6 +19,7 @@ pub struct Citations {
     pub(super) lock: Lock,
     snapshot: Arc<Snapshot>,
     versions: Versions,
+    input_commits: Vec<ObjectId>,
 }
 
 /// A document or source file that has citations.
@@ -35,6 +36,7 @@ impl Citations {
         snapshot: &Arc<Snapshot>,
         catalog: &Catalog,
         code: &CodeIndex,
+        request: &Request,
     ) -> Result<Self> {
         let mut files = Vec::new();
         let mut docs_by_citation = DocsByCitation::default();
@@ -62,6 +64,7 @@ impl Citations {
             lock: Lock::read(snapshot)?,
             snapshot: Arc::clone(snapshot),
             versions: Versions::new(docs_by_citation),
+            input_commits: request.input_commits.clone(),
         })
     }
 
@@ -75,9 +78,7 @@ impl Citations {
             return known;
         }
         // Tracking uses the thread pool, so it must not run while the cell is locked.
-        let verdicts = self
-            .tracker()
-            .track(&file.path, &file.text, &file.citations, |_| true);
+        let verdicts = self.track(file, |_| true);
         file.verdicts.get_or_init(|| verdicts)
     }
 
@@ -99,8 +100,19 @@ impl Citations {
         }
         let is_wanted =
             |citation: &Citation| spans.iter().any(|span| span.contains(&citation.span.start));
-        self.tracker()
-            .track(&file.path, &file.text, &file.citations, is_wanted)
+        self.track(file, is_wanted)
+    }
+
+    fn track(
+        &self,
+        file: &Citing,
+        wanted: impl Fn(&Citation) -> bool + Sync,
+    ) -> Vec<Option<Tracked>> {
+        let tracker = self.tracker();
+        if file.path == STDIN {
+            return tracker.track_input(&file.text, &file.citations, &self.input_commits);
+        }
+        tracker.track(&file.path, &file.text, &file.citations, wanted)
     }
 }
 

@@ -97,7 +97,7 @@ impl Model {
         };
         let code = CodeIndex::scan(&snapshot, &config, &sought);
 
-        let citations = Citations::collect(&snapshot, &structure.catalog, &code)?;
+        let citations = Citations::collect(&snapshot, &structure.catalog, &code, &request)?;
         if request.question == Question::Everything {
             // These will be judged in full anyway, and linking can then use their verdicts.
             citations.judge_all(&surely_live(&citations, &structure, &request));

@@ -1,6 +1,7 @@
 //! What a command asks of the model.
 
-use crate::repo::paths;
+use crate::repo::{ObjectId, paths};
+use crate::text::STDIN;
 
 /// What is asked about. It lets the analysis skip work that cannot change the answer.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -18,9 +19,16 @@ pub struct Request {
     pub question: Question,
     /// The files and folders that the user named. They narrow what is shown, not what is known.
     pub named: Vec<String>,
+    /// The commits that text on standard input may have been written against; none if unknown.
+    pub input_commits: Vec<ObjectId>,
 }
 
 impl Request {
+    /// Whether it is about text on standard input, and so about nothing else.
+    pub fn is_about_input(&self) -> bool {
+        self.names(STDIN)
+    }
+
     /// Whether a file is among those asked about.
     pub fn covers(&self, path: &str) -> bool {
         self.named.is_empty() || self.named.iter().any(|named| paths::is_within(path, named))

@@ -6,5 +6,6 @@ pub mod check;
 pub mod fix;
 pub mod ids;
 pub mod init;
+pub mod input;
 pub mod link;
 pub mod pin;

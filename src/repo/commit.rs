@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 use rustc_hash::FxBuildHasher;
 
 use super::{Change, Missing, ObjectId};
+use crate::text::pattern;
 
 pub struct Commit {
     pub id: ObjectId,
@@ -18,7 +19,7 @@ pub struct Commit {
     pub committed: i64,
     pub subject: String,
     /// The line in which GitLab names the merge request that it merged.
-    pub trailer: String,
+    pub(super) trailer: String,
     pub(super) tree: ObjectId,
     pub(super) edges: Vec<Edge>,
     /// Whether a shallow clone ends here, so that the parents are named and not present.
@@ -101,6 +102,27 @@ impl Commit {
             .filter(|edge| edge.parent_id.is_some())
             .count()
     }
+
+    /// The pull requests that its message says it merged or squashed.
+    pub fn merged_pull_requests(&self) -> impl Iterator<Item = u32> {
+        merged_by(&self.subject)
+            .into_iter()
+            .chain(merged_by(&self.trailer))
+    }
+}
+
+/// The pull request that a line of a commit message says was merged.
+fn merged_by(line: &str) -> Option<u32> {
+    let forms = pattern!(
+        r"(?x)
+          ^Merge\ pull\ request\ \#([0-9]+)          # GitHub
+        | ^Merged\ PR\ ([0-9]+):                     # Azure DevOps
+        | \((?:pull\ request\ )?\#([0-9]+)\)\s*$     # a squash, or Bitbucket
+        | ^See\ merge\ request\ .*!([0-9]+)          # GitLab
+        "
+    );
+    let (_, [number]) = forms.captures(line)?.extract();
+    number.parse().ok()
 }
 
 #[derive(Default)]

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memo::lock;
 use super::{Buffers, Commit, History, ObjectId, paths};
+use crate::text::STDIN;
 
 #[derive(Default)]
 pub(super) struct Listing {
@@ -48,14 +49,15 @@ impl Listing {
         std::mem::take(&mut lock(&listing))
     }
 
-    /// Adds the buffers that a walk would find if they were saved.
+    /// Adds the buffers that a walk would find if they were saved, and standard input.
     pub fn add_buffers(&mut self, root: &Path, buffers: &Buffers) {
         if buffers.is_empty() {
             return;
         }
         for mut ignore_rules in walker(root).build_matchers() {
             for path in buffers.keys() {
-                if could_be_saved(root, path) && !ignore_rules.matched(path, false).is_ignore() {
+                let is_ignored = ignore_rules.matched(path, false).is_ignore();
+                if path == STDIN || (could_be_saved(root, path) && !is_ignored) {
                     self.files.push(path.clone());
                 }
             }

@@ -78,7 +78,7 @@ pub fn summary(model: &Model, findings: &[Finding], passed_over: &PassedOver) ->
         checked(model),
         outcome(findings, passed_over)
     );
-    if let Some(advice) = advice(findings, passed_over) {
+    if let Some(advice) = advice(model, findings, passed_over) {
         out += &format!("{} {advice}\n", paint(BOLD, "Next:"));
     }
     out
@@ -190,10 +190,20 @@ fn outcome(findings: &[Finding], passed_over: &PassedOver) -> String {
 }
 
 /// `None` if there is no finding.
-fn advice(findings: &[Finding], passed_over: &PassedOver) -> Option<String> {
+fn advice(model: &Model, findings: &[Finding], passed_over: &PassedOver) -> Option<String> {
     let worst = findings.iter().min_by_key(|finding| finding.severity)?;
     let fixable = count_fixable(findings);
-    let advice = if fixable > 0 {
+    let explain = format!(
+        "`roadmap explain {}` says why it matters and what to do.",
+        worst.rule.name()
+    );
+    let is_input = model.request.is_about_input();
+    let advice = if is_input && fixable > 0 {
+        let citations = count(fixable, "citation");
+        format!("`roadmap fix -`, with the same text and date, repairs {citations}.")
+    } else if is_input {
+        explain
+    } else if fixable > 0 {
         format!("`roadmap fix` repairs {}.", count(fixable, "citation"))
     } else if findings
         .iter()
@@ -204,10 +214,7 @@ fn advice(findings: &[Finding], passed_over: &PassedOver) -> Option<String> {
         "`roadmap check --write-baseline` accepts these for now, so that only new ones fail."
             .to_owned()
     } else {
-        format!(
-            "`roadmap explain {}` says why it matters and what to do.",
-            worst.rule.name()
-        )
+        explain
     };
     Some(advice)
 }

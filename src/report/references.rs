@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use crate::model::{Model, Reference};
+use crate::rules::why_unchecked;
 use crate::text::words::{count, list};
 use crate::track::{Basis, Tracked, Verdict};
 
@@ -18,7 +19,35 @@ pub fn text(model: &Model) -> String {
         let rows: Vec<_> = in_file.iter().map(row).collect();
         out += &format!("\n{}\n", style::table(&rows));
     }
-    out + &summary(&references)
+    out + &summary(model, &references)
+}
+
+/// What `fix -` could not repair. No later `check` of the repository would show it.
+pub fn left_in_input(model: &Model) -> String {
+    let references = model.live_references();
+    let mut out = String::new();
+    for each in &references {
+        let verdict = each.tracked.verdict;
+        if matches!(
+            verdict,
+            Verdict::Gone | Verdict::Ambiguous | Verdict::Unknown
+        ) {
+            let place = format!("{}:{}", each.file.path, each.line());
+            out += &format!("{place}: left {}: {}\n", each.token(), verdict.name());
+        }
+    }
+    if references
+        .iter()
+        .any(|each| each.tracked.verdict == Verdict::Unknown)
+    {
+        out += &unknown_in_input(model);
+    }
+    out
+}
+
+fn unknown_in_input(model: &Model) -> String {
+    let (cause, remedy) = why_unchecked(model);
+    format!("The unknown ones could not be checked, because {cause}; {remedy}.\n")
 }
 
 /// A citation's verdict, its token and where it is now, on one line.
@@ -75,7 +104,7 @@ fn whereabouts(tracked: &Tracked) -> String {
         )
 }
 
-fn summary(references: &[Reference]) -> String {
+fn summary(model: &Model, references: &[Reference]) -> String {
     let mut by_verdict: BTreeMap<Verdict, usize> = BTreeMap::new();
     for reference in references {
         *by_verdict.entry(reference.tracked.verdict).or_default() += 1;
@@ -98,7 +127,10 @@ fn summary(references: &[Reference]) -> String {
         out += "which `check` and `fix` pass over.\n";
         out += "`<!-- roadmap: live -->` in a document has it checked.\n";
     }
-    if by_verdict.contains_key(&Verdict::Unknown) {
+    let has_unknown = by_verdict.contains_key(&Verdict::Unknown);
+    if has_unknown && model.request.is_about_input() {
+        out += &unknown_in_input(model);
+    } else if has_unknown {
         out += "History is missing for the unknown ones; `roadmap check` says how to get it.\n";
     }
     out

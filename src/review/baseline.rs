@@ -128,6 +128,10 @@ impl Known {
         }
         let before = findings.len();
         findings.retain(|finding| {
+            // Standard input is no renamed file.
+            if finding.path == crate::text::STDIN {
+                return true;
+            }
             let entry = Entry::of(finding);
             let is_known = unmatched.take(&entry) || unmatched.take(&entry.without_path());
             !is_known

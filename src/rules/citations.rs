@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Finding, repairs};
 use crate::config::Rule;
 use crate::model::{Model, Question, Reference};
-use crate::repo::Repo;
+use crate::text::STDIN;
 use crate::text::words::{count, list};
 use crate::track::repair::{Repair, RepairMode};
 use crate::track::{Doubt, Place, Verdict};
@@ -25,7 +25,7 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         }
     }
     if let Some(first) = unknown.first() {
-        findings.push(unchecked(&model.snapshot.repo, first, unknown.len()));
+        findings.push(unchecked(model, first, unknown.len()));
     }
 }
 
@@ -48,39 +48,57 @@ fn on_citation(rule: Rule, reference: &Reference, message: String) -> Finding {
         .subject(reference.citation.token())
 }
 
-/// One finding for all the citations whose history is missing.
-fn unchecked(repo: &Repo, first: &Reference, total: usize) -> Finding {
-    let (cause, remedy) = match &repo.history {
+/// Why citations have the verdict `unknown`, and what to do about it.
+pub fn why_unchecked(model: &Model) -> (String, &'static str) {
+    let repo = &model.snapshot.repo;
+    let is_input = model.request.is_about_input();
+    let dates = &model.request.input_commits;
+    match &repo.history {
         Err(reason) => (
             repo.explain(reason),
             "check it where its history can be read",
+        ),
+        Ok(history) if is_input && dates.len() != 1 && !history.is_shallow() => (
+            "neither the text nor the names in it tell which version was meant".to_owned(),
+            "say when it was written, with `--at REV`, `--at DATE` or `--at '#PR'`",
         ),
         Ok(history) if history.is_shallow() => (
             "this clone is shallow".to_owned(),
             "fetch the whole history with `git fetch --unshallow` \
              (`fetch-depth: 0` in GitHub Actions, `GIT_DEPTH: 0` in GitLab)",
         ),
+        Ok(history) if is_input && !history.git.has_missed_an_object() => (
+            "the text's commit is not in the history of HEAD".to_owned(),
+            "give `--at` the commit that merged it, or check out a branch that has it",
+        ),
         Ok(_) => (
             "this clone lacks earlier versions of files".to_owned(),
             "fetch them with `git fetch --refetch --no-filter`, or clone without `--filter`",
         ),
-    };
+    }
+}
+
+/// One finding for all the citations whose history is missing.
+fn unchecked(model: &Model, first: &Reference, total: usize) -> Finding {
+    let (cause, remedy) = why_unchecked(model);
+    let mut help = remedy.to_owned();
+    if !model.request.is_about_input() {
+        help += "; or run `roadmap pin` in a full clone and commit roadmap.lock";
+    }
     let message = format!(
         "{} could not be checked, because {cause}",
         count(total, "citation")
     );
     on_citation(Rule::UncheckedRef, first, message)
         .label("the first of them")
-        .help(format!(
-            "{remedy}; or run `roadmap pin` in a full clone and commit roadmap.lock"
-        ))
+        .help(help)
         .subject("missing history")
 }
 
 fn stale(rule: Rule, reference: &Reference) -> Finding {
     let tracked = reference.tracked;
     let mut finding = on_citation(rule, reference, what_happened(reference));
-    if let Some(basis) = tracked.basis() {
+    if let Some(basis) = basis(reference) {
         finding = match &tracked.was {
             Some(was) => finding.note(format!("{basis}, where it was `{was}`")),
             None => finding.note(basis),
@@ -99,6 +117,17 @@ fn stale(rule: Rule, reference: &Reference) -> Finding {
         Some(now) => finding.label(format!("now {now}")),
         None => finding,
     }
+}
+
+/// No commit brought the text on standard input.
+fn basis(reference: &Reference) -> Option<String> {
+    let tracked = reference.tracked;
+    if reference.file.path == STDIN
+        && let Some(commit) = tracked.source.as_ref()?.commit
+    {
+        return Some(format!("read against {}", commit.short()));
+    }
+    tracked.basis()
 }
 
 fn what_happened(reference: &Reference) -> String {
@@ -172,6 +201,9 @@ fn describe_doubt(reference: &Reference, doubt: &Doubt) -> String {
 }
 
 fn with_remedy(mut finding: Finding, reference: &Reference, repair: Repair) -> Finding {
+    if reference.file.path == STDIN {
+        return with_remedy_for_input(finding, reference, repair);
+    }
     let accept = format!(
         "`roadmap pin --accept {}:{}`",
         reference.file.path,
@@ -192,5 +224,20 @@ fn with_remedy(mut finding: Finding, reference: &Reference, repair: Repair) -> F
             finding.help(format!("if it is right as written, say so with {accept}"))
         }
         (Repair::Leave, _) => finding,
+    }
+}
+
+/// Text on standard input cannot be pinned.
+fn with_remedy_for_input(mut finding: Finding, reference: &Reference, repair: Repair) -> Finding {
+    match repair {
+        Repair::Make(edits) => {
+            finding.fix = edits;
+            finding.help("`roadmap fix -` repairs this")
+        }
+        Repair::Hold(obstacle) if reference.tracked.verdict == Verdict::Moved => {
+            finding.help(format!("`roadmap fix -` holds this back: {obstacle}"))
+        }
+        Repair::Hold(_) => finding.help("`roadmap fix - --unsafe` takes the new place"),
+        Repair::Leave => finding,
     }
 }

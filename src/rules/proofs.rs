@@ -51,10 +51,16 @@ fn declared_gaps(criterion: Criterion, findings: &mut Vec<Finding>) {
 
 fn unproven(criterion: Criterion) -> Finding {
     let message = format!("{} is ticked, and nothing proves it", name(criterion));
-    let finding = Finding::on(Rule::UnprovenDone, criterion, message).help(format!(
-        "run `roadmap suggest {}` to find its test; or untick it, or waive it",
-        criterion.unique_label()
-    ));
+    let help = if criterion.model.request.is_about_input() {
+        "name its test in the text, as in \"Proven by `pytest tests/test_sync.py`\"; or untick it"
+            .to_owned()
+    } else {
+        format!(
+            "run `roadmap suggest {}` to find its test; or untick it, or waive it",
+            criterion.unique_label()
+        )
+    };
+    let finding = Finding::on(Rule::UnprovenDone, criterion, message).help(help);
     let sources = &criterion.evidence().sources;
     if sources.is_empty() {
         return finding;

@@ -14,6 +14,9 @@ pub use normal_form::is_unprintable;
 
 use encoding::Decoded;
 
+/// What text on standard input has in place of a path. It is read as Markdown at the root.
+pub const STDIN: &str = "<stdin>";
+
 /// Decoded text with `\n` line ends, plain spaces and hyphens, and no control characters.
 ///
 /// Each character stands for exactly one in the file, so a [`Position`] holds for both.

@@ -30,6 +30,18 @@ pub fn judge(
     indices: &[usize],
 ) -> Vec<Option<Tracked>> {
     let origins = origin::find_all(reader, doc, text, citations, indices);
+    judge_from(reader, doc, text, citations, indices, origins)
+}
+
+/// As [`judge`], given the origin of each citation at `indices`.
+pub fn judge_from(
+    reader: &VersionReader,
+    doc: &str,
+    text: &Text,
+    citations: &[Citation],
+    indices: &[usize],
+    origins: Vec<Result<Origin, Missing>>,
+) -> Vec<Option<Tracked>> {
     let all: Vec<Judged> = indices
         .par_iter()
         .zip(origins)

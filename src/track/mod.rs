@@ -14,6 +14,7 @@
 //! | | `doc_version.rs` | Finds a citation again in that earlier text |
 //! | | `copies.rs` | Finds the document that a citation was copied from |
 //! | | `pairing.rs` | Matches two lists of citations by the words around them |
+//! | | `dating.rs` | Dates text on standard input, which has no history |
 //! | Which file? | `resolve.rs` | Turns the written path into a file of that commit |
 //! | | `continuation.rs` | Chooses the file for a citation with no path, such as `:80` |
 //! | Which version? | `anchor.rs` | Weighs the evidence, and gives the verdict |
@@ -40,6 +41,7 @@ mod by_history;
 mod by_pin;
 mod continuation;
 mod copies;
+mod dating;
 mod doc_history;
 mod doc_version;
 mod earlier;
@@ -66,9 +68,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::repo::{Snapshot, paths};
+use crate::repo::{ObjectId, Snapshot, paths};
 use crate::spec::Citation;
-use crate::text::{Lines, Text};
+use crate::text::{Lines, STDIN, Text};
 
 pub use copies::DocsByCitation;
 pub use doc_version::citations_in;
@@ -137,6 +139,30 @@ impl<'a> Tracker<'a> {
             } else if let Some(tracked) = verdict {
                 tracked.instead = line_at_stale_number(reader.snapshot, citation, tracked);
             }
+        }
+        verdicts
+    }
+
+    /// As [`Self::track`], for text on standard input, which has neither pins nor history. It was
+    /// written against one of `commits`, or at any time if there is none.
+    pub fn track_input(
+        &self,
+        text: &Text,
+        citations: &[Citation],
+        commits: &[ObjectId],
+    ) -> Vec<Option<Tracked>> {
+        let reader = &self.reader;
+        let indices = indices_to_judge(reader, STDIN, citations, |_| true);
+        let origins = dating::origins(reader, citations, &indices, commits);
+        let judged = by_history::judge_from(reader, STDIN, text, citations, &indices, origins);
+        let mut verdicts = vec![None; citations.len()];
+        for (index, tracked) in indices.into_iter().zip(judged) {
+            let Some(mut tracked) = tracked else { continue };
+            tracked.instead = line_at_stale_number(reader.snapshot, &citations[index], &tracked);
+            if commits.is_empty() && tracked.evidence == Some(Basis::Commit) {
+                tracked.evidence = Some(Basis::Name);
+            }
+            verdicts[index] = Some(tracked);
         }
         verdicts
     }

@@ -78,18 +78,13 @@ impl Workspace {
     pub fn save_cache(&self) {
         self.repo.cache.save();
     }
-}
 
-#[cfg_attr(
-    not(test),
-    allow(dead_code, reason = "every command so far analyses only once")
-)]
-impl Workspace {
     /// Lays unsaved text over a file, from the next refresh on.
     pub fn set_buffer(&mut self, path: &str, text: &str) {
         self.buffers.insert(path.to_owned(), text.into());
     }
 
+    #[cfg_attr(not(test), allow(dead_code, reason = "no command outlives a buffer"))]
     pub fn close_buffer(&mut self, path: &str) {
         self.buffers.remove(path);
     }

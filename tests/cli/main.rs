@@ -32,5 +32,6 @@ mod selection;
 mod shared_ids;
 mod snapshots;
 mod sources;
+mod standard_input;
 mod suggestions;
 mod weak_tests;

@@ -95,7 +95,11 @@ impl Played {
             Some((invocation, limit)) => (invocation, limit.parse().unwrap()),
             None => (command, usize::MAX),
         };
-        let run = self.repo.run(&invocation["roadmap".len()..]);
+        let arguments = &invocation["roadmap".len()..];
+        let run = match arguments.split_once(" < ") {
+            Some((arguments, path)) => self.repo.feed(self.repo.bytes(path), arguments).into(),
+            None => self.repo.run(arguments),
+        };
         let mut printed = format!("$ {command}\n");
         for line in run.out.lines().take(line_limit) {
             printed += &format!("{line}\n");

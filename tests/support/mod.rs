@@ -191,6 +191,14 @@ impl Repo {
         run
     }
 
+    /// Runs it with a file of these bytes as standard input.
+    pub fn feed(&self, input: impl AsRef<[u8]>, arguments: &str) -> Output {
+        let path = self.home.path().join("input");
+        std::fs::write(&path, input).unwrap();
+        let file = std::fs::File::open(path).unwrap();
+        self.roadmap(arguments).stdin(file).output().unwrap()
+    }
+
     #[track_caller]
     pub fn exits(&self, code: i32, arguments: &str) -> Run {
         let run = self.run(arguments);

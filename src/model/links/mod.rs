@@ -6,6 +6,7 @@
 mod bases;
 mod cited;
 mod commands;
+mod copies;
 mod evidence;
 mod mentions;
 mod names;
@@ -83,6 +84,8 @@ impl Links {
                 }
             }
         }
+
+        copies::link(catalog, &mut evidence);
 
         evidence
             .raw

@@ -1,5 +1,6 @@
 //! Which criterion an ID means, when several documents may declare it.
 
+use super::copies::is_on_input;
 use crate::model::structure::Catalog;
 use crate::model::{CriterionId, DocId};
 use crate::spec::qualifier::Qualifier;
@@ -65,6 +66,10 @@ fn candidates(catalog: &Catalog, id: &str) -> Vec<CriterionId> {
         }
     } else {
         found.extend(catalog.with_id(id));
+    }
+    // Text on standard input takes no mention away from the repository's own documents.
+    if !found.iter().all(|&it| is_on_input(catalog, it)) {
+        found.retain(|&it| !is_on_input(catalog, it));
     }
     found.dedup_by_key(|criterion| catalog.criteria[*criterion].doc);
     found

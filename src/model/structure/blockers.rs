@@ -9,7 +9,6 @@ use super::Catalog;
 use crate::model::{CriterionId, PhaseId};
 use crate::repo::Snapshot;
 use crate::spec::Target;
-use crate::text::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Blocker {
@@ -89,25 +88,9 @@ fn not_landed(snapshot: &Snapshot, mut waiting: BTreeSet<u32>) -> BTreeSet<u32> 
     while !waiting.is_empty()
         && let Some(commit) = ancestry.next()
     {
-        for line in [&commit.subject, &commit.trailer] {
-            if let Some(number) = merged_by(line) {
-                waiting.remove(&number);
-            }
+        for number in commit.merged_pull_requests() {
+            waiting.remove(&number);
         }
     }
     waiting
-}
-
-/// The pull request that a line of a commit message says was merged.
-fn merged_by(line: &str) -> Option<u32> {
-    let forms = pattern!(
-        r"(?x)
-          ^Merge\ pull\ request\ \#([0-9]+)          # GitHub
-        | ^Merged\ PR\ ([0-9]+):                     # Azure DevOps
-        | \((?:pull\ request\ )?\#([0-9]+)\)\s*$     # a squash, or Bitbucket
-        | ^See\ merge\ request\ .*!([0-9]+)          # GitLab
-        "
-    );
-    let (_, [number]) = forms.captures(line)?.extract();
-    number.parse().ok()
 }

@@ -8,13 +8,15 @@ use crate::code::{self, Language, Shape, Symbol};
 use crate::model::{Doc, Model};
 use crate::repo::{Commit, History, ObjectId, paths};
 use crate::spec::SymbolPin;
-use crate::text::Text;
+use crate::text::{STDIN, Text};
 
 /// A definition that kept its name may have been edited as it moved.
 const LEAST_PERCENT_FOR_A_MOVE: usize = 50;
 /// With another name, only the body tells that it is the same definition.
 const LEAST_PERCENT_FOR_A_RENAME: usize = 75;
 const LEAST_LINES_FOR_A_RENAME: usize = 3;
+/// How many versions of a file are parsed for a citation that nothing dates.
+const MAX_UNDATED_VERSIONS: usize = 50;
 
 struct Search<'m> {
     model: &'m Model,
@@ -48,7 +50,11 @@ pub(super) fn follow<'m>(
         return None;
     }
     let tip = model.snapshot.tip()?;
-    let written_in = search.commit_that_brought_it(tip, document)?;
+    let written_in = if document.path() == STDIN {
+        search.commit_for_input(tip, &files)?
+    } else {
+        search.commit_that_brought_it(tip, document)?
+    };
     let first = search.version_in(written_in)?;
     let last = search.last_version(tip, &first.path).unwrap_or(first);
     let old_body = body(&last.text, &last.symbol);
@@ -100,6 +106,31 @@ impl<'m> Search<'m> {
             oldest = Some(commit);
         }
         oldest
+    }
+
+    /// For text on standard input: a commit that dates the text and has the definition. With no
+    /// date, it is the last commit that had it in one of `files`.
+    fn commit_for_input(&self, tip: &'m Commit, files: &[&str]) -> Option<&'m Commit> {
+        let dates = &self.model.request.input_commits;
+        if !dates.is_empty() {
+            let mut commits = dates.iter().filter_map(|&id| self.history.commit(id).ok());
+            return commits.find(|commit| self.version_in(commit).is_some());
+        }
+        for path in files {
+            for (commit, change) in self
+                .history
+                .changes_to(tip, path)
+                .take(MAX_UNDATED_VERSIONS)
+            {
+                if change
+                    .new
+                    .is_some_and(|blob| self.read(path, blob).is_some())
+                {
+                    return Some(commit);
+                }
+            }
+        }
+        None
     }
 
     fn read(&self, path: &str, blob: ObjectId) -> Option<Version> {
