@@ -13,7 +13,7 @@ pub fn is_closed(page: &Page) -> bool {
 
 /// Whether its front matter calls it done, as against given up or replaced.
 pub fn is_done(page: &Page) -> bool {
-    page.front.status.as_deref().is_some_and(is_done_status)
+    page.front.written_status().is_some_and(is_done_status)
 }
 
 pub fn is_closing_status(status: &str) -> bool {

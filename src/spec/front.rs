@@ -23,6 +23,17 @@ pub struct FrontMatter {
     /// What to report if it has a `phase:` key, is not valid, and the phase turns out to matter.
     #[serde(skip)]
     pub unread_phase: Option<Fault>,
+    /// The line's value if it has a closing `status:` and is not valid. Task trackers write such
+    /// front matter, as with `assignee: @ada`.
+    #[serde(skip)]
+    unread_status: Option<String>,
+}
+
+impl FrontMatter {
+    /// Its status, even where the rest is not valid.
+    pub fn written_status(&self) -> Option<&str> {
+        self.status.as_deref().or(self.unread_status.as_deref())
+    }
 }
 
 /// Other tools put lists and maps under common keys, which must not spoil the other keys.
@@ -80,7 +91,7 @@ pub fn read(block: &str, faults: &mut Vec<Fault>) -> FrontMatter {
     }
 }
 
-/// Takes no value from invalid YAML. Most front matter belongs to other tools, so it is a fault
+/// Takes no value from invalid YAML, but for a finished status. Most front matter belongs to other tools, so it is a fault
 /// only if it has a key that would have changed how the document is read.
 fn report_invalid(yaml: &str, error: &serde_yaml::Error, faults: &mut Vec<Fault>) -> FrontMatter {
     let fault_at = |line: regex::Match| {
@@ -98,6 +109,7 @@ fn report_invalid(yaml: &str, error: &serde_yaml::Error, faults: &mut Vec<Fault>
         && closing::is_closing_status(status[1].trim_end())
     {
         faults.push(fault_at(status.get_match()));
+        front.unread_status = Some(status[1].trim_end().to_owned());
     } else if let Some(line) = pattern!("(?m)^phase:.*").find(yaml) {
         front.unread_phase = Some(fault_at(line));
     }

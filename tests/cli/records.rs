@@ -67,6 +67,15 @@ fn the_criteria_of_a_finished_task_still_count() {
     assert_eq!(repo.criteria("frozen"), ["true"]);
 }
 
+// EC-RECORD-1
+#[test]
+fn a_task_is_done_even_if_other_keys_of_its_front_matter_are_not_valid() {
+    let path = "backlog/tasks/desk-1.md";
+    let repo = with_stale(&[(path, "---\nstatus: \"Done\"\nassignee: @ada\n---")]);
+    assert_eq!(reason(&repo, path), "its status is done");
+    repo.exits(0, "check --strict");
+}
+
 // EC-RECORD-3
 #[test]
 fn the_papers_of_a_feature_are_records_once_its_tasks_are_ticked() {
@@ -74,8 +83,8 @@ fn the_papers_of_a_feature_are_records_once_its_tasks_are_ticked() {
         let [list, design, readme] =
             ["tasks", "design", "README"].map(|name| format!("{folder}/{name}.md"));
         let repo = with_stale(&[
-            (&list, &tasks(1, 1)),
-            (&design, "# Plan\n\n- [x] It fits the constitution"),
+            (&list, &(tasks(1, 1) + "- [P] marks parallel tasks")),
+            (&design, "# Research\n\nDate: 2025-03-01\n\n- [x] It fits"),
             (&readme, ""),
         ]);
         assert_eq!(repo.findings("path").len(), 3);
@@ -167,12 +176,13 @@ fn writing_about_one_occasion_is_a_record_and_a_guide_is_not() {
         ("HANDOFF.md", ""),
         ("docs/audit.md", "# Security audit\n\nRun on 2025-03-01."),
         ("docs/pr-12-review.md", ""),
+        ("docs/open.md", "# Audit of 2025-03-01\n\n- [ ] Mend it"),
         ("docs/review-guide.md", "## Findings"),
         ("docs/inventory.md", "Status: done"),
     ]);
     assert_eq!(
         repo.findings("path"),
-        ["docs/inventory.md", "docs/review-guide.md"]
+        ["docs/inventory.md", "docs/open.md", "docs/review-guide.md"]
     );
 }
 

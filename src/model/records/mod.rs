@@ -13,7 +13,7 @@ use index_vec::IndexVec;
 
 use super::{Doc, DocId, Model, PhaseId, State, Structure};
 use crate::repo::Memo;
-use crate::spec::record::Status;
+use crate::spec::record::{Genre, Status};
 use crate::spec::{self, Document, Kind};
 
 pub use reason::Record;
@@ -63,6 +63,7 @@ pub(super) fn may_be_record(structure: &Structure, doc: DocId) -> bool {
     let document = &structure.catalog.documents[doc];
     structure.catalog.is_closed(doc)
         || by_own_words(document).is_some()
+        || document.signs.genre.is_some()
         || document.signs.is_work_item
         || phase_of(structure, doc).is_some()
         || features::folder_of(&document.path).is_some()
@@ -85,7 +86,18 @@ fn find_reason(doc: Doc) -> Option<Record> {
     {
         return features::reason(doc, folder);
     }
+    if is_finished_study(doc) {
+        return Some(Record::Genre(Genre::Study));
+    }
     by_own_work(doc)
+}
+
+/// The research for an open phase is in use, whatever its date. So is an audit with boxes to tick.
+fn is_finished_study(doc: Doc) -> bool {
+    let document = doc.written();
+    genre(document) == Some(Genre::Study)
+        && document.signs.boxes.open == 0
+        && phase_of(&doc.model.structure, doc.index).is_none()
 }
 
 fn by_own_words(document: &Document) -> Option<Record> {
@@ -93,13 +105,23 @@ fn by_own_words(document: &Document) -> Option<Record> {
     if signs.is_own_report {
         return Some(Record::OwnReport);
     }
-    match &signs.status {
-        Some(Status::Finished(word)) => Some(Record::Status(word.clone())),
-        Some(Status::UnderWay) => None,
-        // A roadmap that came out of a review is still a roadmap.
-        None if matches!(document.kind, Kind::Roadmap | Kind::Plan | Kind::Dialect(_)) => None,
-        None => signs.genre.map(Record::Genre),
+    if let Some(Status::Finished(word)) = &signs.status {
+        return Some(Record::Status(word.clone()));
     }
+    match genre(document)? {
+        // That depends on the work that it is for.
+        Genre::Study => None,
+        genre => Some(Record::Genre(genre)),
+    }
+}
+
+fn genre(document: &Document) -> Option<Genre> {
+    // A roadmap that came out of a review is still a roadmap.
+    let is_for_work = matches!(document.kind, Kind::Roadmap | Kind::Plan | Kind::Dialect(_));
+    if is_for_work || document.signs.status == Some(Status::UnderWay) {
+        return None;
+    }
+    document.signs.genre
 }
 
 fn by_phase(doc: Doc) -> Option<Record> {

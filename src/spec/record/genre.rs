@@ -109,11 +109,12 @@ fn has_dated_heading(page: &Page) -> bool {
     page.sections().any(|section| has_date(section.title))
 }
 
-/// Whether its opening gives the day or the commit that it describes. A date of the last update
+/// Whether its opening gives the day, commit or branch that it describes. A date of the last update
 /// says the opposite: that somebody keeps it current.
 fn is_dated(page: &Page) -> bool {
     let upkeep = pattern!(r"(?i)\b(updated|last[ _-](reviewed|verified|modified))");
     let commit = pattern!(r"(?i)\b(commit|at|against|head)\W{1,5}[0-9a-f]{7,40}\b");
+    let branch = pattern!(r"\b(on|against) (the )?`\w+/[^`]+` branch\b");
     let source = page.source();
     let mut is_dated = false;
     for (start, line) in lines_in(source, 0..source.len()).take(OPENING_LINES) {
@@ -123,7 +124,7 @@ fn is_dated(page: &Page) -> bool {
         if upkeep.is_match(line) {
             return false;
         }
-        is_dated |= has_date(line) || commit.is_match(line);
+        is_dated |= has_date(line) || commit.is_match(line) || branch.is_match(line);
     }
     is_dated
 }
@@ -150,6 +151,7 @@ mod tests {
             ("plans/p4-cr-reconciliation.md", "", Review),
             ("stories/epic-2-retro.md", "", Retrospective),
             ("HANDOFF.md", "", HandOff),
+            ("research/a.md", "Read on the `feat/a` branch.\n", Study),
             ("a.md", "# Session hand-off: sync\n", HandOff),
             ("PROGRESS.md", "", Log),
             ("notes/progress.md", "## 2025-03-01\n", Log),

@@ -33,7 +33,7 @@ pub struct Signs {
     pub issue: Option<u32>,
 }
 
-/// A document's checkboxes. Those that are dropped or struck through are in neither count.
+/// A document's checkboxes. An open one that is struck through is in neither count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Boxes {
     pub ticked: usize,
@@ -75,10 +75,12 @@ pub(super) fn read(page: &Page) -> Signs {
 fn count_boxes(page: &Page) -> Boxes {
     let mut boxes = Boxes::default();
     for item in page.items() {
-        // `[-]` is "started" to some tools and "dropped" to others, so it counts as open.
+        // `[-]` is "started" to some tools and "dropped" to others, so it counts as open. A letter
+        // is a label, as in the "[P] tasks can run in parallel" that ends Spec Kit's task lists.
+        let is_box = item.mark.is_some_and(|mark| !mark.is_alphanumeric());
         if item.is_ticked() {
             boxes.ticked += 1;
-        } else if item.has_box() && !page.words(item).starts_with("~~") {
+        } else if is_box && !page.words(item).starts_with("~~") {
             boxes.open += 1;
         }
     }

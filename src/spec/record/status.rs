@@ -18,7 +18,7 @@ pub enum Status {
 }
 
 pub fn read(page: &Page, names: &Names) -> Option<Status> {
-    let written = page.front.status.as_deref().or_else(|| status_line(page))?;
+    let written = page.front.written_status().or_else(|| status_line(page))?;
     let value = written
         .trim_start_matches(|c: char| !c.is_alphanumeric())
         .replace(['*', '`'], "")
