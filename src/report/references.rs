@@ -6,7 +6,7 @@ use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use crate::model::{Model, Reference};
 use crate::rules::why_unchecked;
 use crate::text::words::{count, list};
-use crate::track::{Basis, Tracked, Verdict};
+use crate::track::{Basis, Doubt, Tracked, Verdict};
 
 pub fn text(model: &Model) -> String {
     let references = model.all_references();
@@ -89,7 +89,10 @@ fn whereabouts(tracked: &Tracked) -> String {
     let basis = match tracked.evidence {
         Some(Basis::Pin) => " (by its pin)",
         Some(Basis::Reflog) => " (by the reflog)",
-        Some(Basis::Name) => " (by the name beside it)",
+        Some(Basis::Name) if matches!(tracked.doubt, Some(Doubt::NameElsewhere(_))) => {
+            " (where the name is defined)"
+        }
+        Some(Basis::Name) => " (by the code quoted with it)",
         Some(Basis::Dates) => " (by dates)",
         Some(Basis::Commit) | None => "",
     };

@@ -10,6 +10,8 @@ use crate::text::words::{count, list};
 use crate::track::repair::{Repair, RepairMode};
 use crate::track::{Doubt, Place, Verdict};
 
+const MOST_REASONS: usize = 3;
+
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     if model.request.question == Question::Criteria {
         return;
@@ -100,14 +102,25 @@ fn stale(rule: Rule, reference: &Reference) -> Finding {
     let mut finding = on_citation(rule, reference, what_happened(reference));
     if let Some(basis) = basis(reference) {
         finding = match &tracked.was {
+            Some(was) if was.is_empty() => finding.note(format!("{basis}, where it was blank")),
             Some(was) => finding.note(format!("{basis}, where it was `{was}`")),
             None => finding.note(basis),
         };
     }
+    if !tracked.reasons.is_empty() {
+        let reasons = tracked.reasons.iter().take(MOST_REASONS);
+        let reasons: Vec<String> = reasons.map(ToString::to_string).collect();
+        finding = finding.note(format!("evidence: {}", reasons.join("; ")));
+    }
     if let Some(is) = &tracked.is
         && tracked.is != tracked.was
     {
-        finding = finding.note(format!("it is now `{is}`"));
+        finding = match (&tracked.doubt, &tracked.now) {
+            (Some(Doubt::NameElsewhere(_)), Some(now)) => {
+                finding.note(format!("line {} defines it: `{is}`", now.lines.start))
+            }
+            _ => finding.note(format!("it is now `{is}`")),
+        };
     } else if let Some(instead) = &tracked.instead {
         let line = reference.citation.lines.start;
         finding = finding.note(format!("line {line} is now `{instead}`"));
@@ -177,15 +190,19 @@ fn describe_doubt(reference: &Reference, doubt: &Doubt) -> String {
     match doubt {
         Doubt::Rebased => format!("a rebase probably shifted the code cited as {token}"),
         Doubt::NameElsewhere(name) => format!("`{name}` was not at {token} when this was written"),
-        Doubt::TwoReadings(name) => format!(
-            "{token} is inside `{name}`, and an earlier version had `{name}` on that very line"
-        ),
+        Doubt::CloseRival(Some(place)) => {
+            format!("{token} fits two versions of {file}, and the other leads to {place}")
+        }
+        Doubt::CloseRival(None) => {
+            format!("{token} fits two versions of {file}, and the other's lines are gone")
+        }
+        Doubt::CitesNothing => format!("{token} began on a blank line or a lone bracket"),
         Doubt::EditedAfterRepair => {
             format!("{token} was renumbered, and the code it cited before is on another line")
         }
         Doubt::UncertainFile => format!("{token} follows {file}, and may well mean another file"),
-        Doubt::OlderVersion => {
-            format!("{token} seems to describe {file} from before its own commit")
+        Doubt::OtherVersion => {
+            format!("{token} seems to describe another version of {file} than its own commit's")
         }
         Doubt::WrittenWithoutFile => format!("{file} was not there when {token} was committed"),
         Doubt::PinFitsLoosely => {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::anchor::{Judge, is_port};
+use super::judge::{Judge, is_port};
 use super::origin::{self, Origin};
 use super::reader::{Moment, VersionReader};
+use super::weigh::Votes;
 use super::{Basis, Doubt, Tracked, Verdict, resolve};
 use crate::repo::Missing;
 use crate::spec::Citation;
@@ -42,10 +43,11 @@ pub fn judge_from(
     indices: &[usize],
     origins: Vec<Result<Origin, Missing>>,
 ) -> Vec<Option<Tracked>> {
+    let votes = Votes::default();
     let all: Vec<Judged> = indices
         .par_iter()
         .zip(origins)
-        .map(|(&index, origin)| judge_alone(reader, doc, text, &citations[index], origin))
+        .map(|(&index, origin)| judge_alone(reader, &votes, doc, text, &citations[index], origin))
         .collect();
 
     let warnings = FileWarnings::collect(doc, &all);
@@ -64,13 +66,14 @@ pub fn judge_from(
 
 fn judge_alone<'c>(
     reader: &VersionReader,
+    votes: &Votes,
     doc: &str,
     text: &Text,
     citation: &'c Citation,
     origin: Result<Origin, Missing>,
 ) -> Judged<'c> {
     let tracked = match &origin {
-        Ok(origin) => Judge { reader }.judge(origin, doc, text, citation),
+        Ok(origin) => Judge { reader, votes }.judge(origin, doc, text, citation),
         Err(Missing) => Err(Missing),
     };
     Judged {

@@ -17,16 +17,22 @@
 //! | | `dating.rs` | Dates text on standard input, which has no history |
 //! | Which file? | `resolve.rs` | Turns the written path into a file of that commit |
 //! | | `continuation.rs` | Chooses the file for a citation with no path, such as `:80` |
-//! | Which version? | `anchor.rs` | Weighs the evidence, and gives the verdict |
-//! | | `names.rs` | How well a name beside the citation fits some lines |
-//! | | `earlier.rs` | The earlier version of the file that such names point to |
+//! | Which version? | `judge.rs` | Takes the best candidate, and doubts it unless it is clearly ahead |
+//! | | `written.rs` | The moment of writing, which the reflog may place before a rebase |
+//! | | `candidates.rs` | The versions that the author may have seen |
 //! | | `rebase.rs` | The version that a rebased commit's author date points to |
+//! | | `weigh.rs` | Gathers the candidates, and reads the evidence on each |
+//! | | `evidence/` | One function for each kind of evidence |
+//! | | `names.rs` | How well a name beside the citation fits some lines |
+//! | | `ranking.rs` | Adds up the points, and orders the candidates |
 //! | Where is it now? | `follow.rs` | Follows the cited lines to the files being checked |
 //! | | `mapping.rs` | What one diff did to some lines |
 //! | | `block.rs` | Finds lines that were cut and pasted |
 //! | | `enclosure.rs` | Finds lines by the definition around them |
 //! | | `moves.rs` | Finds a renamed file, or lines that went to another file |
-//! | The answer | `verdict.rs` | [`Tracked`] and its parts |
+//! | The answer | `conclude.rs` | The verdict that one candidate leads to |
+//! | | `verdict.rs` | [`Tracked`] and its parts |
+//! | | `reason.rs` | The reasons for it, and their wording |
 //! | Afterwards | `repair.rs` | The edits for `fix`, and the reasons to hold one back |
 //! | | `seal.rs` | Finds documents that must not be edited, as code holds their SHA-256 |
 //! | | `pinning.rs` | Makes a pin from a verdict |
@@ -35,19 +41,21 @@
 //! versions and records what was read. [`Lines`] counts from 1, as a citation does. A
 //! `Range<usize>` of lines counts from 0 and leaves out its end.
 
-mod anchor;
 mod block;
 mod by_history;
 mod by_pin;
+mod candidates;
+mod conclude;
 mod continuation;
 mod copies;
 mod dating;
 mod doc_history;
 mod doc_version;
-mod earlier;
 mod enclosure;
+mod evidence;
 mod fingerprint;
 mod follow;
+mod judge;
 mod lock;
 mod mapping;
 mod moves;
@@ -55,7 +63,9 @@ mod names;
 mod origin;
 mod pairing;
 mod pinning;
+mod ranking;
 mod reader;
+mod reason;
 mod rebase;
 mod recall;
 pub mod repair;
@@ -63,6 +73,8 @@ mod resolve;
 pub mod seal;
 mod verdict;
 mod version;
+mod weigh;
+mod written;
 
 use std::sync::Arc;
 
@@ -137,6 +149,7 @@ impl<'a> Tracker<'a> {
             if !wanted(citation) {
                 *verdict = None;
             } else if let Some(tracked) = verdict {
+                doubt_if_it_cites_nothing(reader, tracked);
                 tracked.instead = line_at_stale_number(reader.snapshot, citation, tracked);
             }
         }
@@ -228,16 +241,35 @@ fn indices_to_judge(
     indices
 }
 
-/// The line that a reader who follows a stale citation lands on today.
+/// Nobody means to cite a blank line or a lone bracket, so to follow one is no sure repair.
+fn doubt_if_it_cites_nothing(reader: &VersionReader, tracked: &mut Tracked) {
+    if tracked.verdict == Verdict::Moved
+        && let Some(now) = &tracked.now
+        && let Some(version) = reader.current(&now.path)
+        && evidence::shape::says_nothing(version.line(now.lines.indices().start))
+    {
+        tracked.verdict = Verdict::Suspect;
+        tracked.doubt = Some(Doubt::CitesNothing);
+    }
+}
+
+/// The line that a reader who follows a stale citation lands on today, unless it is the one that
+/// the author saw.
 fn line_at_stale_number(
     snapshot: &Snapshot,
     citation: &Citation,
     tracked: &Tracked,
 ) -> Option<String> {
-    if !tracked.verdict.is_stale() {
+    let is_in_place = tracked.now.as_ref().is_some_and(|now| {
+        now.lines.start == citation.lines.start && Some(now.path.as_str()) == tracked.source_path()
+    });
+    if !tracked.verdict.is_stale() || is_in_place {
         return None;
     }
     let text = snapshot.text(tracked.source_path()?).ok()?;
     let line = verdict::excerpt(text.line(citation.lines.start));
-    if line.is_empty() { None } else { Some(line) }
+    if line.is_empty() || tracked.was.as_ref() == Some(&line) {
+        return None;
+    }
+    Some(line)
 }

@@ -9,6 +9,8 @@ use crate::text::{indent_of, pattern};
 
 /// A name is near some lines when it is this many lines above or below them, or fewer.
 const NEAR_LINES: usize = 2;
+/// How many lines of a block still speak of its header.
+const BLOCK_LINES: usize = 6;
 
 /// Where a name is, in relation to some lines. The worst fit comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,25 +39,44 @@ pub fn is_on(version: &Version, lines: &Range<usize>, name: &str) -> bool {
 }
 
 pub fn fit(version: &Version, lines: &Range<usize>, name: &str) -> Fit {
+    match fit_nearby(version, lines, name) {
+        Some(fit) => fit,
+        None if has_word(version.text.as_str(), name) => Fit::Elsewhere,
+        None => Fit::NotInFile,
+    }
+}
+
+/// As [`fit`], without the search through the whole file.
+pub fn fit_nearby(version: &Version, lines: &Range<usize>, name: &str) -> Option<Fit> {
     if is_on(version, lines, name) {
-        let first_code = (lines.start..lines.end.min(version.length()))
-            .find(|&line| !version.is_blank(line) && !is_comment_or_decorator(version.line(line)))
-            .unwrap_or(lines.start);
+        let first_code = first_code_line(version, lines);
         if mentions(version.slice(lines.start..first_code + 1), name) {
-            return Fit::OnFirstLine;
+            return Some(Fit::OnFirstLine);
         }
-        return Fit::Within;
+        return Some(Fit::Within);
     }
     if lines.start < version.length()
         && (encloses(version, lines.start, name) || is_near(version, lines, name))
     {
-        return Fit::Around;
+        return Some(Fit::Around);
     }
-    if has_word(version.text.as_str(), name) {
-        Fit::Elsewhere
-    } else {
-        Fit::NotInFile
-    }
+    None
+}
+
+/// Whether the name is early in the block that the line opens, as an error is under its `if`.
+pub fn is_in_block_below(version: &Version, line: usize, name: &str) -> bool {
+    let depth = indent_of(version.line(line));
+    (line + 1..=line + BLOCK_LINES)
+        .map(|index| version.line(index))
+        .take_while(|text| indent_of(text) > depth)
+        .any(|text| has_word(text, name))
+}
+
+/// The first of the lines that is not blank, a comment or a decorator, or else the very first.
+pub fn first_code_line(version: &Version, lines: &Range<usize>) -> usize {
+    (lines.start..lines.end.min(version.length()))
+        .find(|&line| !version.is_blank(line) && !is_comment_or_decorator(version.line(line)))
+        .unwrap_or(lines.start)
 }
 
 fn is_comment_or_decorator(line: &str) -> bool {
@@ -90,26 +111,38 @@ pub fn encloses(version: &Version, line: usize, name: &str) -> bool {
         return true;
     }
 
+    let headers = version
+        .headers
+        .get(line, || headers_above(version, line, first_text));
+    headers
+        .iter()
+        .any(|&index| has_word(version.line(index), name))
+}
+
+/// The lines that open the blocks around `line`, whose first text is `first_text`.
+fn headers_above(version: &Version, line: usize, first_text: &str) -> Vec<usize> {
+    let mut headers = Vec::new();
     // Going up, each line that is indented less than `limit` is the header of a wider block.
     let mut limit = indent_of(first_text);
     if starts_with_bracket(first_text) {
         limit += 1;
     }
     for index in (0..line).rev() {
+        if limit == 0 {
+            break;
+        }
         let text = version.line(index);
-        if version.is_blank(index) || indent_of(text) >= limit || is_line_comment(text) {
+        if indent_of(text) >= limit || version.is_blank(index) || is_line_comment(text) {
             continue;
         }
-        if has_word(text, name) {
-            return true;
-        }
+        headers.push(index);
         limit = indent_of(text);
         // `) -> Result {` is the end of a header that began further up.
         if starts_with_bracket(text) && text.trim_end().ends_with(['{', ':']) {
             limit += 1;
         }
     }
-    false
+    headers
 }
 
 /// Whether the name is just above or below the lines, with no blank line between. If they end in a

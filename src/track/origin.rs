@@ -9,7 +9,6 @@ use rustc_hash::FxHashSet;
 use super::copies;
 use super::doc_history::{self, EarlierDoc};
 use super::doc_version::{DocVersion, Trace, offset_of, trace_back};
-use super::pairing::subject;
 use super::reader::{Moment, VersionReader};
 use crate::repo::{Commit, Missing, ObjectId};
 use crate::spec::Citation;
@@ -22,8 +21,8 @@ pub struct Origin {
     pub commit: Option<ObjectId>,
     pub doc: String,
     pub citation: Citation,
-    /// The citations that were added with it and have a name beside them, as they were written
-    /// then. Those names tell which version of a file their author was reading.
+    /// The citations that were added with it, as they were written then. They tell which
+    /// version of a file their author was reading.
     pub companions: Arc<[Citation]>,
     /// The citation that it replaced, as `a.py:12` is for `a.py:15` once the number is edited, or
     /// the one in another document that it is a copy of.
@@ -215,7 +214,7 @@ impl<'a> OriginSearch<'a> {
     }
 }
 
-/// The citations of `doc` that have a subject, and that no earlier version has.
+/// The citations of `doc` that no earlier version has.
 fn companions(doc: &DocVersion, earlier: &[Visit]) -> Arc<[Citation]> {
     let older: FxHashSet<_> = earlier
         .iter()
@@ -224,7 +223,7 @@ fn companions(doc: &DocVersion, earlier: &[Visit]) -> Arc<[Citation]> {
         .collect();
     doc.citations()
         .iter()
-        .filter(|citation| subject(citation).is_some() && !older.contains(&citation.identity()))
+        .filter(|citation| !older.contains(&citation.identity()))
         .cloned()
         .collect()
 }

@@ -1,13 +1,12 @@
 //! Works out which file a citation's path meant at the time of writing.
 
-use super::continuation;
 use super::names::{self, Fit};
 use super::reader::{Moment, VersionReader};
 use crate::config::Scope;
 use crate::repo::{Commit, Missing, Step, paths};
 use crate::spec::Citation;
 use crate::spec::citation::FileName;
-use crate::text::{Text, pattern};
+use crate::text::pattern;
 
 /// How many commits before a citation are searched for the removal of its file.
 const MAX_COMMITS_BACK: usize = 200;
@@ -18,75 +17,6 @@ pub enum Resolution {
     Probably(String),
     Several(Vec<String>),
     Nothing,
-}
-
-/// `inherited` is the file that the citation's predecessor led to.
-pub fn resolve(
-    reader: &VersionReader,
-    moment: Moment,
-    doc: &str,
-    text: &Text,
-    citation: &Citation,
-    inherited: Option<&str>,
-) -> Result<Resolution, Missing> {
-    let mut found = candidates(reader, moment, doc, &citation.file)?;
-    if let Some(inherited) = inherited
-        && found.iter().any(|path| path == inherited)
-    {
-        return Ok(Resolution::File(inherited.to_owned()));
-    }
-    if found.len() > 1 {
-        let all = found.clone();
-        let fit = |path: &str| fit_in_file(reader, moment, path, citation);
-        let end = citation.lines.indices().end;
-        prefer(&mut found, |path| Ok(is_spelled_out(text, path, &all)))?;
-        prefer(&mut found, |path| Ok(fit(path)? >= Fit::Around))?;
-        prefer(&mut found, |path| Ok(fit(path)? >= Fit::Elsewhere))?;
-        prefer(&mut found, |path| has_lines(reader, moment, path, end))?;
-    }
-    match &found[..] {
-        [] => Ok(Resolution::Nothing),
-        [path] if citation.is_continuation => {
-            continuation::resolve(reader, moment, doc, citation, path, inherited)
-        }
-        [path] => Ok(Resolution::File(path.clone())),
-        _ => Ok(Resolution::Several(found)),
-    }
-}
-
-/// Keeps the paths that pass a test, unless none does.
-fn prefer(
-    paths: &mut Vec<String>,
-    passes: impl Fn(&str) -> Result<bool, Missing>,
-) -> Result<(), Missing> {
-    if paths.len() <= 1 {
-        return Ok(());
-    }
-    let mut passing = Vec::new();
-    for path in paths.iter() {
-        if passes(path)? {
-            passing.push(path.clone());
-        }
-    }
-    if !passing.is_empty() {
-        *paths = passing;
-    }
-    Ok(())
-}
-
-/// Whether the document somewhere writes enough of `path` to tell it from the others in `all`.
-fn is_spelled_out(text: &Text, path: &str, all: &[String]) -> bool {
-    let is_unique = |suffix: &&str| {
-        let matching = all.iter().filter(|other| paths::ends_with(other, suffix));
-        matching.count() == 1
-    };
-    let Some(suffix) = shorter_forms(path).chain([path]).find(is_unique) else {
-        return false;
-    };
-    let text = text.as_str();
-    let is_name_char = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-    text.match_indices(suffix)
-        .any(|(start, _)| !text[..start].ends_with(is_name_char))
 }
 
 /// For `a/b/c.py`, gives `c.py` and then `b/c.py`.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::reason::Reason;
 use super::resolve::leads_to;
 use crate::repo::ObjectId;
 use crate::spec::Citation;
@@ -52,6 +53,16 @@ pub enum Basis {
     Commit,
 }
 
+/// When a version of a file was current, seen from the commit that brought a citation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Age {
+    Own,
+    BeforeCommit,
+    BeforeRebase,
+    Earlier,
+    Later,
+}
+
 /// Why a citation is suspect or gone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Doubt {
@@ -59,14 +70,16 @@ pub enum Doubt {
     Rebased,
     /// The name beside the citation is in the file, but not at or around the cited lines.
     NameElsewhere(String),
-    /// The name is of the block around the line in one version, and on the line in an earlier one.
-    TwoReadings(String),
+    /// Another version fits about as well. It leads to this place, or to code that is gone.
+    CloseRival(Option<Place>),
+    /// The cited line is blank or a lone bracket, which nobody means to cite.
+    CitesNothing,
     /// Its number was edited, and now points away from the code that it used to cite.
     EditedAfterRepair,
     /// The words around a continuation suggest that it is not of the file last named.
     UncertainFile,
-    /// Other citations, its own words or a blank line suggest a version from before its commit.
-    OlderVersion,
+    /// The version in its own commit does not fit, and little speaks for the best of the others.
+    OtherVersion,
     /// The file was not in the commit that brought the citation.
     WrittenWithoutFile,
     /// The pinned text was found, but it may be another copy.
@@ -108,6 +121,9 @@ pub struct Tracked {
     pub now: Option<Place>,
     pub evidence: Option<Basis>,
     pub source: Option<Source>,
+    pub age: Age,
+    /// What speaks for that source, strongest first.
+    pub reasons: Vec<Reason>,
     pub doubt: Option<Doubt>,
     /// The first cited line, or the first that differs, as it was and as it is.
     pub was: Option<String>,
@@ -127,6 +143,8 @@ impl Tracked {
             now: None,
             evidence: None,
             source: None,
+            age: Age::Own,
+            reasons: Vec::new(),
             doubt: None,
             was: None,
             is: None,
@@ -214,24 +232,20 @@ impl Tracked {
             Some(commit) => commit.short(),
             None => "the work tree".to_owned(),
         };
-        Some(match self.evidence? {
-            Basis::Pin => "pinned in roadmap.lock".to_owned(),
-            Basis::Reflog => format!(
-                "written against {version} \
-                 (the reflog's form of its commit before a rebase or amend)"
-            ),
-            Basis::Name => format!("written against {version} (by the name beside it)"),
-            Basis::Dates => {
-                format!("probably written against {version} (by its commit's author date)")
-            }
-            Basis::Commit if self.doubt == Some(Doubt::OlderVersion) => {
-                format!("perhaps written against {version}")
-            }
-            Basis::Commit if commit.is_some() => {
-                format!("written against {version} (the commit that brought it)")
-            }
-            Basis::Commit => "written against the work tree (it is not committed yet)".to_owned(),
-        })
+        let when = match (self.evidence?, self.age) {
+            (Basis::Pin, _) => return Some("pinned in roadmap.lock".to_owned()),
+            (Basis::Reflog, _) => "the reflog's form of its commit before a rebase or amend",
+            (_, Age::Own) if commit.is_none() => "it is not committed yet",
+            (_, Age::Own) => "the commit that brought it",
+            (_, Age::BeforeCommit) => "just before the change that brought it",
+            (_, Age::BeforeRebase) => "before a rebase, by its commit's author date",
+            (_, Age::Earlier) => "older than the commit that brought it",
+            (_, Age::Later) => "newer than the commit that brought it",
+        };
+        if self.verdict == Verdict::Suspect && self.age != Age::Own {
+            return Some(format!("perhaps written against {version} ({when})"));
+        }
+        Some(format!("written against {version} ({when})"))
     }
 }
 

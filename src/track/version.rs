@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::repo::Memo;
 use crate::spec::citation::mask_numbers;
 use crate::text::{Text, words};
 
@@ -24,6 +25,9 @@ pub struct Version {
     pub id: u64,
     keys: OnceLock<Vec<u64>>,
     key_counts: OnceLock<FxHashMap<u64, u32>>,
+    occurrences: Memo<String, usize>,
+    /// For a line, the lines that open the blocks around it. `names.rs` fills this in.
+    pub headers: Memo<usize, Vec<usize>>,
 }
 
 /// Some lines of one version of a file.
@@ -85,6 +89,8 @@ impl Version {
             text,
             keys: OnceLock::new(),
             key_counts: OnceLock::new(),
+            occurrences: Memo::default(),
+            headers: Memo::default(),
         }
     }
 
@@ -149,6 +155,13 @@ impl Version {
             counts
         });
         counts.get(&key).copied().unwrap_or(0)
+    }
+
+    /// How often some text occurs in the file.
+    pub fn occurrences(&self, text: &str) -> usize {
+        let source = self.text.as_str();
+        let count = || memchr::memmem::find_iter(source.as_bytes(), text).count();
+        self.occurrences.get(text.to_owned(), count)
     }
 
     /// Whether a line has words, and no other line of the file is the same.

@@ -419,12 +419,12 @@ fn a_plan_committed_with_its_change_is_read_against_the_code_before() {
     ]);
     assert_eq!(
         repo.refs(),
-        ["moved src/sync.py 17", "suspect src/sync.py 25"]
+        ["moved src/sync.py 17", "moved src/sync.py 25"]
     );
     repo.exits(0, "fix");
     assert_eq!(
         repo.refs(),
-        ["fresh src/sync.py 17", "suspect src/sync.py 25"]
+        ["fresh src/sync.py 17", "fresh src/sync.py 25"]
     );
 }
 
@@ -499,7 +499,7 @@ fn a_line_that_was_edited_and_broken_over_several_is_changed_and_not_gone() {
 
 // EC-CITE-5
 #[test]
-fn a_block_that_began_on_the_cited_line_before_its_commit_leaves_it_suspect() {
+fn a_block_that_began_on_the_cited_line_before_its_commit_is_the_one_meant() {
     let branch = "    case \"servers.changed\":\n        count()\n        reload()\n";
     let source = |above: &str| format!("match event:\n{above}{branch}");
     let repo = Repo::with(&[(
@@ -508,7 +508,7 @@ fn a_block_that_began_on_the_cited_line_before_its_commit_leaves_it_suspect() {
     )]);
     let notes = "The `case \"servers.changed\":` handler in sync.py:4 falls through.\n";
     repo.commit(&[("src/sync.py", &source("")), ("notes.md", notes)]);
-    assert_eq!(repo.refs(), ["suspect src/sync.py 2"]);
+    assert_eq!(repo.refs(), ["moved src/sync.py 2"]);
 }
 
 // EC-CITE-5
@@ -521,5 +521,5 @@ fn a_blank_line_in_the_named_function_is_no_proof_of_the_version() {
         ("src/sync.py", &source("    log(job)\n")),
         ("notes.md", "`upload` (around sync.py:4) retries.\n"),
     ]);
-    assert_eq!(repo.refs(), ["suspect src/sync.py 5"]);
+    assert_eq!(repo.refs(), ["moved src/sync.py 5"]);
 }

@@ -1,5 +1,6 @@
 //! Line references in prose: `a.py:12`, its many other spellings, and what only looks like one.
 
+mod clues;
 mod link;
 mod named;
 mod numbers;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::{Lines, pattern};
 
+use clues::Clues;
 use named::NamedFiles;
 pub use spelling::has_known_extension;
 
@@ -46,6 +48,7 @@ pub struct Citation {
     pub name: Option<String>,
     /// Other code quoted near it, which may confirm a place but never refutes one.
     pub hints: Vec<String>,
+    pub clues: Clues,
     /// The words around it, with `@` for itself and `§` for other citations.
     pub context: String,
 }

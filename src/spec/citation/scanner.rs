@@ -68,6 +68,7 @@ impl Scanner<'_> {
                 numbers: vec![entry.spans],
                 name: None,
                 hints: Vec::new(),
+                clues: Default::default(),
                 context: String::new(),
             });
         }

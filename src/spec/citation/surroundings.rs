@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Citation;
+use super::clues::{Clues, looks_like_code};
 use super::spelling::has_known_extension;
 use crate::text::{pattern, words};
 
@@ -10,6 +11,8 @@ use crate::text::{pattern, words};
 const CONTEXT_WORDS: usize = 10;
 /// How far from a citation, in bytes, quoted code still speaks of it.
 const HINT_REACH: usize = 140;
+/// How far after a citation, in bytes, a fence is read.
+const FENCE_REACH: usize = 1500;
 const MOST_HINTS: usize = 5;
 /// In bytes. Shorter code is found all over a file.
 const SHORTEST_HINT: usize = 4;
@@ -39,7 +42,11 @@ pub fn describe(source: &str, run: &Range<usize>, citations: &mut [Citation]) {
         citation.name = name_before(before)
             .or_else(|| name_after(after))
             .or_else(|| name_in_link(&source[citation.span.clone()]));
+        let [before, after] = same_sentence(before, after);
         citation.hints = hints(before, after);
+        let below = &source[citation.span.end..];
+        let below = &below[..below.floor_char_boundary(FENCE_REACH)];
+        citation.clues = Clues::gather([before, after], below);
     }
 }
 
@@ -114,17 +121,33 @@ fn name_after(after: &str) -> Option<String> {
     last_name(name)
 }
 
-/// ``[`_send`](a.py#L12)``
+/// ``[`_send`](a.py#L12)`` and `[Client.send](a.py#L12)`
 fn name_in_link(written: &str) -> Option<String> {
-    let label = pattern!(r"^\[`([A-Za-z_][A-Za-z0-9_.:]*)(?:\(\))?`\]").captures(written)?;
-    last_name(&label[1])
+    let label = pattern!(r"^\[(?<backtick>`?)(?<name>[A-Za-z_][A-Za-z0-9_.:]*)(?<call>\(\))?`?\]")
+        .captures(written)?;
+    let name = &label["name"];
+    let is_code = !label["backtick"].is_empty()
+        || label.name("call").is_some()
+        || name.contains(['.', ':'])
+        || looks_like_code(name);
+    // The label may be the citation itself, as in `[a.py:12]`.
+    if !is_code || pattern!(":L?[0-9]").is_match(name) {
+        return None;
+    }
+    last_name(name)
 }
 
-/// The code spans of the same sentence, nearest first on each side.
-fn hints(before: &str, after: &str) -> Vec<String> {
+/// The part of the text on each side that is in the citation's sentence.
+fn same_sentence<'a>(before: &'a str, after: &'a str) -> [&'a str; 2] {
     let sentence_end = pattern!(r"[.;!?]\s");
-    let before = sentence_end.split(before).last().unwrap_or(before);
-    let after = sentence_end.split(after).next().unwrap_or(after);
+    [
+        sentence_end.split(before).last().unwrap_or(before),
+        sentence_end.split(after).next().unwrap_or(after),
+    ]
+}
+
+/// The code spans, nearest first on each side.
+fn hints(before: &str, after: &str) -> Vec<String> {
     // The backticks next to the citation are its own.
     let before = before.trim_end_matches('`').replace("``", "`");
     let after = after.trim_start_matches('`').replace("``", "`");
