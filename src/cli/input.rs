@@ -9,7 +9,7 @@ use crate::limits::FILE_BYTES;
 use crate::ops::input::commits_named;
 use crate::repo::{Commit, ObjectId, ReadError};
 use crate::text::words::{list, shorten};
-use crate::text::{self, STDIN, Text};
+use crate::text::{self, STDIN, Text, pattern};
 use crate::workspace::{self, Workspace};
 
 #[derive(clap::Args)]
@@ -50,6 +50,12 @@ impl Input {
         };
         if text.trim().is_empty() {
             bail!("standard input is empty\nhelp: check the command that feeds it");
+        }
+        if pattern!(r"\Acommit [0-9a-f]{7,40}.*\n(?:\w+:.*\n)+\s*\n {4}").is_match(&text) {
+            bail!(
+                "git has indented this message, so it would be passed over as code\n\
+                 help: use `git log -1 --format=%B REV`, and give REV to --at"
+            );
         }
         if Text::from_bytes(bytes.clone()).is_some_and(|text| text.is_damaged()) {
             output::warn(&format!("note: {}", workspace::not_utf8(STDIN)));

@@ -65,6 +65,8 @@ fn every_other_byte_is_kept_and_nothing_is_written() {
     assert_eq!(output.stdout, issue(15));
     let run = Run::from(output);
     assert_has(&run.err, &["<stdin>:8: sync.py:10 → sync.py:15"]);
+    let listed = feed(&repo, "> Status: done\n\nsync.py:10", 0, "refs - --at '#777'");
+    assert!(!listed.out.contains("frozen"), "{listed:?}");
     assert_eq!(repo.git("status --porcelain"), "");
     assert!(!repo.root.join(".git/roadmap").exists());
     assert_eq!(fixed(&repo, "No citation.\r\n", ""), "No citation.\r\n");
@@ -188,6 +190,7 @@ fn bad_arguments_and_input_are_refused() {
         ("a", "check - --write-baseline", "are for files"),
         ("a", "check - --since HEAD", "are for files"),
         ("a", "check -", "nothing to check"),
+        (&repo.git("log -1"), "refs -", "--format=%B"),
         (" \r\n", "fix -", "is empty"),
         ("\0\0\0\u{1}", "fix -", "is binary"),
     ] {
