@@ -3,6 +3,7 @@
 use super::structure::closed_by_place;
 use super::{Citing, Criterion, Model, Record};
 use crate::spec::Citation;
+use crate::text::STDIN;
 use crate::track::Tracked;
 
 /// A file with the verdicts on its citations.
@@ -35,6 +36,9 @@ impl Model {
 
     /// Why a file's citations describe the past, if they do.
     pub fn record(&self, file: &Citing) -> Option<&Record> {
+        if file.path == STDIN {
+            return None;
+        }
         match file.doc {
             Some(doc) => self.document(doc).record(),
             None => closed_by_place(&file.path, &self.snapshot, &self.config),

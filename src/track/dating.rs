@@ -13,13 +13,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::follow::{Whereabouts, follow};
 use super::names::{self, Fit};
 use super::origin::Origin;
-use super::pairing::subject;
 use super::reader::{Moment, VersionReader};
 use super::resolve;
 use super::version::{Snippet, Version};
-use crate::repo::{Missing, ObjectId, Step, paths};
+use crate::repo::{Commit, Missing, ObjectId, Step, paths};
 use crate::spec::Citation;
-use crate::text::STDIN;
+use crate::text::{STDIN, Text};
 
 /// How many changes to the cited files are searched, the newest first.
 const MAX_CHANGES: usize = 200;
@@ -47,8 +46,7 @@ pub fn origins(
         [commit] => vec![Ok(Some(*commit)); cited.len()],
         _ => by_names(reader, &cited, commits).unwrap_or_else(|_| vec![Err(Missing); cited.len()]),
     };
-    let named = citations.iter().filter(|it| subject(it).is_some());
-    let companions: Arc<[Citation]> = named.cloned().collect();
+    let companions: Arc<[Citation]> = citations.into();
     let mut origins = Vec::new();
     for (citation, date) in cited.into_iter().zip(dates) {
         origins.push(date.map(|commit| Origin {
@@ -60,6 +58,13 @@ pub fn origins(
         }));
     }
     origins
+}
+
+/// Whether a rebase of its commit may have shifted a citation. Text on standard input was written
+/// against that commit as it stands, unless it is the commit's own message.
+pub fn may_predate_rebase(doc: &str, text: &Text, moment: Moment) -> bool {
+    let is_message = |commit: &Commit| text.as_str().starts_with(&commit.subject);
+    doc != STDIN || moment.commit().is_some_and(is_message)
 }
 
 /// The commit that a citation was written against; `None` for the work tree.

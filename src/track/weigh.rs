@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::candidates::{self, Candidate, OLD_VERSIONS, RECENT_VERSIONS};
+use super::dating::may_predate_rebase;
 use super::evidence::{self, Reading, file, neighbours};
 use super::fingerprint::digest;
 use super::names;
@@ -102,7 +103,9 @@ impl<'a> Scales<'_, 'a> {
         let reader = self.reader;
         let dated = self.dated;
         self.add(all, candidates::before_commit(reader, dated, own)?);
-        self.add(all, candidates::before_rebase(reader, dated, own)?);
+        if may_predate_rebase(dated.doc, self.text, dated.moment) {
+            self.add(all, candidates::before_rebase(reader, dated, own)?);
+        }
 
         let written = &dated.written;
         let quotes_code = written.name.is_some()

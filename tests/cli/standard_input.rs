@@ -1,4 +1,4 @@
-use crate::support::samples::{module, spec, sync};
+use crate::support::samples::{module, rebased, spec, sync};
 use crate::support::{Repo, Run, assert_has, rows};
 
 /// `upload` is on line 8, on line 10 once #777 is squashed, and on line 14 today.
@@ -46,6 +46,15 @@ fn a_revision_a_date_or_a_pull_request_dates_the_text() {
     assert_eq!(fixed(&repo, "sync.py:16", "--at '#77'"), "sync.py:18");
 }
 
+// EC-TEXT-1
+#[test]
+fn only_a_commits_own_message_may_be_older_than_its_rebase() {
+    let repo = rebased("Notes.\n");
+    feed(&repo, "See sync.py:9.", 0, "check - --strict --at HEAD");
+    let run = feed(&repo, "Change\n\nSee sync.py:9.", 0, "refs - --at HEAD");
+    assert_has(&run.out, &["src/sync.py:14"]);
+}
+
 // EC-TEXT-2
 #[test]
 fn every_other_byte_is_kept_and_nothing_is_written() {
@@ -65,7 +74,12 @@ fn every_other_byte_is_kept_and_nothing_is_written() {
     assert_eq!(output.stdout, issue(15));
     let run = Run::from(output);
     assert_has(&run.err, &["<stdin>:8: sync.py:10 → sync.py:15"]);
-    let listed = feed(&repo, "> Status: done\n\nsync.py:10", 0, "refs - --at '#777'");
+    let listed = feed(
+        &repo,
+        "> Status: done\n\nsync.py:10",
+        0,
+        "refs - --at '#777'",
+    );
     assert!(!listed.out.contains("frozen"), "{listed:?}");
     assert_eq!(repo.git("status --porcelain"), "");
     assert!(!repo.root.join(".git/roadmap").exists());
