@@ -86,7 +86,8 @@ pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document,
         ids,
     };
     document.title = page.title();
-    document.signs = record::read(&page);
+    let citations = citation::scan(source, &markdown.prose, &markdown.hidden);
+    document.signs = record::read(&page, &citations);
     // A finished story is a record, and its criteria still count.
     document.is_closed = closing::is_closed(&page) && !document.signs.is_done_task;
     directives::read(&page, &mut document);
@@ -94,7 +95,7 @@ pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document,
         // All that it says is copied from other documents.
         return Ok(document);
     }
-    document.citations = citation::scan(source, &markdown.prose, &markdown.hidden);
+    document.citations = citations;
     document.symbols = symbol_pin::scan(source, &markdown.code, &markdown.hidden);
     let is_template = recognise::is_template(&page);
     if !is_template {

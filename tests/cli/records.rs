@@ -40,7 +40,7 @@ fn tasks(ticked: usize, open: usize) -> String {
     "- [x] Do it\n".repeat(ticked) + &"- [ ] Do it\n".repeat(open)
 }
 
-// EC-RECORD-1
+// EC-PAST-1
 #[test]
 fn a_finished_story_is_listed_and_neither_checked_nor_repaired() {
     let repo = with_stale(&[
@@ -55,7 +55,7 @@ fn a_finished_story_is_listed_and_neither_checked_nor_repaired() {
     repo.exits(1, "check done.md");
 }
 
-// EC-RECORD-2
+// EC-PAST-2
 #[test]
 fn the_criteria_of_a_finished_task_still_count() {
     let task = "---\nstatus: Done\n---\n## Acceptance Criteria\n- [x] AC-1 It works";
@@ -67,7 +67,7 @@ fn the_criteria_of_a_finished_task_still_count() {
     assert_eq!(repo.criteria("frozen"), ["true"]);
 }
 
-// EC-RECORD-1
+// EC-PAST-1
 #[test]
 fn a_task_is_done_even_if_other_keys_of_its_front_matter_are_not_valid() {
     let path = "backlog/tasks/desk-1.md";
@@ -76,7 +76,7 @@ fn a_task_is_done_even_if_other_keys_of_its_front_matter_are_not_valid() {
     repo.exits(0, "check --strict");
 }
 
-// EC-RECORD-3
+// EC-PAST-3
 #[test]
 fn the_papers_of_a_feature_are_records_once_its_tasks_are_ticked() {
     for folder in ["specs/001-up", ".kiro/specs/up", "openspec/changes/up"] {
@@ -97,22 +97,30 @@ fn the_papers_of_a_feature_are_records_once_its_tasks_are_ticked() {
     }
 }
 
-// EC-RECORD-3
+// EC-PAST-3
 #[test]
-fn a_task_list_with_a_last_step_to_go_stays_living_alone() {
+fn with_a_last_step_to_go_only_a_list_whose_open_step_cites_is_living() {
     let repo = with_stale(&[
         ("specs/001-up/tasks.md", &tasks(12, 1)),
-        ("specs/001-up/research.md", ""),
+        ("specs/001-up/research.md", "# Research: Upload lifecycle"),
+        (
+            "specs/002-down/tasks.md",
+            &(tasks(12, 0) + "- [ ] Mend `sync.py:1`"),
+        ),
         ("docs/tasks.md", &tasks(2, 0)),
         ("docs/design.md", ""),
     ]);
     assert_eq!(
         repo.findings("path"),
-        ["docs/design.md", "specs/001-up/tasks.md"]
+        [
+            "docs/design.md",
+            "specs/002-down/tasks.md",
+            "specs/002-down/tasks.md"
+        ]
     );
 }
 
-// EC-RECORD-4
+// EC-PAST-4
 #[test]
 fn a_plan_is_a_record_by_its_boxes_or_its_phase() {
     let repo = with_stale(&[
@@ -132,7 +140,7 @@ fn a_plan_is_a_record_by_its_boxes_or_its_phase() {
     assert_eq!(reason(&repo, "specs/v1.md"), LIVING);
 }
 
-// EC-RECORD-4
+// EC-PAST-4
 #[test]
 fn the_notes_of_a_ticked_gsd_phase_are_records() {
     let roadmap = "- [x] **Phase 1: Up**\n- [ ] **Phase 2: Down**\n\n\
@@ -147,7 +155,7 @@ fn the_notes_of_a_ticked_gsd_phase_are_records() {
     assert_eq!(reason(&repo, ".planning/phases/02-down/02-PLAN.md"), LIVING);
 }
 
-// EC-RECORD-5
+// EC-PAST-5
 #[test]
 fn work_that_history_shows_to_be_over_is_a_record() {
     let repo = with_stale(&[
@@ -169,7 +177,7 @@ fn work_that_history_shows_to_be_over_is_a_record() {
     assert_has(&reason(&repo, "plans/retry.md"), &["carried it out"]);
 }
 
-// EC-RECORD-6
+// EC-PAST-6
 #[test]
 fn writing_about_one_occasion_is_a_record_and_a_guide_is_not() {
     let repo = with_stale(&[
@@ -186,7 +194,7 @@ fn writing_about_one_occasion_is_a_record_and_a_guide_is_not() {
     );
 }
 
-// EC-RECORD-7
+// EC-PAST-7
 #[test]
 fn a_saved_report_adds_nothing() {
     let repo = with_stale(&[("specs/v1.md", &spec(&["[ ] EC-A-1 — At `sync.py:8`."]))]);
@@ -198,7 +206,7 @@ fn a_saved_report_adds_nothing() {
     assert_eq!(repo.criteria("doc"), ["specs/v1.md"]);
 }
 
-// EC-RECORD-8
+// EC-PAST-8
 #[test]
 fn the_reason_is_shown_and_a_comment_overrules_it() {
     let repo = with_stale(&[("HANDOFF.md", ""), ("2025-03-01.md", "")]);

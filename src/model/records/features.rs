@@ -7,9 +7,12 @@ use crate::model::{Doc, Model};
 use crate::repo::paths;
 use crate::spec::record::Status;
 use crate::text::pattern;
+use crate::text::words::is_one_of;
 
 /// A task list with most boxes ticked is finished once it has been left alone this long.
 const DAYS_AT_REST: i64 = 30;
+const STOCK_PAPERS: &str =
+    "spec plan tasks research design proposal requirements data-model quickstart checklist";
 
 /// The folder of the feature that a file would belong to, by its path alone.
 pub fn folder_of(path: &str) -> Option<&str> {
@@ -26,17 +29,21 @@ pub fn is_feature(model: &Model, folder: &str) -> bool {
 }
 
 pub fn reason(doc: Doc, folder: &str) -> Option<Record> {
+    // The plan of a feature called "Session lifecycle" is no guide.
+    if doc.written().signs.is_guide && !is_one_of(paths::stem(doc.path()), STOCK_PAPERS) {
+        return None;
+    }
     let model = doc.model;
     let features = &model.records.features;
     if let Some(reason) = features.get(folder.to_owned(), || why_finished(model, folder)) {
         return Some(reason);
     }
     // With only a last check or two to go, the code that the notes describe is already replaced.
-    // The list itself still has work in it.
+    // A task that is still to do needs its citations, though.
     let list = task_list(model, folder)?;
     let boxes = list.written().signs.boxes;
     let is_nearly_done = boxes.ticked > 0 && boxes.open * 10 < boxes.total();
-    if is_nearly_done && doc.index != list.index {
+    if is_nearly_done && !doc.written().signs.has_citation_in_open_box {
         let list = list.path().to_owned();
         return Some(Record::TasksTicked { list, boxes });
     }
@@ -73,7 +80,8 @@ fn by_commit(paper: Doc, folder: &str) -> Option<Record> {
     let name = paths::name(folder);
     let is_number_its_own = !has_sibling_numbered(paper.model, folder, number);
     shipped::by_commit(paper, |subject| {
-        subject.contains(name) || (is_number_its_own && shipped::names_feature(subject, number))
+        shipped::names_folder(subject, name)
+            || (is_number_its_own && shipped::names_feature(subject, number))
     })
 }
 

@@ -77,14 +77,14 @@ fn find_reason(doc: Doc) -> Option<Record> {
     if let Some(reason) = by_own_words(document).or_else(|| by_phase(doc)) {
         return Some(reason);
     }
-    if document.signs.is_guide {
-        return None;
-    }
     // The boxes in a feature's plan are checks on the design. Only its task list tells of the work.
     if let Some(folder) = features::folder_of(doc.path())
         && features::is_feature(doc.model, folder)
     {
         return features::reason(doc, folder);
+    }
+    if document.signs.is_guide {
+        return None;
     }
     if is_finished_study(doc) {
         return Some(Record::Genre(Genre::Study));

@@ -7,7 +7,7 @@ use crate::model::Doc;
 use crate::model::looks_done::changes_tests;
 use crate::repo::Commit;
 use crate::spec::record::Boxes;
-use crate::text::pattern;
+use crate::text::{pattern, words};
 
 /// Work is over when no commit has named it for this long.
 const QUIET_DAYS: i64 = 14;
@@ -73,9 +73,32 @@ pub fn names_feature(subject: &str, number: &str) -> bool {
     numbers.any(|found| found[1] == *number)
 }
 
+/// Whether it has the folder's name, or each of its three or more words: "Fix the skipped
+/// authentication tests" names `001-fix-skipped-auth-tests`.
+pub fn names_folder(subject: &str, folder: &str) -> bool {
+    if subject.contains(folder) {
+        return true;
+    }
+    let subject = subject.to_lowercase();
+    let has_word = |word: &str| words::split(&subject).any(|own| own.starts_with(word));
+    let mut after_number = folder.split('-').skip(1);
+    after_number.clone().count() >= 3 && after_number.all(has_word)
+}
+
 #[cfg(test)]
 mod tests {
-    use super::{names_feature, names_issue};
+    use super::{names_feature, names_folder, names_issue};
+
+    #[test]
+    fn a_subject_names_a_folder_by_all_its_words() {
+        assert!(names_folder(
+            "Skip slow authentication",
+            "001-skip-slow-auth"
+        ));
+        assert!(names_folder("Merge 002-sync", "002-sync"));
+        assert!(!names_folder("Skip authentication", "001-skip-slow-auth"));
+        assert!(!names_folder("Speed up sync", "002-sync"));
+    }
 
     #[test]
     fn a_subject_names_work_by_its_whole_number() {

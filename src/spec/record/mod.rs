@@ -8,7 +8,9 @@ mod status;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Page, closing};
+use super::markdown::Item;
+use super::page::within;
+use super::{Citation, Page, closing};
 use crate::text::pattern;
 
 pub use genre::Genre;
@@ -29,6 +31,7 @@ pub struct Signs {
     pub status: Option<Status>,
     pub genre: Option<Genre>,
     pub boxes: Boxes,
+    pub has_citation_in_open_box: bool,
     /// The issue that its title is about, as in "Plan for #14".
     pub issue: Option<u32>,
 }
@@ -54,7 +57,7 @@ impl Boxes {
     }
 }
 
-pub(super) fn read(page: &Page) -> Signs {
+pub(super) fn read(page: &Page, citations: &[Citation]) -> Signs {
     let names = names::Names::of(page);
     let status = status::read(page, &names);
     let is_finished = matches!(status, Some(Status::Finished(_)));
@@ -68,6 +71,9 @@ pub(super) fn read(page: &Page) -> Signs {
         status,
         genre: genre::read(page, &names),
         boxes: count_boxes(page),
+        has_citation_in_open_box: page.items().any(|item| {
+            is_open(page, item) && !within(citations, &item.span, |it| it.span.start).is_empty()
+        }),
         issue: issue.and_then(|found| found[1].parse().ok()),
     }
 }
@@ -75,16 +81,19 @@ pub(super) fn read(page: &Page) -> Signs {
 fn count_boxes(page: &Page) -> Boxes {
     let mut boxes = Boxes::default();
     for item in page.items() {
-        // `[-]` is "started" to some tools and "dropped" to others, so it counts as open. A letter
-        // is a label, as in the "[P] tasks can run in parallel" that ends Spec Kit's task lists.
-        let is_box = item.mark.is_some_and(|mark| !mark.is_alphanumeric());
         if item.is_ticked() {
             boxes.ticked += 1;
-        } else if is_box && !page.words(item).starts_with("~~") {
+        } else if is_open(page, item) {
             boxes.open += 1;
         }
     }
     boxes
+}
+
+/// `[-]` is "started" to some tools and "dropped" to others, so it counts as open. A letter is a
+/// label, as in the "[P] tasks can run in parallel" that ends Spec Kit's task lists.
+fn is_open(page: &Page, item: &Item) -> bool {
+    item.mark.is_some_and(|mark| !mark.is_alphanumeric()) && !page.words(item).starts_with("~~")
 }
 
 /// Whether it opens as the Markdown of `report`, `audit` or `diff` does. A document that only
