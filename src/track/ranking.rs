@@ -7,13 +7,19 @@ use super::verdict::Age;
 
 /// How far the best version must be ahead of one that leads elsewhere.
 const CLEAR_LEAD: f32 = 1.0;
-/// The same for another file, where a mistake is worse.
+/// The commit's own version needs less, since one of its many rivals often comes close by chance.
+const CLEAR_LEAD_OF_OWN: f32 = 0.4;
+/// The lead over another file, where a mistake is worse.
 const CLEAR_LEAD_OVER_FILE: f32 = 2.0;
 /// How much evidence must speak for any version but the one in the citation's own commit.
 const LEAST_SUPPORT: f32 = 2.5;
 /// The most that a candidate loses because the neighbours fit another. One citation may well have
 /// been written at another time than the rest.
 const MOST_OUTVOTED: f32 = 3.5;
+/// However old and outvoted a version is, an exact fit can still make up for it.
+const LOWEST_STANDING: f32 = -6.5;
+/// The lead that a version needs over one that has the quoted code, if it rests on votes alone.
+const CLEAR_LEAD_OVER_QUOTATION: f32 = 3.0;
 /// Votes or readings with fewer points are not worth giving as a reason.
 const WORTH_TELLING: f32 = 1.0;
 
@@ -37,7 +43,8 @@ pub fn rank(candidates: Vec<(Candidate<'_>, f32)>) -> Vec<Ranked<'_>> {
     }
     let mut ranked = Vec::new();
     for (candidate, votes) in candidates {
-        let standing = (candidate.prior + votes - favourite).max(candidate.prior - MOST_OUTVOTED);
+        let floor = (candidate.prior - MOST_OUTVOTED).max(LOWEST_STANDING.min(candidate.prior));
+        let standing = (candidate.prior + votes - favourite).max(floor);
         ranked.push(Ranked {
             score: standing + evidence::total(&candidate.readings),
             votes: votes - own_votes,
@@ -56,7 +63,14 @@ impl Ranked<'_> {
     /// Whether it is too close behind `best` to be ruled out.
     pub fn rivals(&self, best: &Self) -> bool {
         if self.path() == best.path() {
-            return best.score - self.score < CLEAR_LEAD;
+            let lead = if best.candidate.age == Age::Own {
+                CLEAR_LEAD_OF_OWN
+            } else if self.is_quoted() && best.in_favour() < LEAST_SUPPORT {
+                CLEAR_LEAD_OVER_QUOTATION
+            } else {
+                CLEAR_LEAD
+            };
+            return best.score - self.score < lead;
         }
         // Any file has some tidy range, so the outline of the lines cannot tell files apart.
         best.score_without_shape() - self.score_without_shape() < CLEAR_LEAD_OVER_FILE
@@ -68,7 +82,15 @@ impl Ranked<'_> {
 
     /// Whether something speaks for it, and not only against the others.
     pub fn is_supported(&self) -> bool {
-        self.points(|reading| reading.points > 0.0) + self.votes.max(0.0) >= LEAST_SUPPORT
+        self.in_favour() + self.votes.max(0.0) >= LEAST_SUPPORT
+    }
+
+    /// The citation's own evidence for it. Among many versions, some range is tidy by chance.
+    fn in_favour(&self) -> f32 {
+        let is_one_of_many = matches!(self.candidate.age, Age::Earlier | Age::Later);
+        self.points(|reading| {
+            reading.points > 0.0 && !(is_one_of_many && reading.reason.is_shape())
+        })
     }
 
     /// Whether code that the document quotes is on its lines.
@@ -100,5 +122,57 @@ impl Ranked<'_> {
         }
         readings.sort_by(|one, other| other.points.total_cmp(&one.points));
         readings.into_iter().map(|reading| reading.reason).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::evidence::samples::{CLIENT, cite};
+    use super::super::reader::Moment;
+    use super::*;
+
+    fn candidate(age: Age, prior: f32, readings: &[(Reason, f32)]) -> Candidate<'static> {
+        let (_, lines) = cite("a.rs:4", CLIENT);
+        let mut candidate = Candidate::new(lines, Moment::Now, age, prior);
+        for (reason, points) in readings {
+            candidate
+                .readings
+                .push(Reading::new(reason.clone(), *points));
+        }
+        candidate
+    }
+
+    #[test]
+    fn neighbours_outvote_a_stray_word_but_not_a_definition() {
+        let winner = |reason, points| {
+            let own = candidate(Age::Own, 0.0, &[(reason, points)]);
+            let earlier = candidate(Age::Earlier, -4.5, &[]);
+            rank(vec![(own, 0.0), (earlier, 20.0)])[0].candidate.age
+        };
+        assert_eq!(winner(Reason::Words, 2.0), Age::Earlier);
+        assert_eq!(winner(Reason::Defined("upload".into()), 12.0), Age::Own);
+    }
+
+    #[test]
+    fn a_narrow_lead_leaves_a_rival() {
+        let has_rival = |points| {
+            let before = candidate(Age::BeforeCommit, -1.5, &[(Reason::Words, points)]);
+            let ranked = rank(vec![(candidate(Age::Own, 0.0, &[]), 0.0), (before, 0.0)]);
+            ranked[1].rivals(&ranked[0])
+        };
+        assert_eq!(
+            [0.0, 1.3, 2.0, 3.0].map(has_rival),
+            [false, true, true, false]
+        );
+    }
+
+    #[test]
+    fn a_tidy_range_alone_does_not_support_one_of_many_versions() {
+        let is_supported = |age| {
+            let tidy = candidate(age, -1.5, &[(Reason::WholeBlock, 3.0)]);
+            rank(vec![(candidate(Age::Own, 0.0, &[]), 0.0), (tidy, 0.0)])[0].is_supported()
+        };
+        assert!(is_supported(Age::BeforeCommit));
+        assert!(!is_supported(Age::Earlier));
     }
 }

@@ -184,8 +184,10 @@ impl<'a> Scales<'_, 'a> {
         for other in self.nearest_companions() {
             let is_same_file = other.file.path == written.file.path
                 || (!is_one_of_several && leads_to(&other.file, self.dated.written_in, path));
-            // A repeated number is no second opinion.
-            let is_repeated = other.lines == written.lines && other.name == written.name;
+            // The same number with the same code quoted is no second opinion.
+            let is_repeated = other.lines == written.lines
+                && other.name == written.name
+                && other.hints == written.hints;
             if is_same_file && !is_repeated && found.len() < MOST_NEIGHBOURS {
                 found.push(other);
             }
@@ -244,9 +246,15 @@ impl<'a> Scales<'_, 'a> {
     }
 }
 
+/// The most points that any candidate has, leaving out plain words, which fit loosely.
 fn best_fit(candidates: &[Candidate]) -> f32 {
-    let fits = candidates
-        .iter()
-        .map(|each| evidence::total(&each.readings));
-    fits.fold(f32::MIN, f32::max)
+    let mut best = f32::MIN;
+    for candidate in candidates {
+        let exact = candidate
+            .readings
+            .iter()
+            .filter(|reading| reading.reason != Reason::Words);
+        best = best.max(exact.map(|reading| reading.points).sum());
+    }
+    best
 }

@@ -34,4 +34,5 @@ mod snapshots;
 mod sources;
 mod standard_input;
 mod suggestions;
+mod versions;
 mod weak_tests;

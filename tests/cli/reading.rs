@@ -232,7 +232,8 @@ error[moved-ref]: the code cited as sync.py:8 moved 5 lines down
 1 | Uploads are retried (`upload`, `sync.py:8`).
   |                                 ^^^^^^^^^ now src/sync.py:13
   |
-  = note: written against COMMIT (by the name beside it), where it was `def upload(job):`
+  = note: written against COMMIT (the commit that brought it), where it was `def upload(job):`
+  = note: evidence: `upload` was defined there
   = note: line 8 is now `if not parsed:`
   = help: `roadmap fix` repairs this
 

@@ -10,9 +10,6 @@ const MOST_FENCE_LINES: usize = 12;
 /// In bytes. Anything shorter is found in any code by chance.
 const SHORTEST_WORD: usize = 4;
 const SHORTEST_FENCE_LINE: usize = 8;
-const COMMON_WORDS: &str = "this that with from when then into self line lines source file \
-    also only does have here there where which while each before after current currently \
-    existing code see should must will were been they their them than what same already";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Clues {
@@ -52,13 +49,16 @@ impl Clues {
 
     fn add_words(&mut self, token: &str, after: &str) {
         for word in words::split(token) {
+            if word.len() < SHORTEST_WORD {
+                continue;
+            }
             let is_called = after.starts_with('(') && token.ends_with(word);
             if is_called || looks_like_code(word) {
                 add(&mut self.terms, word.to_owned());
                 continue;
             }
-            let word = word.to_lowercase();
-            if word.starts_with(char::is_alphabetic) && !words::is_one_of(&word, COMMON_WORDS) {
+            let word = word.to_ascii_lowercase();
+            if word.starts_with(char::is_alphabetic) && !is_common(&word) {
                 add(&mut self.stems, stem(&word).to_owned());
             }
         }
@@ -74,6 +74,16 @@ fn add(list: &mut Vec<String>, text: String) {
 /// `send_request` and `sendRequest` do, and `send` does not.
 pub fn looks_like_code(word: &str) -> bool {
     word.trim_matches('_').contains('_') || pattern!("[a-z][A-Z]").is_match(word)
+}
+
+/// Whether a word is in so many sentences about code that it says nothing of any lines.
+fn is_common(word: &str) -> bool {
+    pattern!(
+        r"(?x)^(this|that|with|from|when|then|into|self|lines?|source|file|also|only|does|have
+        |t?here|where|which|while|each|before|after|current|currently|existing|code|should|must
+        |will|were|been|they|their|them|than|what|same|already)$"
+    )
+    .is_match(word)
 }
 
 fn stem(word: &str) -> &str {

@@ -47,7 +47,7 @@ pub fn total(readings: &[Reading]) -> f32 {
 }
 
 #[cfg(test)]
-mod samples {
+pub mod samples {
     use std::sync::Arc;
 
     use crate::spec::Citation;

@@ -2,9 +2,10 @@
 
 use super::Reading;
 use crate::spec::Citation;
+use crate::text::pattern;
 use crate::track::names::{self, Fit};
 use crate::track::reason::Reason;
-use crate::track::version::{Snippet, without_white_space};
+use crate::track::version::{Snippet, contains, without_white_space};
 
 /// A shorter name is part of other names by chance.
 const SHORTEST_PART: usize = 5;
@@ -12,6 +13,8 @@ const SHORTEST_PART: usize = 5;
 const MOST_PIECES: usize = 3;
 /// Code without backticks, or a part of some quoted code, counts this much of quoted code.
 const TERM_WEIGHT: f32 = 0.8;
+/// A sentence quotes these as values, and they point to no line.
+const LITERALS: [&str; 6] = ["true", "false", "null", "True", "False", "None"];
 /// Plain words never outweigh a name.
 const MOST_WORD_POINTS: f32 = 3.5;
 
@@ -62,9 +65,12 @@ pub fn name(citation: &Citation, lines: &Snippet) -> Option<Reading> {
 
 /// As `with_retries` is of `putWithRetries`.
 fn is_part_of_a_name(name: &str, code: &str) -> bool {
-    let plain = |text: &str| text.to_lowercase().replace(['_', '-'], "");
+    let plain = |text: &str| {
+        let joined = pattern!("[_-]").replace_all(text, "");
+        joined.to_ascii_lowercase()
+    };
     let name = plain(name);
-    name.len() >= SHORTEST_PART && plain(code).contains(&name)
+    name.len() >= SHORTEST_PART && contains(&plain(code), &name)
 }
 
 /// The other code in the sentence, with or without backticks. Pieces of one sentence tend to stand
@@ -93,6 +99,9 @@ pub fn code_nearby(citation: &Citation, lines: &Snippet) -> Vec<Reading> {
 }
 
 fn piece_of_code(code: &str, lines: &Snippet) -> Option<Reading> {
+    if LITERALS.contains(&code) {
+        return None;
+    }
     if !names::is_on(&lines.version, &lines.lines, code) {
         if names::encloses(&lines.version, lines.lines.start, code) {
             return Some(Reading::new(Reason::Around(code.to_owned()), 2.5));
@@ -133,12 +142,16 @@ pub fn fence(citation: &Citation, lines: &Snippet) -> Option<Reading> {
 
 /// The plain words of the sentence, each by how rare it is in the file.
 pub fn words(citation: &Citation, lines: &Snippet) -> Option<Reading> {
-    let code = lines.text().to_lowercase();
-    let name = citation.name.as_ref();
+    let code = lines.text().to_ascii_lowercase();
+    let name = citation
+        .name
+        .as_deref()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
     let mut points = 0.0;
     for stem in &citation.clues.stems {
-        let is_the_name = name.is_some_and(|name| name.to_lowercase().starts_with(stem));
-        if code.contains(stem) && !is_the_name {
+        // The name has been counted already.
+        if contains(&code, stem) && !name.starts_with(stem) {
             // Without its first letter, it is counted in `camelCase` too.
             points += 0.25 * rarity(lines, &stem[stem.ceil_char_boundary(1)..]);
         }

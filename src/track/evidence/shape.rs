@@ -20,12 +20,14 @@ pub fn past_the_end(cited: &Snippet) -> Option<Reading> {
 /// Whether a line is blank, or holds only brackets, as `});` does.
 pub fn says_nothing(line: &str) -> bool {
     line.chars()
-        .all(|c| c.is_whitespace() || "()[]{};,".contains(c))
+        .all(|c| c.is_whitespace() || "()[]{};,:".contains(c))
 }
 
 /// What the first line is.
 pub fn start(cited: &Snippet) -> Option<Reading> {
-    if says_nothing(cited.version.line(cited.lines.start)) {
+    // A range may open with `/**` or `"""`, but such a line is not cited alone.
+    let is_bare_mark = cited.lines.len() == 1 && !cited.version.has_words(cited.lines.start);
+    if is_bare_mark || says_nothing(cited.version.line(cited.lines.start)) {
         return Some(Reading::new(Reason::StartsOnNothing, -3.5));
     }
     let first = names::first_code_line(&cited.version, &cited.lines);
