@@ -4,13 +4,35 @@ use super::candidates::Candidate;
 use super::evidence::shape;
 use super::fingerprint::digest;
 use super::follow::{Whereabouts, follow};
+use super::ranking::Ranked;
 use super::reader::VersionReader;
-use super::verdict::{Source, excerpt};
+use super::verdict::{Age, Source, excerpt};
 use super::version::Snippet;
 use super::written::DatedCitation;
 use super::{Basis, Doubt, Place, Tracked, Verdict};
 use crate::repo::{Commit, Missing};
 use crate::text::Lines;
+
+/// The verdict from the best candidate, with the reasons for it.
+pub fn verdict_from<'a>(
+    reader: &VersionReader<'a>,
+    dated: &DatedCitation<'a>,
+    best: &Ranked<'a>,
+) -> Result<Tracked, Missing> {
+    let mut tracked = conclude(reader, dated, &best.candidate)?;
+    let age = best.candidate.age;
+    tracked.reasons = best.reasons();
+    tracked.evidence = Some(if age == Age::Own && dated.basis == Basis::Reflog {
+        Basis::Reflog
+    } else if best.is_quoted() {
+        Basis::Name
+    } else if age == Age::BeforeRebase {
+        Basis::Dates
+    } else {
+        Basis::Commit
+    });
+    Ok(tracked)
+}
 
 pub fn conclude<'a>(
     reader: &VersionReader<'a>,
@@ -66,6 +88,22 @@ pub fn conclude<'a>(
         path: now.path,
     };
     Ok(tracked.found_at(dated.today, dated.doc, place, is_intact))
+}
+
+/// The verdict if no file is clearly ahead of the others.
+pub fn ambiguous(ranked: &[Ranked], paths: &[String]) -> Option<Tracked> {
+    let best = ranked.first()?;
+    let mut tracked = Tracked::bare(Verdict::Ambiguous);
+    for path in paths {
+        let first_of_file = ranked.iter().find(|other| other.path() == path);
+        if first_of_file.is_some_and(|other| other.rivals(best)) {
+            tracked.candidates.push(path.clone());
+        }
+    }
+    if tracked.candidates.len() < 2 {
+        return None;
+    }
+    Some(tracked)
 }
 
 /// A commit from before a rebase is not in today's history. Its lines are followed from the commit

@@ -1,21 +1,21 @@
 //! Gives one citation its verdict: that of the best candidate, doubted unless it is clearly ahead.
 
+use super::absent::without_file;
 use super::candidates;
-use super::conclude::conclude;
+use super::conclude::{ambiguous, conclude, verdict_from};
 use super::evidence;
 use super::names::{self, Fit};
 use super::origin::Origin;
 use super::pairing::{self, is_same_token};
-use super::ranking::{Ranked, rank};
-use super::reader::{Dependency, Moment, VersionReader};
+use super::ranking::Ranked;
+use super::reader::VersionReader;
 use super::reason::Reason;
-use super::resolve::{self, Resolution, last_commit_with};
+use super::resolve::{self, Resolution};
 use super::verdict::{Age, excerpt};
 use super::version::{Snippet, Version};
 use super::weigh::{Scales, Votes};
 use super::written::DatedCitation;
-use super::{Basis, Doubt, Place, Tracked, Verdict, continuation};
-use crate::config::Scope;
+use super::{Basis, Doubt, Place, Tracked, continuation};
 use crate::repo::Missing;
 use crate::spec::Citation;
 use crate::spec::citation::FIRST_USER_PORT;
@@ -56,7 +56,7 @@ impl<'a> Judge<'a> {
             Resolution::File(path) => (vec![path], false),
             Resolution::Probably(path) => (vec![path], true),
             Resolution::Several(paths) => (paths, dated.written.is_continuation),
-            Resolution::Nothing => return self.without_file(&dated, text).map(Some),
+            Resolution::Nothing => return without_file(self.reader, &dated, text).map(Some),
         };
 
         if let [path] = &paths[..] {
@@ -132,7 +132,7 @@ impl<'a> Judge<'a> {
     /// The verdict from the best candidate. It is sure unless a close rival leads elsewhere.
     fn decide(&self, dated: &DatedCitation<'a>, ranked: &[Ranked<'a>]) -> Result<Tracked, Missing> {
         let best = &ranked[0];
-        let tracked = self.verdict_from(dated, best)?;
+        let tracked = verdict_from(self.reader, dated, best)?;
         let mut is_supported = false;
         let mut rival_place = None;
         for other in ranked {
@@ -161,26 +161,6 @@ impl<'a> Judge<'a> {
             None if is_supported => tracked,
             None => tracked.doubted(Doubt::OtherVersion),
         })
-    }
-
-    fn verdict_from(
-        &self,
-        dated: &DatedCitation<'a>,
-        best: &Ranked<'a>,
-    ) -> Result<Tracked, Missing> {
-        let mut tracked = conclude(self.reader, dated, &best.candidate)?;
-        let age = best.candidate.age;
-        tracked.reasons = best.reasons();
-        tracked.evidence = Some(if age == Age::Own && dated.basis == Basis::Reflog {
-            Basis::Reflog
-        } else if best.is_quoted() {
-            Basis::Name
-        } else if age == Age::BeforeRebase {
-            Basis::Dates
-        } else {
-            Basis::Commit
-        });
-        Ok(tracked)
     }
 
     /// Whether the code that was cited before a hand renumbering suits the claim at least as well
@@ -226,88 +206,6 @@ impl<'a> Judge<'a> {
         tracked.reasons.clear();
         tracked.doubted(Doubt::NameElsewhere(name.to_owned()))
     }
-
-    /// For a path that fitted no file when it was written. The file was removed before that, or
-    /// added after it, or is not in this repository.
-    fn without_file(&self, dated: &DatedCitation<'a>, text: &Text) -> Result<Tracked, Missing> {
-        let Some((moment, age)) = self.moment_with_file(dated)? else {
-            return Ok(Tracked::bare(Verdict::External));
-        };
-        let written = &dated.written;
-        let paths = resolve::candidates(self.reader, moment, dated.written_in, &written.file)?;
-        let mut all = Vec::new();
-        for path in &paths {
-            let mut candidate = candidates::own(self.reader, dated, moment, path)?;
-            candidate.readings = evidence::read(written, &candidate.lines);
-            if paths.len() > 1 {
-                let spelled_out = evidence::file::spelled_out(text.as_str(), path, &paths);
-                candidate.readings.extend(spelled_out);
-            }
-            all.push((candidate, 0.0));
-        }
-        let mut ranked = rank(all);
-        if ranked.is_empty() || ambiguous(&ranked, &paths).is_some() {
-            return Ok(Tracked::bare(Verdict::External));
-        }
-        ranked[0].candidate.age = age;
-        let tracked = self.verdict_from(dated, &ranked[0])?;
-        // In a source comment, the bare name of a file that was removed long before may well be
-        // sample text for a test.
-        let is_surely_a_path =
-            Scope::is_markdown(dated.written_in) || written.file.path.contains('/');
-        if age == Age::BeforeCommit
-            || ranked[0].is_quoted()
-            || (tracked.verdict == Verdict::Gone && is_surely_a_path)
-        {
-            return Ok(tracked);
-        }
-        Ok(tracked.doubted(Doubt::WrittenWithoutFile))
-    }
-
-    /// The last moment before the citation that had its file, or else the first one after it.
-    fn moment_with_file(
-        &self,
-        dated: &DatedCitation<'a>,
-    ) -> Result<Option<(Moment<'a>, Age)>, Missing> {
-        let reader = self.reader;
-        let file = &dated.written.file;
-        if let Some(commit) = last_commit_with(reader, dated.moment, dated.written_in, file)? {
-            let age = match reader.commit_before(dated.moment)? {
-                Some(parent) if parent.id == commit.id => Age::BeforeCommit,
-                _ => Age::Earlier,
-            };
-            return Ok(Some((Moment::Commit(commit), age)));
-        }
-        let today = resolve::candidates(reader, Moment::Now, dated.doc, &dated.today.file)?;
-        let [path] = &today[..] else {
-            return Ok(None);
-        };
-        if !file.path.contains('/') && dated.written.name.is_none() {
-            return Ok(None);
-        }
-        reader.depend_on(Dependency::File(path.clone()));
-        let history = reader.history()?;
-        let tip = reader.snapshot.tip();
-        let added = tip.and_then(|tip| history.changes_to(tip, path).last());
-        let moment = added.map_or(Moment::Now, |(commit, _)| Moment::Commit(commit));
-        Ok(Some((moment, Age::Later)))
-    }
-}
-
-/// The verdict if no file is clearly ahead of the others.
-fn ambiguous(ranked: &[Ranked], paths: &[String]) -> Option<Tracked> {
-    let best = ranked.first()?;
-    let mut tracked = Tracked::bare(Verdict::Ambiguous);
-    for path in paths {
-        let first_of_file = ranked.iter().find(|other| other.path() == path);
-        if first_of_file.is_some_and(|other| other.rivals(best)) {
-            tracked.candidates.push(path.clone());
-        }
-    }
-    if tracked.candidates.len() < 2 {
-        return None;
-    }
-    Some(tracked)
 }
 
 /// Whether two readings lead to the same first line, or both lead nowhere.

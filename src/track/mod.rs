@@ -17,6 +17,7 @@
 //! | | `dating.rs` | Dates text on standard input, which has no history |
 //! | Which file? | `resolve.rs` | Turns the written path into a file of that commit |
 //! | | `continuation.rs` | Chooses the file for a citation with no path, such as `:80` |
+//! | | `absent.rs` | Judges a citation whose file was not in its commit |
 //! | Which version? | `judge.rs` | Takes the best candidate, and doubts it unless it is clearly ahead |
 //! | | `written.rs` | The moment of writing, which the reflog may place before a rebase |
 //! | | `candidates.rs` | The versions that the author may have seen |
@@ -41,6 +42,7 @@
 //! versions and records what was read. [`Lines`] counts from 1, as a citation does. A
 //! `Range<usize>` of lines counts from 0 and leaves out its end.
 
+mod absent;
 mod block;
 mod by_history;
 mod by_pin;
