@@ -1,6 +1,6 @@
 //! The citations in a source file's comments and docstrings.
 
-use super::excerpt;
+use super::{comments, excerpt, has_only_citations, syntax};
 use crate::spec::citation::{self, Citation, Prose};
 use crate::text::{line_end, line_start, pattern};
 
@@ -14,7 +14,11 @@ pub fn citations(path: &str, source: &str) -> Vec<Citation> {
     }
     // A doctest and a Go example's output are tests, which a repair would break.
     let example = pattern!(r"(?s)```.*?```|>>> .*?(\n[ \t]*\n|\z)|// (Unordered o|O)utput:.*");
-    let blocks = excerpt::regions_around(path, source, &candidates).blocks(source);
+    let regions = match syntax::for_citations_only(path) {
+        Some(syntax) if has_only_citations(path) => comments::read(source, &syntax),
+        _ => excerpt::regions_around(path, source, &candidates),
+    };
+    let blocks = regions.blocks(source);
     let mut prose = Vec::new();
     for (section, block) in blocks.into_iter().enumerate() {
         let comment = &source[block.clone()];
@@ -30,7 +34,13 @@ pub fn citations(path: &str, source: &str) -> Vec<Citation> {
         let span = start..block.end;
         prose.push(Prose { span, section });
     }
-    citation::scan(source, &prose, &[])
+    let mut citations = citation::scan(source, &prose, &[]);
+    if has_only_citations(path) {
+        for citation in &mut citations {
+            citation.is_advisory = true;
+        }
+    }
+    citations
 }
 
 /// Where each text that reads as a citation begins, in order, whether or not it is in a comment.
@@ -45,7 +55,7 @@ fn candidates(source: &str) -> Vec<usize> {
     let written = citation::scan(&spaced, &paragraphs, &[]);
     let written_starts = written.iter().map(|citation| citation.span.start);
     // Whether `:12` alone cites depends on the words before it, and code among them may mislead.
-    let bare_starts = pattern!("`:~?L?[0-9]")
+    let bare_starts = pattern!(r"`:~?L?[0-9]|[( ]:[1-9]|[(`] ?(lines? |L)[1-9]")
         .find_iter(source)
         .map(|found| found.start());
     let mut starts: Vec<usize> = written_starts.chain(bare_starts).collect();
@@ -93,7 +103,7 @@ fn line_numbers(source: &str) -> Vec<usize> {
             offsets.push(at);
         }
     }
-    let in_words = pattern!("ines? [0-9~]|[ (]L[0-9]").find_iter(source);
+    let in_words = pattern!("ines? [0-9~]|[ (]L[0-9]|[ (]:[1-9]").find_iter(source);
     offsets.extend(in_words.map(|found| found.start()));
     offsets.sort_unstable();
     offsets

@@ -33,6 +33,11 @@ pub fn has_comments(path: &str) -> bool {
     Language::of(path).is_some() || syntax::of(path).is_some()
 }
 
+/// Whether a file's comments are read for citations, and not for mentions.
+pub fn has_only_citations(path: &str) -> bool {
+    !has_comments(path) && syntax::for_citations_only(path).is_some()
+}
+
 /// Whether `word` stands outside the comments of a file.
 pub fn has_word_in_code(path: &str, source: &str, word: &str) -> bool {
     let mut code_start = 0;

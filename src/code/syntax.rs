@@ -81,6 +81,69 @@ const BY_EXTENSION: &[(&str, Syntax)] = &[
     ("f90 f95", syntax(&["!"], &[], Quoting::Common)),
 ];
 
+/// Files whose comments are read for citations alone. They are listed like those above.
+const CITING_ONLY: &[(&str, Syntax)] = &[
+    (
+        "pyw awk sed ksh psm1 psd1 gd star bazel build just env envrc gitignore gitattributes \
+         dockerignore editorconfig codeowners containerfile vagrantfile procfile caddyfile \
+         gemspec podspec service timer rego gql coffee tfvars pp",
+        SHELL,
+    ),
+    (
+        "json5 jsonnet libsonnet prisma cue bicep thrift fbs gleam odin move cairo glsl wgsl hlsl \
+         metal ino cuh hxx inl svh sass styl pcss sbt xcconfig jenkinsfile",
+        syntax(&["//"], &[SLASH_STAR], Quoting::Double),
+    ),
+    (
+        "xaml axaml csproj props targets plist xsd xsl xslt",
+        syntax(&[], &[MARKUP], Quoting::Double),
+    ),
+    (
+        "j2 jinja jinja2 njk twig",
+        syntax(&[], &[("{#", "#}"), MARKUP], Quoting::Double),
+    ),
+    (
+        "erb ejs hbs razor cshtml",
+        syntax(
+            &[],
+            &[("<%#", "%>"), ("{{!", "}}"), ("@*", "*@"), MARKUP],
+            Quoting::Double,
+        ),
+    ),
+    (
+        "bat cmd",
+        syntax(&["REM ", "rem ", "::"], &[], Quoting::Double),
+    ),
+    ("tex sty", syntax(&["%"], &[], Quoting::Double)),
+    ("lean agda vhdl", syntax(&["--"], &[], Quoting::Double)),
+];
+
+/// The syntax of a file that [`of`] does not know, if its comments may cite lines.
+pub fn for_citations_only(path: &str) -> Option<Syntax> {
+    if of(path).is_some() {
+        return None;
+    }
+    let name = paths::name(path).to_ascii_lowercase();
+    let extension = name.rsplit('.').next().unwrap_or(&name);
+    for (extensions, syntax) in CITING_ONLY {
+        if is_one_of(extension, extensions) {
+            return Some(*syntax);
+        }
+    }
+    let is_variant = ["dockerfile.", "makefile.", ".env."]
+        .iter()
+        .any(|lead| name.starts_with(lead));
+    let is_script = !name.contains('.')
+        && path
+            .split('/')
+            .any(|folder| is_one_of(folder, "bin scripts hooks .githooks .husky .ci"));
+    if is_variant || is_script {
+        Some(SHELL)
+    } else {
+        None
+    }
+}
+
 pub fn of(path: &str) -> Option<Syntax> {
     let name = paths::name(path);
     // A lock file, such as pnpm-lock.yaml, is long and is not written by people.

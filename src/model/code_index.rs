@@ -129,7 +129,7 @@ impl CodeIndex {
 
 /// The tool's own files name criteria and citations without meaning to link them.
 fn is_source(config: &Config, path: &str) -> bool {
-    code::has_comments(path)
+    (code::has_comments(path) || code::has_only_citations(path))
         && config.scope.role(path) == Role::Source
         && path != config.path
         && !path.starts_with("roadmap-baseline.")
@@ -179,9 +179,11 @@ impl<'s> Search<'s> {
             }
             return scanned;
         };
-        match self.scanner.scan(path, &text, cache) {
-            Ok(scan) => scanned.scan = scan,
-            Err(error) => scanned.problem = Some(error.to_string()),
+        if code::has_comments(path) {
+            match self.scanner.scan(path, &text, cache) {
+                Ok(scan) => scanned.scan = scan,
+                Err(error) => scanned.problem = Some(error.to_string()),
+            }
         }
         if let Some(finder) = &self.test_names {
             scanned.named_tests = code::tests_named(path, &text, finder, cache);

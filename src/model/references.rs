@@ -2,6 +2,7 @@
 
 use super::structure::closed_by_place;
 use super::{Citing, Criterion, Model, Record};
+use crate::repo::paths;
 use crate::spec::Citation;
 use crate::text::STDIN;
 use crate::track::Tracked;
@@ -69,6 +70,7 @@ impl Model {
         self.live_files()
             .into_iter()
             .flat_map(TrackedFile::references)
+            .filter(|reference| !reference.citation.is_quotation)
             .collect()
     }
 
@@ -102,7 +104,9 @@ impl Model {
         let record_cites = self
             .citing_files()
             .any(|file| self.record(file).is_some() && has_sure_citation(file));
-        !record_cites && self.live_references().is_empty()
+        let mut citations = self.citing_files().flat_map(|file| &file.citations);
+        let has_quotation = citations.any(|citation| citation.is_quotation);
+        !record_cites && !has_quotation && self.live_references().is_empty()
     }
 
     fn track<'m>(&'m self, files: Vec<&'m Citing>) -> Vec<TrackedFile<'m>> {
@@ -153,6 +157,11 @@ impl<'m> TrackedFile<'m> {
 }
 
 impl<'m> Reference<'m> {
+    /// Whether it describes the past: it is in a record, or is only quoted.
+    pub fn is_frozen(&self) -> bool {
+        self.record.is_some() || self.citation.is_quotation
+    }
+
     pub fn line(&self) -> u32 {
         self.file.text.line_of(self.citation.span.start)
     }
@@ -169,7 +178,28 @@ impl<'m> Reference<'m> {
         {
             return Some(wider);
         }
-        Some(&file.path)
+        Some(self.whole_path().unwrap_or(&file.path))
+    }
+
+    /// The path as written, where it takes signs or escapes to lead to the file.
+    fn whole_path(&self) -> Option<&'m str> {
+        let source = self.tracked.source.as_ref()?;
+        self.citation.file.whole_for(&source.place.path)
+    }
+
+    /// Whether a finding on it is only a warning, since its spelling is a loose one.
+    pub fn is_advisory(&self) -> bool {
+        let file = &self.citation.file;
+        let Some(source) = &self.tracked.source else {
+            return self.citation.is_advisory;
+        };
+        let path = &source.place.path;
+        let is_plain =
+            |written: &String| paths::ends_with(path, written) || paths::ends_with(written, path);
+        let needs_decoding = self.whole_path().is_some() || !file.path.is_ascii();
+        let is_followed_plainly =
+            file.link.is_some() || file.wider.iter().chain([&file.path]).any(is_plain);
+        self.citation.is_advisory || (needs_decoding && !is_followed_plainly)
     }
 
     /// The citation in its shortest spelling, such as `client.py:80-84`.

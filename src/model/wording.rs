@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{CriterionId, Model};
-use crate::spec::citation::mask_numbers;
+use crate::spec::citation::{mask_numbers, mask_pathless_numbers};
 use crate::spec::find_link;
 use crate::text::{pattern, words};
 use crate::track::seal::sha256;
@@ -77,7 +77,7 @@ pub fn claim_words(text: &str) -> Vec<String> {
         Some(clause) => &text[..clause.start()],
         None => &text,
     };
-    wording(claim)
+    wording(&mask_pathless_numbers(claim))
         .iter()
         .flat_map(|word| words::split(word))
         .map(str::to_lowercase)

@@ -165,7 +165,7 @@ fn group_by_rule(findings: &[Finding]) -> Vec<RuleGroup<'_>> {
 fn stale_references(model: &Model) -> Vec<view::Ref<'_>> {
     let mut stale = Vec::new();
     for reference in model.live_references() {
-        if reference.record.is_none() && reference.tracked.verdict.is_stale() {
+        if !reference.is_frozen() && reference.tracked.verdict.is_stale() {
             stale.push(view::Ref::new(reference));
         }
     }

@@ -62,11 +62,17 @@ pub(super) fn describe(reference: &Reference) -> String {
 }
 
 fn row(reference: &Reference) -> Vec<String> {
+    let mut whereabouts = whereabouts(reference.tracked);
+    if reference.citation.is_quotation {
+        whereabouts = format!("{whereabouts} (quoted, so left alone)")
+            .trim_start()
+            .to_owned();
+    }
     vec![
         format!("{:>5}", reference.line()),
         verdict(reference.tracked.verdict),
         reference.token(),
-        whereabouts(reference.tracked),
+        whereabouts,
     ]
 }
 

@@ -295,7 +295,7 @@ impl<'m> Ref<'m> {
         Self {
             doc: &reference.file.path,
             line: reference.line(),
-            frozen: reference.record.is_some(),
+            frozen: reference.is_frozen(),
             record: reference.record,
             verdict: tracked.verdict,
             cited: Span {

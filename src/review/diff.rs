@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::Serialize;
 
 use crate::model::{wording, wording_without_links};
+use crate::spec::citation::mask_pathless_numbers;
 use crate::spec::{Claim, Criterion, Document};
 use crate::text::words::{natural_order, overlap};
 use crate::track::hunks;
@@ -114,7 +115,7 @@ pub fn compare(old: &[Document], new: &[Document]) -> Vec<Change> {
 
 /// Linking a test rewords nothing, but a reviewer should see a link that was changed or removed.
 fn is_reworded(was: &Criterion, is: &Criterion) -> bool {
-    if wording(&was.text) == wording(&is.text) {
+    if wording(&mask_pathless_numbers(&was.text)) == wording(&mask_pathless_numbers(&is.text)) {
         return false;
     }
     let keeps_its_pins = was.offer.pins.iter().all(|old| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Finding, repairs};
-use crate::config::Rule;
+use crate::config::{Rule, Severity};
 use crate::model::{Model, Question, Reference};
 use crate::text::STDIN;
 use crate::text::words::{count, list};
@@ -27,7 +27,11 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         }
     }
     if let Some(first) = unknown.first() {
-        findings.push(unchecked(model, first, unknown.len()));
+        let mut finding = unchecked(model, first, unknown.len());
+        if unknown.iter().all(Reference::is_advisory) {
+            finding.severity = Severity::Warning;
+        }
+        findings.push(finding);
     }
 }
 
@@ -100,6 +104,9 @@ fn unchecked(model: &Model, first: &Reference, total: usize) -> Finding {
 fn stale(rule: Rule, reference: &Reference) -> Finding {
     let tracked = reference.tracked;
     let mut finding = on_citation(rule, reference, what_happened(reference));
+    if reference.is_advisory() {
+        finding.severity = Severity::Warning;
+    }
     if let Some(basis) = basis(reference) {
         finding = match &tracked.was {
             Some(was) if was.is_empty() => finding.note(format!("{basis}, where it was blank")),

@@ -167,6 +167,9 @@ fn propose<'m>(model: &Model, tracked: TrackedFile<'m>, mode: RepairMode) -> Fil
     let repairs = repair::plan(&file.path, &verdicts, &model.snapshot.files, mode);
     let mut decisions = Vec::new();
     for (reference, repair) in tracked.references().zip(repairs) {
+        if reference.citation.is_quotation {
+            continue;
+        }
         if is_ignored(model, &reference) {
             decisions.push((reference, Repair::Leave));
         } else {

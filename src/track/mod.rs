@@ -72,6 +72,7 @@ mod rebase;
 mod recall;
 pub mod repair;
 mod resolve;
+mod respell;
 pub mod seal;
 mod verdict;
 mod version;
@@ -148,7 +149,12 @@ impl<'a> Tracker<'a> {
         }
 
         for (verdict, citation) in verdicts.iter_mut().zip(citations) {
-            if !wanted(citation) {
+            // A loose number that its file never had is a line of something else.
+            let doubt = verdict.as_ref().and_then(|tracked| tracked.doubt.as_ref());
+            let is_misread = citation.is_advisory
+                && citation.is_continuation
+                && matches!(doubt, Some(Doubt::PastTheEnd { .. }));
+            if !wanted(citation) || is_misread {
                 *verdict = None;
             } else if let Some(tracked) = verdict {
                 doubt_if_it_cites_nothing(reader, tracked);

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::resolve::shorter_forms;
+use super::respell::Respelling;
 use super::{Place, Tracked, Verdict};
-use crate::repo::{FileIndex, paths};
+use crate::repo::FileIndex;
 use crate::spec::Citation;
 use crate::spec::citation::FileName;
 use crate::text::Edit;
@@ -102,10 +102,16 @@ impl RepairPlanner<'_> {
             if self.is_path_needed_as_is(file, old_path, &place.path) {
                 return Repair::Hold(Obstacle::SharedPath);
             }
-            let Some(written) = self.spell_like(file, old_path, &place.path) else {
+            let respelling = Respelling {
+                doc: self.doc,
+                files: self.files,
+                old_path,
+                new_path: &place.path,
+            };
+            let Some(path_edits) = respelling.edits(file) else {
                 return Repair::Hold(Obstacle::Unwritable);
             };
-            edits.extend(self.path_edits(file, written, old_path, &place.path));
+            edits.extend(path_edits);
         }
         if edits.is_empty() {
             Repair::Leave
@@ -132,7 +138,7 @@ impl RepairPlanner<'_> {
                 continue;
             }
             let target = self.target(tracked);
-            if target.is_none_or(|place| place.path != new_path) {
+            if other.is_quotation || target.is_none_or(|place| place.path != new_path) {
                 return true;
             }
             if !other.is_continuation {
@@ -141,77 +147,6 @@ impl RepairPlanner<'_> {
         }
         // In "`a.py` is the client. See `:80`", the first sentence is still about `a.py`.
         !has_own_number && self.files.contains(old_path)
-    }
-
-    /// `new_path` in the style of the written path: absolute, relative, in full or cut short.
-    fn spell_like(&self, file: &FileName, old_path: &str, new_path: &str) -> Option<String> {
-        let is_path_char = |c: char| c.is_alphanumeric() || "_./-".contains(c);
-        if !new_path.chars().all(is_path_char) {
-            return None;
-        }
-        // The old path had spaces or brackets in it, and `file.span` covers only its last part.
-        if let Some(wider) = &file.wider
-            && paths::ends_with(old_path, wider)
-        {
-            return None;
-        }
-        let written = &file.path;
-        if written.starts_with('/') {
-            let root = written.strip_suffix(old_path)?;
-            return Some(format!("{root}{new_path}"));
-        }
-        if written.starts_with("../") {
-            let relative = self.relative(new_path);
-            if relative.starts_with("../") {
-                return Some(relative);
-            }
-            return Some(format!("./{relative}"));
-        }
-        if written.contains('/') && paths::join("", written).as_deref() == Some(old_path) {
-            return Some(new_path.to_owned());
-        }
-        // Keep as many folders as were written, and add more until only one file fits.
-        let folders = written.matches('/').count();
-        let mut forms = shorter_forms(new_path).skip(folders).chain([new_path]);
-        let unique = forms.find(|form| self.files.matching(form) == [new_path])?;
-        Some(unique.to_owned())
-    }
-
-    fn relative(&self, path: &str) -> String {
-        paths::relative(paths::folder(self.doc), path)
-    }
-
-    /// A link may have the path in its text as well as in its target.
-    fn path_edits(
-        &self,
-        file: &FileName,
-        written: String,
-        old_path: &str,
-        new_path: &str,
-    ) -> Vec<Edit> {
-        let mut edits = Vec::new();
-        let is_link_target = matches!(&file.link, Some((_, span)) if *span == file.span);
-        if !is_link_target {
-            edits.push(replace(&file.span, written));
-        }
-        if let Some((target, span)) = &file.link {
-            let new_target = if target.starts_with('/') {
-                format!("/{new_path}")
-            } else {
-                self.relative(new_path)
-            };
-            edits.push(replace(span, new_target));
-        }
-        if let Some(span) = &file.label {
-            let is_base_name = span.len() == paths::name(old_path).len();
-            let label = if is_base_name {
-                paths::name(new_path)
-            } else {
-                new_path
-            };
-            edits.push(replace(span, label.to_owned()));
-        }
-        edits
     }
 }
 
@@ -231,7 +166,7 @@ fn number_edits(citation: &Citation, place: &Place) -> Vec<Edit> {
     edits
 }
 
-fn replace(span: &Range<usize>, replacement: String) -> Edit {
+pub(super) fn replace(span: &Range<usize>, replacement: String) -> Edit {
     Edit {
         span: span.clone(),
         replacement,

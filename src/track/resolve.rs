@@ -6,6 +6,7 @@ use crate::config::Scope;
 use crate::repo::{Commit, Missing, Step, paths};
 use crate::spec::Citation;
 use crate::spec::citation::FileName;
+use crate::spec::citation::whole_path::accent_forms;
 use crate::text::pattern;
 
 /// How many commits before a citation are searched for the removal of its file.
@@ -66,7 +67,10 @@ pub fn candidates(
     file: &FileName,
 ) -> Result<Vec<String>, Missing> {
     if let Some((target, _)) = &file.link {
-        let named = files_to_match(reader, moment, paths::name(target))?;
+        let mut named = Vec::new();
+        for name in accent_forms(paths::name(target)) {
+            named.extend(files_to_match(reader, moment, &name)?);
+        }
         if let Some(path) = link_targets(doc, target).find(|path| named.contains(path)) {
             return Ok(vec![path]);
         }
@@ -75,7 +79,7 @@ pub fn candidates(
         }
         return Ok(Vec::new());
     }
-    for written in spellings(file) {
+    for written in &file.readings() {
         let found = matching_files(&files_to_match(reader, moment, written)?, doc, written);
         if !found.is_empty() {
             return Ok(found);
@@ -90,12 +94,10 @@ pub fn leads_to(file: &FileName, doc: &str, path: &str) -> bool {
         return link_targets(doc, target).any(|target| target == path);
     }
     let files = [path.to_owned()];
-    spellings(file).any(|written| !matching_files(&files, doc, written).is_empty())
-}
-
-/// The whole code span comes first, in case it is a path with spaces in it.
-fn spellings(file: &FileName) -> impl Iterator<Item = &String> {
-    file.wider.iter().chain([&file.path])
+    let readings = file.readings();
+    readings
+        .iter()
+        .any(|written| !matching_files(&files, doc, written).is_empty())
 }
 
 /// A link starts from its document's folder, or failing that from the root.
@@ -105,7 +107,8 @@ fn link_targets(doc: &str, target: &str) -> impl Iterator<Item = String> {
     } else {
         paths::join(paths::folder(doc), target)
     };
-    [from_doc, paths::join("", target)].into_iter().flatten()
+    let targets = [from_doc, paths::join("", target)].into_iter().flatten();
+    targets.flat_map(|target| accent_forms(&target))
 }
 
 /// The files that have the base name of `written`.
@@ -201,7 +204,7 @@ pub fn last_commit_with<'a>(
         let step = Step { commit, parent: 0 };
         for change in history.changes(step).unwrap_or_default() {
             if change.new.is_none()
-                && paths::name(&change.path) == paths::name(&file.path)
+                && (file.whole.is_some() || paths::name(&change.path) == paths::name(&file.path))
                 && leads_to(file, doc, &change.path)
             {
                 return history.parent(commit, 0);

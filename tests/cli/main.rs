@@ -33,6 +33,7 @@ mod shared_ids;
 mod snapshots;
 mod sources;
 mod standard_input;
+mod spellings;
 mod suggestions;
 mod versions;
 mod weak_tests;

@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use percent_encoding::percent_decode_str;
-
 use super::numbers::{self, Entry, Expect};
 use super::scanner::{self, Scanner};
 use super::spelling::may_be_path;
-use super::{Citation, FileName, Naming, path};
+use super::{Citation, FileName, Naming, path, whole_path};
 use crate::repo::paths;
 use crate::text::pattern;
 
@@ -45,7 +43,7 @@ impl Link {
             return None;
         }
         let span = self.target.start..self.target.start + path.len();
-        let decoded = percent_decode_str(path).decode_utf8_lossy().into_owned();
+        let decoded = whole_path::decode(path);
         Some(FileName {
             link: Some((decoded, span.clone())),
             label: self.label_that_repeats(text, path),
@@ -120,6 +118,7 @@ impl Scanner<'_> {
         let mut named = self.named.clone();
         let mut citations = scanner::scan(self.text, link.label.clone(), &[], &mut named);
         let name = file.path.rsplit('/').next();
+        citations.retain(|citation| !citation.is_advisory);
         citations.retain(|citation| {
             citation.is_continuation || citation.file.path.rsplit('/').next() == name
         });

@@ -5,9 +5,14 @@ mod link;
 mod named;
 mod numbers;
 mod path;
+mod pathless;
+mod port;
+mod quotation;
 mod scanner;
+mod sentence;
 mod spelling;
 mod surroundings;
+pub mod whole_path;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -18,10 +23,8 @@ use crate::text::{Lines, pattern};
 
 use clues::Clues;
 use named::NamedFiles;
+pub use port::FIRST_USER_PORT;
 pub use spelling::has_known_extension;
-
-/// Below this, a bare number after a file is far likelier a line than a port.
-pub const FIRST_USER_PORT: u32 = 1024;
 
 /// A paragraph, list item, table row or comment.
 #[derive(Clone, Debug)]
@@ -51,6 +54,11 @@ pub struct Citation {
     pub clues: Clues,
     /// The words around it, with `@` for itself and `§` for other citations.
     pub context: String,
+    /// Whether the text only quotes it, as a renumbering or a compiler's message does. It is then
+    /// listed, and neither checked nor repaired.
+    pub is_quotation: bool,
+    /// Whether it is read from so loose a spelling that a finding on it is only a warning.
+    pub is_advisory: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +67,8 @@ pub struct FileName {
     pub span: Range<usize>,
     /// The whole code span, where that may be a path with spaces or brackets in it.
     pub wider: Option<String>,
+    /// The path as written, where `path` is only its end or has escapes. It ends where `span` does.
+    pub whole: Option<String>,
     /// A link's target, which is relative to the document, and where it is written.
     pub link: Option<(String, Range<usize>)>,
     /// Where a link's text repeats the end of its target.
@@ -102,7 +112,8 @@ impl Citation {
     /// Whether it is a citation only if such a file exists, as with `bin/deploy:12` and
     /// `example.com:443`.
     pub fn is_doubtful(&self) -> bool {
-        self.file.link.is_none() && !has_known_extension(&self.file.path)
+        let path = self.file.whole.as_ref().unwrap_or(&self.file.path);
+        self.file.link.is_none() && !has_known_extension(path)
     }
 }
 
@@ -113,8 +124,8 @@ pub fn may_hold_any(text: &str) -> bool {
           [A-Za-z)][:\#]~?L?[0-9]                    # a.py:12, a.py#L12
         | \.[A-Za-z]+[0-9]:[0-9]                     # a.ps1:12
         | [Ll]ines?(\s|(?u:\x{FFFD}))[\s>]*~?[0-9]   # line 12
-        | [\ (]L[0-9]                                # L12
-        | `:~?L?[0-9]                                # `:12`"
+        | [\s(~]L[0-9]                               # L12
+        | [`(\s~]:~?L?[0-9]                          # `:12`, (:12)"
     )
     .is_match(text)
 }
@@ -130,43 +141,35 @@ pub fn scan(source: &str, prose: &[Prose], hidden: &[Range<usize>]) -> Vec<Citat
         let mut named = NamedFiles::default();
         for run in section {
             let mut in_run = scanner::scan(source, run.span.clone(), hidden, &mut named);
-            surroundings::describe(source, &run.span, &mut in_run);
+            describe(source, &run.span, &mut in_run);
+            quotation::mark(source, &run.span, &mut in_run);
             citations.append(&mut in_run);
         }
     }
-    citations.retain(|citation| !is_port(source, citation));
+    citations.retain(|citation| !port::is_port(source, citation));
     citations
 }
 
-/// What stands straight before a number that is a port.
-const BEFORE_A_PORT: [&str; 7] = [
-    "localhost:",
-    ".0.1:",
-    ".0.0:",
-    "port ",
-    "Port ",
-    "port `",
-    "PORT=",
-];
-
-/// Whether a bare high number is a port: something runs "on" it, or the text has it as a port
-/// elsewhere.
-fn is_port(source: &str, citation: &Citation) -> bool {
-    let lines = citation.lines;
-    if !citation.is_continuation || lines.count() > 1 || lines.start < FIRST_USER_PORT {
-        return false;
+/// Describes the citations of one run. To the others, an advisory one is plain words: pins are
+/// stored under their context, which must not depend on how loose spellings are read.
+fn describe(source: &str, run: &Range<usize>, citations: &mut [Citation]) {
+    if !citations.iter().any(|citation| citation.is_advisory) {
+        return surroundings::describe(source, run, citations);
     }
-    let before = source[..citation.span.start].trim_end_matches('`');
-    if before.trim_end().ends_with(" on") {
-        return true;
+    let mut firm = citations.to_vec();
+    firm.retain(|citation| !citation.is_advisory);
+    surroundings::describe(source, run, &mut firm);
+    let mut firm = firm.into_iter();
+    let mut all = citations.to_vec();
+    surroundings::describe(source, run, &mut all);
+    for (citation, mut described) in citations.iter_mut().zip(all) {
+        if citation.is_advisory {
+            described.name = described.name.or(citation.name.take());
+            *citation = described;
+        } else if let Some(alone) = firm.next() {
+            *citation = alone;
+        }
     }
-    source
-        .match_indices(&lines.start.to_string())
-        .any(|(at, _)| {
-            BEFORE_A_PORT
-                .iter()
-                .any(|lead| source[..at].ends_with(lead))
-        })
 }
 
 /// The text without the numbers of its citations, so that a repair does not count as an edit.
@@ -177,6 +180,18 @@ pub fn mask_numbers(text: &str) -> Cow<'_, str> {
         r"[~L]*[0-9]+(?:(?:[-–\x{FFFD},/]|, |/:)L?[0-9]+)*",
         // Numbers that come before their path.
         r"|lines? [0-9]+(?:[-–\x{FFFD}][0-9]+)? (?:of|in) ",
+    ));
+    cited.replace_all(text, |found: &regex::Captures| {
+        found[0].replace(|c: char| c.is_ascii_digit(), "")
+    })
+}
+
+/// The text without numbers such as `(:108)` and `(lines 8-12)`. This is apart from
+/// [`mask_numbers`], on which stored fingerprints and keys depend.
+pub fn mask_pathless_numbers(text: &str) -> Cow<'_, str> {
+    let cited = pattern!(concat!(
+        r"(?:[(\s~]:|(?-u:\b)(?:[Ll]ines?\s+|L[1-9]))~?[0-9]+",
+        r"(?:(?:[-–,/]|, | and | to ):?L?[0-9]+)*",
     ));
     cited.replace_all(text, |found: &regex::Captures| {
         found[0].replace(|c: char| c.is_ascii_digit(), "")

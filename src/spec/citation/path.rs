@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::FileName;
 use super::spelling::{is_path_char, leading_word, may_be_path};
+use super::{FileName, whole_path};
 use crate::text::pattern;
 
 /// How far before a path, in bytes, its code span may open.
@@ -31,6 +31,7 @@ pub fn read(text: &str, run_start: usize, start: usize) -> Option<FileName> {
     };
     Some(FileName {
         wider,
+        whole: whole_path::read(&text[reach.max(run_start)..path_start + path.len()], path),
         ..plain(path, path_start..path_start + path.len())
     })
 }
@@ -40,6 +41,7 @@ pub fn plain(path: &str, span: Range<usize>) -> FileName {
         path: path.to_owned(),
         span,
         wider: None,
+        whole: None,
         link: None,
         label: None,
     }

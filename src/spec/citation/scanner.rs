@@ -17,9 +17,12 @@ const PORT_WORD_REACH: usize = 24;
 pub struct Scanner<'a> {
     /// The source up to the end of the run.
     pub text: &'a str,
-    run_start: usize,
+    pub run_start: usize,
     pub named: &'a mut NamedFiles,
     pub found: Vec<Citation>,
+    /// How many groups of backticks the run has before `backticks_read_to`.
+    pub backticks: usize,
+    pub backticks_read_to: usize,
 }
 
 pub fn scan(
@@ -33,9 +36,14 @@ pub fn scan(
         run_start: run.start,
         named,
         found: Vec::new(),
+        backticks: 0,
+        backticks_read_to: run.start,
     };
     let mut at = run.start;
     while let Some(c) = scanner.text.get(at..).and_then(|rest| rest.chars().next()) {
+        if matches!(c, ':' | 'l' | 'L') {
+            scanner.note_pathless(at);
+        }
         let end = match c {
             '~' | '<' => span_at(hidden, at).map(|span| span.end),
             '[' => scanner.read_link(at),
@@ -70,6 +78,8 @@ impl Scanner<'_> {
                 hints: Vec::new(),
                 clues: Default::default(),
                 context: String::new(),
+                is_quotation: false,
+                is_advisory: false,
             });
         }
         Some(end)
@@ -121,7 +131,7 @@ impl Scanner<'_> {
     }
 
     /// The file that a continuation at `at` goes on from, and its rivals.
-    fn last_named(&self, at: usize) -> Option<(FileName, Vec<(FileName, Naming)>)> {
+    pub fn last_named(&self, at: usize) -> Option<(FileName, Vec<(FileName, Naming)>)> {
         let (file, naming) = self.named.last()?;
         let is_in_passing = *naming == Naming::Aside && !self.is_one_sentence(file.span.end..at);
         Some((file.clone(), self.named.rivals(is_in_passing)))
@@ -237,7 +247,7 @@ fn names_a_commit(after: &str) -> bool {
     found[1].contains(char::is_alphabetic) && found[1].contains(char::is_numeric)
 }
 
-fn speaks_of_a_port(before: &str) -> bool {
+pub fn speaks_of_a_port(before: &str) -> bool {
     pattern!(concat!(
         r"(?i-u:\b(ports?|listen(s|ing)?|localhost)\b",
         r"|\b(bind(s|ing)?|bound|serv(es?|ing)) (to|on)\b)[^.`]*$",

@@ -1,0 +1,88 @@
+//! Line numbers with neither a path nor backticks, such as `(lines 147-182)`, `L189-221` and
+//! `(:108)`. They are continuations, and are read only where the words before them point at code.
+
+use super::numbers::{self, Expect};
+use super::scanner::{Scanner, speaks_of_a_port};
+use super::sentence::sentence_before;
+use crate::text::pattern;
+
+/// Below this, `L2` names a level or a layer.
+const FIRST_LINE_AFTER_L: u32 = 10;
+const COMMON_PORTS: [u32; 7] = [80, 443, 3000, 5000, 8000, 8080, 8443];
+
+impl Scanner<'_> {
+    /// Adds the citations that begin at `start`, if any. The scan goes on as if there were none.
+    pub fn note_pathless(&mut self, start: usize) -> Option<()> {
+        let lead =
+            pattern!(r"^(?:([Ll]ines?\s[\s>]*~?|L|:~?))[1-9]").captures(&self.text[start..])?;
+        let lead = lead.get(1)?.as_str();
+        if self.found.last().is_some_and(|last| start < last.span.end) {
+            return None;
+        }
+        let before = sentence_before(&self.text[self.run_start..start]);
+        let entries = numbers::read_list(self.text, start + lead.len(), Expect::after(lead));
+        let last = entries.last()?;
+        let after = &self.text[last.end..];
+        let name = name_before(before);
+        let is_cited = if self.is_in_code(start) {
+            // As in `` `send :454` ``.
+            lead == ":"
+                && after.starts_with('`')
+                && pattern!(r"`\w+ $").is_match(before)
+                && name.is_some()
+        } else if lead.starts_with(':') {
+            let may_be_a_port = name.is_none() && COMMON_PORTS.contains(&last.lines.end);
+            leads_to_a_colon(before) && !may_be_a_port && !speaks_of_a_port(before)
+        } else {
+            leads_to_a_word(before) && (lead != "L" || last.lines.end >= FIRST_LINE_AFTER_L)
+        };
+        if !is_cited || belongs_to_something_else(after) {
+            return None;
+        }
+        let (file, rivals) = self.last_named(start)?;
+        let first = self.found.len();
+        self.add(&file, start, entries)?;
+        for citation in &mut self.found[first..] {
+            citation.is_continuation = true;
+            citation.is_advisory = true;
+            citation.rivals = rivals.clone();
+        }
+        self.found.get_mut(first)?.name = name;
+        Some(())
+    }
+
+    /// Whether a code span is open at `at`, which must not be less than in the call before.
+    fn is_in_code(&mut self, at: usize) -> bool {
+        let unread = &self.text[self.backticks_read_to..at];
+        self.backticks += pattern!("`+").find_iter(unread).count();
+        self.backticks_read_to = at;
+        !self.backticks.is_multiple_of(2)
+    }
+}
+
+/// An opening bracket or quoted code, and perhaps a preposition.
+fn leads_to_a_word(before: &str) -> bool {
+    pattern!(r"(?:(?:^|[\s`*])\(|`\**,?\s+)(?:(?:at|on|around|near|see)\s+)?~?$").is_match(before)
+}
+
+fn leads_to_a_colon(before: &str) -> bool {
+    let leads =
+        pattern!(r"(?:(?:^|[\s`*])\(|`\**,?\s+|(?-u:\b)(?:at|around|near|beside|see)\s+)~?$");
+    leads.is_match(before) || name_before(before).is_some()
+}
+
+/// As in "line 3 of the output", "(lines 3-5 in the log)" and "(line 80%)".
+fn belongs_to_something_else(after: &str) -> bool {
+    pattern!(r"^(?:\)?\s+(?:of|in|from)\s|\s+(?:above|below)|%|[:/_-]\w)").is_match(after)
+}
+
+/// The name in `` `send` L189 ``, `` `send()` at line 12 `` and `send_all :454`.
+fn name_before(before: &str) -> Option<String> {
+    let found = pattern!(concat!(
+        r"(?:`(?<quoted>[A-Za-z_]\w+)(?:\(\))?`\**\s+(?:at\s+)?",
+        r"|(?<bare>\w*(?:_[A-Za-z]|[a-z][A-Z])\w*) )~?$",
+    ))
+    .captures(before)?;
+    let name = found.name("quoted").or(found.name("bare"))?;
+    Some(name.as_str().to_owned())
+}

@@ -1,0 +1,120 @@
+//! Citations that living text only quotes. A repair would falsify what the text reports.
+
+use std::ops::Range;
+
+use super::Citation;
+use super::sentence::{sentence_after, sentence_before};
+use crate::text::pattern;
+
+/// Marks the quotations among the citations of one run of prose, and drops those that "at head"
+/// ties to a commit.
+pub fn mark(source: &str, run: &Range<usize>, citations: &mut Vec<Citation>) {
+    let text = &source[..run.end];
+    let mut kept = Vec::new();
+    let mut renumbered_up_to = 0;
+    let is_one_list = |a: &Citation, b: &Citation| {
+        let between = text.get(a.span.end..b.span.start);
+        between.is_some_and(|between| pattern!(r"^[,/ ]*:?L?$").is_match(between))
+            && a.file.span == b.file.span
+    };
+    for list in citations.chunk_by(is_one_list) {
+        let start = list[0].span.start;
+        let end = list[list.len() - 1].span.end;
+        let before = sentence_before(&text[run.start..start]);
+        let after = sentence_after(&text[end..]);
+        if is_tied_to_a_head(after) {
+            continue;
+        }
+        if let Some(length) = renumbering(before, after, &list[0].file.path) {
+            renumbered_up_to = end + length;
+        }
+        let is_quotation = start < renumbered_up_to
+            || is_a_former_number(before)
+            || is_tool_output(before, after)
+            || opens_with_a_commit(before);
+        for citation in list {
+            kept.push(Citation {
+                is_quotation,
+                ..citation.clone()
+            });
+        }
+    }
+    *citations = kept;
+}
+
+/// "a.py:12 at head 3f9c2ab"
+fn is_tied_to_a_head(after: &str) -> bool {
+    let at_head = pattern!(concat!(
+        r"^`?\)?,?\s+\(?(?:on|at|as of|@)\s+(?:the\s+)?(?:PR\s+)?",
+        r"`?(?i:head|tip|base|rev|revision|sha|main|master)`?[\s@(]+`?([0-9a-f]{7,40})(?-u:\b)",
+    ));
+    at_head.captures(after).is_some_and(|it| is_hash(&it[1]))
+}
+
+/// "At head `3f9c2ab`, a.py:12 …". After "fixed at 3f9c2ab", the citation may well be of today.
+fn opens_with_a_commit(before: &str) -> bool {
+    let at_commit = pattern!(concat!(
+        r"(?:^\W*(?i:at|as of)\s+(?i:(?:commit|revision)\s+)?|(?i-u:\bat\s+head\s+))",
+        r"`?([0-9a-f]{7,40})(?-u:\b)",
+    ));
+    at_commit.captures(before).is_some_and(|it| is_hash(&it[1]))
+}
+
+fn is_hash(word: &str) -> bool {
+    word.contains(char::is_alphabetic) && word.contains(char::is_numeric)
+}
+
+/// How much of `after` gives a citation's new number, as in `:728 → :771`.
+fn renumbering(before: &str, after: &str, path: &str) -> Option<usize> {
+    let next = pattern!(concat!(
+        r"^(?<gap>`?\s*(?:→|⇒|-{1,2}>|=>)\s*`?|`?\s+to\s+`?)",
+        r"(?:(?<path>[\w./-]+\.\w+):|(?<mark>:|L|lines? ))?~?[1-9][0-9]*(?:[-–][0-9]+)?(?-u:\b)",
+    ));
+    let found = next.captures(after)?;
+    let length = found.get_match().end();
+    let written = found.name("path").map(|it| it.as_str());
+    if written.is_some_and(|written| !path.ends_with(written)) {
+        return None;
+    }
+    let says_so = pattern!(concat!(
+        r"(?i-u:\b(renumber|re-?anchor|re-?point|re-?pin|shift|drift|stale\b",
+        r"|moved\b|corrected\b|line (numbers?|refs?)\b|citations?\b))",
+    ));
+    if says_so.is_match(before) || says_so.is_match(after) {
+        return Some(length);
+    }
+    // An arrow also joins the steps of a call, and those are quoted one by one or come in a chain.
+    let gap = &found["gap"];
+    let is_in_a_chain =
+        next.is_match(&after[length..]) || pattern!(r"(→|->)[\s`]*$").is_match(before);
+    if gap.contains(['`', 't']) || written.is_some() || is_in_a_chain {
+        return None;
+    }
+    // In "a.py:12 → 404" the number is a result.
+    if found.name("mark").is_none() && gap.contains(' ') {
+        return None;
+    }
+    Some(length)
+}
+
+/// "(was `:728`)" and "formerly a.py:12"
+fn is_a_former_number(before: &str) -> bool {
+    pattern!(r"(?:[(,;]\s*was|(?i-u:\b(?:formerly|previously)))\s+(?:at\s+)?`?$").is_match(before)
+}
+
+/// What a compiler, a linter, a test runner or a stack trace printed.
+fn is_tool_output(before: &str, after: &str) -> bool {
+    let diagnostic = pattern!(
+        r"(?x) ^ (:|\ -)\ 
+        ( (fatal\ )?(error|warning) (:|\[|\ [A-Z]+[0-9]+)
+        | [A-Za-z]+(Error|Exception|Warning) (:|`|$)
+        | [A-Z]{1,4}[0-9]{3,4}\ [^`]*`
+        | in\ [A-Za-z_<][\w>]*`
+        | undefined:
+        )"
+    );
+    if diagnostic.is_match(after) || pattern!(r"(panicked at |`\s*--> )$").is_match(before) {
+        return true;
+    }
+    pattern!(r"`\s*at [\w.$<>]+ ?\($").is_match(before) && after.starts_with(')')
+}
