@@ -174,3 +174,25 @@ fn comments_in_templates_and_settings_cite_too() {
     repo.exits(0, "fix");
     assert_eq!(repo.read("page.j2"), "{# as in sync.py:28 #}\nsync.py:15\n");
 }
+
+// EC-SPELL-2
+#[test]
+fn loose_numbers_do_not_follow_an_aside_of_an_earlier_paragraph() {
+    let repo =
+        citing("Copy `other.py`, and call it from `sync.py` later.\n\nThe loop (lines 8-12).\n");
+    assert_eq!(repo.refs(), [""; 0]);
+}
+
+// EC-SPELL-2
+#[test]
+fn a_loose_number_is_a_plain_word_in_the_pin_of_its_neighbour() {
+    let repo = citing("See sync.py:1 and then `upload` (:8).\n");
+    repo.exits(0, "pin");
+    let without_file = citing("See sync.py:1 and then `upload` 8.\n");
+    without_file.exits(0, "pin");
+    let lock = repo.read("roadmap.lock");
+    assert_eq!(repo.refs().len(), 2);
+    for line in without_file.read("roadmap.lock").lines() {
+        assert!(lock.contains(line), "{line} is not in {lock}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Line numbers with neither a path nor backticks, such as `(lines 147-182)`, `L189-221` and
 //! `(:108)`. They are continuations, and are read only where the words before them point at code.
 
+use super::Naming;
 use super::numbers::{self, Expect};
 use super::scanner::{Scanner, speaks_of_a_port};
 use super::sentence::sentence_before;
@@ -40,6 +41,11 @@ impl Scanner<'_> {
             return None;
         }
         let (file, rivals) = self.last_named(start)?;
+        // A file that an earlier paragraph named in passing, among others, is often not the one.
+        let is_an_aside = matches!(self.named.last(), Some((_, Naming::Aside)));
+        if is_an_aside && file.span.end <= self.run_start && !rivals.is_empty() {
+            return None;
+        }
         let first = self.found.len();
         self.add(&file, start, entries)?;
         for citation in &mut self.found[first..] {
