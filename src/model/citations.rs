@@ -118,11 +118,18 @@ impl Citations {
 
 impl Citing {
     fn new(path: &str, text: Arc<Text>, doc: Option<DocId>, citations: &[Citation]) -> Self {
+        let mut citations = citations.to_vec();
+        for citation in &mut citations {
+            // There "At 3f9c2ab" gives the date from which the user wants it brought forward.
+            if path == STDIN && citation.is_only_dated {
+                citation.is_quotation = false;
+            }
+        }
         Self {
             path: path.to_owned(),
             text,
             doc,
-            citations: citations.to_vec(),
+            citations,
             verdicts: OnceLock::new(),
         }
     }

@@ -57,6 +57,8 @@ pub struct Citation {
     /// Whether the text only quotes it, as a renumbering or a compiler's message does. It is then
     /// listed, and neither checked nor repaired.
     pub is_quotation: bool,
+    /// Whether it is a quotation only because its sentence opens with a commit, as "At 3f9c2ab".
+    pub is_only_dated: bool,
     /// Whether it is read from so loose a spelling that a finding on it is only a warning.
     pub is_advisory: bool,
 }

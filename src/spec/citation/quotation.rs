@@ -28,13 +28,13 @@ pub fn mark(source: &str, run: &Range<usize>, citations: &mut Vec<Citation>) {
         if let Some(length) = renumbering(before, after, &list[0].file.path) {
             renumbered_up_to = end + length;
         }
-        let is_quotation = start < renumbered_up_to
-            || is_a_former_number(before)
-            || is_tool_output(before, after)
-            || opens_with_a_commit(before);
+        let is_reported =
+            start < renumbered_up_to || is_a_former_number(before) || is_tool_output(before, after);
+        let is_only_dated = !is_reported && opens_with_a_commit(before);
         for citation in list {
             kept.push(Citation {
-                is_quotation,
+                is_quotation: is_reported || is_only_dated,
+                is_only_dated,
                 ..citation.clone()
             });
         }

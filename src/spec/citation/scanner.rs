@@ -79,6 +79,7 @@ impl Scanner<'_> {
                 clues: Default::default(),
                 context: String::new(),
                 is_quotation: false,
+                is_only_dated: false,
                 is_advisory: false,
             });
         }
