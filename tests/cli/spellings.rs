@@ -23,11 +23,13 @@ fn quotations_are_listed_and_left_alone() {
         "It prints `sync.py:8:5: E501 line too long`.",
         "It panicked at src/sync.py:8:5 once.",
         "At head `3f9c2ab`, the guard is `sync.py:8`.",
+        "A request to \"mend the typo in `sync.py` line 8\" is small.",
+        "A caller is written `<path>:<line>` (e.g. `sync.py:8`).",
     ];
     let notes = quotations.join("\n\n");
     let repo = citing(&notes);
     repo.commit(&[("src/sync.py", &sync(20))]);
-    assert_eq!(rows(&repo.json("refs")["refs"], "frozen"), ["true"; 11]);
+    assert_eq!(rows(&repo.json("refs")["refs"], "frozen"), ["true"; 13]);
     repo.exits(0, "check --strict");
     repo.exits(0, "fix --unsafe notes.md");
     assert_eq!(repo.read("notes.md"), notes);
@@ -37,7 +39,8 @@ fn quotations_are_listed_and_left_alone() {
 #[test]
 fn a_call_path_and_a_remark_are_living() {
     let notes = "It runs `sync.py:8` → `:15`.\n\nsync.py:8 → 404 for a stranger.\n\n\
-                 sync.py:8: error handling is missing.\n\nFixed at 3f9c2ab, in sync.py:15.\n";
+                 sync.py:8: error handling is missing.\n\nFixed at 3f9c2ab, in sync.py:15.\n\n\
+                 It logs \"no job\" at sync.py:8 and \"no key\" too, e.g. sync.py:15.\n";
     let expected = notes.replace(":8", ":28").replace(":15", ":35");
     assert_eq!(shifted(notes).1, expected);
 }
@@ -195,4 +198,14 @@ fn a_loose_number_is_a_plain_word_in_the_pin_of_its_neighbour() {
     for line in without_file.read("roadmap.lock").lines() {
         assert!(lock.contains(line), "{line} is not in {lock}");
     }
+}
+
+// EC-CITE-2
+#[test]
+fn image_tags_after_a_file_are_no_citations() {
+    let repo = citing(
+        "The images in `src/sync.py` avoid `:latest`, `:8` and `:3`.\n\n\
+         It has `mysql:8.0`, pinned from `:8`.\n\nOnly `:15` is a line.\n",
+    );
+    assert_eq!(repo.refs(), ["fresh src/sync.py 15"]);
 }

@@ -45,6 +45,11 @@ impl Clues {
         for found in pattern!(r#"["“]([^"“”`]*)["”]"#).captures_iter(text) {
             add(&mut self.terms, words::collapse(&found[1]));
         }
+        // A long quotation may be wrapped or shortened further on, so its opening counts too.
+        let opening = pattern!(r#"(?:^|[\s(])["“]((?:[\w'-]+,? ){3}[\w'-]+),? "#);
+        for found in opening.captures_iter(text) {
+            add(&mut self.terms, found[1].to_owned());
+        }
     }
 
     fn add_words(&mut self, token: &str, after: &str) {

@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use super::Citation;
-use super::sentence::{sentence_after, sentence_before};
+use super::sentence::{sentence_after, sentence_before, tail};
 use crate::text::pattern;
+
+/// How far before an example its format may stand, in bytes. "e.g." ends a sentence too early.
+const FORMAT_REACH: usize = 80;
 
 /// Marks the quotations among the citations of one run of prose, and drops those that "at head"
 /// ties to a commit.
@@ -28,8 +31,11 @@ pub fn mark(source: &str, run: &Range<usize>, citations: &mut Vec<Citation>) {
         if let Some(length) = renumbering(before, after, &list[0].file.path) {
             renumbered_up_to = end + length;
         }
-        let is_reported =
-            start < renumbered_up_to || is_a_former_number(before) || is_tool_output(before, after);
+        let is_reported = start < renumbered_up_to
+            || is_a_former_number(before)
+            || is_tool_output(before, after)
+            || is_in_quoted_speech(before, after)
+            || illustrates_a_format(tail(&text[run.start..start], FORMAT_REACH));
         let is_only_dated = !is_reported && opens_with_a_commit(before);
         for citation in list {
             kept.push(Citation {
@@ -100,6 +106,21 @@ fn renumbering(before: &str, after: &str, path: &str) -> Option<usize> {
 /// "(was `:728`)" and "formerly a.py:12"
 fn is_a_former_number(before: &str) -> bool {
     pattern!(r"(?:[(,;]\s*was|(?i-u:\b(?:formerly|previously)))\s+(?:at\s+)?`?$").is_match(before)
+}
+
+/// As in: a request such as "fix the typo at README.md:12" is small.
+fn is_in_quoted_speech(before: &str, after: &str) -> bool {
+    pattern!(r#"(^|[\s(*])["“]\w[^"“”\s]*( [^"“”\s]+)+ [`(]*$"#).is_match(before)
+        && pattern!(r#"^([^"“”\n]*[^"“”\s(])?["”]"#).is_match(after)
+}
+
+/// As in: a caller is written `<path>:<line>` (e.g. `client.py:80`).
+fn illustrates_a_format(near: &str) -> bool {
+    let format_then_example = pattern!(concat!(
+        r"(?i):<?(line|lineno|n+)>?`?[^`]{0,30}",
+        r"(e\.g\.|for example|such as|like|as in)[,:]?\s+`?$",
+    ));
+    format_then_example.is_match(near)
 }
 
 /// What a compiler, a linter, a test runner or a stack trace printed.

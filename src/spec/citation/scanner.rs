@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::named::NamedFiles;
 use super::numbers::{self, Entry, Expect};
+use super::sentence::sentence_before;
 use super::spelling::{has_known_extension, is_path_char, leading_word};
 use super::{Citation, FileName, Naming, path};
 use crate::text::{pattern, span_at};
@@ -115,7 +116,8 @@ impl Scanner<'_> {
         if closes_a_path || !self.text[end..].starts_with(['`', ' ']) {
             return None;
         }
-        if speaks_of_a_port(before) {
+        let sentence = sentence_before(&self.text[self.run_start..backtick]);
+        if speaks_of_a_port(before) || speaks_of_image_tags(sentence) {
             return Some(end);
         }
         let (file, rivals) = match self.file_after(end + 1) {
@@ -246,6 +248,16 @@ fn names_a_commit(after: &str) -> bool {
         return false;
     };
     found[1].contains(char::is_alphabetic) && found[1].contains(char::is_numeric)
+}
+
+/// A container image's tag is spelled like a continuation: "`:latest` and `:8`", or "`mysql:8.0`,
+/// pinned from `:8`".
+fn speaks_of_image_tags(sentence: &str) -> bool {
+    pattern!(concat!(
+        r"`[\w/.-]*:(latest|stable|alpine|slim|edge|nightly|v?[0-9]+\.[0-9][\w.-]*)`",
+        r"|(?i-u:\b(image|docker|floating|version) tags?\b)",
+    ))
+    .is_match(sentence)
 }
 
 pub fn speaks_of_a_port(before: &str) -> bool {

@@ -58,7 +58,7 @@ pub mod samples {
     pub const CLIENT: &str = "\
 import http
 
-// Sends one file.
+// Sends one whole file.
 fn upload(job: Job) {
     let body = encode_body(job);
     if body.is_empty() {

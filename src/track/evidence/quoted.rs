@@ -207,6 +207,10 @@ mod tests {
         for (text, code) in [
             ("It calls `refuse` early, at a.rs:7.", "refuse"),
             ("It says \"nothing to send\" at a.rs:7.", "nothing to send"),
+            (
+                "See a.rs:3, \"Sends one whole file at once",
+                "Sends one whole file",
+            ),
             ("`Refused(NoBody)` (`a.rs:7`)", "NoBody"),
             ("Then put_with_retries runs, at a.rs:9.", "put_with_retries"),
         ] {
