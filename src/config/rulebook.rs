@@ -319,6 +319,34 @@ rules! {
         before: "- [x] EC-A-1 — Retries.",
         after: "- [x] EC-A-1 — Retries. Proven by `pytest -k retry`.",
     }
+    UnlinkedDocument {
+        name: "unlinked-document",
+        default: Warning,
+        fires_when: "A document has ticks with no proof, in a shape that does not ask for one, \
+            such as a plain roadmap, a story or an emoji.",
+        reason: "`audit` counts them as unmet. One finding stands for the whole document.",
+        remedy: "Run `roadmap suggest` to find their tests.",
+        before: "- ✅ EC-A-1 — Retries.",
+        after: "- ✅ EC-A-1 — Retries. Proven by `pytest -k retry`.",
+    }
+    OpenStep {
+        name: "open-step",
+        default: Warning,
+        fires_when: "A ticked criterion has an unticked box beneath it.",
+        reason: "Part of the work is not done, so the criterion is not met.",
+        remedy: "Finish the step and tick it, strike it through, or untick the criterion.",
+        before: "- [x] EC-A-1 — Retries. Proven by `pytest -k retry`.\n  - [ ] After a timeout too.",
+        after: "- [x] EC-A-1 — Retries. Proven by `pytest -k retry`.\n  - [x] After a timeout too.",
+    }
+    StatusConflict {
+        name: "status-conflict",
+        default: Warning,
+        fires_when: "Two places give one story or task different states.",
+        reason: "One of them is out of date, and what is ready to start depends on which.",
+        remedy: "Correct the one that is out of date.",
+        before: "Status: review",
+        after: "Status: done",
+    }
     EmptySelection {
         name: "empty-selection",
         default: Error,

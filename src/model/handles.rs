@@ -177,6 +177,11 @@ impl<'m> Criterion<'m> {
         self.model.structure.is_done(self.index)
     }
 
+    /// Whether it is ticked while a box beneath it is not.
+    pub fn has_open_step(self) -> bool {
+        self.claim() == Claim::Done && !self.written().open_steps.is_empty()
+    }
+
     /// Whether it asserts that the work is finished. With no checkbox it always does.
     pub fn is_claimed(self) -> bool {
         self.is_done() || self.claim() == Claim::None

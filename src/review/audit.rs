@@ -54,6 +54,9 @@ pub fn standing(criterion: Criterion) -> Standing {
     if criterion.waiver().is_some() {
         return Standing::Waived;
     }
+    if criterion.has_open_step() {
+        return Standing::Open;
+    }
     let is_proven = criterion.is_proven();
     if is_proven && criterion.is_claimed() {
         Standing::Met
@@ -114,6 +117,9 @@ pub fn next_step(criterion: Criterion) -> Option<String> {
     match standing(criterion) {
         Standing::Met | Standing::Waived | Standing::Dropped => None,
         Standing::Unticked => Some("tick it, if the work is finished".to_owned()),
+        Standing::Open if criterion.has_open_step() => {
+            Some("finish its open step and tick it, or strike the step through".to_owned())
+        }
         Standing::Unproven | Standing::Open => Some(how_to_prove(criterion)),
     }
 }

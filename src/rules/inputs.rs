@@ -18,6 +18,11 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
                 Finding::in_document(Rule::MalformedSpec, document, &fault.span, &fault.message);
             findings.push(finding.help(&fault.help));
         }
+        for conflict in &document.written().conflicts {
+            let rule = Rule::StatusConflict;
+            let finding = Finding::in_document(rule, document, &conflict.span, &conflict.message);
+            findings.push(finding.help(&conflict.help));
+        }
     }
     nested_configurations(model, findings);
     for loose_end in model.loose_ends() {

@@ -1,5 +1,6 @@
 //! The model in, findings out. Each family of rules has a file; `config::rulebook` declares them.
 
+mod advisory;
 mod citations;
 mod dependencies;
 mod finding;
@@ -14,7 +15,7 @@ mod weak_tests;
 
 use std::cmp::Ordering;
 
-use crate::config::Severity;
+use crate::config::{Rule, Severity};
 use crate::model::{Criterion, Model};
 use crate::spec::Claim;
 use crate::text::words::natural_order;
@@ -31,6 +32,7 @@ pub fn check(model: &Model) -> Vec<Finding> {
     mentions::check(model, &mut findings);
     proofs::check(model, &mut findings);
     weak_tests::check(model, &mut findings);
+    advisory::check(model, &mut findings);
     citations::check(model, &mut findings);
     symbols::check(model, &mut findings);
 
@@ -53,11 +55,14 @@ fn is_reported(model: &Model, finding: &Finding) -> bool {
     let about = finding.about.map(|index| model.document(index));
     let is_asked_about =
         model.request.covers(&finding.path) || about.is_some_and(|about| about.is_asked_about());
-    if !is_asked_about
-        || document
-            .or(about)
-            .is_some_and(|document| !document.is_checked())
-    {
+    // These two are about what a finished story claims, which still counts.
+    let is_about_claims = matches!(finding.rule, Rule::UnlinkedDocument | Rule::StatusConflict);
+    let is_checked = match document.or(about) {
+        Some(document) if is_about_claims => document.counts(),
+        Some(document) => document.is_checked(),
+        None => true,
+    };
+    if !is_asked_about || !is_checked {
         return false;
     }
     let line = finding.position.line;

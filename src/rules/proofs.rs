@@ -8,7 +8,7 @@ use crate::model::{Criterion, Model, Offered, PinState, Proof, rewordings};
 use crate::proof::junit::Outcome;
 use crate::proof::{Emptiness, Selection};
 use crate::repo::{Snapshot, Step, paths};
-use crate::text::words::{list, shorten};
+use crate::text::words::{count, list, shorten};
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     for criterion in model.criteria() {
@@ -19,11 +19,11 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         if !criterion.is_done() {
             continue;
         }
-        // What is wrong with the criteria that it rests on is reported on those.
-        let rests_on_others = criterion.rests_on().len() > 0;
-        if criterion.proof() == Proof::None && criterion.id().is_some() && !rests_on_others {
+        let is_advisory = criterion.written().is_advisory;
+        if offers_no_proof(criterion) && criterion.id().is_some() && !is_advisory {
             findings.push(unproven(criterion));
         }
+        open_step(criterion, findings);
         failing(criterion, findings);
         missing_texts(criterion, findings);
         selections(criterion, findings);
@@ -35,6 +35,23 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     if model.config.is_on(Rule::RewordedCriterion) {
         reworded(model, findings);
     }
+}
+
+/// What is wrong with the criteria that it rests on is reported on those.
+pub(super) fn offers_no_proof(criterion: Criterion) -> bool {
+    criterion.proof() == Proof::None && criterion.rests_on().len() == 0
+}
+
+fn open_step(criterion: Criterion, findings: &mut Vec<Finding>) {
+    if !criterion.has_open_step() {
+        return;
+    }
+    let steps = &criterion.written().open_steps;
+    let open = count(steps.len(), "open step");
+    let message = format!("{} is ticked, and has {open}", name(criterion));
+    let mut finding = Finding::on(Rule::OpenStep, criterion, message);
+    finding.related = Some((steps[0].clone(), "not ticked".to_owned()));
+    findings.push(finding);
 }
 
 fn declared_gaps(criterion: Criterion, findings: &mut Vec<Finding>) {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::ids::Mention;
-use super::markdown::Item;
-use super::page::within;
+use super::markdown::{Block, Item};
+use super::page::{items, within};
 use super::{Claim, Criterion, Form, Offer, Page, dependency};
 use crate::text::words::collapse;
 use crate::text::{indent_of, line_end, pattern, span_at};
@@ -18,7 +18,22 @@ impl Page<'_> {
             Some(_) => Claim::Started,
             None => Claim::None,
         };
-        self.criterion(item.span.clone(), item.words_span(), id, claim, form)
+        Criterion {
+            open_steps: self.open_steps(item),
+            ..self.criterion(item.span.clone(), item.words_span(), id, claim, form)
+        }
+    }
+
+    /// The first line of each unticked box that is nested in an item and is not struck through.
+    fn open_steps(&self, item: &Item) -> Vec<Range<usize>> {
+        let mut steps = Vec::new();
+        for step in items(within(&self.markdown.blocks, &item.span, Block::start)) {
+            let is_open = step.depth > item.depth && step.has_box() && !step.is_ticked();
+            if is_open && !is_struck(self, &step.words_span()) {
+                steps.push(step.span.start..line_end(self.source(), step.span.start));
+            }
+        }
+        steps
     }
 
     /// A criterion that takes up `span`. Its `words` begin with the ID, if it has one.
@@ -58,6 +73,8 @@ impl Page<'_> {
             markdown: dedent(&markdown),
             offer: Offer::read(self, &words),
             blockers: dependency::blockers(&source[words]),
+            open_steps: Vec::new(),
+            is_advisory: false,
         }
     }
 

@@ -22,6 +22,18 @@ pub enum Target {
 pub struct Dependency {
     pub target: Target,
     pub span: Range<usize>,
+    /// See [`super::Criterion::is_advisory`].
+    pub is_advisory: bool,
+}
+
+impl Dependency {
+    pub fn new(target: Target, span: Range<usize>) -> Self {
+        Self {
+            target,
+            span,
+            is_advisory: false,
+        }
+    }
 }
 
 /// A gate is something that one phase produces and others wait for, such as `IF-0-CORE-1`.
@@ -41,9 +53,9 @@ pub fn read(source: &str, span: Range<usize>) -> Vec<Dependency> {
     let mut part_start = 0;
     for separator in pattern!(r"[,;+&/]| and | or |\z").find_iter(list) {
         let offset = span.start + part_start;
-        for Dependency { target, span } in read_part(&list[part_start..separator.start()]) {
+        for Dependency { target, span, .. } in read_part(&list[part_start..separator.start()]) {
             let span = offset + span.start..offset + span.end;
-            dependencies.push(Dependency { target, span });
+            dependencies.push(Dependency::new(target, span));
         }
         part_start = separator.end();
     }
@@ -151,10 +163,10 @@ fn without_other_roadmap(list: &str) -> &str {
 fn read_part(part: &str) -> Vec<Dependency> {
     let mut found = Vec::new();
     for gate in gate_pattern().find_iter(part) {
-        found.push(Dependency {
-            target: Target::Gate(gate.as_str().to_owned()),
-            span: gate.range(),
-        });
+        found.push(Dependency::new(
+            Target::Gate(gate.as_str().to_owned()),
+            gate.range(),
+        ));
     }
     found.extend(pull_requests(part));
     found.extend(phase_numbers(part));
@@ -171,10 +183,10 @@ fn pull_requests(part: &str) -> Vec<Dependency> {
         if found.get(1).is_none()
             && let Ok(number) = found[2].parse()
         {
-            requests.push(Dependency {
-                target: Target::PullRequest(number),
-                span: found.get_match().range(),
-            });
+            requests.push(Dependency::new(
+                Target::PullRequest(number),
+                found.get_match().range(),
+            ));
         }
     }
     requests
@@ -194,10 +206,10 @@ fn phase_numbers(part: &str) -> Vec<Dependency> {
             continue;
         }
         for number in expand_range(&found) {
-            phases.push(Dependency {
-                target: Target::Number(number),
-                span: found.get_match().range(),
-            });
+            phases.push(Dependency::new(
+                Target::Number(number),
+                found.get_match().range(),
+            ));
         }
     }
     phases
@@ -239,7 +251,7 @@ fn aliases(part: &str) -> Vec<Dependency> {
             continue;
         };
         let span = word.range();
-        found.push(Dependency { target, span });
+        found.push(Dependency::new(target, span));
     }
     found
 }

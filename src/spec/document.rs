@@ -39,6 +39,8 @@ pub struct Document {
     pub symbols: Vec<super::SymbolPin>,
     pub ignores: Vec<Ignore>,
     pub faults: Vec<Fault>,
+    /// Places that give a story or task another state than it has elsewhere.
+    pub conflicts: Vec<Fault>,
 }
 
 impl Document {
@@ -63,6 +65,20 @@ impl Document {
             symbols: Vec::new(),
             ignores: Vec::new(),
             faults: Vec::new(),
+            conflicts: Vec::new(),
+        }
+    }
+
+    /// Marks all that it declares as advisory; see [`Criterion::is_advisory`].
+    pub(super) fn make_advisory(&mut self) {
+        for criterion in &mut self.criteria {
+            criterion.is_advisory = true;
+        }
+        for phase in &mut self.phases {
+            phase.is_advisory = true;
+            for dependency in &mut phase.dependencies {
+                dependency.is_advisory = true;
+            }
         }
     }
 
@@ -104,6 +120,10 @@ pub struct Phase {
     pub requirements: Vec<String>,
     /// Whether an overview list ticks the phase as a whole.
     pub is_ticked: bool,
+    /// What a story or task says of itself as a whole. That decides its state, whatever its boxes.
+    pub status: Option<Claim>,
+    /// See [`Criterion::is_advisory`].
+    pub is_advisory: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -159,6 +179,11 @@ pub struct Criterion {
     pub offer: Offer,
     /// The pull requests that it waits for.
     pub blockers: Vec<u32>,
+    /// The unticked boxes that are nested in it.
+    pub open_steps: Vec<Range<usize>>,
+    /// Whether it, or its tick, is read from a shape that people write with no thought of tests.
+    /// Findings on it are then only warnings, so that reading more shapes breaks nobody's build.
+    pub is_advisory: bool,
 }
 
 /// An arrow between two phases in a drawing of their dependencies.

@@ -87,6 +87,9 @@ fn is_phase_done(
         return true;
     }
     let catalog = &structure.catalog;
+    if let Some(status) = catalog.heading(phase).status {
+        return matches!(status, Claim::Done | Claim::Dropped);
+    }
     let criteria = &catalog.phases[phase].criteria;
     if criteria.is_empty() {
         return catalog.heading(phase).is_ticked;
@@ -103,18 +106,28 @@ fn is_phase_done(
 
 fn state(structure: &Structure, done: &IndexVec<PhaseId, bool>, phase: PhaseId) -> State {
     let catalog = &structure.catalog;
-    let has_begun = catalog.phases[phase].criteria.iter().any(|&criterion| {
+    let has_ticks = catalog.phases[phase].criteria.iter().any(|&criterion| {
         matches!(
             catalog.written(criterion).claim,
             Claim::Done | Claim::Started
         )
     });
+    let has_begun = match catalog.heading(phase).status {
+        Some(status) => status == Claim::Started,
+        None => has_ticks,
+    };
+    let own_doc = catalog.phases[phase].doc;
+    // Nobody will tick the rest of a closed roadmap, so it holds up no other.
+    let holds_it_up = |&other: &PhaseId| {
+        let doc = catalog.phases[other].doc;
+        !done[other] && (doc == own_doc || !catalog.is_closed(doc))
+    };
     let waits_for_a_phase = structure
         .dependencies
         .of(phase)
         .phases
         .iter()
-        .any(|&it| !done[it]);
+        .any(holds_it_up);
     let waits_for_a_merge = structure
         .blockers
         .of_phase(phase)

@@ -9,7 +9,7 @@ use crate::spec::Claim;
 /// Gives each such criterion the worst proof among its bases, and returns the credited proofs.
 ///
 /// The credited proof decides whether a criterion is met. It differs from the proof in two ways:
-/// a waived base never lowers it, and a base that is not ticked holds it at `stated`.
+/// a waived base never lowers it, and a base that is unticked or has an open step holds it at `stated`.
 pub(super) fn pass_on(
     structure: &Structure,
     links: &Links,
@@ -38,7 +38,9 @@ pub(super) fn pass_on(
                 continue;
             }
             worst_credited = worst_credited.min(credited[base]);
-            if !structure.is_done(base) && structure.catalog.written(base).claim != Claim::None {
+            let written = structure.catalog.written(base);
+            let is_unticked = !structure.is_done(base) && written.claim != Claim::None;
+            if is_unticked || !written.open_steps.is_empty() {
                 worst_credited = worst_credited.min(Proof::Stated);
             }
         }

@@ -143,10 +143,7 @@ fn blocking_requests(source: &str, paragraph: &Range<usize>) -> Vec<Dependency> 
     }
     dependency::blockers(text)
         .into_iter()
-        .map(|number| Dependency {
-            target: Target::PullRequest(number),
-            span: paragraph.clone(),
-        })
+        .map(|number| Dependency::new(Target::PullRequest(number), paragraph.clone()))
         .collect()
 }
 
