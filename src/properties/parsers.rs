@@ -174,7 +174,7 @@ proptest! {
         let grammar = Grammar::new(["EC"]);
         let read = |path| spec::read(path, Arc::clone(&text), &grammar).unwrap();
         let mut documents = DOCUMENTS.map(read);
-        spec::settle(&mut documents);
+        spec::settle(&mut documents, &[]);
         for document in &documents {
             assert_document_within(document);
         }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::{Doc, Model};
 use crate::repo::{Commit, History, Memo, Missing, ObjectId, Step};
 use crate::spec::ids::Grammar;
-use crate::spec::{self, Claim, Document, Kind};
+use crate::spec::{self, Claim, Document, Kind, SideFile};
 
 const MOST_POINTS: usize = 40;
 
@@ -81,6 +81,13 @@ fn paths_by_scope(model: &Model) -> Vec<Vec<&str>> {
             && let Some(paths) = scopes.get_mut(document.scope.as_str())
         {
             paths.push(&document.path);
+        }
+    }
+    for path in model.snapshot.files.all() {
+        if spec::is_side_file(path) {
+            for paths in scopes.values_mut() {
+                paths.push(path);
+            }
         }
     }
     scopes.into_values().collect()
@@ -166,13 +173,17 @@ impl Counter<'_> {
             .get((versions, &prefixes), || {
                 let grammar = Grammar::new(&prefixes);
                 let mut documents = Vec::new();
+                let mut side_files = Vec::new();
                 for &(path, blob) in versions {
                     let text = Arc::new(self.history.text(blob)?);
-                    if let Ok(document) = spec::read(path, text, &grammar) {
+                    if spec::is_side_file(path) {
+                        let path = path.to_owned();
+                        side_files.push(SideFile { path, text });
+                    } else if let Ok(document) = spec::read(path, text, &grammar) {
                         documents.push(document);
                     }
                 }
-                spec::settle(&mut documents);
+                spec::settle(&mut documents, &side_files);
                 Ok(Counts::of(&documents))
             })
     }

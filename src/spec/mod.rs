@@ -41,7 +41,9 @@ use crate::text::Text;
 
 pub use citation::Citation;
 pub use dependency::{Dependency, Target};
-pub use dialect::{is_closed_by_dialect, is_stock_file_name, phase_of_notes};
+pub use dialect::{
+    SideFile, is_closed_by_dialect, is_side_file, is_stock_file_name, phase_of_notes,
+};
 pub use document::*;
 pub use kind::Kind;
 pub use offer::{Hunk, Mutation, Offer, Snippet};

@@ -2,11 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::dialect::Claims;
+use super::dialect::{Claims, DialectId, SideFile};
 use super::shape::plan::is_in_plans_folder;
 use super::{Criterion, Document, Fault, Form, Kind, Plan, ids};
 
-pub fn settle(documents: &mut [Document]) {
+pub fn settle(documents: &mut [Document], side_files: &[SideFile]) {
+    settle_projects(documents, side_files);
     demote_notes_in_owned_folders(documents);
     for index in 0..documents.len() {
         settle_plan(documents, index);
@@ -17,6 +18,18 @@ pub fn settle(documents: &mut [Document]) {
             && let Claims::Settled(settle_claims) = dialect.get().claims
         {
             settle_claims(documents, index);
+        }
+    }
+}
+
+fn settle_projects(documents: &mut [Document], side_files: &[SideFile]) {
+    for id in DialectId::all() {
+        let dialect = id.get();
+        let is_in_use = documents.iter().any(|each| each.dialect == Some(id));
+        if is_in_use && let Some(settle_project) = dialect.settle_project {
+            let mut own: Vec<&SideFile> = side_files.iter().collect();
+            own.retain(|file| (dialect.is_side_file)(&file.path));
+            settle_project(documents, &own);
         }
     }
 }

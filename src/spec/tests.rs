@@ -14,7 +14,7 @@ pub(super) fn read(path: &str, source: &str) -> Document {
 /// Reads a document, with `ROADMAP` beside it.
 fn read_beside_roadmap(source: &str) -> Document {
     let mut documents = [read("v1.md", ROADMAP), read("notes.md", source)];
-    super::settle(&mut documents);
+    super::settle(&mut documents, &[]);
     let [_, document] = documents;
     document
 }
@@ -47,7 +47,7 @@ fn invalid_front_matter_is_a_fault_where_a_key_would_have_mattered() {
             .is_empty()
     );
     let mut with_no_roadmap = [read("notes.md", &with("phase: CORE"))];
-    super::settle(&mut with_no_roadmap);
+    super::settle(&mut with_no_roadmap, &[]);
     assert!(with_no_roadmap[0].faults.is_empty());
 }
 

@@ -8,7 +8,7 @@ use crate::config::{Config, FrozenBy, Role, Scope};
 use crate::model::{LooseEnd, Record, Request};
 use crate::repo::Snapshot;
 use crate::spec::ids::Grammar;
-use crate::spec::{self, Document, Unreadable};
+use crate::spec::{self, Document, SideFile, Unreadable};
 use crate::text::words;
 
 /// The documents in the natural order of their paths, and those that could not be read.
@@ -50,8 +50,29 @@ pub fn read_documents(
             });
         }
     }
-    spec::settle(&mut documents);
+    let side_files = read_side_files(snapshot, &mut loose_ends);
+    spec::settle(&mut documents, &side_files);
     (documents, loose_ends)
+}
+
+fn read_side_files(snapshot: &Snapshot, loose_ends: &mut Vec<LooseEnd>) -> Vec<SideFile> {
+    let mut side_files = Vec::new();
+    for path in snapshot.files.all() {
+        if !spec::is_side_file(path) {
+            continue;
+        }
+        let path = path.clone();
+        match snapshot.text(&path) {
+            Ok(text) => side_files.push(SideFile { path, text }),
+            Err(error) => loose_ends.push(LooseEnd::Unreadable {
+                path,
+                line: 1,
+                reason: error.to_string(),
+                is_document: false,
+            }),
+        }
+    }
+    side_files
 }
 
 fn read_one(snapshot: &Snapshot, grammar: &Grammar, path: &str) -> Result<Document, LooseEnd> {

@@ -9,10 +9,13 @@ mod kiro;
 mod sections;
 mod spec_kit;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::ids::Mention;
 use super::{Document, Page};
+use crate::text::Text;
 
 /// Every dialect, in the order in which reports list them. Where two could read a document, the
 /// earlier one does; `recognise.rs` gives the whole order.
@@ -42,6 +45,11 @@ pub struct Dialect {
     /// How its IDs are written, if not as `PREFIX-1`.
     pub notation: Option<Notation>,
     pub claims: Claims,
+    /// Whether the file at a path is one of its tool's that is no document, such as its settings.
+    pub is_side_file: fn(path: &str) -> bool,
+    /// Called once if it has read any document, with all documents and with its side files. It
+    /// comes before repeated IDs are dropped and claims are settled.
+    pub settle_project: Option<fn(documents: &mut [Document], side_files: &[&SideFile])>,
     /// Whether the file at a path records the past, judging by where it is and what is beside it.
     /// What a document says about itself is for `read` to put in [`Document::is_closed`].
     pub is_closed: Option<fn(path: &str, files_under: &FilesUnder) -> bool>,
@@ -53,6 +61,12 @@ pub type Reader = fn(&Page, &mut Document) -> Option<Part>;
 
 /// Lists the repository's files under a folder, at any depth.
 pub type FilesUnder<'a> = dyn Fn(&str) -> Vec<&'a str> + 'a;
+
+/// A file that is no document and that a dialect needs; see [`Dialect::is_side_file`].
+pub struct SideFile {
+    pub path: String,
+    pub text: Arc<Text>,
+}
 
 /// The part that a document plays in its dialect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,6 +124,8 @@ impl Dialect {
             lettered_prefixes: &[],
             notation: None,
             claims: Claims::AsWritten,
+            is_side_file: |_| false,
+            settle_project: None,
             is_closed: None,
             phase_of_notes: None,
         }
@@ -151,6 +167,11 @@ pub fn is_closed_by_dialect(path: &str, files_under: &FilesUnder) -> bool {
 /// The phase, as `DOC#ALIAS`, in whose folder some dialect keeps the file at `path`.
 pub fn phase_of_notes(path: &str) -> Option<String> {
     all().find_map(|dialect| dialect.phase_of_notes?(path))
+}
+
+/// Whether some dialect needs the file at `path` when documents are settled.
+pub fn is_side_file(path: &str) -> bool {
+    all().any(|dialect| (dialect.is_side_file)(path))
 }
 
 /// Whether a file name, such as `spec.md`, is one that every spec of some dialect has.
