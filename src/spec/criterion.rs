@@ -20,6 +20,7 @@ impl Page<'_> {
         };
         Criterion {
             open_steps: self.open_steps(item),
+            is_advisory: item.has_emoji_mark,
             ..self.criterion(item.span.clone(), item.words_span(), id, claim, form)
         }
     }
@@ -29,7 +30,9 @@ impl Page<'_> {
         let mut steps = Vec::new();
         for step in items(within(&self.markdown.blocks, &item.span, Block::start)) {
             let is_open = step.depth > item.depth && step.has_box() && !step.is_ticked();
-            if is_open && !is_struck(self, &step.words_span()) {
+            // Under a real box, `❌` more often marks an input that is refused.
+            let is_a_step = item.has_emoji_mark || !step.has_emoji_mark;
+            if is_open && is_a_step && !is_struck(self, &step.words_span()) {
                 steps.push(step.span.start..line_end(self.source(), step.span.start));
             }
         }

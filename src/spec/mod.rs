@@ -21,6 +21,7 @@ pub mod ids;
 mod kind;
 mod labels;
 mod markdown;
+mod marks;
 mod offer;
 mod page;
 pub mod qualifier;

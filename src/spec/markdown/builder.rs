@@ -7,7 +7,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use super::{Block, Fence, Heading, Item, Markdown, Row, fences};
 use crate::limits::MARKDOWN_DEPTH;
 use crate::spec::citation::Prose;
-use crate::spec::{Unreadable, front, labels};
+use crate::spec::{Claim, Unreadable, front, labels, marks};
 use crate::text::{line_end, line_start, lines_in, pattern};
 
 pub fn build(source: &str) -> Result<Markdown, Unreadable> {
@@ -303,7 +303,8 @@ fn read_item(source: &str, span: Range<usize>, depth: usize) -> Item {
     let line = &source[start..line_end(source, start).min(span.end)];
     let digits = line.bytes().take_while(u8::is_ascii_digit).count();
     let after_bullet = line.get(digits + 1..).unwrap_or_default().trim_start();
-    let (mark, words) = match read_box(after_bullet) {
+    let emoji = read_emoji(after_bullet);
+    let (mark, words) = match emoji.or_else(|| read_box(after_bullet)) {
         Some((mark, words)) => (Some(mark), words),
         None => (None, after_bullet),
     };
@@ -313,9 +314,31 @@ fn read_item(source: &str, span: Range<usize>, depth: usize) -> Item {
         span: start..end.max(words_start),
         words_start,
         mark,
+        has_emoji_mark: emoji.is_some(),
         number: line[..digits].parse().ok(),
         depth,
     }
+}
+
+/// The box that an emoji stands for, bare or in brackets, and the words after it.
+fn read_emoji(text: &str) -> Option<(char, &str)> {
+    let (claim, words) = match text.strip_prefix('[') {
+        Some(inside) => {
+            let (claim, rest) = marks::leading(inside)?;
+            (claim, rest.strip_prefix(']')?)
+        }
+        None => marks::leading(text)?,
+    };
+    // In `✅ [x] Works` the box has the say.
+    if let Some(written) = read_box(words) {
+        return Some(written);
+    }
+    let mark = match claim {
+        Claim::Done => 'x',
+        Claim::Open => ' ',
+        _ => '~',
+    };
+    Some((mark, words.trim_start()))
 }
 
 /// The character in the box that `text` begins with, and the words after the box.

@@ -29,8 +29,10 @@ pub struct Item {
     pub span: Range<usize>,
     /// Where its words begin, after the bullet and any box.
     pub words_start: usize,
-    /// The character in its box.
+    /// The character in its box. An emoji gives the one that it stands for: `x`, a space or `~`.
     pub mark: Option<char>,
+    /// Whether the mark is written as an emoji, in a box or in place of one.
+    pub has_emoji_mark: bool,
     /// Its number as written, in a numbered list.
     pub number: Option<u32>,
     /// How many items it is nested in.

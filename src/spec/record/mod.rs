@@ -78,10 +78,11 @@ pub(super) fn read(page: &Page, citations: &[Citation]) -> Signs {
     }
 }
 
+/// Emoji are left out, since notes and reviews use them for pros and cons.
 fn count_boxes(page: &Page) -> Boxes {
     let mut boxes = Boxes::default();
     for item in page.items() {
-        if item.is_ticked() {
+        if item.is_ticked() && !item.has_emoji_mark {
             boxes.ticked += 1;
         } else if is_open(page, item) {
             boxes.open += 1;
@@ -93,7 +94,9 @@ fn count_boxes(page: &Page) -> Boxes {
 /// `[-]` is "started" to some tools and "dropped" to others, so it counts as open. A letter is a
 /// label, as in the "[P] tasks can run in parallel" that ends Spec Kit's task lists.
 fn is_open(page: &Page, item: &Item) -> bool {
-    item.mark.is_some_and(|mark| !mark.is_alphanumeric()) && !page.words(item).starts_with("~~")
+    item.mark.is_some_and(|mark| !mark.is_alphanumeric())
+        && !item.has_emoji_mark
+        && !page.words(item).starts_with("~~")
 }
 
 /// Whether it opens as the Markdown of `report`, `audit` or `diff` does. A document that only
