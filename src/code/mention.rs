@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::attachment::SourceFile;
 use super::parse::{self, ParsedFile};
 use super::spelling::Spellings;
-use super::{Language, Outline, Test, TooDeep, excerpt, may_hold_stub};
+use super::{Language, Outline, Test, TooDeep, examples, excerpt, may_hold_stub};
 use crate::repo::{Cache, digest_of};
 use crate::spec::ids::{self, Grammar, Mention};
 use crate::spec::qualifier::Qualifier;
@@ -166,7 +166,12 @@ impl Scanner {
             }
         }
         mentions.sort_by_key(|mention| mention.span.start);
-        for mention in mentions {
+        let reads_checklists = mentions.iter().any(|it| examples::is_sample_item(file, it));
+        for mut mention in mentions {
+            if examples::is_quoted_example(file, &mention) {
+                continue;
+            }
+            mention.is_implied |= reads_checklists || examples::follows_for_example(file, &mention);
             let Some(site) = file.site(&mention.span) else {
                 continue;
             };

@@ -4,6 +4,7 @@ mod attachment;
 mod builder;
 mod citing;
 mod comments;
+mod examples;
 mod excerpt;
 pub mod imports;
 mod judge;

@@ -254,6 +254,6 @@ fn a_letter_after_an_id_may_name_one_of_its_clauses() {
         ),
         ("up.py", "x = 1  # EC-A-1b, and EC-A-2b\n"),
     ]);
-    assert_eq!(repo.criteria("sources/0/path"), ["up.py", ""]);
-    assert_eq!(repo.findings("message"), ["no document declares EC-A-2b"]);
+    assert_eq!(repo.criteria("sources/0/path"), ["up.py", "up.py"]);
+    assert_eq!(repo.rules(), NONE);
 }

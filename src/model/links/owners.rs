@@ -33,20 +33,25 @@ pub fn owner(catalog: &Catalog, id: &str, qualifiers: &[Vec<Qualifier>]) -> Owne
     }
 }
 
-/// As [`owner`], but an undeclared `AC-2b` may mean the clause "(b)" of `AC-2`.
+/// As [`owner`], but an undeclared `AC-2b` means a clause of `AC-2`. Where the clauses have IDs of
+/// their own, such as `AC-2a`, it is simply missing.
 pub fn owner_of_id_or_clause(catalog: &Catalog, id: &str, qualifiers: &[Vec<Qualifier>]) -> Owner {
     let found = owner(catalog, id, qualifiers);
-    if let Owner::Nobody = found
-        && let Some(whole) = id.strip_suffix(|c: char| c.is_ascii_lowercase())
-        && let Owner::One(criterion) = owner(catalog, whole, qualifiers)
-        && catalog
-            .written(criterion)
-            .text
-            .contains(&format!("({})", &id[whole.len()..]))
-    {
-        return Owner::One(criterion);
+    let (Owner::Nobody, Some(whole)) = (&found, id.strip_suffix(|c: char| c.is_ascii_lowercase()))
+    else {
+        return found;
+    };
+    let of_whole = owner(catalog, whole, qualifiers);
+    if let Owner::One(criterion) = of_whole {
+        let doc = catalog.criteria[criterion].doc;
+        for letter in ['a', 'b'] {
+            let clauses = catalog.with_id(&format!("{whole}{letter}"));
+            if clauses.iter().any(|&it| catalog.criteria[it].doc == doc) {
+                return Owner::Nobody;
+            }
+        }
     }
-    found
+    of_whole
 }
 
 /// The criteria that could be meant, one from each document. A section number such as `§3` may
