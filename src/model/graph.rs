@@ -11,7 +11,7 @@ use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{
     Criterion, CriterionId, DocId, Links, Model, Phase, PhaseId, Roadmap, State, Structure,
@@ -222,14 +222,14 @@ impl Model {
     }
 
     /// For each roadmap, its longest chain of phases that are not done. Of two as long, it is the
-    /// one with more open criteria.
+    /// one with more open criteria. It may begin in another roadmap.
     pub fn critical_paths(&self, roadmaps: &[Roadmap]) -> Vec<Vec<Phase<'_>>> {
         let mut chains: FxHashMap<PhaseId, Chain> = FxHashMap::default();
         for phase in self.graph.order().map(|index| self.phase(index)) {
             if phase.state() == State::Done {
                 continue;
             }
-            let previous = end_of_longest(&chains, phase.depends_on());
+            let previous = end_of_longest(&chains, phase.waits_for().into_iter());
             let before = previous.map(|other| chains[&other]).unwrap_or_default();
             let open = phase
                 .criteria()
@@ -245,12 +245,9 @@ impl Model {
 
         let mut paths = Vec::new();
         for roadmap in roadmaps {
-            let own: FxHashSet<PhaseId> = roadmap.phases.iter().map(|phase| phase.index).collect();
             let mut path = Vec::new();
             let mut next = end_of_longest(&chains, roadmap.phases.iter().copied());
-            while let Some(phase) = next
-                && own.contains(&phase)
-            {
+            while let Some(phase) = next {
                 path.push(self.phase(phase));
                 next = chains[&phase].previous;
             }

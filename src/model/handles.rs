@@ -123,6 +123,26 @@ impl<'m> Phase<'m> {
             .map(move |&index| self.model.phase(index))
     }
 
+    /// The phases that it depends on and that hold it up.
+    pub fn waits_for(self) -> Vec<Phase<'m>> {
+        let mut awaited = Vec::new();
+        for other in self.depends_on() {
+            let structure = &self.model.structure;
+            if other.state() != State::Done && structure.may_hold_up(other.index, self.index) {
+                awaited.push(other);
+            }
+        }
+        awaited
+    }
+
+    /// Its alias, with its document in front if that is not of the same roadmap as `reader`.
+    pub fn name_in(self, reader: Doc) -> String {
+        if self.document().written().scope == reader.written().scope {
+            return self.alias().to_owned();
+        }
+        format!("{}#{}", self.document().path(), self.alias())
+    }
+
     /// The pull requests that it or its criteria wait for.
     pub fn blockers(self) -> &'m [Blocker] {
         self.model.structure.blockers.of_phase(self.index)

@@ -53,10 +53,8 @@ pub fn text(model: &Model, shows_all: bool) -> String {
 /// What a phase still waits for.
 pub(super) fn waits_for(phase: Phase) -> Vec<String> {
     let mut awaited = Vec::new();
-    for other in phase.depends_on() {
-        if other.state() != State::Done {
-            awaited.push(other.alias().to_owned());
-        }
+    for other in phase.waits_for() {
+        awaited.push(other.name_in(phase.document()));
     }
     for blocker in phase.blockers() {
         if !blocker.merged {
@@ -225,7 +223,8 @@ fn in_detail(roadmap: &Roadmap, critical_path: &[Phase], shows_all: bool) -> Str
     let mut critical_path = critical_path.to_vec();
     critical_path.retain(|phase| phase.looks_done().is_none());
     if critical_path.len() > 1 {
-        let chain = aliases(critical_path).join(" → ");
+        let names = critical_path.iter().map(|it| it.name_in(roadmap.document));
+        let chain = names.collect::<Vec<_>>().join(" → ");
         out += &format!("  Critical path: {}\n", shorten(&chain, 200));
     }
     // With phases, each phase's row already names the pull requests that it waits for.

@@ -51,6 +51,8 @@ pub struct Phase<'m> {
     pub title: &'m str,
     pub line: u32,
     pub depends_on: Vec<&'m str>,
+    /// The document of each phase in `depends_on`.
+    pub depends_on_docs: Vec<&'m str>,
     pub state: State,
     /// Why it seems finished, if nobody ticked it and it does.
     pub looks_done: Option<String>,
@@ -213,6 +215,7 @@ impl<'m> Phase<'m> {
             title: &phase.heading().title,
             line: phase.line(),
             depends_on: aliases(phase.depends_on()),
+            depends_on_docs: phase.depends_on().map(|it| it.document().path()).collect(),
             state: phase.state(),
             looks_done: phase.looks_done(),
             blockers: phase.blockers(),

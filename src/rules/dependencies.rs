@@ -49,11 +49,8 @@ fn done_before_dependency(phase: Phase, findings: &mut Vec<Finding>) {
     if phase.state() != State::Done {
         return;
     }
-    let unfinished: Vec<&str> = phase
-        .depends_on()
-        .filter(|other| other.state() != State::Done)
-        .map(Phase::alias)
-        .collect();
+    let awaited = phase.waits_for().into_iter();
+    let unfinished: Vec<String> = awaited.map(|it| it.name_in(phase.document())).collect();
     if !unfinished.is_empty() {
         let alias = phase.alias();
         let others = list(unfinished, 5);
@@ -63,15 +60,21 @@ fn done_before_dependency(phase: Phase, findings: &mut Vec<Finding>) {
 }
 
 fn cycle(phases: &[Phase]) -> Finding {
-    let mut aliases: Vec<&str> = phases.iter().map(|phase| phase.alias()).collect();
+    let document = phases[0].document();
+    let mut aliases: Vec<String> = phases.iter().map(|it| it.name_in(document)).collect();
     if aliases.len() > MOST_PHASES_SHOWN {
-        aliases.splice(MOST_PHASES_SHOWN / 2..aliases.len() - 2, ["…"]);
+        aliases.splice(MOST_PHASES_SHOWN / 2..aliases.len() - 2, ["…".to_owned()]);
     }
     let message = format!(
         "these phases each depend on the next: {}",
         aliases.join(" → ")
     );
-    on_heading(Rule::DependencyCycle, phases[0], message)
+    let mut finding = on_heading(Rule::DependencyCycle, phases[0], message);
+    let mut dependencies = phases.iter().flat_map(|it| &it.heading().dependencies);
+    if dependencies.any(|dependency| dependency.is_advisory) {
+        finding.severity = Severity::Warning;
+    }
+    finding
 }
 
 fn circle(criteria: &[Criterion]) -> Finding {
@@ -125,6 +128,20 @@ fn unknown_dependency(phase: Phase, name: &str, span: &Range<usize>) -> Finding 
             .map(|gate| gate.name.as_str()),
     );
 
+    let namesakes = document.model.find_phases(name);
+    if namesakes.len() > 1 {
+        let paths: Vec<&str> = namesakes.iter().map(|it| it.document().path()).collect();
+        let message = format!("{alias} depends on {name}, which several other documents have");
+        return Finding::in_document(Rule::UnknownDependency, document, span, message)
+            .subject(format!(
+                "{alias} depends on {name}, and there is no such phase or gate"
+            ))
+            .note(format!("it is in {}", list(&paths, 3)))
+            .help(format!(
+                "name the document too, as in `{}#{name}`",
+                paths[0]
+            ));
+    }
     let message = format!("{alias} depends on {name}, and there is no such phase or gate");
     Finding::in_document(Rule::UnknownDependency, document, span, message)
         .suggest(nearest(name, known))

@@ -6,6 +6,7 @@ use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
 use super::Named;
+use super::elsewhere::{self, Elsewhere};
 use crate::text::pattern;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +17,7 @@ pub enum Target {
     PullRequest(u32),
     /// A word in a sentence, which counts only if a phase has that alias.
     Word(String),
+    Elsewhere(Elsewhere),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,13 +50,20 @@ pub fn read(source: &str, span: Range<usize>) -> Vec<Dependency> {
         return Vec::new();
     }
     let list = bare_list(entry);
-    let list = without_other_roadmap(&list);
+    let mut dependencies = elsewhere::read(entry, &list).unwrap_or_else(|| read_list(&list));
+    for dependency in &mut dependencies {
+        dependency.span = span.start + dependency.span.start..span.start + dependency.span.end;
+    }
+    dependencies
+}
+
+/// The dependencies in a list that names no document, with their spans in it.
+pub(super) fn read_list(list: &str) -> Vec<Dependency> {
     let mut dependencies = Vec::new();
     let mut part_start = 0;
     for separator in pattern!(r"[,;+&/]| and | or |\z").find_iter(list) {
-        let offset = span.start + part_start;
         for Dependency { target, span, .. } in read_part(&list[part_start..separator.start()]) {
-            let span = offset + span.start..offset + span.end;
+            let span = part_start + span.start..part_start + span.end;
             dependencies.push(Dependency::new(target, span));
         }
         part_start = separator.end();
@@ -142,21 +151,6 @@ fn blank_phase_titles(list: &str) -> String {
     }
     let without_title = |found: &Captures| format!("{}{}", &found[1], spaces(&found[2]));
     titled_phase.replace_all(list, without_title).into_owned()
-}
-
-/// The list up to where it names another roadmap. "Phase 2 of v1" leaves nothing.
-fn without_other_roadmap(list: &str) -> &str {
-    let other_roadmap =
-        pattern!(r"(?-u:\b(?<preposition>of|from|in) +(the +)?)?(\S*\.md|(?-u:\b)v[0-9]+)(?-u:\b)");
-    let Some(other) = other_roadmap.captures(list) else {
-        return list;
-    };
-    let before = &list[..other.get_match().start()];
-    let last_part = before.rsplit([',', ';']).next().unwrap_or(before);
-    if other.name("preposition").is_some() && !read_part(last_part).is_empty() {
-        return "";
-    }
-    before
 }
 
 /// The dependencies between two separators of a list, with their spans in `part`.

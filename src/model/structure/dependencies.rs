@@ -4,8 +4,9 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::Catalog;
-use crate::model::{LooseEnd, PhaseId};
-use crate::spec::Target;
+use crate::model::{DocId, LooseEnd, PhaseId};
+use crate::repo::{FileIndex, paths};
+use crate::spec::{DocName, Elsewhere, Target};
 
 pub struct Dependencies(IndexVec<PhaseId, Needs>);
 
@@ -17,20 +18,28 @@ pub struct Needs {
 }
 
 /// A name that means no phase or gate.
-struct Unknown<'c>(&'c str);
+struct Unknown(String);
 
 /// Finds a phase by what another phase may call it.
 struct Directory<'c> {
     catalog: &'c Catalog,
+    files: &'c FileIndex,
     /// Keyed by scope, and by alias in capitals.
     by_alias: FxHashMap<(&'c str, String), PhaseId>,
     by_number: FxHashMap<(&'c str, String), PhaseId>,
+    /// The phases of every scope, by alias in capitals.
+    namesakes: FxHashMap<String, Vec<PhaseId>>,
+    by_scope: FxHashMap<&'c str, Vec<PhaseId>>,
     producers: FxHashMap<&'c str, Vec<PhaseId>>,
 }
 
 impl Dependencies {
-    pub(super) fn resolve(catalog: &Catalog, loose_ends: &mut Vec<LooseEnd>) -> Self {
-        let directory = Directory::new(catalog);
+    pub(super) fn resolve(
+        catalog: &Catalog,
+        files: &FileIndex,
+        loose_ends: &mut Vec<LooseEnd>,
+    ) -> Self {
+        let directory = Directory::new(catalog, files);
         let mut all = IndexVec::new();
         for phase in catalog.phases.indices() {
             let mut needs = Needs::default();
@@ -42,7 +51,7 @@ impl Dependencies {
                     Ok(found) => needs.add(found),
                     Err(Unknown(name)) => loose_ends.push(LooseEnd::UnknownDependency {
                         phase,
-                        name: name.to_owned(),
+                        name,
                         span: dependency.span.clone(),
                     }),
                 }
@@ -73,7 +82,9 @@ fn plain_number(number: &str) -> String {
 }
 
 impl<'c> Directory<'c> {
-    fn new(catalog: &'c Catalog) -> Self {
+    fn new(catalog: &'c Catalog, files: &'c FileIndex) -> Self {
+        let mut namesakes: FxHashMap<String, Vec<PhaseId>> = FxHashMap::default();
+        let mut by_scope: FxHashMap<&str, Vec<PhaseId>> = FxHashMap::default();
         let mut by_alias = FxHashMap::default();
         let mut by_number = FxHashMap::default();
         let mut producers: FxHashMap<&str, Vec<PhaseId>> = FxHashMap::default();
@@ -86,42 +97,139 @@ impl<'c> Directory<'c> {
             by_number
                 .entry((scope, plain_number(&heading.number)))
                 .or_insert(phase);
+            namesakes
+                .entry(heading.alias.to_uppercase())
+                .or_default()
+                .push(phase);
+            by_scope.entry(scope).or_default().push(phase);
             for gate in &heading.produces {
                 producers.entry(&gate.name).or_default().push(phase);
             }
         }
         Self {
             catalog,
+            files,
             by_alias,
             by_number,
+            namesakes,
+            by_scope,
             producers,
         }
     }
 
-    fn resolve(&self, from: PhaseId, target: &'c Target) -> Result<Vec<PhaseId>, Unknown<'c>> {
-        let scope = self.catalog.documents[self.catalog.phases[from].doc]
-            .scope
-            .as_str();
-        let with_alias = |alias: &str| self.by_alias.get(&(scope, alias.to_uppercase())).copied();
-        let with_number = |number| self.by_number.get(&(scope, plain_number(number))).copied();
+    fn resolve(&self, from: PhaseId, target: &Target) -> Result<Vec<PhaseId>, Unknown> {
+        let scope = &self.catalog.documents[self.catalog.phases[from].doc].scope;
+        let found = self.find_in(scope, target);
         match target {
-            Target::Alias(name) => {
-                let found = with_alias(name).or_else(|| with_number(name.trim_start_matches('P')));
-                Ok(vec![found.ok_or(Unknown(name))?])
-            }
-            Target::Number(number) => Ok(vec![with_number(number).ok_or(Unknown(number))?]),
+            Target::Alias(name) => match found.or_else(|| self.only_namesake(name)) {
+                Some(found) => Ok(vec![found]),
+                None => Err(Unknown(name.clone())),
+            },
+            Target::Number(number) => Ok(vec![found.ok_or_else(|| Unknown(number.clone()))?]),
             // An ordinary word counts only if it happens to be another phase's alias.
-            Target::Word(word) => match with_alias(word) {
+            Target::Word(_) => match found {
                 Some(found) if found != from => Ok(vec![found]),
                 _ => Ok(Vec::new()),
             },
             Target::Gate(gate) => self.producers_of(gate, from),
             Target::PullRequest(_) => Ok(Vec::new()),
+            Target::Elsewhere(elsewhere) => self.resolve_elsewhere(from, elsewhere),
         }
     }
 
+    fn find_in(&self, scope: &'c str, target: &Target) -> Option<PhaseId> {
+        let with_alias = |alias: &str| self.by_alias.get(&(scope, alias.to_uppercase())).copied();
+        let with_number = |number| self.by_number.get(&(scope, plain_number(number))).copied();
+        match target {
+            Target::Alias(name) => {
+                with_alias(name).or_else(|| with_number(name.trim_start_matches('P')))
+            }
+            Target::Number(number) => with_number(number),
+            Target::Word(word) => with_alias(word),
+            Target::Gate(_) | Target::PullRequest(_) | Target::Elsewhere(_) => None,
+        }
+    }
+
+    /// The one phase of any document that has an alias. A closed document gives way to an open one.
+    fn only_namesake(&self, alias: &str) -> Option<PhaseId> {
+        let all = self.namesakes.get(&alias.to_uppercase())?;
+        let mut open = all.clone();
+        open.retain(|&phase| !self.catalog.is_closed(self.catalog.phases[phase].doc));
+        match (&all[..], &open[..]) {
+            ([only], _) | (_, [only]) => Some(*only),
+            _ => None,
+        }
+    }
+
+    fn resolve_elsewhere(
+        &self,
+        from: PhaseId,
+        elsewhere: &Elsewhere,
+    ) -> Result<Vec<PhaseId>, Unknown> {
+        let unknown = || Unknown(elsewhere.written.clone());
+        let named = self.documents_named(self.catalog.phases[from].doc, &elsewhere.document);
+        let scope = match named[..] {
+            [doc] => self.catalog.documents[doc].scope.as_str(),
+            _ => "",
+        };
+        let Some(phases) = self.by_scope.get(scope) else {
+            let is_sure = !matches!(elsewhere.phase.as_deref(), None | Some(Target::Word(_)));
+            return match (&elsewhere.document, &elsewhere.phase) {
+                // A phase's name often links to its plan.
+                (DocName::Link(_), Some(phase)) => self.resolve(from, phase),
+                // "v2" alone may be the version of anything.
+                (DocName::Version(_), _) if !is_sure => Ok(Vec::new()),
+                // A design note is something to read, and nothing to wait for.
+                _ if named.len() == 1 && !is_sure => Ok(Vec::new()),
+                _ => Err(unknown()),
+            };
+        };
+        for target in [&elsewhere.phase, &elsewhere.anchor].into_iter().flatten() {
+            if let Some(found) = self.find_in(scope, target) {
+                return Ok(vec![found]);
+            }
+        }
+        if !matches!(elsewhere.phase.as_deref(), None | Some(Target::Word(_)))
+            || elsewhere.anchor.is_some()
+        {
+            return Err(unknown());
+        }
+        // It waits for the whole document, unless that is its own.
+        let mut whole = phases.clone();
+        whole.retain(|&phase| self.catalog.phases[phase].doc == named[0]);
+        if whole.contains(&from) {
+            whole.clear();
+        }
+        Ok(whole)
+    }
+
+    /// A path is tried from the document's folder, from the root, and then as the end of a path.
+    fn documents_named(&self, from: DocId, name: &DocName) -> Vec<DocId> {
+        let folder = paths::folder(self.catalog.path(from));
+        let found = match name {
+            DocName::Path(path) | DocName::Link(path) => match paths::join(folder, path) {
+                Some(beside) if self.files.contains(&beside) => {
+                    return Vec::from_iter(self.catalog.document_at(&beside));
+                }
+                _ => self.files.matching(path.trim_start_matches('/')),
+            },
+            DocName::Version(version) => {
+                let mut beside = Vec::new();
+                for path in self.files.under(folder) {
+                    let last_word = paths::stem(path).rsplit(['-', '_', '.']).next();
+                    if paths::folder(path) == folder && last_word == Some(version) {
+                        beside.push(path.as_str());
+                    }
+                }
+                beside
+            }
+        };
+        let documents = found.into_iter().map(|path| self.catalog.document_at(path));
+        documents.flatten().collect()
+    }
+
     /// A gate that the document knows is its own. Any other must have exactly one producer.
-    fn producers_of(&self, gate: &'c str, from: PhaseId) -> Result<Vec<PhaseId>, Unknown<'c>> {
+    fn producers_of(&self, gate: &str, from: PhaseId) -> Result<Vec<PhaseId>, Unknown> {
         let doc = self.catalog.phases[from].doc;
         let all = self.producers.get(gate).cloned().unwrap_or_default();
         let mut own = all.clone();
@@ -135,7 +243,7 @@ impl<'c> Directory<'c> {
         } else if all.len() == 1 {
             Ok(all)
         } else {
-            Err(Unknown(gate))
+            Err(Unknown(gate.to_owned()))
         }
     }
 }

@@ -7,7 +7,7 @@ mod documents;
 mod overrides;
 mod plans;
 
-use super::{CriterionId, LooseEnd, Request};
+use super::{CriterionId, LooseEnd, PhaseId, Request};
 use crate::config::{Config, PhaseSetting};
 use crate::repo::Snapshot;
 use crate::spec::Claim;
@@ -38,7 +38,7 @@ impl Structure {
         let catalog = Catalog::new(documents, closed);
         let overrides = Overrides::resolve(&catalog, config, &mut loose_ends);
         let plans = Plans::attach(&catalog, &mut loose_ends);
-        let dependencies = Dependencies::resolve(&catalog, &mut loose_ends);
+        let dependencies = Dependencies::resolve(&catalog, &snapshot.files, &mut loose_ends);
         let blockers = Blockers::find(&catalog, snapshot);
         Self {
             catalog,
@@ -64,6 +64,12 @@ impl Structure {
                 self.setting_for(criterion) == Some(PhaseSetting::Done)
             }
         }
+    }
+
+    /// Nobody will tick the rest of a closed document, so its phases hold up no other's.
+    pub fn may_hold_up(&self, needed: PhaseId, phase: PhaseId) -> bool {
+        let doc = self.catalog.phases[needed].doc;
+        doc == self.catalog.phases[phase].doc || !self.catalog.is_closed(doc)
     }
 
     pub fn is_external(&self, criterion: CriterionId) -> bool {

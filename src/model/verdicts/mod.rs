@@ -116,12 +116,7 @@ fn state(structure: &Structure, done: &IndexVec<PhaseId, bool>, phase: PhaseId) 
         Some(status) => status == Claim::Started,
         None => has_ticks,
     };
-    let own_doc = catalog.phases[phase].doc;
-    // Nobody will tick the rest of a closed roadmap, so it holds up no other.
-    let holds_it_up = |&other: &PhaseId| {
-        let doc = catalog.phases[other].doc;
-        !done[other] && (doc == own_doc || !catalog.is_closed(doc))
-    };
+    let holds_it_up = |&other: &PhaseId| !done[other] && structure.may_hold_up(other, phase);
     let waits_for_a_phase = structure
         .dependencies
         .of(phase)

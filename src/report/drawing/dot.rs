@@ -13,7 +13,7 @@ impl Drawing<'_> {
         let mut out = HEAD.to_owned();
         for (index, group) in self.groups().into_iter().enumerate() {
             out += &format!("  subgraph cluster_{index} {{\n");
-            out += &format!("    label=\"{}\";\n", escape(group[0].doc));
+            out += &format!("    label=\"{}\";\n", escape(group[0].group));
             out.extend(group.iter().map(node));
             out += "  }\n";
         }

@@ -12,7 +12,7 @@ impl Drawing<'_> {
         for (index, group) in groups.iter().enumerate() {
             let nodes: String = group.iter().map(node).collect();
             if groups.len() > 1 {
-                let doc = escape(group[0].doc);
+                let doc = escape(group[0].group);
                 out += &format!("  subgraph g{index}[\"{doc}\"]\n{nodes}  end\n");
             } else {
                 out += &nodes;

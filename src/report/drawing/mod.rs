@@ -5,7 +5,7 @@ mod layout;
 mod mermaid;
 mod svg;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -24,6 +24,9 @@ pub struct Shape<'m> {
     id: String,
     kind: ShapeKind,
     doc: &'m str,
+    /// The roadmap that it is drawn with, which may be made of several documents.
+    #[serde(skip)]
+    group: &'m str,
     name: String,
     title: String,
     state: ShapeState,
@@ -125,15 +128,18 @@ impl<'m> Drawing<'m> {
     pub fn of_roadmaps(model: &'m Model) -> Self {
         let roadmaps = model.roadmaps();
         let mut drawing = Self::default();
+        let phases = roadmaps.iter().flat_map(|roadmap| &roadmap.phases);
+        let mut drawn = phases.map(|phase| phase.index).collect();
         for (roadmap, critical_path) in roadmaps.iter().zip(model.critical_paths(&roadmaps)) {
-            drawing.add_roadmap(roadmap, &critical_path);
+            drawing.add_roadmap(roadmap, &critical_path, &mut drawn);
         }
         drawing
     }
 
     pub(super) fn of_roadmap(roadmap: &Roadmap<'m>, critical_path: &[Phase]) -> Self {
         let mut drawing = Self::default();
-        drawing.add_roadmap(roadmap, critical_path);
+        let mut drawn = roadmap.phases.iter().map(|phase| phase.index).collect();
+        drawing.add_roadmap(roadmap, critical_path, &mut drawn);
         drawing
     }
 
@@ -161,7 +167,14 @@ impl<'m> Drawing<'m> {
         drawing
     }
 
-    fn add_roadmap(&mut self, roadmap: &Roadmap<'m>, critical_path: &[Phase]) {
+    /// `drawn` holds the phases that have a shape, or will get one with their own roadmap.
+    fn add_roadmap(
+        &mut self,
+        roadmap: &Roadmap<'m>,
+        critical_path: &[Phase],
+        drawn: &mut BTreeSet<PhaseId>,
+    ) {
+        let first_shape = self.nodes.len();
         // Each critical phase, with the one after it. A path of one phase is not marked.
         let mut next_on_path: BTreeMap<PhaseId, Option<PhaseId>> = BTreeMap::new();
         for pair in critical_path.windows(2) {
@@ -173,14 +186,14 @@ impl<'m> Drawing<'m> {
             self.nodes
                 .push(Shape::phase(phase, next_on_path.contains_key(&phase.index)));
             for needed in phase.depends_on() {
-                if roadmap
-                    .phases
-                    .binary_search_by_key(&needed.index, |it| it.index)
-                    .is_ok()
-                {
-                    let critical = next_on_path.get(&needed.index) == Some(&Some(phase.index));
-                    self.connect(&phase_id(needed), &phase_id(phase), critical);
+                if drawn.insert(needed.index) {
+                    let mut outsider =
+                        Shape::phase(needed, next_on_path.contains_key(&needed.index));
+                    outsider.title = format!("in {}", needed.document().path());
+                    self.nodes.push(outsider);
                 }
+                let critical = next_on_path.get(&needed.index) == Some(&Some(phase.index));
+                self.connect(&phase_id(needed), &phase_id(phase), critical);
             }
             for &blocker in phase.blockers() {
                 let id = format!(
@@ -194,6 +207,9 @@ impl<'m> Drawing<'m> {
             }
         }
         self.nodes.extend(pull_requests.into_values());
+        for shape in &mut self.nodes[first_shape..] {
+            shape.group = roadmap.document.path();
+        }
     }
 
     fn connect(&mut self, from: &str, to: &str, critical: bool) {
@@ -204,9 +220,9 @@ impl<'m> Drawing<'m> {
         });
     }
 
-    /// The shapes of each document.
+    /// The shapes of each roadmap.
     fn groups(&self) -> Vec<&[Shape<'m>]> {
-        self.nodes.chunk_by(|a, b| a.doc == b.doc).collect()
+        self.nodes.chunk_by(|a, b| a.group == b.group).collect()
     }
 }
 
@@ -217,6 +233,7 @@ impl<'m> Shape<'m> {
             id: phase_id(phase),
             kind: ShapeKind::Phase,
             doc: phase.document().path(),
+            group: phase.document().path(),
             name: phase.alias().to_owned(),
             title: phase.heading().title.clone(),
             state: ShapeState::Work(phase.state()),
@@ -245,6 +262,7 @@ impl<'m> Shape<'m> {
             id: id.to_owned(),
             kind: ShapeKind::PullRequest,
             doc,
+            group: doc,
             name: format!("PR #{}", blocker.pull_request),
             title: "Outside blocker".to_owned(),
             state: ShapeState::Work(state),
@@ -262,8 +280,13 @@ impl<'m> Shape<'m> {
             id: id.to_owned(),
             kind: ShapeKind::Criterion,
             doc,
+            group: doc,
             name,
-            title: criterion.written().text.replace(['`', '*'], ""),
+            title: criterion
+                .written()
+                .text
+                .replace(['`', '*'], "")
+                .replace("~~", ""),
             state: ShapeState::Criterion(standing(criterion)),
             caption: format!(
                 "{} · {}",
@@ -283,6 +306,7 @@ impl<'m> Shape<'m> {
             id: id.to_owned(),
             kind: ShapeKind::Test,
             doc,
+            group: doc,
             name: linked.test.own_name().to_owned(),
             title: linked.path.clone(),
             state,

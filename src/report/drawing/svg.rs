@@ -1,6 +1,8 @@
 //! A drawing as SVG, with the documents one below another. All lengths are in pixels.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::text::words::list;
 
 use super::layout::{Layout, Slot, lay_out};
 use super::{Arrow, Colours, Drawing, Shape, ShapeKind};
@@ -41,15 +43,42 @@ impl Drawing<'_> {
             width: 0.0,
             height: 0.0,
         };
-        for group in self.groups() {
-            canvas.draw_document(group, &self.edges);
+        let groups = self.groups();
+        let joined = self.joined_groups();
+        // An edge from one roadmap to another can be routed only if they are laid out as one.
+        let mut together = Vec::new();
+        for group in groups {
+            if joined.contains(group[0].group) {
+                together.extend(group);
+            } else {
+                canvas.draw_group(group[0].group, &Vec::from_iter(group), &self.edges);
+            }
+        }
+        if !together.is_empty() {
+            canvas.draw_group(&list(joined, 4), &together, &self.edges);
         }
         canvas.finish()
+    }
+
+    /// The roadmaps that have an edge to or from another.
+    fn joined_groups(&self) -> BTreeSet<&str> {
+        let shapes = self.nodes.iter();
+        let group_of: BTreeMap<_, _> = shapes.map(|shape| (&shape.id, shape.group)).collect();
+        let mut joined = BTreeSet::new();
+        for arrow in &self.edges {
+            if let Some(&from) = group_of.get(&arrow.from)
+                && let Some(&to) = group_of.get(&arrow.to)
+                && from != to
+            {
+                joined.extend([from, to]);
+            }
+        }
+        joined
     }
 }
 
 impl Canvas {
-    fn draw_document(&mut self, shapes: &[Shape], all_arrows: &[Arrow]) {
+    fn draw_group(&mut self, heading: &str, shapes: &[&Shape], all_arrows: &[Arrow]) {
         let places: BTreeMap<&str, usize> = shapes
             .iter()
             .enumerate()
@@ -73,7 +102,7 @@ impl Canvas {
         } = lay_out(shapes.len(), &edges);
 
         if !self.in_page {
-            self.draw_heading(shapes[0].doc);
+            self.draw_heading(heading);
         }
         for (index, &(from, to)) in edges.iter().enumerate() {
             self.draw_arrow(arrows[index], nodes[from], &routes[index], nodes[to]);
