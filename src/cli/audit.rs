@@ -4,6 +4,7 @@ use super::session::{ResultFiles, Session};
 use super::{Prose, Status, output};
 use crate::model::{LooseEnd, Question};
 use crate::report::audit::Audit;
+use crate::report::near_misses;
 use crate::report::{self, templates};
 use crate::review::audit::in_scope;
 use crate::review::lookup;
@@ -63,9 +64,10 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let audit = output::with_spinner("Looking for tests", || Audit::new(&scope, args.min));
     if audit.summary.total == 0 {
         bail!(
-            "there is no criterion to audit\n\
+            "there is no criterion to audit{}\n\
              help: dropped criteria never count, and a frozen roadmap counts only if you name it; \
-             `roadmap status` shows what was read"
+             `roadmap status` shows what was read",
+            near_misses::notes(&model)
         );
     }
     output::print(&match args.format {

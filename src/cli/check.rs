@@ -6,6 +6,7 @@ use super::session::{ResultFiles, Session};
 use super::{Status, output};
 use crate::model::{Model, Question};
 use crate::ops::check::{self, Checked, PassedOver};
+use crate::report::near_misses;
 use crate::report::{self, annotations, diagnostics, sarif, view};
 use crate::review::baseline;
 use crate::rules;
@@ -130,10 +131,11 @@ fn nothing_to_check(model: &Model) -> anyhow::Error {
         list(&model.request.named, 3)
     };
     anyhow!(
-        "there is nothing to check: no criterion and no line reference in {asked}\n\
+        "there is nothing to check: no criterion and no line reference in {asked}{}\n\
          help: a criterion is a checkbox under an \"Acceptance criteria\" heading, or one led by \
          an ID, as in `- [ ] EC-SYNC-1 — Uploads resume`\n\
          help: `roadmap init` writes a starter spec; `specs:` and `ids:` in roadmap.yaml add \
-         other folders and ID prefixes"
+         other folders and ID prefixes",
+        near_misses::notes(model)
     )
 }

@@ -3,6 +3,7 @@ use anyhow::Result;
 use super::session::{ResultFiles, Session};
 use super::{Status, TextOrJson, output};
 use crate::model::Question;
+use crate::report::near_misses;
 use crate::report::{self, view};
 
 /// Show phases, progress, and what is ready or blocked
@@ -26,10 +27,11 @@ pub struct Args {
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model_with_results(Question::Criteria, &args.paths, &args.results)?;
     if model.roadmaps().is_empty() {
-        output::warn(
+        output::warn(&format!(
             "No criteria were found. `roadmap init` writes a starter spec, and `roadmap refs` \
-             lists line references.",
-        );
+             lists line references.{}",
+            near_misses::notes(&model)
+        ));
     }
     output::print(&match args.format {
         TextOrJson::Text => report::status::text(&model, args.all),

@@ -73,6 +73,11 @@ pub fn summary(model: &Model, findings: &[Finding], passed_over: &PassedOver) ->
         out += &paint(DIM, format!("Passed over {}.", left_out.join(", ")));
         out.push('\n');
     }
+    let asks_for_criteria = model.request.named.is_empty() && !model.request.is_about_input();
+    if asks_for_criteria && model.criteria().next().is_none() {
+        let notes = super::near_misses::notes(model);
+        out += &format!("No criterion was found, so only citations were checked.{notes}\n");
+    }
     out += &format!(
         "Checked {}: {}.\n",
         checked(model),

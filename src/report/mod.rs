@@ -9,6 +9,7 @@ pub mod drawing;
 mod forge;
 mod markup;
 pub mod matrix;
+pub mod near_misses;
 pub mod page;
 pub mod references;
 pub mod rules;

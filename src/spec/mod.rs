@@ -15,6 +15,7 @@ mod diagram;
 mod dialect;
 mod directives;
 mod document;
+mod elsewhere;
 mod faults;
 mod front;
 pub mod ids;
@@ -22,6 +23,7 @@ mod kind;
 mod labels;
 mod markdown;
 mod marks;
+mod near_miss;
 mod offer;
 mod page;
 pub mod qualifier;
@@ -46,7 +48,9 @@ pub use dialect::{
     SideFile, is_closed_by_dialect, is_side_file, is_stock_file_name, phase_of_notes,
 };
 pub use document::*;
+pub use elsewhere::{DocName, Elsewhere};
 pub use kind::Kind;
+pub use near_miss::{NearMiss, is_named_like_a_plan, near_miss};
 pub use offer::{Hunk, Mutation, Offer, Snippet};
 pub use settle::settle;
 pub use symbol_pin::{

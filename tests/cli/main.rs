@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod across_documents;
 mod adoption;
 mod cache;
 mod churn;
@@ -35,5 +36,6 @@ mod sources;
 mod spellings;
 mod standard_input;
 mod suggestions;
+mod unread;
 mod versions;
 mod weak_tests;

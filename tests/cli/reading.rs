@@ -237,6 +237,7 @@ error[moved-ref]: the code cited as sync.py:8 moved 5 lines down
   = note: line 8 is now `if not parsed:`
   = help: `roadmap fix` repairs this
 
+No criterion was found, so only citations were checked.
 Checked 0 criteria and 1 citation in 1 file: 1 error, 1 fixable.
 Next: `roadmap fix` repairs 1 citation.
 ";

@@ -1,0 +1,56 @@
+//! The files that look most like a plan, for when no criterion was found.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use crate::config::{Role, Scope};
+use crate::model::Model;
+use crate::repo::paths;
+use crate::spec::{self, NearMiss};
+
+const MOST_SHOWN: usize = 3;
+
+/// A `note:` for each of those files, each on a new line.
+pub fn notes(model: &Model) -> String {
+    let files = model.snapshot.files.all().par_iter();
+    let mut found: Vec<(&String, NearMiss)> = files
+        .filter_map(|path| Some((path, why_unread(model, path)?)))
+        .collect();
+    found.sort_by_key(|(_, miss)| Reverse(miss.weight));
+    let mut notes = String::new();
+    for (path, miss) in found.iter().take(MOST_SHOWN) {
+        notes += &format!("\nnote: {path} {}", miss.reason);
+    }
+    notes
+}
+
+fn why_unread(model: &Model, path: &str) -> Option<NearMiss> {
+    if !model.request.covers(path) {
+        return None;
+    }
+    if !Scope::is_markdown(path) {
+        let is_prose = matches!(paths::extension(path), "rst" | "adoc" | "org");
+        if !is_prose || !spec::is_named_like_a_plan(path) {
+            return None;
+        }
+        let reason = "is not Markdown".to_owned();
+        return Some(NearMiss { weight: 10, reason });
+    }
+    let document = model.document_at(path);
+    if document.is_some_and(|document| !document.written().criteria.is_empty()) {
+        return None;
+    }
+    let text = model.snapshot.text(path).ok()?;
+    let mut miss = spec::near_miss(
+        path,
+        &text,
+        &spec::ids::Grammar::new(model.config.id_prefixes()),
+    )?;
+    if document.is_none() && model.config.scope.role(path) == Role::Unread {
+        miss.reason = "is left out by `specs:` or `exclude:` in roadmap.yaml, or lies in a test \
+                       or vendored folder; name it on the command line to read it"
+            .to_owned();
+    }
+    Some(miss)
+}
