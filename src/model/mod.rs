@@ -5,6 +5,7 @@
 //! through [`Doc`], [`Phase`] and [`Criterion`].
 
 mod citations;
+mod claiming;
 mod code_index;
 mod graph;
 mod handles;
@@ -34,6 +35,7 @@ use crate::spec::Document;
 use crate::track::{Lock, Tracker};
 
 pub use citations::{Citations, Citing};
+pub use claiming::Task;
 pub use code_index::CodeIndex;
 pub use graph::{Graph, Node};
 pub use handles::{Criterion, Doc, Phase, Roadmap};

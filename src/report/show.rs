@@ -9,7 +9,7 @@ use crate::code::Strength;
 use crate::config::PhaseSetting;
 use crate::model::{
     Blocker, CheckedPin, CheckedText, Criterion, Doc, Gap, LinkedTest, Model, Offered, Phase,
-    PinState, Source, State,
+    PinState, Source, State, Task,
 };
 use crate::proof::Selection;
 use crate::proof::junit::Outcome;
@@ -18,6 +18,9 @@ use crate::spec::Claim;
 use crate::text::words::{count, list, shorten};
 use crate::track::seal::sha256;
 
+/// How many tasks are named where a whole list is behind a claim.
+const MOST_TASKS: usize = 10;
+
 pub fn criterion(criterion: Criterion) -> String {
     let model = criterion.model;
     let evidence = criterion.evidence();
@@ -25,6 +28,7 @@ pub fn criterion(criterion: Criterion) -> String {
     out += &indented(&criterion.written().markdown);
     out += &claim_and_proof(criterion);
     out += &section("Waiver", criterion.waiver().map(describe_waiver));
+    out += &section("Tasks", tasks(criterion));
     out += &section("Plan", plan_items(criterion));
     out += &section("Commands", evidence.commands.iter().map(command));
     out += &section(
@@ -143,6 +147,35 @@ fn claim_and_proof(criterion: Criterion) -> String {
         out += &format!("Next:  {step}\n");
     }
     out
+}
+
+fn tasks(criterion: Criterion) -> Vec<String> {
+    let Some(list) = criterion.task_list() else {
+        return Vec::new();
+    };
+    let citing = criterion.tasks();
+    if !citing.is_empty() {
+        return citing.iter().map(task).collect();
+    }
+    let total = list.written().tasks.len();
+    let path = list.path();
+    let mut lines = vec![format!(
+        "None cites it, and every task in {path} is ticked:"
+    )];
+    for index in 0..total.min(MOST_TASKS) {
+        lines.push(task(&list.task(index)));
+    }
+    if total > MOST_TASKS {
+        lines.push(format!("and {} more", total - MOST_TASKS));
+    }
+    lines
+}
+
+fn task(task: &Task) -> String {
+    let mark = if task.done { "[x]" } else { "[ ]" };
+    let optional = if task.optional { " (optional)" } else { "" };
+    let place = paint(DIM, format!("{}:{}", task.doc, task.line));
+    format!("{mark} {}{optional}  {place}", shorten(task.text, 70))
 }
 
 fn plan_items(criterion: Criterion) -> Vec<String> {

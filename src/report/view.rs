@@ -69,6 +69,9 @@ pub struct Criterion<'m> {
     pub line: u32,
     pub text: &'m str,
     pub claim: Claim,
+    /// The task list that gives it its claim, and the tasks there that cite it.
+    pub task_list: Option<&'m str>,
+    pub tasks: Vec<model::Task<'m>>,
     pub proof: Proof,
     pub standing: Standing,
     pub reason: String,
@@ -250,6 +253,8 @@ impl<'m> Criterion<'m> {
             line: criterion.line(),
             text: &criterion.written().text,
             claim: criterion.claim(),
+            task_list: criterion.task_list().map(model::Doc::path),
+            tasks: criterion.tasks(),
             proof: criterion.proof(),
             standing: audit::standing(criterion),
             reason: criterion.reason(),

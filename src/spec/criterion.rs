@@ -76,6 +76,7 @@ impl Page<'_> {
             markdown: dedent(&markdown),
             offer: Offer::read(self, &words),
             blockers: dependency::blockers(&source[words]),
+            claimed_by: None,
             open_steps: Vec::new(),
             is_advisory: false,
         }

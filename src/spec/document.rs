@@ -179,6 +179,8 @@ pub struct Criterion {
     pub offer: Offer,
     /// The pull requests that it waits for.
     pub blockers: Vec<u32>,
+    /// The tasks that give it its claim, if any do.
+    pub claimed_by: Option<ClaimingTasks>,
     /// The unticked boxes that are nested in it.
     pub open_steps: Vec<Range<usize>>,
     /// Whether it, or its tick, is read from a shape that people write with no thought of tests.
@@ -218,9 +220,24 @@ pub struct PlanItem {
 /// A step in a task list, and the criteria that it serves.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Task {
+    /// The first line of its words.
+    pub lead: Range<usize>,
     pub is_done: bool,
+    /// Whether the work can be finished without it.
+    pub is_optional: bool,
     pub ids: Vec<String>,
     pub phase: Option<usize>,
+    /// Whether a tick that rests on it alone is advisory; see [`Criterion::is_advisory`].
+    pub is_advisory: bool,
+}
+
+/// The tasks behind a criterion's claim.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ClaimingTasks {
+    /// The path of the task list.
+    pub list: String,
+    /// Indices into the list's tasks. With none, the claim is that of the list as a whole.
+    pub citing: Vec<usize>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,7 +1,23 @@
 //! Task lists that tick off the criteria of a spec, for the dialects that have them.
 
+use rustc_hash::FxHashMap;
+
 use super::dialect::Claims;
-use super::{Claim, Document, Kind, Task};
+use super::markdown::Item;
+use super::{Claim, ClaimingTasks, Criterion, Document, Kind, Page, Task};
+use crate::text::line_end;
+
+/// The task that an item's box and words give. It cites nothing yet.
+pub fn from_item(page: &Page, item: &Item) -> Task {
+    Task {
+        lead: item.words_start..line_end(page.source(), item.words_start),
+        is_done: item.is_ticked(),
+        is_optional: false,
+        ids: Vec::new(),
+        phase: None,
+        is_advisory: false,
+    }
+}
 
 /// The spec in a task list's own folder that takes its claims from other documents.
 pub fn spec_beside(documents: &[Document], list: usize) -> Option<usize> {
@@ -16,24 +32,77 @@ pub fn spec_beside(documents: &[Document], list: usize) -> Option<usize> {
 /// Gives each criterion of `spec` that tasks cite its claim, and puts it in the last phase that
 /// cites it. A task list with no spec is only prose.
 pub fn apply(documents: &mut [Document], list: usize, spec: Option<usize>) {
-    let tasks = std::mem::take(&mut documents[list].tasks);
     let Some(Ok([list, spec])) = spec.map(|spec| documents.get_disjoint_mut([list, spec])) else {
+        documents[list].tasks.clear();
         documents[list].demote_to(Kind::Prose);
         return;
     };
+    let tasks_by_id = index_by_id(&list.tasks);
     for criterion in &mut spec.criteria {
         let Some(id) = &criterion.id else { continue };
-        let citing: Vec<&Task> = tasks.iter().filter(|task| task.ids.contains(id)).collect();
-        if citing.is_empty() || criterion.claim == Claim::Dropped {
+        let Some(indices) = tasks_by_id.get(id.as_str()) else {
+            continue;
+        };
+        if criterion.claim == Claim::Dropped {
             continue;
         }
-        // A criterion's own empty box keeps it open, whatever the tasks say.
-        let is_done = criterion.claim != Claim::Open && citing.iter().all(|task| task.is_done);
-        criterion.claim = if is_done { Claim::Done } else { Claim::Open };
+        let citing: Vec<&Task> = indices.iter().map(|&index| &list.tasks[index]).collect();
         if let Some(phase) = citing.iter().filter_map(|task| task.phase).max() {
             list.phases[phase].requirements.push(id.clone());
         }
+        take_claim(criterion, &citing);
+        criterion.claimed_by = Some(ClaimingTasks {
+            list: list.path.clone(),
+            citing: indices.clone(),
+        });
     }
     list.phases.retain(|phase| !phase.requirements.is_empty());
     list.scope = spec.scope.clone();
+}
+
+/// Once every task is ticked, so is each criterion of `spec` that has no claim yet.
+pub fn tick_uncited(documents: &mut [Document], list: usize, spec: usize) {
+    let tasks = &documents[list].tasks;
+    if tasks.is_empty() || tasks.iter().any(|task| !task.is_done) {
+        return;
+    }
+    let path = documents[list].path.clone();
+    for criterion in &mut documents[spec].criteria {
+        if criterion.claim == Claim::None {
+            criterion.claim = Claim::Done;
+            criterion.is_advisory = true;
+            criterion.claimed_by = Some(ClaimingTasks {
+                list: path.clone(),
+                citing: Vec::new(),
+            });
+        }
+    }
+}
+
+fn index_by_id(tasks: &[Task]) -> FxHashMap<&str, Vec<usize>> {
+    let mut by_id: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (index, task) in tasks.iter().enumerate() {
+        for id in &task.ids {
+            let citing = by_id.entry(id).or_default();
+            if citing.last() != Some(&index) {
+                citing.push(index);
+            }
+        }
+    }
+    by_id
+}
+
+fn take_claim(criterion: &mut Criterion, citing: &[&Task]) {
+    let is_finished = citing.iter().any(|task| task.is_done)
+        && citing.iter().all(|task| task.is_done || task.is_optional);
+    // A criterion's own empty box keeps it open, whatever the tasks say.
+    if !is_finished || criterion.claim == Claim::Open {
+        criterion.claim = Claim::Open;
+        return;
+    }
+    let skips_a_task = citing.iter().any(|task| !task.is_done);
+    let has_only_advisory_ticks =
+        criterion.claim != Claim::Done && citing.iter().all(|task| task.is_advisory);
+    criterion.is_advisory |= skips_a_task || has_only_advisory_ticks;
+    criterion.claim = Claim::Done;
 }

@@ -35,6 +35,7 @@ mod snapshots;
 mod sources;
 mod spellings;
 mod standard_input;
+mod stock_projects;
 mod suggestions;
 mod unread;
 mod versions;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Claims, Dialect, Home, Part};
 use crate::spec::ids::Grammar;
+use crate::spec::markdown::Item;
 use crate::spec::shape::phases;
 use crate::spec::{Document, Form, Kind, Page, Task, tasks};
 use crate::text::pattern;
@@ -65,25 +66,33 @@ fn read_spec(page: &Page, document: &mut Document) -> Option<Part> {
 }
 
 fn read_tasks(page: &Page, document: &mut Document) -> Option<Part> {
-    let task_number = pattern!(r"^[*~\[]*T[0-9]{2,}");
-    let task_items: Vec<_> = page
-        .items()
-        .filter(|item| item.has_box() && task_number.is_match(page.words(item)))
-        .collect();
-    if task_items.is_empty() {
+    let stock_number = pattern!(r"^[*~\[]*T[0-9]{2,}");
+    // `T2.6` could begin anybody's list, so it counts only in a feature's folder.
+    let loose_number = pattern!(r"^[*~\[]*T-?[0-9]");
+    let is_in_feature = pattern!(r"(^|/)specs/[0-9]+-[^/]*$").is_match(page.folder());
+    let is_numbered = |item: &Item| {
+        let words = page.words(item);
+        stock_number.is_match(words) || (is_in_feature && loose_number.is_match(words))
+    };
+    if !page.items().any(|item| item.has_box() && is_numbered(item)) {
         return None;
     }
     let grammar = grammar(page);
     let sections = phases::find(page);
-    for item in task_items {
-        if page.words(item).starts_with("~~") {
+    for item in page.items().filter(|item| item.has_box()) {
+        let words = page.words(item);
+        let phase = phases::index_at(&sections, item.span.start);
+        // A task that was added by hand may have no number. `- [P] tasks …` explains the marker.
+        let is_added = phase.is_some() && item.depth == 0 && item.mark != Some('P');
+        if words.starts_with("~~") || !(is_numbered(item) || is_added) {
             continue;
         }
         let mentions = grammar.mentions(page.source(), item.span.clone()).found;
         document.tasks.push(Task {
-            is_done: item.is_ticked(),
             ids: mentions.into_iter().map(|mention| mention.id).collect(),
-            phase: phases::index_at(&sections, item.span.start),
+            phase,
+            is_advisory: !stock_number.is_match(words),
+            ..tasks::from_item(page, item)
         });
     }
     for section in sections {
@@ -100,5 +109,9 @@ fn settle(documents: &mut [Document], own: usize) {
     if documents[own].kind == Kind::Tasks {
         let spec = tasks::spec_beside(documents, own);
         tasks::apply(documents, own, spec);
+        // The template's tasks cite stories, as `[US1]`, and nothing ties a requirement to a story.
+        if let Some(spec) = spec {
+            tasks::tick_uncited(documents, own, spec);
+        }
     }
 }

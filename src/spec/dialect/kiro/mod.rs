@@ -1,0 +1,115 @@
+//! Kiro: numbered criteria under `### Requirement 2`, ticked off by the tasks that cite them.
+//!
+//! The third criterion of requirement 2 is `2.3`, and is mentioned as `Requirements 2.3`.
+
+mod bugfix;
+mod mentions;
+mod requirements;
+
+use std::ops::Range;
+
+use super::{Claims, Dialect, Home, Notation, Part};
+use crate::spec::markdown::Item;
+use crate::spec::{Document, Kind, Page, Task, tasks};
+use crate::text::pattern;
+
+pub const DIALECT: Dialect = Dialect {
+    // Outside `.kiro/`, a document in this style may share its folder with anything.
+    home: Home::Folder {
+        is_owned: |folder| folder.contains('/') && format!("{folder}/").contains(".kiro/"),
+    },
+    stock_file_names: &["requirements.md", "bugfix.md"],
+    notation: Some(Notation {
+        covers: |id| !id.contains('-'),
+        // The first letter may be of either case.
+        marker: "equirement",
+        find_mentions: mentions::find,
+        partial_start: None,
+    }),
+    claims: Claims::Settled(settle),
+    ..Dialect::new("kiro", "Kiro spec", read)
+};
+
+fn read(page: &Page, document: &mut Document) -> Option<Part> {
+    if page.name() == "tasks.md" {
+        return read_tasks(page, document);
+    }
+    let mut criteria = requirements::read(page);
+    if criteria.is_empty() && page.name() == "bugfix.md" {
+        criteria = bugfix::read(page);
+    }
+    if criteria.is_empty() {
+        return None;
+    }
+    document.criteria = criteria;
+    Some(Part::Spec)
+}
+
+/// Each mention belongs to the innermost task around it.
+fn read_tasks(page: &Page, document: &mut Document) -> Option<Part> {
+    let mut spans: Vec<&Range<usize>> = Vec::new();
+    let mut tasks = Vec::new();
+    for item in page.items() {
+        if let Some(task) = read_task(page, item) {
+            spans.push(&item.span);
+            tasks.push(task);
+        }
+    }
+    let mut cited = mentions::find(page.source());
+    let is_translated = cited.is_empty();
+    cited.extend(mentions::find_translated(page.source()));
+    for mention in cited {
+        let at = mention.span.start;
+        let earlier = &spans[..spans.partition_point(|span| span.start <= at)];
+        if let Some(index) = earlier.iter().rposition(|span| span.contains(&at)) {
+            tasks[index].ids.push(mention.id);
+            tasks[index].is_advisory |= is_translated;
+        }
+    }
+    tasks.retain(|task| !task.ids.is_empty());
+    if tasks.is_empty() {
+        return None;
+    }
+    document.tasks = tasks;
+    Some(Part::Tasks)
+}
+
+/// `- [x] 2. Words`, the optional `- [ ]* 2.1 Words`, or `- 2. [x] Words`.
+fn read_task(page: &Page, item: &Item) -> Option<Task> {
+    let mut task = tasks::from_item(page, item);
+    if !item.has_box() {
+        let box_after_number = pattern!(r"^[0-9]+(?:\.[0-9]+)*\.?[ \t]+\[([ xX~-])\][ \t]*");
+        let found = box_after_number.captures(page.words(item))?;
+        task.is_done = found[1].eq_ignore_ascii_case("x");
+        task.is_advisory = true;
+        task.lead.start += found[0].len();
+    }
+    if let Some(star) = pattern!(r"^\\?\*[ \t]+").find(&page.source()[task.lead.clone()]) {
+        task.is_optional = true;
+        task.lead.start += star.end();
+    }
+    Some(task)
+}
+
+fn settle(documents: &mut [Document], own: usize) {
+    if documents[own].kind == Kind::Tasks {
+        let spec = tasks::spec_beside(documents, own).or_else(|| only_spec(documents, own));
+        tasks::apply(documents, own, spec);
+    }
+}
+
+/// The repository's Kiro spec if it has just one, which a task list in any folder must then mean.
+/// A bug fix or a translation beside it does not count as a second.
+fn only_spec(documents: &[Document], list: usize) -> Option<usize> {
+    let kind = Kind::Dialect(documents[list].dialect?);
+    let mut specs: Vec<usize> = (0..documents.len())
+        .filter(|&index| documents[index].kind == kind)
+        .collect();
+    if specs.len() > 1 {
+        specs.retain(|&index| documents[index].criteria.iter().any(|it| !it.is_advisory));
+    }
+    match specs[..] {
+        [only] => Some(only),
+        _ => None,
+    }
+}

@@ -1,0 +1,81 @@
+//! `requirements.md`: a numbered list of criteria under each numbered heading.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::mentions::TRANSLATED;
+use crate::spec::labels::{self, Topic};
+use crate::spec::markdown::{Block, Item};
+use crate::spec::page::items;
+use crate::spec::{Criterion, Form, Page};
+use crate::text::pattern;
+
+pub fn read(page: &Page) -> Vec<Criterion> {
+    // Only its name and place tell a translated spec from any other document.
+    let may_be_translated = page.name() == "requirements.md"
+        && (page.path.contains(".kiro/") || page.source().contains("SHALL"));
+    let english_heading = pattern!(r"^(?i:requirement) ([0-9]+)([^0-9.]|\. |$)");
+    let mut criteria = Vec::new();
+    for section in page.sections() {
+        let mut heading = english_heading.captures(section.title);
+        let mut is_translated = heading.is_none();
+        if is_translated && may_be_translated {
+            heading = translated_heading(section.title);
+        }
+        let Some(heading) = heading else { continue };
+        let mut listed = numbered(criteria_blocks(page.source(), section.blocks));
+        if listed.is_empty() && may_be_translated {
+            listed = first_numbered_list(section.blocks);
+            is_translated = true;
+        }
+        let mut position = 0;
+        for item in listed {
+            // Numbers are kept where they skip, and counted where every item is written `1.`.
+            position = item.number.unwrap_or(0).max(position + 1);
+            let mut criterion = page.item_criterion(item, None, Form::Dialect);
+            criterion.id = Some(format!("{}.{position}", &heading[1]));
+            criterion.is_advisory |= is_translated;
+            criteria.push(criterion);
+        }
+    }
+    criteria
+}
+
+fn translated_heading(title: &str) -> Option<regex::Captures<'_>> {
+    static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = format!(r"^{TRANSLATED}\s*([0-9]+)([^0-9.]|\. |$)");
+        Regex::new(&pattern).expect("the pattern is valid")
+    });
+    HEADING.captures(title)
+}
+
+fn numbered(blocks: &[Block]) -> Vec<&Item> {
+    items(blocks)
+        .filter(|item| item.depth == 0 && item.number.is_some())
+        .collect()
+}
+
+/// With no known label, the criteria are the first numbered list.
+fn first_numbered_list(blocks: &[Block]) -> Vec<&Item> {
+    for part in blocks.split(|block| matches!(block, Block::Heading(_))) {
+        let listed = numbered(part);
+        if !listed.is_empty() {
+            return listed;
+        }
+    }
+    Vec::new()
+}
+
+/// The blocks after "Acceptance Criteria", up to the next heading or known label.
+fn criteria_blocks<'a>(source: &str, blocks: &'a [Block]) -> &'a [Block] {
+    let label = blocks
+        .iter()
+        .position(|block| labels::topic_of(source, block) == Some(Topic::Criteria));
+    let Some(label) = label else { return &[] };
+    let rest = &blocks[label + 1..];
+    let end = rest.iter().position(|block| {
+        matches!(block, Block::Heading(_)) || labels::topic_of(source, block).is_some()
+    });
+    &rest[..end.unwrap_or(rest.len())]
+}
