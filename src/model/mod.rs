@@ -90,7 +90,11 @@ impl Model {
 
         let sought = code_index::Sought {
             ids: if needs_links {
-                structure.catalog.declared_ids()
+                [
+                    structure.catalog.declared_ids(),
+                    structure.catalog.phase_names(),
+                ]
+                .concat()
             } else {
                 Vec::new()
             },

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Finding;
 use crate::config::Rule;
 use crate::model::{Criterion, Doc, DocSpan, LooseEnd, Model, Phase};
+use crate::spec::PhaseMention;
 use crate::spec::ids::alias_of;
 use crate::spec::{Claim, Form};
 use crate::text::words::nearest;
@@ -29,19 +30,23 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
 
 /// Criterion IDs and phase aliases that one document declares more than once.
 fn duplicates(document: Doc, findings: &mut Vec<Finding>) {
-    let mut declarations: Vec<(&str, &Range<usize>)> = Vec::new();
+    // Where tests can name a story, each story may have an `AC-1` of its own.
+    let ids_restart = document.written().phase_mention() != PhaseMention::Nothing;
+    let mut declarations: Vec<(&str, Option<usize>, &Range<usize>)> = Vec::new();
     for criterion in &document.written().criteria {
         if let Some(id) = &criterion.id {
-            declarations.push((id, &criterion.lead));
+            let is_local = ids_restart && alias_of(id).is_none();
+            let story = if is_local { criterion.phase } else { None };
+            declarations.push((id, story, &criterion.lead));
         }
     }
     for phase in &document.written().phases {
-        declarations.push((&phase.alias, &phase.heading));
+        declarations.push((&phase.alias, None, &phase.heading));
     }
 
     let mut first_spans = FxHashMap::default();
-    for (name, span) in declarations {
-        let first = *first_spans.entry(name).or_insert(span);
+    for (name, story, span) in declarations {
+        let first = *first_spans.entry((name, story)).or_insert(span);
         if first == span {
             continue;
         }

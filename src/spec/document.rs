@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::dialect::DialectId;
+use super::dialect::{DialectId, PhaseMention};
 use super::ids::Mention;
 use super::record::Signs;
 use super::{Citation, Dependency, Kind, Offer};
@@ -79,6 +79,13 @@ impl Document {
             for dependency in &mut phase.dependencies {
                 dependency.is_advisory = true;
             }
+        }
+    }
+
+    pub fn phase_mention(&self) -> PhaseMention {
+        match self.kind {
+            Kind::Dialect(dialect) => (dialect.get().phase_mention)(self),
+            _ => PhaseMention::Nothing,
         }
     }
 

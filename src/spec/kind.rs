@@ -44,6 +44,14 @@ impl Kind {
         }
     }
 
+    /// Whether it lists criteria in no tool's format and in no full phases.
+    pub fn is_informal(self) -> bool {
+        match self {
+            Self::Dialect(id) => id.get().is_informal,
+            _ => self == Self::Checklist,
+        }
+    }
+
     fn all() -> impl Iterator<Item = Self> {
         let roles = [
             Self::Roadmap,

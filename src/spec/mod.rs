@@ -32,6 +32,7 @@ pub mod record;
 mod required_text;
 mod settle;
 mod shape;
+mod stated;
 mod symbol_pin;
 mod tasks;
 #[cfg(test)]
@@ -45,7 +46,7 @@ use crate::text::Text;
 pub use citation::Citation;
 pub use dependency::{Dependency, Target};
 pub use dialect::{
-    SideFile, is_closed_by_dialect, is_side_file, is_stock_file_name, phase_of_notes,
+    PhaseMention, SideFile, is_closed_by_dialect, is_side_file, is_stock_file_name, phase_of_notes,
 };
 pub use document::*;
 pub use elsewhere::{DocName, Elsewhere};

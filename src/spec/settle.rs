@@ -45,7 +45,7 @@ fn demote_notes_in_owned_folders(documents: &mut [Document]) {
         }
     }
     for document in documents {
-        if matches!(document.kind, Kind::Roadmap | Kind::Checklist | Kind::Prose)
+        if (matches!(document.kind, Kind::Roadmap | Kind::Prose) || document.kind.is_informal())
             && is_under_any(&document.path, &owned)
         {
             document.demote_to(Kind::Prose);
@@ -77,8 +77,7 @@ fn settle_plan(documents: &mut [Document], index: usize) {
         }
         document.demote_to(Kind::Plan);
         document.plan = Some(plan);
-    } else if has_roadmap && document.kind == Kind::Checklist && is_in_plans_folder(&document.path)
-    {
+    } else if has_roadmap && document.kind.is_informal() && is_in_plans_folder(&document.path) {
         document.demote_to(Kind::Prose);
     }
 }

@@ -21,6 +21,8 @@ mod link;
 mod linking;
 mod other_proofs;
 mod pins;
+mod plain_roadmaps;
+mod product_requirements;
 mod ranking;
 mod reading;
 mod records;

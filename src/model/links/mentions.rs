@@ -1,22 +1,45 @@
 //! Links the tests and source whose comments, titles or names have a criterion's ID.
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashSet;
 
-use super::owners::{Owner, owner_of_id_or_clause};
+use super::owners::{Owner, owner_of_id_or_clause, prefix_of};
+use super::phase_names::{NamedPhase, PhaseNames, is_phase_name, prefixes_of_phases_alone};
 use super::shared_ids::{self, SharedMention};
 use super::{Evidence, Inputs, Via};
 use crate::code::{CodeMention, Site};
-use crate::model::{CriterionId, LooseEnd, SourceVia, Unsettled};
+use crate::model::{CriterionId, LooseEnd, PhaseId, SourceVia, Unsettled};
 use crate::proof::junit::Outcome;
+use crate::spec::PhaseMention;
+use crate::text::{line_end, line_start};
 
 pub fn link(inputs: &Inputs, loose_ends: &mut Vec<LooseEnd>) -> IndexVec<CriterionId, Evidence> {
     let catalog = &inputs.structure.catalog;
     let mut shared = Vec::new();
     let mut evidence = index_vec![Evidence::default(); catalog.criteria.len()];
+    let phase_prefixes = prefixes_of_phases_alone(catalog);
     for file in &inputs.code.files {
+        let names = PhaseNames::new(catalog, &file.mentions, |found| {
+            line_of(inputs, &file.path, found)
+        });
+        let mut precise = PreciseTests::default();
         for found in &file.mentions {
             let mention = &found.mention;
-            match owner_of_id_or_clause(catalog, &mention.id, &found.qualifiers) {
+            if is_phase_name(catalog, &mention.id) {
+                continue;
+            }
+            let owner = match names.criteria_meant_by(found).as_deref() {
+                None => owner_of_id_or_clause(catalog, &mention.id, &found.qualifiers),
+                Some([]) => Owner::Nobody,
+                Some([only]) => Owner::One(*only),
+                Some(several) => Owner::Several(several.to_vec()),
+            };
+            if let Site::Tests(tests) = &found.site {
+                for phase in names.phases_around(found, &owner) {
+                    precise.extend(tests.iter().map(|test| (phase, test.span.start)));
+                }
+            }
+            match owner {
                 Owner::One(criterion) => add(&mut evidence[criterion], &file.path, found),
                 Owner::Several(candidates) => shared.push(SharedMention {
                     path: &file.path,
@@ -25,6 +48,7 @@ pub fn link(inputs: &Inputs, loose_ends: &mut Vec<LooseEnd>) -> IndexVec<Criteri
                 }),
                 // Nobody wrote this ID out: it is inside a range, or is spelled by a name.
                 Owner::Nobody if mention.is_implied => {}
+                Owner::Nobody if phase_prefixes.contains(&prefix_of(&mention.id)) => {}
                 Owner::Nobody => loose_ends.push(LooseEnd::OrphanMention {
                     path: file.path.clone(),
                     span: mention.span.clone(),
@@ -32,9 +56,79 @@ pub fn link(inputs: &Inputs, loose_ends: &mut Vec<LooseEnd>) -> IndexVec<Criteri
                 }),
             }
         }
+        for name in &names.named {
+            link_phase(
+                inputs,
+                &file.path,
+                name,
+                &precise,
+                &mut evidence,
+                loose_ends,
+            );
+        }
     }
     link_shared(inputs, &shared, &mut evidence, loose_ends);
     evidence
+}
+
+/// The tests of one file, by where they begin, that name a single criterion of a phase.
+type PreciseTests = FxHashSet<(PhaseId, usize)>;
+
+fn line_of(inputs: &Inputs, path: &str, found: &CodeMention) -> String {
+    let Ok(text) = inputs.code.snapshot().text(path) else {
+        return String::new();
+    };
+    let source = text.as_str();
+    let at = found.mention.span.start;
+    source[line_start(source, at)..line_end(source, at)].to_owned()
+}
+
+/// Links each criterion of a phase that is named as a whole.
+fn link_phase(
+    inputs: &Inputs,
+    path: &str,
+    name: &NamedPhase,
+    precise: &PreciseTests,
+    evidence: &mut IndexVec<CriterionId, Evidence>,
+    loose_ends: &mut Vec<LooseEnd>,
+) {
+    let catalog = &inputs.structure.catalog;
+    let found = name.found;
+    let mut docs: Vec<_> = name
+        .phases
+        .iter()
+        .map(|&it| catalog.phases[it].doc)
+        .collect();
+    docs.dedup();
+    if catalog.documents[docs[0]].phase_mention() != PhaseMention::Links {
+        return;
+    }
+    if docs.len() > 1 {
+        if let Site::Tests(_) = found.site {
+            loose_ends.push(LooseEnd::AmbiguousMention {
+                path: path.to_owned(),
+                span: found.mention.span.clone(),
+                id: found.mention.id.clone(),
+                docs,
+                why: Unsettled::NoClue,
+            });
+        }
+        return;
+    }
+    let phase = name.phases[0];
+    for &criterion in &catalog.phases[phase].criteria {
+        let evidence = &mut evidence[criterion];
+        let Site::Tests(tests) = &found.site else {
+            // A stub that names a story does not say which of its criteria is missing.
+            evidence.add_source(path, found.line, None, SourceVia::Mention);
+            continue;
+        };
+        for test in tests {
+            if !precise.contains(&(phase, test.span.start)) {
+                evidence.add_test(path, test, Via::Mention);
+            }
+        }
+    }
 }
 
 /// Links the mentions that no word near them assigns to a spec, where something else does.

@@ -12,6 +12,7 @@ mod mentions;
 mod names;
 mod offers;
 mod owners;
+mod phase_names;
 mod pins;
 mod shared_ids;
 mod texts;

@@ -117,7 +117,8 @@ fn by_own_words(document: &Document) -> Option<Record> {
 
 fn genre(document: &Document) -> Option<Genre> {
     // A roadmap that came out of a review is still a roadmap.
-    let is_for_work = matches!(document.kind, Kind::Roadmap | Kind::Plan | Kind::Dialect(_));
+    let is_for_work = matches!(document.kind, Kind::Roadmap | Kind::Plan | Kind::Dialect(_))
+        && !document.kind.is_informal();
     if is_for_work || document.signs.status == Some(Status::UnderWay) {
         return None;
     }
@@ -151,7 +152,8 @@ fn by_own_work(doc: Doc) -> Option<Record> {
     let document = doc.written();
     let signs = &document.signs;
     let is_work_item = signs.is_work_item || document.kind == Kind::Plan;
-    let states_what_holds = matches!(document.kind, Kind::Roadmap | Kind::Dialect(_));
+    let states_what_holds =
+        matches!(document.kind, Kind::Roadmap | Kind::Dialect(_)) && !document.kind.is_informal();
     if !is_work_item || states_what_holds || signs.status == Some(Status::UnderWay) {
         return None;
     }

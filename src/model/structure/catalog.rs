@@ -1,11 +1,13 @@
 //! Every document, phase and criterion under a typed ID, and the look-ups by name.
 
+use std::collections::BTreeMap;
+
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::model::{CriterionId, DocId, PhaseId, Record};
 use crate::repo::paths;
-use crate::spec::{self, Document};
+use crate::spec::{self, Document, PhaseMention, ids};
 use crate::text::words::shorten;
 
 pub struct Catalog {
@@ -15,6 +17,8 @@ pub struct Catalog {
     closed: IndexVec<DocId, Option<&'static Record>>,
     by_path: FxHashMap<String, DocId>,
     by_id: FxHashMap<String, Vec<CriterionId>>,
+    /// The phases that code may name, by their alias in capitals.
+    by_name: BTreeMap<String, Vec<PhaseId>>,
 }
 
 pub struct PhaseEntry {
@@ -41,7 +45,9 @@ impl Catalog {
         let mut first_phase: IndexVec<DocId, PhaseId> = IndexVec::new();
         // A phase may list, by ID, criteria that another document of its scope declares.
         let mut listed_by: FxHashMap<(&str, &str), PhaseId> = FxHashMap::default();
+        let mut by_name: BTreeMap<String, Vec<PhaseId>> = BTreeMap::new();
         for (doc, document) in documents.iter_enumerated() {
+            let may_be_named = document.phase_mention() != PhaseMention::Nothing;
             by_path.insert(document.path.clone(), doc);
             first_phase.push(phases.next_idx());
             for (position, written) in document.phases.iter().enumerate() {
@@ -52,6 +58,11 @@ impl Catalog {
                     line,
                     criteria: Vec::new(),
                 });
+                if may_be_named
+                    && let Some(name) = ids::leading_any(&written.alias, 0..written.alias.len())
+                {
+                    by_name.entry(name.id).or_default().push(phase);
+                }
                 for id in &written.requirements {
                     listed_by.insert((&document.scope, id), phase);
                 }
@@ -89,6 +100,7 @@ impl Catalog {
             closed: closed.into(),
             by_path,
             by_id,
+            by_name,
         }
     }
 
@@ -139,6 +151,15 @@ impl Catalog {
         written
             .filter_map(|criterion| criterion.id.as_deref())
             .collect()
+    }
+
+    /// The aliases, such as `US-004`, by which code may name a whole phase.
+    pub fn phase_names(&self) -> Vec<&str> {
+        self.by_name.keys().map(String::as_str).collect()
+    }
+
+    pub fn phases_named(&self, name: &str) -> &[PhaseId] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// What names a criterion in the result files of `bite`.

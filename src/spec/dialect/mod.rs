@@ -6,6 +6,8 @@
 mod adr;
 mod gsd;
 mod kiro;
+mod plain_roadmap;
+mod product;
 mod sections;
 mod spec_kit;
 
@@ -22,6 +24,8 @@ use crate::text::Text;
 static DIALECTS: &[Dialect] = &[
     adr::DIALECT,
     sections::DIALECT,
+    product::DIALECT,
+    plain_roadmap::DIALECT,
     spec_kit::DIALECT,
     gsd::DIALECT,
     kiro::DIALECT,
@@ -36,6 +40,11 @@ pub struct Dialect {
     /// Fills in a document that it recognises. It must leave any other as it was.
     pub read: Reader,
     pub home: Home,
+    /// Whether it is only a habit of writing, with no tool behind it. Its documents may then be
+    /// records or notes, as any acceptance list may.
+    pub is_informal: bool,
+    /// What it means when code names one of a document's phases by an alias such as `US-004`.
+    pub phase_mention: fn(&Document) -> PhaseMention,
     /// File names that every spec of the dialect has, and that therefore identify none.
     pub stock_file_names: &'static [&'static str],
     /// Folders where its tool installs templates and prompts, which declare nothing.
@@ -89,6 +98,16 @@ pub enum Home {
     },
 }
 
+/// What the alias of a phase means in a test or a comment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PhaseMention {
+    Nothing,
+    /// It says whose `AC-1` is meant.
+    Qualifies,
+    /// It does that too. In a test that names none of the phase's criteria, it links them all.
+    Links,
+}
+
 /// How a criterion comes to be done.
 #[derive(Clone, Copy)]
 pub enum Claims {
@@ -119,6 +138,8 @@ impl Dialect {
             label,
             read,
             home: Home::Document,
+            is_informal: false,
+            phase_mention: |_| PhaseMention::Nothing,
             stock_file_names: &[],
             tool_folders: &[],
             lettered_prefixes: &[],

@@ -24,6 +24,29 @@ pub fn criteria(page: &Page) -> Vec<Criterion> {
     found
 }
 
+/// Adds each box within `spans` that is nested in no other box or criterion, as advisory.
+pub fn add_boxes(page: &Page, spans: &[Range<usize>], criteria: &mut Vec<Criterion>) {
+    let known: Vec<_> = criteria.iter().map(|it| it.span.clone()).collect();
+    let mut outer_end = 0;
+    for item in page.items() {
+        let start = item.span.start;
+        if !item.has_box() || start < outer_end {
+            continue;
+        }
+        outer_end = item.span.end;
+        if span_at(spans, start).is_some()
+            && span_at(&known, start).is_none()
+            && page.id_of(item).is_none()
+            && !is_placeholder(page.words(item))
+        {
+            let mut criterion = page.item_criterion(item, None, Form::Checkbox);
+            criterion.is_advisory = true;
+            criteria.push(criterion);
+        }
+    }
+    criteria.sort_by_key(|criterion| criterion.span.start);
+}
+
 /// The parts of the document that stand under an exit, acceptance or success criteria label.
 pub fn labelled_spans(page: &Page) -> Vec<Range<usize>> {
     let source = page.source();

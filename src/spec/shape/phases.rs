@@ -135,6 +135,19 @@ fn read_labels(page: &Page, section: &mut PhaseSection) {
     }
 }
 
+/// The entries under each `Depends on` in a part of the document.
+pub fn dependency_entries(page: &Page, span: &Range<usize>) -> Vec<Range<usize>> {
+    let source = page.source();
+    let blocks = within(&page.markdown.blocks, span, Block::start);
+    let mut found = Vec::new();
+    for (index, block) in blocks.iter().enumerate() {
+        if labels::topic_of(source, block) == Some(Topic::DependsOn) {
+            found.extend(entries(source, block, &blocks[index + 1..]));
+        }
+    }
+    found
+}
+
 /// The pull requests in a paragraph that begins "Blocked on PR #777".
 fn blocking_requests(source: &str, paragraph: &Range<usize>) -> Vec<Dependency> {
     let text = &source[paragraph.clone()];

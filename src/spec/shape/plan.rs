@@ -54,7 +54,7 @@ fn read_file_name(name: &str) -> Option<PlanName> {
 
 /// Reads as a plan a document that is one only if the repository has a roadmap for it to answer.
 pub fn possible(page: &Page, kind: Kind) -> Option<Plan> {
-    if !matches!(kind, Kind::Checklist | Kind::Prose | Kind::EvidenceTable) {
+    if !kind.is_informal() && !matches!(kind, Kind::Prose | Kind::EvidenceTable) {
         return None;
     }
     let names_a_phase = page.front.phase.is_some() || page.front.unread_phase.is_some();

@@ -41,8 +41,23 @@ fn is_roadmap(sections: &[phases::PhaseSection], criteria: &[Criterion]) -> bool
     criteria.iter().any(|criterion| criterion.phase.is_some()) || with_dependencies.count() >= 2
 }
 
+/// Whether it is a roadmap by phases that are not advisory, which no informal dialect may take.
+pub fn has_full_phases(page: &Page, criteria: &[Criterion]) -> bool {
+    let mut sections = phases::find(page);
+    sections.retain(|section| !section.phase.is_advisory);
+    let depends_on = pattern!(r"(?im)^\W*(depends.on|blocked (on|by))");
+    let with_dependencies = sections
+        .iter()
+        .filter(|it| it.has_depends_on && depends_on.is_match(&page.source()[it.span.clone()]));
+    let is_in_a_phase = |it: &Criterion| phases::index_at(&sections, it.span.start).is_some();
+    criteria
+        .iter()
+        .any(|it| !it.is_advisory && is_in_a_phase(it))
+        || with_dependencies.count() >= 2
+}
+
 /// "Blocked on PR #777" in the prose of an acceptance list holds up the whole list.
-fn add_blockers(page: &Page, criteria: &mut [Criterion]) {
+pub fn add_blockers(page: &Page, criteria: &mut [Criterion]) {
     let spans: Vec<_> = criteria.iter().map(|each| each.span.clone()).collect();
     let mut blockers = Vec::new();
     for run in &page.markdown.prose {
