@@ -207,7 +207,8 @@ impl<'a> SourceFile<'a> {
             self.qualifiers_in(block),
             self.qualifiers_of_test(at),
             self.qualifiers_of_groups(at),
-            self.qualifiers_of_head(),
+            self.stories_above_groups(at),
+            self.qualifiers_of_file(at),
         ];
         groups.retain(|group| !group.is_empty());
         groups
@@ -267,6 +268,45 @@ impl<'a> SourceFile<'a> {
             .flat_map(|group| &group.labels)
             .flat_map(|label| self.qualifiers_in(label.clone()))
             .collect()
+    }
+
+    /// The stories named by the comment just above the innermost group that has one.
+    fn stories_above_groups(&self, at: usize) -> Vec<Qualifier> {
+        let mut starts = Vec::new();
+        for group in &self.outline.groups {
+            if group.span.contains(&at) {
+                starts.push(group.span.start);
+            }
+        }
+        starts.sort_unstable();
+        for &start in starts.iter().rev() {
+            let mut stories = self.qualifiers_in(self.start_with_comment(start)..start);
+            stories.retain(Qualifier::is_story);
+            if !stories.is_empty() {
+                return stories;
+            }
+        }
+        Vec::new()
+    }
+
+    /// Later stories add their tests to a file under a banner, and leave its head as it was. So
+    /// the last story that is named between tests stands beside those of the head.
+    fn qualifiers_of_file(&self, at: usize) -> Vec<Qualifier> {
+        let mut qualifiers = self.qualifiers_of_head();
+        if !qualifiers.iter().any(Qualifier::is_story) {
+            return qualifiers;
+        }
+        let earlier = &self.blocks[..self.blocks.partition_point(|block| block.end <= at)];
+        for block in earlier.iter().rev() {
+            let mut stories = self.qualifiers_in(block.clone());
+            stories.retain(Qualifier::is_story);
+            let mut tests = self.outline.tests.iter();
+            if !stories.is_empty() && !tests.any(|test| test.span.contains(&block.start)) {
+                qualifiers.extend(stories);
+                break;
+            }
+        }
+        qualifiers
     }
 
     fn qualifiers_of_head(&self) -> Vec<Qualifier> {

@@ -85,9 +85,16 @@ fn has_typo_in_alias(written: &str, declared: &str) -> bool {
 fn ambiguous(model: &Model, path: &str, mentions: &[Ambiguous]) -> Finding {
     let Ambiguous { span, id, docs, .. } = mentions[0];
     let declaring: Vec<&str> = docs.iter().map(|&doc| model.document(doc).path()).collect();
-    let example = declaring[declaring.len() - 1];
+    let mut example = declaring[declaring.len() - 1].to_owned();
     let documents = count(declaring.len(), "document");
-    let message = format!("{documents} declare {id}, so this mention links nothing");
+    let mut message = format!("{documents} declare {id}, so this mention links nothing");
+    let last = model.document(docs[docs.len() - 1]).written();
+    if last.has_short_ids()
+        && let Some(story) = last.phases.first()
+    {
+        example = format!("Story {}", story.alias);
+        message = format!("nothing says which story's {id} this is, so it links nothing");
+    }
     let mut finding = Finding::in_file(Rule::AmbiguousMention, model, path, span, message)
         .subject("unqualified IDs")
         .note(format!("declared in {}", list(&declaring, 3)))

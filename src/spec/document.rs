@@ -98,6 +98,16 @@ impl Document {
         }
     }
 
+    /// Whether each of its phases numbers its criteria from 1, so that `AC-1` needs its phase.
+    pub fn has_short_ids(&self) -> bool {
+        self.dialect.is_some_and(|id| id.get().full_id.is_some())
+    }
+
+    /// The ID that a short mention stands for in its phase with this alias.
+    pub fn full_id(&self, alias: &str, mention: &str) -> Option<String> {
+        self.dialect?.get().full_id?(alias, mention)
+    }
+
     /// Takes back what it seemed to declare, because it has turned out to be of another kind.
     pub(super) fn demote_to(&mut self, kind: Kind) {
         self.kind = kind;

@@ -79,7 +79,12 @@ impl Grammar {
                 if !known.any(|&known| std::ptr::eq(known, notation)) {
                     grammar.notations.push(notation);
                 }
-            } else if let Some((prefix, _)) = id.split_once('-')
+                // A notation may also only add spellings to an ordinary ID.
+                if id_length(id) != Some(id.len()) {
+                    continue;
+                }
+            }
+            if let Some((prefix, _)) = id.split_once('-')
                 && !grammar.has_prefix(prefix)
             {
                 grammar.prefixes.push(prefix.to_owned());

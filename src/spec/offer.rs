@@ -19,6 +19,7 @@ pub struct Offer {
     pub mutations: Vec<Mutation>,
     /// Files whose every test is offered.
     pub files: Vec<Snippet>,
+    pub patterns: Vec<TestPattern>,
     pub texts: Vec<RequiredText>,
     /// What follows each "Proven by", which may begin with other criteria. "Verified by" and the
     /// like are left out, since prose uses them loosely.
@@ -34,6 +35,14 @@ pub struct Snippet {
     pub span: Range<usize>,
     /// Whether it follows "proven by" or the like.
     pub is_offered: bool,
+}
+
+/// The name of a test or of a group of tests, in which `*` stands for anything.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct TestPattern {
+    /// The files where it is looked for.
+    pub files: Vec<String>,
+    pub name: String,
 }
 
 /// A change to the source that the criterion's tests must catch.

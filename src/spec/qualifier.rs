@@ -12,6 +12,8 @@ pub enum Qualifier {
     Number(u32),
     /// A path, the end of one, or a folder's name.
     Name(String),
+    /// The `2.3` of `Story 2.3`.
+    Story(String),
 }
 
 impl Qualifier {
@@ -22,7 +24,12 @@ impl Qualifier {
                 .split('/')
                 .any(|part| leading_number(part) == Some(*number)),
             Self::Name(name) => has_whole_parts(document, name),
+            Self::Story(_) => false,
         }
+    }
+
+    pub fn is_story(&self) -> bool {
+        matches!(self, Self::Story(_))
     }
 }
 
@@ -54,6 +61,8 @@ pub fn find(text: &str) -> Vec<(Range<usize>, Qualifier)> {
         | (?i:\b(?:specs?|features?)[\ \t\n\#/*_-]*)
           (?<number>[0-9]{2,4}) (?<more_numbers>(?:/[0-9]{3})*)
           (?<slug>-[a-z][a-z0-9-]*[a-z0-9])?\b
+        | (?i:\bstor(?:y|ies)[\ :\#_-]{1,2})
+          (?<stories>[0-9]+(?:[.-][0-9]+[a-z]?)+ (?:(?:,\ |/|\ [&+]\ |,?\ and\ )[0-9]+(?:\.[0-9]+[a-z]?)+)*)\b
         | \b(?:Feature|Spec):\ *(?<feature>[a-z][\w-]*)"
     );
     let mut qualifiers = Vec::new();
@@ -86,6 +95,12 @@ fn read_match(found: &regex::Captures) -> Vec<Qualifier> {
         if let Some(name) = found.name(group) {
             return vec![by_name(name.as_str())];
         }
+    }
+    if let Some(stories) = found.name("stories") {
+        let numbers = pattern!("[0-9][0-9a-z.-]*").find_iter(stories.as_str());
+        return numbers
+            .map(|number| Qualifier::Story(number.as_str().replace('-', ".")))
+            .collect();
     }
     let number = &found["number"];
     let mut qualifiers = Vec::new();

@@ -162,6 +162,17 @@ fn link_shared(
             }
             Err(why) => why,
         };
+        // Developers note `AC1` all over their source. Only in a test is a link lost by that.
+        let is_short = inputs
+            .structure
+            .catalog
+            .with_id(&mention.found.mention.id)
+            .is_empty()
+            && inputs.structure.catalog.documents[criteria[mention.candidates[0]].doc]
+                .has_short_ids();
+        if is_short && matches!(mention.found.site, Site::Source { .. }) {
+            continue;
+        }
         let candidates = mention.candidates.iter();
         loose_ends.push(LooseEnd::AmbiguousMention {
             path: mention.path.to_owned(),

@@ -15,6 +15,7 @@ mod owners;
 mod phase_names;
 mod pins;
 mod shared_ids;
+mod short_ids;
 mod texts;
 
 use index_vec::IndexVec;
@@ -150,6 +151,7 @@ fn add_named(inputs: &Inputs, cited: &Cited, site: &OfferSite, mut found: Eviden
     names::link_test_names(inputs.code, offer, &mut found);
     if !site.is_external {
         names::link_files(inputs.code, site, &mut found);
+        names::link_patterns(inputs.code, offer, &mut found);
         pins::link(inputs.code, site, &mut found);
     }
     cited.link(inputs, site, &mut found);

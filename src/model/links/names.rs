@@ -77,6 +77,39 @@ pub(super) fn link_test_names(code: &CodeIndex, offer: &Offer, evidence: &mut Ev
     }
 }
 
+/// Links the tests that a pattern fits, by their own name or that of a group around them.
+pub(super) fn link_patterns(code: &CodeIndex, offer: &Offer, evidence: &mut Evidence) {
+    for pattern in &offer.patterns {
+        let mut parts = Vec::new();
+        for part in parts_of(&pattern.name) {
+            if let Ok(glob) = globset::Glob::new(part) {
+                parts.push(glob.compile_matcher());
+            }
+        }
+        let fits = |names: &[String]| parts.iter().zip(names).all(|(it, name)| it.is_match(name));
+        let mut paths = BTreeSet::new();
+        for file in &pattern.files {
+            if let [path] = code.snapshot().files.matching(file)[..] {
+                paths.insert(path);
+            }
+        }
+        let mut found = Vec::new();
+        for path in paths {
+            for test in &code.suite.outline(path).tests {
+                if !parts.is_empty() && test.names.windows(parts.len()).any(fits) {
+                    found.push((path, test.clone()));
+                }
+            }
+        }
+        // Where several files have such a name, nothing says which one is meant.
+        if found.iter().all(|(path, _)| *path == found[0].0) {
+            for (path, test) in &found {
+                evidence.add_test(path, test, Via::Citation);
+            }
+        }
+    }
+}
+
 /// Links every test of each file that an evidence table offers.
 pub(super) fn link_files(code: &CodeIndex, site: &OfferSite, evidence: &mut Evidence) {
     for file in &site.offer.files {

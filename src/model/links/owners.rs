@@ -1,6 +1,7 @@
 //! Which criterion an ID means, when several documents may declare it.
 
 use super::copies::is_on_input;
+use super::short_ids;
 use crate::model::structure::Catalog;
 use crate::model::{CriterionId, DocId};
 use crate::spec::qualifier::Qualifier;
@@ -36,6 +37,9 @@ pub fn owner(catalog: &Catalog, id: &str, qualifiers: &[Vec<Qualifier>]) -> Owne
 /// As [`owner`], but an undeclared `AC-2b` means a clause of `AC-2`. Where the clauses have IDs of
 /// their own, such as `AC-2a`, it is simply missing.
 pub fn owner_of_id_or_clause(catalog: &Catalog, id: &str, qualifiers: &[Vec<Qualifier>]) -> Owner {
+    if let Some(found) = short_ids::owner(catalog, id, qualifiers) {
+        return found;
+    }
     let found = owner(catalog, id, qualifiers);
     let (Owner::Nobody, Some(whole)) = (&found, id.strip_suffix(|c: char| c.is_ascii_lowercase()))
     else {
@@ -81,11 +85,14 @@ fn candidates(catalog: &Catalog, id: &str) -> Vec<CriterionId> {
 }
 
 pub fn prefix_of(id: &str) -> Option<&str> {
-    id.split_once('-').map(|(prefix, _)| prefix)
+    id.split_once(['-', '#']).map(|(prefix, _)| prefix)
 }
 
 fn names_a_spec_with_such_ids(catalog: &Catalog, group: &[Qualifier], id: &str) -> bool {
     let has_such_ids = |document: &Document| {
+        if document.has_short_ids() {
+            return false;
+        }
         let mut ids = document
             .criteria
             .iter()
@@ -102,6 +109,10 @@ pub fn group_names(catalog: &Catalog, group: &[Qualifier], doc: DocId) -> bool {
     group.iter().any(|qualifier| match qualifier {
         Qualifier::Number(_) => {
             qualifier.names(path) && !has_fuller_name(catalog, group, qualifier)
+        }
+        Qualifier::Story(number) => {
+            let document = &catalog.documents[doc];
+            document.has_short_ids() && document.phases.iter().any(|it| it.alias == *number)
         }
         Qualifier::Name(name) => {
             // Every Spec Kit spec is called spec.md, so that name alone tells nothing.

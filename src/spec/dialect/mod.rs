@@ -4,6 +4,7 @@
 //! ask which dialect it has in hand.
 
 mod adr;
+mod bmad;
 mod gsd;
 mod kiro;
 mod plain_roadmap;
@@ -26,6 +27,7 @@ static DIALECTS: &[Dialect] = &[
     sections::DIALECT,
     product::DIALECT,
     plain_roadmap::DIALECT,
+    bmad::DIALECT,
     spec_kit::DIALECT,
     gsd::DIALECT,
     kiro::DIALECT,
@@ -53,6 +55,9 @@ pub struct Dialect {
     pub lettered_prefixes: &'static [&'static str],
     /// How its IDs are written, if not as `PREFIX-1`.
     pub notation: Option<Notation>,
+    /// Where each phase numbers its criteria from 1, the ID that a mention such as `AC-1` stands
+    /// for in the phase with an alias.
+    pub full_id: Option<fn(alias: &str, mention: &str) -> Option<String>>,
     pub claims: Claims,
     /// Whether the file at a path is one of its tool's that is no document, such as its settings.
     pub is_side_file: fn(path: &str) -> bool,
@@ -144,6 +149,7 @@ impl Dialect {
             tool_folders: &[],
             lettered_prefixes: &[],
             notation: None,
+            full_id: None,
             claims: Claims::AsWritten,
             is_side_file: |_| false,
             settle_project: None,

@@ -1,0 +1,195 @@
+//! A story's criteria: numbered items, `AC1:` headings or lines, `Given` paragraphs, or bullets.
+
+use std::ops::Range;
+
+use super::{Story, notation};
+use crate::spec::ids::Mention;
+use crate::spec::labels::{self, Topic};
+use crate::spec::markdown::{Block, Item};
+use crate::spec::page::{items, plain, within};
+use crate::spec::{Claim, Criterion, Fault, Form, Page};
+use crate::text::{line_end, line_start, lines_in, pattern};
+
+/// A criterion, and the number by which its story's tasks cite it.
+pub struct Numbered {
+    pub number: String,
+    pub criterion: Criterion,
+}
+
+pub fn read(page: &Page, story: &Story) -> Vec<Numbered> {
+    let Some(span) = labelled_span(page, story) else {
+        return Vec::new();
+    };
+    let blocks = within(&page.markdown.blocks, &span, Block::start);
+    let outermost: Vec<&Item> = items(blocks).filter(|item| item.depth == 0).collect();
+    let mut numbered = outermost.clone();
+    numbered.retain(|item| item.number.is_some());
+
+    let own_number =
+        pattern!(r"^[^\w\n]*(?:[0-9]+[.)] +)?[^\w\n]*(?:[xX]\][^\w\n]*)?AC[ #-]{0,2}[0-9]");
+    let mut parts = parts_led_by(page, &span, own_number);
+    // A few items that begin with a number of their own do not hide the rest of their list.
+    let leads_an_item = |part: &Range<usize>| numbered.iter().any(|it| it.span.start == part.start);
+    if parts.iter().all(leads_an_item) {
+        parts = parts_led_by(page, &span, pattern!(r"^#+ +\**[0-9]+[.)] "));
+        if parts.is_empty() || !numbered.is_empty() {
+            parts = numbered.iter().map(|item| item.span.clone()).collect();
+        }
+    }
+    if parts.is_empty() && !outermost.iter().any(|item| item.has_box()) {
+        parts = parts_led_by(page, &span, pattern!(r"^(?:[-*+] +)?[*_]*(?i:given)\b"));
+    }
+    if parts.is_empty() {
+        parts = outermost.iter().map(|item| item.span.clone()).collect();
+    }
+
+    let mut criteria = Vec::new();
+    let mut position: u32 = 0;
+    for part in parts {
+        let item = outermost.iter().find(|it| it.span.start == part.start);
+        // Numbers are kept where they skip, and counted where they repeat or start again.
+        let written = item.and_then(|item| item.number).unwrap_or(0);
+        position = written.max(position.saturating_add(1));
+        criteria.push(read_one(page, story, part, item.copied(), position));
+    }
+    criteria
+}
+
+/// The fault for a story whose criteria label has words beneath it that were not read.
+pub fn unread(page: &Page, story: &Story) -> Option<Fault> {
+    let span = labelled_span(page, story)?;
+    let words = page.source()[span.clone()].trim_start();
+    let start = span.end - words.len();
+    if !words.contains(char::is_alphanumeric) || page.is_literal(start) && words.starts_with('<') {
+        return None;
+    }
+    Some(Fault::new(
+        start..line_end(page.source(), start),
+        format!("no criterion of story {} could be read here", story.number),
+        "write them as a numbered list",
+    ))
+}
+
+/// What stands under the story's first criteria label. A later one only goes over the list again.
+fn labelled_span(page: &Page, story: &Story) -> Option<Range<usize>> {
+    let source = page.source();
+    let blocks = within(&page.markdown.blocks, &story.span, Block::start);
+    let index = blocks.iter().position(|block| {
+        block.start() > story.heading.start
+            && labels::topic_of(source, block) == Some(Topic::Criteria)
+    })?;
+    let opening = &blocks[index];
+    let end = blocks[index + 1..]
+        .iter()
+        .find(|next| ends_criteria(source, opening, next))
+        .map_or(story.span.end, |next| line_start(source, next.start()));
+    let start = line_end(source, opening.start());
+    Some(start..end.max(start))
+}
+
+fn ends_criteria(source: &str, opening: &Block, next: &Block) -> bool {
+    let other_topic = pattern!(
+        r"(?ix) ^\W* ( tasks | subtasks | prerequisites? | dependenc | depends | technical\ notes
+                     | (dev|implementation)\ notes | notes?\W*(:|$) | integration\ verification
+                     | definition\ of\ done | out\ of\ scope )"
+    );
+    match (opening, next) {
+        (Block::Heading(opening), Block::Heading(next)) => {
+            next.level <= opening.level || other_topic.is_match(&source[next.words.clone()])
+        }
+        (_, Block::Heading(next)) => !source[next.words.clone()].starts_with("AC"),
+        (_, Block::Label(label)) => {
+            label.item_end.is_none()
+                && line_start(source, label.span.start) == label.span.start
+                && other_topic.is_match(&source[label.span.clone()])
+        }
+        _ => false,
+    }
+}
+
+/// Splits `span` at each unindented line that `lead` matches. A heading that only groups the
+/// parts, or a rule between them, belongs to none.
+fn parts_led_by(page: &Page, span: &Range<usize>, lead: &regex::Regex) -> Vec<Range<usize>> {
+    let level_of = |line: &str| line.len() - line.trim_start_matches('#').len();
+    let mut parts: Vec<Range<usize>> = Vec::new();
+    // The heading level of the part that is still open, which is 0 if it is no heading.
+    let mut open_level = None;
+    for (start, line) in lines_in(page.source(), span.clone()) {
+        let is_structure = !page.is_literal(start) && !line.starts_with([' ', '\t', '|', '>']);
+        let level = level_of(line);
+        let end = start + line.trim_end().len();
+        let is_inside_heading =
+            open_level.is_some_and(|open| open > 0 && (level == 0 || level > open));
+        if is_structure && line.starts_with("---") {
+            open_level = None;
+        } else if is_structure && lead.is_match(line) && !is_inside_heading {
+            parts.push(start..end);
+            open_level = Some(level);
+        } else if is_structure && level > 0 && !is_inside_heading {
+            open_level = None;
+        } else if open_level.is_some()
+            && end > start
+            && let Some(part) = parts.last_mut()
+        {
+            part.end = end;
+        }
+    }
+    parts
+}
+
+fn read_one(
+    page: &Page,
+    story: &Story,
+    span: Range<usize>,
+    item: Option<&Item>,
+    position: u32,
+) -> Numbered {
+    let source = page.source();
+    let is_heading = source[span.clone()].starts_with('#');
+    let words_start = match item {
+        Some(item) => item.words_start,
+        None => span.end - source[span.clone()].trim_start_matches(['#', ' ']).len(),
+    };
+    let words = words_start..span.end;
+    let mut number = position.to_string();
+    let mut lead = item.and_then(|item| page.id_of(item));
+    lead.take_if(|mention| !notation::is_foreign(&mention.id));
+    let own_number = pattern!(r"^\W*(AC[ #-]{0,2}0*([0-9]+(?:\.[0-9]+[a-z]?)*[a-z]?))\b");
+    if lead.is_none()
+        && let Some(found) = own_number.captures(&source[words.clone()])
+        && let Some(written) = found.get(1)
+    {
+        let in_story = found[2].strip_prefix(&format!("{}.", story.number));
+        number = in_story.unwrap_or(&found[2]).to_owned();
+        lead = Some(Mention {
+            id: notation::id(&story.number, &number),
+            span: words.start + written.start()..words.start + written.end(),
+            is_implied: false,
+        });
+    }
+    let mut criterion = match item {
+        Some(item) => {
+            let whole = Item { span, ..*item };
+            page.item_criterion(&whole, lead, Form::Dialect)
+        }
+        None => page.criterion(
+            span,
+            words.clone(),
+            lead.clone(),
+            Claim::None,
+            Form::Dialect,
+        ),
+    };
+    if is_heading
+        && let Some(title) = criterion.markdown.lines().next()
+        && !title.is_empty()
+    {
+        criterion.text = plain(title);
+    }
+    criterion
+        .id
+        .get_or_insert_with(|| notation::id(&story.number, &number));
+    // Only a tick in a criterion's own box is made with that criterion in mind.
+    criterion.is_advisory |= criterion.claim != Claim::Done;
+    Numbered { number, criterion }
+}

@@ -1,0 +1,94 @@
+//! The stories and epics that a story waits for, under `Prerequisites`, `Depends on` and the like.
+
+use std::ops::Range;
+
+use super::{Story, notation};
+use crate::limits::ID_RANGE;
+use crate::spec::{Dependency, Page, Target};
+use crate::text::{lines_in, pattern};
+
+/// How the alias of a dependency on a whole epic begins, until the epic's stories are known.
+pub const EPIC: &str = "Epic ";
+
+pub fn read(page: &Page, story: &Story) -> Vec<Dependency> {
+    let label = pattern!(
+        r"(?ix) ^\W* (?:story\ )? (?: prerequisites? | dependenc(?:y|ies) | depends\ on | blocked\ by | requires )
+          [*_\ ]* (?: :[*_\ ]* | $ )"
+    );
+    let mut dependencies = Vec::new();
+    let mut is_beneath_label = false;
+    for (start, line) in lines_in(page.source(), story.span.clone()) {
+        if line.trim().is_empty() || page.is_literal(start) {
+            continue;
+        }
+        if let Some(found) = label.find(line) {
+            is_beneath_label = found.end() == line.len();
+            read_entry(&line[found.end()..], start + found.end(), &mut dependencies);
+        } else if is_beneath_label {
+            // A label such as "Blocks:" begins a list of the stories that wait for this one.
+            is_beneath_label = !line.starts_with('#') && !pattern!(r":\W*$").is_match(line);
+            let is_other_way =
+                pattern!(r"(?i)\b(blocks|enables|unblocks|will|future|next|depends on this)\b");
+            if is_beneath_label && !is_other_way.is_match(line) {
+                read_entry(line, start, &mut dependencies);
+            }
+        }
+    }
+    dependencies.retain(|each| each.target != Target::Alias(story.number.clone()));
+    dependencies
+}
+
+/// Reads the list that an entry begins with, as in "Story 1.2 (the API) and 1.4". What follows
+/// the list explains it.
+fn read_entry(entry: &str, offset: usize, dependencies: &mut Vec<Dependency>) {
+    let member = pattern!(
+        r"(?ix) ^ (?: \W*?[0-9]+\.\ | \W*?\[[x\ ]\] )? (?<before> (?: \([^()]*\) | [^\w(] | and\b | complete(?:d)?\b | done\b )*? )
+          (?: (?<range> [-–] | \ to\  | \ through\  )? (?<word> stor(?:y|ies)\ )?
+              (?<story> [0-9]+ (?:\.[0-9]+[a-z]?)+ )
+            | stor(?:y|ies)\ (?<hyphenated> [0-9]+-[0-9]+[a-z]? )
+            | epic\ (?<epic> [0-9]+ ) ) \b"
+    );
+    let mut at = 0;
+    let mut previous = String::new();
+    while let Some(found) = member.captures(&entry[at..]) {
+        let span = offset + at + found["before"].len()..offset + at + found[0].len();
+        let has_moved_on = at > 0 && pattern!(r"^[^(]*(\. |: |—| - )").is_match(&found["before"]);
+        if has_moved_on {
+            return;
+        }
+        at += found[0].len();
+        if let Some(epic) = found.name("epic") {
+            // In "Epic 1 Story 1.2" only the story is meant.
+            if !pattern!(r"(?i)^\W*stor(y|ies) [0-9]").is_match(&entry[at..]) {
+                add(format!("{EPIC}{}", epic.as_str()), &span, dependencies);
+            }
+        } else if let Some(story) = found.name("story").or(found.name("hyphenated")) {
+            let number = notation::story_number(story.as_str());
+            if found.name("range").is_some() {
+                for between in stories_between(&previous, &number).unwrap_or_default() {
+                    add(between, &span, dependencies);
+                }
+            }
+            add(number.clone(), &span, dependencies);
+            previous = number;
+        }
+    }
+}
+
+fn stories_between(first: &str, last: &str) -> Option<Vec<String>> {
+    let (epic, first) = first.rsplit_once('.')?;
+    let first: u32 = first.parse().ok()?;
+    let last: u32 = last.strip_prefix(epic)?.strip_prefix('.')?.parse().ok()?;
+    let between = (first..last).skip(1).take(ID_RANGE as usize);
+    Some(between.map(|number| format!("{epic}.{number}")).collect())
+}
+
+fn add(alias: String, span: &Range<usize>, dependencies: &mut Vec<Dependency>) {
+    let target = Target::Alias(alias);
+    if dependencies.iter().all(|known| known.target != target) {
+        dependencies.push(Dependency {
+            is_advisory: true,
+            ..Dependency::new(target, span.clone())
+        });
+    }
+}

@@ -1,0 +1,111 @@
+//! The table `| AC # | Test(s) | Status |`, in which a story names the tests of each criterion.
+
+use std::ops::Range;
+
+use super::criteria::Numbered;
+use super::{Story, notation, tasks};
+use crate::spec::markdown::{Block, Row};
+use crate::spec::offer::TestPattern;
+use crate::spec::page::{plain, within};
+use crate::spec::{Offer, Page};
+use crate::text::pattern;
+
+pub fn offer_tests(page: &Page, story: &Story, criteria: &mut [Numbered]) {
+    let source = page.source();
+    let story_files = test_files_in(&source[story.span.clone()]);
+    let own_prefix = format!("{}.", story.number);
+    let mut column = None;
+    for block in within(&page.markdown.blocks, &story.span, Block::start) {
+        let Block::Row(row) = block else { continue };
+        if row.is_header {
+            column = column_of_tests(source, row);
+            continue;
+        }
+        let Some(cell) = column.and_then(|column| row.cells.get(column)) else {
+            continue;
+        };
+        for number in notation::numbers_in(&source[row.cells[0].clone()]) {
+            let number = number.strip_prefix(&own_prefix).unwrap_or(&number);
+            if let Some(index) = tasks::find(criteria, number) {
+                add_cell(
+                    page,
+                    cell,
+                    &story_files,
+                    &mut criteria[index].criterion.offer,
+                );
+            }
+        }
+    }
+}
+
+/// Which column names tests, if the first one gives criteria.
+fn column_of_tests(source: &str, header: &Row) -> Option<usize> {
+    let names: Vec<String> = header
+        .cells
+        .iter()
+        .map(|cell| plain(&source[cell.clone()]))
+        .collect();
+    if !pattern!(r"(?i)^(ACs?|acceptance criteri\w+) ?(#|id|no\.?)?$").is_match(names.first()?) {
+        return None;
+    }
+    let tests = pattern!(r"(?i)^(tests?|test\(s\)|test (name|case|file|function|method)\S*)$");
+    names.iter().position(|name| tests.is_match(name))
+}
+
+/// The test files that a text names, each once.
+fn test_files_in(text: &str) -> Vec<String> {
+    let path =
+        pattern!(r"(?-u)[\w./-]*(\btest_[\w-]+|(_test|_spec|\.test|\.spec|Tests?))\.[a-z]{1,5}\b");
+    let mut files: Vec<String> = path
+        .find_iter(text)
+        .map(|it| it.as_str().to_owned())
+        .collect();
+    files.sort();
+    files.dedup();
+    files
+}
+
+/// A name with no file is looked for in the last file of its cell, or else in the story's files.
+/// A command is left out: the ones in these tables run the whole suite, or a linter.
+fn add_cell(page: &Page, cell: &Range<usize>, story_files: &[String], offer: &mut Offer) {
+    let written = pattern!(r"^(?:([\w./-]+\.[a-z]+)(?:::|$))?([\w*:.]*)(?:\[.*\]|\(\))?$");
+    let mut files = story_files.to_vec();
+    let mut whole_files = Vec::new();
+    let mut patterns = Vec::new();
+    for code in within(&page.markdown.code, cell, |code| code.start) {
+        let Some(found) = written.captures(page.source()[code.clone()].trim_matches('`')) else {
+            continue;
+        };
+        let file = found.get(1).map(|file| file.as_str());
+        let name = &found[2];
+        match file {
+            Some(file) if name.is_empty() && test_files_in(file).is_empty() => continue,
+            Some(file) => files = vec![file.to_owned()],
+            None if !name.to_lowercase().contains("test") => continue,
+            None => {}
+        }
+        if name.is_empty() {
+            whole_files.extend(files.clone());
+        } else {
+            patterns.push(TestPattern {
+                files: files.clone(),
+                name: name.to_owned(),
+            });
+        }
+    }
+    // Beside a remark, a file is only where something is to be seen.
+    let is_only_files = pattern!(r"^(`[^`]*`|[\s,;]|\([0-9]+ tests?\))*$");
+    if patterns.is_empty() && is_only_files.is_match(&page.source()[cell.clone()]) {
+        for file in whole_files {
+            patterns.push(TestPattern {
+                files: vec![file],
+                name: "*".to_owned(),
+            });
+        }
+    }
+    offer.patterns.extend(patterns);
+    // A test that has moved to another file is still found, if no other test has its name.
+    let mut names = Offer::read(page, cell).snippets;
+    names.retain(|snippet| pattern!(r"^[\w:.]*(?i:test)[\w:]*$").is_match(&snippet.code));
+    offer.snippets.extend(names);
+}
