@@ -12,7 +12,7 @@ use super::reader::VersionReader;
 use super::reason::Reason;
 use super::resolve::{self, Resolution};
 use super::verdict::{Age, excerpt};
-use super::version::{Snippet, Version};
+use super::version::{Snippet, Version, only};
 use super::weigh::{Scales, Votes};
 use super::written::DatedCitation;
 use super::{Basis, Doubt, Place, Tracked, continuation};
@@ -23,6 +23,9 @@ use crate::text::Text;
 
 /// With this many points, a number that was edited by hand stands against the one it replaced.
 const TRUSTED_RENUMBERING: f32 = 2.5;
+
+/// Fewer words in quotation marks are as likely a label or a value as a passage.
+const WORDS_OF_A_QUOTATION: usize = 4;
 
 pub struct Judge<'a> {
     pub reader: &'a VersionReader<'a>,
@@ -156,6 +159,9 @@ impl<'a> Judge<'a> {
         if let Some(name) = misplaced_name(&dated.written, best) {
             return Ok(self.at_definition(dated, tracked, name));
         }
+        if let Some(quotation) = misplaced_quotation(&dated.written, best) {
+            return Ok(self.at_definition(dated, tracked, quotation));
+        }
         Ok(match rival_place {
             Some(place) => tracked.doubted_if_stale(Doubt::CloseRival(place)),
             None if is_supported => tracked,
@@ -196,7 +202,7 @@ impl<'a> Judge<'a> {
         tracked.now = None;
         tracked.is = None;
         if let Some(version) = self.reader.current(&path)
-            && let Some(line) = names::definition(&version, name)
+            && let Some(line) = names::definition(&version, name).or(only_line_with(&version, name))
         {
             let lines = dated.today.lines.starting_at(line as u32 + 1);
             tracked.now = Some(Place { path, lines });
@@ -241,6 +247,25 @@ fn misplaced_name<'c>(citation: &'c Citation, best: &Ranked) -> Option<&'c str> 
         return None;
     }
     Some(name)
+}
+
+/// The words that the sentence quotes, if the file has them once and nothing ties the citation to
+/// its lines.
+fn misplaced_quotation<'c>(citation: &'c Citation, best: &Ranked) -> Option<&'c str> {
+    let cited = &best.candidate.lines;
+    if best.is_quoted() || best.has(|reason| *reason == Reason::SameAsBefore) {
+        return None;
+    }
+    let mut terms = citation.clues.terms.iter().map(String::as_str);
+    terms.find(|term| {
+        term.split(' ').count() >= WORDS_OF_A_QUOTATION
+            && cited.version.occurrences(term) == 1
+            && names::fit(&cited.version, &cited.lines, term) == Fit::Elsewhere
+    })
+}
+
+fn only_line_with(version: &Version, text: &str) -> Option<usize> {
+    only((0..version.length()).filter(|&line| names::is_on(version, &(line..line + 1), text)))
 }
 
 /// Whether a continuation such as `:8080` is so far past the end of its file that it is a port.

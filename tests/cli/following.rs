@@ -68,3 +68,17 @@ fn one_line_that_two_documents_happen_to_cite_is_no_copy() {
         ["moved src/sync.py 15", "moved src/sync.py 11"]
     );
 }
+
+// EC-CITE-22
+#[test]
+fn a_number_that_was_wrong_from_the_start_is_not_repaired_if_its_sentence_shows_that() {
+    let source = format!("{}# Nobody may log out twice in a row.\n", sync(0));
+    let notes = "It says so at sync.py:2: \"Nobody may log out twice\".\n\n\
+                 `sync.py:3` `keep_logout` stores it.\n";
+    let repo = Repo::with(&[("src/sync.py", &source), ("notes.md", notes)]);
+    repo.commit(&[("src/sync.py", &format!("import os\n{source}"))]);
+    assert_eq!(
+        repo.refs(),
+        ["suspect src/sync.py 23", "suspect src/sync.py 20"]
+    );
+}

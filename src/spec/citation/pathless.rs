@@ -41,6 +41,9 @@ impl Scanner<'_> {
             return None;
         }
         let (file, rivals) = self.last_named(start)?;
+        if names_another_module(before, &file.path) {
+            return None;
+        }
         // A file that an earlier paragraph named in passing, among others, is often not the one.
         let is_an_aside = matches!(self.named.last(), Some((_, Naming::Aside)));
         if is_an_aside && file.span.end <= self.run_start && !rivals.is_empty() {
@@ -75,6 +78,16 @@ fn leads_to_a_colon(before: &str) -> bool {
     let leads =
         pattern!(r"(?:(?:^|[\s`*])\(|`\**,?\s+|(?-u:\b)(?:at|around|near|beside|see)\s+)~?$");
     leads.is_match(before) || name_before(before).is_some()
+}
+
+/// In "`review.vendor_of` (:60-75) and `VENDORS` (:47)" the numbers are in `review`, whatever file
+/// was named before.
+fn names_another_module(before: &str, path: &str) -> bool {
+    let qualified = pattern!(r"`([a-z][a-z0-9_]*)\.\w+(?:\(\))?`\s+\((?:$|:|L|line)");
+    let Some(last) = qualified.captures_iter(before).last() else {
+        return false;
+    };
+    !path.contains(&last[1])
 }
 
 /// As in "line 3 of the output", "(lines 3-5 in the log)" and "(line 80%)".

@@ -105,8 +105,14 @@ fn name_before(before: &str) -> Option<String> {
     last_name(&found["name"])
 }
 
-/// `a.py:224 (TestSave.test_conflict)` and `` `a.py:12` (`_send`) ``
+/// `a.py:224 (TestSave.test_conflict)`, `` `a.py:12` (`_send`) `` and `` `a.py:12` `send_all` ``
 fn name_after(after: &str) -> Option<String> {
+    if let Some(next) = pattern!(r"^` `([A-Za-z_][A-Za-z0-9_.]*)(?:\(\))?`").captures(after)
+        && looks_like_code(&next[1])
+        && !has_known_extension(&next[1])
+    {
+        return last_name(&next[1]);
+    }
     let found =
         pattern!(r"^`*\s*\((?<backticks>`*)(?<name>[A-Za-z_][A-Za-z0-9_.:]*)(?<call>\(\))?`*\)")
             .captures(after)?;
