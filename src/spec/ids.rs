@@ -160,7 +160,9 @@ pub fn leading_any(source: &str, span: Range<usize>) -> Option<Mention> {
         .split(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c))
         .next()?;
     let id = match id_length(first_word) {
-        Some(length) => first_word[..length].to_owned(),
+        Some(length) => {
+            first_word[..length + second_number(&first_word[length..]).len()].to_owned()
+        }
         None => in_standard_case(first_word)?,
     };
     Some(Mention {
@@ -235,6 +237,15 @@ fn id_length(text: &str) -> Option<usize> {
     None
 }
 
+/// The `-002` that may follow `SC-018`, where a project puts its spec's number in its IDs.
+fn second_number(after_id: &str) -> &str {
+    let number = after_id.strip_prefix('-').map_or("", first_part);
+    if is_number(number) && is_zero_padded(number) {
+        return &after_id[..1 + number.len()];
+    }
+    ""
+}
+
 fn is_zero_padded(number: &str) -> bool {
     number.starts_with('0') && number.len() > 1
 }
@@ -249,6 +260,19 @@ pub fn alias_of(id: &str) -> Option<&str> {
 /// Reads an ID and whatever list or range goes on from it, and gives where that ends.
 fn read_list(text: &str, start: usize, mentions: &mut Mentions) -> Option<usize> {
     let mut end = start + id_length(&text[start..])?;
+    let second = second_number(&text[end..]);
+    if !second.is_empty() {
+        // `FR-001-003` is one ID, or else begins a range. Only the declared IDs can tell.
+        let whole_end = end + second.len();
+        for span in [start..end, start..whole_end] {
+            mentions.found.push(Mention {
+                id: text[span.clone()].to_owned(),
+                span,
+                is_implied: true,
+            });
+        }
+        return Some(whole_end);
+    }
     let (stem, mut previous) = text[start..end].rsplit_once('-')?;
     mentions.add(text[start..end].to_owned(), start..end);
     while let Some(next) = next_number(text, end, stem) {
