@@ -15,7 +15,7 @@ pub fn from_item(page: &Page, item: &Item) -> Task {
         is_optional: false,
         ids: Vec::new(),
         phase: None,
-        is_advisory: false,
+        is_advisory: item.has_emoji_mark,
     }
 }
 

@@ -83,7 +83,8 @@ fn read_tasks(page: &Page, document: &mut Document) -> Option<Part> {
         let words = page.words(item);
         let phase = phases::index_at(&sections, item.span.start);
         // A task that was added by hand may have no number. `- [P] tasks …` explains the marker.
-        let is_added = phase.is_some() && item.depth == 0 && item.mark != Some('P');
+        let is_added =
+            phase.is_some() && item.depth == 0 && item.mark != Some('P') && !item.has_emoji_mark;
         if words.starts_with("~~") || !(is_numbered(item) || is_added) {
             continue;
         }
@@ -91,7 +92,7 @@ fn read_tasks(page: &Page, document: &mut Document) -> Option<Part> {
         document.tasks.push(Task {
             ids: mentions.into_iter().map(|mention| mention.id).collect(),
             phase,
-            is_advisory: !stock_number.is_match(words),
+            is_advisory: item.has_emoji_mark || !stock_number.is_match(words),
             ..tasks::from_item(page, item)
         });
     }

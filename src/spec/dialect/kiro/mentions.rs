@@ -1,7 +1,5 @@
 //! The lists of criteria that tasks and tests write, as in `Requirements: 2.3, 4.1-4.9`.
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 
 use crate::spec::ids::Mention;
@@ -19,18 +17,13 @@ const LIST: &str = concat!(
 );
 
 pub fn find(text: &str) -> Vec<Mention> {
-    static ENGLISH: LazyLock<Regex> = LazyLock::new(|| list_after(r"[Rr]equirements?[*:]*[ \t]+"));
-    find_lists(&ENGLISH, text)
+    let list = pattern!(&format!(r"[Rr]equirements?[*:]*[ \t]+{LIST}"));
+    find_lists(list, text)
 }
 
 pub fn find_translated(text: &str) -> Vec<Mention> {
-    static OTHERS: LazyLock<Regex> =
-        LazyLock::new(|| list_after(&format!(r"{TRANSLATED} ?[*:：]*[ \t]*")));
-    find_lists(&OTHERS, text)
-}
-
-fn list_after(label: &str) -> Regex {
-    Regex::new(&format!("{label}{LIST}")).expect("the pattern is valid")
+    let list = pattern!(&format!(r"{TRANSLATED} ?[*:：]*[ \t]*{LIST}"));
+    find_lists(list, text)
 }
 
 fn find_lists(list_pattern: &Regex, text: &str) -> Vec<Mention> {

@@ -2,7 +2,7 @@
 //!
 //! The third criterion of requirement 2 is `2.3`, and is mentioned as `Requirements 2.3`.
 
-mod bugfix;
+mod clauses;
 mod mentions;
 mod requirements;
 
@@ -36,7 +36,7 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
     }
     let mut criteria = requirements::read(page);
     if criteria.is_empty() && page.name() == "bugfix.md" {
-        criteria = bugfix::read(page);
+        criteria = clauses::read_bugfix(page);
     }
     if criteria.is_empty() {
         return None;
@@ -76,6 +76,10 @@ fn read_tasks(page: &Page, document: &mut Document) -> Option<Part> {
 
 /// `- [x] 2. Words`, the optional `- [ ]* 2.1 Words`, or `- 2. [x] Words`.
 fn read_task(page: &Page, item: &Item) -> Option<Task> {
+    // Under a task, `✅` marks a remark on what was done.
+    if item.has_emoji_mark && item.depth > 0 {
+        return None;
+    }
     let mut task = tasks::from_item(page, item);
     if !item.has_box() {
         let box_after_number = pattern!(r"^[0-9]+(?:\.[0-9]+)*\.?[ \t]+\[([ xX~-])\][ \t]*");

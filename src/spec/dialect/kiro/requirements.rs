@@ -1,9 +1,6 @@
 //! `requirements.md`: a numbered list of criteria under each numbered heading.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
+use super::clauses;
 use super::mentions::TRANSLATED;
 use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
@@ -16,16 +13,24 @@ pub fn read(page: &Page) -> Vec<Criterion> {
     let may_be_translated = page.name() == "requirements.md"
         && (page.path.contains(".kiro/") || page.source().contains("SHALL"));
     let english_heading = pattern!(r"^(?i:requirement) ([0-9]+)([^0-9.]|\. |$)");
+    let translated_heading = pattern!(&format!(r"^{TRANSLATED}\s*([0-9]+)([^0-9.]|\. |$)"));
     let mut criteria = Vec::new();
     for section in page.sections() {
         let mut heading = english_heading.captures(section.title);
         let mut is_translated = heading.is_none();
         if is_translated && may_be_translated {
-            heading = translated_heading(section.title);
+            heading = translated_heading.captures(section.title);
         }
         let Some(heading) = heading else { continue };
         let mut listed = numbered(criteria_blocks(page.source(), section.blocks));
         if listed.is_empty() && may_be_translated {
+            let mut written_out = clauses::read(page, section.blocks);
+            let group = format!("{}.", &heading[1]);
+            written_out.retain(|it| it.id.as_ref().is_some_and(|id| id.starts_with(&group)));
+            if !written_out.is_empty() {
+                criteria.extend(written_out);
+                continue;
+            }
             listed = first_numbered_list(section.blocks);
             is_translated = true;
         }
@@ -40,14 +45,6 @@ pub fn read(page: &Page) -> Vec<Criterion> {
         }
     }
     criteria
-}
-
-fn translated_heading(title: &str) -> Option<regex::Captures<'_>> {
-    static HEADING: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = format!(r"^{TRANSLATED}\s*([0-9]+)([^0-9.]|\. |$)");
-        Regex::new(&pattern).expect("the pattern is valid")
-    });
-    HEADING.captures(title)
 }
 
 fn numbered(blocks: &[Block]) -> Vec<&Item> {

@@ -1,6 +1,4 @@
-//! `bugfix.md`: clauses such as `2.1 WHEN … THEN the system SHALL …`, each on a line of its own.
-//!
-//! The first group describes the defect, the second the fix, and the third what must not change.
+//! Criteria that write out their whole number, as in `2.1 WHEN … THEN the system SHALL …`.
 
 use std::ops::Range;
 
@@ -9,13 +7,27 @@ use crate::spec::markdown::Block;
 use crate::spec::{Claim, Criterion, Form, Page};
 use crate::text::{lines_in, pattern};
 
-pub fn read(page: &Page) -> Vec<Criterion> {
-    let source = page.source();
-    if !page.path.contains(".kiro/") && !source.contains("SHALL") {
+/// In `bugfix.md` the first group describes the defect, the second the fix, and the third what
+/// must not change.
+pub fn read_bugfix(page: &Page) -> Vec<Criterion> {
+    if !page.path.contains(".kiro/") && !page.source().contains("SHALL") {
         return Vec::new();
     }
+    let mut criteria = read(page, &page.markdown.blocks);
+    for criterion in &mut criteria {
+        // Tasks and tests cite the defect too, so it keeps its ID. Nobody is to meet it.
+        let is_in_first_group = criterion.id.as_ref().is_some_and(|id| id.starts_with("1."));
+        if is_in_first_group && !criterion.text.contains("SHALL") {
+            criterion.claim = Claim::Dropped;
+        }
+    }
+    criteria
+}
+
+pub fn read(page: &Page, blocks: &[Block]) -> Vec<Criterion> {
+    let source = page.source();
     let mut criteria = Vec::new();
-    for block in &page.markdown.blocks {
+    for block in blocks {
         let span = match block {
             Block::Paragraph(span) => span.clone(),
             Block::Label(label) => label.span.clone(),
@@ -30,15 +42,9 @@ pub fn read(page: &Page) -> Vec<Criterion> {
                 clause_start(source, span.start, next.span.start)
             });
             let words = start..start + source[start..end].trim_end().len();
-            // Tasks and tests cite the defect too, so it keeps its ID. Nobody is to meet it.
-            let is_defect = number.id.starts_with("1.") && !source[words.clone()].contains("SHALL");
-            let claim = if is_defect {
-                Claim::Dropped
-            } else {
-                Claim::None
-            };
             let id = Some(number.clone());
-            let mut criterion = page.criterion(words.clone(), words, id, claim, Form::Dialect);
+            let mut criterion =
+                page.criterion(words.clone(), words, id, Claim::None, Form::Dialect);
             criterion.is_advisory = true;
             criteria.push(criterion);
         }
