@@ -351,6 +351,7 @@ fn reason_for_state(phase: Phase, tally: &Tally) -> String {
         State::Done if phase.setting() == Some(PhaseSetting::Done) => {
             "the configuration says so".to_owned()
         }
+        State::Done if phase.heading().status.is_some() => "its document says so".to_owned(),
         State::Done => "all its criteria are".to_owned(),
         State::Active => {
             let total = count(tally.total, "criterion");

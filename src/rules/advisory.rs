@@ -53,6 +53,11 @@ fn advisory_spans(document: &Document) -> Vec<Range<usize>> {
             spans.push(criterion.span.clone());
         }
     }
+    for row in &document.evidence {
+        if row.planned_for.is_some() {
+            spans.push(row.span.clone());
+        }
+    }
     for phase in &document.phases {
         if phase.is_advisory {
             spans.push(phase.heading.clone());

@@ -262,8 +262,18 @@ pub struct EvidenceRow {
     pub span: Range<usize>,
     /// The places that may name its criterion, nearest first.
     pub subjects: Vec<Range<usize>>,
+    /// Its criteria, if it is a row of a test plan. Such a row is written before the tests that it
+    /// names, so it is advisory; see [`Criterion::is_advisory`].
+    pub planned_for: Option<ScopedIds>,
     pub offer: Offer,
     pub gaps: Vec<Named>,
+}
+
+/// IDs, and the [`Document::scope`] that declares them.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ScopedIds {
+    pub scope: String,
+    pub ids: Vec<String>,
 }
 
 /// A rule that a `<!-- roadmap: ignore RULE -->` comment turns off for some lines.

@@ -7,7 +7,9 @@ use crate::text::pattern;
 
 pub fn read(page: &Page, document: &mut Document) {
     let kind = read_declarations(page, document);
-    document.evidence = evidence_table::rows(page);
+    if kind != Some(Kind::EvidenceTable) {
+        document.evidence = evidence_table::rows(page);
+    }
     document.kind = kind.unwrap_or(document.kind_without_criteria());
     if document.plan.is_none() {
         document.plan = plan::possible(page, document.kind);
@@ -37,6 +39,7 @@ fn read_as_one_of(dialects: &[DialectId], page: &Page, document: &mut Document) 
         return Some(match part {
             Part::Spec => Kind::Dialect(id),
             Part::Tasks => Kind::Tasks,
+            Part::Evidence => Kind::EvidenceTable,
         });
     }
     None

@@ -80,11 +80,10 @@ pub fn offers(structure: &Structure) -> Vec<OfferSite<'_>> {
             sites.push(site(spot, &item.offer, OfferSource::PlanItem, beneficiary));
         }
         for row in &document.evidence {
-            let mut subjects = row.subjects.iter();
-            let named = subjects.find_map(|span| criterion_named_in(catalog, &grammar, doc, span));
-            if let Some(criterion) = named {
+            let criteria = criteria_of_row(catalog, &grammar, doc, row);
+            if !criteria.is_empty() {
                 let spot = DocSpan::new(doc, &row.span);
-                let beneficiary = Beneficiary::Criteria(vec![criterion]);
+                let beneficiary = Beneficiary::Criteria(criteria);
                 sites.push(site(
                     spot,
                     &row.offer,
@@ -95,6 +94,28 @@ pub fn offers(structure: &Structure) -> Vec<OfferSite<'_>> {
         }
     }
     sites
+}
+
+fn criteria_of_row(
+    catalog: &Catalog,
+    grammar: &Grammar,
+    doc: DocId,
+    row: &EvidenceRow,
+) -> Vec<CriterionId> {
+    let Some(planned) = &row.planned_for else {
+        let mut subjects = row.subjects.iter();
+        let named = subjects.find_map(|span| criterion_named_in(catalog, grammar, doc, span));
+        return named.into_iter().collect();
+    };
+    let mut criteria = Vec::new();
+    for id in &planned.ids {
+        for &criterion in catalog.with_id(id) {
+            if catalog.documents[catalog.criteria[criterion].doc].scope == planned.scope {
+                criteria.push(criterion);
+            }
+        }
+    }
+    criteria
 }
 
 /// The criterion that some words of a document name, if they name exactly one.

@@ -89,6 +89,8 @@ pub enum Part {
     Spec,
     /// It lists the tasks that carry out a spec.
     Tasks,
+    /// It gives the proof of a spec's criteria, in [`Document::evidence`].
+    Evidence,
 }
 
 /// Where one spec lives, which is also where its IDs are unique.

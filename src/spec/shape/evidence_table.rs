@@ -27,6 +27,7 @@ pub fn rows(page: &Page) -> Vec<EvidenceRow> {
                 rows.push(EvidenceRow {
                     span: row.span.clone(),
                     subjects: subjects(row, header, &headings),
+                    planned_for: None,
                     offer: Offer::read(page, &row.span),
                     gaps: gaps(source, row, header),
                 });

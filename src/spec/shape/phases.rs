@@ -160,7 +160,7 @@ fn blocking_requests(source: &str, paragraph: &Range<usize>) -> Vec<Dependency> 
         .collect()
 }
 
-fn ids_of_any_prefix(source: &str, entry: Range<usize>) -> Vec<String> {
+pub fn ids_of_any_prefix(source: &str, entry: Range<usize>) -> Vec<String> {
     let prefixes: BTreeSet<&str> = pattern!("[A-Z][A-Z0-9]*-")
         .find_iter(&source[entry.clone()])
         .map(|prefix| prefix.as_str().trim_end_matches('-'))

@@ -1,0 +1,118 @@
+//! GSD: requirements in `.planning/REQUIREMENTS.md`, and their phases in `ROADMAP.md` beside it.
+//!
+//! Each folder of `.planning/workstreams/` holds another such set. A finished milestone moves its
+//! requirements to `milestones/v1.0-REQUIREMENTS.md`.
+
+mod progress;
+mod requirements;
+mod roadmap;
+mod validation;
+
+use super::{Dialect, FilesUnder, Home, Part, SideFile};
+use crate::spec::page::folder_of;
+use crate::spec::{Document, Kind, Page};
+use crate::text::pattern;
+
+pub const DIALECT: Dialect = Dialect {
+    home: Home::Folder { is_owned: |_| true },
+    settle_project: Some(settle),
+    is_closed: Some(is_closed),
+    phase_of_notes: Some(phase_of_notes),
+    ..Dialect::new("gsd", "GSD document", read)
+};
+
+/// The folder of the set that a file belongs to, and the file's path from there.
+fn split_at_set(path: &str) -> Option<(&str, &str)> {
+    let set = pattern!(r"^((?:.*/)?\.planning(?:/workstreams/[^/]+)?)/").captures(path)?;
+    Some((set.get(1)?.as_str(), &path[set[0].len()..]))
+}
+
+fn read(page: &Page, document: &mut Document) -> Option<Part> {
+    let (set, inside) = split_at_set(page.path)?;
+    let inside = inside.to_lowercase();
+    if inside == "requirements.md" {
+        document.criteria = requirements::read(page);
+    } else if inside == "roadmap.md" {
+        roadmap::read(page, document);
+    } else if pattern!(r"^milestones/[^/]+-requirements\.md$").is_match(&inside) {
+        document.criteria = requirements::read_archive(page);
+        document.make_advisory();
+    } else if pattern!(r"^phases/.*validation\.md$").is_match(&inside) {
+        return validation::read(page, set, document);
+    } else {
+        return None;
+    }
+    if !set.ends_with(".planning") {
+        document.make_advisory();
+    }
+    Some(Part::Spec)
+}
+
+fn settle(documents: &mut [Document], _: &[&SideFile]) {
+    let own: Vec<usize> = (0..documents.len())
+        .filter(|&index| is_own_spec(&documents[index]))
+        .collect();
+    for &index in &own {
+        let document = &mut documents[index];
+        // Milestones share a folder, and each may number its requirements afresh.
+        if document.scope.ends_with("/milestones") {
+            document.scope = document.path.clone();
+        }
+    }
+    for &index in &own {
+        if documents[index].phases.is_empty() {
+            continue;
+        }
+        let scope = &documents[index].scope;
+        let beside = own
+            .iter()
+            .find(|&&other| other != index && documents[other].scope == *scope);
+        if let Some(&beside) = beside
+            && let Ok([roadmap, requirements]) = documents.get_disjoint_mut([index, beside])
+        {
+            roadmap::settle(roadmap, requirements);
+        }
+    }
+}
+
+fn is_own_spec(document: &Document) -> bool {
+    matches!(document.kind, Kind::Dialect(id) if id.get().name == DIALECT.name)
+}
+
+/// A pattern for a phase's number: `2`, `02.1`, `12A` or `C4`.
+const NUMBER: &str = r"[A-Z]?[0-9]+[A-Za-z]?(?:\.[0-9]+)*";
+
+/// The phase's number that `text` begins with, after any emphasis and the word "Phase".
+fn leading_number(text: &str) -> Option<&str> {
+    let number = pattern!(&format!(r"^[*~\s]*(?:Phase\s+)?({NUMBER})\b"));
+    Some(number.captures(text)?.get(1)?.as_str())
+}
+
+/// `02.1` and `2.1` are one number.
+fn plain_number(number: &str) -> String {
+    number.trim_start_matches('0').to_uppercase()
+}
+
+/// The notes of phase 2.1 are in a folder such as `.planning/phases/02.1-sync`.
+fn phase_of_notes(path: &str) -> Option<String> {
+    let (set, inside) = split_at_set(path)?;
+    let number = pattern!(&format!("^phases/0*({NUMBER})-")).captures(inside)?;
+    Some(format!("{set}/ROADMAP.md#{}", &number[1]))
+}
+
+/// Finished milestones are the past. So is a phase or quick task once each plan has its summary.
+fn is_closed(path: &str, files_under: &FilesUnder) -> bool {
+    let Some((_, inside)) = split_at_set(path) else {
+        return false;
+    };
+    // A finished workstream is moved there whole.
+    if inside.starts_with("milestones/") {
+        return true;
+    }
+    if !inside.starts_with("phases/") && !inside.starts_with("quick/") {
+        return false;
+    }
+    let files = files_under(folder_of(path));
+    let count = |ending: &str| files.iter().filter(|file| file.ends_with(ending)).count();
+    count("SUMMARY.md") >= count("PLAN.md").max(1)
+}

@@ -1,0 +1,160 @@
+//! What a roadmap's overview boxes and progress table say of each phase.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{leading_number, plain_number};
+use crate::spec::markdown::{Block, Row};
+use crate::spec::page::plain;
+use crate::spec::{Claim, Fault, Page, Phase, marks};
+use crate::text::{line_end, pattern, span_at};
+
+/// A box or a row that gives the state of a phase.
+pub struct Entry<'a> {
+    pub number: &'a str,
+    /// The words that name the phase.
+    pub name: Range<usize>,
+    pub claim: Claim,
+}
+
+/// Lines such as `- [x] **Phase 2: Loans** - Lend a book`.
+pub fn boxes<'a>(page: &Page<'a>) -> Vec<Entry<'a>> {
+    let mut entries = Vec::new();
+    for item in page.items().filter(|item| item.has_box()) {
+        let words = page.words(item);
+        if words.trim_start_matches('*').starts_with("Phase ")
+            && let Some(number) = leading_number(words)
+        {
+            let claim = match item.mark {
+                Some(' ') => Claim::Open,
+                _ if item.is_ticked() => Claim::Done,
+                _ => Claim::Started,
+            };
+            entries.push(Entry {
+                number,
+                name: item.words_start..line_end(page.source(), item.words_start),
+                claim,
+            });
+        }
+    }
+    entries
+}
+
+/// Rows such as `| 2. Loans | 1/3 | In progress |`.
+fn rows<'a>(page: &Page<'a>) -> Vec<Entry<'a>> {
+    let source = page.source();
+    let mut status_column = None;
+    let mut entries = Vec::new();
+    for block in &page.markdown.blocks {
+        let Block::Row(row) = block else { continue };
+        if row.is_header {
+            status_column = find_status_column(source, row);
+        } else if let Some(status) = status_column.and_then(|column| row.cells.get(column))
+            && let Some(claim) = read_status(&source[status.clone()])
+            && let Some(number) = leading_number(&source[row.cells[0].clone()])
+        {
+            entries.push(Entry {
+                number,
+                name: row.cells[0].clone(),
+                claim,
+            });
+        }
+    }
+    entries
+}
+
+fn find_status_column(source: &str, header: &Row) -> Option<usize> {
+    let is_named =
+        |cell: &Range<usize>, name: &str| plain(&source[cell.clone()]).eq_ignore_ascii_case(name);
+    if !is_named(header.cells.first()?, "phase") {
+        return None;
+    }
+    header.cells.iter().position(|it| is_named(it, "status"))
+}
+
+fn read_status(cell: &str) -> Option<Claim> {
+    if let Some(claim) = marks::of_status(cell) {
+        return Some(claim);
+    }
+    // A date or a reason may follow the word.
+    if pattern!(r"(?i)^\W*(in progress|executing)\b").is_match(cell) {
+        Some(Claim::Started)
+    } else if pattern!(r"(?i)^\W*(deferred|planning|ready)\b").is_match(cell) {
+        Some(Claim::Open)
+    } else if pattern!(r"(?i)^\W*(completed?|shipped)\W+([0-9✅✓]|$)").is_match(cell) {
+        Some(Claim::Done)
+    } else {
+        None
+    }
+}
+
+/// Gives each phase its state, and returns the places where its box and its row disagree.
+pub fn apply(page: &Page, phases: &mut [Phase]) -> Vec<Fault> {
+    let folded = pattern!(r"(?s)<details.*?</details>").find_iter(page.source());
+    let folded: Vec<Range<usize>> = folded.map(|found| found.range()).collect();
+    let boxes = by_number(boxes(page));
+    let rows = by_number(rows(page));
+    let mut conflicts = Vec::new();
+    for phase in phases {
+        let overview = entry_for(page, &folded, &boxes, phase);
+        let row = entry_for(page, &folded, &rows, phase);
+        phase.status = row.or(overview).map(|entry| entry.claim);
+        if let (Some(overview), Some(row)) = (overview, row)
+            && (overview.claim == Claim::Done) != (row.claim == Claim::Done)
+        {
+            // One of them calls it finished, so work has at least begun.
+            phase.status = Some(Claim::Started);
+            conflicts.push(conflict(page, overview, row));
+        }
+    }
+    conflicts
+}
+
+type ByNumber<'a> = FxHashMap<String, Vec<Entry<'a>>>;
+
+fn by_number(entries: Vec<Entry>) -> ByNumber {
+    let mut grouped = ByNumber::default();
+    for entry in entries {
+        let number = plain_number(entry.number);
+        grouped.entry(number).or_default().push(entry);
+    }
+    grouped
+}
+
+/// Each milestone may have a phase 1. Their titles tell them apart, and so does the `<details>`
+/// that a shipped milestone is folded into.
+fn entry_for<'e, 'a>(
+    page: &Page,
+    folded: &[Range<usize>],
+    entries: &'e ByNumber<'a>,
+    phase: &Phase,
+) -> Option<&'e Entry<'a>> {
+    let candidates = entries.get(&plain_number(&phase.number))?;
+    let has_title = |entry: &&Entry| {
+        !phase.title.is_empty() && plain(&page.source()[entry.name.clone()]).contains(&phase.title)
+    };
+    let fold = span_at(folded, phase.heading.start);
+    let is_in_same_fold = |entry: &&Entry| span_at(folded, entry.name.start) == fold;
+    let mut candidates_alike = candidates.iter().filter(is_in_same_fold);
+    if let Some(entry) = candidates_alike.clone().rfind(has_title) {
+        return Some(entry);
+    }
+    let titled = candidates.iter().rfind(has_title);
+    titled.or(candidates_alike.next_back())
+}
+
+fn conflict(page: &Page, overview: &Entry, row: &Entry) -> Fault {
+    let number = row.number;
+    let line = page.text.line_of(overview.name.start);
+    let message = if row.claim == Claim::Done {
+        format!(
+            "phase {number} is complete in this table, and its box on line {line} is not ticked"
+        )
+    } else {
+        format!(
+            "phase {number} is not complete in this table, and its box on line {line} is ticked"
+        )
+    };
+    Fault::new(row.name.clone(), message, "correct the box or the row")
+}

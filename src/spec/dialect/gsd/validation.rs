@@ -1,0 +1,82 @@
+//! `NN-VALIDATION.md`: a table that gives the command by which each requirement is checked.
+
+use std::ops::Range;
+
+use crate::spec::dialect::Part;
+use crate::spec::markdown::{Block, Row};
+use crate::spec::shape::phases::ids_of_any_prefix;
+use crate::spec::{Document, EvidenceRow, Offer, Page, ScopedIds};
+use crate::text::pattern;
+
+struct Columns {
+    requirement: usize,
+    command: usize,
+}
+
+/// `set` is the folder of the requirements that the table speaks of.
+pub fn read(page: &Page, set: &str, document: &mut Document) -> Option<Part> {
+    let source = page.source();
+    let folder = working_folder(source);
+    let mut columns = None;
+    for block in &page.markdown.blocks {
+        let Block::Row(row) = block else { continue };
+        if row.is_header {
+            columns = find_columns(source, row);
+        } else if let Some(columns) = &columns
+            && let Some(requirement) = row.cells.get(columns.requirement)
+            && let Some(command) = row.cells.get(columns.command)
+        {
+            document.evidence.push(EvidenceRow {
+                span: row.span.clone(),
+                subjects: Vec::new(),
+                planned_for: Some(ScopedIds {
+                    scope: set.to_owned(),
+                    ids: ids_of_any_prefix(source, requirement.clone()),
+                }),
+                offer: read_offer(page, command, folder),
+                // "File exists: ❌" is written before the work, and seldom corrected after it.
+                gaps: Vec::new(),
+            });
+        }
+    }
+    if document.evidence.is_empty() {
+        return None;
+    }
+    Some(Part::Evidence)
+}
+
+/// The folder from which the suite is run, if the table of infrastructure names one.
+fn working_folder(source: &str) -> Option<&str> {
+    let suite_row = pattern!(
+        r"(?im)^\|\W*(?:quick run|full suite) command.*(?:`cd ([\w./-]+) &&|\(from `([\w./-]+)`\))"
+    );
+    let found = suite_row.captures(source)?;
+    let folder = found.get(1).or(found.get(2))?;
+    Some(folder.as_str().trim_end_matches('/'))
+}
+
+/// Rows often leave out the `cd` that the suite's own command has.
+fn read_offer(page: &Page, cell: &Range<usize>, folder: Option<&str>) -> Offer {
+    let mut offer = Offer::read(page, cell);
+    let Some(folder) = folder else { return offer };
+    for snippet in &mut offer.snippets {
+        let code = &snippet.code;
+        let says_where = code.starts_with("cd ") || code.contains(folder);
+        if code.contains(' ') && !says_where {
+            snippet.code = format!("cd {folder} && {code}");
+        }
+    }
+    offer
+}
+
+fn find_columns(source: &str, header: &Row) -> Option<Columns> {
+    let column = |name: &regex::Regex| {
+        let is_named = |cell: &Range<usize>| name.is_match(&source[cell.clone()]);
+        header.cells.iter().position(is_named)
+    };
+    Some(Columns {
+        requirement: column(pattern!(r"(?i)\brequirements?\b"))
+            .or(column(pattern!(r"(?i)\breqs?\b")))?,
+        command: column(pattern!(r"(?i)\bcommands?\b"))?,
+    })
+}
