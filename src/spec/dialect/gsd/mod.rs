@@ -49,6 +49,7 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
 }
 
 fn settle(documents: &mut [Document], _: &[&SideFile]) {
+    validation::drop_drafts(documents);
     let own: Vec<usize> = (0..documents.len())
         .filter(|&index| is_own_spec(&documents[index]))
         .collect();

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use crate::spec::dialect::Part;
 use crate::spec::markdown::{Block, Row};
+use crate::spec::page::folder_of;
 use crate::spec::shape::phases::ids_of_any_prefix;
-use crate::spec::{Document, EvidenceRow, Offer, Page, ScopedIds};
+use crate::spec::{Document, EvidenceRow, Offer, Page, ScopedIds, ids};
 use crate::text::pattern;
 
 struct Columns {
@@ -79,4 +82,28 @@ fn find_columns(source: &str, header: &Row) -> Option<Columns> {
             .or(column(pattern!(r"(?i)\breqs?\b")))?,
         command: column(pattern!(r"(?i)\bcommands?\b"))?,
     })
+}
+
+/// `NN-RESEARCH.md` drafts the same table. Its rows give way to those of the validation beside it.
+pub fn drop_drafts(documents: &mut [Document]) {
+    let mut validated = FxHashSet::default();
+    for document in documents.iter() {
+        for planned in document.evidence.iter().flat_map(|row| &row.planned_for) {
+            for id in &planned.ids {
+                validated.insert((folder_of(&document.path).to_owned(), id.clone()));
+            }
+        }
+    }
+    for document in documents {
+        if !document.path.ends_with("RESEARCH.md") {
+            continue;
+        }
+        let folder = folder_of(&document.path);
+        let source = document.text.as_str();
+        document.evidence.retain(|row| {
+            let first_cell = row.subjects.first().cloned();
+            let mention = first_cell.and_then(|cell| ids::leading_any(source, cell));
+            mention.is_none_or(|it| !validated.contains(&(folder.to_owned(), it.id)))
+        });
+    }
 }
