@@ -4,12 +4,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Finding;
 use super::proofs::offers_no_proof;
 use crate::config::{Rule, Severity};
-use crate::model::{Criterion, DocId, Model};
+use crate::model::{Criterion, DocId, LooseEnd, Model};
 use crate::spec::Document;
 use crate::text::span_at;
 use crate::text::words::count;
@@ -32,6 +32,8 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         }
     }
 
+    excuse_contested(model, findings);
+
     let mut unlinked: BTreeMap<DocId, Vec<Criterion>> = BTreeMap::new();
     for criterion in model.criteria() {
         let is_ticked = criterion.is_done() && criterion.waiver().is_none();
@@ -42,6 +44,32 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     }
     for criteria in unlinked.values() {
         findings.push(unlinked_document(criteria));
+    }
+}
+
+/// A test's `Requirements 2.1` links nothing once an advisory document has a `2.1` too. That is an
+/// `ambiguous-mention`, and must not fail the only other criterion that it could mean.
+fn excuse_contested(model: &Model, findings: &mut [Finding]) {
+    let mut ambiguous = FxHashSet::default();
+    for loose_end in model.loose_ends() {
+        if let LooseEnd::AmbiguousMention { id, .. } = loose_end {
+            ambiguous.insert(id);
+        }
+    }
+    let mut contested = FxHashSet::default();
+    for id in ambiguous {
+        let mut binding = model.with_id(id);
+        binding.retain(|it| !it.written().is_advisory && !it.document().is_closed());
+        if let [only] = binding[..] {
+            contested.insert((only.document().path(), only.written().lead.start));
+        }
+    }
+    for finding in findings {
+        if finding.rule == Rule::UnprovenDone
+            && contested.contains(&(finding.path.as_str(), finding.span.start))
+        {
+            finding.severity = Severity::Warning;
+        }
     }
 }
 

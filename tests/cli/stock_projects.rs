@@ -328,6 +328,11 @@ fn validation_commands_run_where_the_suite_does() {
     );
     repo.commit(&[
         (".planning/phases/01-loans/01-VALIDATION.md", &validation),
+        (
+            ".planning/phases/01-loans/01-RESEARCH.md",
+            "| Req ID | Command | File Exists? |\n|---|---|---|\n\
+             | LOAN-01 | `pytest test_draft.py` | ❌ Wave 0 |\n",
+        ),
         ("desk/tests/test_a.py", &test_of("No ID.")),
     ]);
     repo.exits(0, "audit");
@@ -359,4 +364,24 @@ fn spec_kit_ids_may_hold_the_number_of_their_spec() {
         ["FR-001 linked", "SC-018-002 none", "SC-018-003 linked"]
     );
     assert_eq!(repo.rules(), NONE);
+}
+
+// EC-STOCK-4
+#[test]
+fn a_bugfix_that_shares_a_number_with_a_feature_fails_no_check() {
+    let repo = Repo::with(&[
+        (".kiro/specs/loans/requirements.md", REQUIREMENTS),
+        (
+            ".kiro/specs/loans/tasks.md",
+            "- [x] 1. Move\n  - _Requirements: 1.1_\n",
+        ),
+        (
+            ".kiro/specs/fines/bugfix.md",
+            "1.1 WHEN paid THEN it stays\n",
+        ),
+        ("tests/test_a.py", &test_of("Requirements 1.1")),
+    ]);
+    assert_has(&repo.exits(0, "check").out, &["ambiguous-mention"]);
+    repo.write("tests/test_a.py", test_of("No ID."));
+    repo.exits(1, "check");
 }
