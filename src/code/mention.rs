@@ -189,7 +189,40 @@ impl Scanner {
                 qualifiers,
             });
         }
+        self.narrow_overviews(&mut scan.mentions);
         scan
+    }
+
+    /// A comment above a file's tests often lists `AC1` to `AC4`, and each test then names its own.
+    /// Such an overview links no test that names a number itself, and no number that a test names.
+    fn narrow_overviews(&self, mentions: &mut Vec<CodeMention>) {
+        let mut short = Vec::new();
+        for found in mentions.iter() {
+            if let Site::Tests(tests) = &found.site
+                && self.grammar.is_short(&found.mention.id)
+            {
+                let starts: FxHashSet<usize> = tests.iter().map(|it| it.span.start).collect();
+                short.push((found.mention.id.clone(), starts));
+            }
+        }
+        mentions.retain_mut(|found| {
+            let Site::Tests(tests) = &mut found.site else {
+                return true;
+            };
+            if tests.len() < 2 || !self.grammar.is_short(&found.mention.id) {
+                return true;
+            }
+            let own: FxHashSet<usize> = tests.iter().map(|it| it.span.start).collect();
+            for (id, narrower) in &short {
+                if narrower.len() < own.len() && narrower.is_subset(&own) {
+                    if *id == found.mention.id {
+                        return false;
+                    }
+                    tests.retain(|test| !narrower.contains(&test.span.start));
+                }
+            }
+            !tests.is_empty()
+        });
     }
 
     /// The identifiers that spell a declared ID.

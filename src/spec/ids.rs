@@ -99,6 +99,18 @@ impl Grammar {
         notations.map(|notation| notation.marker).collect()
     }
 
+    /// Whether a mention is a number such as `AC1`, which each phase of a dialect in use gives anew.
+    pub fn is_short(&self, id: &str) -> bool {
+        dialect::all().any(|dialect| {
+            let mut in_use = self.notations.iter();
+            let own = dialect.notation.as_ref();
+            own.is_some_and(|own| in_use.any(|&known| std::ptr::eq(known, own)))
+                && dialect
+                    .full_id
+                    .is_some_and(|full_id| full_id("", id).is_some())
+        })
+    }
+
     fn has_prefix(&self, prefix: &str) -> bool {
         self.prefixes.iter().any(|known| known == prefix)
     }

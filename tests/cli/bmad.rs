@@ -49,6 +49,7 @@ fn criteria_are_read_in_each_shape() {
         "**AC1 — Moves:**\n- **Given** a\n\n**AC2 — Stops:**\n- **Given** b\n",
         "**Given** a\n**Then** b\n\n**Given** c\n**Then** d\n",
         "- [ ] **AC-1:** Moves\n- [ ] **AC-2:** Stops\n",
+        "| AC ID | Criterion |\n|--|--|\n| AC-4.2.2a.1 | Moves |\n| 2 | Stops |\n",
         "### Desk\n\n1. Moves\n\n### Web\n\n1. Stops\n",
     ] {
         let text = format!(
@@ -78,8 +79,8 @@ fn the_sprint_gives_a_missing_status_and_a_different_one_is_a_conflict() {
             "development_status:\n  epic-2: done\n  2-3-renew: done\n  2-4-fine: in-progress\n",
         ),
     ]);
-    assert_eq!(repo.phases("id state"), ["2.3 active", "2.4 active"]);
-    assert_eq!(repo.rules(), ["status-conflict"]);
+    assert_eq!(repo.phases("id state"), ["2.3 done", "2.4 active"]);
+    assert_eq!(repo.rules(), ["status-conflict", "unlinked-document"]);
     assert_has(&repo.exits(0, "check").out, &["`review` here, and `done`"]);
 
     repo.write(SPRINT, "development_status: [\n");
@@ -139,6 +140,26 @@ fn a_bare_number_links_only_with_its_story() {
         ["test_near", "", "test_full", "", "test_head", ""]
     );
     assert_eq!(repo.rules(), ["ambiguous-mention"]);
+}
+
+// EC-BMAD-5
+#[test]
+fn an_overview_of_the_criteria_gives_way_to_each_tests_own_number() {
+    let tests = format!(
+        "\"\"\"Story 2.3: AC1 moves, AC2 stops, AC3 logs.\"\"\"\n\n\n{}{}",
+        test("test_moves", "AC1"),
+        test("test_stops", "AC2")
+    );
+    let repo = Repo::with(&[(RENEW, &story("2.3", "", "")), ("tests/test_a.py", &tests)]);
+    assert_eq!(repo.tests(), ["test_moves", "test_stops", ""]);
+}
+
+// EC-BMAD-2
+#[test]
+fn a_number_that_is_out_of_order_stands_as_written() {
+    let text = story("2.3", "", "").replace("2. A", "10. A");
+    let repo = Repo::with(&[(RENEW, &text)]);
+    assert_eq!(repo.criteria("id"), ["AC-2.3.1", "AC-2.3.10", "AC-2.3.3"]);
 }
 
 // EC-BMAD-6

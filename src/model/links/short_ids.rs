@@ -8,11 +8,20 @@ use crate::spec::qualifier::Qualifier;
 /// Gives `None` if the ID has nothing to do with such stories.
 pub fn owner(catalog: &Catalog, id: &str, qualifiers: &[Vec<Qualifier>]) -> Option<Owner> {
     let declared = catalog.with_id(id);
+    let is_in_story = |it: CriterionId| catalog.documents[catalog.criteria[it].doc].has_short_ids();
     // An ID that holds its story's number needs no other word, whatever story the file is about.
     if let [only] = *declared
-        && catalog.documents[catalog.criteria[only].doc].has_short_ids()
+        && is_in_story(only)
     {
         return Some(Owner::One(only));
+    }
+    // A document that writes the ID out has a better right to it than a story that only implies it.
+    if let [first, second] = *declared {
+        match (is_in_story(first), is_in_story(second)) {
+            (true, false) => return Some(Owner::One(second)),
+            (false, true) => return Some(Owner::One(first)),
+            _ => {}
+        }
     }
     let mut stories = Vec::new();
     for (phase, entry) in catalog.phases.iter_enumerated() {

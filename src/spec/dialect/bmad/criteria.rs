@@ -1,13 +1,16 @@
-//! A story's criteria: numbered items, `AC1:` headings or lines, `Given` paragraphs, or bullets.
+//! A story's criteria: numbered items, `AC1:` headings or lines, `Given` paragraphs, bullets
+//! or the rows of a table.
 
 use std::ops::Range;
+
+use rustc_hash::FxHashSet;
 
 use super::{Story, notation};
 use crate::spec::ids::Mention;
 use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
 use crate::spec::page::{items, plain, within};
-use crate::spec::{Claim, Criterion, Fault, Form, Page};
+use crate::spec::{Claim, Criterion, Fault, Form, Offer, Page};
 use crate::text::{line_end, line_start, lines_in, pattern};
 
 /// A criterion, and the number by which its story's tasks cite it.
@@ -22,6 +25,14 @@ pub fn read(page: &Page, story: &Story) -> Vec<Numbered> {
     };
     let blocks = within(&page.markdown.blocks, &span, Block::start);
     let outermost: Vec<&Item> = items(blocks).filter(|item| item.depth == 0).collect();
+    let rows = read_rows(page, story, blocks);
+    if let Some(first) = rows.first()
+        && outermost
+            .iter()
+            .all(|item| item.span.start > first.criterion.span.start)
+    {
+        return rows;
+    }
     let mut numbered = outermost.clone();
     numbered.retain(|item| item.number.is_some());
 
@@ -43,14 +54,50 @@ pub fn read(page: &Page, story: &Story) -> Vec<Numbered> {
         parts = outermost.iter().map(|item| item.span.clone()).collect();
     }
 
+    let item_at = |part: &Range<usize>| {
+        let index = outermost.binary_search_by_key(&part.start, |item| item.span.start);
+        index.ok().map(|index| outermost[index])
+    };
+    // Numbers stand as they are written, in any order, unless they repeat or start again.
+    let written: FxHashSet<u32> = parts.iter().filter_map(|it| item_at(it)?.number).collect();
+    let are_distinct = written.len() == parts.len();
     let mut criteria = Vec::new();
     let mut position: u32 = 0;
     for part in parts {
-        let item = outermost.iter().find(|it| it.span.start == part.start);
-        // Numbers are kept where they skip, and counted where they repeat or start again.
-        let written = item.and_then(|item| item.number).unwrap_or(0);
-        position = written.max(position.saturating_add(1));
-        criteria.push(read_one(page, story, part, item.copied(), position));
+        let item = item_at(&part);
+        position = match item.and_then(|item| item.number) {
+            Some(number) if are_distinct || number > position => number,
+            _ => position.saturating_add(1),
+        };
+        criteria.push(read_one(page, story, part, item, position));
+    }
+    criteria
+}
+
+/// The rows of the first table whose first column numbers criteria, as `1` or `AC-2.3.1`.
+fn read_rows(page: &Page, story: &Story, blocks: &[Block]) -> Vec<Numbered> {
+    let source = page.source();
+    let numbering =
+        pattern!(r"^[\s*`]*(?:AC[ #-]{0,2})?#?([0-9]+(?:\.[0-9]+[a-z]?)*[a-z]?)[\s*`.]*$");
+    let mut criteria = Vec::new();
+    for block in blocks {
+        let Block::Row(row) = block else { continue };
+        if row.is_header && !criteria.is_empty() {
+            break;
+        }
+        if let [first, second, ..] = &row.cells[..]
+            && let Some(found) = numbering.captures(&source[first.clone()])
+        {
+            let number = notation::number_in_story(&story.number, &found[1]).to_owned();
+            let words = second.end - source[second.clone()].trim_start().len()..second.end;
+            let criterion = Criterion {
+                id: Some(notation::id(&story.number, &number)),
+                offer: Offer::read(page, &row.span),
+                is_advisory: true,
+                ..page.criterion(row.span.clone(), words, None, Claim::None, Form::Row)
+            };
+            criteria.push(Numbered { number, criterion });
+        }
     }
     criteria
 }
@@ -159,8 +206,7 @@ fn read_one(
         && let Some(found) = own_number.captures(&source[words.clone()])
         && let Some(written) = found.get(1)
     {
-        let in_story = found[2].strip_prefix(&format!("{}.", story.number));
-        number = in_story.unwrap_or(&found[2]).to_owned();
+        number = notation::number_in_story(&story.number, &found[2]).to_owned();
         lead = Some(Mention {
             id: notation::id(&story.number, &number),
             span: words.start + written.start()..words.start + written.end(),

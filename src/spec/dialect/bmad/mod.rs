@@ -30,10 +30,12 @@ pub const DIALECT: Dialect = Dialect {
         find_mentions: notation::find_mentions,
         partial_start: None,
     }),
+    // A story is a piece of work, and becomes a record as any other does.
+    is_informal: true,
     full_id: Some(notation::full_id),
     is_side_file: project::is_sprint_status,
     settle_project: Some(project::settle),
-    ..Dialect::new("bmad", "BMAD plan", read)
+    ..Dialect::new("bmad", "BMAD document", read)
 };
 
 /// A story, and the part of the document that tells it.
@@ -53,10 +55,9 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
         if criteria.is_empty() && (status.is_none() || number_in_name(page).is_none()) {
             return None;
         }
-        let was_closed = document.is_closed;
         add_story(page, &story, status, criteria, document);
         // A finished story is a record, and its criteria still count.
-        if status == Some(Claim::Done) && was_closed {
+        if status == Some(Claim::Done) && document.is_closed {
             document.is_closed = false;
             document.make_advisory();
         }

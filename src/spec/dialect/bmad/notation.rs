@@ -28,6 +28,14 @@ pub fn id(story: &str, number: &str) -> String {
     format!("AC-{story}.{number}")
 }
 
+/// `1` for both `1` and `2.3.1`, in story 2.3.
+pub fn number_in_story<'a>(story: &str, written: &'a str) -> &'a str {
+    let after_story = written.strip_prefix(story);
+    after_story
+        .and_then(|rest| rest.strip_prefix('.'))
+        .unwrap_or(written)
+}
+
 /// Whether an ID has both its story and its own number.
 pub fn is_full(id: &str) -> bool {
     pattern!(r"^AC-[0-9]+(\.[0-9]+[a-z]?){2,}$").is_match(id)

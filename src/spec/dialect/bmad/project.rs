@@ -9,6 +9,7 @@ use super::dependencies::EPIC;
 use super::{DIALECT, notation, status};
 use crate::spec::dialect::SideFile;
 use crate::spec::page::folder_of;
+use crate::spec::record::Status;
 use crate::spec::{Claim, Dependency, Document, Fault, Kind, Target};
 use crate::text::pattern;
 
@@ -34,6 +35,7 @@ pub fn is_sprint_status(path: &str) -> bool {
 }
 
 pub fn settle(documents: &mut [Document], side_files: &[&SideFile]) {
+    drop_restated_criteria(documents);
     let mut projects: BTreeMap<String, Vec<&mut Document>> = BTreeMap::new();
     for document in documents {
         if document.kind.name() == DIALECT.name {
@@ -57,6 +59,26 @@ pub fn settle(documents: &mut [Document], side_files: &[&SideFile]) {
         for document in documents {
             apply_sprint(document, &sprint);
             apply_statuses(document);
+        }
+    }
+}
+
+/// An epic's technical specification lists its stories' criteria again, under their full IDs.
+fn drop_restated_criteria(documents: &mut [Document]) {
+    let mut in_stories = FxHashSet::default();
+    for document in documents.iter() {
+        if document.kind.name() == DIALECT.name && is_story_file(document) {
+            in_stories.extend(document.criteria.iter().filter_map(|it| it.id.clone()));
+        }
+    }
+    in_stories.retain(|id| notation::is_full(id));
+    for document in documents {
+        if document.kind == Kind::Checklist {
+            let criteria = &mut document.criteria;
+            criteria.retain(|it| it.id.as_ref().is_none_or(|id| !in_stories.contains(id)));
+            if criteria.is_empty() {
+                document.kind = document.kind_without_criteria();
+            }
         }
     }
 }
@@ -200,9 +222,10 @@ fn unreadable(file: &SideFile, error: &serde_yaml::Error) -> Fault {
     )
 }
 
-/// The sprint's file gives a status to a story that has none. Where the two disagree, the story's
-/// own stands.
+/// The sprint's file gives a status to a story that has none. Where the two disagree, the later
+/// stage counts, since a story moves forward and one of the two was not brought up to date.
 fn apply_sprint(document: &mut Document, sprint: &[(String, Tracked)]) {
+    let is_one_story = is_story_file(document);
     let source = document.text.as_str();
     let name = document.path.rsplit('/').next().unwrap_or_default();
     let stem = name.trim_end_matches(".md");
@@ -226,9 +249,24 @@ fn apply_sprint(document: &mut Document, sprint: &[(String, Tracked)]) {
                     "story {} is `{own_words}` here, and `{}` in {}",
                     phase.alias, tracked.status, tracked.path
                 ),
-                "give it the same status in both; until then the one here counts",
+                "give it the same status in both; until then the later stage counts",
             ));
         }
+        if stage(in_sprint) > stage(own) {
+            phase.status = Some(in_sprint);
+        }
+        if is_one_story && in_sprint == Claim::Done {
+            document.signs.status = Some(Status::Finished("done".to_owned()));
+        }
+    }
+}
+
+fn stage(status: Claim) -> u8 {
+    match status {
+        Claim::None | Claim::Open => 0,
+        Claim::Started => 1,
+        Claim::Done => 2,
+        Claim::Dropped => 3,
     }
 }
 

@@ -30,13 +30,14 @@ pub fn of_section(page: &Page, story: &Story) -> Option<Claim> {
 }
 
 /// The value of `Status: x`, `## Status: x`, `**Status:** x`, a table row, or the line under
-/// `## Status`. One that stands after the criteria belongs to a review.
+/// `## Status`. After the criteria only a heading counts, and not in a review.
 pub fn written_in(source: &str, span: Range<usize>) -> Option<Range<usize>> {
     let labelled = pattern!(r"(?i)^(?:\W*|.*[|·] *\**)(?:story )?status[*_ ]*(?:[:|][*_ ]*(.*)|$)");
     let later_section =
         pattern!(r"(?i)^(#+|\*\*)\W*(acceptance criteria|tasks|dev agent|qa results)");
     let mut is_beneath_label = false;
     let mut is_past_the_top = false;
+    let mut is_in_review = false;
     for (start, line) in lines_in(source, span) {
         let line = line.trim_end();
         if line.is_empty() || line.starts_with("<!--") {
@@ -46,7 +47,10 @@ pub fn written_in(source: &str, span: Range<usize>) -> Option<Range<usize>> {
             return None;
         }
         is_past_the_top |= later_section.is_match(line);
-        if (!is_past_the_top || is_beneath_label || line.starts_with("## "))
+        if line.starts_with("## ") {
+            is_in_review = pattern!(r"(?i)\b(qa|review)\b").is_match(line);
+        }
+        if (!is_past_the_top || is_beneath_label || line.starts_with('#') && !is_in_review)
             && let Some(found) = labelled.captures(line)
         {
             match found.get(1) {

@@ -19,7 +19,6 @@ struct Task {
 
 /// Gives a claim to each criterion that has no box of its own and that some task cites.
 pub fn tick(page: &Page, story: &Story, criteria: &mut [Numbered], faults: &mut Vec<Fault>) {
-    let own_prefix = format!("{}.", story.number);
     let mut are_done: FxHashMap<String, bool> = FxHashMap::default();
     for task in read(page, story) {
         let line = &page.source()[task.line.clone()];
@@ -28,7 +27,7 @@ pub fn tick(page: &Page, story: &Story, criteria: &mut [Numbered], faults: &mut 
             numbers.extend(criteria.iter().map(|each| each.number.clone()));
         }
         for number in &numbers {
-            let number = number.strip_prefix(&own_prefix).unwrap_or(number);
+            let number = notation::number_in_story(&story.number, number);
             if let Some(cited) = find(criteria, number) {
                 let number = criteria[cited].number.clone();
                 *are_done.entry(number).or_insert(true) &= task.is_done;

@@ -13,7 +13,6 @@ use crate::text::pattern;
 pub fn offer_tests(page: &Page, story: &Story, criteria: &mut [Numbered]) {
     let source = page.source();
     let story_files = test_files_in(&source[story.span.clone()]);
-    let own_prefix = format!("{}.", story.number);
     let mut column = None;
     for block in within(&page.markdown.blocks, &story.span, Block::start) {
         let Block::Row(row) = block else { continue };
@@ -25,7 +24,7 @@ pub fn offer_tests(page: &Page, story: &Story, criteria: &mut [Numbered]) {
             continue;
         };
         for number in notation::numbers_in(&source[row.cells[0].clone()]) {
-            let number = number.strip_prefix(&own_prefix).unwrap_or(&number);
+            let number = notation::number_in_story(&story.number, &number);
             if let Some(index) = tasks::find(criteria, number) {
                 add_cell(
                     page,
