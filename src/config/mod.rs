@@ -1,6 +1,7 @@
 //! `roadmap.yaml`: what a user wants other than the defaults.
 
 mod explain_error;
+mod labels;
 mod rulebook;
 mod scope;
 mod waived;
@@ -18,6 +19,7 @@ use serde_yaml::Value;
 use crate::text::{Text, line_start, pattern};
 
 pub use explain_error::explain_yaml_error;
+pub use labels::Labels;
 pub use rulebook::{Rule, Severity};
 pub use scope::{FrozenBy, Role, Scope};
 
@@ -27,8 +29,8 @@ pub const FILE_NAME: &str = "roadmap.yaml";
 /// The names that are tried, in order. The first is for a project that already has a
 /// `roadmap.yaml` of its own.
 pub const FILE_NAMES: [&str; 3] = [".roadmap.yaml", FILE_NAME, "roadmap.yml"];
-const KEYS: [&str; 9] = [
-    "specs", "exclude", "frozen", "ids", "rules", "phases", "allow", "waivers", "links",
+const KEYS: [&str; 10] = [
+    "specs", "exclude", "frozen", "ids", "labels", "rules", "phases", "allow", "waivers", "links",
 ];
 
 /// Settings for `roadmap`. Every key is optional.
@@ -49,6 +51,9 @@ pub struct Settings {
     /// Prefixes of criterion IDs, besides EC and those of a recognised dialect.
     #[serde(deserialize_with = "or_default")]
     pub ids: Vec<String>,
+    /// Further words for phase headings, and for the labels of dependencies and criteria.
+    #[serde(deserialize_with = "or_default")]
+    pub labels: Labels,
     /// The severity of each rule.
     #[serde(deserialize_with = "or_default")]
     pub rules: BTreeMap<Rule, Severity>,
@@ -224,6 +229,13 @@ impl Config {
                     self.place_of(prefix)
                 );
             }
+        }
+        if let Some(label) = self.settings.labels.first_without_letters() {
+            bail!(
+                "{}: the label `{label}` has no word in it\n\
+                 help: write the words alone, as in `labels: {{phase: [Sprint]}}`",
+                self.place_of("labels")
+            );
         }
         for key in self.settings.phases.keys() {
             if !key.contains('#') {

@@ -136,11 +136,12 @@ fn criteria_in(
     path: &str,
     blob: ObjectId,
 ) -> Result<Vec<OldCriterion>, Missing> {
-    let prefixes = model.config.id_prefixes();
-    model.snapshot.repo.cache.get((path, blob, &prefixes), || {
+    let grammar = Grammar::configured(&model.config);
+    let key = (path, blob, grammar.cache_key());
+    model.snapshot.repo.cache.get(key, || {
         let text = Arc::new(history.text(blob)?);
         let mut criteria = Vec::new();
-        if let Ok(document) = spec::read(path, text, &Grammar::new(&prefixes)) {
+        if let Ok(document) = spec::read(path, text, &grammar) {
             for spec::Criterion {
                 id, claim, text, ..
             } in document.criteria

@@ -9,7 +9,7 @@ use crate::config::Scope;
 use crate::model::{Criterion, Doc, LooseEnd, Model};
 use crate::repo::{History, Missing, NoHistory, Snapshot, Step, paths};
 use crate::review::rewrite::Rewrite;
-use crate::spec::ids::Grammar;
+use crate::spec::ids::{self, Grammar};
 use crate::spec::{Claim, Form};
 use crate::text::{Edit, pattern};
 use crate::track::repair::Obstacle;
@@ -98,9 +98,13 @@ pub fn plan(model: &Model) -> Result<Vec<Numbering>> {
 }
 
 fn needs_id(criterion: Criterion) -> bool {
+    let written = criterion.written();
+    let source = criterion.document().text().as_str();
     criterion.id().is_none()
+        // An ID that is not read as one, such as an `AC-1` under each story, is still its name.
+        && ids::leading_name(source, written.lead.clone()).is_none()
         && criterion.claim() != Claim::Dropped
-        && criterion.written().form == Form::Checkbox
+        && matches!(written.form, Form::Checkbox | Form::Bullet)
         && criterion.document().is_checked()
         && criterion.document().is_asked_about()
 }

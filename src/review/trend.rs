@@ -165,13 +165,12 @@ impl Counter<'_> {
     }
 
     fn count(&self, versions: &Versions) -> Result<Counts, Missing> {
-        let prefixes = self.model.config.id_prefixes();
+        let grammar = Grammar::configured(&self.model.config);
         self.model
             .snapshot
             .repo
             .cache
-            .get((versions, &prefixes), || {
-                let grammar = Grammar::new(&prefixes);
+            .get((versions, grammar.cache_key()), || {
                 let mut documents = Vec::new();
                 let mut side_files = Vec::new();
                 for &(path, blob) in versions {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::ids::Mention;
 use super::markdown::{Block, Item};
 use super::page::{items, within};
-use super::{Claim, Criterion, Form, Offer, Page, dependency};
+use super::{Claim, Criterion, Form, Offer, Page, dependency, marks};
 use crate::text::words::collapse;
 use crate::text::{indent_of, line_end, pattern, span_at};
 
@@ -18,11 +18,10 @@ impl Page<'_> {
             Some(_) => Claim::Started,
             None => Claim::None,
         };
-        Criterion {
-            open_steps: self.open_steps(item),
-            is_advisory: item.has_emoji_mark,
-            ..self.criterion(item.span.clone(), item.words_span(), id, claim, form)
-        }
+        let mut criterion = self.criterion(item.span.clone(), item.words_span(), id, claim, form);
+        criterion.open_steps = self.open_steps(item);
+        criterion.is_advisory |= item.has_emoji_mark;
+        criterion
     }
 
     /// The first line of each unticked box that is nested in an item and is not struck through.
@@ -49,8 +48,23 @@ impl Page<'_> {
         form: Form,
     ) -> Criterion {
         let source = self.source();
+        let mut claim = claim;
+        let mut bare_words = words.clone();
+        if let Some(id) = &id
+            && words.contains(&id.span.start)
+        {
+            let before_id = &source[words.start..id.span.start];
+            bare_words.start = id.span.start - marks::after_ornaments(before_id).len();
+            // As in `### ✅ AC-1: Title`, where there can be no box.
+            let mark = marks::leading(before_id.trim_start_matches(['*', '_', ' ']));
+            if claim == Claim::None
+                && let Some((marked, _)) = mark
+            {
+                claim = marked;
+            }
+        }
         let (emphasis, body) = match &id {
-            Some(id) => after_id(source, &words, id.span.end.min(words.end)),
+            Some(id) => after_id(source, &bare_words, id.span.end.min(words.end)),
             None => ("", words.clone()),
         };
         let lead = match &id {
@@ -75,10 +89,10 @@ impl Page<'_> {
             text: collapse(&text),
             markdown: dedent(&markdown),
             offer: Offer::read(self, &words),
-            blockers: dependency::blockers(&source[words]),
+            blockers: dependency::blockers(&source[words.clone()]),
             claimed_by: None,
             open_steps: Vec::new(),
-            is_advisory: false,
+            is_advisory: bare_words.start > words.start,
         }
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::ids::HugeRange;
 use super::markdown::Fence;
-use super::{Document, Fault, Kind, Page};
+use super::{Document, Fault, Kind, Page, unread};
 use crate::limits::ID_RANGE;
 use crate::text::{line_end, pattern, span_at};
 
@@ -24,6 +24,7 @@ pub fn find_in_criteria(page: &Page, document: &mut Document) {
         find_unread_criteria(page, document);
         find_huge_ranges(page, document);
     }
+    unread::find(page, document);
 }
 
 /// Whether it matters that some text is not read. In prose, it does only if that has structure.

@@ -5,9 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::dialect::{self, Notation};
+use super::marks;
+use crate::config::{Config, Labels};
 use crate::limits::ID_RANGE;
 use crate::text::pattern;
-use crate::text::words::is_word_char;
+use crate::text::words::{is_one_of, is_word_char};
 
 /// How many hyphenated parts may follow an ID's prefix.
 const MOST_PARTS: usize = 6;
@@ -49,10 +51,11 @@ impl Mentions {
     }
 }
 
-/// The ways in which this repository writes IDs.
+/// The ways in which this repository writes IDs and labels.
 #[derive(Clone, Debug, Default)]
 pub struct Grammar {
     pub prefixes: Vec<String>,
+    pub labels: Labels,
     /// The dialects' own notations that are in use.
     notations: Vec<&'static Notation>,
 }
@@ -68,6 +71,19 @@ impl Grammar {
             prefixes: prefixes.map(|prefix| prefix.as_ref().to_owned()).collect(),
             ..Self::default()
         }
+    }
+
+    /// The grammar by which a repository's documents are read.
+    pub fn configured(config: &Config) -> Self {
+        Self {
+            labels: config.settings.labels.clone(),
+            ..Self::new(config.id_prefixes())
+        }
+    }
+
+    /// The settings that change how a document is read, for the key of whatever is cached of one.
+    pub fn cache_key(&self) -> (&[String], &Labels) {
+        (&self.prefixes, &self.labels)
     }
 
     /// The grammar that covers a set of declared IDs.
@@ -166,7 +182,8 @@ pub fn is_partial(id: &str) -> bool {
 
 /// The ID of any prefix that leads `source[span]`, in any letter case.
 pub fn leading_any(source: &str, span: Range<usize>) -> Option<Mention> {
-    let words = source[span.clone()].trim_start_matches(['*', '`', '_', '~', '[', ' ']);
+    let words = marks::after_ornaments(&source[span.clone()]);
+    let words = words.trim_start_matches(['*', '`', '_', '~', '[', ' ']);
     let start = span.end - words.len();
     let first_word = words
         .split(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c))
@@ -182,6 +199,28 @@ pub fn leading_any(source: &str, span: Range<usize>) -> Option<Mention> {
         id,
         is_implied: false,
     })
+}
+
+/// The ID of any prefix that leads `source[span]`, if it is in capitals and is not the name of a
+/// standard or product, such as `UTF-8`.
+pub fn leading_name(source: &str, span: Range<usize>) -> Option<Mention> {
+    let standards = "UTF UCS SHA MD AES RSA DES ISO IEC IEEE RFC PEP CVE CWE GHSA HTTP TLS SSL GPT \
+                     CRC FIPS PKCS WCAG ECMA ES COVID BASE X ML HMAC PBKDF2 ADR";
+    let mention = leading_any(source, span)?;
+    if source[mention.span.clone()] != mention.id || is_one_of(prefix_of(&mention.id), standards) {
+        return None;
+    }
+    Some(mention)
+}
+
+/// `AC` in `AC-SYNC-4`.
+pub fn prefix_of(id: &str) -> &str {
+    id.split('-').next().unwrap_or(id)
+}
+
+/// Whether a prefix is so often that of criteria that one ID with it is enough to go by.
+pub fn is_usual_prefix(prefix: &str) -> bool {
+    is_one_of(prefix, "AC SC FR NFR REQ")
 }
 
 /// `AC-SYNC-4a` for a word that begins `ac-Sync-4A`.

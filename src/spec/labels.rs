@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::markdown::Block;
+use crate::config::Labels;
 use crate::text::pattern;
 
 /// A longer heading that says "acceptance criteria" is a sentence about them.
@@ -16,6 +17,8 @@ const LONGEST_PLAIN_LABEL: usize = 20;
 pub enum Topic {
     Criteria,
     DependsOn,
+    /// `Dependencies`, `Requires` and the like, which may list phases or else packages and tools.
+    Prerequisites,
     Produces,
     Requirements,
 }
@@ -33,24 +36,51 @@ pub struct Label {
 /// The topic that a heading or a label names.
 pub fn topic_of(source: &str, block: &Block) -> Option<Topic> {
     match block {
-        Block::Heading(heading) => topic(&source[heading.words.clone()]),
+        Block::Heading(heading) => heading
+            .own_topic
+            .or_else(|| topic(&source[heading.words.clone()])),
         Block::Label(label) => label.topic,
         Block::Item(_) | Block::Paragraph(_) | Block::Row(_) => None,
     }
 }
 
-pub fn topic(name: &str) -> Option<Topic> {
+/// A name's words in lower case, without its numbering, emphasis or remark in brackets.
+pub fn bare_name(name: &str) -> String {
     let name = name.to_lowercase();
     let name = name
         .trim_start_matches(|c: char| !c.is_alphabetic())
         .trim_end_matches(|c: char| !c.is_alphanumeric());
-    let before_remark = name.split(" (").next()?.trim_end_matches(['*', ':']);
+    let before_remark = name.split(" (").next().unwrap_or(name);
     let words: Vec<&str> = before_remark
+        .trim_end_matches(['*', ':'])
         .split(|c: char| c.is_whitespace() || c == '\u{FFFD}')
         .filter(|word| !word.is_empty())
         .collect();
+    words.join(" ")
+}
+
+/// The topic that the `labels` setting gives a name.
+pub fn own_topic(name: &str, own: &Labels) -> Option<Topic> {
+    let is_name = |label: &String| bare_name(label) == bare_name(name);
+    if own.criteria.iter().any(is_name) {
+        Some(Topic::Criteria)
+    } else if own.depends.iter().any(is_name) {
+        Some(Topic::DependsOn)
+    } else {
+        None
+    }
+}
+
+pub fn topic(name: &str) -> Option<Topic> {
+    let name = bare_name(name);
+    let words: Vec<&str> = name.split(' ').collect();
     match words[..] {
         ["depends", "on"] | ["depends-on"] | ["blocked", "on" | "by"] => Some(Topic::DependsOn),
+        [
+            "dependencies" | "dependency" | "depends" | "prerequisites" | "prerequisite"
+            | "requires",
+        ]
+        | ["depends", "upon"] => Some(Topic::Prerequisites),
         ["produces"] => Some(Topic::Produces),
         ["requirements"] => Some(Topic::Requirements),
         ["acceptance"] => Some(Topic::Criteria),
@@ -67,12 +97,12 @@ fn names_criteria(words: &[&str]) -> bool {
 }
 
 /// Reads a line, given without its indentation, as a label.
-pub fn read(source: &str, span: Range<usize>) -> Option<Label> {
+pub fn read(source: &str, span: Range<usize>, own: &Labels) -> Option<Label> {
     let line = &source[span.clone()];
     let (topic, rest) = if line.starts_with("**") || line.starts_with("__") {
-        read_bold(line)?
+        read_bold(line, own)?
     } else {
-        read_plain(line)?
+        read_plain(line, own)?
     };
     let value = rest
         .trim_start_matches([':', '\u{FFFD}'])
@@ -85,11 +115,19 @@ pub fn read(source: &str, span: Range<usize>) -> Option<Label> {
     })
 }
 
+/// Whether `line` only looks like a label because the sentence `before` it wrapped there.
+pub fn goes_on_a_sentence(before: &str, line: &str) -> bool {
+    let previous = before.trim_end().rsplit('\n').next().unwrap_or_default();
+    let is_unfinished = previous.ends_with(|c: char| c.is_lowercase() || c == ',');
+    let words = line.trim_start_matches([' ', '\t', '*', '_']);
+    is_unfinished && !previous.contains(':') && words.starts_with("depends on")
+}
+
 /// The topic of `**Name** rest`, and the rest.
-fn read_bold(line: &str) -> Option<(Option<Topic>, &str)> {
+fn read_bold<'a>(line: &'a str, own: &Labels) -> Option<(Option<Topic>, &'a str)> {
     let (marker, after_marker) = line.split_at(2);
     let (name, rest) = after_marker.split_once(marker)?;
-    let topic = topic(name);
+    let topic = own_topic(name, own).or_else(|| topic(name));
     let looks_like_a_label = name.len() <= LONGEST_BOLD_LABEL
         && (name.ends_with(':') || rest.starts_with(':') || rest.trim().is_empty());
     if topic.is_none() && !looks_like_a_label {
@@ -99,8 +137,16 @@ fn read_bold(line: &str) -> Option<(Option<Topic>, &str)> {
 }
 
 /// The topic of `Name: rest`, and the rest. Without bold, only a few names count.
-fn read_plain(line: &str) -> Option<(Option<Topic>, &str)> {
-    let (name, rest) = line.split_once(':')?;
+fn read_plain<'a>(line: &'a str, own: &Labels) -> Option<(Option<Topic>, &'a str)> {
+    let (name, rest) = line.split_once([':', '：'])?;
+    if let Some(topic) = own_topic(name, own) {
+        return Some((Some(topic), rest));
+    }
+    if pattern!("^(Blocked [bB]y|Depends upon|Dependencies|Prerequisites?|Requires)$")
+        .is_match(name)
+    {
+        return Some((Some(Topic::Prerequisites), rest));
+    }
     let known = pattern!("(?i-u)^((exit|acceptance|success) criteria|depends on|produces)$");
     if name.len() > LONGEST_PLAIN_LABEL || !known.is_match(name) {
         return None;

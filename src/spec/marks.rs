@@ -22,6 +22,23 @@ const MARKS: &[(&str, Claim)] = &[
     (":construction:", Claim::Started),
 ];
 
+/// White space, or a character of no width that came along with pasted text.
+pub fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}')
+}
+
+/// The words after any emoji, priorities such as `(P0)`, anchors and spaces of no width.
+pub fn after_ornaments(text: &str) -> &str {
+    let ornaments = pattern!(
+        r"(?x) ^ ( [\s*_]*
+          ( [\x{200B}-\x{200F}\x{2060}\x{FEFF}\x{FE0E}\x{FE0F}\x{2300}-\x{23FF}\x{25A0}-\x{27BF}\x{2B00}-\x{2BFF}\x{1F000}-\x{1FAFF}]
+          | :[a-z_]+:
+          | [(\[] (P[0-9] | (?i-u: must | should | could | critical | high | medium | low)) [)\]] (\*\*\ )?
+          | <(a|span)\ +(id|name)=[^>]*> | </(a|span)> ) \s* )+"
+    );
+    &text[ornaments.find(text).map_or(0, |found| found.end())..]
+}
+
 /// The claim of the emoji that `text` begins with, and the words after it.
 pub fn leading(text: &str) -> Option<(Claim, &str)> {
     for &(mark, claim) in MARKS {

@@ -37,9 +37,11 @@ mod symbol_pin;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod unread;
 
 use std::sync::Arc;
 
+use crate::config::Labels;
 use crate::limits::MARKDOWN_DEPTH;
 use crate::text::Text;
 
@@ -83,7 +85,7 @@ impl std::fmt::Display for Unreadable {
 /// Reads one document on its own. [`settle`] then applies what only its neighbours can tell.
 pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document, Unreadable> {
     let source = text.as_str();
-    let markdown = Markdown::parse(source)?;
+    let markdown = Markdown::parse(source, &ids.labels)?;
     let mut document = Document::new(path, Arc::clone(&text));
     let front = front::read(&source[..markdown.body_start], &mut document.faults);
     let page = Page {
@@ -118,7 +120,7 @@ pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document,
 
 /// The citations of a document, exactly as [`read`] finds them.
 pub fn citations(source: &str) -> Vec<Citation> {
-    Markdown::parse(source)
+    Markdown::parse(source, &Labels::default())
         .map(|markdown| citation::scan(source, &markdown.prose, &markdown.hidden))
         .unwrap_or_default()
 }

@@ -18,7 +18,7 @@ const WEIGHT_OF_A_NAME: usize = 20;
 /// `None` if nothing about the document suggests criteria.
 pub fn near_miss(path: &str, text: &Text, ids: &ids::Grammar) -> Option<NearMiss> {
     let source = text.as_str();
-    let markdown = Markdown::parse(source).ok()?;
+    let markdown = Markdown::parse(source, &ids.labels).ok()?;
     let front = front::read(&source[..markdown.body_start], &mut Vec::new());
     let page = Page {
         path,

@@ -12,6 +12,7 @@ pub fn settle(documents: &mut [Document], side_files: &[SideFile]) {
     for index in 0..documents.len() {
         settle_plan(documents, index);
     }
+    drop_summaries(documents);
     drop_repeated_ids(documents);
     for index in 0..documents.len() {
         if let Some(dialect) = documents[index].dialect
@@ -65,7 +66,9 @@ fn settle_plan(documents: &mut [Document], index: usize) {
         return;
     };
     plan.answers = find_roadmap(documents, index, &plan);
-    let has_roadmap = documents.iter().any(|other| other.kind == Kind::Roadmap);
+    let has_roadmap = documents
+        .iter()
+        .any(|other| other.kind == Kind::Roadmap && !is_advisory(other));
     let document = &mut documents[index];
     if has_roadmap && let Some(fault) = plan.unread_phase.take() {
         document.faults.push(fault);
@@ -118,9 +121,20 @@ fn find_roadmap(documents: &[Document], own: usize, plan: &Plan) -> Option<usize
     if candidates.len() > 1 {
         candidates.retain(|&index| !documents[index].is_closed);
     }
+    if candidates.len() > 1 {
+        candidates.retain(|&index| !is_advisory(&documents[index]));
+    }
     match candidates[..] {
         [only] => Some(only),
         _ => None,
+    }
+}
+
+/// Whether all that a document declares is advisory.
+fn is_advisory(document: &Document) -> bool {
+    match document.kind {
+        Kind::Roadmap => document.phases.iter().all(|phase| phase.is_advisory),
+        _ => document.criteria.iter().all(|each| each.is_advisory),
     }
 }
 
@@ -153,6 +167,26 @@ fn is_named(path: &str, name: &str) -> bool {
     let stem = path.rsplit_once('.').map_or(&*path, |(stem, _)| stem);
     stem.strip_suffix(&name)
         .is_some_and(|before| before.is_empty() || before.ends_with(['/', '-', '_']))
+}
+
+/// A summary's `- ✅ AC-SYNC-1` only repeats another document's criterion.
+fn drop_summaries(documents: &mut [Document]) {
+    let is_listed = |document: &Document| matches!(document.kind, Kind::Roadmap | Kind::Checklist);
+    let mut sure = FxHashSet::default();
+    for document in documents.iter() {
+        for criterion in &document.criteria {
+            let is_index = criterion.form == Form::IndexRow;
+            if !is_index && (!criterion.is_advisory || !is_listed(document)) {
+                sure.extend(criterion.id.clone());
+            }
+        }
+    }
+    for document in documents.iter_mut().filter(|each| is_listed(each)) {
+        document.criteria.retain(|criterion| {
+            let Some(id) = &criterion.id else { return true };
+            !criterion.is_advisory || ids::alias_of(id).is_none() || !sure.contains(id)
+        });
+    }
 }
 
 /// A review's table or a note's bullet that repeats another document's ID does not declare it.

@@ -26,7 +26,7 @@ pub fn read_documents(
     }
     paths.sort_by(|a, b| words::natural_order(a, b));
 
-    let grammar = Grammar::new(config.id_prefixes());
+    let grammar = Grammar::configured(config);
     let attempts: Vec<_> = paths
         .into_par_iter()
         .map(|path| read_one(snapshot, &grammar, path))
@@ -85,7 +85,7 @@ fn read_one(snapshot: &Snapshot, grammar: &Grammar, path: &str) -> Result<Docume
     let text = snapshot
         .text(path)
         .map_err(|error| unreadable(1, error.to_string()))?;
-    let key = (path, text.as_str(), &grammar.prefixes);
+    let key = (path, text.as_str(), grammar.cache_key());
     match snapshot
         .repo
         .cache

@@ -5,12 +5,13 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::{Block, Fence, Heading, Item, Markdown, Row, fences};
+use crate::config::Labels;
 use crate::limits::MARKDOWN_DEPTH;
 use crate::spec::citation::Prose;
 use crate::spec::{Claim, Unreadable, front, labels, marks};
 use crate::text::{line_end, line_start, lines_in, pattern};
 
-pub fn build(source: &str) -> Result<Markdown, Unreadable> {
+pub fn build(source: &str, own_labels: &Labels) -> Result<Markdown, Unreadable> {
     let body_start = front::body_start(source);
     let in_source = |span: &Range<usize>| span.start + body_start..span.end + body_start;
     let body = fences::blank_unindented_lines(&source[body_start..]);
@@ -23,6 +24,7 @@ pub fn build(source: &str) -> Result<Markdown, Unreadable> {
         .collect();
     let mut builder = Builder {
         source,
+        own_labels: own_labels.clone(),
         ..Builder::default()
     };
     for (event, span) in parser.into_offset_iter() {
@@ -41,6 +43,7 @@ pub fn build(source: &str) -> Result<Markdown, Unreadable> {
 #[derive(Default)]
 struct Builder<'a> {
     source: &'a str,
+    own_labels: Labels,
     markdown: Markdown,
     /// The run of inline text being gathered.
     run: Option<Range<usize>>,
@@ -162,7 +165,13 @@ impl Builder<'_> {
             return;
         }
         self.end_run();
-        let heading = Heading { level, words, span };
+        let own_topic = labels::own_topic(&self.source[words.clone()], &self.own_labels);
+        let heading = Heading {
+            level,
+            own_topic,
+            words,
+            span,
+        };
         self.markdown.blocks.push(Block::Heading(heading));
     }
 
@@ -236,9 +245,12 @@ impl Builder<'_> {
         for (start, line) in lines_in(self.source, run.clone()) {
             let indent = line.len() - line.trim_start().len();
             let words = start + indent..start + line.len();
-            let Some(mut label) = labels::read(self.source, words) else {
+            let Some(mut label) = labels::read(self.source, words, &self.own_labels) else {
                 continue;
             };
+            if labels::goes_on_a_sentence(&self.source[run.start..start], line) {
+                continue;
+            }
             if let Some(column) = list_column {
                 if start == run.start {
                     // A known label may lead an item, as in `- **Depends on:** A`.
@@ -302,7 +314,8 @@ fn read_item(source: &str, span: Range<usize>, depth: usize) -> Item {
     let start = span.end - whole.trim_start_matches([' ', '\t', '\n', '>']).len();
     let line = &source[start..line_end(source, start).min(span.end)];
     let digits = line.bytes().take_while(u8::is_ascii_digit).count();
-    let after_bullet = line.get(digits + 1..).unwrap_or_default().trim_start();
+    let after_bullet = line.get(digits + 1..).unwrap_or_default();
+    let after_bullet = after_bullet.trim_start_matches(marks::is_blank);
     let emoji = read_emoji(after_bullet);
     let (mark, words) = match emoji.or_else(|| read_box(after_bullet)) {
         Some((mark, words)) => (Some(mark), words),

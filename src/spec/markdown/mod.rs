@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::Unreadable;
 use super::citation::Prose;
-use super::labels::Label;
+use super::labels::{Label, Topic};
+use crate::config::Labels;
 
 pub enum Block {
     Heading(Heading),
@@ -20,6 +21,8 @@ pub enum Block {
 
 pub struct Heading {
     pub level: usize,
+    /// The topic that the `labels` setting gives it.
+    pub own_topic: Option<Topic>,
     pub words: Range<usize>,
     pub span: Range<usize>,
 }
@@ -69,9 +72,10 @@ pub struct Markdown {
 }
 
 impl Markdown {
-    pub fn parse(source: &str) -> Result<Self, Unreadable> {
+    pub fn parse(source: &str, own_labels: &Labels) -> Result<Self, Unreadable> {
         // pulldown-cmark is known to panic on rare input, and one document must not hide the rest.
-        std::panic::catch_unwind(|| builder::build(source)).unwrap_or(Err(Unreadable::ParserFailed))
+        std::panic::catch_unwind(|| builder::build(source, own_labels))
+            .unwrap_or(Err(Unreadable::ParserFailed))
     }
 }
 

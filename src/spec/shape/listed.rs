@@ -1,26 +1,57 @@
-//! Criteria as any document may list them: boxes under a criteria label, and whatever an ID leads.
+//! Criteria as any document may list them: items under a criteria label, and whatever an ID leads.
 
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{families, restated, rows, unboxed};
 use crate::spec::ids::Mention;
 use crate::spec::labels::{self, Topic};
-use crate::spec::markdown::{Block, Item, Row};
-use crate::spec::page::Section;
+use crate::spec::markdown::{Block, Item};
+use crate::spec::page::{Section, within};
 use crate::spec::{Claim, Criterion, Form, Page};
 use crate::text::{pattern, span_at};
 
 pub fn criteria(page: &Page) -> Vec<Criterion> {
-    let mut found = item_criteria(page);
+    let labelled = labelled_spans(page);
+    let mut found = read_all(page, &labelled);
+    let reports = restated::sections(page, &found);
+    let mut declaring = labelled.clone();
+    declaring.retain(|span| span_at(&reports, span.start).is_none());
+    let families = families::find(page, &declaring);
+    if !families.is_empty() {
+        let mut ids = page.ids.clone();
+        ids.prefixes.extend_from_slice(&families);
+        found = read_all(&Page { ids: &ids, ..*page }, &labelled);
+        families::settle(&mut found, &families, &declaring);
+    }
+    restated::drop_from(page, &mut found);
+    drop_summaries(page, &mut found);
+    drop_repeats(page, &mut found);
+    for criterion in &mut found {
+        // A status column is often kept with no thought of tests.
+        let is_row = matches!(criterion.form, Form::Row | Form::IndexRow);
+        criterion.is_advisory |= is_row && criterion.claim == Claim::Done;
+    }
+    found
+}
+
+/// Everything that has the form of a criterion, in order, repeats and all.
+fn read_all(page: &Page, labelled: &[Range<usize>]) -> Vec<Criterion> {
+    let mut found = item_criteria(page, labelled);
     for section in page.sections() {
         if let Some(criterion) = heading_criterion(page, &section) {
             found.push(criterion);
         }
     }
-    found.extend(row_criteria(page));
+    found.extend(rows::criteria(page, labelled));
     found.sort_by_key(|criterion| criterion.span.start);
-    drop_repeats(page, &mut found);
+    let mut without_boxes = Vec::new();
+    for span in labelled {
+        without_boxes.extend(unboxed::criteria(page, span, &found));
+    }
+    found.extend(without_boxes);
+    found.sort_by_key(|criterion| criterion.span.start);
     found
 }
 
@@ -71,18 +102,31 @@ pub fn labelled_spans(page: &Page) -> Vec<Range<usize>> {
     spans
 }
 
+/// The labelled parts whose label names the criteria, and is no remark about them.
+pub fn declaring_spans(page: &Page) -> Vec<Range<usize>> {
+    let mut spans = labelled_spans(page);
+    spans.retain(|span| {
+        unboxed::opens_a_list_of_criteria(page, within(&page.markdown.blocks, span, Block::start))
+    });
+    spans
+}
+
 /// Whether `next` ends the criteria that `opening` began. Under a heading they go on through
 /// subheadings and labels that only group them.
 fn ends_criteria(source: &str, opening: &Block, next: &Block) -> bool {
+    let topic = labels::topic_of(source, next);
     let Block::Heading(opening) = opening else {
-        return matches!(next, Block::Heading(_) | Block::Label(_));
+        return match next {
+            // `- Requires: a card` is one of the criteria, or a part of one.
+            Block::Label(label) => label.item_end.is_none() || topic != Some(Topic::Prerequisites),
+            _ => matches!(next, Block::Heading(_)),
+        };
     };
     matches!(next, Block::Heading(next) if next.level <= opening.level)
-        || labels::topic_of(source, next).is_some()
+        || topic.is_some_and(|topic| topic != Topic::Prerequisites)
 }
 
-fn item_criteria(page: &Page) -> Vec<Criterion> {
-    let labelled = labelled_spans(page);
+fn item_criteria(page: &Page, labelled: &[Range<usize>]) -> Vec<Criterion> {
     let items: Vec<&Item> = page.items().collect();
     let mut found: Vec<Criterion> = Vec::new();
     for (index, &item) in items.iter().enumerate() {
@@ -93,7 +137,7 @@ fn item_criteria(page: &Page) -> Vec<Criterion> {
         if is_nested && !(item.has_box() && id.is_some()) {
             continue;
         }
-        let Some(form) = item_form(page, item, id.as_ref(), &labelled) else {
+        let Some(form) = item_form(page, item, id.as_ref(), labelled) else {
             continue;
         };
         let own_part = Item {
@@ -113,7 +157,13 @@ fn item_form(
     labelled: &[Range<usize>],
 ) -> Option<Form> {
     if item.has_box() {
-        let is_labelled = span_at(labelled, item.span.start).is_some();
+        let is_labelled = span_at(labelled, item.span.start).is_some_and(|span| {
+            let blocks = within(&page.markdown.blocks, span, Block::start);
+            // Reports and guides are full of emoji, under headings that only speak of criteria.
+            !item.has_emoji_mark
+                || page.source()[item.span.start..item.words_start].contains('[')
+                || unboxed::opens_a_list_of_criteria(page, blocks)
+        });
         if id.is_some() || (is_labelled && !is_placeholder(page.words(item))) {
             return Some(Form::Checkbox);
         }
@@ -152,49 +202,6 @@ fn heading_criterion(page: &Page, section: &Section) -> Option<Criterion> {
     Some(criterion)
 }
 
-fn row_criteria(page: &Page) -> Vec<Criterion> {
-    let mut found = Vec::new();
-    let mut header = "";
-    for block in &page.markdown.blocks {
-        let Block::Row(row) = block else { continue };
-        if row.is_header {
-            header = &page.source()[row.span.clone()];
-        } else if let Some(criterion) = row_criterion(page, row, header) {
-            found.push(criterion);
-        }
-    }
-    found
-}
-
-/// A row with an ID alone in its first cell, and the words in its second.
-fn row_criterion(page: &Page, row: &Row, header: &str) -> Option<Criterion> {
-    let source = page.source();
-    let [first, second, ..] = row.cells.as_slice() else {
-        return None;
-    };
-    let id = page.ids.leading(source, first.clone())?;
-    if source[id.span.end..first.end].contains(char::is_alphanumeric) {
-        return None;
-    }
-    let words = first.start..row.cells.last()?.end;
-    let form = row_form(header);
-    let mut criterion = page.criterion(row.span.clone(), words, Some(id), Claim::None, form);
-    criterion.text = source[second.clone()].trim().to_owned();
-    criterion.markdown = criterion.text.clone();
-    Some(criterion)
-}
-
-fn row_form(header: &str) -> Form {
-    let mut columns = header.trim_start_matches([' ', '|']).split('|');
-    let tracking_column =
-        pattern!(r"(?i-u)status|phase|tests?\b|cover|result|evidence|verif|proof|task|owner|file");
-    if tracking_column.is_match(columns.nth(1).unwrap_or_default()) {
-        Form::IndexRow
-    } else {
-        Form::Row
-    }
-}
-
 /// Whether the words after an ID define it, as in "AC-1: it holds". "AC-1 must hold" only speaks
 /// of it.
 pub fn starts_a_definition(after_id: &str) -> bool {
@@ -207,7 +214,7 @@ pub fn starts_a_definition(after_id: &str) -> bool {
 }
 
 /// Whether the words are a template's, still to be filled in.
-fn is_placeholder(words: &str) -> bool {
+pub fn is_placeholder(words: &str) -> bool {
     pattern!(
         r"(?ix) ^ [*_]*
           ( \[[^\]]*\] | <[^>]*> | \{+[^}]*\}+ | \.\.\. | … | \x{FFFD}
@@ -215,6 +222,29 @@ fn is_placeholder(words: &str) -> bool {
           [*_.]* $"
     )
     .is_match(words.trim())
+}
+
+/// Drops an advisory criterion, such as `- ✅ AC-1` in a summary, that another section declares.
+fn drop_summaries(page: &Page, criteria: &mut Vec<Criterion>) {
+    let mut sections = FxHashMap::default();
+    for is_advisory in [false, true] {
+        for criterion in criteria.iter() {
+            let is_index = criterion.form == Form::IndexRow;
+            if let Some(id) = &criterion.id
+                && criterion.is_advisory == is_advisory
+                && !is_index
+            {
+                sections
+                    .entry(id.clone())
+                    .or_insert(section_number(page, criterion));
+            }
+        }
+    }
+    criteria.retain(|criterion| {
+        let declared_in = criterion.id.as_ref().and_then(|id| sections.get(id));
+        !criterion.is_advisory
+            || declared_in.is_none_or(|&section| section == section_number(page, criterion))
+    });
 }
 
 /// Drops what only repeats an ID, as an index does. Two in the same form and section are a real
@@ -229,6 +259,9 @@ fn drop_repeats(page: &Page, criteria: &mut Vec<Criterion>) {
     }
     let mut indexed = FxHashSet::default();
     criteria.retain(|criterion| {
+        if criterion.id.is_none() {
+            return true;
+        }
         let (best_form, first_section) = declarations[&criterion.id];
         if criterion.form != best_form {
             return false;

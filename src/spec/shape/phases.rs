@@ -3,17 +3,15 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::listed;
+use super::needs::Names;
+use super::phase_title::{self, Noun};
 use crate::spec::ids::Grammar;
 use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
-use crate::spec::page::{Section, plain, within};
+use crate::spec::page::{Section, within};
 use crate::spec::{Dependency, Page, Phase, Target, dependency};
-use crate::text::words::is_one_of;
-use crate::text::{line_end, pattern};
-
-/// Words in brackets after a title that give its state, not its alias.
-const STATES: &str =
-    "DONE TODO WIP TBD OPTIONAL INSERTED DEFERRED COMPLETED BLOCKED CURRENT FUTURE PLANNED SHIPPED";
+use crate::text::{line_end, pattern, span_at};
 
 /// A phase, and the part of the document that belongs to it.
 pub struct PhaseSection {
@@ -25,10 +23,79 @@ pub struct PhaseSection {
 }
 
 /// The phases of a document, in order. Their spans do not overlap.
+///
+/// Where a document has both, milestones only group its phases, and bullets only sum up its headings.
 pub fn find(page: &Page) -> Vec<PhaseSection> {
+    for read in [under_headings, in_bullets] {
+        for noun in [Noun::Phase, Noun::Milestone] {
+            let mut found = read(page, noun);
+            if found.is_empty() {
+                continue;
+            }
+            let names = Names::of(page, &found, noun == Noun::Milestone);
+            for section in &mut found {
+                read_labels(page, &names, section);
+            }
+            return found;
+        }
+    }
+    Vec::new()
+}
+
+/// Whether a heading opens a phase or a milestone.
+pub fn is_phase_heading(page: &Page, section: &Section) -> bool {
+    let opens = |noun| phase_title::read(page, section.heading.words.clone(), noun).is_some();
+    opens(Noun::Phase) || opens(Noun::Milestone)
+}
+
+/// Items such as `- [x] **Phase 1: Core**`, each with whatever is nested in it.
+fn in_bullets(page: &Page, noun: Noun) -> Vec<PhaseSection> {
+    let source = page.source();
+    let labelled = listed::labelled_spans(page);
+    let mut numbers = BTreeSet::new();
+    let mut found = Vec::new();
+    for item in page.items().filter(|item| item.depth == 0) {
+        let mut title = item.words_start..line_end(source, item.words_start);
+        // What follows a bold title describes the phase.
+        if let Some(bold) = pattern!(r"^\*\*[^*]+[:—–-] [^*]+\*\*").find(&source[title.clone()])
+        {
+            title.end = title.start + bold.end();
+        }
+        if span_at(&labelled, item.span.start).is_none()
+            && let Some(mut phase) = phase_title::read(page, title, noun)
+            && numbers.insert(phase.number.clone())
+        {
+            phase.is_ticked = item.is_ticked();
+            phase.is_advisory = true;
+            found.push(PhaseSection {
+                phase,
+                span: item.span.clone(),
+                has_depends_on: false,
+                heading_level: 0,
+            });
+        }
+    }
+    // One bullet that begins "Phase 2:" is a remark.
+    if found.len() < 2 {
+        return Vec::new();
+    }
+    found
+}
+
+fn under_headings(page: &Page, noun: Noun) -> Vec<PhaseSection> {
+    let read = |section: &Section| phase_title::read(page, section.heading.words.clone(), noun);
+    let mut plainly_numbered = BTreeSet::new();
+    for phase in page.sections().filter_map(|section| read(&section)) {
+        if !phase.is_advisory {
+            plainly_numbered.insert(phase.number);
+        }
+    }
     let mut found: Vec<PhaseSection> = Vec::new();
     for section in page.sections() {
-        if let Some(phase) = read_heading(&section) {
+        // Beside `Phase 1`, a heading such as `7.1 Phase 1` only speaks of it.
+        if let Some(phase) = read(&section)
+            && !(phase.is_advisory && plainly_numbered.contains(&phase.number))
+        {
             // A phase inside another, such as 2.1 under 2, ends the outer one's own text.
             if let Some(outer) = found.last_mut() {
                 outer.span.end = outer.span.end.min(section.heading.span.start);
@@ -44,9 +111,6 @@ pub fn find(page: &Page) -> Vec<PhaseSection> {
         {
             last.span.end = section.end;
         }
-    }
-    for section in &mut found {
-        read_labels(page, section);
     }
     found
 }
@@ -65,54 +129,16 @@ fn continues_phase(page: &Page, phase: &PhaseSection, next: &Section) -> bool {
     if phase.span.end != next.heading.span.start || phase.heading_level != next.heading.level {
         return false;
     }
-    match labels::topic(next.title) {
+    match next.heading.own_topic.or_else(|| labels::topic(next.title)) {
         // If the phase has boxes of its own, these are the criteria of the whole document.
         Some(Topic::Criteria) => !page.source()[phase.span.clone()].contains("] "),
         Some(Topic::DependsOn | Topic::Produces | Topic::Requirements) => true,
-        None => false,
+        // After the last phase, `## Dependencies` speaks of the whole document.
+        Some(Topic::Prerequisites) | None => false,
     }
 }
 
-/// `Phase 2 — Title (ALIAS)`. With no alias, the number serves as one.
-fn read_heading(section: &Section) -> Option<Phase> {
-    let heading = plain(section.title);
-    let opening = pattern!(concat!(
-        r"^[^A-Za-z0-9]*(?i:phase)[ \t\x{FFFD}]+",
-        r"(?<number>[0-9]+(?:\.[0-9]+)*[A-Za-z]?|[A-Z])[ \t]*",
-        r"(?:[-—–―‒−:\x{FFFD}]+[ \t]*|\.[ \t]+|$|(?<bracket>\())",
-    ))
-    .captures(&heading)?;
-    let rest = match opening.name("bracket") {
-        Some(bracket) => &heading[bracket.start()..],
-        None => &heading[opening[0].len()..],
-    };
-    let number = &opening["number"];
-    let (title, alias) = split_off_alias(rest).unwrap_or((rest, number));
-    Some(Phase {
-        alias: alias.to_owned(),
-        number: number.to_owned(),
-        title: title.trim().to_owned(),
-        heading: section.heading.words.clone(),
-        ..Phase::default()
-    })
-}
-
-/// The title and the alias, which is the last word in capitals and brackets that no word follows.
-fn split_off_alias(text: &str) -> Option<(&str, &str)> {
-    let bracketed = pattern!(r"\(([A-Z][A-Z0-9_]*(?:[-.][A-Z0-9]+)*)(?:[,;][^()]*)?\)");
-    let mut split = None;
-    for found in bracketed.captures_iter(text) {
-        let brackets = found.get_match();
-        let alias = found.get(1)?.as_str();
-        let after = text[brackets.end()..].trim_start();
-        if !is_one_of(alias, STATES) && !after.starts_with(char::is_alphanumeric) {
-            split = Some((&text[..brackets.start()], alias));
-        }
-    }
-    split
-}
-
-fn read_labels(page: &Page, section: &mut PhaseSection) {
+fn read_labels(page: &Page, names: &Names, section: &mut PhaseSection) {
     let source = page.source();
     let phase = &mut section.phase;
     let blocks = within(&page.markdown.blocks, &section.span, Block::start);
@@ -126,11 +152,20 @@ fn read_labels(page: &Page, section: &mut PhaseSection) {
         section.has_depends_on |= topic == Topic::DependsOn;
         for entry in entries(source, block, &blocks[index + 1..]) {
             match topic {
-                Topic::DependsOn => phase.dependencies.extend(dependency::read(source, entry)),
+                Topic::DependsOn => phase.dependencies.extend(names.read(source, entry)),
+                Topic::Prerequisites => {
+                    let found = names.read_loose(source, entry, phase);
+                    phase.dependencies.extend(found);
+                }
                 Topic::Produces => phase.produces.extend(dependency::read_gates(source, entry)),
                 Topic::Requirements => phase.requirements.extend(ids_of_any_prefix(source, entry)),
                 Topic::Criteria => {}
             }
+        }
+    }
+    if phase.is_advisory {
+        for dependency in &mut phase.dependencies {
+            dependency.is_advisory = true;
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{listed, phases};
+use super::{listed, needs, phases};
 use crate::spec::markdown::Item;
-use crate::spec::{Criterion, Document, Fault, Kind, Named, Page, dependency, diagram};
+use crate::spec::{Criterion, Document, Fault, Kind, Named, Page, Target, dependency, diagram};
 use crate::text::{pattern, span_at};
 
 pub fn read(page: &Page, document: &mut Document) -> Option<Kind> {
@@ -13,7 +13,12 @@ pub fn read(page: &Page, document: &mut Document) -> Option<Kind> {
     for criterion in &mut document.criteria {
         criterion.phase = phases::index_at(&sections, criterion.span.start);
     }
-    if !is_roadmap(&sections, &document.criteria) {
+    // Front matter that names a phase makes it a plan, and its own "phases" are only steps.
+    let is_firm = !sections.is_empty() && has_full_phases(page, &document.criteria);
+    if !is_firm && (page.front.phase.is_some() || !is_roadmap(&sections, &document.criteria)) {
+        for criterion in &mut document.criteria {
+            criterion.phase = None;
+        }
         if document.criteria.is_empty() {
             return None;
         }
@@ -25,7 +30,16 @@ pub fn read(page: &Page, document: &mut Document) -> Option<Kind> {
     if !document.criteria.is_empty() {
         document.faults.extend(unread_phases(page, &spans));
     }
+    document.faults.extend(needs::unread(page, &sections));
     document.phases = sections.into_iter().map(|section| section.phase).collect();
+    if !is_firm {
+        for phase in &mut document.phases {
+            phase.is_advisory = true;
+            for dependency in &mut phase.dependencies {
+                dependency.is_advisory = true;
+            }
+        }
+    }
     document.gates = page
         .items()
         .filter(|item| span_at(&spans, item.span.start).is_none())
@@ -37,7 +51,11 @@ pub fn read(page: &Page, document: &mut Document) -> Option<Kind> {
 
 /// Design notes also speak of phases. A roadmap's have criteria, or a chain of dependencies.
 fn is_roadmap(sections: &[phases::PhaseSection], criteria: &[Criterion]) -> bool {
-    let with_dependencies = sections.iter().filter(|phase| phase.has_depends_on);
+    let with_dependencies = sections.iter().filter(|section| {
+        let mut dependencies = section.phase.dependencies.iter();
+        section.has_depends_on
+            || dependencies.any(|on| matches!(on.target, Target::Number(_) | Target::Alias(_)))
+    });
     criteria.iter().any(|criterion| criterion.phase.is_some()) || with_dependencies.count() >= 2
 }
 
@@ -45,10 +63,7 @@ fn is_roadmap(sections: &[phases::PhaseSection], criteria: &[Criterion]) -> bool
 pub fn has_full_phases(page: &Page, criteria: &[Criterion]) -> bool {
     let mut sections = phases::find(page);
     sections.retain(|section| !section.phase.is_advisory);
-    let depends_on = pattern!(r"(?im)^\W*(depends.on|blocked (on|by))");
-    let with_dependencies = sections
-        .iter()
-        .filter(|it| it.has_depends_on && depends_on.is_match(&page.source()[it.span.clone()]));
+    let with_dependencies = sections.iter().filter(|it| it.has_depends_on);
     let is_in_a_phase = |it: &Criterion| phases::index_at(&sections, it.span.start).is_some();
     criteria
         .iter()
@@ -98,7 +113,11 @@ fn unread_phases(page: &Page, phases: &[Range<usize>]) -> Vec<Fault> {
         }
         let rest = &source[heading.end()..];
         let body = &rest[..rest.find("\n#").unwrap_or(rest.len())];
-        if pattern!(r"(?im)^\W*(exit criteria|depends on)").is_match(body) {
+        // A sentence that wraps before "depends on" is no label.
+        let label = pattern!(
+            r"(?m)^\W*((?i:exit criteria|depends on)[*_]*(:|[ \t]*$)|Exit [cC]riteria|Depends [oO]n)"
+        );
+        if label.is_match(body) {
             faults.push(Fault::new(
                 heading.range(),
                 "this heading was not read as a phase",

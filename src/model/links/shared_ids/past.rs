@@ -39,7 +39,7 @@ impl<'a> Past<'a> {
         Self {
             snapshot,
             config,
-            grammar: Grammar::new(config.id_prefixes()),
+            grammar: Grammar::configured(config),
             ids: Memo::default(),
         }
     }
@@ -59,7 +59,7 @@ impl<'a> Past<'a> {
             return Ok(false);
         };
         let ids = self.ids.get((path.to_owned(), blob), || {
-            let key = ("declared IDs", path, blob, &self.grammar.prefixes);
+            let key = ("declared IDs", path, blob, self.grammar.cache_key());
             cache.get(key, || self.read_ids(path, blob)).map(Arc::new)
         })?;
         Ok(ids.iter().any(|declared| declared == id))

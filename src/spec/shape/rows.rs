@@ -1,0 +1,113 @@
+//! Criteria in the rows of a table, and the claims in its status column.
+
+use std::ops::Range;
+
+use super::listed::is_placeholder;
+use super::unboxed;
+use crate::spec::markdown::{Block, Row};
+use crate::spec::page::within;
+use crate::spec::{Claim, Criterion, Form, Page, marks};
+use crate::text::{pattern, span_at};
+
+pub fn criteria(page: &Page, labelled: &[Range<usize>]) -> Vec<Criterion> {
+    let mut found = Vec::new();
+    let mut header = None;
+    for block in &page.markdown.blocks {
+        let Block::Row(row) = block else { continue };
+        if row.is_header {
+            header = Some(row);
+            continue;
+        }
+        let Some(header) = header else { continue };
+        let criterion =
+            with_id(page, row, header).or_else(|| without_id(page, row, header, labelled));
+        if let Some(mut criterion) = criterion {
+            if criterion.claim == Claim::None
+                && let Some(claim) = status(page, row, header)
+            {
+                criterion.claim = claim;
+            }
+            found.push(criterion);
+        }
+    }
+    found
+}
+
+/// A row with an ID alone in its first cell, and the words in the next that is not its status.
+fn with_id(page: &Page, row: &Row, header: &Row) -> Option<Criterion> {
+    let source = page.source();
+    let [first, second, rest @ ..] = row.cells.as_slice() else {
+        return None;
+    };
+    let id = page.ids.leading(source, first.clone())?;
+    if source[id.span.end..first.end].contains(char::is_alphanumeric) {
+        return None;
+    }
+    let words = first.start..row.cells.last()?.end;
+    let form = row_form(&source[header.span.clone()]);
+    let mut criterion = page.criterion(row.span.clone(), words, Some(id), Claim::None, form);
+    let text = match rest.first() {
+        Some(third) if status_column(page, header) == Some(1) => third,
+        _ => second,
+    };
+    criterion.text = source[text.clone()].trim().to_owned();
+    criterion.markdown = criterion.text.clone();
+    Some(criterion)
+}
+
+/// Under a criteria label, a row of a table that has a column such as `Criterion`.
+fn without_id(
+    page: &Page,
+    row: &Row,
+    header: &Row,
+    labelled: &[Range<usize>],
+) -> Option<Criterion> {
+    let source = page.source();
+    let blocks = within(
+        &page.markdown.blocks,
+        span_at(labelled, row.span.start)?,
+        Block::start,
+    );
+    let names_criteria =
+        pattern!(r"(?i)^\W*((acceptance|exit|success) )?(criteri(on|a)|requirement)\W*$");
+    let column = header
+        .cells
+        .iter()
+        .position(|cell| names_criteria.is_match(&source[cell.clone()]))?;
+    let cell = row.cells.get(column)?;
+    let text = source[cell.clone()].trim();
+    if is_placeholder(text) || !unboxed::opens_a_list_of_criteria(page, blocks) {
+        return None;
+    }
+    let words = cell.start..row.cells.last()?.end;
+    let mut criterion = page.criterion(row.span.clone(), words, None, Claim::None, Form::Row);
+    criterion.lead = cell.clone();
+    criterion.text = text.to_owned();
+    criterion.markdown = text.to_owned();
+    criterion.is_advisory = true;
+    Some(criterion)
+}
+
+fn status(page: &Page, row: &Row, header: &Row) -> Option<Claim> {
+    let cell = row.cells.get(status_column(page, header)?)?;
+    marks::of_status(&page.source()[cell.clone()])
+}
+
+fn status_column(page: &Page, header: &Row) -> Option<usize> {
+    let name = pattern!(
+        r"(?i)^[\s*_]*(status|state|done|completed?|implemented|met|progress|[✓✔✅☑])\W*$"
+    );
+    let mut cells = header.cells.iter();
+    cells.position(|cell| name.is_match(&page.source()[cell.clone()]))
+}
+
+fn row_form(header: &str) -> Form {
+    let mut columns = header.trim_start_matches([' ', '|']).split('|');
+    let tracking_column =
+        pattern!(r"(?i-u)status|phase|tests?\b|cover|result|evidence|verif|proof|task|owner|file");
+    if tracking_column.is_match(columns.nth(1).unwrap_or_default()) {
+        Form::IndexRow
+    } else {
+        Form::Row
+    }
+}

@@ -1,0 +1,154 @@
+//! Lists with no box under a criteria label. Their items are criteria that claim nothing.
+
+use std::ops::Range;
+
+use super::listed::is_placeholder;
+use crate::spec::labels::{self, Topic};
+use crate::spec::markdown::{Block, Item};
+use crate::spec::page::{items, within};
+use crate::spec::{Criterion, Form, Page};
+use crate::text::pattern;
+
+/// The criteria in one `labelled` part of the document, besides those that are `declared` already.
+pub fn criteria(page: &Page, labelled: &Range<usize>, declared: &[Criterion]) -> Vec<Criterion> {
+    let blocks = within(&page.markdown.blocks, labelled, Block::start);
+    let declared = within(declared, labelled, |criterion| criterion.span.start);
+    // Beside boxes, headings or rows that declare criteria, a plain list is a note on them.
+    let has_boxes = items(blocks).any(|item| item.has_box() && !item.has_emoji_mark);
+    let is_listed_otherwise = declared
+        .iter()
+        .any(|each| !matches!(each.form, Form::Checkbox | Form::Bullet));
+    if has_boxes || is_listed_otherwise || !opens_a_list_of_criteria(page, blocks) {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for item in scenarios(page, listed_items(page, blocks)) {
+        let has_declared = !within(declared, &item.span, |each| each.span.start).is_empty();
+        let words = page.words(&item);
+        if has_declared || is_placeholder(words) || is_only_a_pointer(words) {
+            continue;
+        }
+        let mut criterion = page.item_criterion(&item, page.id_of(&item), Form::Bullet);
+        criterion.is_advisory = true;
+        found.push(criterion);
+    }
+    found
+}
+
+/// Whether the first block names the criteria, and is no remark about them such as "Writing good
+/// acceptance criteria" or "Success criteria: all met".
+pub fn opens_a_list_of_criteria(page: &Page, blocks: &[Block]) -> bool {
+    let source = page.source();
+    let written = match blocks.first() {
+        Some(Block::Heading(heading)) => &source[heading.words.clone()],
+        Some(Block::Label(label)) => {
+            let value = source[label.value.clone()].trim_start_matches(['*', '_']);
+            if !value.trim().is_empty() && !value.starts_with('(') && !value.ends_with(':') {
+                return false;
+            }
+            &source[label.span.start..label.value.start]
+        }
+        _ => return false,
+    };
+    if labels::own_topic(written, &page.ids.labels).is_some() {
+        return true;
+    }
+    let name = labels::bare_name(written);
+    let names_them = pattern!(r"^acceptance$|criteri(a|on)($| for | ?[—–:-] )");
+    let speaks_of_them = pattern!(
+        r"(?x-u) \b(all | no | if | how | against | examples? | unsupported | missing | good | bad
+        | create | write | define | add | check | verify | validate | review | update | met)\b
+        | ^[a-z]+ing\b"
+    );
+    names_them.is_match(&name) && !speaks_of_them.is_match(&name)
+}
+
+/// The outermost items of the label's list, and of the lists under subheadings that group them.
+fn listed_items<'a>(page: &Page, blocks: &'a [Block]) -> Vec<&'a Item> {
+    let source = page.source();
+    let mut listed: Vec<&Item> = Vec::new();
+    let mut is_in_list = true;
+    let mut has_items = false;
+    let mut aside_level = None;
+    for block in &blocks[1..] {
+        if listed
+            .last()
+            .is_some_and(|last| last.span.contains(&block.start()))
+        {
+            continue;
+        }
+        match block {
+            Block::Item(item) if is_in_list && aside_level.is_none() => {
+                listed.push(item);
+                has_items = true;
+            }
+            Block::Heading(heading) if aside_level.is_none_or(|level| heading.level <= level) => {
+                aside_level = None;
+                if is_aside(&source[heading.words.clone()]) {
+                    aside_level = Some(heading.level);
+                }
+                is_in_list = true;
+                has_items = false;
+            }
+            Block::Label(label) => {
+                let is_other_topic = label.topic.is_some_and(|topic| topic != Topic::Criteria);
+                is_in_list = label.value.is_empty()
+                    && !is_other_topic
+                    && !is_aside(&source[label.span.clone()]);
+                has_items = false;
+            }
+            // Prose before the list introduces it. Prose after it has moved on.
+            Block::Paragraph(span) if has_items && !source[span.clone()].trim().is_empty() => {
+                is_in_list = false
+            }
+            _ => {}
+        }
+    }
+    listed
+}
+
+/// Whether a subheading or label opens something other than a group of criteria.
+fn is_aside(name: &str) -> bool {
+    pattern!(
+        r"(?x-u) \b(notes? | scope | non-goals? | dependenc(y|ies) | prerequisites | risks? | questions
+        | assumptions | references | related | see\ also | files | tasks | steps | examples?
+        | implementation | rationale | evidence | results? | summary | status | deliverables
+        | guidelines | plan | timeline | effort | estimates? | definition\ of\ done)\b"
+    )
+    .is_match(&labels::bare_name(name))
+}
+
+/// Joins the `When` and `Then` bullets of a scenario to its `Given`.
+fn scenarios(page: &Page, listed: Vec<&Item>) -> Vec<Item> {
+    let mut joined: Vec<Item> = Vec::new();
+    let mut lacks_then = false;
+    let mut is_scenario = false;
+    for item in listed {
+        let words = page.words(item);
+        let opening = pattern!(r"^[*_]*([A-Za-z]*)").captures(words);
+        let keyword = opening
+            .map(|found| found[1].to_lowercase())
+            .unwrap_or_default();
+        let goes_on = match keyword.as_str() {
+            "when" | "then" => lacks_then,
+            "and" | "but" => is_scenario,
+            _ => false,
+        };
+        let has_then = pattern!(r"(?i-u)\b(then|shall)\b").is_match(words);
+        if goes_on && let Some(scenario) = joined.last_mut() {
+            scenario.span.end = item.span.end;
+            lacks_then &= !has_then;
+            continue;
+        }
+        is_scenario = keyword == "given" || pattern!(r"^(\*\*(When|WHEN)|WHEN)").is_match(words);
+        lacks_then = is_scenario && !has_then;
+        let span = item.span.clone();
+        joined.push(Item { span, ..*item });
+    }
+    joined
+}
+
+/// "None", or a link to where the criteria are.
+fn is_only_a_pointer(words: &str) -> bool {
+    pattern!(r"(?i)^(none|n/a|(see )?\[[^\]]*\]\([^)]*\)|see \S+)\.?$").is_match(words.trim())
+}
