@@ -7,6 +7,7 @@ mod support;
 
 mod across_documents;
 mod adoption;
+mod any_document;
 mod bmad;
 mod cache;
 mod churn;
