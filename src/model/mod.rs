@@ -90,11 +90,7 @@ impl Model {
 
         let sought = code_index::Sought {
             ids: if needs_links {
-                [
-                    structure.catalog.declared_ids(),
-                    structure.catalog.phase_names(),
-                ]
-                .concat()
+                structure.catalog.mentionable()
             } else {
                 Vec::new()
             },

@@ -130,7 +130,11 @@ fn alias(criterion: Criterion) -> String {
         Some(phase) => phase.alias(),
         None => word_from_name(criterion.document().path()),
     };
+    // An ID ends at its first number, so `DESK-12` goes into one as `DESK12`.
     let alias = alias.to_uppercase();
+    let alias = pattern!("([A-Z])-([0-9])")
+        .replace_all(&alias, "$1$2")
+        .into_owned();
     if alias.len() > 1 && alias.starts_with('0') {
         format!("P{alias}")
     } else {

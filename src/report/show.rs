@@ -66,6 +66,9 @@ pub fn phase(phase: Phase) -> String {
         "State: {state}, because {}\n",
         reason_for_state(phase, &tally)
     );
+    if let Some(milestone) = &heading.milestone {
+        out += &format!("Milestone: {milestone}\n");
+    }
     if let Some(reason) = phase.looks_done() {
         out += &format!("Looks done: {reason}\n");
         let file = &phase.model.config.path;

@@ -49,6 +49,7 @@ pub struct Phase<'m> {
     pub doc: &'m str,
     pub id: &'m str,
     pub title: &'m str,
+    pub milestone: Option<&'m str>,
     pub line: u32,
     pub depends_on: Vec<&'m str>,
     /// The document of each phase in `depends_on`.
@@ -216,6 +217,7 @@ impl<'m> Phase<'m> {
             doc: phase.document().path(),
             id: phase.alias(),
             title: &phase.heading().title,
+            milestone: phase.heading().milestone.as_deref(),
             line: phase.line(),
             depends_on: aliases(phase.depends_on()),
             depends_on_docs: phase.depends_on().map(|it| it.document().path()).collect(),

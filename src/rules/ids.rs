@@ -75,7 +75,7 @@ fn missing_ids(phase: Phase, findings: &mut Vec<Finding>) {
         return;
     }
     for criterion in undropped(phase) {
-        if criterion.id().is_none() {
+        if criterion.id().is_none() && criterion.written().anchors.is_empty() {
             let alias = phase.alias();
             let message = format!("this criterion has no ID, and others in phase {alias} do");
             findings.push(Finding::on(Rule::MissingId, criterion, message));
@@ -84,6 +84,10 @@ fn missing_ids(phase: Phase, findings: &mut Vec<Finding>) {
 }
 
 fn ids_of_other_phases(phase: Phase, findings: &mut Vec<Finding>) {
+    // A tracker names its tasks with no thought of the IDs in them.
+    if phase.heading().status.is_some() {
+        return;
+    }
     for criterion in undropped(phase) {
         if criterion.written().form == Form::Checkbox
             && let Some(id) = criterion.id()
@@ -101,7 +105,10 @@ fn ids_of_other_phases(phase: Phase, findings: &mut Vec<Finding>) {
 fn names_another_phase(named: &str, phase: Phase) -> bool {
     let number = phase.heading().number.as_str();
     for own in [phase.alias(), number, &format!("P{number}")] {
-        if own.eq_ignore_ascii_case(named) || named.starts_with(&format!("{own}-")) {
+        let is_same = own
+            .replace('-', "")
+            .eq_ignore_ascii_case(&named.replace('-', ""));
+        if is_same || named.starts_with(&format!("{own}-")) {
             return false;
         }
     }

@@ -81,6 +81,7 @@ impl Page<'_> {
         let is_dropped = is_struck(self, &words) || is_struck(self, &body);
         Criterion {
             id: id.map(|id| id.id),
+            anchors: Vec::new(),
             claim: if is_dropped { Claim::Dropped } else { claim },
             form,
             phase: None,

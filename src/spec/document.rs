@@ -29,6 +29,10 @@ pub struct Document {
     pub signs: Signs,
     pub phases: Vec<Phase>,
     pub criteria: Vec<Criterion>,
+    /// The path of another document, whose first phase its criteria belong to.
+    pub part_of: Option<String>,
+    /// Its headings that code may link to and that are no criterion; see [`Criterion::anchors`].
+    pub anchors: Vec<String>,
     pub gates: Vec<Named>,
     pub arrows: Vec<Arrow>,
     pub plan: Option<Plan>,
@@ -56,6 +60,8 @@ impl Document {
             signs: Signs::default(),
             phases: Vec::new(),
             criteria: Vec::new(),
+            part_of: None,
+            anchors: Vec::new(),
             gates: Vec::new(),
             arrows: Vec::new(),
             plan: None,
@@ -137,6 +143,8 @@ pub struct Phase {
     pub requirements: Vec<String>,
     /// Whether an overview list ticks the phase as a whole.
     pub is_ticked: bool,
+    /// The release or goal that a task is filed under.
+    pub milestone: Option<String>,
     /// What a story or task says of itself as a whole. That decides its state, whatever its boxes.
     pub status: Option<Claim>,
     /// See [`Criterion::is_advisory`].
@@ -182,6 +190,9 @@ pub enum Form {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Criterion {
     pub id: Option<String>,
+    /// The links, as `PATH#slug`, by which code may mention it. The first is the one to write, and
+    /// criteria that share it are versions of one requirement.
+    pub anchors: Vec<String>,
     pub claim: Claim,
     pub form: Form,
     /// An index into the document's phases.

@@ -49,6 +49,7 @@ pub use citation::Citation;
 pub use dependency::{Dependency, Target};
 pub use dialect::{
     PhaseMention, SideFile, is_closed_by_dialect, is_side_file, is_stock_file_name, phase_of_notes,
+    telling_path,
 };
 pub use document::*;
 pub use elsewhere::{DocName, Elsewhere};

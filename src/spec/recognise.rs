@@ -59,7 +59,7 @@ pub fn is_template(page: &Page) -> bool {
     );
     // As in "Feature Specification: [FEATURE NAME]".
     let placeholder_title = pattern!(r"\[[A-Z]{3,}[ _][A-Z _]+\]$");
-    template_path.is_match(page.path)
+    template_path.is_match(&dialect::telling_path(page.path))
         || page.folder().split('/').any(is_tool_folder)
         || placeholder_title.is_match(&page.title())
 }

@@ -25,6 +25,12 @@ pub fn link(inputs: &Inputs, loose_ends: &mut Vec<LooseEnd>) -> IndexVec<Criteri
         let mut precise = PreciseTests::default();
         for found in &file.mentions {
             let mention = &found.mention;
+            if let Some(versions) = catalog.with_anchor(&mention.id, &file.path) {
+                for &criterion in versions {
+                    add(&mut evidence[criterion], &file.path, found);
+                }
+                continue;
+            }
             if is_phase_name(catalog, &mention.id) {
                 continue;
             }
@@ -41,6 +47,11 @@ pub fn link(inputs: &Inputs, loose_ends: &mut Vec<LooseEnd>) -> IndexVec<Criteri
             }
             match owner {
                 Owner::One(criterion) => add(&mut evidence[criterion], &file.path, found),
+                Owner::Several(versions) if catalog.are_versions(&versions) => {
+                    for criterion in versions {
+                        add(&mut evidence[criterion], &file.path, found);
+                    }
+                }
                 Owner::Several(candidates) => shared.push(SharedMention {
                     path: &file.path,
                     found,

@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 
 use index_vec::IndexVec;
 
+use super::structure::closed_by_place;
 use super::{Doc, DocId, Model, PhaseId, State, Structure};
 use crate::repo::Memo;
 use crate::spec::record::{Genre, Status};
@@ -62,6 +63,7 @@ impl Model {
 pub(super) fn may_be_record(structure: &Structure, doc: DocId) -> bool {
     let document = &structure.catalog.documents[doc];
     structure.catalog.is_closed(doc)
+        || spec::telling_path(&document.path) != document.path
         || by_own_words(document).is_some()
         || document.signs.genre.is_some()
         || document.signs.is_work_item
@@ -73,6 +75,10 @@ fn find_reason(doc: Doc) -> Option<Record> {
     let document = doc.written();
     if document.signs.is_marked_live {
         return None;
+    }
+    // Its path may tell of the past even where its dialect keeps it from being closed.
+    if let Some(reason) = closed_by_place(doc.path(), &doc.model.snapshot, &doc.model.config) {
+        return Some(reason.clone());
     }
     if let Some(reason) = by_own_words(document).or_else(|| by_phase(doc)) {
         return Some(reason);

@@ -19,6 +19,7 @@ pub struct Catalog {
     by_id: FxHashMap<String, Vec<CriterionId>>,
     /// The phases that code may name, by their alias in capitals.
     by_name: BTreeMap<String, Vec<PhaseId>>,
+    by_anchor: BTreeMap<String, Vec<CriterionId>>,
 }
 
 pub struct PhaseEntry {
@@ -71,13 +72,24 @@ impl Catalog {
 
         let mut criteria: IndexVec<CriterionId, CriterionEntry> = IndexVec::new();
         let mut by_id: FxHashMap<String, Vec<CriterionId>> = FxHashMap::default();
+        let mut by_anchor: BTreeMap<String, Vec<CriterionId>> = BTreeMap::new();
         for (doc, document) in documents.iter_enumerated() {
+            for anchor in &document.anchors {
+                by_anchor.entry(anchor.clone()).or_default();
+            }
+            let mut whole = None;
+            if let Some(&head) = document.part_of.as_ref().and_then(|path| by_path.get(path))
+                && !documents[head].phases.is_empty()
+            {
+                whole = Some(first_phase[head]);
+            }
             for (position, written) in document.criteria.iter().enumerate() {
                 let phase = match (written.phase, &written.id) {
                     (Some(own), _) => Some(first_phase[doc] + own),
                     (None, Some(id)) => listed_by.get(&(&document.scope, id)).copied(),
                     (None, None) => None,
                 };
+                let phase = phase.or(whole);
                 let line = document.text.line_of(written.span.start);
                 let criterion = criteria.push(CriterionEntry {
                     doc,
@@ -91,6 +103,9 @@ impl Catalog {
                 if let Some(id) = &written.id {
                     by_id.entry(id.clone()).or_default().push(criterion);
                 }
+                for anchor in &written.anchors {
+                    by_anchor.entry(anchor.clone()).or_default().push(criterion);
+                }
             }
         }
         Self {
@@ -101,6 +116,7 @@ impl Catalog {
             by_path,
             by_id,
             by_name,
+            by_anchor,
         }
     }
 
@@ -140,6 +156,32 @@ impl Catalog {
 
     pub fn with_id(&self, id: &str) -> &[CriterionId] {
         self.by_id.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    /// The criteria that a link in the file at `from` means, if it leads to a heading. The link may
+    /// start at any folder above that file, as those in one package of a repository do.
+    pub fn with_anchor(&self, link: &str, from: &str) -> Option<&[CriterionId]> {
+        for (slash, _) in from.rmatch_indices('/') {
+            if let Some(found) = self.by_anchor.get(&format!("{}/{link}", &from[..slash])) {
+                return Some(found);
+            }
+        }
+        self.by_anchor.get(link).map(Vec::as_slice)
+    }
+
+    /// Whether the criteria are one requirement, as it stands and as changes restate it.
+    pub fn are_versions(&self, criteria: &[CriterionId]) -> bool {
+        let anchor = |criterion| self.written(criterion).anchors.first();
+        let mut pairs = criteria.windows(2);
+        pairs.all(|pair| anchor(pair[0]).is_some() && anchor(pair[0]) == anchor(pair[1]))
+    }
+
+    /// All that code may mention: the declared IDs, the names of phases and the anchors.
+    pub fn mentionable(&self) -> Vec<&str> {
+        let mut names = self.declared_ids();
+        names.extend(self.phase_names());
+        names.extend(self.by_anchor.keys().map(String::as_str));
+        names
     }
 
     /// Every ID in the order of the documents, as often as it is declared.
@@ -190,6 +232,26 @@ impl Catalog {
             if self.answers_to(self.criteria[criterion].doc, doc_name) {
                 found.push(criterion);
             }
+        }
+        if found.is_empty() {
+            found = self.find_by_slug(doc_name, id);
+        }
+        found
+    }
+
+    fn find_by_slug(&self, doc_name: &str, slug: &str) -> Vec<CriterionId> {
+        let ending = format!("#{}", slug.trim_start_matches("requirement-"));
+        let mut found = Vec::new();
+        for (criterion, entry) in self.criteria.iter_enumerated() {
+            let mut anchors = self.written(criterion).anchors.iter();
+            if anchors.any(|it| it.ends_with(&ending)) && self.answers_to(entry.doc, doc_name) {
+                found.push(criterion);
+            }
+        }
+        // The spec's own path also ends the path of each change to it.
+        let is_exact = |it: &CriterionId| self.path(self.criteria[*it].doc) == doc_name;
+        if found.iter().any(is_exact) {
+            found.retain(is_exact);
         }
         found
     }

@@ -116,8 +116,10 @@ pub(super) fn closed(
             None
         } else if document.is_closed {
             Some(&Record::SaysClosed)
+        } else if config.scope.frozen_by(&document.path) == Some(FrozenBy::Setting) {
+            Some(&Record::Configured)
         } else {
-            closed_by_place(&document.path, snapshot, config)
+            closed_by_place(&spec::telling_path(&document.path), snapshot, config)
         });
     }
     let mut closed = closed_itself.clone();

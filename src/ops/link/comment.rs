@@ -44,6 +44,9 @@ fn has_shared_id(criterion: Criterion) -> bool {
 /// The words with which code names a criterion.
 fn mention(criterion: Criterion, needs_document: bool) -> Result<String> {
     let path = criterion.document().path();
+    if let Some(anchor) = criterion.written().anchors.first() {
+        return Ok(format!("@spec {anchor}"));
+    }
     let Some(id) = criterion.id() else {
         bail!(
             "{} has no ID for a comment to mention\n\

@@ -4,9 +4,11 @@
 //! ask which dialect it has in hand.
 
 mod adr;
+mod backlog;
 mod bmad;
 mod gsd;
 mod kiro;
+mod openspec;
 mod plain_roadmap;
 mod product;
 mod sections;
@@ -28,6 +30,8 @@ static DIALECTS: &[Dialect] = &[
     product::DIALECT,
     plain_roadmap::DIALECT,
     bmad::DIALECT,
+    openspec::DIALECT,
+    backlog::DIALECT,
     spec_kit::DIALECT,
     gsd::DIALECT,
     kiro::DIALECT,
@@ -69,6 +73,9 @@ pub struct Dialect {
     pub is_closed: Option<fn(path: &str, files_under: &FilesUnder) -> bool>,
     /// The phase, as `DOC#ALIAS`, whose working notes the file at a path is among.
     pub phase_of_notes: Option<fn(path: &str) -> Option<String>>,
+    /// The folder of its tool, if the file at a path is live work there. Names below that folder
+    /// tell of the work, so neither `templates/` nor a date among them sets the file aside.
+    pub live_root: Option<fn(path: &str) -> Option<&str>>,
 }
 
 pub type Reader = fn(&Page, &mut Document) -> Option<Part>;
@@ -157,6 +164,7 @@ impl Dialect {
             settle_project: None,
             is_closed: None,
             phase_of_notes: None,
+            live_root: None,
         }
     }
 
@@ -201,6 +209,14 @@ pub fn phase_of_notes(path: &str) -> Option<String> {
 /// Whether some dialect needs the file at `path` when documents are settled.
 pub fn is_side_file(path: &str) -> bool {
     all().any(|dialect| (dialect.is_side_file)(path))
+}
+
+/// The path by which to judge whether a file is a template or is closed; see [`Dialect::live_root`].
+pub fn telling_path(path: &str) -> String {
+    match all().find_map(|dialect| dialect.live_root?(path)) {
+        Some(root) => format!("{root}/_.md"),
+        None => path.to_owned(),
+    }
 }
 
 /// Whether a file name, such as `spec.md`, is one that every spec of some dialect has.

@@ -1,0 +1,176 @@
+//! Backlog.md: one task to a file under `backlog/tasks/` or `backlog/completed/`. A task is a
+//! phase, and the boxes under its "Acceptance Criteria" are its criteria.
+
+mod fields;
+mod project;
+
+use super::{Dialect, Home, Part};
+use crate::spec::markdown::Item;
+use crate::spec::page::folder_of;
+use crate::spec::shape::listed;
+use crate::spec::{Criterion, Dependency, Document, Fault, Form, Page, Phase, Target};
+use crate::text::{line_end, pattern, span_at};
+
+pub const DIALECT: Dialect = Dialect {
+    home: Home::Folder {
+        is_owned: |_| false,
+    },
+    is_side_file: |path| pattern!(r"(^|/)\.?backlog[/.]config\.ya?ml$").is_match(path),
+    settle_project: Some(project::settle),
+    live_root: Some(live_root),
+    ..Dialect::new("backlog", "Backlog.md", read)
+};
+
+/// Where a task's file stands.
+struct Place<'a> {
+    /// The project's folder, which is `backlog` unless it has been given another name.
+    root: &'a str,
+    shelf: Shelf,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shelf {
+    Tasks,
+    Completed,
+    /// A draft or an archived task, which does not count.
+    Aside,
+}
+
+impl<'a> Place<'a> {
+    fn of(path: &'a str) -> Option<Self> {
+        let layout = pattern!(r"^(.+?)/(tasks|completed|drafts|archive/tasks|archive/drafts)$");
+        let folder = folder_of(path);
+        let parts = layout.captures(folder)?;
+        let root = parts.get(1)?.as_str();
+        let has_usual_root = pattern!(r"(^|/)\.?backlog$").is_match(root);
+        let has_usual_name = pattern!(r"^/[A-Za-z]+-[0-9.]+ - ").is_match(&path[folder.len()..]);
+        if !has_usual_root && !has_usual_name {
+            return None;
+        }
+        let shelf = match &parts[2] {
+            "tasks" => Shelf::Tasks,
+            "completed" => Shelf::Completed,
+            _ => Shelf::Aside,
+        };
+        Some(Self { root, shelf })
+    }
+}
+
+fn live_root(path: &str) -> Option<&str> {
+    let place = Place::of(path)?;
+    // A form to copy may be kept among the tasks, and has no number.
+    let is_numbered = path[folder_of(path).len()..].contains(char::is_numeric);
+    if place.shelf == Shelf::Aside || !is_numbered {
+        return None;
+    }
+    Some(place.root)
+}
+
+fn read(page: &Page, document: &mut Document) -> Option<Part> {
+    let place = Place::of(page.path)?;
+    let front = &page.source()[..page.markdown.body_start];
+    let id = fields::field(front, "id")?;
+    let alias = id.values.first()?.name.clone();
+    document.criteria = criteria(page);
+    if let Some(title) = fields::text(front, "title") {
+        document.title = title;
+    }
+    if place.shelf == Shelf::Aside {
+        document.is_closed = true;
+        return Some(Part::Spec);
+    }
+    for criterion in &mut document.criteria {
+        criterion.phase = Some(0);
+    }
+    document.phases.push(Phase {
+        alias,
+        title: document.title.clone(),
+        heading: id.span,
+        dependencies: dependencies(front),
+        milestone: fields::text(front, "milestone"),
+        is_advisory: true,
+        ..Phase::default()
+    });
+    // The general reader of front matter may have reported it already.
+    if document.faults.is_empty() {
+        document.faults.extend(invalid_yaml(front));
+    }
+    Some(Part::Spec)
+}
+
+fn criteria(page: &Page) -> Vec<Criterion> {
+    let source = page.source();
+    let mut criteria = listed::criteria(page);
+    // A task's plan and notes may go over its criteria again, or quote those of another.
+    let marked = pattern!(r"(?s)<!-- AC:BEGIN -->.*?<!-- AC:END -->").find_iter(source);
+    let mut lists = Vec::new();
+    for section in page.sections() {
+        let is_the_list =
+            pattern!(r"(?i)^acceptance criteria( \(.*\))?:?$").is_match(section.title);
+        if is_the_list && section.heading.level == 2 && lists.is_empty() {
+            lists.push(section.span());
+        }
+    }
+    let mut marked: Vec<_> = marked.map(|found| found.range()).collect();
+    marked.retain(|span| !page.is_literal(span.start + "<!-- AC:BEGIN -->".len()));
+    marked.retain(|span| span_at(&page.markdown.code, span.start).is_none());
+    if !marked.is_empty() {
+        lists = marked;
+    }
+    if !lists.is_empty() {
+        criteria.retain(|each| each.id.is_some() || span_at(&lists, each.span.start).is_some());
+    }
+    for item in page.items() {
+        if let Ok(at) = criteria.binary_search_by_key(&item.span.start, |each| each.span.start)
+            && let Some(unnumbered) = without_number(page, item, &criteria[at])
+        {
+            criteria[at] = unnumbered;
+        }
+    }
+    criteria
+}
+
+/// Reads `- [x] #1 Words` from its words on, since the tool renumbers the items as they change.
+fn without_number(page: &Page, item: &Item, numbered: &Criterion) -> Option<Criterion> {
+    let number = pattern!("^#[0-9]+ +").find(page.words(item))?;
+    let item = Item {
+        span: numbered.span.clone(),
+        words_start: (item.words_start + number.end()).min(numbered.span.end),
+        ..*item
+    };
+    let mut criterion = page.item_criterion(&item, page.id_of(&item), Form::Checkbox);
+    criterion.is_advisory = numbered.is_advisory || criterion.id.is_some();
+    Some(criterion)
+}
+
+fn dependencies(front: &str) -> Vec<Dependency> {
+    let Some(field) = fields::field(front, "dependencies") else {
+        return Vec::new();
+    };
+    let mut dependencies = Vec::new();
+    for value in field.values {
+        // A list that is not valid, or that has no brackets, arrives as one value.
+        for name in value.name.split(',') {
+            let name = name.trim_matches(|c: char| c.is_whitespace() || "[]'\"".contains(c));
+            if !name.is_empty() {
+                dependencies.push(Dependency {
+                    is_advisory: true,
+                    ..Dependency::new(Target::Alias(name.to_owned()), value.span.clone())
+                });
+            }
+        }
+    }
+    dependencies
+}
+
+fn invalid_yaml(front: &str) -> Option<Fault> {
+    let (yaml, _closing_line) = front.trim_end().rsplit_once('\n')?;
+    let error = serde_yaml::from_str::<serde_yaml::Value>(yaml).err()?;
+    let at = error.location().map_or(0, |location| location.index());
+    let at = yaml.floor_char_boundary(at);
+    Some(Fault::new(
+        at..line_end(yaml, at),
+        format!("the front matter is not valid YAML: {error}"),
+        "quote values that hold a colon or begin with `@`; the task is read all the same",
+    ))
+}

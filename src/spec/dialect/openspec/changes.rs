@@ -1,0 +1,220 @@
+//! Makes one phase of the files in each change's folder.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+
+use super::Place;
+use crate::spec::dialect::SideFile;
+use crate::spec::page::folder_of;
+use crate::spec::{Claim, Dependency, Document, Fault, Form, Kind, Phase, Target, front};
+use crate::text::{line_end, lines_in, pattern};
+
+/// The documents of one change, as indices.
+#[derive(Default)]
+struct Files {
+    name: String,
+    is_archived: bool,
+    proposal: Option<usize>,
+    tasks: Option<usize>,
+    all: Vec<usize>,
+}
+
+/// A change's `.openspec.yaml`, or the front matter of its proposal.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Settings {
+    #[serde(alias = "dependsOn", alias = "depends-on")]
+    depends_on: Option<Vec<String>>,
+}
+
+pub fn settle(documents: &mut [Document], side_files: &[&SideFile]) {
+    let changes = group_by_change(documents);
+    let names: FxHashSet<&str> = changes.values().map(|it| it.name.as_str()).collect();
+    let mut settings = FxHashMap::default();
+    for file in side_files {
+        settings.insert(folder_of(&file.path), *file);
+    }
+    drop_boxes_that_cite_requirements(documents);
+    for (folder, files) in &changes {
+        let status = status(documents, files);
+        let head = files.proposal.or(files.tasks).unwrap_or(files.all[0]);
+        let mut phase = phase(&documents[head], files, status);
+        if !files.is_archived {
+            let settings = settings.get(folder.as_str()).copied();
+            phase.dependencies = listed_dependencies(&mut documents[head], settings);
+            let in_prose = dependencies_in_prose(documents[head].text.as_str(), files, &names);
+            phase.dependencies.extend(in_prose);
+        }
+        documents[head].phases.push(phase);
+        let head_path = documents[head].path.clone();
+        for &index in &files.all {
+            let document = &mut documents[index];
+            document.scope = folder_of(folder).to_owned();
+            document.part_of = Some(head_path.clone());
+            if status != Claim::Done {
+                reopen_requirements(document);
+            }
+            if document.phases.is_empty() && document.criteria.is_empty() {
+                document.kind = if files.tasks == Some(index) {
+                    Kind::Tasks
+                } else {
+                    document.kind_without_criteria()
+                };
+            }
+        }
+    }
+}
+
+fn is_ours(document: &Document) -> bool {
+    document.kind.name() == super::DIALECT.name
+}
+
+/// Keyed by the change's folder.
+fn group_by_change(documents: &[Document]) -> BTreeMap<String, Files> {
+    let mut changes: BTreeMap<String, Files> = BTreeMap::new();
+    for (index, document) in documents.iter().enumerate() {
+        if is_ours(document)
+            && let Some(place) = Place::of(&document.path)
+            && let Some(change) = place.change
+        {
+            let files = changes.entry(change.folder.to_owned()).or_default();
+            files.name = change.name.to_owned();
+            files.is_archived = change.is_archived;
+            files.all.push(index);
+            match place.file {
+                "proposal.md" => files.proposal = Some(index),
+                "tasks.md" => files.tasks = Some(index),
+                _ => {}
+            }
+        }
+    }
+    changes
+}
+
+/// A task such as `- [x] AC-1 Write the job` carries out a requirement, and declares none.
+fn drop_boxes_that_cite_requirements(documents: &mut [Document]) {
+    let mut declared = FxHashSet::default();
+    for criterion in documents.iter().flat_map(|document| &document.criteria) {
+        if !criterion.anchors.is_empty() {
+            declared.extend(criterion.id.clone());
+        }
+    }
+    for document in documents.iter_mut().filter(|document| is_ours(document)) {
+        document.criteria.retain(|criterion| {
+            let is_declared = criterion
+                .id
+                .as_ref()
+                .is_some_and(|id| declared.contains(id));
+            criterion.form == Form::Dialect || !is_declared
+        });
+    }
+}
+
+fn status(documents: &[Document], files: &Files) -> Claim {
+    let boxes = files.tasks.map(|tasks| documents[tasks].signs.boxes);
+    let boxes = boxes.unwrap_or_default();
+    if files.is_archived || boxes.are_all_ticked() {
+        Claim::Done
+    } else if boxes.ticked > 0 {
+        Claim::Started
+    } else {
+        Claim::Open
+    }
+}
+
+fn reopen_requirements(document: &mut Document) {
+    for criterion in &mut document.criteria {
+        if criterion.form == Form::Dialect && criterion.claim == Claim::Done {
+            criterion.claim = Claim::Open;
+        }
+    }
+}
+
+fn phase(head: &Document, files: &Files, status: Claim) -> Phase {
+    let label = pattern!(r"(?i)^(change proposal|change|proposal|tasks|why)(: *|$)");
+    Phase {
+        alias: files.name.clone(),
+        title: label.replace(&head.title, "").into_owned(),
+        heading: 0..line_end(head.text.as_str(), 0),
+        status: Some(status),
+        is_advisory: true,
+        ..Phase::default()
+    }
+}
+
+fn dependency(name: &str, span: std::ops::Range<usize>) -> Dependency {
+    Dependency {
+        is_advisory: true,
+        ..Dependency::new(Target::Alias(name.to_owned()), span)
+    }
+}
+
+/// Those under `dependsOn`. One from `.openspec.yaml` is placed at the top of the proposal.
+fn listed_dependencies(head: &mut Document, settings: Option<&SideFile>) -> Vec<Dependency> {
+    let source = head.text.as_str();
+    let front_matter = source[..front::body_start(source)].trim_end();
+    let mut sources = vec![(
+        "the front matter",
+        front_matter.strip_suffix("---").unwrap_or_default(),
+    )];
+    if let Some(file) = settings {
+        sources.push((&file.path, file.text.as_str()));
+    }
+    let top = 0..line_end(source, 0);
+    let mut dependencies = Vec::new();
+    for (name, yaml) in sources {
+        if !pattern!("(?m)^depends(On|[_-]on):").is_match(yaml) {
+            continue;
+        }
+        match serde_yaml::from_str::<Settings>(yaml) {
+            Ok(settings) => {
+                for change in settings.depends_on.unwrap_or_default() {
+                    let at = front_matter.find(&change);
+                    let span = at.map_or(top.clone(), |at| at..at + change.len());
+                    dependencies.push(dependency(&change, span));
+                }
+            }
+            Err(error) => head.faults.push(Fault::new(
+                top.clone(),
+                format!("the dependencies in {name} cannot be read: {error}"),
+                "list the names of changes, as `dependsOn: [add-loans]`",
+            )),
+        }
+    }
+    dependencies
+}
+
+/// The changes that are named after "Depends on:", or that lead an item under such a heading.
+/// Libraries and services are listed there too, so any other name is no mistake.
+fn dependencies_in_prose(source: &str, files: &Files, names: &FxHashSet<&str>) -> Vec<Dependency> {
+    let label = pattern!(
+        r"(?i)^[-*+#>\s]*(depends on|blocked by|dependencies|prerequisites?|requires)([*:]+|\s|$)"
+    );
+    let end_of_list = pattern!(r"(?i)[.;] | [-—–] |\b(none|no|not|nothing|blocks|unblocks)\b|$");
+    let mut dependencies = Vec::new();
+    let mut is_under_label = false;
+    for (start, line) in lines_in(source, front::body_start(source)..source.len()) {
+        let listed = if let Some(found) = label.find(line) {
+            let rest = &line[found.end()..];
+            is_under_label |= !rest.contains(char::is_alphanumeric);
+            found.end()..found.end() + end_of_list.find(rest).map_or(0, |end| end.start())
+        } else if let Some(lead) = pattern!(r"^[-*+] [*`\[]*[\w-]+").find(line) {
+            if !is_under_label {
+                continue;
+            }
+            lead.range()
+        } else {
+            is_under_label &= line.trim().is_empty() || line.starts_with(' ');
+            continue;
+        };
+        for word in pattern!(r"\w+(-\w+)+").find_iter(&line[listed.clone()]) {
+            if word.as_str() != files.name && names.contains(word.as_str()) {
+                let at = start + listed.start + word.start();
+                dependencies.push(dependency(word.as_str(), at..at + word.len()));
+            }
+        }
+    }
+    dependencies
+}

@@ -1,0 +1,139 @@
+//! OpenSpec: the requirements in force under `openspec/specs/`, and the changes to them under
+//! `openspec/changes/`. A requirement is a criterion, and a change is a phase.
+
+mod anchors;
+mod changes;
+mod requirements;
+
+use super::{Dialect, Home, Notation, Part};
+use crate::spec::record::Status;
+use crate::spec::shape::listed;
+use crate::spec::{Criterion, Document, Form, Page};
+use crate::text::pattern;
+
+pub const DIALECT: Dialect = Dialect {
+    home: Home::Folder {
+        is_owned: |_| false,
+    },
+    stock_file_names: &["spec.md"],
+    notation: Some(Notation {
+        covers: |id| id.contains(".md#"),
+        marker: "openspec/",
+        find_mentions: anchors::find_mentions,
+        partial_start: None,
+    }),
+    is_side_file: |path| path.ends_with("/.openspec.yaml"),
+    settle_project: Some(changes::settle),
+    live_root: Some(live_root),
+    ..Dialect::new("openspec", "OpenSpec", read)
+};
+
+/// Where a file stands in an `openspec` folder.
+struct Place<'a> {
+    /// The path of that folder.
+    root: &'a str,
+    change: Option<Change<'a>>,
+    /// The rest of the path, from the root or from the change's folder.
+    file: &'a str,
+}
+
+#[derive(Clone, Copy)]
+struct Change<'a> {
+    folder: &'a str,
+    /// Its folder's name, without the date that archiving puts before it.
+    name: &'a str,
+    is_archived: bool,
+}
+
+impl<'a> Place<'a> {
+    fn of(path: &'a str) -> Option<Self> {
+        let layout = pattern!(
+            r"(?x) ^ (?<folder> (?<root> (?:.*/)? openspec )
+                       (?: /changes/ (?<archive> archive/ (?:[0-9]{4}-[0-9]{2}-[0-9]{2}-)? )?
+                           (?<name> [^/]+ ) )? )
+                   / (?<file> .+ ) $"
+        );
+        let parts = layout.captures(path)?;
+        let folder = parts.name("folder")?.as_str();
+        let change = parts.name("name").map(|name| Change {
+            folder,
+            name: name.as_str(),
+            is_archived: parts.name("archive").is_some(),
+        });
+        // A file that lies loose in the archive is in no change.
+        if change.is_some_and(|change| change.name == "archive") {
+            return None;
+        }
+        Some(Self {
+            root: parts.name("root")?.as_str(),
+            change,
+            file: parts.name("file")?.as_str(),
+        })
+    }
+
+    /// Whether it is a spec in force, or a change's amendments to one.
+    fn is_spec(&self) -> bool {
+        self.file.starts_with("specs/") && self.file.ends_with("/spec.md")
+    }
+}
+
+fn read(page: &Page, document: &mut Document) -> Option<Part> {
+    let place = Place::of(page.path)?;
+    if place.is_spec() {
+        return read_spec(page, &place, document);
+    }
+    // A plan that answers a roadmap may be kept with a change.
+    if place.change.is_none() || page.front.roadmap.is_some() {
+        return None;
+    }
+    document.criteria = boxes_with_ids(page);
+    keep_open_if_finished(page, document);
+    Some(Part::Spec)
+}
+
+fn read_spec(page: &Page, place: &Place, document: &mut Document) -> Option<Part> {
+    let found = requirements::read(page, place);
+    // Without requirements, it may be written in some other way that is known.
+    let is_in_another_shape = found.faults.is_empty() || !listed::criteria(page).is_empty();
+    if found.criteria.is_empty() && is_in_another_shape {
+        return None;
+    }
+    document.criteria = found.criteria;
+    document.faults.extend(found.faults);
+    document.anchors = found.other_anchors;
+    document.make_advisory();
+    document.criteria.extend(boxes_with_ids(page));
+    document.criteria.sort_by_key(|each| each.span.start);
+    keep_open_if_finished(page, document);
+    Some(Part::Spec)
+}
+
+/// Other boxes only restate the requirements, but tests may name these.
+fn boxes_with_ids(page: &Page) -> Vec<Criterion> {
+    let mut boxes = listed::criteria(page);
+    boxes.retain(|each| each.form == Form::Checkbox && each.id.is_some() && !each.is_advisory);
+    boxes
+}
+
+/// An implemented spec is still in force. Only its citations describe the past.
+fn keep_open_if_finished(page: &Page, document: &mut Document) {
+    let finished = pattern!(r"(?im)^\W*status\W+(done|completed?|shipped|implemented|delivered)\b");
+    if document.is_closed
+        && let Some(status) = finished.captures(page.source())
+    {
+        document.is_closed = false;
+        document.signs.status = Some(Status::Finished(status[1].to_lowercase()));
+    }
+}
+
+fn live_root(path: &str) -> Option<&str> {
+    let place = Place::of(path)?;
+    let is_live = match place.change {
+        Some(change) => !change.is_archived,
+        None => place.is_spec(),
+    };
+    if !is_live {
+        return None;
+    }
+    Some(place.root)
+}
