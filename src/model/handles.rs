@@ -33,6 +33,19 @@ pub struct Roadmap<'m> {
     pub criteria: Vec<Criterion<'m>>,
 }
 
+impl<'m> Roadmap<'m> {
+    /// Its document's path, or its folder if its phases are in several files.
+    pub fn name(&self) -> &'m str {
+        let scope = &self.document.written().scope;
+        let mut documents = self.phases.iter().map(|phase| phase.document().index);
+        let first = documents.next();
+        if documents.any(|other| Some(other) != first) && !scope.is_empty() {
+            return scope;
+        }
+        self.document.path()
+    }
+}
+
 impl<'m> Doc<'m> {
     /// What the document says.
     pub fn written(self) -> &'m spec::Document {
@@ -141,6 +154,11 @@ impl<'m> Phase<'m> {
             return self.alias().to_owned();
         }
         format!("{}#{}", self.document().path(), self.alias())
+    }
+
+    /// The dependencies that hold it up because they cannot be found.
+    pub fn unknown_dependencies(self) -> &'m [String] {
+        &self.model.structure.dependencies.of(self.index).unknown
     }
 
     /// The pull requests that it or its criteria wait for.

@@ -56,6 +56,9 @@ pub(super) fn waits_for(phase: Phase) -> Vec<String> {
     for other in phase.waits_for() {
         awaited.push(other.name_in(phase.document()));
     }
+    for name in phase.unknown_dependencies() {
+        awaited.push(format!("{name} (not found)"));
+    }
     for blocker in phase.blockers() {
         if !blocker.merged {
             awaited.push(format!("PR #{}", blocker.pull_request));
@@ -125,11 +128,13 @@ struct Room {
 
 impl Room {
     fn measure(roadmaps: &[Roadmap]) -> Self {
+        let mut counting = 0;
         let mut all = 0;
         let mut unfinished = 0;
         let mut under_way = 0;
         for roadmap in roadmaps.iter().filter(|roadmap| roadmap.document.counts()) {
-            let lines = roadmap.phases.len() + LINES_AROUND_PHASES;
+            let lines = worth_a_row(roadmap).len() + LINES_AROUND_PHASES;
+            counting += 1;
             all += lines;
             if !is_finished(roadmap) {
                 unfinished += lines;
@@ -139,7 +144,7 @@ impl Room {
             }
         }
         Self {
-            for_all: roadmaps.len() == 1 || all <= MOST_PHASE_LINES,
+            for_all: counting == 1 || all <= MOST_PHASE_LINES,
             for_unfinished: unfinished <= MOST_PHASE_LINES,
             for_under_way: under_way <= MOST_PHASE_LINES,
         }
@@ -196,7 +201,7 @@ fn in_detail(roadmap: &Roadmap, critical_path: &[Phase], shows_all: bool) -> Str
     );
     let mut out = format!(
         "{} {kind}  {}\n",
-        paint(BOLD, document.path()),
+        paint(BOLD, roadmap.name()),
         progress(tally(roadmap))
     );
 
@@ -205,13 +210,12 @@ fn in_detail(roadmap: &Roadmap, critical_path: &[Phase], shows_all: bool) -> Str
     } else {
         MOST_PHASES_OF_A_ROADMAP
     };
-    let rows: Vec<_> = roadmap
-        .phases
-        .iter()
-        .copied()
-        .take(most)
-        .map(phase_row)
-        .collect();
+    let phases = if shows_all {
+        roadmap.phases.clone()
+    } else {
+        worth_a_row(roadmap)
+    };
+    let rows: Vec<_> = phases.into_iter().take(most).map(phase_row).collect();
     out += &style::table(&rows);
     out += &more_line(roadmap.phases.len(), rows.len());
 
@@ -234,6 +238,15 @@ fn in_detail(roadmap: &Roadmap, critical_path: &[Phase], shows_all: bool) -> Str
         }
     }
     out + "\n"
+}
+
+/// A tracker keeps every task that was ever finished, and those would crowd out the open ones.
+fn worth_a_row<'m>(roadmap: &Roadmap<'m>) -> Vec<Phase<'m>> {
+    let mut phases = roadmap.phases.clone();
+    if phases.len() > MOST_PHASE_LINES {
+        phases.retain(|phase| phase.heading().status.is_none() || phase.state() != State::Done);
+    }
+    phases
 }
 
 fn phase_row(phase: Phase) -> Vec<String> {
@@ -293,7 +306,7 @@ fn roadmap_row(roadmap: &Roadmap) -> Vec<String> {
         }
     }
     vec![
-        document.path().to_owned(),
+        roadmap.name().to_owned(),
         paint(DIM, document.written().kind.label()),
         progress(tally(roadmap)),
         states.join("; "),

@@ -143,6 +143,8 @@ pub struct Phase {
     pub requirements: Vec<String>,
     /// Whether an overview list ticks the phase as a whole.
     pub is_ticked: bool,
+    /// Whether a dependency that cannot be found holds it up, as it does where a tool keeps the list.
+    pub waits_for_unknown: bool,
     /// The release or goal that a task is filed under.
     pub milestone: Option<String>,
     /// What a story or task says of itself as a whole. That decides its state, whatever its boxes.

@@ -151,3 +151,54 @@ fn ids_go_after_the_tools_own_numbers() {
     );
     assert_eq!(repo.criteria("id"), ["EC-DESK4.1-1"]);
 }
+
+// EC-BACKLOG-2
+#[test]
+fn a_task_waits_for_a_dependency_that_is_not_found() {
+    let repo = Repo::with(&[(
+        "backlog/tasks/task-2 - B.md",
+        &task("task-2", "To Do", "task-1", ' '),
+    )]);
+    assert_eq!(repo.phases("state"), ["blocked"]);
+    assert_has(
+        &repo.exits(0, "status").out,
+        &["waits for task-1 (not found)"],
+    );
+}
+
+// EC-BACKLOG-7
+#[test]
+fn a_test_that_names_a_task_links_its_criteria() {
+    let repo = Repo::with(&[
+        (
+            "backlog/tasks/desk-1 - A.md",
+            &task("DESK-1", "Done", "", 'x'),
+        ),
+        (
+            "backlog/tasks/desk-12 - B.md",
+            &task("DESK-12", "Done", "", 'x'),
+        ),
+        (
+            "tests/test_a.py",
+            "# DESK-12, not DESK-99\ndef test_a():\n    assert renew() == 1\n",
+        ),
+    ]);
+    assert_eq!(repo.criteria("proof"), ["none", "linked"]);
+    assert_eq!(repo.rules(), [""; 0]);
+}
+
+// EC-BACKLOG-8
+#[test]
+fn the_status_of_a_long_backlog_shows_what_is_left() {
+    let repo = Repo::empty();
+    for number in 1..=90 {
+        let status = if number == 90 { "To Do" } else { "Done" };
+        let text = task(&format!("task-{number}"), status, "", ' ');
+        repo.write(&format!("backlog/tasks/task-{number} - A.md"), text);
+    }
+    let out = repo.exits(0, "status").out;
+    assert_has(
+        &out,
+        &["backlog (Backlog.md task)", "ready  task-90", "and 89 more"],
+    );
+}

@@ -15,6 +15,8 @@ pub struct Dependencies(IndexVec<PhaseId, Needs>);
 pub struct Needs {
     pub phases: Vec<PhaseId>,
     pub gates: Vec<String>,
+    /// The names that were not found, if those hold it up.
+    pub unknown: Vec<String>,
 }
 
 /// A name that means no phase or gate.
@@ -49,11 +51,16 @@ impl Dependencies {
                 }
                 match directory.resolve(phase, &dependency.target) {
                     Ok(found) => needs.add(found),
-                    Err(Unknown(name)) => loose_ends.push(LooseEnd::UnknownDependency {
-                        phase,
-                        name,
-                        span: dependency.span.clone(),
-                    }),
+                    Err(Unknown(name)) => {
+                        if catalog.heading(phase).waits_for_unknown {
+                            needs.unknown.push(name.clone());
+                        }
+                        loose_ends.push(LooseEnd::UnknownDependency {
+                            phase,
+                            name,
+                            span: dependency.span.clone(),
+                        });
+                    }
                 }
             }
             all.push(needs);

@@ -123,6 +123,7 @@ fn state(structure: &Structure, done: &IndexVec<PhaseId, bool>, phase: PhaseId) 
         .phases
         .iter()
         .any(holds_it_up);
+    let waits_for_unknown = !structure.dependencies.of(phase).unknown.is_empty();
     let waits_for_a_merge = structure
         .blockers
         .of_phase(phase)
@@ -132,7 +133,7 @@ fn state(structure: &Structure, done: &IndexVec<PhaseId, bool>, phase: PhaseId) 
         State::Done
     } else if has_begun {
         State::Active
-    } else if waits_for_a_phase || waits_for_a_merge {
+    } else if waits_for_a_phase || waits_for_unknown || waits_for_a_merge {
         State::Blocked
     } else {
         State::Ready

@@ -208,7 +208,7 @@ impl<'m> Drawing<'m> {
         }
         self.nodes.extend(pull_requests.into_values());
         for shape in &mut self.nodes[first_shape..] {
-            shape.group = roadmap.document.path();
+            shape.group = roadmap.name();
         }
     }
 

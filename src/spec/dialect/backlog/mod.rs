@@ -4,7 +4,7 @@
 mod fields;
 mod project;
 
-use super::{Dialect, Home, Part};
+use super::{Dialect, Home, Part, PhaseMention};
 use crate::spec::markdown::Item;
 use crate::spec::page::folder_of;
 use crate::spec::shape::listed;
@@ -15,10 +15,11 @@ pub const DIALECT: Dialect = Dialect {
     home: Home::Folder {
         is_owned: |_| false,
     },
+    phase_mention: |_| PhaseMention::Links,
     is_side_file: |path| pattern!(r"(^|/)\.?backlog[/.]config\.ya?ml$").is_match(path),
     settle_project: Some(project::settle),
     live_root: Some(live_root),
-    ..Dialect::new("backlog", "Backlog.md", read)
+    ..Dialect::new("backlog", "Backlog.md task", read)
 };
 
 /// Where a task's file stands.
@@ -88,6 +89,7 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
         heading: id.span,
         dependencies: dependencies(front),
         milestone: fields::text(front, "milestone"),
+        waits_for_unknown: true,
         is_advisory: true,
         ..Phase::default()
     });

@@ -139,6 +139,7 @@ fn phase(head: &Document, files: &Files, status: Claim) -> Phase {
         title: label.replace(&head.title, "").into_owned(),
         heading: 0..line_end(head.text.as_str(), 0),
         status: Some(status),
+        waits_for_unknown: true,
         is_advisory: true,
         ..Phase::default()
     }

@@ -25,7 +25,7 @@ pub const DIALECT: Dialect = Dialect {
     is_side_file: |path| path.ends_with("/.openspec.yaml"),
     settle_project: Some(changes::settle),
     live_root: Some(live_root),
-    ..Dialect::new("openspec", "OpenSpec", read)
+    ..Dialect::new("openspec", "OpenSpec document", read)
 };
 
 /// Where a file stands in an `openspec` folder.
