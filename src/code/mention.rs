@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attachment::SourceFile;
 use super::parse::{self, ParsedFile};
-use super::spelling::Spellings;
+use super::spelling::{Spellings, bare_numbers_in};
 use super::{Language, Outline, Test, TooDeep, examples, excerpt, may_hold_stub};
 use crate::repo::{Cache, digest_of};
 use crate::spec::ids::{self, Grammar, Mention};
@@ -243,7 +243,12 @@ impl Scanner {
             if !name.contains(|c: char| c.is_ascii_digit()) {
                 continue;
             }
-            for id in self.spellings.ids_in(name, &self.grammar.prefixes) {
+            let mut ids = self.spellings.ids_in(name, &self.grammar.prefixes);
+            if ids.is_empty() {
+                ids = bare_numbers_in(name);
+                ids.retain(|id| self.grammar.is_short(id));
+            }
+            for id in ids {
                 mentions.push(Mention {
                     id,
                     span: span.clone(),

@@ -66,6 +66,18 @@ impl Spellings {
     }
 }
 
+/// Each word of a name that has one number after it, as `AC#1` for `test_ac1_renews`.
+pub fn bare_numbers_in(name: &str) -> Vec<String> {
+    let name = name.trim_start_matches("Test").trim_start_matches("test");
+    let mut ids = Vec::new();
+    for found in pattern!("([A-Za-z]+)_?([0-9]+)(_[0-9]|[a-z])?").captures_iter(name) {
+        if found.get(3).is_none() {
+            ids.push(format!("{}#{}", found[1].to_ascii_uppercase(), &found[2]));
+        }
+    }
+    ids
+}
+
 fn numbers_in(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_digit())
         .filter(|digits| !digits.is_empty())

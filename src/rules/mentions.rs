@@ -89,8 +89,8 @@ fn ambiguous(model: &Model, path: &str, mentions: &[Ambiguous]) -> Finding {
     let documents = count(declaring.len(), "document");
     let mut message = format!("{documents} declare {id}, so this mention links nothing");
     let last = model.document(docs[docs.len() - 1]).written();
-    if last.has_short_ids()
-        && let Some(story) = last.phases.first()
+    if let Some(story) = last.phases.first()
+        && last.full_id(&story.alias, id).is_some()
     {
         example = format!("Story {}", story.alias);
         message = format!("nothing says which story's {id} this is, so it links nothing");

@@ -63,6 +63,7 @@ pub fn find(text: &str) -> Vec<(Range<usize>, Qualifier)> {
           (?<slug>-[a-z][a-z0-9-]*[a-z0-9])?\b
         | (?i:\bstor(?:y|ies)[\ :\#_-]{1,2})
           (?<stories>[0-9]+(?:[.-][0-9]+[a-z]?)+ (?:(?:,\ |/|\ [&+]\ |,?\ and\ )[0-9]+(?:\.[0-9]+[a-z]?)+)*)\b
+        | _story_(?<story_in_name>[0-9]+_[0-9]+[a-z]?)(?:_|\b)
         | \b(?:Feature|Spec):\ *(?<feature>[a-z][\w-]*)"
     );
     let mut qualifiers = Vec::new();
@@ -96,10 +97,10 @@ fn read_match(found: &regex::Captures) -> Vec<Qualifier> {
             return vec![by_name(name.as_str())];
         }
     }
-    if let Some(stories) = found.name("stories") {
-        let numbers = pattern!("[0-9][0-9a-z.-]*").find_iter(stories.as_str());
+    if let Some(stories) = found.name("stories").or(found.name("story_in_name")) {
+        let numbers = pattern!("[0-9][0-9a-z._-]*").find_iter(stories.as_str());
         return numbers
-            .map(|number| Qualifier::Story(number.as_str().replace('-', ".")))
+            .map(|number| Qualifier::Story(number.as_str().replace(['-', '_'], ".")))
             .collect();
     }
     let number = &found["number"];

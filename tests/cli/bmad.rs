@@ -162,6 +162,35 @@ fn a_number_that_is_out_of_order_stands_as_written() {
     assert_eq!(repo.criteria("id"), ["AC-2.3.1", "AC-2.3.10", "AC-2.3.3"]);
 }
 
+// EC-BMAD-5
+#[test]
+fn a_name_may_spell_the_number_and_a_commit_alone_names_no_story() {
+    let repo = Repo::with(&[
+        (RENEW, &story("2.3", "", "")),
+        (
+            "_bmad-output/implementation-artifacts/2-4-fine.md",
+            &story("2.4", "", ""),
+        ),
+        ("tests/test_a.py", &test("test_story_2_4_ac3_logs", "")),
+    ]);
+    repo.write("tests/test_b.py", test("test_bare", "AC1"));
+    repo.git("add .");
+    repo.git("commit -m 'Implement Story 2.3'");
+    assert_eq!(
+        repo.tests(),
+        ["", "", "", "", "", "test_story_2_4_ac3_logs"]
+    );
+}
+
+// EC-BMAD-4
+#[test]
+fn a_plan_beside_a_story_does_not_declare_it_again() {
+    let plan = RENEW.replace("renew", "PLAN");
+    let text = story("2.3", "Status: draft", "");
+    let repo = Repo::with(&[(RENEW, &text), (&plan, &text)]);
+    assert_eq!(repo.criteria("doc"), [RENEW; 3]);
+}
+
 // EC-BMAD-6
 #[test]
 fn a_table_names_tests_by_name_and_by_glob() {

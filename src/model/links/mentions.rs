@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::owners::{Owner, owner_of_id_or_clause, prefix_of};
 use super::phase_names::{NamedPhase, PhaseNames, is_phase_name, prefixes_of_phases_alone};
 use super::shared_ids::{self, SharedMention};
-use super::{Evidence, Inputs, Via};
+use super::{Evidence, Inputs, Via, short_ids};
 use crate::code::{CodeMention, Site};
 use crate::model::{CriterionId, LooseEnd, PhaseId, SourceVia, Unsettled};
 use crate::proof::junit::Outcome;
@@ -150,7 +150,12 @@ fn link_shared(
     loose_ends: &mut Vec<LooseEnd>,
 ) {
     let criteria = &inputs.structure.catalog.criteria;
-    let answers = shared_ids::resolve(inputs, shared);
+    let mut answers = shared_ids::resolve(inputs, shared);
+    for (mention, answer) in shared.iter().zip(&mut answers) {
+        if short_ids::lacks_story(&inputs.structure.catalog, mention) {
+            *answer = Err(Unsettled::NoClue);
+        }
+    }
     // A link that nobody wrote must not fail `check`. Such a criterion gets no inferred link at
     // all, since its passing tests alone would make it look proven.
     let mut would_fail = Vec::new();
@@ -174,13 +179,7 @@ fn link_shared(
             Err(why) => why,
         };
         // Developers note `AC1` all over their source. Only in a test is a link lost by that.
-        let is_short = inputs
-            .structure
-            .catalog
-            .with_id(&mention.found.mention.id)
-            .is_empty()
-            && inputs.structure.catalog.documents[criteria[mention.candidates[0]].doc]
-                .has_short_ids();
+        let is_short = short_ids::is_short(&inputs.structure.catalog, mention);
         if is_short && matches!(mention.found.site, Site::Source { .. }) {
             continue;
         }

@@ -1,6 +1,7 @@
 //! Which criterion `AC1` means, where every story numbers its criteria from 1.
 
 use super::owners::{Owner, group_names};
+use super::shared_ids::SharedMention;
 use crate::model::structure::Catalog;
 use crate::model::{CriterionId, PhaseId};
 use crate::spec::qualifier::Qualifier;
@@ -52,6 +53,19 @@ pub fn owner(catalog: &Catalog, id: &str, qualifiers: &[Vec<Qualifier>]) -> Opti
         return None;
     }
     Some(owner_among(catalog, &stories))
+}
+
+/// Whether a mention gives only a criterion's number within its story.
+pub fn is_short(catalog: &Catalog, mention: &SharedMention) -> bool {
+    let doc = catalog.criteria[mention.candidates[0]].doc;
+    catalog.with_id(&mention.found.mention.id).is_empty() && catalog.documents[doc].has_short_ids()
+}
+
+/// History may choose among the stories that are named near a mention, and not among all: the
+/// commit of one story often brings in the tests of others.
+pub fn lacks_story(catalog: &Catalog, mention: &SharedMention) -> bool {
+    let mut qualifiers = mention.found.qualifiers.iter().flatten();
+    is_short(catalog, mention) && !qualifiers.any(Qualifier::is_story)
 }
 
 fn names_story(catalog: &Catalog, group: &[Qualifier], phase: PhaseId) -> bool {

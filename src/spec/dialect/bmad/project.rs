@@ -96,17 +96,25 @@ fn is_story_file(document: &Document) -> bool {
     }
 }
 
+/// Whether a file may be only a plan or a report that repeats a story's title and criteria.
+fn is_note(document: &Document) -> bool {
+    let note = pattern!(r"(?i)[-_.](plan|summary|notes|report|findings|context)\.md$");
+    let has_status = document.phases.iter().any(|it| it.status.is_some());
+    is_story_file(document) && (!has_status || note.is_match(&document.path))
+}
+
 fn is_archived(document: &Document) -> bool {
     document.is_closed || pattern!(r"(?i)(^|/)[_.]?archived?s?/").is_match(&document.path)
 }
 
 /// The order in which documents are asked for a story. Its own file knows best, and the
 /// requirements are older than the epics that were cut out of them.
-fn rank(document: &Document) -> (bool, bool, bool, bool) {
+fn rank(document: &Document) -> (bool, bool, bool, bool, bool) {
     (
         !is_story_file(document),
         is_archived(document),
         document.criteria.is_empty(),
+        is_note(document),
         !pattern!(r"(?i)epic-?[0-9]").is_match(&document.path),
     )
 }
@@ -116,7 +124,7 @@ fn keep_each_story_once(documents: &mut [&mut Document]) {
     let mut scope = None;
     for document in documents {
         let mut is_apart = is_archived(document);
-        if !is_story_file(document) || document.criteria.is_empty() {
+        if !is_story_file(document) || document.criteria.is_empty() || is_note(document) {
             remove_repeats(document, &mut told);
         } else if !told.insert(document.phases[0].alias.clone()) {
             // Two files with one number are two stories, as after a project's numbering restarts.
