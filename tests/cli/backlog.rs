@@ -180,7 +180,7 @@ fn a_test_that_names_a_task_links_its_criteria() {
         ),
         (
             "tests/test_a.py",
-            "# DESK-12, not DESK-99\ndef test_a():\n    assert renew() == 1\n",
+            "# DESK-12, not DESK-99\ndef test_a():\n    # DESK-1 is only a sample.\n    assert renew('DESK-1') == 1\n",
         ),
     ]);
     assert_eq!(repo.criteria("proof"), ["none", "linked"]);

@@ -11,7 +11,7 @@ use crate::code::{CodeMention, Site};
 use crate::model::{CriterionId, LooseEnd, PhaseId, SourceVia, Unsettled};
 use crate::proof::junit::Outcome;
 use crate::spec::PhaseMention;
-use crate::text::{line_end, line_start};
+use crate::text::{line_end, line_start, pattern};
 
 pub fn link(inputs: &Inputs, loose_ends: &mut Vec<LooseEnd>) -> IndexVec<CriterionId, Evidence> {
     let catalog = &inputs.structure.catalog;
@@ -67,7 +67,11 @@ pub fn link(inputs: &Inputs, loose_ends: &mut Vec<LooseEnd>) -> IndexVec<Criteri
                 }),
             }
         }
+        let samples = sample_names(inputs, &file.path, &names);
         for name in &names.named {
+            if samples.contains(&name.found.mention.id) {
+                continue;
+            }
             link_phase(
                 inputs,
                 &file.path,
@@ -92,6 +96,26 @@ fn line_of(inputs: &Inputs, path: &str, found: &CodeMention) -> String {
     let source = text.as_str();
     let at = found.mention.span.start;
     source[line_start(source, at)..line_end(source, at)].to_owned()
+}
+
+/// The names that a file uses as data, as in `make_task("DESK-1")`. Its comments then speak of that
+/// sample, and not of the real task. A string that labels a test is a mention, and no data.
+fn sample_names(inputs: &Inputs, path: &str, names: &PhaseNames) -> FxHashSet<String> {
+    let mut samples = FxHashSet::default();
+    if names.named.is_empty() {
+        return samples;
+    }
+    let Ok(text) = inputs.code.snapshot().text(path) else {
+        return samples;
+    };
+    let mentions = names.named.iter().map(|name| &name.found.mention);
+    let starts: FxHashSet<usize> = mentions.map(|mention| mention.span.start).collect();
+    for quoted in pattern!(r#"["']([A-Z]+-[0-9.]+)["']"#).captures_iter(text.as_str()) {
+        if !starts.contains(&(quoted.get_match().start() + 1)) {
+            samples.insert(quoted[1].to_owned());
+        }
+    }
+    samples
 }
 
 /// Links each criterion of a phase that is named as a whole.
