@@ -4,6 +4,8 @@
 mod fields;
 mod project;
 
+use std::ops::Range;
+
 use super::{Dialect, Home, Part, PhaseMention};
 use crate::spec::markdown::Item;
 use crate::spec::page::folder_of;
@@ -101,26 +103,12 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
 }
 
 fn criteria(page: &Page) -> Vec<Criterion> {
-    let source = page.source();
     let mut criteria = listed::criteria(page);
     // A task's plan and notes may go over its criteria again, or quote those of another.
-    let marked = pattern!(r"(?s)<!-- AC:BEGIN -->.*?<!-- AC:END -->").find_iter(source);
-    let mut lists = Vec::new();
-    for section in page.sections() {
-        let is_the_list =
-            pattern!(r"(?i)^acceptance criteria( \(.*\))?:?$").is_match(section.title);
-        if is_the_list && section.heading.level == 2 && lists.is_empty() {
-            lists.push(section.span());
-        }
-    }
-    let mut marked: Vec<_> = marked.map(|found| found.range()).collect();
-    marked.retain(|span| !page.is_literal(span.start + "<!-- AC:BEGIN -->".len()));
-    marked.retain(|span| span_at(&page.markdown.code, span.start).is_none());
-    if !marked.is_empty() {
-        lists = marked;
-    }
+    let lists = lists_of_criteria(page);
     if !lists.is_empty() {
         criteria.retain(|each| each.id.is_some() || span_at(&lists, each.span.start).is_some());
+        listed::add_boxes(page, &lists, &mut criteria);
     }
     for item in page.items() {
         if let Ok(at) = criteria.binary_search_by_key(&item.span.start, |each| each.span.start)
@@ -130,6 +118,26 @@ fn criteria(page: &Page) -> Vec<Criterion> {
         }
     }
     criteria
+}
+
+/// What stands between the tool's two comments, or else under the first heading for criteria.
+fn lists_of_criteria(page: &Page) -> Vec<Range<usize>> {
+    let mut lists = Vec::new();
+    let mut begin = None;
+    for comment in &page.markdown.comments {
+        match page.source()[comment.clone()].trim() {
+            "<!-- AC:BEGIN -->" => begin = Some(comment.start),
+            "<!-- AC:END -->" => lists.extend(begin.take().map(|begin| begin..comment.end)),
+            _ => {}
+        }
+    }
+    if lists.is_empty() {
+        let heading = pattern!(r"(?i)^acceptance criteria( \(.*\))?:?$");
+        let mut sections = page.sections();
+        let first = sections.find(|it| it.heading.level == 2 && heading.is_match(it.title));
+        lists.extend(first.map(|section| section.span()));
+    }
+    lists
 }
 
 /// Reads `- [x] #1 Words` from its words on, since the tool renumbers the items as they change.
