@@ -45,7 +45,7 @@ fn a_requirement_in_force_is_a_done_criterion_with_its_scenarios() {
         );
         assert_eq!(
             repo.criteria("text")[1],
-            "Cards lapse The desk SHALL do so. Scenario: Usual - **THEN** it does"
+            "Cards lapse. The desk SHALL do so. Scenario: Usual - **THEN** it does"
         );
         assert_eq!(repo.rules(), ["unlinked-document"]);
         repo.exits(0, "check");

@@ -10,6 +10,7 @@ use crate::spec::markdown::Block;
 use crate::spec::page::{Section, items, plain};
 use crate::spec::shape::listed;
 use crate::spec::{Claim, Criterion, Fault, Form, Page};
+use crate::text::words::collapse;
 use crate::text::{line_end, pattern, span_at};
 
 pub struct Requirements {
@@ -196,9 +197,7 @@ fn requirement(page: &Page, place: &Place, section: &Section) -> Criterion {
         criterion.id = Some(id.id);
         criterion.lead = id.span;
     }
-    criterion.text = pattern!(r" #{3,6} ")
-        .replace_all(&criterion.text, " ")
-        .into_owned();
+    criterion.text = on_one_line(&criterion);
 
     let mut spellings = vec![&source[title], &source[bare_title], section.title];
     spellings.extend(criterion.id.as_deref());
@@ -212,6 +211,16 @@ fn requirement(page: &Page, place: &Place, section: &Section) -> Criterion {
     }
     criterion.anchors = own;
     criterion
+}
+
+/// Its text with a stop after the title, and without the marks of its scenarios' headings.
+fn on_one_line(criterion: &Criterion) -> String {
+    let title = collapse(criterion.markdown.lines().next().unwrap_or_default());
+    let mut text = criterion.text.clone();
+    if text.starts_with(&format!("{title} ")) && !title.ends_with(['.', ':', '?', '!']) {
+        text.insert(title.len(), '.');
+    }
+    pattern!(r" #{3,6} ").replace_all(&text, " ").into_owned()
 }
 
 /// A removal may be only a bullet: ``- `### Requirement: Title` ``.
