@@ -7,7 +7,7 @@ fn boxes_are_criteria_and_their_headings_are_phases() {
         ## v0.2 — Loans ✅\n### Desk\n- [x] Cards expire\n### Web\n- [x] Loans show\n\n\
         ## Phase 3: Fines\n**Depends on:** v0.2\n- [ ] A daily job\n  - [ ] Holidays\n\n\
         ## Later\n### Web UI\nDepends on: Phase 3\n#### Tasks\n- [ ] Themes\n\
-        ## Ideas\n### Web UI\n- [ ] Maps\n";
+        ## Ideas\n### Web UI\n- [ ] Maps\n## M4 laptops\n";
     for text in [roadmap.to_owned(), roadmap.replace('\n', "\r\n")] {
         let repo = Repo::with(&[("docs/Product-Roadmap.md", &text)]);
         assert_eq!(
@@ -56,8 +56,24 @@ fn a_phased_roadmap_and_other_files_keep_their_loose_boxes_unread() {
              **Exit criteria**\n- [x] EC-LOAN-1 — Books are lent\n",
         ),
         ("TODO.md", boxes),
+        ("how-we-put-the-roadmap-on-the-site.md", boxes),
         ("ROADMAP.de.md", boxes),
     ]);
     assert_eq!(repo.criteria("id"), ["EC-LOAN-1"]);
     assert_eq!(repo.rules(), ["unproven-done"]);
+}
+
+// EC-PLAIN-1
+#[test]
+fn phases_are_named_and_joined_as_in_any_document() {
+    for roadmap in [
+        "## Milestone 1: Cards (A)\n- [ ] a\n## Milestone 2: Loans (B)\n\
+         **Requires:** Milestone 1, Python 3\n- [ ] b\n",
+        "# Roadmap\n- **Phase 1: Cards (A)**\n  - [ ] a\n\
+         - **Phase 2: Loans (B)**\n  - **Depends on:** A\n  - [ ] b\n",
+    ] {
+        let repo = Repo::with(&[("ROADMAP.md", roadmap)]);
+        assert_eq!(repo.phases("id state"), ["A ready", "B blocked"]);
+        assert_eq!(repo.criteria("phase"), ["A", "B"]);
+    }
 }

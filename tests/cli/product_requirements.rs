@@ -21,7 +21,12 @@ fn a_test_that_names_a_story_links_each_of_its_criteria() {
             "- [ ] It moves",
         );
     let tests = group("US-001: Lend", &["lends"]) + &group("US-777", &["is elsewhere"]);
-    let repo = Repo::with(&[("docs/PRD.md", &prd), ("a.test.js", &tests)]);
+    let log = "### US-001: Lend\nAcceptance is next.\n- [x] Wrote a test\n";
+    let repo = Repo::with(&[
+        ("docs/PRD.md", &prd),
+        ("progress.md", log),
+        ("a.test.js", &tests),
+    ]);
     assert_eq!(repo.phases("id state"), ["US-001 active", "US-002 blocked"]);
     assert_eq!(repo.criteria("proof"), ["linked", "linked", "none"]);
     assert!(repo.rules().is_empty());
@@ -35,14 +40,13 @@ fn a_test_that_names_a_story_links_each_of_its_criteria() {
 // EC-PRD-2
 #[test]
 fn a_test_that_names_one_criterion_of_a_story_links_only_that() {
-    for mark in ["[ ] "] {
+    for mark in ["[ ] ", ""] {
         let items = format!("- {mark}AC-1: First\n- {mark}AC-2: Second");
         let repo = Repo::with(&[
             (
                 "prd.md",
                 &(story("US-1: Lend", &items) + &story("US-2: Renew", &items)),
             ),
-            ("roadmap.yaml", "ids: [AC]\n"),
             ("a.test.js", &group("US-2", &["AC-2 holds", "AC-3 holds"])),
         ]);
         assert_eq!(repo.criteria("proof"), ["none", "none", "none", "linked"]);
@@ -76,12 +80,13 @@ fn a_features_key_says_whose_id_is_meant() {
         ),
         (
             "features/PROJ-12-renew.md",
-            "# PROJ-12: Renew\n## Acceptance Criteria\n- [ ] Moves\n- [ ] Stops\n\
+            "# PROJ-12: Renew\n## Dependencies\n- Requires: PROJ-1 (Lend) — as PROJ-9 does\n\
+             - Node 20\n## Acceptance Criteria\n- [ ] Moves\n- [ ] Stops\n\
              ## Notes\nAC-1 and AC-2 were tried by hand.\n",
         ),
         (
             "a.test.js",
-            &(head("PROJ-1") + &group("desk", &["AC-1 holds", "other"])),
+            &(head("PROJ-1") + &group("desk", &["AC-1b holds", "other"])),
         ),
         (
             "b.test.js",
@@ -90,5 +95,6 @@ fn a_features_key_says_whose_id_is_meant() {
     ]);
     assert_eq!(repo.criteria("proof"), ["linked", "none", "none", "linked"]);
     assert_eq!(repo.phases("id state"), ["PROJ-1 done", "PROJ-12 ready"]);
+    assert_eq!(repo.phases("depends_on/0")[1], "PROJ-1");
     assert!(repo.rules().is_empty());
 }

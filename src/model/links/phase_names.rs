@@ -54,7 +54,11 @@ impl<'a> PhaseNames<'a> {
     /// no say, and an empty list if the ID should be the phase's own and is not.
     pub fn criteria_meant_by(&self, found: &CodeMention) -> Option<Vec<CriterionId>> {
         let catalog = self.catalog;
-        let id = &found.mention.id;
+        let mut id = found.mention.id.as_str();
+        // An undeclared `AC-2b` is a part of `AC-2`.
+        if catalog.with_id(id).is_empty() {
+            id = id.trim_end_matches(|c: char| c.is_ascii_lowercase());
+        }
         // Many stories have an `AC-1` of their own, but hardly two have an `AC-SYNC-1`.
         if ids::alias_of(id).is_some() {
             return None;

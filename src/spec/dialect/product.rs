@@ -32,7 +32,8 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
     if is_feature {
         stories.push(find_feature(page)?);
     }
-    let mut criteria = listed::criteria(page);
+    let spans: Vec<_> = stories.iter().map(|story| story.span.clone()).collect();
+    let mut criteria = listed::criteria_in_parts(page, &spans);
     if roadmap::has_full_phases(page, &criteria) {
         return None;
     }
@@ -41,7 +42,6 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
     if criteria.iter().any(is_a_heading) {
         return None;
     }
-    let spans: Vec<_> = stories.iter().map(|story| story.span.clone()).collect();
     if is_feature {
         number_by_position(page, &mut criteria);
     } else {
@@ -72,6 +72,13 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
 
 fn find_stories(page: &Page) -> Vec<Story> {
     let mut stories: Vec<Story> = Vec::new();
+    // A log of work goes over the stories of another document.
+    if pattern!(r"(^|[-_.])(progress|log|changelog|journal|report|summary)[-_.]")
+        .is_match(&page.name())
+        && !is_requirements_document(page)
+    {
+        return stories;
+    }
     for section in page.sections() {
         let Some(story) = read_story(page, &section) else {
             continue;
@@ -100,7 +107,7 @@ fn read_story(page: &Page, section: &Section) -> Option<Story> {
     let (title, _) = stated::split_heading(rest);
     let (_, state) = stated::split_heading(&heading);
     let state = state.or_else(|| stated::of_status_line(&page.source()[section.span()]));
-    // A log of work has such headings too, with boxes under them.
+    // Notes have such headings too, with boxes under them.
     if !has_criteria_label && !is_requirements_document(page) {
         return None;
     }
@@ -172,8 +179,8 @@ fn dependencies(page: &Page, story: &Story) -> Vec<Dependency> {
     let source = page.source();
     let own_key = story.phase.alias.as_str();
     let grammar = Grammar::covering([own_key, "US-1"]);
-    let mut found = Vec::new();
-    for entry in phases::dependency_entries(page, &story.span) {
+    let mut found: Vec<Dependency> = Vec::new();
+    for (_, entry) in phases::dependency_entries(page, &story.span) {
         let text = &source[entry.clone()];
         let is_no_need = pattern!(
             r"(?i)^\W*(none|nothing|no|n/a|blocks|enables|related|see|(required|used|needed) by)\b"
@@ -193,11 +200,16 @@ fn dependencies(page: &Page, story: &Story) -> Vec<Dependency> {
         for ids::Mention { id, span, .. } in grammar.mentions(source, list.clone()).found {
             let before = &source[list.start..span.start];
             let is_in_remark = before.matches('(').count() > before.matches(')').count();
-            if id != own_key && !(is_in_remark && has_key) {
-                has_key = true;
+            if id == own_key || (is_in_remark && has_key) {
+                continue;
+            }
+            has_key = true;
+            // `- Requires: US-1` under `## Dependencies` is an entry of both.
+            let target = Target::Alias(id);
+            if found.iter().all(|known| known.target != target) {
                 found.push(Dependency {
                     is_advisory: true,
-                    ..Dependency::new(Target::Alias(id), span)
+                    ..Dependency::new(target, span)
                 });
             }
         }

@@ -13,12 +13,24 @@ use crate::spec::{Claim, Criterion, Form, Page};
 use crate::text::{pattern, span_at};
 
 pub fn criteria(page: &Page) -> Vec<Criterion> {
+    criteria_in_parts(page, &[])
+}
+
+/// The criteria of a document in which IDs may restart in each of `parts`.
+pub fn criteria_in_parts(page: &Page, parts: &[Range<usize>]) -> Vec<Criterion> {
     let labelled = labelled_spans(page);
     let mut found = read_all(page, &labelled);
     let reports = restated::sections(page, &found);
     let mut declaring = labelled.clone();
     declaring.retain(|span| span_at(&reports, span.start).is_none());
-    let families = families::find(page, &declaring);
+    let mut families = families::find(page, &declaring);
+    for part in parts {
+        for family in families::find(page, within(&declaring, part, |span| span.start)) {
+            if !families.contains(&family) {
+                families.push(family);
+            }
+        }
+    }
     if !families.is_empty() {
         let mut ids = page.ids.clone();
         ids.prefixes.extend_from_slice(&families);
@@ -26,8 +38,11 @@ pub fn criteria(page: &Page) -> Vec<Criterion> {
         families::settle(&mut found, &families, &declaring);
     }
     restated::drop_from(page, &mut found);
+    let restarted = take_restarted(page, parts, &declaring, &mut found);
     drop_summaries(page, &mut found);
     drop_repeats(page, &mut found);
+    found.extend(restarted);
+    found.sort_by_key(|criterion| criterion.span.start);
     for criterion in &mut found {
         // A status column is often kept with no thought of tests.
         let is_row = matches!(criterion.form, Form::Row | Form::IndexRow);
@@ -222,6 +237,44 @@ pub fn is_placeholder(words: &str) -> bool {
           [*_.]* $"
     )
     .is_match(words.trim())
+}
+
+/// Takes out the criteria whose IDs several `parts` declare, and drops what repeats those elsewhere.
+fn take_restarted(
+    page: &Page,
+    parts: &[Range<usize>],
+    declaring: &[Range<usize>],
+    criteria: &mut Vec<Criterion>,
+) -> Vec<Criterion> {
+    let part_of = |criterion: &Criterion| {
+        span_at(declaring, criterion.span.start)?;
+        Some(span_at(parts, criterion.span.start)?.start)
+    };
+    let mut first_parts = FxHashMap::default();
+    let mut restarting = FxHashSet::default();
+    for criterion in criteria.iter() {
+        if let (Some(id), Some(part)) = (&criterion.id, part_of(criterion))
+            && *first_parts.entry(id).or_insert(part) != part
+        {
+            restarting.insert(id.clone());
+        }
+    }
+    let restarts = |it: &mut Criterion| it.id.as_ref().is_some_and(|id| restarting.contains(id));
+    let mut by_part: FxHashMap<usize, Vec<Criterion>> = FxHashMap::default();
+    let mut taken = Vec::new();
+    for criterion in criteria.extract_if(.., restarts) {
+        if let Some(part) = part_of(&criterion) {
+            by_part.entry(part).or_default().push(criterion);
+        } else if criterion.form == Form::Checkbox && !criterion.is_advisory {
+            taken.push(criterion);
+        }
+    }
+    for mut own in by_part.into_values() {
+        drop_summaries(page, &mut own);
+        drop_repeats(page, &mut own);
+        taken.extend(own);
+    }
+    taken
 }
 
 /// Drops an advisory criterion, such as `- ✅ AC-1` in a summary, that another section declares.

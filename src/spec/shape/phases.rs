@@ -170,14 +170,18 @@ fn read_labels(page: &Page, names: &Names, section: &mut PhaseSection) {
     }
 }
 
-/// The entries under each `Depends on` in a part of the document.
-pub fn dependency_entries(page: &Page, span: &Range<usize>) -> Vec<Range<usize>> {
+/// The entries under each `Depends on` or `Requires` in a part of the document.
+pub fn dependency_entries(page: &Page, span: &Range<usize>) -> Vec<(Topic, Range<usize>)> {
     let source = page.source();
     let blocks = within(&page.markdown.blocks, span, Block::start);
     let mut found = Vec::new();
     for (index, block) in blocks.iter().enumerate() {
-        if labels::topic_of(source, block) == Some(Topic::DependsOn) {
-            found.extend(entries(source, block, &blocks[index + 1..]));
+        if let Some(topic @ (Topic::DependsOn | Topic::Prerequisites)) =
+            labels::topic_of(source, block)
+        {
+            for entry in entries(source, block, &blocks[index + 1..]) {
+                found.push((topic, entry));
+            }
         }
     }
     found

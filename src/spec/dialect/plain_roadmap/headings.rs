@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Group, dependencies_in, names};
+use super::{Group, add_dependencies, names};
 use crate::spec::labels;
 use crate::spec::markdown::Block;
 use crate::spec::page::{Section, plain};
+use crate::spec::shape::phases::{self, PhaseSection};
 use crate::spec::{Criterion, Page, Phase, stated};
 use crate::text::pattern;
 
@@ -43,8 +44,15 @@ fn own_end(section: &Section) -> usize {
 }
 
 /// The phases in the order of their headings, and the criteria that stand under none.
-pub fn group(page: &Page, criteria: Vec<Criterion>) -> (Vec<Group>, Vec<Criterion>) {
-    let mut nodes = outline(page);
+pub fn group(page: &Page, mut criteria: Vec<Criterion>) -> (Vec<Group>, Vec<Criterion>) {
+    let sections = phases::find(page).into_iter();
+    let mut usual: FxHashMap<_, _> = sections.map(|it| (it.phase.heading.start, it)).collect();
+    let mut nodes = outline(page, &mut usual);
+    let mut groups = Vec::new();
+    // Bullets are the phases only where no heading has a number.
+    if nodes.iter().all(|node| node.numbered.is_none()) {
+        groups = in_bullets(page, usual.into_values(), &mut criteria);
+    }
     let mut ungrouped = Vec::new();
     for criterion in criteria {
         match phase_around(&nodes, criterion.span.start) {
@@ -67,14 +75,18 @@ pub fn group(page: &Page, criteria: Vec<Criterion>) -> (Vec<Group>, Vec<Criterio
         }
     }
 
-    let mut groups = Vec::new();
-    let mut taken = FxHashSet::default();
+    let mut taken = groups
+        .iter()
+        .map(|it| it.phase.alias.clone())
+        .collect::<FxHashSet<_>>();
     for (index, node) in nodes.into_iter().enumerate() {
         if node.criteria.is_empty() {
             let is_a_phase_of_its_own = node.numbered.as_ref().is_some_and(|phase| {
                 !with_criteria.contains(&phase.alias)
                     && !taken.contains(&phase.alias)
                     && !is_section_number(node.section.title)
+                    // "M4 laptops" is no milestone.
+                    && !pattern!(r"^\W*M[0-9]+ \p{L}").is_match(node.section.title)
             });
             if !is_a_phase_of_its_own || parents_of_phases.contains(&index) {
                 continue;
@@ -87,13 +99,37 @@ pub fn group(page: &Page, criteria: Vec<Criterion>) -> (Vec<Group>, Vec<Criterio
     (groups, ungrouped)
 }
 
+/// Phases such as `- **Phase 1: Core**`, which take the criteria that are nested in them.
+fn in_bullets(
+    page: &Page,
+    sections: impl Iterator<Item = PhaseSection>,
+    criteria: &mut Vec<Criterion>,
+) -> Vec<Group> {
+    let mut groups = Vec::new();
+    for PhaseSection {
+        mut phase, span, ..
+    } in sections
+    {
+        let own = criteria.extract_if(.., |it| span.contains(&it.span.start));
+        phase.title = stated::split_heading(&phase.title).0;
+        groups.push(Group {
+            stated: stated::split_heading(&plain(&page.source()[phase.heading.clone()])).1,
+            position: span.start,
+            criteria: own.collect(),
+            phase,
+        });
+    }
+    groups
+}
+
 /// `2.1 Background` may number a section, and not a release.
 fn is_section_number(title: &str) -> bool {
     pattern!(r"^[1-9][0-9]*\.[0-9]+\.? \p{L}").is_match(title)
         && !pattern!(r"(?i)^\S+ (phase|milestone) ").is_match(title)
 }
 
-fn outline<'a>(page: &Page<'a>) -> Vec<Node<'a>> {
+/// It takes from `usual` the phases that any document would have, by where their headings begin.
+fn outline<'a>(page: &Page<'a>, usual: &mut FxHashMap<usize, PhaseSection>) -> Vec<Node<'a>> {
     let mut nodes: Vec<Node> = Vec::new();
     for section in page.sections() {
         let mut parent = nodes.len().checked_sub(1);
@@ -113,6 +149,10 @@ fn outline<'a>(page: &Page<'a>) -> Vec<Node<'a>> {
         if is_section_number(section.title) && parent.is_some_and(|it| nodes[it].numbered.is_some())
         {
             numbered = None;
+        }
+        if let Some(PhaseSection { mut phase, .. }) = usual.remove(&section.heading.words.start) {
+            phase.title = stated::split_heading(&phase.title).0;
+            numbered = Some(phase);
         }
         nodes.push(Node {
             section,
@@ -149,7 +189,7 @@ fn read_group(page: &Page, node: Node) -> Group {
     let mut phase = node.numbered.unwrap_or_else(|| names::titled(&heading));
     phase.heading = section.heading.words.clone();
     let introduction = section.heading.span.end..own_end(section);
-    phase.dependencies = dependencies_in(page, &introduction);
+    add_dependencies(page, &introduction, &mut phase);
     let before_boxes = match node.criteria.first() {
         Some(first) => {
             introduction.start..first.span.start.clamp(introduction.start, introduction.end)

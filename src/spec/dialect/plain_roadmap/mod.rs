@@ -7,7 +7,10 @@ mod table;
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::{Dialect, Part};
+use crate::spec::labels::Topic;
 use crate::spec::shape::{listed, phases, roadmap};
 use crate::spec::{Claim, Criterion, Dependency, Document, Fault, Page, Phase, Target, dependency};
 use crate::text::pattern;
@@ -51,6 +54,13 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
         document.conflicts.extend(open_under_done(&group));
         group.phase.status = status(&group);
         group.phase.is_advisory = true;
+        let mut places = FxHashSet::default();
+        group.phase.dependencies.retain_mut(|dependency| {
+            dependency.is_advisory = true;
+            // One name may have been read both as a version and in the usual way.
+            matches!(dependency.target, Target::Word(_) | Target::Number(_))
+                || places.insert(dependency.span.start)
+        });
         for mut criterion in group.criteria {
             criterion.phase = Some(document.phases.len());
             document.criteria.push(criterion);
@@ -68,7 +78,13 @@ fn is_named_like_a_roadmap(page: &Page, document: &Document) -> bool {
         // `ROADMAP.de.md` repeats the original.
         return !pattern!(r"^roadmap\.[a-z]{2}([-_][a-z]+)?\.").is_match(&name);
     }
-    pattern!(r"(^|[^a-z])road[-_ ]?map[^a-z]").is_match(&name) && document.signs.genre.is_none()
+    // A longer name is the title of a task or a note about the roadmap.
+    let short_name = pattern!(
+        r"(?x) ^ ( ([\w.]+ [-_\ ]){0,3} road[-_]?map ([-_\ ] [vq]?[0-9][0-9.]*)*
+                 | road[-_]?map ([-_\ ] [a-z0-9.]+){1,3} ) \.[a-z]+ $"
+    );
+    let signs = &document.signs;
+    short_name.is_match(&name) && signs.genre.is_none() && !signs.is_done_task
 }
 
 /// Boxes say best whether a phase is done. A heading can add that it has begun, or was given up.
@@ -105,36 +121,44 @@ fn open_under_done(group: &Group) -> Option<Fault> {
     ))
 }
 
-fn dependencies_in(page: &Page, section: &Range<usize>) -> Vec<Dependency> {
-    let entries = phases::dependency_entries(page, section).into_iter();
-    entries
-        .flat_map(|entry| dependencies(page.source(), entry))
-        .collect()
+/// Adds what a phase's section says that it depends on, besides what the phase already has.
+fn add_dependencies(page: &Page, section: &Range<usize>, phase: &mut Phase) {
+    let source = page.source();
+    let was_read = !phase.dependencies.is_empty();
+    for (topic, entry) in phases::dependency_entries(page, section) {
+        let mut found = by_version_or_title(source, entry.clone());
+        if !was_read {
+            let mut usual = dependency::read(source, entry);
+            if topic == Topic::Prerequisites {
+                // Such a label as often lists packages and tools.
+                usual.retain(|it| source[it.span.clone()].starts_with("Phase"));
+            }
+            found.extend(usual);
+        }
+        phase.dependencies.extend(found);
+    }
 }
 
 /// A phase here may also be called by its version or by its title.
-fn dependencies(source: &str, entry: Range<usize>) -> Vec<Dependency> {
+fn by_version_or_title(source: &str, entry: Range<usize>) -> Vec<Dependency> {
+    let versions = pattern!(r"(?:^[\s*`]*| and )(v[0-9]+(?:\.[0-9x]+)*)(?: (?:of|in|from) )?");
     let mut found = Vec::new();
     let mut start = entry.start;
-    for part in source[entry.clone()].split_inclusive([',', ';', '+', '&']) {
+    for part in source[entry].split_inclusive([',', ';', '+', '&']) {
         let span = start..start + part.len();
         start = span.end;
-        let versions = pattern!(r"(?:^[\s*`]*| and )(v[0-9]+(?:\.[0-9x]+)*)");
-        for version in versions.captures_iter(part).filter_map(|it| it.get(1)) {
-            let at = span.start + version.start()..span.start + version.end();
-            found.push(Dependency::new(Target::Alias(version.as_str().into()), at));
+        for words in versions.captures_iter(part) {
+            // "v2 of the SDK" is no phase.
+            if let Some(version) = words.get(1)
+                && version.end() == words.get_match().end()
+            {
+                let at = span.start + version.start()..span.start + version.end();
+                found.push(Dependency::new(Target::Alias(version.as_str().into()), at));
+            }
         }
         if !versions.is_match(part) {
             found.push(Dependency::new(Target::Word(names::slug(part)), span));
         }
-    }
-    for other in dependency::read(source, entry) {
-        if found.iter().all(|known| known.target != other.target) {
-            found.push(other);
-        }
-    }
-    for dependency in &mut found {
-        dependency.is_advisory = true;
     }
     found
 }

@@ -40,14 +40,17 @@ pub fn numbered(text: &str) -> Option<Phase> {
     })
 }
 
-/// The phase of a heading with no number.
+/// The phase of a heading that does not begin with a number.
 pub fn titled(text: &str) -> Phase {
     let (mut title, _) = stated::split_heading(text);
     if title.is_empty() {
         // The state is all that `## Done` says.
         title = text.trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
     }
-    let mut alias = slug(&title);
+    let mut alias = match pattern!(r"\((v[0-9]+(?:\.[0-9x]+)+)\+?\)").captures(&title) {
+        Some(version) => version[1].to_owned(),
+        None => slug(&title),
+    };
     if alias.is_empty() {
         alias = "untitled".to_owned();
     }
@@ -100,6 +103,7 @@ mod tests {
     #[test]
     fn any_other_phase_is_called_by_a_slug() {
         assert_eq!(titled("Web UI & more (#12) ✅").alias, "web-ui-more");
+        assert_eq!(titled("Near term (v0.3) — speed").alias, "v0.3");
         assert_eq!(titled("✅ Done").alias, "done");
         assert_eq!(titled("Später").alias, "später");
     }

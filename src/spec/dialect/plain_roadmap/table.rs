@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Group, dependencies, names};
+use super::{Group, by_version_or_title, names};
 use crate::spec::markdown::{Block, Row};
 use crate::spec::page::plain;
-use crate::spec::{Claim, Fault, Page, Phase, stated};
+use crate::spec::{Claim, Fault, Page, Phase, dependency, stated};
 use crate::text::pattern;
 
 struct Columns {
@@ -121,7 +121,10 @@ fn read_row(source: &str, row: &Row, columns: &Columns) -> Option<Group> {
     }
     phase.heading = row.cells[columns.name].clone();
     if let Some(entry) = columns.depends_on.and_then(|index| row.cells.get(index)) {
-        phase.dependencies = dependencies(source, entry.clone());
+        phase.dependencies = by_version_or_title(source, entry.clone());
+        phase
+            .dependencies
+            .extend(dependency::read(source, entry.clone()));
     }
     Some(Group {
         phase,
