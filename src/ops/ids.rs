@@ -103,6 +103,7 @@ fn needs_id(criterion: Criterion) -> bool {
     criterion.id().is_none()
         // An ID that is not read as one, such as an `AC-1` under each story, is still its name.
         && ids::leading_name(source, written.lead.clone()).is_none()
+        && !pattern!(r"^\W*(AC|SC|FR|NFR|REQ) ?#?[0-9]").is_match(&written.text)
         && criterion.claim() != Claim::Dropped
         && matches!(written.form, Form::Checkbox | Form::Bullet)
         && criterion.document().is_checked()

@@ -21,6 +21,12 @@ impl Page<'_> {
         let mut criterion = self.criterion(item.span.clone(), item.words_span(), id, claim, form);
         criterion.open_steps = self.open_steps(item);
         criterion.is_advisory |= item.has_emoji_mark;
+        if item.has_emoji_mark
+            && criterion.claim == Claim::Done
+            && marks::says_partial(&criterion.text)
+        {
+            criterion.claim = Claim::Started;
+        }
         criterion
     }
 

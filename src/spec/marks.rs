@@ -32,7 +32,7 @@ pub fn after_ornaments(text: &str) -> &str {
     let ornaments = pattern!(
         r"(?x) ^ ( [\s*_]*
           ( [\x{200B}-\x{200F}\x{2060}\x{FEFF}\x{FE0E}\x{FE0F}\x{2300}-\x{23FF}\x{25A0}-\x{27BF}\x{2B00}-\x{2BFF}\x{1F000}-\x{1FAFF}]
-          | :[a-z_]+:
+          | :[a-z_]+: | PARTIAL:? | \((?i-u:partial)\)
           | [(\[] (P[0-9] | (?i-u: must | should | could | critical | high | medium | low)) [)\]] (\*\*\ )?
           | <(a|span)\ +(id|name)=[^>]*> | </(a|span)> ) \s* )+"
     );
@@ -58,7 +58,7 @@ pub fn leading(text: &str) -> Option<(Claim, &str)> {
 }
 
 /// `PARTIAL`, `(partial)` or `Partly done` take a tick back. "Partial refunds work" does not.
-fn says_partial(words: &str) -> bool {
+pub fn says_partial(words: &str) -> bool {
     pattern!(
         r"(?x) ^ [*_(\[\s]*
           ( PARTIAL(LY)? (?-u:\b)

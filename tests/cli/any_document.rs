@@ -27,6 +27,7 @@ fn an_emoji_is_a_mark() {
         ("[❌]", "open"),
         ("✅ [ ]", "open"),
         ("🔄", "started"),
+        ("✅ PARTIAL", "started"),
     ] {
         let repo = with(&spec(&[&format!("{mark} EC-A-1 — Lends.")]));
         assert_eq!(
@@ -139,6 +140,10 @@ fn phases_and_dependencies_go_by_other_words() {
         assert_eq!(repo.phases("state"), ["ready", "blocked"], "{depends}");
         assert!(repo.rules().is_empty(), "{depends}");
     }
+    let flat = two_phases("Phase 1", "Phase 2", "## Dependencies\n- Phase 1");
+    assert_eq!(with(&flat).phases("state"), ["ready", "blocked"]);
+    let lettered = two_phases("Phase C4 (A)", "Phase C5 (B)", "Depends on: Phase C4");
+    assert_eq!(with(&lettered).phases("state"), ["ready", "blocked"]);
     let bullets = "- Phase 1: Cards\n  - [ ] EC-1 — a\n- Phase 2: Loans\n  - Depends on: Phase 1\n  - [ ] EC-2 — b\n";
     assert_eq!(with(bullets).phases("state"), ["ready", "blocked"]);
 }
@@ -180,6 +185,7 @@ fn what_looks_like_structure_and_is_not_read_is_reported() {
         "## Acceptance criteria\n- [ ] Lends\n- EC-2 renews\n".to_owned(),
         "## Acceptance criteria\n✅ Lends\n✅ Renews\n\n## More\n- [ ] EC-1 — a\n".to_owned(),
         two_phases("Phase 1", "Phase 2", "Depends on Phase 1."),
+        two_phases("Sprint 1", "Sprint 2", "**Depends on:** Sprint 1"),
         two_phases("Phase 1", "Phase 2", "**After:** Phase 1"),
     ] {
         assert_eq!(with(&text).rules(), ["malformed-spec"], "{text}");
@@ -207,4 +213,12 @@ fn labels_add_words_even_to_a_document_that_is_cached() {
     assert_eq!(repo.criteria("text"), ["Cards", "Loans"]);
     repo.write("roadmap.yaml", "labels: {phase: [\"\"]}\n");
     repo.exits(2, "status");
+}
+
+// EC-ANY-2
+#[test]
+fn a_box_of_a_family_that_names_a_missing_test_fails_the_check() {
+    let repo = with("## Acceptance criteria\n- [x] AC-1: Lends. `pytest tests/test_no.py`\n");
+    assert_eq!(repo.criteria("id"), ["AC-1"]);
+    repo.exits(1, "check");
 }

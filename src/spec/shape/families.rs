@@ -9,7 +9,7 @@ use super::listed::starts_a_definition;
 use crate::spec::markdown::Block;
 use crate::spec::page::within;
 use crate::spec::{Criterion, Form, Page, ids};
-use crate::text::span_at;
+use crate::text::{pattern, span_at};
 
 #[derive(Default)]
 struct Family {
@@ -69,8 +69,14 @@ pub fn settle(criteria: &mut Vec<Criterion>, prefixes: &[String], labelled: &[Ra
         }
         let is_box = criterion.form == Form::Checkbox;
         // A box that says how it is proven was written with tests in mind.
-        let states_proof = is_box && is_labelled(criterion) && criterion.offer.is_stated;
+        let states_proof = is_box && is_labelled(criterion) && offers_proof(criterion);
         criterion.is_advisory |= !states_proof;
         is_labelled(criterion) || (is_box && declared.insert(id.clone()))
     });
+}
+
+fn offers_proof(criterion: &Criterion) -> bool {
+    let runs_tests = pattern!(r"(?-u)\b(pytest|vitest|jest|(cargo|go|npm) test) ");
+    let mut snippets = criterion.offer.snippets.iter();
+    criterion.offer.is_stated || snippets.any(|snippet| runs_tests.is_match(&snippet.code))
 }

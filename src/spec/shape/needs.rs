@@ -16,6 +16,7 @@ pub struct Names {
     has_milestones: bool,
     /// Whether some phase has an alias besides its number.
     has_aliases: bool,
+    numbers: Vec<String>,
 }
 
 impl Names {
@@ -29,6 +30,7 @@ impl Names {
         Self {
             nouns,
             has_milestones,
+            numbers: phases.clone().map(|phase| phase.number.clone()).collect(),
             has_aliases: phases.any(|phase| phase.alias != phase.number),
         }
     }
@@ -110,7 +112,7 @@ impl Names {
         {
             return Some(number.to_owned());
         }
-        if before.ends_with("Phase ") && !self.has_aliases {
+        if before.ends_with("Phase ") && (!self.has_aliases || self.numbers.contains(name)) {
             return Some(name.clone());
         }
         None

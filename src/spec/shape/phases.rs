@@ -133,8 +133,15 @@ fn continues_phase(page: &Page, phase: &PhaseSection, next: &Section) -> bool {
         // If the phase has boxes of its own, these are the criteria of the whole document.
         Some(Topic::Criteria) => !page.source()[phase.span.clone()].contains("] "),
         Some(Topic::DependsOn | Topic::Produces | Topic::Requirements) => true,
-        // After the last phase, `## Dependencies` speaks of the whole document.
-        Some(Topic::Prerequisites) | None => false,
+        // After the last phase's boxes, `## Dependencies` speaks of the whole document.
+        Some(Topic::Prerequisites) => {
+            let mut later = page
+                .sections()
+                .filter(|it| it.heading.span.start >= next.end);
+            !page.source()[phase.span.clone()].contains("] ")
+                || later.any(|it| is_phase_heading(page, &it))
+        }
+        None => false,
     }
 }
 

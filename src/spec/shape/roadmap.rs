@@ -104,6 +104,24 @@ fn unread_phases(page: &Page, phases: &[Range<usize>]) -> Vec<Fault> {
     let source = page.source();
     let like_a_heading = pattern!(r"(?m)^#+[ \t]*(?i:phase)(?-u:\b).*|^#+[ \t]*(?i:phase)[0-9].*");
     let mut faults = Vec::new();
+    for heading in pattern!(
+        r"(?m)^#+ +(?<noun>(?i-u:milestone|sprint|stage|iteration|wave|increment)) +[0-9].*"
+    )
+    .captures_iter(source)
+    {
+        let line = heading.get_match();
+        let rest = &source[line.end()..];
+        let body = &rest[..rest.find("\n#").unwrap_or(rest.len())];
+        let is_read = span_at(phases, line.start()).is_some() || page.is_literal(line.start());
+        if !is_read && pattern!(r"(?m)^\W*Depends [oO]n").is_match(body) {
+            let noun = &heading["noun"];
+            faults.push(Fault::new(
+                line.range(),
+                "this heading was not read as a phase, so what it depends on is not known",
+                format!("add `labels: {{phase: [{noun}]}}` to roadmap.yaml"),
+            ));
+        }
+    }
     for heading in like_a_heading.find_iter(source) {
         let was_read = phases
             .binary_search_by_key(&heading.start(), |phase| phase.start)
