@@ -193,6 +193,16 @@ fn a_plan_beside_a_story_does_not_declare_it_again() {
 
 // EC-BMAD-6
 #[test]
+fn a_command_that_a_criterion_only_speaks_of_links_nothing() {
+    let text = story("2.3", "", "")
+        .replace("The date moves", "The guide lists `pytest -q`")
+        .replace("It is logged", "`pytest tests/test_a.py` passes");
+    let repo = Repo::with(&[(RENEW, &text), ("tests/test_a.py", &test("test_a", ""))]);
+    assert_eq!(repo.tests(), ["", "", "test_a"]);
+}
+
+// EC-BMAD-6
+#[test]
 fn a_table_names_tests_by_name_and_by_glob() {
     let table = "| AC # | Test(s) | Status |\n|--|--|--|\n\
         | 1 | `test_a.py::test_moves_*` | pass |\n| 2 | `test_stops` | pass |\n\

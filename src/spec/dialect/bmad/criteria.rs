@@ -235,6 +235,12 @@ fn read_one(
     criterion
         .id
         .get_or_insert_with(|| notation::id(&story.number, &number));
+    // In "When I run `pytest -m unit`" the command is the scene, and the whole suite is no proof.
+    if criterion.claim == Claim::None {
+        let names_tests = pattern!(r"::|[/_]|[a-z]Test|Test[A-Z]| -k ");
+        let snippets = &mut criterion.offer.snippets;
+        snippets.retain(|it| it.is_offered || names_tests.is_match(&it.code));
+    }
     // Only a tick in a criterion's own box is made with that criterion in mind.
     criterion.is_advisory |= criterion.claim != Claim::Done;
     Numbered { number, criterion }
