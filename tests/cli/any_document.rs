@@ -70,7 +70,7 @@ fn an_id_may_follow_an_ornament_and_is_never_given_a_second() {
 #[test]
 fn a_family_of_ids_under_a_label_needs_no_setting() {
     let text = "## Acceptance criteria\n- **REQ-004 (Cards):** Lends\n- REQ-005 renews\n\
-                - UTF-8: titles survive\n\n## Tasks\n- [x] REQ-004: write it\n";
+                - INV-1: titles survive\n\n## Tasks\n- [x] REQ-004: write it\n";
     let repo = Repo::with(&[
         ("docs/lend.md", text),
         (

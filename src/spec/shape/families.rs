@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::listed::starts_a_definition;
 use crate::spec::markdown::Block;
 use crate::spec::page::within;
 use crate::spec::{Criterion, Form, Page, ids};
@@ -14,8 +13,6 @@ use crate::text::{pattern, span_at};
 #[derive(Default)]
 struct Family {
     ids: FxHashSet<String>,
-    /// Whether one is written as a definition, as in "AC-1: it holds".
-    defines: bool,
     /// Whether one leads two items, as when the numbers start again under each story.
     repeats: bool,
 }
@@ -40,13 +37,13 @@ pub fn find(page: &Page, labelled: &[Range<usize>]) -> Vec<String> {
             let family = families
                 .entry(ids::prefix_of(&id.id).to_owned())
                 .or_default();
-            family.defines |= starts_a_definition(&source[id.span.end..words.end]);
             family.repeats |= !family.ids.insert(id.id);
         }
     }
     let mut prefixes = Vec::new();
     for (prefix, family) in families {
-        let is_family = family.defines || family.ids.len() > 1 || ids::is_usual_prefix(&prefix);
+        // A lone `INV-1` more often names something that is declared elsewhere.
+        let is_family = family.ids.len() > 1 || ids::is_usual_prefix(&prefix);
         if is_family && !family.repeats && !page.ids.prefixes.contains(&prefix) {
             prefixes.push(prefix);
         }
