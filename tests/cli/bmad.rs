@@ -220,3 +220,14 @@ fn a_table_names_tests_by_name_and_by_glob() {
         ["test_moves_a, test_moves_b", "test_stops", ""]
     );
 }
+
+// EC-BMAD-2
+#[test]
+fn a_waiver_may_name_a_criterion_as_its_story_writes_it() {
+    let story = "# Story 2.3: Renew\n\n## Acceptance Criteria\n\n- [x] AC-1: The date moves.\n";
+    let waiver =
+        format!("waivers:\n  - criterion: {RENEW}#AC-1\n    reason: By hand\n    issue: \"#7\"\n");
+    let repo = Repo::with(&[(RENEW, story), ("roadmap.yaml", &waiver)]);
+    repo.exits(0, "check --strict");
+    repo.exits(0, "audit");
+}

@@ -236,6 +236,25 @@ impl Catalog {
         if found.is_empty() {
             found = self.find_by_slug(doc_name, id);
         }
+        if found.is_empty() {
+            found = self.find_as_written(doc_name, id);
+        }
+        found
+    }
+
+    /// A story writes `AC-1` for the criterion whose full ID is `AC-2.3.1`, and so may a waiver.
+    fn find_as_written(&self, doc_name: &str, id: &str) -> Vec<CriterionId> {
+        let mut found = Vec::new();
+        for (criterion, entry) in self.criteria.iter_enumerated() {
+            let written = self.written(criterion);
+            let lead = self.documents[entry.doc]
+                .text
+                .as_str()
+                .get(written.lead.clone());
+            if written.id.is_some() && lead == Some(id) && self.answers_to(entry.doc, doc_name) {
+                found.push(criterion);
+            }
+        }
         found
     }
 

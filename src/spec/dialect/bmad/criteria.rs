@@ -241,7 +241,6 @@ fn read_one(
         let snippets = &mut criterion.offer.snippets;
         snippets.retain(|it| it.is_offered || names_tests.is_match(&it.code));
     }
-    // Only a tick in a criterion's own box is made with that criterion in mind.
-    criterion.is_advisory |= criterion.claim != Claim::Done;
+    criterion.is_advisory = true;
     Numbered { number, criterion }
 }
