@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::config::Scope;
 use crate::model::{Criterion, Doc, LooseEnd, Model};
@@ -131,8 +132,12 @@ fn alias(criterion: Criterion) -> String {
         Some(phase) => phase.alias(),
         None => word_from_name(criterion.document().path()),
     };
-    // An ID ends at its first number, so `DESK-12` goes into one as `DESK12`.
-    let alias = alias.to_uppercase();
+    // An ID is ASCII. It ends at its first number, so `DESK-12` goes into one as `DESK12`.
+    let mut alias: String = alias.nfd().filter(char::is_ascii).collect();
+    alias = alias.trim_matches(['-', '.', ' ']).to_uppercase();
+    if alias.is_empty() {
+        alias = word_from_name(criterion.document().path()).to_uppercase();
+    }
     let alias = pattern!("([A-Z])-([0-9])")
         .replace_all(&alias, "$1$2")
         .into_owned();

@@ -84,8 +84,8 @@ fn missing_ids(phase: Phase, findings: &mut Vec<Finding>) {
 }
 
 fn ids_of_other_phases(phase: Phase, findings: &mut Vec<Finding>) {
-    // A tracker names its tasks with no thought of the IDs in them.
-    if phase.heading().status.is_some() {
+    // A tracker names its tasks, and a plain roadmap its headings, with no thought of IDs.
+    if phase.heading().status.is_some() || phase.heading().is_advisory {
         return;
     }
     for criterion in undropped(phase) {

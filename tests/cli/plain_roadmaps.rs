@@ -77,3 +77,16 @@ fn phases_are_named_and_joined_as_in_any_document() {
         assert_eq!(repo.criteria("phase"), ["A", "B"]);
     }
 }
+
+// EC-PLAIN-1
+#[test]
+fn numbering_a_plain_roadmap_keeps_its_phases_and_criteria() {
+    let roadmap = "## Phase 1 — Cards\n- [ ] a\n## v0.3 — Fines\n- [ ] b\n\
+                   ## Später\n- [ ] c\n## 将来\n- [ ] d\n";
+    let repo = Repo::with(&[("ROADMAP.md", roadmap)]);
+    let phases = repo.criteria("phase");
+    repo.exits(0, "ids");
+    assert_eq!(repo.criteria("phase"), phases);
+    assert_eq!(repo.criteria("text"), ["a", "b", "c", "d"]);
+    repo.exits(0, "check --strict");
+}

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::{listed, needs, phases};
 use crate::spec::markdown::Item;
-use crate::spec::{Criterion, Document, Fault, Kind, Named, Page, Target, dependency, diagram};
+use crate::spec::{
+    Criterion, Document, Fault, Form, Kind, Named, Page, Target, dependency, diagram,
+};
 use crate::text::{pattern, span_at};
 
 pub fn read(page: &Page, document: &mut Document) -> Option<Kind> {
@@ -65,10 +67,16 @@ pub fn has_full_phases(page: &Page, criteria: &[Criterion]) -> bool {
     sections.retain(|section| !section.phase.is_advisory);
     let with_dependencies = sections.iter().filter(|it| it.has_depends_on);
     let is_in_a_phase = |it: &Criterion| phases::index_at(&sections, it.span.start).is_some();
-    criteria
+    // Once `ids` has numbered a plain roadmap, its boxes under `## v0.3` and under `## Phase 2` alike
+    // have IDs, and it must stay a plain roadmap.
+    let is_mixed = listed::labelled_spans(page).is_empty()
+        && criteria
+            .iter()
+            .any(|it| it.form == Form::Checkbox && !is_in_a_phase(it));
+    let has_own_criteria = criteria
         .iter()
-        .any(|it| !it.is_advisory && is_in_a_phase(it))
-        || with_dependencies.count() >= 2
+        .any(|it| !it.is_advisory && is_in_a_phase(it));
+    (has_own_criteria && !is_mixed) || with_dependencies.count() >= 2
 }
 
 /// "Blocked on PR #777" in the prose of an acceptance list holds up the whole list.
