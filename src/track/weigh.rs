@@ -128,7 +128,7 @@ impl<'a> Scales<'_, 'a> {
                 candidates::earlier(reader, dated, own, 0, RECENT_VERSIONS)?,
             );
         }
-        if best_fit(all) < FAIR_FIT && (quotes_code || has_stale_neighbour || is_implausible) {
+        if best_fit(all) < FAIR_FIT && (quotes_code || has_stale_neighbour) {
             let old = candidates::earlier(reader, dated, own, RECENT_VERSIONS, OLD_VERSIONS)?;
             self.add(all, old);
             self.add(all, candidates::later(reader, dated, own)?);
