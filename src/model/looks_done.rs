@@ -34,7 +34,8 @@ struct ManifestEntry {
 impl Phase<'_> {
     /// Why it seems finished although it is not done, if it does.
     pub fn looks_done(self) -> Option<String> {
-        if self.state() == State::Done {
+        // A story or task that states its status is kept up to date by its tracker.
+        if self.state() == State::Done || self.heading().status.is_some() {
             return None;
         }
         let reasons = &self.model.hints.reasons;

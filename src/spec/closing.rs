@@ -22,7 +22,9 @@ pub fn is_closing_status(status: &str) -> bool {
 
 fn is_done_status(status: &str) -> bool {
     // "Done" closes a document, and "done in part" does not.
-    let finished = pattern!(r"(?i)^(done|completed?|shipped|implemented)([^ a-z]|$| [^a-z])");
+    let finished = pattern!(
+        r"(?i)^(done|(implementation[- ])?completed?|shipped|implemented)([^ a-z]|$| [^a-z])"
+    );
     finished.is_match(status)
 }
 

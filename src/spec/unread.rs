@@ -43,7 +43,9 @@ pub fn find(page: &Page, document: &mut Document) {
             let words = start + line.len() - line.trim_start().len()..start + line.len();
             // Beside a list that is read, "✅ All pass" is a remark on it.
             let is_whole_list = document.kind != Kind::Tasks && !has_criteria;
-            let looks_like_one = has_broken_box(line) || (is_whole_list && lacks_bullet(line));
+            let is_a_label = line.trim_end_matches(['*', ' ', '\r']).ends_with(':');
+            let looks_like_one =
+                has_broken_box(line) || (is_whole_list && lacks_bullet(line) && !is_a_label);
             if looks_like_one && !known.contains(&start) && !page.is_literal(words.start) {
                 unread.push(words);
             }

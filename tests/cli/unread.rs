@@ -99,3 +99,12 @@ fn a_lettered_clause_links_its_criterion_unless_clauses_have_ids() {
     assert_eq!(repo.criteria("proof"), ["linked", "none", "none"]);
     assert_eq!(repo.findings("message"), ["no document declares EC-A-2c"]);
 }
+
+// EC-WHOLE-5
+#[test]
+fn a_marked_label_above_a_list_is_not_taken_for_a_broken_item() {
+    let design =
+        "## Success Criteria\n\n✅ **Speed**:\n\nIt is quick.\n\n✅ **Size**:\n\nIt is small.\n";
+    let repo = Repo::with(&[(SPEC, &spec(&["[ ] It sends."])), ("design.md", design)]);
+    assert_eq!(repo.rules(), NONE);
+}
