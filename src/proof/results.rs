@@ -14,7 +14,7 @@ use crate::code::naming::{
 };
 use crate::code::{Language, Test};
 use crate::repo::paths;
-use crate::text::{pattern, words};
+use crate::text::words;
 
 /// The `classname` of the cases that `run` and `bite` write about commands and mutations.
 pub const COMMAND: &str = "roadmap.command";
@@ -89,14 +89,7 @@ impl Results {
     }
 
     fn add(&mut self, cases: Vec<Case>) {
-        let mut seen = FxHashSet::default();
-        for case in cases.into_iter().rev() {
-            // gotestsum writes a rerun as a second case of the same name, and the last one decides.
-            let may_be_rerun =
-                !case.owner.is_empty() && pattern!("^Test[^ ]*$").is_match(&case.name);
-            if may_be_rerun && !seen.insert((case.owner.clone(), case.name.clone())) {
-                continue;
-            }
+        for case in cases {
             for key in lookup_keys(&case.name) {
                 self.by_name.entry(key).or_default().push(self.cases.len());
             }
