@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let model = session.model(Question::Citations, &args.paths)?;
+    let model = session.model(Question::Everything, &args.paths)?;
     let mode = if args.takes_risks {
         RepairMode::Unsafe
     } else {

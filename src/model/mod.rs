@@ -13,6 +13,7 @@ mod ids;
 mod links;
 mod looks_done;
 mod loose_end;
+mod moved_tests;
 mod records;
 mod references;
 mod request;
@@ -40,11 +41,13 @@ pub use code_index::CodeIndex;
 pub use graph::{Graph, Node};
 pub use handles::{Criterion, Doc, Phase, Roadmap};
 pub use ids::{CriterionId, DocId, DocSpan, PhaseId};
+pub use links::was_never_committed;
 pub use links::{
     CheckedPin, CheckedText, Evidence, Gap, LinkedTest, Links, Offered, PinState, SourceLink, Via,
 };
 pub use links::{pin_for, tests_with_exact_name};
 pub use loose_end::{LooseEnd, Unsettled};
+pub use moved_tests::{MovedProof, ProofKind};
 pub use records::Record;
 pub use references::{Reference, TrackedFile};
 pub use request::{Question, Request};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::config::Rule;
-use crate::model::{LostSymbol, Model, Reference};
+use crate::model::{Doc, LostSymbol, Model, MovedProof, Reference};
 use crate::review::baseline::Known;
 use crate::review::rewrite::Rewrite;
 use crate::rules::repairs::{self, FileRepairs};
@@ -116,7 +116,38 @@ impl<'m> Plan<'m> {
     }
 
     fn add_symbol(&mut self, lost: &LostSymbol, repair: Repair) {
-        let path = lost.document.path();
+        let finding = as_in_baseline(Rule::MovedSymbol, lost.document.path(), lost.token());
+        self.add_name(lost.document, lost.line(), lost.token(), repair, finding);
+    }
+
+    fn add_proof(&mut self, model: &Model, moved: &MovedProof, repair: Repair) {
+        let document = model.document(moved.spot.doc);
+        let text = document.text();
+        let written = text.as_str()[moved.spot.span.clone()]
+            .trim_matches('`')
+            .to_owned();
+        let rule = rules::moved_tests::rules_for(moved.kind)[0];
+        let subject = format!("{} {written}", moved.criterion.label());
+        let finding = as_in_baseline(rule, document.path(), subject);
+        self.add_name(
+            document,
+            text.line_of(moved.spot.span.start),
+            written,
+            repair,
+            finding,
+        );
+    }
+
+    /// Adds the repair of something that names code and has no line number.
+    fn add_name(
+        &mut self,
+        document: Doc,
+        line: u32,
+        old: String,
+        repair: Repair,
+        finding: Finding,
+    ) {
+        let path = document.path();
         match repair {
             Repair::Make(edits) => {
                 let known = self.files.iter().position(|fix| fix.rewrite.path == path);
@@ -124,7 +155,7 @@ impl<'m> Plan<'m> {
                     self.files.push(FileFix {
                         rewrite: Rewrite {
                             path: path.to_owned(),
-                            text: Arc::clone(lost.document.text()),
+                            text: Arc::clone(document.text()),
                             edits: Vec::new(),
                         },
                         repaired: Vec::new(),
@@ -133,19 +164,16 @@ impl<'m> Plan<'m> {
                 }
                 let index = known.unwrap_or(self.files.len() - 1);
                 let fix = &mut self.files[index];
-                fix.repaired.push(Repaired {
-                    line: lost.line(),
-                    old: lost.token(),
-                    new: replacements(&edits),
-                });
+                let new = replacements(&edits).trim_matches('`').to_owned();
+                fix.repaired.push(Repaired { line, old, new });
                 fix.rewrite.edits.extend(edits);
             }
             Repair::Hold(obstacle) => self.blocked.push(Blocked {
                 path: path.to_owned(),
-                line: lost.line(),
-                token: lost.token(),
+                line,
+                token: old,
                 obstacle,
-                finding: Some(as_in_baseline(Rule::MovedSymbol, path, lost.token())),
+                finding: Some(finding),
             }),
             Repair::Leave => {}
         }
@@ -206,6 +234,9 @@ fn gather<'m>(model: &'m Model, decided: &[FileRepairs<'m>]) -> Plan<'m> {
     }
     for (lost, repair) in repairs::plan_symbols(model) {
         plan.add_symbol(&lost, repair);
+    }
+    for (moved, repair) in rules::moved_tests::plan(model) {
+        plan.add_proof(model, &moved, repair);
     }
     for reference in model.live_references() {
         if reference.tracked.verdict == Verdict::Unknown && reference.record.is_none() {

@@ -8,6 +8,7 @@ mod ids;
 mod ignores;
 mod inputs;
 mod mentions;
+pub mod moved_tests;
 mod proofs;
 pub mod repairs;
 mod symbols;
@@ -31,6 +32,7 @@ pub fn check(model: &Model) -> Vec<Finding> {
     dependencies::check(model, &mut findings);
     mentions::check(model, &mut findings);
     proofs::check(model, &mut findings);
+    moved_tests::check(model, &mut findings);
     weak_tests::check(model, &mut findings);
     advisory::check(model, &mut findings);
     citations::check(model, &mut findings);

@@ -16,6 +16,7 @@ mod phase_names;
 mod pins;
 mod shared_ids;
 mod short_ids;
+mod subject;
 mod texts;
 
 use index_vec::IndexVec;
@@ -29,9 +30,12 @@ use crate::track::Tracked;
 
 pub use bases::Bases;
 pub use evidence::{CheckedPin, Evidence, Gap, LinkedTest, Offered, PinState, SourceLink, Via};
+pub(super) use names::names_a_missing_test;
 pub(super) use names::quoted_test_names;
 pub(super) use offers::offers;
+pub(super) use pins::tests_pinned;
 pub use pins::{pin_for, tests_with_exact_name};
+pub use subject::was_never_committed;
 pub use texts::CheckedText;
 
 use cited::Cited;
@@ -95,6 +99,7 @@ impl Links {
             .enumerate()
             .for_each(|(index, evidence)| {
                 evidence.merge_repeats();
+                subject::unlink_namesakes(inputs, index.into(), evidence);
                 add_results(inputs, index.into(), evidence);
                 if !inputs.structure.is_external(index.into()) {
                     evidence.texts = texts::check(inputs, index.into());

@@ -63,6 +63,16 @@ pub fn quoted_test_names(sites: &[OfferSite]) -> Vec<String> {
     names.into_iter().map(str::to_owned).collect()
 }
 
+/// Whether a piece of code is one plain name that reads like a test's, and no test has it.
+pub fn names_a_missing_test(code: &CodeIndex, snippet: &Snippet) -> bool {
+    let name = &snippet.code;
+    let reads_like_a_test =
+        name.to_lowercase().starts_with("test") || name.matches('_').count() > 2;
+    reads_like_a_test
+        && test_name(snippet).is_some_and(|parts| parts == [name])
+        && code.tests_named(name).is_empty()
+}
+
 /// A name links a test only if no other test has it.
 pub(super) fn link_test_names(code: &CodeIndex, offer: &Offer, evidence: &mut Evidence) {
     for parts in offer.snippets.iter().filter_map(test_name) {

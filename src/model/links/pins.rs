@@ -5,6 +5,7 @@ use super::offers::{OfferSite, OfferSource};
 use super::{CheckedPin, Evidence, PinState, Via};
 use crate::code::{self, Language, Outline, Shape, Test};
 use crate::model::{CodeIndex, DocSpan, SourceVia};
+use crate::proof::{FoundTest, Suite};
 use crate::spec::{ExactName, SymbolPin, quoted_pin, split_pin};
 use crate::text::{pattern, words};
 
@@ -89,6 +90,30 @@ pub fn tests_with_exact_name<'o>(outline: &'o Outline, name: &ExactName) -> Vec<
         return Vec::new();
     }
     vec![all[namesake.number - 1]]
+}
+
+/// The tests that `path::symbol` names in any version of the repository.
+pub fn tests_pinned(suite: &Suite, path: &str, symbol: &str) -> Vec<FoundTest> {
+    let mut found = Vec::new();
+    let parts = parts_of(symbol);
+    for path in suite.snapshot.files.matching(path) {
+        let outline = suite.outline(path);
+        let tests = match ExactName::read(symbol) {
+            Some(name) => tests_with_exact_name(&outline, &name),
+            None => outline
+                .tests
+                .iter()
+                .filter(|it| is_within(it, &parts))
+                .collect(),
+        };
+        for test in tests {
+            found.push(FoundTest {
+                path: path.to_owned(),
+                test: test.clone(),
+            });
+        }
+    }
+    found
 }
 
 fn check_exact(

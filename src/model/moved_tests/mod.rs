@@ -1,0 +1,242 @@
+//! Proofs that name a test which has been moved or renamed since.
+
+mod rewrite;
+mod successors;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::links::{names_a_missing_test, tests_pinned};
+use super::{Criterion, DocSpan, Model, Offered, PinState};
+use crate::proof::{FoundTest, Selection, Suite};
+use crate::repo::{Commit, History, Memo, ObjectId, Snapshot, paths};
+use crate::spec::Snippet;
+use crate::text::{Edit, pattern};
+
+pub use successors::Move;
+
+/// How many changes to each named file are searched for the last version in which a proof held.
+const MOST_CHANGES: usize = 12;
+/// A command that selected more tests than this names none in particular.
+const MOST_TESTS: usize = 300;
+
+/// A proof that held at some commit, and where its tests are today.
+pub struct MovedProof<'m> {
+    pub criterion: Criterion<'m>,
+    pub spot: DocSpan,
+    pub kind: ProofKind,
+    pub held_in: ObjectId,
+    /// There is at least one.
+    pub moves: Vec<Move>,
+    /// The edit after which it names those same tests, if there is one.
+    pub edit: Option<Edit>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ProofKind {
+    Command,
+    Pin,
+    Name,
+}
+
+/// What a proof says, in a form that can be tried on any version of the repository.
+#[derive(Clone, Copy)]
+enum Naming<'m> {
+    Command(&'m Offered),
+    /// `path::symbol`
+    Pin(&'m str),
+    Name(&'m Snippet),
+}
+
+struct Search<'m> {
+    model: &'m Model,
+    history: &'m History,
+    tip: &'m Commit,
+    suites: Memo<ObjectId, Option<Arc<Suite>>>,
+}
+
+impl Model {
+    /// The broken proofs of done criteria whose tests can be followed, each place once.
+    pub fn moved_proofs(&self) -> Vec<MovedProof<'_>> {
+        let (Some(history), Some(tip)) = (self.snapshot.history(), self.snapshot.tip()) else {
+            return Vec::new();
+        };
+        let mut broken = Vec::new();
+        for criterion in self.criteria() {
+            let is_checked = criterion.document().is_checked() && criterion.waiver().is_none();
+            if criterion.is_done() && is_checked {
+                add_broken(criterion, &mut broken);
+            }
+        }
+        broken.sort_by_key(|(_, spot, _)| (spot.doc, spot.span.start));
+        broken.dedup_by_key(|(_, spot, _)| (spot.doc, spot.span.start));
+        let search = Search {
+            model: self,
+            history,
+            tip,
+            suites: Memo::default(),
+        };
+        broken
+            .into_par_iter()
+            .filter_map(|(criterion, spot, naming)| search.follow(criterion, spot, naming))
+            .collect()
+    }
+}
+
+fn add_broken<'m>(
+    criterion: Criterion<'m>,
+    broken: &mut Vec<(Criterion<'m>, DocSpan, Naming<'m>)>,
+) {
+    let evidence = criterion.evidence();
+    for offered in &evidence.commands {
+        let has_lost_some = |selection: &Selection| match selection {
+            Selection::Empty(_) => true,
+            Selection::Tests { idle, .. } => !idle.is_empty(),
+            Selection::Everything | Selection::Unknown(_) => false,
+        };
+        if offered.test_runs().any(has_lost_some) {
+            broken.push((criterion, offered.spot.clone(), Naming::Command(offered)));
+        }
+    }
+    for pin in &evidence.pins {
+        if let PinState::Missing { .. } = pin.state {
+            broken.push((criterion, pin.spot.clone(), Naming::Pin(&pin.name)));
+        }
+    }
+    for snippet in &criterion.written().offer.snippets {
+        if snippet.is_offered && names_a_missing_test(&criterion.model.code, snippet) {
+            let spot = DocSpan::new(criterion.document().index, &snippet.span);
+            broken.push((criterion, spot, Naming::Name(snippet)));
+        }
+    }
+}
+
+impl<'m> Search<'m> {
+    fn follow(
+        &self,
+        criterion: Criterion<'m>,
+        spot: DocSpan,
+        naming: Naming<'m>,
+    ) -> Option<MovedProof<'m>> {
+        let document = self.model.document(spot.doc);
+        let written = &document.text().as_str()[spot.span.clone()];
+        let today = &self.model.code.suite;
+        for commit in self.commits_to_try(document.path(), written) {
+            let Some(then) = self.suite_at(commit) else {
+                continue;
+            };
+            let Some(tests) = tests_named(&then, today, naming) else {
+                continue;
+            };
+            let lost: Vec<&FoundTest> = tests.iter().filter(|it| !is_in(today, it)).collect();
+            if lost.is_empty() || tests.len() > MOST_TESTS {
+                return None;
+            }
+            let moves = successors::find(&then, today, &lost);
+            if moves.is_empty() {
+                return None;
+            }
+            let mut edit = None;
+            // A proof that has also lost a test for good is for its author to rewrite.
+            if moves.len() == lost.len()
+                && let Some(replacement) = rewrite::respell(written, &moves)
+                && rewrite::holds(self.model, document, naming, &replacement, &moves, &then)
+            {
+                let span = spot.span.clone();
+                edit = Some(Edit { span, replacement });
+            }
+            return Some(MovedProof {
+                criterion,
+                spot,
+                kind: naming.kind(),
+                held_in: commit.id,
+                moves,
+                edit,
+            });
+        }
+        None
+    }
+
+    /// The moments at which the proof may last have held, the newest first.
+    fn commits_to_try(&self, doc: &str, written: &str) -> Vec<&'m Commit> {
+        let mut commits = vec![self.tip];
+        let mut oldest = self.tip;
+        for (commit, change) in self.history.changes_to(self.tip, doc) {
+            let text = change.new.and_then(|blob| self.history.text(blob).ok());
+            if !text.is_some_and(|text| text.as_str().contains(written)) {
+                break;
+            }
+            if commits.len() == 1 {
+                commits.push(commit);
+            }
+            oldest = commit;
+        }
+        commits.push(oldest);
+
+        let words = pattern!(r"[\w./-]+\.\w+").find_iter(written);
+        let names: Vec<&str> = words.map(|word| paths::name(word.as_str())).collect();
+        let mut changes = 0;
+        for commit in self.history.first_parents(self.tip) {
+            if names.is_empty() || changes == MOST_CHANGES || commit.committed < oldest.committed {
+                break;
+            }
+            let step = crate::repo::Step { commit, parent: 0 };
+            let mut changed = self.history.changes(step).unwrap_or_default().iter();
+            if changed.any(|it| it.old.is_some() && names.contains(&paths::name(&it.path)))
+                && let Ok(Some(parent)) = self.history.parent(commit, 0)
+            {
+                commits.push(parent);
+                changes += 1;
+            }
+        }
+        commits.sort_by_key(|commit| std::cmp::Reverse(commit.committed));
+        commits.dedup_by_key(|commit| commit.id);
+        commits
+    }
+
+    fn suite_at(&self, commit: &Commit) -> Option<Arc<Suite>> {
+        self.suites.get(commit.id, || {
+            let snapshot = Snapshot::at(&self.model.snapshot.repo, commit).ok()?;
+            Some(Arc::new(Suite::new(Arc::new(snapshot))))
+        })
+    }
+}
+
+impl Naming<'_> {
+    fn kind(self) -> ProofKind {
+        match self {
+            Self::Command(_) => ProofKind::Command,
+            Self::Pin(_) => ProofKind::Pin,
+            Self::Name(_) => ProofKind::Name,
+        }
+    }
+}
+
+/// The tests that a proof named in an earlier version, if all of it held there.
+fn tests_named(then: &Suite, today: &Suite, naming: Naming) -> Option<Vec<FoundTest>> {
+    let tests = match naming {
+        Naming::Command(offered) => rewrite::selected(then, &offered.command)?,
+        Naming::Pin(pin) => {
+            let (path, symbol) = pin.split_once("::")?;
+            tests_pinned(then, path, symbol)
+        }
+        Naming::Name(snippet) => {
+            let mut tests = successors::tests_in_changed_files(then, today, &snippet.code);
+            tests.retain(|found| found.test.own_name() == snippet.code);
+            if tests.len() > 1 {
+                return None;
+            }
+            tests
+        }
+    };
+    if tests.is_empty() { None } else { Some(tests) }
+}
+
+fn is_in(suite: &Suite, found: &FoundTest) -> bool {
+    if !suite.snapshot.files.contains(&found.path) {
+        return false;
+    }
+    let outline = suite.outline(&found.path);
+    outline.tests.iter().any(|it| it.names == found.test.names)
+}
