@@ -8,8 +8,8 @@ exclude: []
 frozen: []
 
 # Each rule can be error, warning or off; `roadmap explain` lists them.
-# rules:
-#   changed-ref: error
+rules:
+  prose-proof: warning
 
 # Criteria that are accepted without proof.
 # waivers:

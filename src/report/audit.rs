@@ -22,6 +22,8 @@ pub struct Audit<'m> {
     pub passed: bool,
     pub percent: f64,
     pub min: f64,
+    /// Without results, a criterion is met if it has a test, whether or not that passes.
+    pub has_results: bool,
     pub summary: Tally,
     /// The criteria outside any phase make one row for each document.
     pub phases: Vec<Coverage<'m>>,
@@ -71,7 +73,9 @@ impl Group {
         match self {
             Self::Mend(proof, step) => format!("The proof is {}: {step}", proof.name()),
             Self::Prove(remedy) => remedy.heading().to_owned(),
-            Self::Tick => "Proven and not ticked: tick it, if the work is finished".to_owned(),
+            Self::Tick => {
+                "Has a test, and is not ticked: tick it, if the work is finished".to_owned()
+            }
             Self::MeetOthers => "Proven by other criteria: meet those first".to_owned(),
             Self::Finish => "Not ticked: finish the work, then link its test".to_owned(),
         }
@@ -166,6 +170,7 @@ impl<'m> Audit<'m> {
             passed: summary.reaches(min),
             percent: summary.percent(),
             min,
+            has_results: scope.first().is_some_and(|it| it.model.results.is_some()),
             summary,
             phases: coverage_by_phase(scope),
             unmet: unmet_among(scope),
@@ -239,7 +244,12 @@ impl<'m> Audit<'m> {
         if !self.waived.is_empty() {
             out += &format!(", {} of them waived", self.waived.len());
         }
-        out + &format!("; the gate is {}%.\n", self.min)
+        out += &format!("; the gate is {}%.\n", self.min);
+        if !self.has_results {
+            out += "Nothing was run, so \"met\" means ticked and has a test. To see them pass: \
+                    `roadmap run --out r.xml && roadmap audit --results r.xml`.\n";
+        }
+        out
     }
 }
 

@@ -364,7 +364,7 @@ fn documents_read(model: &Model, shows_all: bool) -> String {
 fn totals(model: &Model) -> String {
     let tally = Tally::of(audit::in_scope(model));
     format!(
-        "{}: {} done, {} met, {} ticked without proof, {} proven but not ticked.\n",
+        "{}: {} done, {} met, {} ticked without proof, {} with a test but not ticked.\n",
         count(tally.total, "criterion"),
         tally.done,
         tally.met,
