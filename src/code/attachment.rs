@@ -17,7 +17,7 @@ pub struct SourceFile<'a> {
     pub regions: &'a Regions,
     /// Its comments and docstrings.
     pub blocks: Vec<Range<usize>>,
-    path: &'a str,
+    pub path: &'a str,
     source: &'a str,
     outline: &'a Outline,
     /// `None` for a language with no grammar here.

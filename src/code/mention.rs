@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::attachment::SourceFile;
 use super::parse::{self, ParsedFile};
 use super::spelling::{Spellings, bare_numbers_in};
-use super::{Language, Outline, Test, TooDeep, examples, excerpt, may_hold_stub};
+use super::{
+    Language, Outline, Test, TooDeep, examples, excerpt, is_unread_test_file, may_hold_stub,
+};
 use crate::repo::{Cache, digest_of};
 use crate::spec::ids::{self, Grammar, Mention};
 use crate::spec::qualifier::Qualifier;
@@ -172,7 +174,13 @@ impl Scanner {
                 continue;
             }
             mention.is_implied |= reads_checklists || examples::follows_for_example(file, &mention);
-            let Some(site) = file.site(&mention.span) else {
+            let mut site = file.site(&mention.span);
+            // A string there may be a test's title, or only data, so its ID need not exist.
+            if site.is_none() && is_unread_test_file(file.path) {
+                site = Some(Site::Source { stub: None });
+                mention.is_implied = true;
+            }
+            let Some(site) = site else {
                 continue;
             };
             let may_be_ambiguous =

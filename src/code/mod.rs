@@ -16,6 +16,7 @@ mod parse;
 mod regions;
 mod spelling;
 mod syntax;
+mod unread;
 pub mod usage;
 
 use aho_corasick::AhoCorasick;
@@ -28,6 +29,7 @@ pub use citing::citations;
 pub use language::Language;
 pub use mention::{CodeMention, Scan, Scanner, Site};
 pub use outline::*;
+pub use unread::is_unread_test_file;
 
 /// Whether the comments of such a file can be told from the rest of it.
 pub fn has_comments(path: &str) -> bool {

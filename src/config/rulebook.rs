@@ -329,6 +329,15 @@ rules! {
         before: "- ✅ EC-A-1 — Retries.",
         after: "- ✅ EC-A-1 — Retries. Proven by `pytest -k retry`.",
     }
+    ProseProof {
+        name: "prose-proof",
+        default: Off,
+        fires_when: "A done criterion's only proof is prose, such as \"Proven by inspection\".",
+        reason: "Nothing will notice when it stops being true.",
+        remedy: "Name a test or a command, quote a file with `Contains:`, or waive it.",
+        before: "- [x] EC-A-1 — Retries. Proven by inspection.",
+        after: "- [x] EC-A-1 — Retries. Proven by `pytest -k retry`.",
+    }
     OpenStep {
         name: "open-step",
         default: Warning,

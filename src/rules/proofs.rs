@@ -2,12 +2,11 @@
 
 use super::finding::name;
 use super::{Finding, needs_proof};
-use crate::code::Language;
 use crate::config::Rule;
-use crate::model::{Criterion, Model, Offered, PinState, Proof, rewordings};
+use crate::model::{Criterion, Model, Offered, PinState, Proof, rewordings, was_never_committed};
 use crate::proof::junit::Outcome;
 use crate::proof::{Emptiness, Selection};
-use crate::repo::{Snapshot, Step, paths};
+use crate::repo::paths;
 use crate::text::words::{count, list, shorten};
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
@@ -24,6 +23,7 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
             findings.push(unproven(criterion));
         }
         open_step(criterion, findings);
+        prose_proof(criterion, findings);
         failing(criterion, findings);
         missing_texts(criterion, findings);
         selections(criterion, findings);
@@ -82,17 +82,6 @@ fn unproven(criterion: Criterion) -> Finding {
     if sources.is_empty() {
         return finding;
     }
-    if let Some(source) = sources
-        .iter()
-        .find(|source| is_unread_test_file(&source.path))
-    {
-        return finding
-            .note(format!(
-                "{} mentions it, and tests in that language are not read",
-                source.path
-            ))
-            .help("add \"Proven by\" and the test's name or command");
-    }
     let places = sources
         .iter()
         .map(|source| format!("{}:{}", source.path, source.line));
@@ -102,8 +91,18 @@ fn unproven(criterion: Criterion) -> Finding {
     ))
 }
 
-fn is_unread_test_file(path: &str) -> bool {
-    Language::of(path).is_none() && path.to_lowercase().contains("test")
+/// A done criterion whose only proof is words, such as "Proven by inspection".
+fn prose_proof(criterion: Criterion, findings: &mut Vec<Finding>) {
+    let evidence = criterion.evidence();
+    let is_only_prose = criterion.proof() == Proof::Stated
+        && evidence.commands.is_empty()
+        && evidence.unread_test_file().is_none()
+        && criterion.rests_on().len() == 0
+        && !criterion.is_external();
+    if is_only_prose {
+        let message = format!("{} is ticked, and its only proof is prose", name(criterion));
+        findings.push(Finding::on(Rule::ProseProof, criterion, message));
+    }
 }
 
 fn failing(criterion: Criterion, findings: &mut Vec<Finding>) {
@@ -174,7 +173,9 @@ fn empty_selection(criterion: Criterion, offered: &Offered, emptiness: &Emptines
     if emptiness.nearest.is_none()
         && let Some(phase) = criterion.phase()
         && let Some(file) = &emptiness.missing_file
-        && was_never_committed(&criterion.model.snapshot, file)
+        && was_never_committed(&criterion.model.snapshot, |path| {
+            paths::is_within(path, file)
+        })
     {
         return finding.help(format!(
             "that file was never in this repository; if the phase is proven in another, \
@@ -196,25 +197,6 @@ fn on_command(rule: Rule, criterion: Criterion, offered: &Offered, problem: &str
     )
     .subject(format!("{name} {}", offered.command.text))
     .about(criterion.document())
-}
-
-/// This is false wherever history cannot tell.
-fn was_never_committed(snapshot: &Snapshot, path: &str) -> bool {
-    let (Some(history), Some(tip)) = (snapshot.history(), snapshot.tip()) else {
-        return false;
-    };
-    for commit in history.ancestry(tip) {
-        let Ok(changes) = history.changes(Step { commit, parent: 0 }) else {
-            return false;
-        };
-        if changes
-            .iter()
-            .any(|change| paths::is_within(&change.path, path))
-        {
-            return false;
-        }
-    }
-    true
 }
 
 fn pinned_symbols(criterion: Criterion, findings: &mut Vec<Finding>) {

@@ -38,6 +38,7 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod unread;
+mod unwanted;
 
 use std::sync::Arc;
 

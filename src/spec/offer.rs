@@ -9,6 +9,7 @@ use super::markdown::Fence;
 use super::page::within;
 use super::required_text::{self, RequiredText};
 use super::symbol_pin::{SymbolPin, split_pin};
+use super::unwanted::{is_to_be_changed, reads_like_a_test};
 use crate::text::{lines_in, pattern, span_at};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -114,6 +115,15 @@ impl Offer {
                 || (is_absent && matches!(between.trim(), "," | "and" | ", and"));
             previous_end = code.end;
             let written = code_inside(&source[code.clone()]);
+            let is_offered = statement.is_some_and(|at| at < code.start);
+            let is_a_name = !is_absent && !written.contains(' ');
+            if is_a_name
+                && !is_offered
+                && reads_like_a_test(&written)
+                && is_to_be_changed(source, span, code)
+            {
+                continue;
+            }
             match split_pin(&written) {
                 Some((path, symbol)) => self.pins.push(SymbolPin {
                     path,
@@ -124,7 +134,7 @@ impl Offer {
                 None => self.snippets.push(Snippet {
                     code: written,
                     span: code.clone(),
-                    is_offered: statement.is_some_and(|at| at < code.start),
+                    is_offered,
                 }),
             }
         }

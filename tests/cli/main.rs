@@ -22,6 +22,7 @@ mod inputs;
 mod languages;
 mod link;
 mod linking;
+mod moved_tests;
 mod openspec;
 mod other_proofs;
 mod pins;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Bases, CheckedText};
-use crate::code::Test;
+use crate::code::{Test, is_unread_test_file};
 use crate::model::{DocSpan, SourceVia};
 use crate::proof::junit::Outcome;
 use crate::proof::{Command, Selection};
@@ -24,6 +24,8 @@ pub struct Evidence {
     pub mutations: Vec<Option<Outcome>>,
     /// Whether proof is offered in words.
     pub is_stated: bool,
+    /// The file that the criterion is about, if its tests were unlinked because that was never here.
+    pub absent_subject: Option<String>,
 }
 
 /// How a test came to be linked.
@@ -97,6 +99,17 @@ impl Evidence {
         self.tests
             .iter()
             .filter(|linked| linked.weakness().is_none())
+    }
+
+    /// A test file that mentions the criterion, in a language whose tests are not read.
+    pub fn unread_test_file(&self) -> Option<&str> {
+        let mentions = self
+            .sources
+            .iter()
+            .filter(|it| it.via == SourceVia::Mention);
+        mentions
+            .map(|it| it.path.as_str())
+            .find(|path| is_unread_test_file(path))
     }
 
     pub(super) fn add_test(&mut self, path: &str, test: &Test, via: Via) {

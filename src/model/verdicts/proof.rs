@@ -69,7 +69,8 @@ pub(super) fn judge(structure: &Structure, links: &Links, criterion: CriterionId
     if !evidence.tests.is_empty() || !evidence.texts.is_empty() {
         return Proof::Linked;
     }
-    if evidence.is_stated || !evidence.commands.is_empty() || structure.is_external(criterion) {
+    let is_offered = evidence.is_stated || !evidence.commands.is_empty();
+    if is_offered || evidence.unread_test_file().is_some() || structure.is_external(criterion) {
         return Proof::Stated;
     }
     Proof::None

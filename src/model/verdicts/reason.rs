@@ -87,6 +87,12 @@ fn why_only_stated(evidence: &Evidence) -> String {
     if let Some(broken) = what_is_broken(evidence) {
         return broken;
     }
+    if let Some(subject) = &evidence.absent_subject {
+        return format!("{subject} was never in this repository, so the tests here are not of it");
+    }
+    if let Some(path) = evidence.unread_test_file() {
+        return format!("{path} names it, and tests in that language are not read");
+    }
     match evidence.commands.iter().flat_map(Offered::test_runs).next() {
         Some(Selection::Unknown(why)) => {
             format!("what its command selects cannot be told, because {why}")
