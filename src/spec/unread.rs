@@ -12,8 +12,9 @@ use crate::text::{line_start, lines_in, pattern, span_at};
 
 pub fn find(page: &Page, document: &mut Document) {
     let source = page.source();
+    let body = page.markdown.body_start..source.len();
     let (noun, mut parts) = match document.kind {
-        Kind::Tasks => ("task", Vec::from([page.markdown.body_start..source.len()])),
+        Kind::Tasks => ("task", vec![body]),
         _ => ("criterion", listed::declaring_spans(page)),
     };
     let reports = restated::sections(page, &document.criteria);

@@ -67,7 +67,7 @@ pub struct Dialect {
     pub is_side_file: fn(path: &str) -> bool,
     /// Called once if it has read any document, with all documents and with its side files. It
     /// comes before repeated IDs are dropped and claims are settled.
-    pub settle_project: Option<fn(documents: &mut [Document], side_files: &[&SideFile])>,
+    pub settle_project: Option<ProjectSettler>,
     /// Whether the file at a path records the past, judging by where it is and what is beside it.
     /// What a document says about itself is for `read` to put in [`Document::is_closed`].
     pub is_closed: Option<fn(path: &str, files_under: &FilesUnder) -> bool>,
@@ -77,6 +77,8 @@ pub struct Dialect {
     /// tell of the work, so neither `templates/` nor a date among them sets the file aside.
     pub live_root: Option<fn(path: &str) -> Option<&str>>,
 }
+
+pub type ProjectSettler = fn(documents: &mut [Document], side_files: &[&SideFile]);
 
 pub type Reader = fn(&Page, &mut Document) -> Option<Part>;
 

@@ -81,11 +81,9 @@ fn read(page: &Page, story: &Story) -> Vec<Task> {
                 }
             }
             _ if tasks_level.is_none() => {}
-            Block::Item(item) if item.has_box() => {
-                if !page.words(item).starts_with("~~") {
-                    let is_done = item.is_ticked();
-                    tasks.push(Task { line, is_done });
-                }
+            Block::Item(item) if item.has_box() && !page.words(item).starts_with("~~") => {
+                let is_done = item.is_ticked();
+                tasks.push(Task { line, is_done });
             }
             Block::Heading(_) | Block::Label(_) if source[line.clone()].contains("AC") => {
                 let boxes = boxes_beneath(&blocks[index + 1..]);
