@@ -24,6 +24,12 @@ impl<'a> Launcher<'a> {
                 Some(Self::with_options(words, 2))
             }
             ("npx" | "pnpm" | "yarn" | "bunx" | "uvx", _) => Some(Self::with_options(words, 1)),
+            ("timeout" | "gtimeout", _) => {
+                Self::wrapper(words, 1, "-s --signal -k --kill-after", 1)
+            }
+            ("nice", _) => Self::wrapper(words, 1, "-n --adjustment", 0),
+            ("xvfb-run", _) => Self::wrapper(words, 1, "-s --server-args -n --server-num", 0),
+            ("coverage" | "coverage3", "run") => Self::coverage(words),
             _ if pattern!(r"^(python[0-9.]*|py)(\.exe)?$").is_match(program) => Self::python(words),
             _ => None,
         }
@@ -31,16 +37,57 @@ impl<'a> Launcher<'a> {
 
     /// Python is a launcher only with `-m`, and only harmless options may come before that.
     fn python(words: &[String]) -> Option<Self> {
-        let module_flag = words.iter().take(4).position(|word| word == "-m")?;
-        for option in &words[1..module_flag] {
-            if !is_one_of(option, "-u -B -I -q -3") {
-                return None;
+        let harmless = pattern!(r"^-([uBIqsSEPbO]+|3[.0-9]*|[WX].+)$");
+        let mut next = 1;
+        loop {
+            match words.get(next)?.as_str() {
+                "-m" => return Some(Self::in_place(next + 1)),
+                "-W" | "-X" => next += 2,
+                option if harmless.is_match(option) => next += 1,
+                _ => return None,
             }
         }
-        Some(Self {
-            word_count: module_flag + 1,
+    }
+
+    /// Without `-m`, `coverage run` starts a script and not a module.
+    fn coverage(words: &[String]) -> Option<Self> {
+        let with_value = "--source --include --omit --rcfile --data-file --context --concurrency";
+        let launcher = Self::wrapper(words, 2, with_value, 0)?;
+        if !is_one_of(&words[launcher.word_count - 1], "-m --module") {
+            return None;
+        }
+        Some(launcher)
+    }
+
+    /// Options, then `operands` words such as a time limit, and then the program to start.
+    fn wrapper(
+        words: &[String],
+        first_option: usize,
+        with_value: &str,
+        operands: usize,
+    ) -> Option<Self> {
+        let mut next = first_option;
+        while words.get(next)?.starts_with('-') {
+            next += if is_one_of(&words[next], with_value) {
+                2
+            } else {
+                1
+            };
+        }
+        next += operands;
+        // A program outside the repository must not get past the checks by being wrapped.
+        let program = words.get(next)?;
+        if program.starts_with(['/', '~']) || program.contains("..") {
+            return None;
+        }
+        Some(Self::in_place(next))
+    }
+
+    fn in_place(word_count: usize) -> Self {
+        Self {
+            word_count,
             folder: None,
-        })
+        }
     }
 
     fn with_options(words: &'a [String], first_option: usize) -> Self {

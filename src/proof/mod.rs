@@ -14,6 +14,7 @@ mod runner;
 mod scratch;
 mod selection;
 mod shell;
+mod stated_folder;
 
 pub use command::{Command, TooLong};
 pub use invocation::Invocation;

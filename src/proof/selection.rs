@@ -30,6 +30,16 @@ pub enum Selection {
     Empty(Emptiness),
 }
 
+impl Selection {
+    /// The answer for a command that only lists or builds what it selects.
+    pub(super) fn without_running(self, reason: &str) -> Self {
+        match self {
+            Self::Tests { .. } => Self::Unknown(reason.to_owned()),
+            other => other,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Emptiness {
     pub reason: String,
@@ -44,6 +54,8 @@ pub struct Suite {
     manifests: Memo<String, Option<Arc<toml::Table>>>,
     /// By the path of a Cargo manifest.
     pub(super) layouts: Memo<String, Arc<Layout>>,
+    /// By document: the folders in which it says that its commands run.
+    pub(super) stated_folders: Memo<String, Arc<[String]>>,
     /// By language family.
     titles: Memo<&'static str, Arc<TitleCounts>>,
 }
@@ -61,6 +73,7 @@ impl Suite {
             outlines: Memo::default(),
             manifests: Memo::default(),
             layouts: Memo::default(),
+            stated_folders: Memo::default(),
             titles: Memo::default(),
         }
     }

@@ -14,7 +14,7 @@ use crate::code::naming::{
     NameMatch, Naming, ReportedName, TestInProject, share_an_end, without_extension,
     without_parameters,
 };
-use crate::code::{Shape, Skip, SkipKind, Test};
+use crate::code::{Shape, Skip, SkipKind, Strength, Test};
 use crate::repo::paths;
 use crate::text::{indent_of, line_start, pattern};
 
@@ -293,7 +293,11 @@ fn finish(builder: &mut Builder) {
             .bases
             .iter()
             .any(|base| is_unknown_base(base, &builder.classes));
-        if is_test_case || name.starts_with("Test") || (has_unknown_base && name.contains("Test")) {
+        let may_be_test_case = has_unknown_base && looks_like_a_test_case(builder, class);
+        if may_be_test_case {
+            test_cases.push(name);
+        }
+        if is_test_case || may_be_test_case || name.starts_with("Test") {
             collected.push(&class.names);
             builder.outline.is_open_ended |= has_unknown_base;
         }
@@ -306,6 +310,37 @@ fn finish(builder: &mut Builder) {
         .outline
         .tests
         .retain(|test| is_collected(test, &collected));
+}
+
+/// Tells a `TestCase` of any name from a fake that has a method such as `test_connection`.
+fn looks_like_a_test_case(builder: &Builder, class: &Class) -> bool {
+    if class.names.last().is_some_and(|name| name.contains("Test")) {
+        return true;
+    }
+    if class
+        .bases
+        .iter()
+        .all(|base| pattern!(r"^(\w+\.)?(ABC|Protocol|Generic)\b").is_match(base))
+    {
+        return false;
+    }
+    let has_test_base = class
+        .bases
+        .iter()
+        .any(|base| base.contains("Test") || builder.imported_helpers.contains(&base.as_str()));
+    let is_base_here = |other: &Class| {
+        other
+            .bases
+            .iter()
+            .any(|base| class.names.last() == Some(base))
+    };
+    if has_test_base && builder.classes.iter().any(is_base_here) {
+        return true;
+    }
+    builder.outline.tests.iter().any(|test| {
+        test.group_names() == class.names
+            && (has_test_base || test.strength != Strength::NoAssertion)
+    })
 }
 
 fn is_unknown_base(base: &String, classes: &[Class]) -> bool {

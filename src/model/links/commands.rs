@@ -52,7 +52,10 @@ fn read(inputs: &Inputs, site: &OfferSite) -> Vec<Written> {
     let allowed = &inputs.config.settings.allow;
     let mut commands = Vec::new();
     for snippet in &site.offer.snippets {
-        if let Some(command) = Command::read(snippet, doc_path, files, allowed).transpose() {
+        if let Some(mut command) = Command::read(snippet, doc_path, files, allowed).transpose() {
+            if let Ok(command) = &mut command {
+                command.follow_document(doc_path, &inputs.code.suite);
+            }
             commands.push(Written {
                 spot: DocSpan::new(site.spot.doc, &snippet.span),
                 command,

@@ -9,6 +9,7 @@ mod javascript;
 pub(super) mod jvm;
 mod pytest;
 mod pytest_config;
+mod unittest;
 
 use std::path::Path;
 
@@ -37,8 +38,9 @@ pub struct Finished<'a> {
     pub started: std::time::SystemTime,
 }
 
-const RUNNERS: [&Runner; 9] = [
+const RUNNERS: &[&Runner] = &[
     &pytest::RUNNER,
+    &unittest::RUNNER,
     &cargo::TEST,
     &cargo::NEXTEST,
     &go::RUNNER,
@@ -53,7 +55,7 @@ const RUNNERS: [&Runner; 9] = [
 pub(super) fn recognise(words: &[String]) -> Option<(&'static Runner, usize)> {
     let (program, arguments) = words.split_first()?;
     let program = paths::name(program).trim_end_matches(".exe");
-    for runner in RUNNERS {
+    for &runner in RUNNERS {
         if let Some(word_count) = (runner.recognise)(program, arguments) {
             return Some((runner, word_count));
         }

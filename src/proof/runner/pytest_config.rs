@@ -15,6 +15,7 @@ const FILES: [&str; 7] = [
     "tox.ini",
     "setup.cfg",
 ];
+const KEEPS_UNICODE: &str = "disable_test_id_escaping_and_forfeit_all_rights_to_community_support";
 const DEFAULT_PYTHON_FILES: &str = "test_*.py *_test.py";
 const DEFAULT_NORECURSEDIRS: &str = "*.egg .* _darcs build CVS dist node_modules venv";
 
@@ -27,6 +28,8 @@ pub struct Config {
     pub norecursedirs: Vec<String>,
     /// Whether tests go by other names than `test*` and `Test*`.
     pub renames_tests: bool,
+    /// Whether what is not ASCII is escaped in the IDs of parameters.
+    pub escapes_ids: bool,
 }
 
 /// The first configuration at or above `folder`, or else pytest's defaults.
@@ -64,6 +67,9 @@ fn from_toml(root: &str, table: &toml::Table) -> Option<Config> {
 
 /// A setting is a list of words, or one string of them.
 fn toml_words(value: &toml::Value) -> Option<Vec<String>> {
+    if value.as_bool() == Some(true) {
+        return Some(Vec::new());
+    }
     let Some(items) = value.as_array() else {
         return shlex::split(value.as_str()?);
     };
@@ -104,6 +110,7 @@ impl Config {
         let classes = setting("python_classes").unwrap_or_default();
         Self {
             root: root.to_owned(),
+            escapes_ids: setting(KEEPS_UNICODE).is_none(),
             addopts: setting("addopts").unwrap_or_default(),
             testpaths: setting("testpaths").unwrap_or_default(),
             python_files: setting("python_files").unwrap_or_else(|| words(DEFAULT_PYTHON_FILES)),

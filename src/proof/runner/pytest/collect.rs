@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::filter::Filter;
+use super::parameters::source_of_ids;
 use super::target::Target;
-use crate::code::Language;
+use crate::code::{Cases, Language, Shape};
+use crate::proof::expression::Expression;
 use crate::proof::runner::pytest_config::Config;
-use crate::proof::selection::{Parsed, has_unknown_names, nothing_matches, tests_where};
+use crate::proof::selection::{Parsed, nothing_matches, tests_where};
 use crate::proof::{FoundTest, Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
@@ -36,7 +38,8 @@ pub fn collect(suite: &Suite, targets: &[Target], filter: &Filter, config: &Conf
         let covered = tests_where(&files, |path, test| target.covers(path, test));
         if covered.is_empty() && !target.names.is_empty() {
             let name = target.written.split_once("::").map_or("", |(_, name)| name);
-            return nothing_matches(name, &files, collector.may_hide_tests(&files));
+            let may_be_hidden = collector.may_hide_tests(&files) || may_inherit_all(target, &files);
+            return nothing_matches(name, &files, may_be_hidden);
         }
         let is_used = covered
             .iter()
@@ -55,6 +58,19 @@ pub fn collect(suite: &Suite, targets: &[Target], filter: &Filter, config: &Conf
     }
     idle.extend(collector.idle_keywords(&found));
     Selection::Tests { found, idle }
+}
+
+/// Whether a target names a class that shows no tests, but has a base which may bring some.
+fn may_inherit_all(target: &Target, files: &[Parsed]) -> bool {
+    let class = &target.names[..1];
+    files.iter().any(|(_, outline)| {
+        let mut symbols = outline.symbols.iter();
+        symbols.any(|symbol| symbol.names == class && symbol.shape == Shape::Derived)
+            && !outline
+                .tests
+                .iter()
+                .any(|test| test.names.starts_with(class))
+    })
 }
 
 struct Collector<'a> {
@@ -99,10 +115,35 @@ impl<'a> Collector<'a> {
                 idle.push(term.to_owned());
             }
         }
-        if idle.is_empty() || self.may_hide_matches(&self.suite.parse(&self.scope)) {
+        if idle.is_empty() {
+            return idle;
+        }
+        let files = self.suite.parse(&self.scope);
+        if self.may_hide_tests(&files) || self.has_collection_hook(&files) {
             return Vec::new();
         }
+        idle.retain(|term| !self.may_match_an_id(&files, &Expression::Term(term.clone())));
         idle
+    }
+
+    /// Whether `keyword` may match one of the IDs that are worked out at run time.
+    fn may_match_an_id(&self, files: &[Parsed], keyword: &Expression) -> bool {
+        for (path, outline) in files {
+            for test in outline
+                .tests
+                .iter()
+                .filter(|test| test.cases == Cases::Unknown)
+            {
+                let source = self.suite.snapshot.text(path).unwrap_or_default();
+                let Some(ids) = source_of_ids(source.as_str(), outline, test) else {
+                    return true;
+                };
+                if keyword.may_hold(&|term| self.filter.may_have_keyword(path, test, &ids, term)) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// Whether these files may have tests that their outlines do not show.
@@ -116,7 +157,11 @@ impl<'a> Collector<'a> {
     /// Whether the filter may match a test, a case or a mark that exists only at run time.
     fn may_hide_matches(&self, files: &[Parsed]) -> bool {
         self.may_hide_tests(files)
-            || (self.filter.keyword.is_some() && has_unknown_names(files))
+            || self
+                .filter
+                .keyword
+                .as_ref()
+                .is_some_and(|keyword| self.may_match_an_id(files, keyword))
             || self.has_collection_hook(files)
     }
 

@@ -1,9 +1,11 @@
 //! pytest's `-k`, `-m` and `--deselect`, which narrow down the tests that were collected.
 
+use super::parameters::spell_id;
 use crate::code::{Cases, Test, Variant};
 use crate::proof::Selection;
 use crate::proof::expression::Expression;
 use crate::proof::runner::arguments::Arguments;
+use crate::proof::runner::pytest_config::Config;
 use crate::text::{pattern, words};
 
 pub struct Filter<'a> {
@@ -14,10 +16,11 @@ pub struct Filter<'a> {
     deselected: Vec<&'a str>,
     /// The folder from which node IDs start.
     root: &'a str,
+    escapes_ids: bool,
 }
 
 impl<'a> Filter<'a> {
-    pub fn read(arguments: &Arguments<'a>, root: &'a str) -> Result<Self, Selection> {
+    pub fn read(arguments: &Arguments<'a>, config: &'a Config) -> Result<Self, Selection> {
         let keyword = arguments.last("-k");
         let marker = arguments.last("-m");
         Ok(Self {
@@ -25,7 +28,8 @@ impl<'a> Filter<'a> {
             keyword: parse_expression(keyword.unwrap_or_default())?,
             marker: parse_expression(marker.unwrap_or_default())?,
             deselected: arguments.values("--deselect"),
-            root,
+            root: &config.root,
+            escapes_ids: config.escapes_ids,
         })
     }
 
@@ -44,6 +48,12 @@ impl<'a> Filter<'a> {
         let text = format!("{path}\n{source}").to_lowercase();
         self.expressions()
             .all(|expression| expression.may_hold(&|term| has_words_of(term, &text)))
+    }
+
+    /// Whether `term` may be among the keywords of a test whose IDs are made from `id_source`.
+    pub fn may_have_keyword(&self, path: &str, test: &Test, id_source: &str, term: &str) -> bool {
+        let text = format!("{} {id_source} true false", test.own_name()).to_lowercase();
+        has_words_of(term, &text) || self.items(path, test).any(|item| item.has_keyword(term))
     }
 
     pub fn admits(&self, path: &str, test: &Test) -> bool {
@@ -65,7 +75,13 @@ impl<'a> Filter<'a> {
             Cases::Known(cases) if !cases.is_empty() => cases.iter().map(Some).collect(),
             _ => vec![None],
         };
-        cases.into_iter().map(move |case| Item { path, test, case })
+        let escapes_ids = self.escapes_ids;
+        cases.into_iter().map(move |case| Item {
+            path,
+            test,
+            case,
+            escapes_ids,
+        })
     }
 
     fn admits_item(&self, item: &Item) -> bool {
@@ -111,12 +127,13 @@ struct Item<'a> {
     path: &'a str,
     test: &'a Test,
     case: Option<&'a Variant>,
+    escapes_ids: bool,
 }
 
 impl Item<'_> {
     fn with_case_id(&self, name: &str) -> String {
         match self.case {
-            Some(case) => format!("{name}[{}]", case.id),
+            Some(case) => format!("{name}[{}]", spell_id(&case.id, self.escapes_ids)),
             None => name.to_owned(),
         }
     }

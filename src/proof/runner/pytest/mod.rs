@@ -5,17 +5,19 @@
 
 mod collect;
 mod filter;
+mod options;
+mod parameters;
 mod target;
 
 use self::collect::collect;
 use self::filter::Filter;
+use self::options::{RUNS_NO_TEST, WITH_VALUE};
 use self::target::Target;
 use super::arguments::{Arguments, Wildcard, is_option};
 use super::pytest_config::{self, Config};
 use super::{Runner, read_junit_report};
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
-use crate::text::pattern;
 
 pub const RUNNER: Runner = Runner {
     recognise,
@@ -26,11 +28,6 @@ pub const RUNNER: Runner = Runner {
     read_report: read_junit_report,
 };
 
-const WITH_VALUE: &str = "-k -m -p -c -o -n -W -r --deselect --ignore --ignore-glob --rootdir \
-    --config-file --override-ini --maxfail --tb --junitxml --junit-xml --cov-report --cov-config \
-    --cov-fail-under --cov --durations --timeout --dist --basetemp --log-level --log-cli-level \
-    --log-file --import-mode --color --count --reruns --html --confcutdir --capture";
-
 fn recognise(program: &str, _arguments: &[String]) -> Option<usize> {
     match program {
         "pytest" | "py.test" => Some(1),
@@ -39,12 +36,10 @@ fn recognise(program: &str, _arguments: &[String]) -> Option<usize> {
 }
 
 fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
-    let words: Vec<String> = words
-        .iter()
-        .map(|word| without_joined_flags(word))
-        .collect();
+    let words = options::normalise(words, folder, &suite.snapshot.files);
     let written = Arguments::read(&words, WITH_VALUE);
     let config = find_config(suite, folder, &written);
+    let addopts = options::normalise(&config.addopts, folder, &suite.snapshot.files);
     let overrides = written.values("-o --override-ini");
     let effective = if overrides
         .iter()
@@ -52,7 +47,7 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
     {
         Arguments::read(&words, WITH_VALUE)
     } else {
-        Arguments::read(config.addopts.iter().chain(&words), WITH_VALUE)
+        Arguments::read(addopts.iter().chain(&words), WITH_VALUE)
     };
     if only_pytest_can_collect(&written, &effective) {
         let reason = "it collects by rules that only pytest can apply";
@@ -61,7 +56,7 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
 
     let mut targets = find_targets(suite, folder, &written.positional, &config)?;
     remove_ignored_files(&mut targets, folder, &effective);
-    let filter = Filter::read(&effective, &config.root)?;
+    let filter = Filter::read(&effective, &config)?;
     // A folder names particular tests only with a filter such as `-k login`. `-m "not slow"`, or a
     // filter from the configuration, still means the whole folder.
     if !(written.has("-k -m") && filter.asks_for_something()) {
@@ -70,14 +65,11 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
     if targets.is_empty() {
         return Ok(Selection::Everything);
     }
-    Ok(collect(suite, &targets, &filter, &config))
-}
-
-/// Turns `-xvk` into `-k`. The flags in front do not affect what is selected.
-fn without_joined_flags(word: &str) -> String {
-    pattern!("^-[xvqsl]+([km])")
-        .replace(word, "-$1")
-        .into_owned()
+    let selection = collect(suite, &targets, &filter, &config);
+    if effective.has(RUNS_NO_TEST) {
+        return Ok(selection.without_running("it only lists tests, and runs none"));
+    }
+    Ok(selection)
 }
 
 /// pytest uses the file that `-c` names, or else searches upwards from the first path.

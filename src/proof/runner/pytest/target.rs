@@ -1,5 +1,6 @@
 //! A path or node ID on pytest's command line, and the files that it stands for.
 
+use super::parameters::spell_id;
 use crate::code::{Cases, Language, Test};
 use crate::proof::runner::arguments::Wildcard;
 use crate::proof::runner::pytest_config::Config;
@@ -16,6 +17,7 @@ pub struct Target<'a> {
     pub names: Vec<String>,
     /// The ID in square brackets, which picks one case of a parametrized test.
     case_id: Option<String>,
+    escapes_ids: bool,
 }
 
 impl<'a> Target<'a> {
@@ -56,6 +58,7 @@ impl<'a> Target<'a> {
             is_folder,
             names: parts.map(str::to_owned).collect(),
             case_id: case_id.map(str::to_owned),
+            escapes_ids: config.escapes_ids,
         }))
     }
 
@@ -64,7 +67,9 @@ impl<'a> Target<'a> {
             return false;
         }
         match (&self.case_id, &test.cases) {
-            (Some(id), Cases::Known(cases)) => cases.iter().any(|case| names_case(id, &case.id)),
+            (Some(id), Cases::Known(cases)) => cases
+                .iter()
+                .any(|case| names_case(id, &spell_id(&case.id, self.escapes_ids))),
             _ => true,
         }
     }
