@@ -14,5 +14,7 @@ pub const BRACKET_DEPTH: usize = 500;
 pub const ID_RANGE: u32 = 1_000;
 /// The longest proof command.
 pub const COMMAND_BYTES: usize = 16 << 10;
+/// The longest command that is built for several tests. Windows takes about 8,000 characters.
+pub const BATCH_BYTES: usize = 7_000;
 /// The most bytes that the cache file holds.
 pub const CACHE_BYTES: usize = 128 << 20;

@@ -10,6 +10,7 @@ use crate::model::Question;
 use crate::ops::bite::{self, Tried};
 use crate::proof::bite::{Bench, Bite};
 use crate::proof::execute::{Execution, catch_interrupts};
+use crate::proof::fingerprint::Fingerprint;
 use crate::proof::junit::{self, Case};
 use crate::report;
 use crate::report::style::{BAD, GOOD, indent, paint};
@@ -57,6 +58,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     }
 
     catch_interrupts()?;
+    let fingerprint = Fingerprint::take(&model.snapshot);
     let mut bench = Bench::new(&model.snapshot, args.limit.duration())?;
     let bar = output::progress(trials.len());
     let mut bites = Vec::new();
@@ -74,7 +76,8 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
             .flat_map(Execution::junit_cases)
             .collect();
         cases.extend(bites.iter().map(Tried::junit_case));
-        session.write(path, &junit::write("roadmap bite", &cases))?;
+        let xml = junit::write("roadmap bite", &cases, Some(&fingerprint));
+        session.write(path, &xml)?;
     }
     let caught = bites
         .iter()

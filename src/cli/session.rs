@@ -160,7 +160,8 @@ impl Session {
         }
         let mut results = None;
         if !result_files.is_empty() {
-            results = Some(Results::read(&self.folder, &result_files)?);
+            let snapshot = self.workspace.snapshot();
+            results = Some(Results::read(&self.folder, &result_files, snapshot)?);
         }
         let request = Request {
             question,
@@ -187,6 +188,11 @@ impl Session {
             if let LooseEnd::Unreadable { path, reason, .. } = loose_end {
                 output::warn(&format!("warning: {path} {reason}, so it is left out"));
             }
+        }
+        for stale in model.results.iter().flat_map(|results| &results.stale) {
+            output::warn(&format!(
+                "warning: {stale} (stale-results)\nhelp: make the results again"
+            ));
         }
         Ok(model)
     }

@@ -456,6 +456,26 @@ rules! {
         before: "<testcase classname=\"test_up\" name=\"test_retry\"><failure/></testcase>",
         after: "<testcase classname=\"test_up\" name=\"test_retry\"/>",
     }
+    StaleResults {
+        name: "stale-results",
+        default: Error,
+        fires_when: "Results from `run` or `bite` were made from other source or tests than those \
+            that are checked.",
+        reason: "They say nothing about this code, so none of them is used.",
+        remedy: "Make the results again, after the last change to the code.",
+        before: "pub const RETRIES: u32 = 0;",
+        after: "pub const RETRIES: u32 = 3;",
+    }
+    UnrunProof {
+        name: "unrun-proof",
+        default: Warning,
+        fires_when: "Results are given, and a sound test of a done criterion is missing from them \
+            or was skipped.",
+        reason: "A test that did not run proves nothing.",
+        remedy: "Run it, as `roadmap run --out FILE` does, and pass those results too.",
+        before: "<testcase classname=\"test_up\" name=\"test_other\"/>",
+        after: "<testcase classname=\"test_up\" name=\"test_retry\"/>",
+    }
     SurvivingMutation {
         name: "surviving-mutation",
         default: Error,

@@ -9,3 +9,4 @@ pub mod init;
 pub mod input;
 pub mod link;
 pub mod pin;
+pub mod run;

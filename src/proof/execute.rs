@@ -11,7 +11,7 @@ use super::junit::{Case, Outcome};
 pub use super::process::catch_interrupts;
 use super::process::{self, Exit};
 use super::runner::Finished;
-use super::{COMMAND, Invocation};
+use super::{COMMAND, Invocation, summary};
 use crate::repo::paths;
 use crate::spec::citation::has_known_extension;
 use crate::text::pattern;
@@ -70,14 +70,20 @@ impl Execution {
 
     /// The command's own result, then those of its tests.
     pub fn junit_cases(&self) -> impl Iterator<Item = Case> {
+        let own = self.as_command(&self.key);
+        std::iter::once(own).chain(self.cases.iter().map(with_suites_in_name))
+    }
+
+    /// The command's own result, under one of its spellings.
+    pub fn as_command(&self, key: &str) -> Case {
         let outcome = if self.ending == Ending::Passed {
             Outcome::Passed
         } else {
             Outcome::Failed
         };
-        let mut own = Case::new(COMMAND.to_owned(), self.key.clone(), outcome);
+        let mut own = Case::new(COMMAND.to_owned(), key.to_owned(), outcome);
         own.message = format!("It {}.\n{}", self.ending, self.tail);
-        std::iter::once(own).chain(self.cases.iter().map(with_suites_in_name))
+        own
     }
 }
 
@@ -138,7 +144,7 @@ pub fn execute(
     }
     let ending = match exit {
         Exit::TimedOut => Ending::TimedOut,
-        Exit::Success if invocation.runner.is_none() => Ending::Passed,
+        Exit::Success if invocation.runner.is_none() => ending_of_script(&output),
         _ if invocation.runner.is_none() => Ending::Failed,
         exit => ending_of_tests(matches!(exit, Exit::Success), &cases, &output),
     };
@@ -220,6 +226,14 @@ fn correct_node_cases(cases: &mut Vec<Case>, arguments: &[String], folder: &Path
             case.file.clone_from(file);
         }
     }
+}
+
+/// A script that starts a runner succeeds even if every test is skipped.
+fn ending_of_script(output: &str) -> Ending {
+    if summary::shows_that_no_test_ran(output) {
+        return Ending::RanNoTest;
+    }
+    Ending::Passed
 }
 
 /// A runner's exit status alone does not say whether a test ran, or whether one failed.

@@ -112,9 +112,14 @@ impl Invocation {
         parts.join(" ")
     }
 
+    /// Whether it has a variable, a pipe or the like, which its words alone do not show.
+    pub fn depends_on_a_shell(&self) -> bool {
+        self.is_dynamic || self.needs_shell
+    }
+
     /// Why it must not be executed, or `None` if it may be.
     pub fn refusal(&self, allowed: &[String]) -> Option<String> {
-        if self.is_dynamic || self.needs_shell {
+        if self.depends_on_a_shell() {
             return Some("it needs a shell".to_owned());
         }
         if self.folder.is_none() || self.runs_in.is_none() {

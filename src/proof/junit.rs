@@ -7,6 +7,7 @@ use quick_xml::escape::escape;
 use quick_xml::events::{BytesStart, Event};
 use serde::Serialize;
 
+use super::fingerprint::{self, Fingerprint};
 use crate::limits::RESULTS_BYTES;
 use crate::text::pattern;
 
@@ -199,7 +200,33 @@ impl Report {
     }
 }
 
-pub fn write(suite: &str, cases: &[Case]) -> String {
+/// The fingerprints in a file: one from `run` or `bite`, several if files were merged, or none.
+pub fn read_fingerprints(path: &Path) -> Result<Vec<Fingerprint>> {
+    let bytes =
+        crate::repo::read_limited(path, RESULTS_BYTES).map_err(|error| anyhow!("it {error}"))?;
+    let xml = crate::text::decode(&bytes).unwrap_or_default();
+    let mut fingerprints = Vec::new();
+    if !xml.contains(fingerprint::PROPERTY) {
+        return Ok(fingerprints);
+    }
+    let mut reader = quick_xml::Reader::from_str(&xml);
+    reader.config_mut().allow_dangling_amp = true;
+    loop {
+        match reader.read_event()? {
+            Event::Start(tag) | Event::Empty(tag)
+                if tag.local_name().as_ref() == "property"
+                    && attribute(&tag, "name") == fingerprint::PROPERTY =>
+            {
+                let read = Fingerprint::read(&attribute(&tag, "value"));
+                fingerprints.push(read.ok_or_else(|| anyhow!("its fingerprint is damaged"))?);
+            }
+            Event::Eof => return Ok(fingerprints),
+            _ => {}
+        }
+    }
+}
+
+pub fn write(suite: &str, cases: &[Case], made_from: Option<&Fingerprint>) -> String {
     let count = |outcome| cases.iter().filter(|case| case.outcome == outcome).count();
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
     xml += &format!(
@@ -210,6 +237,13 @@ pub fn write(suite: &str, cases: &[Case]) -> String {
         count(Outcome::Errored),
         count(Outcome::Skipped)
     );
+    if let Some(made_from) = made_from {
+        xml += &format!(
+            "    <properties><property name=\"{}\" value=\"{}\"/></properties>\n",
+            fingerprint::PROPERTY,
+            escape_attribute(&made_from.write())
+        );
+    }
     for case in cases {
         xml += &write_case(case);
     }

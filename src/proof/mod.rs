@@ -4,6 +4,7 @@ pub mod bite;
 mod command;
 pub mod execute;
 mod expression;
+pub mod fingerprint;
 mod invocation;
 pub mod junit;
 mod launcher;
@@ -14,7 +15,10 @@ mod runner;
 mod scratch;
 mod selection;
 mod shell;
+mod spelling;
 mod stated_folder;
+mod summary;
+pub mod usual;
 
 pub use command::{Command, TooLong};
 pub use invocation::Invocation;

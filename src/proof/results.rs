@@ -13,7 +13,7 @@ use crate::code::naming::{
     without_parameters,
 };
 use crate::code::{Language, Test};
-use crate::repo::paths;
+use crate::repo::{Snapshot, paths};
 use crate::text::words;
 
 /// The `classname` of the cases that `run` and `bite` write about commands and mutations.
@@ -25,6 +25,26 @@ pub struct Results {
     cases: Vec<Case>,
     /// Cases by every name under which a test might look for them.
     by_name: FxHashMap<String, Vec<usize>>,
+    /// The files that were made from other code. Their cases are not taken in.
+    pub stale: Vec<StaleFile>,
+}
+
+pub struct StaleFile {
+    /// From the root, if it is in the repository.
+    pub file: String,
+    /// The source and tests that differ.
+    changed: Vec<String>,
+}
+
+impl std::fmt::Display for StaleFile {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { file, changed } = self;
+        let changed = words::list(changed, 3);
+        write!(
+            f,
+            "{file} was made from other code, and proves nothing: {changed} changed since"
+        )
+    }
 }
 
 /// The files that a path or a glob stands for.
@@ -70,22 +90,43 @@ fn expand(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
 }
 
 impl Results {
-    /// Reads files and globs, given relative to `base`.
-    pub fn read(base: &Path, patterns: &[String]) -> Result<Self> {
+    /// Reads files and globs, given relative to `base`, as results about `snapshot`.
+    pub fn read(base: &Path, patterns: &[String], snapshot: &Snapshot) -> Result<Self> {
         let mut results = Self::default();
         for pattern in patterns {
             for path in expand(base, pattern)? {
                 let shown = path.strip_prefix(base).unwrap_or(&path).display();
-                let cases = junit::read_file(&path).map_err(|error| {
+                results.add_file(&path, snapshot).map_err(|error| {
                     anyhow!(
                         "cannot use the results in {shown}: {error}\n\
                          help: run the tests again, and let them finish"
                     )
                 })?;
-                results.add(cases);
             }
         }
         Ok(results)
+    }
+
+    pub fn of_cases(cases: Vec<Case>) -> Self {
+        let mut results = Self::default();
+        results.add(cases);
+        results
+    }
+
+    fn add_file(&mut self, path: &Path, snapshot: &Snapshot) -> Result<()> {
+        let cases = junit::read_file(path)?;
+        for fingerprint in junit::read_fingerprints(path)? {
+            let changed = fingerprint.differences(snapshot);
+            if !changed.is_empty() {
+                let path = paths::canonical(path)?;
+                let inside = path.strip_prefix(&snapshot.repo.root).unwrap_or(&path);
+                let file = paths::with_slashes(inside);
+                self.stale.push(StaleFile { file, changed });
+                return Ok(());
+            }
+        }
+        self.add(cases);
+        Ok(())
     }
 
     fn add(&mut self, cases: Vec<Case>) {

@@ -132,7 +132,7 @@ fn assert_document_within(document: &Document) {
 }
 
 fn assert_failures_read_back(cases: &[Case]) {
-    let read_back = junit::parse(&junit::write("suite", cases)).unwrap();
+    let read_back = junit::parse(&junit::write("suite", cases, None)).unwrap();
     assert_eq!(read_back.len(), cases.len());
     for (read, written) in read_back.iter().zip(cases) {
         assert_eq!(read.outcome.is_bad(), written.outcome.is_bad());

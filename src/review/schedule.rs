@@ -2,34 +2,75 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::impact::commands_of;
-use crate::model::Criterion;
-use crate::proof::{Command, Invocation, Selection};
-use crate::spec::{Claim, Snippet};
+use crate::code::{Cases, Test};
+use crate::model::{Criterion, LinkedTest, Model, Offered, Via};
+use crate::proof::usual::{self, Part, Usual};
+use crate::proof::{FoundTest, Invocation, Selection};
+use crate::spec::Claim;
+
+#[derive(Default)]
+pub struct Schedule {
+    /// The commands that the documents give, in their order, and then those that were built.
+    pub jobs: Vec<Job>,
+    pub skipped: Vec<Skipped>,
+}
 
 pub struct Job {
     pub invocation: Invocation,
+    /// The keys of its other spellings, which share its result.
+    pub spellings: Vec<String>,
     /// The criteria that it proves.
     pub serves: Vec<String>,
-    /// Why it is not executed, if it is not.
-    pub refusal: Option<String>,
+    /// The tests that it was built for. Empty if a document gives it.
+    pub tests: Vec<FoundTest>,
+    /// A command for each of its files, for when one file keeps the whole batch from starting.
+    pub by_file: Vec<Invocation>,
 }
 
-/// Each distinct invocation once, in the order of the documents.
-pub fn schedule(criteria: &[Criterion]) -> Vec<Job> {
-    let mut jobs: Vec<Job> = Vec::new();
-    let mut by_key: FxHashMap<String, usize> = FxHashMap::default();
-    for job in with_bases(criteria).into_iter().flat_map(jobs_of) {
-        let key = job.invocation.key();
-        match by_key.get(&key) {
-            Some(&index) => jobs[index].absorb(job),
-            None => {
-                by_key.insert(key, jobs.len());
-                jobs.push(job);
-            }
+pub struct Skipped {
+    /// The command, or the test file for which none is known.
+    pub what: String,
+    pub serves: Vec<String>,
+    pub reason: String,
+    /// The entry of `allow:` that would let it run.
+    pub allow: Option<String>,
+}
+
+/// A test's file, line and names.
+type TestKey<'m> = (&'m str, u32, &'m [String]);
+
+fn test_key<'m>(path: &'m str, test: &'m Test) -> TestKey<'m> {
+    (path, test.line, &test.names)
+}
+
+/// Every command that the criteria need, each once. One that contains a text in `skip` is left out.
+pub fn schedule(criteria: &[Criterion], skip: &[String]) -> Schedule {
+    let Some(first) = criteria.first() else {
+        return Schedule::default();
+    };
+    let mut criteria = with_bases(criteria);
+    criteria.retain(|criterion| criterion.claim() != Claim::Dropped);
+    let mut planner = Planner {
+        model: first.model,
+        skip,
+        schedule: Schedule::default(),
+        jobs: FxHashMap::default(),
+        skipped: FxHashMap::default(),
+        selected: FxHashMap::default(),
+    };
+    for &criterion in &criteria {
+        for offered in &criterion.evidence().commands {
+            planner.add_written(criterion, offered);
         }
     }
-    jobs
+    planner.add_linked(&criteria);
+    planner.finish()
+}
+
+/// The invocations that run all of a criterion's tests.
+pub fn test_runs(criterion: Criterion) -> Vec<Invocation> {
+    let jobs = schedule(&[criterion], &[]).jobs;
+    jobs.into_iter().map(|job| job.invocation).collect()
 }
 
 /// The criteria, and then all that they rest on, however indirectly.
@@ -48,79 +89,244 @@ fn with_bases<'m>(criteria: &[Criterion<'m>]) -> Vec<Criterion<'m>> {
     all
 }
 
-impl Job {
-    /// Takes in another job with the same invocation. It is executed if either of them would be.
-    fn absorb(&mut self, other: Job) {
-        if self.refusal.is_some() {
-            self.refusal = other.refusal;
-        }
-        for label in other.serves {
-            if self.serves.last() != Some(&label) {
-                self.serves.push(label);
+struct Planner<'m> {
+    model: &'m Model,
+    skip: &'m [String],
+    schedule: Schedule,
+    /// Places in the schedule, by a command's meaning and by what is skipped.
+    jobs: FxHashMap<String, usize>,
+    skipped: FxHashMap<String, usize>,
+    /// The tests that a written command selects, with its job. `None` if `--skip` left it out.
+    selected: FxHashMap<TestKey<'m>, Option<usize>>,
+}
+
+/// A test that needs a command, and the criteria that it proves.
+struct Wanted<'m> {
+    linked: &'m LinkedTest,
+    serves: Vec<String>,
+}
+
+impl<'m> Planner<'m> {
+    fn add_written(&mut self, criterion: Criterion<'m>, offered: &'m Offered) {
+        let serves = [criterion.label()];
+        for (invocation, selection) in offered.command.invocations.iter().zip(&offered.selections) {
+            let selection = selection.as_deref();
+            let mut shown = invocation.key();
+            if invocation.depends_on_a_shell() {
+                shown.clone_from(&offered.command.text);
+            }
+            let mut job = None;
+            if let Some(reason) = self.asked_to_skip(&shown) {
+                self.leave_out(shown, &serves, reason, None);
+            } else if let Some(reason) = why_not_here(criterion, selection) {
+                self.leave_out(shown, &serves, reason.to_owned(), None);
+                continue;
+            } else {
+                job = self.add(invocation, shown, &serves);
+                if job.is_none() {
+                    continue;
+                }
+            }
+            if let Some(Selection::Tests { found, .. }) = selection {
+                for each in found {
+                    let known = self.selected.entry(test_key(&each.path, &each.test));
+                    let known = known.or_default();
+                    *known = known.or(job);
+                }
             }
         }
     }
-}
 
-fn jobs_of(criterion: Criterion) -> Vec<Job> {
-    let mut jobs = Vec::new();
-    if criterion.claim() == Claim::Dropped {
-        return jobs;
-    }
-    for offered in &criterion.evidence().commands {
-        for (invocation, selection) in offered.command.invocations.iter().zip(&offered.selections) {
-            jobs.push(Job {
-                invocation: invocation.clone(),
-                serves: vec![criterion.label()],
-                refusal: refusal(criterion, invocation, selection.as_deref()),
-            });
+    fn add_linked(&mut self, criteria: &[Criterion<'m>]) {
+        let mut written = Vec::new();
+        for criterion in self.model.criteria() {
+            for offered in &criterion.evidence().commands {
+                written.extend(&offered.command.invocations);
+            }
+        }
+        let mut shared: Vec<(Part, Wanted)> = Vec::new();
+        for wanted in self.tests_without_a_command(criteria) {
+            let LinkedTest { path, test, .. } = wanted.linked;
+            match Usual::of(&self.model.code.suite, path, test, &written) {
+                Ok(Usual::Shared(part)) => {
+                    // `--skip` takes single tests out of a batch, and leaves the others in.
+                    let alone = part.invocation().map(|it| it.key()).unwrap_or_default();
+                    match self.asked_to_skip(&alone) {
+                        Some(reason) => self.leave_out(alone, &wanted.serves, reason, None),
+                        None => shared.push((part, wanted)),
+                    }
+                }
+                Ok(Usual::Alone(invocations)) => {
+                    for invocation in &invocations {
+                        let key = invocation.key();
+                        match self.asked_to_skip(&key) {
+                            Some(reason) => self.leave_out(key, &wanted.serves, reason, None),
+                            None => _ = self.add_built(invocation, &[&wanted]),
+                        }
+                    }
+                }
+                Err(reason) => self.leave_out(path.clone(), &wanted.serves, reason, None),
+            }
+        }
+        shared.sort_by_key(|(_, wanted)| &wanted.linked.path);
+        let parts: Vec<&Part> = shared.iter().map(|(part, _)| part).collect();
+        for batch in usual::batch(&parts) {
+            let members: Vec<&Wanted> = batch.members.iter().map(|&at| &shared[at].1).collect();
+            let Some(job) = self.add_built(&batch.invocation, &members) else {
+                continue;
+            };
+            let path = |at: &usize| &shared[*at].1.linked.path;
+            for file in batch.members.chunk_by(|a, b| path(a) == path(b)) {
+                let own: Vec<&Part> = file.iter().map(|&at| parts[at]).collect();
+                if own[0].names_its_file() {
+                    let commands = usual::batch(&own).into_iter().map(|it| it.invocation);
+                    self.schedule.jobs[job].by_file.extend(commands);
+                }
+            }
         }
     }
-    jobs
+
+    fn tests_without_a_command(&mut self, criteria: &[Criterion<'m>]) -> Vec<Wanted<'m>> {
+        let mut wanted: Vec<Wanted> = Vec::new();
+        let mut places = FxHashMap::default();
+        for criterion in criteria {
+            if criterion.is_external() || criterion.waiver().is_some() {
+                continue;
+            }
+            for linked in criterion.evidence().sound_tests() {
+                let has_own_command = linked.via.contains(&Via::Command);
+                // A command that is refused may set up what its tests need.
+                if has_own_command && linked.via.len() == 1 {
+                    continue;
+                }
+                let key = test_key(&linked.path, &linked.test);
+                // Another criterion's command may select only some of a test's cases.
+                if (has_own_command || linked.test.cases == Cases::One)
+                    && let Some(&job) = self.selected.get(&key)
+                {
+                    if let Some(job) = job {
+                        self.schedule.jobs[job].serves.push(criterion.label());
+                    }
+                    continue;
+                }
+                let place = *places.entry(key).or_insert(wanted.len());
+                if place == wanted.len() {
+                    let serves = Vec::new();
+                    wanted.push(Wanted { linked, serves });
+                }
+                wanted[place].serves.push(criterion.label());
+            }
+        }
+        wanted
+    }
+
+    fn add_built(&mut self, invocation: &Invocation, members: &[&Wanted]) -> Option<usize> {
+        let serves: Vec<String> = members.iter().flat_map(|it| it.serves.clone()).collect();
+        let job = self.add(invocation, invocation.key(), &serves)?;
+        for Wanted { linked, .. } in members {
+            self.schedule.jobs[job].tests.push(FoundTest {
+                path: linked.path.clone(),
+                test: linked.test.clone(),
+            });
+        }
+        Some(job)
+    }
+
+    /// Returns the place of its job, or `None` if it must not be executed.
+    fn add(&mut self, invocation: &Invocation, shown: String, serves: &[String]) -> Option<usize> {
+        if let Some(reason) = invocation.refusal(&self.model.config.settings.allow) {
+            self.refuse(invocation, shown, serves, reason);
+            return None;
+        }
+        let jobs = &mut self.schedule.jobs;
+        let place = *self.jobs.entry(invocation.meaning()).or_insert(jobs.len());
+        if place == jobs.len() {
+            jobs.push(Job {
+                invocation: invocation.clone(),
+                spellings: Vec::new(),
+                serves: Vec::new(),
+                tests: Vec::new(),
+                by_file: Vec::new(),
+            });
+        }
+        let job = &mut jobs[place];
+        job.serves.extend_from_slice(serves);
+        job.spellings.push(invocation.key());
+        if invocation.is_fuller_than(&job.invocation) {
+            job.invocation = invocation.clone();
+        }
+        Some(place)
+    }
+
+    /// Offers `allow:` only where that would help, and the program is there to be started.
+    fn refuse(&mut self, invocation: &Invocation, shown: String, serves: &[String], why: String) {
+        let entry = invocation.allow_entry();
+        if invocation.refusal(std::slice::from_ref(&entry)).is_some() {
+            self.leave_out(shown, serves, why, None);
+        } else if invocation.has_real_program(&self.model.snapshot.repo.root) {
+            self.leave_out(shown, serves, why, Some(entry));
+        } else {
+            let program = &invocation.words[0];
+            let reason = format!("it is no test runner, and there is no program `{program}` here");
+            self.leave_out(shown, serves, reason, None);
+        }
+    }
+
+    fn asked_to_skip(&self, command: &str) -> Option<String> {
+        let text = self.skip.iter().find(|text| command.contains(*text))?;
+        Some(format!("--skip leaves out `{text}`"))
+    }
+
+    fn leave_out(
+        &mut self,
+        what: String,
+        serves: &[String],
+        reason: String,
+        allow: Option<String>,
+    ) {
+        let skipped = &mut self.schedule.skipped;
+        let place = *self.skipped.entry(what.clone()).or_insert(skipped.len());
+        if place == skipped.len() {
+            skipped.push(Skipped {
+                what,
+                serves: Vec::new(),
+                reason,
+                allow,
+            });
+        }
+        skipped[place].serves.extend_from_slice(serves);
+    }
+
+    fn finish(self) -> Schedule {
+        let mut schedule = self.schedule;
+        let mut running = FxHashSet::default();
+        for job in &mut schedule.jobs {
+            running.extend(job.spellings.clone());
+            let key = job.invocation.key();
+            job.spellings.retain(|spelling| *spelling != key);
+            remove_repeats(&mut job.spellings);
+            remove_repeats(&mut job.serves);
+        }
+        // What one criterion has no use for, another may need.
+        schedule.skipped.retain(|it| !running.contains(&it.what));
+        for skipped in &mut schedule.skipped {
+            remove_repeats(&mut skipped.serves);
+        }
+        schedule
+    }
 }
 
-fn refusal(
-    criterion: Criterion,
-    invocation: &Invocation,
-    selection: Option<&Selection>,
-) -> Option<String> {
-    if let Some(refusal) = invocation.refusal(&criterion.model.config.settings.allow) {
-        return Some(refusal);
-    }
+fn why_not_here(criterion: Criterion, selection: Option<&Selection>) -> Option<&'static str> {
     if criterion.is_external() {
-        return Some("its phase is proven in another repository".to_owned());
+        return Some("its phase is proven in another repository");
     }
     if !criterion.is_claimed() && matches!(selection, Some(Selection::Empty(_))) {
-        return Some("its criterion is open, and its tests are not written yet".to_owned());
+        return Some("its criterion is open, and its tests are not written yet");
     }
     None
 }
 
-/// The invocations that run all of a criterion's tests, with the usual command for those that only
-/// mention it.
-pub fn test_runs(criterion: Criterion) -> Vec<Invocation> {
-    if criterion.is_external() {
-        return Vec::new();
-    }
-    let path = criterion.document().path();
-    let files = &criterion.model.snapshot.files;
-    let allowed = &criterion.model.config.settings.allow;
-    let mut runs = Vec::new();
+fn remove_repeats(items: &mut Vec<String>) {
     let mut seen = FxHashSet::default();
-    for code in with_bases(&[criterion]).into_iter().flat_map(commands_of) {
-        let snippet = Snippet {
-            code,
-            span: 0..0,
-            is_offered: true,
-        };
-        let Ok(Some(command)) = Command::read(&snippet, path, files, allowed) else {
-            continue;
-        };
-        for invocation in command.invocations {
-            if invocation.refusal(allowed).is_none() && seen.insert(invocation.key()) {
-                runs.push(invocation);
-            }
-        }
-    }
-    runs
+    items.retain(|item| seen.insert(item.clone()));
 }

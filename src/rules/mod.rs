@@ -11,6 +11,7 @@ mod mentions;
 pub mod moved_tests;
 mod proofs;
 pub mod repairs;
+mod results;
 mod symbols;
 mod weak_tests;
 
@@ -33,6 +34,7 @@ pub fn check(model: &Model) -> Vec<Finding> {
     mentions::check(model, &mut findings);
     proofs::check(model, &mut findings);
     moved_tests::check(model, &mut findings);
+    results::check(model, &mut findings);
     weak_tests::check(model, &mut findings);
     advisory::check(model, &mut findings);
     citations::check(model, &mut findings);
@@ -52,6 +54,10 @@ pub fn check(model: &Model) -> Vec<Finding> {
 fn is_reported(model: &Model, finding: &Finding) -> bool {
     if finding.severity == Severity::Off {
         return false;
+    }
+    // A result file bears on whatever is asked about.
+    if finding.rule == Rule::StaleResults {
+        return true;
     }
     let document = model.document_at(&finding.path);
     let about = finding.about.map(|index| model.document(index));

@@ -36,6 +36,7 @@ mod reports;
 mod repositories;
 mod results;
 mod running;
+mod running_linked;
 mod selection;
 mod shared_ids;
 mod snapshots;

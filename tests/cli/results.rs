@@ -98,7 +98,7 @@ fn only_a_test_whose_every_case_passed_is_passing() {
             &repo.json("check --results out.xml")["findings"],
             "rule line"
         ),
-        ["failing-proof 2"]
+        ["failing-proof 2", "unrun-proof 3", "unrun-proof 4"]
     );
     assert_eq!(
         rows(&repo.json("audit --results out.xml")["unmet"], "id"),

@@ -1,0 +1,134 @@
+//! Which runner a JavaScript test belongs to, and where that runner starts.
+
+use super::{Filters, Frame, Part, argument, nearest_with};
+use crate::code::{Cases, Language, Test};
+use crate::proof::Suite;
+use crate::repo::paths;
+use crate::text::pattern;
+
+struct Tool {
+    /// As `package.json` names it.
+    package: &'static str,
+    /// What a test file imports from it.
+    module: &'static str,
+    /// Its configuration file, without the extension.
+    config: &'static str,
+    head: &'static [&'static str],
+    title_option: &'static str,
+}
+
+const PLAYWRIGHT: &str = "@playwright/test";
+
+/// Playwright is last, since a project often has it beside the runner of its unit tests.
+const TOOLS: [Tool; 4] = [
+    Tool {
+        package: "vitest",
+        module: "vitest",
+        config: "vitest.config",
+        head: &["npx", "vitest", "run"],
+        title_option: "-t",
+    },
+    Tool {
+        package: "jest",
+        module: "@jest/globals",
+        config: "jest.config",
+        head: &["npx", "jest", "--runTestsByPath"],
+        title_option: "-t",
+    },
+    Tool {
+        package: "mocha",
+        module: "mocha",
+        config: ".mocharc",
+        head: &["npx", "mocha"],
+        title_option: "--grep",
+    },
+    Tool {
+        package: PLAYWRIGHT,
+        module: PLAYWRIGHT,
+        config: "playwright.config",
+        head: &["npx", "playwright", "test"],
+        title_option: "--grep",
+    },
+];
+
+pub fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
+    if !Language::of(path)?.is_javascript() {
+        return None;
+    }
+    let text = suite.snapshot.text(path).ok()?;
+    let import = pattern!(r#"(?:from|require\()\s*['"]([^'"]+)['"]"#);
+    let imports: Vec<&str> = import
+        .captures_iter(text.as_str())
+        .map(|found| found.extract::<1>().1[0])
+        .collect();
+    let package = nearest_with(suite, path, "package.json").unwrap_or_default();
+    if imports.contains(&"node:test") {
+        // Node does not say which file a test is in, so each file has its own command.
+        let head = ["node", "--test", &argument(package, path)];
+        return Some(Part {
+            frame: Frame::new(package, &head, Filters::None),
+            target: None,
+            filter: None,
+        });
+    }
+
+    let mut imported = TOOLS.iter().find(|tool| imports.contains(&tool.module));
+    // Playwright's `test` often comes from a file of fixtures.
+    if imported.is_none() && pattern!(r"async \(\{[^}]*\bpage\b").is_match(text.as_str()) {
+        imported = TOOLS.last();
+    }
+    let (tool, folder) = match imported {
+        Some(tool) => {
+            let folder = paths::folders(path).find(|folder| is_set_up(suite, folder, tool));
+            (tool, folder.unwrap_or(package))
+        }
+        None => nearest_tool(suite, path)?,
+    };
+    let mut target = argument(folder, path);
+    if tool.package == PLAYWRIGHT && target.contains(['[', '(', '+', '$']) {
+        target = regex::escape(&target);
+    }
+    // Runners join the titles of groups in different ways, so only the test's own is matched. If
+    // that is made at run time, the whole file is run.
+    let title = test.own_name();
+    let is_literal = test.cases == Cases::One && !title.contains(['\\', '\n']);
+    let mut part = Part {
+        frame: Frame::new(folder, tool.head, Filters::None),
+        target: Some(target),
+        filter: None,
+    };
+    if is_literal {
+        part.frame.filters = Filters::Pattern(tool.title_option);
+        part.filter = Some(
+            pattern!(r"[.*+?^$(){}\[\]|]")
+                .replace_all(title, r"\$0")
+                .into(),
+        );
+    }
+    Some(part)
+}
+
+fn nearest_tool<'p>(suite: &Suite, path: &'p str) -> Option<(&'static Tool, &'p str)> {
+    for folder in paths::folders(path) {
+        if let Some(tool) = TOOLS.iter().find(|tool| is_set_up(suite, folder, tool)) {
+            return Some((tool, folder));
+        }
+    }
+    None
+}
+
+/// Whether a folder configures the tool, or its `package.json` lists or starts it.
+fn is_set_up(suite: &Suite, folder: &str, tool: &Tool) -> bool {
+    for extension in ["js", "ts", "mjs", "mts", "cjs", "json", "yml", "yaml"] {
+        let config = paths::join(folder, &format!("{}.{extension}", tool.config));
+        if config.is_some_and(|config| suite.snapshot.files.contains(&config)) {
+            return true;
+        }
+    }
+    let manifest = paths::join(folder, "package.json").unwrap_or_default();
+    let Ok(text) = suite.snapshot.text(&manifest) else {
+        return false;
+    };
+    let mut words = text.as_str().split(['"', ' ']);
+    words.any(|word| word == tool.package)
+}

@@ -1,0 +1,157 @@
+//! Where and how pytest, Cargo, Go, Maven and Gradle run a test.
+
+use super::{Filters, Frame, Part, argument, has_any, nearest_with};
+use crate::code::{Cases, Test};
+use crate::proof::runner::cargo_layout::{Home, Kind};
+use crate::proof::runner::jvm::package_of;
+use crate::proof::{Invocation, Suite};
+use crate::repo::paths;
+use crate::text::pattern;
+use crate::text::words::is_one_of;
+
+pub fn pytest(suite: &Suite, path: &str, test: &Test, written: &[&Invocation]) -> Part {
+    let marks = "pyproject.toml setup.py setup.cfg tox.ini pytest.ini pytest.toml";
+    let folder = nearest_with(suite, path, marks).unwrap_or_default();
+    let mut head = vec![python(suite, folder), "-m", "pytest"];
+    if let Some(launcher) = project_launcher(folder, written) {
+        head = vec![launcher, "run", "python", "-m", "pytest"];
+    }
+    Part {
+        frame: Frame::new(folder, &head, Filters::None),
+        target: Some(format!("{}::{}", argument(folder, path), test.name())),
+        filter: None,
+    }
+}
+
+/// The project's own interpreter has its dependencies.
+fn python(suite: &Suite, folder: &str) -> &'static str {
+    let project = suite.snapshot.repo.root.join(folder);
+    let mut own = [".venv/bin/python", "venv/bin/python"].into_iter();
+    own.find(|python| project.join(python).is_file())
+        .unwrap_or("python3")
+}
+
+/// `uv` or the like, if the documents start this project's pytest through it. It may install
+/// packages, so a lock file alone is no reason to use it.
+fn project_launcher<'w>(folder: &str, written: &[&'w Invocation]) -> Option<&'w str> {
+    for invocation in written {
+        if let [launcher, run, rest @ ..] = &invocation.words[..invocation.first_argument]
+            && run == "run"
+            && rest.last().is_some_and(|word| word == "pytest")
+            && invocation.folder.as_deref() == Some(folder)
+        {
+            return Some(launcher);
+        }
+    }
+    None
+}
+
+pub fn cargo(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
+    let home = Home::of(suite, path).into_iter().next()?;
+    let option = format!("--{}", home.target.kind.name());
+    let mut head = vec!["cargo", "test", &option];
+    if home.target.kind != Kind::Lib {
+        head.push(&home.target.name);
+    }
+    let features = required_features(suite, &home).unwrap_or_default();
+    if !features.is_empty() {
+        head.extend(["--features", &features]);
+    }
+    head.extend(["--", "--exact"]);
+    // A macro such as rstest adds to the name of each case, so these are matched by their start.
+    if test.cases != Cases::One {
+        head.pop();
+    }
+    Some(Part {
+        frame: Frame::new(paths::folder(&home.manifest), &head, Filters::None),
+        target: Some(home.full_name(test)),
+        filter: None,
+    })
+}
+
+/// Cargo refuses to build a target without these.
+fn required_features(suite: &Suite, home: &Home) -> Option<String> {
+    let manifest = suite.toml(&home.manifest)?;
+    for target in manifest.get(home.target.kind.name())?.as_array()? {
+        if target.get("name").and_then(toml::Value::as_str) == Some(&home.target.name) {
+            let features = target.get("required-features")?.as_array()?;
+            let names: Vec<&str> = features.iter().filter_map(toml::Value::as_str).collect();
+            return Some(names.join(","));
+        }
+    }
+    None
+}
+
+pub fn go(suite: &Suite, path: &str, test: &Test) -> Part {
+    let folder = nearest_with(suite, path, "go.mod").unwrap_or_default();
+    let text = suite.snapshot.load(path).unwrap_or_default();
+    let mut head = vec!["go", "test"];
+    let tag = pattern!(r"(?m)^//go:build ([A-Za-z0-9_]+)\s*$").captures(text.as_str());
+    if let Some(tag) = &tag
+        && !is_one_of(&tag[1], "linux darwin windows unix cgo ignore")
+    {
+        head.extend(["-tags", &tag[1]]);
+    }
+    let package = paths::folder(path)[folder.len()..].trim_start_matches('/');
+    // Any function of its package may start a suite's method, so the whole package is run.
+    let filters = match test.group_names() {
+        [] => Filters::WholeNames("-run"),
+        _ => Filters::None,
+    };
+    Part {
+        frame: Frame::new(folder, &head, filters),
+        target: Some(format!("./{package}")),
+        filter: Some(test.own_name().to_owned()),
+    }
+}
+
+pub fn jvm(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
+    let module = nearest_with(suite, path, "pom.xml build.gradle build.gradle.kts")?;
+    let mut class = test.group_names().join("$");
+    let package = package_of(path);
+    if !package.is_empty() {
+        class = format!("{package}.{class}");
+    }
+    let method = test.own_name();
+    if has_any(suite, module, "pom.xml") {
+        return Some(Part {
+            frame: maven(suite, path, module),
+            target: None,
+            filter: Some(format!("{class}#{method}")),
+        });
+    }
+    Some(Part {
+        frame: gradle(suite, path, module),
+        target: None,
+        filter: Some(format!("{class}.{method}")),
+    })
+}
+
+/// A module is built from the top, with the modules that it needs.
+fn maven(suite: &Suite, path: &str, module: &str) -> Frame {
+    let projects = paths::folders(path).filter(|folder| has_any(suite, folder, "pom.xml"));
+    let top = projects.last().unwrap_or(module);
+    let has_wrapper = has_any(suite, top, "mvnw");
+    let mut head = vec![if has_wrapper { "./mvnw" } else { "mvn" }, "test"];
+    let inner = argument(top, module);
+    if !inner.is_empty() {
+        head.extend(["-pl", &inner, "-am"]);
+        head.push("-Dsurefire.failIfNoSpecifiedTests=false");
+    }
+    Frame::new(top, &head, Filters::Listed("-Dtest="))
+}
+
+fn gradle(suite: &Suite, path: &str, module: &str) -> Frame {
+    let top = nearest_with(suite, path, "settings.gradle settings.gradle.kts").unwrap_or(module);
+    let mut task = String::new();
+    let inner = module.strip_prefix(top).unwrap_or_default();
+    for project in inner.split('/').filter(|part| !part.is_empty()) {
+        task += &format!(":{project}");
+    }
+    // Gradle writes no report for a task that is up to date.
+    let clean = format!("{task}:cleanTest");
+    task += ":test";
+    let has_wrapper = has_any(suite, top, "gradlew");
+    let program = if has_wrapper { "./gradlew" } else { "gradle" };
+    Frame::new(top, &[program, &clean, &task], Filters::Repeated("--tests"))
+}

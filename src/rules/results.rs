@@ -1,0 +1,49 @@
+//! Results that are of other code, or that leave out a done criterion's tests.
+
+use super::finding::name;
+use super::{Finding, needs_proof};
+use crate::config::Rule;
+use crate::model::{Criterion, Model, Proof};
+use crate::proof::junit::Outcome;
+use crate::text::words::list;
+
+pub fn check(model: &Model, findings: &mut Vec<Finding>) {
+    let Some(results) = &model.results else {
+        return;
+    };
+    for stale in &results.stale {
+        let message = stale.to_string();
+        let finding = Finding::new(Rule::StaleResults, &stale.file, None, 0..0, message);
+        findings.push(finding.subject(&stale.file));
+    }
+    // A stale file may well hold the missing tests, and has one finding for them all.
+    if !results.stale.is_empty() {
+        return;
+    }
+    for criterion in model.criteria() {
+        if needs_proof(criterion) && criterion.is_done() && criterion.proof() != Proof::Failing {
+            unrun(criterion, findings);
+        }
+    }
+}
+
+fn unrun(criterion: Criterion, findings: &mut Vec<Finding>) {
+    let mut unrun = Vec::new();
+    for linked in criterion.evidence().sound_tests() {
+        let test = format!("{}::{}", linked.path, linked.test.name());
+        match linked.result {
+            None => unrun.push(test),
+            Some(Outcome::Skipped) => unrun.push(format!("{test} (skipped)")),
+            Some(_) => {}
+        }
+    }
+    if unrun.is_empty() {
+        return;
+    }
+    let message = format!(
+        "{} is ticked, and the results show no run of {}",
+        name(criterion),
+        list(unrun, 3)
+    );
+    findings.push(Finding::on(Rule::UnrunProof, criterion, message));
+}
