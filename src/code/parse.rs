@@ -73,7 +73,7 @@ pub fn whole_file(path: &str, text: &Text) -> Result<ParsedFile, TooDeep> {
         return Err(TooDeep);
     }
     let file = ParsedFile {
-        regions: tokens.regions,
+        regions: regions_without_grammar(path, source).unwrap_or(tokens.regions),
         outline: Builder::build(language, path, text, &tree),
     };
     let latest = Latest {
@@ -88,11 +88,11 @@ pub fn whole_file(path: &str, text: &Text) -> Result<ParsedFile, TooDeep> {
 
 /// The comments and strings of a file, at least as far as the next declaration after `offset`.
 pub fn regions(path: &str, source: &str, offset: usize) -> Regions {
+    if let Some(regions) = regions_without_grammar(path, source) {
+        return regions;
+    }
     let Some(language) = Language::of(path) else {
-        return match syntax::of(path) {
-            Some(syntax) => comments::read(source, &syntax),
-            None => Regions::default(),
-        };
+        return Regions::default();
     };
     let content = digest_of(&source);
     let mut end = next_declaration(source, offset);
@@ -126,6 +126,14 @@ pub fn regions(path: &str, source: &str, offset: usize) -> Regions {
     };
     latest_parses().insert(path.to_owned(), latest);
     regions
+}
+
+/// `None` if a grammar reads the comments of such a file, or nothing does.
+fn regions_without_grammar(path: &str, source: &str) -> Option<Regions> {
+    if Language::of(path).is_some_and(|language| !language.descriptor().comment_nodes.is_empty()) {
+        return None;
+    }
+    Some(comments::read(source, &syntax::of(path)?))
 }
 
 /// The regions of a whole file, if it has been parsed already.

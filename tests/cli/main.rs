@@ -13,6 +13,7 @@ mod bmad;
 mod cache;
 mod churn;
 mod citations;
+mod compiled_languages;
 mod dialects;
 mod documentation;
 mod following;

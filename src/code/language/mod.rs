@@ -31,12 +31,15 @@ macro_rules! languages {
 }
 
 languages! {
+    cpp: Cpp = CPP;
     csharp: CSharp = CSHARP;
     go: Go = GO;
     java: Java = JAVA;
     javascript: JavaScript = JAVASCRIPT, TypeScript = TYPESCRIPT, Tsx = TSX;
+    kotlin: Kotlin = KOTLIN;
     python: Python = PYTHON;
     rust: Rust = RUST;
+    swift: Swift = SWIFT;
 }
 
 /// All that is particular to one language.
@@ -49,6 +52,7 @@ pub(super) struct Descriptor {
     pub grammar: fn() -> tree_sitter::Language,
     /// What opens a comment that runs to the end of its line.
     pub line_comment: &'static str,
+    /// With none, comments and strings are found as in a language that has no grammar.
     pub comment_nodes: &'static [&'static str],
     pub string_nodes: &'static [&'static str],
     /// The nodes that make a docstring of a string that is their only child.

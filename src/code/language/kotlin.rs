@@ -1,0 +1,230 @@
+//! JUnit and kotlin.test, whose tests are annotated functions, and Kotest.
+
+mod kotest;
+mod modules;
+
+use tree_sitter::Node;
+
+use super::{Descriptor, FileLayout, TestFiles};
+use crate::code::builder::{Builder, Next, Traits, children};
+use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
+use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
+use crate::code::{Cases, Shape, SkipKind};
+use crate::text::pattern;
+use crate::text::words::is_one_of;
+
+pub const KOTLIN: Descriptor = Descriptor {
+    family: "Java",
+    extensions: &["kt"],
+    grammar: || tree_sitter_kotlin_ng::LANGUAGE.into(),
+    line_comment: "//",
+    comment_nodes: &["line_comment", "block_comment"],
+    string_nodes: &[
+        "string_literal",
+        "multiline_string_literal",
+        "character_literal",
+    ],
+    docstring_parents: &[],
+    multi_line_quotes: None,
+    test_files: TestFiles::ByContent(has_test_marker),
+    layout: FileLayout::HeadBelowImports,
+    may_declare_test: |_, after| after.starts_with(['(', '`', '"']),
+    modules: &modules::MODULES,
+    visit,
+    finish: |_| {},
+    effect,
+    naming: Naming::fixed(compare),
+    command: |_| None,
+};
+
+/// The annotations that run a function several times, under names that are made at run time.
+const REPEATING: &str = "ParameterizedTest RepeatedTest TestFactory TestTemplate";
+
+fn has_test_marker(source: &str) -> bool {
+    pattern!(r"@[A-Za-z.]*Test|io\.kotest\.core|: *[A-Za-z]+Spec *\(").is_match(source)
+}
+
+/// The `classname` is `package.Outer$Inner`. Kotest gives only the class of the specification.
+fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    let class = format!(".{}", reported.classname.replace('$', "."));
+    let groups = found.test.group_names();
+    let is_in_class =
+        (1..=groups.len()).any(|depth| class.ends_with(&format!(".{}", groups[..depth].join("."))));
+    let is_in_inner_class = reported.classname.contains('$');
+    if !is_in_class || (is_in_inner_class && !class.ends_with(&groups.join("."))) {
+        return NameMatch::Different;
+    }
+    // A package need not follow the folders, so another file may have a class of this name.
+    NameMatch::SameTitle
+}
+
+fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
+    match node.kind() {
+        "class_declaration" | "object_declaration" => class(builder, node),
+        "annotated_expression" => misread_class(builder, node),
+        "function_declaration" => {
+            function(builder, node);
+            return Next::Past;
+        }
+        "variable_declaration" | "class_parameter" | "enum_entry" | "type_alias" => {
+            if let Some(name) = child(node, "identifier") {
+                let is_property = node.kind() == "variable_declaration";
+                let whole = match node.parent() {
+                    Some(property) if is_property => property,
+                    _ => node,
+                };
+                builder.symbol(name, whole.byte_range(), Shape::Other);
+            }
+        }
+        "call_expression" | "infix_expression" | "binary_expression" if builder.is_test_file => {
+            return kotest::visit(builder, node);
+        }
+        _ => {}
+    }
+    Next::Inside
+}
+
+fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
+    children(node).into_iter().find(|each| each.kind() == kind)
+}
+
+fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let has_base = child(node, "delegation_specifiers").is_some();
+    builder.outline.is_open_ended |= has_base;
+    // Any file can add a member to a type, with an extension function.
+    let name = builder.named_symbol(node, Shape::Derived);
+    let traits = traits_of(builder, &annotations(node));
+    builder.group(name, node.byte_range(), traits);
+}
+
+/// The grammar may read `@A(1) class B { … }` as annotations on the infix call `class B { … }`.
+fn misread_class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    if node.parent().is_some_and(|outer| outer.kind() == node.kind()) {
+        return;
+    }
+    let mut annotations = Vec::new();
+    let mut inner = node;
+    while inner.kind() == "annotated_expression"
+        && let [annotation, .., expression] = children(inner)[..]
+    {
+        annotations.push(annotation);
+        inner = expression;
+    }
+    if let [keyword, name, _] = children(inner)[..]
+        && is_one_of(builder.text(keyword), "class object interface")
+    {
+        builder.symbol(name, node.byte_range(), Shape::Derived);
+        let traits = traits_of(builder, &annotations);
+        builder.group(builder.text(name), node.byte_range(), traits);
+    }
+}
+
+fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let Some(name) = node.child_by_field_name("name") else {
+        return;
+    };
+    let body = child(node, "function_body").map(|body| child(body, "block").unwrap_or(body));
+    builder.function(name, node.byte_range(), body);
+
+    let annotations = annotations(node);
+    let is_test = annotations.iter().any(|annotation| {
+        let name = annotation_name(builder.text(*annotation));
+        name == "Test" || is_one_of(name, REPEATING)
+    });
+    if !is_test {
+        return;
+    }
+    let mut traits = traits_of(builder, &annotations);
+    traits.labels.push(name.byte_range());
+    if traits.skip.is_none()
+        && let Some(body) = body
+    {
+        let aborts = pattern!(r"^(Assum[a-z]*\.)?(assumeTrue\(false|assumeFalse\(true|abort\()");
+        traits.skip = builder.skip_in(body, aborts);
+    }
+    let own_name = builder.text(name).trim_matches('`');
+    builder.test(own_name, name, node.byte_range(), traits, body);
+}
+
+fn annotations(declaration: Node<'_>) -> Vec<Node<'_>> {
+    let mut modifiers = child(declaration, "modifiers").map_or(Vec::new(), children);
+    modifiers.retain(|modifier| modifier.kind() == "annotation");
+    modifiers
+}
+
+/// `Test` for `@org.junit.Test(timeout = 1)`.
+fn annotation_name(written: &str) -> &str {
+    let qualified = written.split('(').next().unwrap_or(written);
+    qualified.rsplit(['.', '@']).next().unwrap_or("").trim()
+}
+
+fn traits_of(builder: &Builder, annotations: &[Node]) -> Traits {
+    let mut traits = Traits::default();
+    for annotation in annotations {
+        let written = builder.text(*annotation);
+        let name = annotation_name(written);
+        // An ID among a test's data is not a claim about the test.
+        if !name.ends_with("Source") {
+            traits.labels.push(annotation.byte_range());
+        }
+        if is_one_of(name, "Disabled Ignore Ignored") {
+            traits.skip = Some(builder.skip(SkipKind::Skipped, annotation.byte_range()));
+        }
+        if name == "TestFactory" || (name == "Test" && written.contains("expected")) {
+            traits.needs_no_assertion = true;
+        }
+        if is_one_of(name, REPEATING) {
+            traits.cases = Cases::Unknown;
+        }
+    }
+    traits
+}
+
+/// Names are judged wherever they stand, since `a shouldBe b` and `assertThrows<E> { … }` are
+/// calls that the grammar does not read as such.
+fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    match node.kind() {
+        "throw_expression" => Effect::Asserts,
+        "for_statement" => Effect::Loops,
+        "call_expression" | "infix_expression" if is_tautology(builder.text(node)) => {
+            Effect::Tautology
+        }
+        "identifier" => name_effect(builder, node),
+        _ => Effect::Nothing,
+    }
+}
+
+fn name_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    let name = builder.text(node);
+    let after = builder.source[node.end_byte()..].trim_start_matches(' ');
+    let is_called = after.starts_with(['(', '{', '<']);
+    if !is_called && !name.starts_with("should") {
+        return Effect::Uses(name);
+    }
+    let has_receiver = builder.source[..node.start_byte()].ends_with('.');
+    // A helper may come from a base class, or from any file of the package with no import.
+    let may_be_a_helper = !has_receiver
+        && name.starts_with(char::is_lowercase)
+        && !is_one_of(
+            name,
+            "println print listOf mapOf setOf mutableListOf repeat runTest runBlocking launch \
+             delay mock mockk every coEvery whenever any TODO",
+        );
+    if sounds_like_a_check(name) || may_be_a_helper {
+        Effect::Delegates(name)
+    } else {
+        Effect::Uses(name)
+    }
+}
+
+fn is_tautology(call: &str) -> bool {
+    let constant = pattern!(r"^(\w+\.)?(assert(True)?\(true|assertFalse\(false)(\)$|, *\x22)");
+    let comparison = pattern!(
+        r"^(?:\w+\.)?assert(?:Equals|Same)\(([\w.]+), *([\w.]+)\)$|^([\w.]+) shouldBe ([\w.]+)$"
+    );
+    constant.is_match(call)
+        || comparison.captures(call).is_some_and(|found| {
+            let [left, right] = found.extract().1;
+            are_the_same(left, right)
+        })
+}

@@ -1,0 +1,214 @@
+//! XCTest and Swift Testing. A test is named after its function, without the argument labels.
+
+mod modules;
+
+use tree_sitter::Node;
+
+use super::{Descriptor, FileLayout, TestFiles};
+use crate::code::builder::{Builder, Next, Traits, children};
+use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
+use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, without_parameters};
+use crate::code::{Shape, SkipKind};
+use crate::text::pattern;
+use crate::text::words::is_one_of;
+
+pub const SWIFT: Descriptor = Descriptor {
+    family: "Swift",
+    extensions: &["swift"],
+    grammar: || tree_sitter_swift::LANGUAGE.into(),
+    line_comment: "//",
+    comment_nodes: &["comment", "multiline_comment"],
+    string_nodes: &[
+        "line_string_literal",
+        "multi_line_string_literal",
+        "raw_string_literal",
+    ],
+    docstring_parents: &[],
+    multi_line_quotes: None,
+    test_files: TestFiles::ByContent(has_test_marker),
+    layout: FileLayout::HeadBelowImports,
+    may_declare_test: |before, _| before.ends_with("func") || before.ends_with('`'),
+    modules: &modules::MODULES,
+    visit,
+    finish: |_| {},
+    effect,
+    naming: Naming::fixed(compare),
+    command,
+};
+
+fn has_test_marker(source: &str) -> bool {
+    pattern!(r"(?-u)import XCTest|XCTestCase|@Test\b").is_match(source)
+}
+
+/// The `classname` is `Module.Outer.Inner`, or the module alone for a function outside any type.
+fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    let class = reported.classname.replace('/', ".");
+    let without_module = class.split_once('.').map_or("", |(_, types)| types);
+    let own_class = found.test.group_names().join(".");
+    let name = without_parameters(reported.name).trim_matches('`');
+    if name == found.test.own_name() && (without_module == own_class || class == own_class) {
+        NameMatch::SameTitle
+    } else {
+        NameMatch::Different
+    }
+}
+
+/// The filter is a regular expression, searched for in `Module.Class/test`.
+fn command(found: &TestInProject) -> Option<String> {
+    let name = found.test.names.join("/");
+    if !pattern!(r"^[\w/]+$").is_match(&name) {
+        return None;
+    }
+    Some(format!(r"swift test --filter '\.{name}\b'"))
+}
+
+fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
+    match node.kind() {
+        // Structures, enumerations, actors and extensions are class declarations too.
+        "class_declaration" | "protocol_declaration" => {
+            class(builder, node);
+            return Next::Inside;
+        }
+        "function_declaration" | "init_declaration" | "protocol_function_declaration" => {
+            function(builder, node);
+        }
+        "property_declaration" | "typealias_declaration" | "enum_entry" => {
+            for name in node.children_by_field_name("name", &mut node.walk()) {
+                if name.kind() != "user_type" {
+                    builder.symbol(name, node.byte_range(), Shape::Other);
+                }
+            }
+        }
+        _ => return Next::Inside,
+    }
+    Next::Past
+}
+
+fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let name = builder.field(node, "name");
+    if builder.field(node, "declaration_kind") != "extension" {
+        // An extension in any file can add members.
+        builder.named_symbol(node, Shape::Derived);
+    }
+    let may_inherit_tests = builder.field(node, "declaration_kind") == "class"
+        && children(node).into_iter().any(|child| {
+            let base = builder.text(child);
+            child.kind() == "inheritance_specifier" && base != "XCTestCase" && base.contains("Test")
+        });
+    builder.outline.is_open_ended |= may_inherit_tests;
+    builder.group(name, node.byte_range(), traits_of(builder, node));
+}
+
+fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let Some(name) = node.child_by_field_name("name") else {
+        return;
+    };
+    let body = node.child_by_field_name("body").map(statements_of);
+    builder.function(name, node.byte_range(), body);
+
+    let is_marked = modifiers(node)
+        .into_iter()
+        .any(|modifier| pattern!(r"^@(Testing\.)?Test\b").is_match(builder.text(modifier)));
+    if !is_marked && !is_xctest(builder, node) {
+        return;
+    }
+    let mut traits = traits_of(builder, node);
+    traits.labels.push(name.byte_range());
+    if traits.skip.is_none()
+        && let Some(body) = body
+    {
+        let skips = pattern!(r"^(throw XCTSkip\(|try XCTSkip(If\(true|Unless\(false)[,)])");
+        traits.skip = builder.skip_in(body, skips);
+        if let Some(marker) = builder.always_reached(body, pattern!(r"^XCTExpectFailure\([^{]*$")) {
+            traits.skip = Some(builder.skip(SkipKind::ExpectedToFail, marker.byte_range()));
+        }
+    }
+    let own_name = builder.text(name).trim_matches('`');
+    builder.test(own_name, name, node.byte_range(), traits, body);
+}
+
+fn statements_of(body: Node<'_>) -> Node<'_> {
+    children(body).first().copied().unwrap_or(body)
+}
+
+/// XCTest runs each instance method that is visible to it, begins with `test` and takes nothing.
+fn is_xctest(builder: &Builder, function: Node) -> bool {
+    let is_hidden = modifiers(function)
+        .into_iter()
+        .any(|modifier| is_one_of(builder.text(modifier), "private fileprivate static class"));
+    let has_parameters = children(function)
+        .into_iter()
+        .any(|child| child.kind() == "parameter");
+    builder.is_test_file
+        && builder.field(function, "name").starts_with("test")
+        && !is_hidden
+        && !has_parameters
+        && !builder.enclosing_names().is_empty()
+        && builder.source.contains("XCTest")
+}
+
+fn modifiers(declaration: Node<'_>) -> Vec<Node<'_>> {
+    children(declaration)
+        .into_iter()
+        .filter(|child| child.kind() == "modifiers")
+        .flat_map(children)
+        .collect()
+}
+
+fn traits_of(builder: &Builder, declaration: Node) -> Traits {
+    let mut traits = Traits::default();
+    for modifier in modifiers(declaration) {
+        let written = builder.text(modifier);
+        // An ID among a test's data is not a claim about the test.
+        let label = written.split("arguments:").next().unwrap_or(written);
+        let start = modifier.start_byte();
+        traits.labels.push(start..start + label.len());
+        if pattern!(r#"\.disabled\(\s*("(?:[^"\\]|\\.)*")?\s*\)\s*[,)]"#).is_match(label) {
+            traits.skip = Some(builder.skip(SkipKind::Skipped, modifier.byte_range()));
+        }
+    }
+    traits
+}
+
+fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    match node.kind() {
+        "throw_keyword" if !builder.source[node.end_byte()..].starts_with(" XCTSkip") => {
+            Effect::Asserts
+        }
+        "for_statement" => Effect::Loops,
+        "call_expression" | "macro_invocation" if is_tautology(builder.text(node)) => {
+            Effect::Tautology
+        }
+        "simple_identifier" => name_effect(builder, node),
+        _ => Effect::Nothing,
+    }
+}
+
+fn name_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    let name = builder.text(node);
+    let before = &builder.source[..node.start_byte()];
+    let after = builder.source[node.end_byte()..].trim_start_matches(' ');
+    if !after.starts_with(['(', '{']) {
+        return Effect::Uses(name);
+    }
+    let fails_by_itself = is_one_of(
+        name,
+        "XCTFail XCTUnwrap wait fulfillment measure confirmation precondition fatalError",
+    );
+    if fails_by_itself || before.ends_with("Issue.") || sounds_like_a_check(name) {
+        return Effect::Delegates(name);
+    }
+    Effect::Uses(name)
+}
+
+fn is_tautology(call: &str) -> bool {
+    let constant =
+        pattern!(r"^((XCTAssert(True)?|#expect)\(true|XCTAssertFalse\(false)(\)$|, *\x22)");
+    let comparison =
+        pattern!(r"^XCTAssertEqual\(([\w.]+), *([\w.]+)\)$|^#expect\(([\w.]+) == ([\w.]+)\)$");
+    constant.is_match(call)
+        || comparison.captures(call).is_some_and(|found| {
+            let [left, right] = found.extract().1;
+            are_the_same(left, right)
+        })
+}
