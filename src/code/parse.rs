@@ -197,7 +197,7 @@ impl Tokens {
                 deepest_bracket = deepest_bracket.max(depth);
                 return Next::Inside;
             }
-            let Some(kind) = region_kind(descriptor, node) else {
+            let Some(kind) = region_kind(descriptor, node, source) else {
                 return Next::Inside;
             };
             // Some grammars count the line break as part of a comment.
@@ -215,8 +215,12 @@ impl Tokens {
     }
 }
 
-fn region_kind(descriptor: &Descriptor, node: Node) -> Option<RegionKind> {
+fn region_kind(descriptor: &Descriptor, node: Node, source: &str) -> Option<RegionKind> {
     let kind = node.kind();
+    // Kotlin and Swift write a test's title as a name between backquotes.
+    if kind.ends_with("identifier") && source.as_bytes().get(node.start_byte()) == Some(&b'`') {
+        return Some(RegionKind::String);
+    }
     if descriptor.comment_nodes.contains(&kind) {
         return Some(RegionKind::Comment);
     }

@@ -141,6 +141,10 @@ impl Invocation {
         let Some(runner) = self.runner else {
             return Some("it is no test runner; list it under `allow:` to run it".to_owned());
         };
+        if self.starts_a_test_program() {
+            let reason = "it starts a program of its own; list it under `allow:` to run it";
+            return Some(reason.to_owned());
+        }
         let arguments = self.arguments();
         for (index, word) in arguments.iter().enumerate() {
             if (runner.is_more_than_a_test)(arguments, index) {
@@ -150,6 +154,17 @@ impl Invocation {
             }
         }
         None
+    }
+
+    /// Any program can be given the arguments of a GoogleTest or Catch2 program.
+    fn starts_a_test_program(&self) -> bool {
+        let program = self.first_argument.saturating_sub(1);
+        super::runner::cpp::test_program(&self.words[program..]).is_some()
+    }
+
+    /// Whether it is usually run in a build folder, which is not committed.
+    pub(super) fn runs_in_build_folder(&self) -> bool {
+        self.starts_a_test_program() || self.words.iter().any(|word| word == "ctest")
     }
 
     /// Whether a launcher is told to run a line of shell, or the program's path leads outside.

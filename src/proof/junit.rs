@@ -8,6 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 use serde::Serialize;
 
 use super::fingerprint::{self, Fingerprint};
+use super::trx::Trx;
 use crate::limits::RESULTS_BYTES;
 use crate::text::pattern;
 
@@ -101,7 +102,7 @@ fn is_raised_by_the_test(problem: &str) -> bool {
 }
 
 /// The value of an attribute, or an empty string if it is absent.
-fn attribute(tag: &BytesStart, name: &str) -> String {
+pub(super) fn attribute(tag: &BytesStart, name: &str) -> String {
     for attribute in tag.attributes().with_checks(false).flatten() {
         if attribute.key.as_ref() == name {
             return match attribute.normalized_value(quick_xml::XmlVersion::Implicit1_0) {
@@ -140,10 +141,21 @@ pub fn parse(xml: &str) -> Result<Vec<Case>> {
     if report.open_elements > 0 {
         bail!("it is cut off at line {}", line_at(xml, xml.len()));
     }
+    if let Some(trx) = report.trx {
+        return Ok(trx.into_cases());
+    }
     if !report.has_suite {
         bail!("it is no JUnit XML: there is no <testsuite> in it");
     }
     Ok(report.cases)
+}
+
+/// GoogleTest and CTest tell of a disabled test in an attribute alone.
+fn outcome_by_status(case: &BytesStart) -> Outcome {
+    match attribute(case, "status").as_str() {
+        "notrun" | "disabled" => Outcome::Skipped,
+        _ => Outcome::Passed,
+    }
 }
 
 fn line_at(xml: &str, offset: usize) -> usize {
@@ -159,11 +171,20 @@ struct Report {
     open_case: Option<Case>,
     open_elements: usize,
     has_suite: bool,
+    /// Set if the file turns out to be TRX.
+    trx: Option<Trx>,
 }
 
 impl Report {
     fn open(&mut self, tag: &BytesStart) {
         self.open_elements += 1;
+        if self.open_elements == 1 && tag.local_name().as_ref() == "TestRun" {
+            self.trx = Some(Trx::default());
+        }
+        if let Some(trx) = &mut self.trx {
+            trx.open(tag);
+            return;
+        }
         if tag.local_name().as_ref().starts_with("testsuite") {
             self.has_suite = true;
         }
@@ -180,7 +201,7 @@ impl Report {
                     name: attribute(tag, "name"),
                     file: attribute(tag, "file"),
                     suites: self.open_suites[first_kept..].to_vec(),
-                    outcome: Outcome::Passed,
+                    outcome: outcome_by_status(tag),
                     message: String::new(),
                 });
             }

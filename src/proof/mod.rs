@@ -15,6 +15,7 @@ mod runner;
 mod scratch;
 mod selection;
 mod shell;
+mod trx;
 mod spelling;
 mod stated_folder;
 mod summary;

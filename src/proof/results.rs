@@ -273,6 +273,16 @@ fn lookup_keys(name: &str) -> FxHashSet<String> {
     let mut keys = vec![name, bare, last_title(name)];
     keys.extend(bare.split(['/', ':']));
     keys.push(bare.rsplit('.').next().unwrap_or(bare));
+    // Catch2 writes `title/section`, and CTest `Small/Suite.Name/1`.
+    const MOST_PARTS: usize = 10;
+    for (slash, _) in name.match_indices('/').take(MOST_PARTS) {
+        keys.push(&name[..slash]);
+        keys.extend(name[..slash].rsplit('.').next());
+    }
+    // A Kotlin name may hold brackets of its own, and Kotest writes `Then: title`.
+    keys.extend(name.rsplit_once("()").map(|(title, _)| title));
+    keys.extend(name.strip_prefix("should "));
+    keys.extend(name.strip_prefix("Then: "));
     let mut keys: FxHashSet<String> = keys.into_iter().map(str::to_owned).collect();
     keys.insert(flat_title(name));
     keys

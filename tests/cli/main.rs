@@ -14,6 +14,7 @@ mod cache;
 mod churn;
 mod citations;
 mod compiled_languages;
+mod compiled_runners;
 mod dialects;
 mod documentation;
 mod following;

@@ -106,8 +106,10 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
 }
 
 fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    // Members are declared in one file and defined in another.
-    let name = builder.named_symbol(node, Shape::Derived);
+    let has_base = children(node)
+        .into_iter()
+        .any(|child| child.kind() == "base_class_clause");
+    let name = builder.named_symbol(node, Shape::of_type(has_base));
     if !name.is_empty() {
         builder.enter(name, node.end_byte(), Traits::default());
     }

@@ -172,6 +172,7 @@ fn traits_of(builder: &Builder, declaration: Node) -> Traits {
         if has_skip_reason || is_one_of(name, "Ignore Explicit") {
             traits.skip = Some(builder.skip(SkipKind::Skipped, attribute.byte_range()));
         }
+        traits.marks.extend(trait_of(name, written));
         if name == "ExpectedException" || written.contains("ExpectedResult") {
             traits.needs_no_assertion = true;
         }
@@ -180,6 +181,16 @@ fn traits_of(builder: &Builder, declaration: Node) -> Traits {
         }
     }
     traits
+}
+
+/// What a filter can ask for: `Category=Slow` for `[Trait("Category", "Slow")]`.
+fn trait_of(attribute: &str, written: &str) -> Option<String> {
+    let strings: Vec<&str> = written.split('"').skip(1).step_by(2).collect();
+    match (attribute, &strings[..]) {
+        ("Trait" | "Property" | "TestProperty", [name, value]) => Some(format!("{name}={value}")),
+        ("Category" | "TestCategory", [value]) => Some(format!("Category={value}")),
+        _ => None,
+    }
 }
 
 fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {

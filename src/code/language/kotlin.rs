@@ -46,6 +46,9 @@ fn has_test_marker(source: &str) -> bool {
 
 /// The `classname` is `package.Outer$Inner`. Kotest gives only the class of the specification.
 fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    if !is_same_title(found.test.own_name(), reported.name) {
+        return NameMatch::Different;
+    }
     let class = format!(".{}", reported.classname.replace('$', "."));
     let groups = found.test.group_names();
     let is_in_class =
@@ -56,6 +59,14 @@ fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
     }
     // A package need not follow the folders, so another file may have a class of this name.
     NameMatch::SameTitle
+}
+
+/// JUnit adds the parameters to a name, and some of Kotest's styles put a word before it.
+fn is_same_title(own: &str, reported: &str) -> bool {
+    reported.match_indices(own).any(|(start, _)| {
+        pattern!("^(|should |Then: )$").is_match(&reported[..start])
+            && pattern!(r"^(\(.*\))?(\[.*\])?$").is_match(&reported[start + own.len()..])
+    })
 }
 
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
@@ -91,8 +102,7 @@ fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
 fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let has_base = child(node, "delegation_specifiers").is_some();
     builder.outline.is_open_ended |= has_base;
-    // Any file can add a member to a type, with an extension function.
-    let name = builder.named_symbol(node, Shape::Derived);
+    let name = builder.named_symbol(node, Shape::of_type(has_base));
     let traits = traits_of(builder, &annotations(node));
     builder.group(name, node.byte_range(), traits);
 }
@@ -113,7 +123,7 @@ fn misread_class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     if let [keyword, name, _] = children(inner)[..]
         && is_one_of(builder.text(keyword), "class object interface")
     {
-        builder.symbol(name, node.byte_range(), Shape::Derived);
+        builder.symbol(name, node.byte_range(), Shape::Other);
         let traits = traits_of(builder, &annotations);
         builder.group(builder.text(name), node.byte_range(), traits);
     }

@@ -124,6 +124,11 @@ impl Language {
         self.descriptor().family
     }
 
+    /// Whether macros, or gaps in the grammar, can hide a definition from the outline.
+    pub fn may_hide_definitions(self) -> bool {
+        matches!(self, Self::Cpp | Self::Kotlin | Self::Swift)
+    }
+
     pub fn is_javascript(self) -> bool {
         self.family() == Self::JavaScript.family()
     }

@@ -87,8 +87,10 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
 fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let name = builder.field(node, "name");
     if builder.field(node, "declaration_kind") != "extension" {
-        // An extension in any file can add members.
-        builder.named_symbol(node, Shape::Derived);
+        let has_base = children(node)
+            .into_iter()
+            .any(|child| child.kind() == "inheritance_specifier");
+        builder.named_symbol(node, Shape::of_type(has_base));
     }
     let may_inherit_tests = builder.field(node, "declaration_kind") == "class"
         && children(node).into_iter().any(|child| {

@@ -238,6 +238,9 @@ fn may_hold_unseen(code: &CodeIndex, path: &str, parts: &[&str]) -> bool {
     let (Some(own), Ok(text)) = (parts.last(), code.snapshot().text(path)) else {
         return false;
     };
+    if Language::of(path).is_some_and(Language::may_hide_definitions) {
+        return code::has_word_in_code(path, text.as_str(), own);
+    }
     let attribute = pattern!(r"(?:self|this)\.([A-Za-z_][A-Za-z0-9_]*)\s*(?::[^=\n]*)?=[^=]");
     let function = pattern!(r"(?:def|fn|function) ([A-Za-z_][A-Za-z0-9_]*)");
     let is_set_by =

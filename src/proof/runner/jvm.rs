@@ -65,7 +65,8 @@ fn is_more_than_a_test(words: &[String], index: usize) -> bool {
 
 /// The package that a file's folders spell: `a.b` for `src/test/java/a/b/CTest.java`.
 pub fn package_of(path: &str) -> String {
-    match paths::folder(path).rsplit_once("java/") {
+    let folder = paths::folder(path);
+    match folder.rsplit_once("java/").or(folder.split_once("kotlin/")) {
         Some((_, folders)) => folders.replace('/', "."),
         None => String::new(),
     }
@@ -198,7 +199,7 @@ fn select(
     if entries.is_empty() {
         return Selection::Everything;
     }
-    let files = suite.parse(&suite.test_files(folder, |language| language == Language::Java));
+    let files = suite.parse(&suite.test_files(folder, |language| language.family() == Language::Java.family()));
     let found = tests_where(&files, |path, test| {
         (0..entries.len()).any(|index| selects(index, path, test))
     });
@@ -220,12 +221,17 @@ fn select(
     Selection::Tests { found, idle }
 }
 
-/// Whether `entry` may select a test that cannot be seen, such as one in Kotlin or a base class.
+/// Whether `entry` may select a test that cannot be seen, such as one in Groovy or a base class.
 fn may_hide(suite: &Suite, folder: &str, files: &[Parsed], entry: &str) -> bool {
     let is_named = |path: &str| entry.contains(paths::stem(path));
+    // A Kotlin file's package need not follow its folders.
+    let has_package = entry.starts_with(char::is_lowercase);
     let fits_other_language = suite.snapshot.files.under(folder).iter().any(|path| {
-        is_one_of(paths::extension(path), "kt groovy scala")
-            && (is_named(path) || entry.contains('*'))
+        let is_unread = match paths::extension(path) {
+            "kt" => has_package && !entry.starts_with(&format!("{}.", package_of(path))),
+            other => is_one_of(other, "groovy scala"),
+        };
+        is_unread && (is_named(path) || entry.contains('*'))
     });
     fits_other_language
         || entry.starts_with("%regex")

@@ -4,11 +4,14 @@ mod arguments;
 mod cargo;
 pub(super) mod cargo_layout;
 mod cargo_output;
+pub(super) mod cpp;
+mod dotnet;
 pub(super) mod go;
 mod javascript;
 pub(super) mod jvm;
 mod pytest;
 mod pytest_config;
+mod swift;
 mod unittest;
 
 use std::path::Path;
@@ -49,6 +52,9 @@ const RUNNERS: &[&Runner] = &[
     &javascript::NODE,
     &jvm::MAVEN,
     &jvm::GRADLE,
+    &dotnet::RUNNER,
+    &swift::RUNNER,
+    &cpp::CTEST,
 ];
 
 /// The runner that a command starts, and how many of its words name that runner.
@@ -60,7 +66,7 @@ pub(super) fn recognise(words: &[String]) -> Option<(&'static Runner, usize)> {
             return Some((runner, word_count));
         }
     }
-    None
+    Some((cpp::test_program(words)?, 1))
 }
 
 fn read_junit_report(finished: &Finished) -> Vec<Case> {

@@ -1,0 +1,215 @@
+//! `dotnet test --filter`.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::arguments::{Arguments, split_outside_brackets};
+use super::{Finished, Runner};
+use crate::code::{Language, Test};
+use crate::limits::BRACKET_DEPTH;
+use crate::proof::junit::{self, Case};
+use crate::proof::selection::{nothing_matches, tests_where};
+use crate::proof::{Selection, Suite};
+use crate::repo::paths;
+use crate::text::pattern;
+use crate::text::words::is_one_of;
+
+pub const RUNNER: Runner = Runner {
+    recognise: |program, words| match words.first() {
+        Some(verb) if program == "dotnet" && verb == "test" => Some(2),
+        _ => None,
+    },
+    select,
+    is_more_than_a_test,
+    ask_for_report,
+    read_report,
+};
+
+const WITH_VALUE: &str = "--filter --project --solution -c --configuration -f --framework -l \
+    --logger -r --runtime -s --settings -v --verbosity -o --output --collect --results-directory";
+
+/// MSBuild's properties and targets can run anything, as can an adapter or a file of arguments.
+fn is_more_than_a_test(words: &[String], index: usize) -> bool {
+    pattern!(r"(?i)^(@|(--?|/)(p|property|t|target|e|environment|test-adapter-path)([:=]|$))")
+        .is_match(&words[index])
+}
+
+/// Each project writes a file of its own, so the report is a folder.
+fn ask_for_report(words: &mut Vec<String>, report: &Path) {
+    if let Some(at) = words.iter().position(|word| word == "--results-directory") {
+        words.drain(at..words.len().min(at + 2));
+    }
+    let folder = report.to_string_lossy();
+    let added = ["--logger", "trx", "--results-directory", &folder].map(str::to_owned);
+    let end = words.iter().take_while(|word| *word != "--").count();
+    words.splice(end..end, added);
+}
+
+fn read_report(finished: &Finished) -> Vec<Case> {
+    let mut cases = Vec::new();
+    if let Ok(entries) = std::fs::read_dir(finished.report) {
+        for entry in entries.flatten() {
+            cases.extend(junit::read_file(&entry.path()).unwrap_or_default());
+        }
+    }
+    cases
+}
+
+enum Filter {
+    Any(Vec<Filter>),
+    All(Vec<Filter>),
+    /// In lower case, since filters ignore case.
+    Condition {
+        property: String,
+        operator: String,
+        value: String,
+    },
+}
+
+impl Filter {
+    /// `None` if it asks for what the source does not tell.
+    fn read(text: &str) -> Option<Self> {
+        let read_each = |parts: Vec<&str>| parts.into_iter().map(Self::read).collect::<Option<_>>();
+        let text = text.trim();
+        let alternatives = split_outside_brackets(text, '|');
+        if alternatives.len() > 1 {
+            return read_each(alternatives).map(Self::Any);
+        }
+        let conditions = split_outside_brackets(text, '&');
+        if conditions.len() > 1 {
+            return read_each(conditions).map(Self::All);
+        }
+        if let Some(inner) = text.strip_prefix('(') {
+            return Self::read(inner.strip_suffix(')')?);
+        }
+        let found = pattern!(r"^(?:(\w+)\s*(!?[=~])\s*)?([\w.+ -]+)$").captures(text)?;
+        let property = found.get(1).map_or("FullyQualifiedName", |it| it.as_str());
+        if property.eq_ignore_ascii_case("DisplayName") {
+            return None;
+        }
+        Some(Self::Condition {
+            property: property.to_lowercase(),
+            operator: found.get(2).map_or("~", |it| it.as_str()).to_owned(),
+            value: found[3].to_lowercase(),
+        })
+    }
+
+    fn matches(&self, namespace: &str, test: &Test) -> bool {
+        match self {
+            Self::Any(parts) => parts.iter().any(|part| part.matches(namespace, test)),
+            Self::All(parts) => parts.iter().all(|part| part.matches(namespace, test)),
+            Self::Condition {
+                property,
+                operator,
+                value,
+            } => {
+                let is_found = values_of(property, namespace, test).iter().any(|own| {
+                    let own = own.to_lowercase();
+                    own == *value || (operator.ends_with('~') && own.contains(value))
+                });
+                is_found != operator.starts_with('!')
+            }
+        }
+    }
+
+    /// A trait can also come from an assembly, a base class or an attribute of the project's own.
+    fn asks_for_a_trait(&self) -> bool {
+        match self {
+            Self::Any(parts) | Self::All(parts) => parts.iter().any(Self::asks_for_a_trait),
+            Self::Condition { property, .. } => {
+                !is_one_of(property, "fullyqualifiedname classname name")
+            }
+        }
+    }
+}
+
+/// `namespace` is empty, or ends in a dot.
+fn values_of(property: &str, namespace: &str, test: &Test) -> Vec<String> {
+    let class = format!("{namespace}{}", test.group_names().join("+"));
+    match property {
+        "fullyqualifiedname" => vec![format!("{class}.{}", test.own_name())],
+        "classname" => vec![class],
+        "name" => vec![test.own_name().to_owned()],
+        _ => {
+            let name = property.replace("testcategory", "category");
+            let mut values = Vec::new();
+            for (own, value) in test.marks.iter().filter_map(|mark| mark.split_once('=')) {
+                if own.eq_ignore_ascii_case(&name) {
+                    values.push(value.to_owned());
+                }
+            }
+            values
+        }
+    }
+}
+
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
+    let arguments = Arguments::read(words.iter().take_while(|word| *word != "--"), WITH_VALUE);
+    if arguments.has("--list-tests") {
+        return Selection::Unknown("it only lists tests".to_owned());
+    }
+    let Some(written) = arguments.last("--filter") else {
+        return Selection::Everything;
+    };
+    let unknown = || Selection::Unknown(format!("only running it would tell what `{written}` is"));
+    if written.matches('(').count() > BRACKET_DEPTH {
+        return unknown();
+    }
+    let Some(filter) = Filter::read(written) else {
+        return unknown();
+    };
+    let scope = project_folder(suite, folder, &arguments);
+    let files = suite.parse(&suite.test_files(&scope, |language| language == Language::CSharp));
+    let namespaces: FxHashMap<&str, String> = files
+        .iter()
+        .map(|(path, _)| (*path, namespace_of(suite, path)))
+        .collect();
+    let found = tests_where(&files, |path, test| filter.matches(&namespaces[path], test));
+    if found.is_empty() {
+        let may_be_hidden = filter.asks_for_a_trait() || may_hide(suite, &scope, written);
+        return nothing_matches(written, &files, may_be_hidden);
+    }
+    Selection::Tests {
+        found,
+        idle: Vec::new(),
+    }
+}
+
+/// The folder of the project that the command names, or else the one that it runs in.
+fn project_folder(suite: &Suite, folder: &str, arguments: &Arguments) -> String {
+    let files = &suite.snapshot.files;
+    let named = arguments.last("--project");
+    for word in named.iter().chain(&arguments.positional) {
+        let Some(path) = paths::join(folder, &word.replace('\\', "/")) else {
+            continue;
+        };
+        if path.ends_with(".csproj") && files.contains(&path) {
+            return paths::folder(&path).to_owned();
+        }
+        if !files.under(&path).is_empty() {
+            return path;
+        }
+    }
+    folder.to_owned()
+}
+
+fn namespace_of(suite: &Suite, path: &str) -> String {
+    let text = suite.snapshot.load(path).unwrap_or_default();
+    let found = pattern!(r"(?m)^\s*namespace\s+([\w.]+)").captures(text.as_str());
+    found.map_or(String::new(), |found| format!("{}.", &found[1]))
+}
+
+/// Whether the filter may name an inherited test, or one that is not written in C#.
+fn may_hide(suite: &Suite, folder: &str, filter: &str) -> bool {
+    let filter = filter.to_lowercase();
+    let derived = pattern!(r"class\s+\w+[^:{]*:\s*([^I\s]|I[a-z])");
+    suite.snapshot.files.under(folder).iter().any(|path| {
+        if is_one_of(paths::extension(path), "fsproj vbproj feature") {
+            return true;
+        }
+        path.ends_with(".cs")
+            && filter.contains(&paths::stem(path).to_lowercase())
+            && derived.is_match(suite.snapshot.load(path).unwrap_or_default().as_str())
+    })
+}
