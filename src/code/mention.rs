@@ -57,6 +57,7 @@ fn id_starts(grammar: &Grammar) -> Vec<String> {
         starts.extend([
             format!("{prefix}-"),
             format!("{lower}_"),
+            format!("{prefix}_"),
             format!("_{lower}"),
             format!("_{prefix}"),
             // After `test` or `Test`.

@@ -15,10 +15,10 @@ mod runner;
 mod scratch;
 mod selection;
 mod shell;
-mod trx;
 mod spelling;
 mod stated_folder;
 mod summary;
+mod trx;
 pub mod usual;
 
 pub use command::{Command, TooLong};

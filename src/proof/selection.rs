@@ -180,7 +180,10 @@ impl Suite {
         let Some(folder) = invocation.runs_in.as_deref() else {
             return unknown("it runs outside this repository");
         };
-        if !folder.is_empty() && self.snapshot.files.under(folder).is_empty() && !invocation.runs_in_build_folder() {
+        if !folder.is_empty()
+            && self.snapshot.files.under(folder).is_empty()
+            && !invocation.runs_in_build_folder()
+        {
             return Some(self.missing(folder));
         }
         Some((runner.select)(self, folder, invocation.arguments()))

@@ -186,9 +186,18 @@ fn a_cited_symbol_must_be_defined() {
         .collect();
     let repo = Repo::with(&[
         (SPEC, &spec),
-        ("src/cart.cpp", "#define LIMIT 1\nint *Cart::add(int a) { return 0; }\n"),
-        ("src/Cart.kt", "val limit = 1\nclass Cart {\n  fun add() = 1\n}\n"),
-        ("src/Cart.swift", "let limit = 1\nextension Cart {\n  func add() {}\n}\n"),
+        (
+            "src/cart.cpp",
+            "#define LIMIT 1\nint *Cart::add(int a) { return 0; }\n",
+        ),
+        (
+            "src/Cart.kt",
+            "val limit = 1\nclass Cart {\n  fun add() = 1\n}\n",
+        ),
+        (
+            "src/Cart.swift",
+            "let limit = 1\nextension Cart {\n  func add() {}\n}\n",
+        ),
     ]);
     let mut findings = repo.findings("line severity");
     findings.retain(|finding| finding.ends_with("error"));

@@ -96,7 +96,10 @@ fn swift_and_kotlin_filters_select_tests() {
             ),
             ("swift test --filter rounds", "rounds"),
             ("swift test --filter CartTests/testGone", "broken"),
-            ("./gradlew test --tests shop.CartTest.adds", "CartTest::adds"),
+            (
+                "./gradlew test --tests shop.CartTest.adds",
+                "CartTest::adds",
+            ),
             ("mvn test -Dtest=CartTest#adds", "CartTest::adds"),
             ("./gradlew test --tests shop.CartTest.gone", "broken"),
         ],
@@ -136,7 +139,8 @@ fn cpp_filters_select_tests() {
 // EC-COMPILED-6
 #[test]
 fn trx_results_are_matched_by_class_and_method() {
-    let commands = ["Adds", "Removes", "Empties"].map(|name| format!("dotnet test --filter {name}"));
+    let commands =
+        ["Adds", "Removes", "Empties"].map(|name| format!("dotnet test --filter {name}"));
     let found = proofs(
         &[("CartTests.cs", CSHARP)],
         &commands.each_ref().map(String::as_str),
@@ -203,7 +207,7 @@ fn swift_and_kotlin_results_are_matched() {
 #[test]
 fn a_test_program_runs_only_if_it_is_allowed() {
     let repo = repo_proven_by(
-        &[("cart_test.cpp", GOOGLE_TEST)],
+        &[("cart_test.cpp", GOOGLE_TEST), ("unit", "")],
         &["./unit --gtest_filter=Cart.Adds"],
     );
     let run = repo.run("run");

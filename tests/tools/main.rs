@@ -4,6 +4,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod googletest;
+
 use support::samples::*;
 use support::{Repo, Run, assert_has, rows};
 

@@ -180,7 +180,10 @@ fn name_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
 }
 
 fn is_tautology(builder: &Builder, call: Node) -> bool {
-    match (builder.field(call, "function"), &builder.arguments(call)[..]) {
+    match (
+        builder.field(call, "function"),
+        &builder.arguments(call)[..],
+    ) {
         ("EXPECT_TRUE" | "ASSERT_TRUE" | "REQUIRE" | "CHECK", ["true" | "1"])
         | ("EXPECT_FALSE" | "ASSERT_FALSE" | "REQUIRE_FALSE" | "CHECK_FALSE", ["false"]) => true,
         // Comparing a value with itself is how `operator==` is tested, so only numbers count.

@@ -109,7 +109,10 @@ fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
 
 /// The grammar may read `@A(1) class B { … }` as annotations on the infix call `class B { … }`.
 fn misread_class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    if node.parent().is_some_and(|outer| outer.kind() == node.kind()) {
+    if node
+        .parent()
+        .is_some_and(|outer| outer.kind() == node.kind())
+    {
         return;
     }
     let mut annotations = Vec::new();

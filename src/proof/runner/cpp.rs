@@ -88,7 +88,11 @@ fn select(
             |test: &Test| test.cases == Cases::Unknown && filter.contains(&test.names[0]);
         outline.is_open_ended || outline.tests.iter().any(may_be_meant)
     });
-    nothing_matches(filter, files, may_be_hidden || !is_known || files.is_empty())
+    nothing_matches(
+        filter,
+        files,
+        may_be_hidden || !is_known || files.is_empty(),
+    )
 }
 
 fn select_google_test(suite: &Suite, _folder: &str, words: &[String]) -> Selection {

@@ -199,7 +199,9 @@ fn select(
     if entries.is_empty() {
         return Selection::Everything;
     }
-    let files = suite.parse(&suite.test_files(folder, |language| language.family() == Language::Java.family()));
+    let files = suite.parse(&suite.test_files(folder, |language| {
+        language.family() == Language::Java.family()
+    }));
     let found = tests_where(&files, |path, test| {
         (0..entries.len()).any(|index| selects(index, path, test))
     });

@@ -133,7 +133,10 @@ mod tests {
             .collect();
         assert_eq!(
             read,
-            ["Shop.CartTests testAdds passed", "CartTests testRemoves skipped"]
+            [
+                "Shop.CartTests testAdds passed",
+                "CartTests testRemoves skipped"
+            ]
         );
     }
 }

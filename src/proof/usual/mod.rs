@@ -1,5 +1,6 @@
 //! The commands for tests that are linked without one, batched by runner and project.
 
+mod compiled;
 mod javascript;
 mod projects;
 
@@ -70,7 +71,9 @@ impl Usual {
             "py" => Some(projects::pytest(suite, path, test, written)),
             "rs" => projects::cargo(suite, path, test),
             "go" => Some(projects::go(suite, path, test)),
-            "java" => projects::jvm(suite, path, test),
+            "java" | "kt" => projects::jvm(suite, path, test),
+            "cs" => compiled::dotnet(suite, path, test),
+            "swift" => compiled::swift(suite, path, test),
             _ => javascript::part(suite, path, test),
         };
         if let Some(part) = part {

@@ -8,7 +8,9 @@ use crate::text::pattern;
 pub const MODULES: Modules = Modules {
     comments_and_strings: c_comments_and_strings,
     declarations: || {
-        pattern!(r"(?-u)(?:\b(?:class|struct|union|enum(?: class)?)|#define) +(\w+)|[\w>:][ *&:]+(\w+)\(")
+        pattern!(
+            r"(?-u)(?:\b(?:class|struct|union|enum(?: class)?)|#define) +(\w+)|[\w>:][ *&:]+(\w+)\("
+        )
     },
     imports,
     namespace: |_| None,
