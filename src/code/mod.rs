@@ -16,6 +16,7 @@ mod parse;
 mod regions;
 mod spelling;
 mod syntax;
+pub mod title;
 mod unread;
 pub mod usage;
 

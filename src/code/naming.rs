@@ -77,9 +77,13 @@ pub fn without_parameters(name: &str) -> &str {
     name.split(['[', '(']).next().unwrap_or(name).trim()
 }
 
-/// A title with spaces between its levels, where some runners write ` > `.
+/// A title with spaces between its levels, where some runners write ` > ` or ` › `.
 pub fn flat_title(title: &str) -> String {
-    title.replace(" > ", " ").trim().to_owned()
+    title
+        .replace(" > ", " ")
+        .replace(" › ", " ")
+        .trim()
+        .to_owned()
 }
 
 /// Whether two dotted or slashed paths agree from the end, as far as the shorter one goes.

@@ -1,9 +1,10 @@
 //! Decides whether a piece of code in a document is a proof command, and reads it.
 
 use super::invocation::{Invocation, folder_inside_repository};
+use super::script::Script;
 use super::shell::{self, SimpleCommand};
 use crate::limits::COMMAND_BYTES;
-use crate::repo::FileIndex;
+use crate::repo::{FileIndex, Snapshot};
 use crate::spec::Snippet;
 use crate::text::pattern;
 use crate::text::words::is_one_of;
@@ -27,7 +28,7 @@ impl Command {
     pub fn read(
         snippet: &Snippet,
         doc: &str,
-        files: &FileIndex,
+        snapshot: &Snapshot,
         allowed: &[String],
     ) -> Result<Option<Self>, TooLong> {
         if snippet.code.len() > COMMAND_BYTES {
@@ -37,6 +38,7 @@ impl Command {
             }
             return Ok(None);
         }
+        let files = &snapshot.files;
         let text = join_wrapped_lines(&snippet.code, files);
         let Some(simple_commands) = shell::split(text.trim_start_matches("$ ")) else {
             return Ok(None);
@@ -44,6 +46,11 @@ impl Command {
         let mut invocations = read_invocations(simple_commands);
         for invocation in &mut invocations {
             invocation.infer_folder(doc, files);
+            invocation.follow_script(doc, snapshot);
+            // A criterion that only speaks of a script may be about its removal.
+            if !snippet.is_offered && matches!(invocation.script, Some(Script::Missing(_))) {
+                invocation.script = None;
+            }
         }
         let has_proof = invocations
             .iter()
@@ -81,6 +88,7 @@ fn is_proof(invocation: &Invocation, is_offered: bool, allowed: &[String]) -> bo
         return true;
     }
     invocation.is_allowed(allowed)
+        || matches!(invocation.script, Some(Script::Tests { .. }))
         || is_checker(invocation)
         || (is_offered && looks_like_a_command(&invocation.words))
 }

@@ -103,6 +103,14 @@ pub fn execute(
     env: &[(&str, OsString)],
     limit: Duration,
 ) -> Result<Execution> {
+    // The runner is started without the package manager, which could only add arguments at the end.
+    if let Some(runner) = invocation.runner_of_script() {
+        let mut env = env.to_vec();
+        env.push(("PATH", path_with_installed_programs(runner, root)?));
+        let mut execution = execute(runner, root, &env, limit)?;
+        execution.key = invocation.key();
+        return Ok(execution);
+    }
     let folder = root.join(invocation.folder.as_deref().unwrap_or_default());
     if !is_really_inside(&folder, root) {
         let reason = "its folder is not in the repository".to_owned();
@@ -154,6 +162,19 @@ pub fn execute(
         cases,
         tail: last_lines(&output),
     })
+}
+
+/// The `PATH` of a package's script: each `node_modules/.bin` from its folder up, then the user's.
+fn path_with_installed_programs(invocation: &Invocation, root: &Path) -> Result<OsString> {
+    let start = root.join(invocation.folder.as_deref().unwrap_or_default());
+    let mut folders: Vec<PathBuf> = start
+        .ancestors()
+        .map(|folder| folder.join("node_modules/.bin"))
+        .collect();
+    folders.extend(std::env::split_paths(
+        &std::env::var_os("PATH").unwrap_or_default(),
+    ));
+    Ok(std::env::join_paths(folders)?)
 }
 
 /// Follows links, which can lead out of the repository.

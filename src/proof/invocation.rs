@@ -2,6 +2,7 @@
 
 use super::launcher::Launcher;
 use super::runner::{self, Runner};
+use super::script::Script;
 use super::shell::SimpleCommand;
 use crate::repo::{FileIndex, paths};
 use crate::spec::citation::has_known_extension;
@@ -20,6 +21,8 @@ pub struct Invocation {
     pub(super) first_argument: usize,
     /// Where the runner starts. It differs from `folder` after, say, `uv run --directory a`.
     pub(super) runs_in: Option<String>,
+    /// What `package.json` makes of a command such as `npm test`.
+    pub(super) script: Option<Script>,
     pub(super) is_dynamic: bool,
     needs_shell: bool,
 }
@@ -52,6 +55,7 @@ impl Invocation {
             runner,
             first_argument,
             runs_in,
+            script: None,
             is_dynamic: simple.is_dynamic,
             needs_shell: simple.needs_shell,
         })
@@ -136,6 +140,14 @@ impl Invocation {
         if self.starts_another_program() {
             let reason =
                 "it starts another program than a test runner; list it under `allow:` to run it";
+            return Some(reason.to_owned());
+        }
+        if self.runner_of_script().is_some() {
+            return None;
+        }
+        if self.runner.is_none() && matches!(self.script, Some(Script::Tests { .. })) {
+            let reason =
+                "its script does more than start one test runner; list it under `allow:` to run it";
             return Some(reason.to_owned());
         }
         let Some(runner) = self.runner else {

@@ -13,6 +13,7 @@ mod process;
 mod results;
 mod runner;
 mod scratch;
+mod script;
 mod selection;
 mod shell;
 mod spelling;

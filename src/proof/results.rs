@@ -14,7 +14,7 @@ use crate::code::naming::{
 };
 use crate::code::{Language, Test};
 use crate::repo::{Snapshot, paths};
-use crate::text::words;
+use crate::text::{pattern, words};
 
 /// The `classname` of the cases that `run` and `bite` write about commands and mutations.
 pub const COMMAND: &str = "roadmap.command";
@@ -131,7 +131,13 @@ impl Results {
 
     fn add(&mut self, cases: Vec<Case>) {
         for case in cases {
-            for key in lookup_keys(&case.name) {
+            let mut keys = lookup_keys(&case.name);
+            // Node writes a test that has subtests as a suite around them.
+            if case.owner == "test" {
+                keys.extend(case.suites.iter().cloned());
+                keys.extend(case.name.split(" > ").map(str::to_owned));
+            }
+            for key in keys {
                 self.by_name.entry(key).or_default().push(self.cases.len());
             }
             self.cases.push(case);
@@ -288,9 +294,9 @@ fn lookup_keys(name: &str) -> FxHashSet<String> {
     keys
 }
 
-/// `c` for `a > b > c`.
+/// `c` for `a > b > c` and `a › b › c`.
 fn last_title(name: &str) -> &str {
-    name.rsplit(" > ").next().unwrap_or(name)
+    pattern!(" [>›] ").split(name).last().unwrap_or(name)
 }
 
 fn is_about_a_test(case: &Case) -> bool {

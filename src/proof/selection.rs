@@ -11,6 +11,8 @@ use crate::code::{Cases, Language, Outline, Test};
 use crate::repo::{Memo, Snapshot, paths};
 use crate::text::words;
 
+const HAS_VARIABLE: &str = "it has a variable or a placeholder in it";
+
 #[derive(Clone)]
 pub struct FoundTest {
     pub path: String,
@@ -165,10 +167,16 @@ impl Suite {
 
     /// `None` if the command starts no test runner that is understood.
     pub fn select(&self, invocation: &Invocation) -> Option<Selection> {
+        if let Some(script) = &invocation.script {
+            if invocation.is_dynamic {
+                return Some(Selection::Unknown(HAS_VARIABLE.to_owned()));
+            }
+            return Some(script.select(self));
+        }
         let runner = invocation.runner?;
         let unknown = |reason: &str| Some(Selection::Unknown(reason.to_owned()));
         if invocation.is_dynamic {
-            return unknown("it has a variable or a placeholder in it");
+            return unknown(HAS_VARIABLE);
         }
         if invocation
             .env

@@ -11,7 +11,8 @@ impl Command {
     pub fn follow_document(&mut self, doc: &str, suite: &Suite) {
         let files = &suite.snapshot.files;
         for invocation in &mut self.invocations {
-            if invocation.runner.is_none() || invocation.runs_in.as_deref() != Some("") {
+            let runs_tests = invocation.runner.is_some() || invocation.script.is_some();
+            if !runs_tests || invocation.runs_in.as_deref() != Some("") {
                 continue;
             }
             let stated = suite.stated_folders.get(doc.to_owned(), || {
@@ -21,6 +22,9 @@ impl Command {
             if let Some(folder) = choose(invocation, &stated, files) {
                 invocation.folder = Some(folder.clone());
                 invocation.runs_in = Some(folder.clone());
+                if invocation.script.is_some() {
+                    invocation.follow_script(doc, &suite.snapshot);
+                }
             }
         }
     }

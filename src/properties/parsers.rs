@@ -213,7 +213,7 @@ proptest! {
     fn commands(code in command_line()) {
         static SUITE: LazyLock<Suite> = LazyLock::new(|| Suite::new(Arc::clone(&PROJECT)));
         let snippet = Snippet { code, span: 0..0, is_offered: true };
-        let command = Command::read(&snippet, DOCUMENTS[0], &PROJECT.files, &[]).unwrap();
+        let command = Command::read(&snippet, DOCUMENTS[0], &PROJECT, &[]).unwrap();
         for invocation in command.iter().flat_map(|command| &command.invocations) {
             let is_a_test_run = SUITE.select(invocation).is_some();
             let is_refused = invocation.refusal(&[]).is_some();

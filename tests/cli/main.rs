@@ -21,6 +21,7 @@ mod following;
 mod graph;
 mod histories;
 mod inputs;
+mod javascript;
 mod languages;
 mod link;
 mod linking;

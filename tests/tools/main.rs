@@ -5,6 +5,7 @@
 mod support;
 
 mod googletest;
+mod javascript;
 
 use support::samples::*;
 use support::{Repo, Run, assert_has, rows};

@@ -2,18 +2,18 @@
 
 mod calls;
 mod modules;
+mod reported;
+mod tables;
 
 use std::ops::Range;
 
-use regex::Regex;
 use tree_sitter::Node;
 
 use super::{Descriptor, FileLayout, TestFiles, is_in_test_folder, is_test_support};
+use crate::code::Shape;
 use crate::code::builder::{Builder, Next, Traits, children};
-use crate::code::naming::{
-    NameMatch, Naming, ReportedName, TestInProject, flat_title, share_an_end,
-};
-use crate::code::{Cases, Shape, Test};
+use crate::code::naming::Naming;
+use crate::code::title::Template;
 use crate::text::{pattern, words};
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
@@ -40,8 +40,8 @@ pub const JAVASCRIPT: Descriptor = Descriptor {
     finish: |_| {},
     effect: calls::effect,
     naming: Naming {
-        compare,
-        title_pattern,
+        compare: reported::compare,
+        title_pattern: Template::pattern,
     },
     // Several runners are usual, and the test's file does not say which one runs it.
     command: |_| None,
@@ -62,52 +62,6 @@ pub const TSX: Descriptor = Descriptor {
 fn is_test_path(path: &str) -> bool {
     is_in_test_folder(path)
         || pattern!(r"[./_-](test|spec|cy)\.[a-z]+$|(^|/)test[-.][^/]*$").is_match(path)
-}
-
-/// Vitest writes `a > b` under the file, Jest `a b`, and Node the own title inside nested suites.
-fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
-    let suites = reported.suites.iter().map(String::as_str);
-    let files: Vec<&str> = [reported.classname, reported.file]
-        .into_iter()
-        .chain(suites)
-        .filter(|name| pattern!(r"^[^ ]*\.[cm]?[jt]sx?$").is_match(name))
-        .collect();
-    if !files.iter().all(|file| share_an_end(file, found.path)) {
-        return NameMatch::Different;
-    }
-    let first_group = reported
-        .suites
-        .len()
-        .saturating_sub(found.test.group_names().len());
-    let mut nested = reported.suites[first_group..].to_vec();
-    nested.push(reported.name.to_owned());
-    if !is_its_title(found, reported.name) && !is_its_title(found, &nested.join(" ")) {
-        NameMatch::Different
-    } else if files.is_empty() {
-        NameMatch::SameTitle
-    } else {
-        NameMatch::Same
-    }
-}
-
-fn is_its_title(found: &TestInProject, title: &str) -> bool {
-    let title = flat_title(title);
-    match found.title_pattern {
-        Some(pattern) => pattern.is_match(&title),
-        None => title == found.test.flat_title(),
-    }
-}
-
-/// Lets any text stand for each `%s`, `$name` and `${name}` in a title.
-fn title_pattern(test: &Test) -> Option<Regex> {
-    if test.cases != Cases::Unknown {
-        return None;
-    }
-    let fixed_parts: Vec<String> = pattern!(r"%[a-z#]|\$\{[^}]*\}|\$[A-Za-z0-9_.]+")
-        .split(&test.flat_title())
-        .map(regex::escape)
-        .collect();
-    Regex::new(&format!("^{}$", fixed_parts.join(".*"))).ok()
 }
 
 fn is_function(node: Node) -> bool {
@@ -152,6 +106,11 @@ fn declaration<'t>(builder: &mut Builder<'t>, node: Node<'t>, name: Node<'t>) ->
             return function(builder, node, name, node.child_by_field_name("body"));
         }
         "variable_declarator" | "public_field_definition" => {
+            if pattern!(r"^\w*([tT]est|[bB]ase|it|It)\s*\.extend\b")
+                .is_match(builder.field(node, "value"))
+            {
+                builder.aliases.insert(builder.text(name), node);
+            }
             if let Some(value) = node.child_by_field_name("value")
                 && is_function(value)
             {
@@ -218,6 +177,15 @@ fn span_with_export(node: Node) -> Range<usize> {
 
 fn import<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let module = builder.field(node, "source").trim_matches(['"', '\'']);
+    // A test function under another name, or one that `test.extend` made in another file.
+    let test_function =
+        pattern!(r"\b(?:(?:test|it) as (\w+)|([a-z]\w*(?:Test|It)|(?:test|it)With\w+)\b)");
+    for found in
+        test_function.captures_iter(builder.text(node).split(" from").next().unwrap_or_default())
+    {
+        let [name] = found.extract().1;
+        builder.aliases.insert(name, node);
+    }
     let is_sibling = module.starts_with("./") && is_in_test_folder(builder.path);
     if is_sibling || (module.starts_with('.') && is_test_support(module)) {
         let names = builder.text(node).split(" from").next().unwrap_or_default();

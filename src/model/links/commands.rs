@@ -48,11 +48,11 @@ pub fn link(inputs: &Inputs, sites: &[OfferSite], loose_ends: &mut Vec<LooseEnd>
 
 fn read(inputs: &Inputs, site: &OfferSite) -> Vec<Written> {
     let doc_path = inputs.structure.catalog.path(site.spot.doc);
-    let files = &inputs.code.snapshot().files;
+    let snapshot = inputs.code.snapshot();
     let allowed = &inputs.config.settings.allow;
     let mut commands = Vec::new();
     for snippet in &site.offer.snippets {
-        if let Some(mut command) = Command::read(snippet, doc_path, files, allowed).transpose() {
+        if let Some(mut command) = Command::read(snippet, doc_path, snapshot, allowed).transpose() {
             if let Ok(command) = &mut command {
                 command.follow_document(doc_path, &inputs.code.suite);
             }

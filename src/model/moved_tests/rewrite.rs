@@ -116,8 +116,9 @@ pub(super) fn holds(
                 is_offered: true,
             };
             let allowed = &model.config.settings.allow;
-            let files = &model.snapshot.files;
-            let Ok(Some(command)) = Command::read(&snippet, document.path(), files, allowed) else {
+            let Ok(Some(command)) =
+                Command::read(&snippet, document.path(), &model.snapshot, allowed)
+            else {
                 return false;
             };
             (selected(then, &offered.command), selected(today, &command))

@@ -20,7 +20,7 @@ struct Tool {
 const PLAYWRIGHT: &str = "@playwright/test";
 
 /// Playwright is last, since a project often has it beside the runner of its unit tests.
-const TOOLS: [Tool; 4] = [
+const TOOLS: [Tool; 5] = [
     Tool {
         package: "vitest",
         module: "vitest",
@@ -41,6 +41,13 @@ const TOOLS: [Tool; 4] = [
         config: ".mocharc",
         head: &["npx", "mocha"],
         title_option: "--grep",
+    },
+    Tool {
+        package: "bun:test",
+        module: "bun:test",
+        config: "bunfig",
+        head: &["bun", "test"],
+        title_option: "-t",
     },
     Tool {
         package: PLAYWRIGHT,

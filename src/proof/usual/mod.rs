@@ -85,7 +85,7 @@ impl Usual {
             span: 0..0,
             is_offered: true,
         };
-        match Command::read(&snippet, path, &suite.snapshot.files, &[]) {
+        match Command::read(&snippet, path, &suite.snapshot, &[]) {
             Ok(Some(command)) => Ok(Self::Alone(command.invocations)),
             _ => Err(unknown()),
         }

@@ -2,9 +2,10 @@
 
 use tree_sitter::Node;
 
-use super::is_function;
+use super::{is_function, tables};
 use crate::code::builder::{Builder, Next, Traits, argument_nodes};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
+use crate::code::title::Template;
 use crate::code::{Cases, Skip, SkipKind};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
@@ -46,7 +47,12 @@ impl<'t> TestCall<'t> {
                 .find(|argument| is_function(*argument)),
             arguments,
         };
-        if is_function(call.title) || !(call.is_group() || is_one_of(function, TESTS)) {
+        let is_extended = builder.aliases.contains_key(function)
+            && call.callback.is_some()
+            && call.has_literal_title();
+        if is_function(call.title)
+            || !(call.is_group() || is_one_of(function, TESTS) || is_extended)
+        {
             return None;
         }
         // `test.skip(condition, "why")` declares nothing.
@@ -83,6 +89,19 @@ impl<'t> TestCall<'t> {
             .get(1..written.len().saturating_sub(1))
             .unwrap_or_default();
         unquoted.replace("\\'", "'").replace("\\\"", "\"")
+    }
+
+    /// Playwright's `{ tag: "@fast" }`.
+    fn tags(&self, builder: &Builder) -> Vec<String> {
+        let mut tags = Vec::new();
+        for options in &self.arguments {
+            if options.kind() == "object" {
+                for tag in pattern!(r#"["'](@[^"']+)["']"#).captures_iter(builder.text(*options)) {
+                    tags.push(tag[1].to_owned());
+                }
+            }
+        }
+        tags
     }
 
     fn skip(&self, builder: &Builder) -> Option<Skip> {
@@ -135,15 +154,25 @@ pub fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     let name = call.name(builder);
     let mut traits = Traits {
         skip: call.skip(builder),
+        marks: call.tags(builder),
         labels: vec![call.title.byte_range()],
         ..Traits::default()
     };
     if call.has_modifier("each for") || !call.has_literal_title() || name.contains("${") {
         traits.cases = Cases::Unknown;
     }
+    if !call.has_literal_title() {
+        traits.marks.push(Template::placeholder(&name));
+    }
     if call.is_group() {
         builder.group(&name, node.byte_range(), traits);
         return Next::Inside;
+    }
+    if call.has_modifier("each for")
+        && call.has_literal_title()
+        && let Some(titles) = tables::titles(builder, node, &name)
+    {
+        traits.cases = Cases::Known(titles);
     }
     let offset = node.start_byte();
     for subtest in

@@ -1,4 +1,4 @@
-//! How each JavaScript runner matches paths and titles.
+//! How each JavaScript runner matches paths.
 
 use regex::{Regex, RegexBuilder};
 
@@ -12,6 +12,9 @@ pub enum Flavour {
     Vitest,
     Jest,
     Node,
+    Bun,
+    Mocha,
+    Playwright,
 }
 
 /// An argument that picks test files.
@@ -23,7 +26,9 @@ pub struct FileFilter<'a> {
     /// The folder from which the runner sees paths.
     root: &'a str,
     glob: Option<Wildcard>,
-    /// Jest reads the filter as a regular expression.
+    /// Mocha and Node also know braces, as in `*.{js,ts}`.
+    shell_glob: Option<globset::GlobMatcher>,
+    /// Jest and Playwright read the filter as a regular expression.
     regex: Option<Regex>,
 }
 
@@ -34,9 +39,15 @@ impl<'a> FileFilter<'a> {
         if text.contains('*') {
             glob = Some(Wildcard::new(&text.replace("**/", "*")));
         }
+        let mut shell_glob = None;
+        if text.contains(['{', '(']) && matches!(flavour, Flavour::Mocha | Flavour::Node) {
+            shell_glob = super::config::glob(text);
+        }
         let regex = match flavour {
-            Flavour::Jest => RegexBuilder::new(text).case_insensitive(true).build().ok(),
-            Flavour::Vitest | Flavour::Node => None,
+            Flavour::Jest | Flavour::Playwright => {
+                RegexBuilder::new(text).case_insensitive(true).build().ok()
+            }
+            _ => None,
         };
         Self {
             written,
@@ -44,6 +55,7 @@ impl<'a> FileFilter<'a> {
             flavour,
             root,
             glob,
+            shell_glob,
             regex,
         }
     }
@@ -73,64 +85,33 @@ impl<'a> FileFilter<'a> {
             .glob
             .as_ref()
             .is_some_and(|glob| glob.matches(relative))
+            || self
+                .shell_glob
+                .as_ref()
+                .is_some_and(|glob| glob.is_match(relative))
         {
             return true;
         }
         let text = self.written.trim_start_matches("./");
         match self.flavour {
-            Flavour::Vitest => relative.to_lowercase().contains(&text.to_lowercase()),
-            Flavour::Jest => {
+            Flavour::Vitest | Flavour::Bun => {
+                relative.to_lowercase().contains(&text.to_lowercase())
+            }
+            Flavour::Jest | Flavour::Playwright => {
                 relative.contains(text)
                     || self
                         .regex
                         .as_ref()
                         .is_some_and(|regex| regex.is_match(relative))
             }
-            Flavour::Node => paths::is_within(relative, text.trim_end_matches('/')),
+            Flavour::Mocha if relative.strip_suffix(".js") == Some(text) => true,
+            Flavour::Node | Flavour::Mocha => {
+                paths::is_within(relative, text.trim_end_matches('/'))
+            }
         }
     }
 
     pub fn covers(&self, path: &str, test: &Test) -> bool {
         self.matches(path) && self.line.is_none_or(|line| test.lines.contains(line))
-    }
-}
-
-/// A regular expression that picks tests by title.
-pub struct TitlePattern {
-    pub written: String,
-    flavour: Flavour,
-    regex: Regex,
-}
-
-impl TitlePattern {
-    /// Returns `None` if it cannot be compiled.
-    pub fn new(flavour: Flavour, written: &str) -> Option<Self> {
-        let mut source = written;
-        let mut ignores_case = flavour == Flavour::Jest;
-        // Node also takes a literal, such as `/login/i`.
-        if flavour == Flavour::Node
-            && let Some(literal) = written.strip_prefix('/')
-            && let Some((inner, flags)) = literal.rsplit_once('/')
-        {
-            source = inner;
-            ignores_case = flags.contains('i');
-        }
-        let regex = RegexBuilder::new(source)
-            .case_insensitive(ignores_case)
-            .build()
-            .ok()?;
-        Some(Self {
-            written: written.to_owned(),
-            flavour,
-            regex,
-        })
-    }
-
-    /// All runners try the titles of the suites and the test joined. Node also tries each alone.
-    pub fn matches(&self, test: &Test) -> bool {
-        if self.regex.is_match(&test.names.join(" ")) {
-            return true;
-        }
-        self.flavour == Flavour::Node && test.names.iter().any(|name| self.regex.is_match(name))
     }
 }

@@ -1,13 +1,19 @@
-//! Vitest, Jest and `node --test`. Each takes file filters and a pattern for titles.
+//! Vitest, Jest, Playwright, Mocha, `node --test` and `bun test`. Each takes file filters and a
+//! pattern for titles.
 
+mod config;
 mod filters;
+mod options;
 mod report;
+mod titles;
 
-use self::filters::{FileFilter, Flavour, TitlePattern};
+use self::config::TestFiles;
+use self::filters::{FileFilter, Flavour};
+use self::titles::{Separators, TitlePattern};
 use super::arguments::{Arguments, alternatives, is_option};
 use super::{Runner, read_junit_report};
 use crate::code::{Language, Test};
-use crate::proof::selection::{has_unknown_names, nothing_matches, tests_where};
+use crate::proof::selection::{Emptiness, Parsed, nothing_matches, tests_where};
 use crate::proof::{FoundTest, Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
@@ -43,14 +49,43 @@ pub const NODE: Runner = Runner {
     read_report: read_junit_report,
 };
 
-const WITH_VALUE: &str = "-t --testNamePattern --test-name-pattern --test-skip-pattern \
-    --testPathPattern --testPathPatterns -c --config --root --rootDir --dir --project --reporter \
-    --reporters --environment --env --pool --maxWorkers --shard --outputFile --exclude --import \
-    --require --loader --test-reporter --testTimeout --test-reporter-destination \
-    --testPathIgnorePatterns --coverageDirectory --collectCoverageFrom --testEnvironment \
-    --selectProjects --roots --preset --coverageReporters --coverage.provider --coverage.reporter \
-    --mode --env-file -r";
-const TITLE_OPTIONS: &str = "-t --testNamePattern --test-name-pattern";
+pub const BUN: Runner = Runner {
+    recognise: |program, words| recognise_subcommand("bun", program, words),
+    select: |suite, folder, words| select(suite, folder, words, Flavour::Bun),
+    is_more_than_a_test: |words, index| {
+        is_option(
+            &words[index],
+            "--watch --hot -u --update-snapshots -e --eval",
+        )
+    },
+    ask_for_report: report::ask_bun,
+    read_report: read_junit_report,
+};
+
+pub const MOCHA: Runner = Runner {
+    recognise: |program, _| if program == "mocha" { Some(1) } else { None },
+    select: |suite, folder, words| select(suite, folder, words, Flavour::Mocha),
+    is_more_than_a_test: |words, index| {
+        is_option(&words[index], "init -w --watch -n --node-option --eval")
+            || words[index].contains("data:")
+    },
+    ask_for_report: report::ask_mocha,
+    read_report: read_junit_report,
+};
+
+pub const PLAYWRIGHT: Runner = Runner {
+    recognise: |program, words| recognise_subcommand("playwright", program, words),
+    select: |suite, folder, words| select(suite, folder, words, Flavour::Playwright),
+    // It empties the folder that `--output` names.
+    is_more_than_a_test: |words, index| {
+        is_option(
+            &words[index],
+            "--ui --ui-host --ui-port --debug -u --update-snapshots --output",
+        )
+    },
+    ask_for_report: report::ask_playwright,
+    read_report: report::read_playwright,
+};
 
 fn recognise_vitest(program: &str, words: &[String]) -> Option<usize> {
     match (program, words.first()) {
@@ -60,17 +95,39 @@ fn recognise_vitest(program: &str, words: &[String]) -> Option<usize> {
     }
 }
 
-fn recognise_jest(program: &str, _words: &[String]) -> Option<usize> {
-    if program == "jest" { Some(1) } else { None }
+fn recognise_jest(program: &str, words: &[String]) -> Option<usize> {
+    if program == "jest" {
+        return Some(1);
+    }
+    // This is how Jest is started for ES modules.
+    let script = words
+        .iter()
+        .position(|word| !is_option(word, "--experimental-vm-modules --no-warnings"))?;
+    let is_jest =
+        pattern!(r"node_modules/(\.bin/jest|jest/bin/jest(\.js)?)$").is_match(&words[script]);
+    if program == "node" && is_jest {
+        Some(script + 2)
+    } else {
+        None
+    }
+}
+
+/// For a runner that is started as `NAME test`.
+fn recognise_subcommand(name: &str, program: &str, words: &[String]) -> Option<usize> {
+    if program == name && words.first()? == "test" {
+        Some(2)
+    } else {
+        None
+    }
 }
 
 fn recognise_node(program: &str, words: &[String]) -> Option<usize> {
-    if program != "node" {
+    if program != "node" && program != "tsx" {
         return None;
     }
     // In `node script.js --test`, the option belongs to the script.
     let test_flag = words.iter().position(|word| word == "--test")?;
-    let before = Arguments::read(&words[..test_flag], WITH_VALUE);
+    let before = Arguments::read(&words[..test_flag], options::with_value(Flavour::Node));
     if before.positional.is_empty() {
         Some(1)
     } else {
@@ -79,23 +136,33 @@ fn recognise_node(program: &str, words: &[String]) -> Option<usize> {
 }
 
 fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Selection {
-    let arguments = Arguments::read(words.iter().filter(|word| *word != "--"), WITH_VALUE);
+    let arguments = Arguments::read(
+        words.iter().filter(|word| *word != "--"),
+        options::with_value(flavour),
+    );
+    if arguments.has("--list --listTests --dry-run") {
+        return empty("it lists tests and runs none".to_owned());
+    }
     let root = arguments.last("--root --rootDir --dir").unwrap_or(".");
     let Some(root) = paths::join(folder, root) else {
         return Selection::Unknown("it runs outside this repository".to_owned());
     };
     let mut written_files = arguments.positional.clone();
-    written_files.extend(arguments.values("--testPathPattern --testPathPatterns"));
+    written_files.extend(arguments.values("--testPathPattern --testPathPatterns --spec"));
     let files: Vec<FileFilter> = written_files
         .iter()
         .map(|written| FileFilter::with_line(flavour, &root, written))
         .collect();
-    if !arguments.has(TITLE_OPTIONS) && files.iter().all(|filter| filter.is_folder(suite)) {
+    if !arguments.has(options::for_titles(flavour))
+        && files.iter().all(|filter| filter.is_folder(suite))
+    {
         return Selection::Everything;
     }
-    let depends_on_run = arguments.has("--changed --onlyChanged --findRelatedTests --test-only")
+    let depends_on_run = arguments
+        .has("--changed --onlyChanged --findRelatedTests --test-only --only-changed --last-failed")
         || arguments.positional.first() == Some(&"related");
-    let filter = match Filter::read(flavour, &arguments, files) {
+    let separators = titles::separators(suite, flavour, &root);
+    let filter = match Filter::read(flavour, separators, &arguments, files) {
         Some(filter) if !depends_on_run => filter,
         _ => return Selection::Unknown("only the runner can tell what it selects".to_owned()),
     };
@@ -104,7 +171,7 @@ fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Se
     if !filter.files.is_empty() {
         scope.retain(|path| filter.files.iter().any(|file| file.matches(path)));
     }
-    for written in arguments.values("--exclude --testPathIgnorePatterns") {
+    for written in arguments.values("--exclude --testPathIgnorePatterns --ignore") {
         let excluded = FileFilter::new(flavour, &root, written);
         scope.retain(|path| !excluded.matches(path));
     }
@@ -116,7 +183,24 @@ fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Se
             }
         }
     }
+    let configured = TestFiles::read(suite, flavour, &root, &arguments);
+    let first_named = scope.first().copied();
+    scope.retain(|path| configured.admits(path));
+    if let Some(path) = first_named
+        && scope.is_empty()
+        && !filter.files.is_empty()
+    {
+        return empty(format!("the runner's configuration leaves out {path}"));
+    }
     collect(suite, &scope, &filter)
+}
+
+fn empty(reason: String) -> Selection {
+    Selection::Empty(Emptiness {
+        reason,
+        nearest: None,
+        missing_file: None,
+    })
 }
 
 fn explain_unmatched(suite: &Suite, root: &str, filter: &FileFilter) -> Selection {
@@ -140,7 +224,8 @@ fn collect(suite: &Suite, scope: &[&str], filter: &Filter) -> Selection {
     let found = tests_where(&files, |path, test| filter.admits(path, test));
     // A file in which no test is seen may define its tests through a helper.
     let has_empty_file = files.iter().any(|(_, outline)| outline.tests.is_empty());
-    let may_be_hidden = has_unknown_names(&files) || (has_empty_file && filter.titles.is_empty());
+    let may_be_hidden =
+        filter.may_match_at_run_time(&files) || (has_empty_file && filter.titles.is_empty());
     if found.is_empty() {
         return nothing_matches(filter.first_title, &files, may_be_hidden);
     }
@@ -165,26 +250,35 @@ impl<'a> Filter<'a> {
     /// Returns `None` if a pattern for titles cannot be compiled.
     fn read(
         flavour: Flavour,
+        separators: Separators,
         arguments: &Arguments<'a>,
         files: Vec<FileFilter<'a>>,
     ) -> Option<Self> {
-        let written_titles = arguments.values(TITLE_OPTIONS);
+        let written_titles = arguments.values(options::for_titles(flavour));
+        let compile = |written: &str| TitlePattern::new(flavour, separators, written);
         let mut titles = Vec::new();
         for written in &written_titles {
+            if arguments.has("-f --fgrep") && flavour == Flavour::Mocha {
+                titles.push(compile(&regex::escape(written))?);
+                continue;
+            }
             // A literal such as `/a|b/i` cannot be split.
             if written.starts_with('/') {
-                titles.push(TitlePattern::new(flavour, written)?);
+                titles.push(compile(written)?);
                 continue;
             }
             for alternative in alternatives(written) {
-                titles.push(TitlePattern::new(flavour, &alternative)?);
+                titles.push(compile(&alternative)?);
             }
         }
-        let skipped_titles = arguments
-            .values("--test-skip-pattern")
+        let mut skipped_titles: Vec<TitlePattern> = arguments
+            .values("--test-skip-pattern --grep-invert")
             .iter()
-            .filter_map(|written| TitlePattern::new(flavour, written))
+            .filter_map(|written| compile(written))
             .collect();
+        if flavour == Flavour::Mocha && arguments.has("-i --invert") {
+            skipped_titles.append(&mut titles);
+        }
         Some(Self {
             files,
             titles,
@@ -197,8 +291,20 @@ impl<'a> Filter<'a> {
         let is_in_files =
             self.files.is_empty() || self.files.iter().any(|file| file.covers(path, test));
         is_in_files
-            && (self.titles.is_empty() || self.titles.iter().any(|title| title.matches(test)))
-            && !self.skipped_titles.iter().any(|title| title.matches(test))
+            && (self.titles.is_empty() || self.titles.iter().any(|title| title.matches(path, test)))
+            && !self
+                .skipped_titles
+                .iter()
+                .any(|title| title.matches(path, test))
+    }
+
+    /// Whether a pattern could match a title that only running the files would tell.
+    fn may_match_at_run_time(&self, files: &[Parsed]) -> bool {
+        files.iter().any(|(_, outline)| {
+            let mut tests = outline.tests.iter();
+            outline.is_open_ended
+                || tests.any(|test| self.titles.iter().any(|title| title.may_match(test)))
+        })
     }
 
     /// The file filters and title patterns that select nothing.
@@ -210,7 +316,10 @@ impl<'a> Filter<'a> {
             }
         }
         for title in &self.titles {
-            if !found.iter().any(|each| title.matches(&each.test)) {
+            if !found
+                .iter()
+                .any(|each| title.matches(&each.path, &each.test))
+            {
                 idle.push(title.written.clone());
             }
         }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::proof::junit::{Case, Outcome};
+use crate::proof::junit::{self, Case, Outcome};
 use crate::proof::runner::Finished;
+use crate::proof::runner::arguments::is_option;
 use crate::repo::paths;
 
 pub fn ask_vitest(words: &mut Vec<String>, report: &Path) {
@@ -24,7 +25,7 @@ pub fn ask_jest(words: &mut Vec<String>, report: &Path) {
 
 /// Node's options must come before the files, and each reporter needs a destination.
 pub fn ask_node(words: &mut Vec<String>, report: &Path) {
-    words.retain(|word| !word.starts_with("--test-reporter="));
+    remove_options(words, "--test-reporter --test-reporter-destination");
     let reporters = [
         "--test-reporter=spec".to_owned(),
         "--test-reporter-destination=stdout".to_owned(),
@@ -32,6 +33,50 @@ pub fn ask_node(words: &mut Vec<String>, report: &Path) {
         format!("--test-reporter-destination={}", report.display()),
     ];
     words.splice(..0, reporters);
+}
+
+pub fn ask_bun(words: &mut Vec<String>, report: &Path) {
+    words.push("--reporter=junit".to_owned());
+    words.push(format!("--reporter-outfile={}", report.display()));
+}
+
+pub fn ask_mocha(words: &mut Vec<String>, report: &Path) {
+    remove_options(
+        words,
+        "-R --reporter -O --reporter-option --reporter-options",
+    );
+    words.push("--reporter=xunit".to_owned());
+    words.push(format!("--reporter-option=output={}", report.display()));
+}
+
+/// No option of Playwright's names a file for the report, so it is read from the output.
+pub fn ask_playwright(words: &mut Vec<String>, _report: &Path) {
+    remove_options(words, "--reporter");
+    words.push("--reporter=junit".to_owned());
+}
+
+pub fn read_playwright(finished: &Finished) -> Vec<Case> {
+    let xml = crate::text::pattern!("(?s)<testsuites .*</testsuites>").find(finished.output);
+    let mut cases = xml
+        .and_then(|xml| junit::parse(xml.as_str()).ok())
+        .unwrap_or_default();
+    // It writes `<error>` for a test that throws. A file that does not load has no case at all.
+    for case in &mut cases {
+        if case.outcome == Outcome::Errored {
+            case.outcome = Outcome::Failed;
+        }
+    }
+    cases
+}
+
+/// Removes options together with their values.
+fn remove_options(words: &mut Vec<String>, names: &str) {
+    while let Some(at) = words.iter().position(|word| is_option(word, names)) {
+        let option = words.remove(at);
+        if !option.contains('=') && at < words.len() {
+            words.remove(at);
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -1,0 +1,70 @@
+//! How the JavaScript runners name a test in their results.
+//!
+//! | Runner | A test `b` in a group `a` |
+//! |---|---|
+//! | Vitest, Playwright | `a > b` or `a › b`, with the file as its `classname` |
+//! | Jest | `a b` |
+//! | Mocha | `b`, with `a` as its `classname` |
+//! | Node, Bun | `b`, inside a suite `a`. In Node, a test with subtests is a suite itself |
+
+use crate::code::naming::{NameMatch, ReportedName, TestInProject, flat_title, share_an_end};
+use crate::text::pattern;
+
+pub fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    let has_groups = !found.test.group_names().is_empty();
+    let under_classname = format!("{} {}", reported.classname, reported.name);
+    let is_classname_a_title =
+        has_groups && found.title_pattern.is_none() && is_its_title(found, &under_classname);
+    let mut files = vec![reported.file];
+    files.extend(reported.suites.iter().map(String::as_str));
+    if !is_classname_a_title {
+        files.push(reported.classname);
+    }
+    files.retain(|name| pattern!(r"^[^ ]*\.[cm]?[jt]sx?$").is_match(name));
+    // A group may be named after the file that it tests.
+    files.retain(|name| !found.test.names.iter().any(|title| title == name));
+    if !files.iter().all(|file| share_an_end(file, found.path)) {
+        return NameMatch::Different;
+    }
+    let first_group = reported
+        .suites
+        .len()
+        .saturating_sub(found.test.group_names().len());
+    let mut nested = reported.suites[first_group..].to_vec();
+    nested.push(reported.name.to_owned());
+    // Playwright can put the project first, as in `[chromium] a › b`.
+    let without_project = pattern!(r"^\[[^\]]*\] ").replace(reported.name, "");
+    let is_same = is_its_title(found, reported.name)
+        || is_its_title(found, &without_project)
+        || is_its_title(found, &nested.join(" "))
+        || (has_groups && is_its_title(found, &under_classname))
+        || is_its_subtest(found, reported);
+    if !is_same {
+        NameMatch::Different
+    } else if files.is_empty() {
+        NameMatch::SameTitle
+    } else {
+        NameMatch::Same
+    }
+}
+
+fn is_its_title(found: &TestInProject, title: &str) -> bool {
+    let title = flat_title(title);
+    match found.title_pattern {
+        Some(pattern) => pattern.is_match(&title),
+        None => title == found.test.flat_title(),
+    }
+}
+
+/// Node gives every test the `classname` "test". `run` writes the suites into the name.
+fn is_its_subtest(found: &TestInProject, reported: &ReportedName) -> bool {
+    if reported.classname != "test" {
+        return false;
+    }
+    let depth = found.test.names.len();
+    let levels: Vec<&str> = reported.name.split(" > ").collect();
+    let mut runs_of_suites = reported.suites.windows(depth.max(1));
+    (levels.len() > depth && is_its_title(found, &levels[..depth].join(" ")))
+        || (found.title_pattern.is_none()
+            && runs_of_suites.any(|suites| suites == found.test.names))
+}
