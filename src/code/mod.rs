@@ -27,7 +27,7 @@ use crate::text::words::{has_word, is_word_char};
 use crate::text::{Text, pattern};
 
 pub use citing::citations;
-pub use language::Language;
+pub use language::{Language, php_naming, ruby_naming};
 pub use mention::{CodeMention, Scan, Scanner, Site};
 pub use outline::*;
 pub use unread::is_unread_test_file;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::{Node, Parser, Tree};
 
 use super::builder::{Builder, Next, walk};
-use super::language::Descriptor;
+use super::language::{Descriptor, Grammar};
 use super::regions::{Region, RegionKind, Regions};
 use super::{Language, Outline, TooDeep, comments, syntax};
 use crate::limits::BRACKET_DEPTH;
@@ -59,6 +59,9 @@ pub fn whole_file(path: &str, text: &Text) -> Result<ParsedFile, TooDeep> {
             outline: Outline::default(),
         });
     };
+    if let Grammar::Lines(read) = language.descriptor().grammar {
+        return Ok(read(text));
+    }
     let content = digest_of(&source);
     if let Some(latest) = recall(path, content)
         && latest.has_outline
@@ -94,6 +97,9 @@ pub fn regions(path: &str, source: &str, offset: usize) -> Regions {
     let Some(language) = Language::of(path) else {
         return Regions::default();
     };
+    if let Grammar::Lines(read) = language.descriptor().grammar {
+        return read(&Text::new(source.to_owned())).regions;
+    }
     let content = digest_of(&source);
     let mut end = next_declaration(source, offset);
     if let Some(latest) = recall(path, content)
@@ -168,10 +174,11 @@ fn next_declaration(source: &str, offset: usize) -> usize {
 
 fn parse(language: Language, source: &str) -> Option<Tree> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+    let Grammar::Tree(grammar) = language.descriptor().grammar else {
+        return None;
+    };
     PARSER.with_borrow_mut(|parser| {
-        parser
-            .set_language(&(language.descriptor().grammar)())
-            .ok()?;
+        parser.set_language(&grammar()).ok()?;
         parser.parse(source, None)
     })
 }

@@ -24,7 +24,7 @@ pub struct Syntax {
 
 const SLASH_STAR: (&str, &str) = ("/*", "*/");
 const MARKUP: (&str, &str) = ("<!--", "-->");
-const SHELL: Syntax = syntax(&["#"], &[], Quoting::Common);
+pub const SHELL: Syntax = syntax(&["#"], &[], Quoting::Common);
 
 const fn syntax(
     line: &'static [&'static str],

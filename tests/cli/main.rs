@@ -40,6 +40,7 @@ mod repositories;
 mod results;
 mod running;
 mod running_linked;
+mod scripted_languages;
 mod selection;
 mod shared_ids;
 mod snapshots;

@@ -4,7 +4,7 @@ mod modules;
 
 use tree_sitter::Node;
 
-use super::{Descriptor, FileLayout, TestFiles};
+use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::builder::{Builder, Next, Traits, children};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, without_parameters};
@@ -15,7 +15,7 @@ use crate::text::words::is_one_of;
 pub const CSHARP: Descriptor = Descriptor {
     family: "C#",
     extensions: &["cs"],
-    grammar: || tree_sitter_c_sharp::LANGUAGE.into(),
+    grammar: Grammar::Tree(|| tree_sitter_c_sharp::LANGUAGE.into()),
     line_comment: "//",
     comment_nodes: &["comment", "documentation_comment"],
     string_nodes: &[

@@ -4,7 +4,7 @@ mod modules;
 
 use tree_sitter::Node;
 
-use super::{Descriptor, FileLayout, TestFiles};
+use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::builder::{Builder, Next, Traits, children};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
@@ -16,7 +16,7 @@ use crate::text::words::{self, is_one_of};
 pub const GO: Descriptor = Descriptor {
     family: "Go",
     extensions: &["go"],
-    grammar: || tree_sitter_go::LANGUAGE.into(),
+    grammar: Grammar::Tree(|| tree_sitter_go::LANGUAGE.into()),
     line_comment: "//",
     comment_nodes: &["comment"],
     string_nodes: &[

@@ -11,6 +11,7 @@ use tree_sitter::Node;
 
 use super::{Descriptor, FileLayout, TestFiles, is_in_test_folder, is_test_support};
 use crate::code::Shape;
+use super::{Descriptor, FileLayout, Grammar, TestFiles, is_in_test_folder, is_test_support};
 use crate::code::builder::{Builder, Next, Traits, children};
 use crate::code::naming::Naming;
 use crate::code::title::Template;
@@ -21,7 +22,7 @@ const QUOTES: [char; 3] = ['"', '\'', '`'];
 pub const JAVASCRIPT: Descriptor = Descriptor {
     family: "JavaScript",
     extensions: &["js", "jsx", "mjs", "cjs"],
-    grammar: || tree_sitter_javascript::LANGUAGE.into(),
+    grammar: Grammar::Tree(|| tree_sitter_javascript::LANGUAGE.into()),
     line_comment: "//",
     comment_nodes: &["comment", "html_comment"],
     string_nodes: &[
@@ -49,13 +50,13 @@ pub const JAVASCRIPT: Descriptor = Descriptor {
 
 pub const TYPESCRIPT: Descriptor = Descriptor {
     extensions: &["ts", "mts", "cts"],
-    grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+    grammar: Grammar::Tree(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
     ..JAVASCRIPT
 };
 
 pub const TSX: Descriptor = Descriptor {
     extensions: &["tsx"],
-    grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
+    grammar: Grammar::Tree(|| tree_sitter_typescript::LANGUAGE_TSX.into()),
     ..JAVASCRIPT
 };
 

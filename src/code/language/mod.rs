@@ -1,12 +1,18 @@
 //! The languages whose tests and symbols are read. Each is a [`Descriptor`] in a file of its own.
 
+mod by_lines;
+pub mod titles;
+
 use tree_sitter::Node;
 
+pub use self::php::naming as php_naming;
+pub use self::ruby::naming as ruby_naming;
 use super::builder::{Builder, Next};
 use super::imports::Modules;
 use super::judge::Effect;
 use super::naming::{Naming, TestInProject};
-use crate::text::pattern;
+use super::parse::ParsedFile;
+use crate::text::{Text, pattern};
 
 /// Declares each language's module, and makes a [`Language`] of each descriptor named after it.
 macro_rules! languages {
@@ -32,12 +38,16 @@ macro_rules! languages {
 
 languages! {
     cpp: Cpp = CPP;
+    bats: Bats = BATS;
     csharp: CSharp = CSHARP;
+    gherkin: Gherkin = GHERKIN;
     go: Go = GO;
     java: Java = JAVA;
     javascript: JavaScript = JAVASCRIPT, TypeScript = TYPESCRIPT, Tsx = TSX;
     kotlin: Kotlin = KOTLIN;
+    php: Php = PHP;
     python: Python = PYTHON;
+    ruby: Ruby = RUBY;
     rust: Rust = RUST;
     swift: Swift = SWIFT;
 }
@@ -49,7 +59,7 @@ pub(super) struct Descriptor {
     /// Languages that share their test runners, as JavaScript and TypeScript do, share a family.
     pub family: &'static str,
     pub extensions: &'static [&'static str],
-    pub grammar: fn() -> tree_sitter::Language,
+    pub grammar: Grammar,
     /// What opens a comment that runs to the end of its line.
     pub line_comment: &'static str,
     /// With none, comments and strings are found as in a language that has no grammar.
@@ -77,6 +87,13 @@ pub(super) struct Descriptor {
     pub naming: Naming,
     /// The usual command that runs one test.
     pub command: fn(&TestInProject) -> Option<String>,
+}
+
+/// How a file's text is taken apart.
+pub(super) enum Grammar {
+    Tree(fn() -> tree_sitter::Language),
+    /// For a language that its own runner reads line by line. No node is visited.
+    Lines(fn(&Text) -> ParsedFile),
 }
 
 /// How to tell, without parsing, that a file may hold tests.

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::{Descriptor, FileLayout, TestFiles, is_in_test_folder, is_test_support};
+use super::{Descriptor, FileLayout, Grammar, TestFiles, is_in_test_folder, is_test_support};
 use crate::code::builder::{Builder, Class, Next, Traits, children, field_children};
 use crate::code::naming::{
     NameMatch, Naming, ReportedName, TestInProject, share_an_end, without_extension,
@@ -21,7 +21,7 @@ use crate::text::{indent_of, line_start, pattern};
 pub const PYTHON: Descriptor = Descriptor {
     family: "Python",
     extensions: &["py"],
-    grammar: || tree_sitter_python::LANGUAGE.into(),
+    grammar: Grammar::Tree(|| tree_sitter_python::LANGUAGE.into()),
     line_comment: "#",
     comment_nodes: &["comment"],
     string_nodes: &["string"],

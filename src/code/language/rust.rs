@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::{Descriptor, FileLayout, TestFiles, is_test_support};
+use super::{Descriptor, FileLayout, Grammar, TestFiles, is_test_support};
 use crate::code::builder::{Builder, Next, Traits, children, walk};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
@@ -17,7 +17,7 @@ use crate::text::words::is_one_of;
 pub const RUST: Descriptor = Descriptor {
     family: "Rust",
     extensions: &["rs"],
-    grammar: || tree_sitter_rust::LANGUAGE.into(),
+    grammar: Grammar::Tree(|| tree_sitter_rust::LANGUAGE.into()),
     line_comment: "//",
     comment_nodes: &["line_comment", "block_comment"],
     string_nodes: &["string_literal", "raw_string_literal", "char_literal"],

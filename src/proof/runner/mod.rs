@@ -6,6 +6,7 @@ pub(super) mod cargo_layout;
 mod cargo_output;
 pub(super) mod cpp;
 mod dotnet;
+mod cucumber;
 pub(super) mod go;
 mod javascript;
 pub(super) mod jvm;
@@ -87,6 +88,17 @@ pub fn command_for(suite: &Suite, path: &str, test: &Test) -> Option<String> {
 }
 
 impl Project for Suite {
+    fn folder_with(&self, path: &str, name: &str) -> Option<String> {
+        let files = &self.snapshot.files;
+        paths::folders(path)
+            .find(|folder| paths::join(folder, name).is_some_and(|file| files.contains(&file)))
+            .map(str::to_owned)
+    }
+
+    fn gherkin_runner(&self, path: &str) -> Option<String> {
+        cucumber::usual_runner(self, path)
+    }
+
     fn go_import_path(&self, folder: &str) -> Option<String> {
         go::import_path(self, folder)
     }

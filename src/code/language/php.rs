@@ -1,0 +1,272 @@
+//! PHPUnit and Pest. A namespace is not part of a test's or a symbol's name.
+
+mod modules;
+pub mod naming;
+
+use tree_sitter::Node;
+
+use self::naming::{PEST_IT, PEST_TEST, SHARED};
+use super::{Descriptor, FileLayout, Grammar, TestFiles, is_in_test_folder, titles};
+use crate::code::builder::{Builder, Next, Traits, argument_nodes, children};
+use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
+use crate::code::{Cases, Shape, Skip, SkipKind};
+use crate::text::pattern;
+use crate::text::words::is_one_of;
+
+pub const PHP: Descriptor = Descriptor {
+    family: "PHP",
+    extensions: &["php"],
+    grammar: Grammar::Tree(|| tree_sitter_php::LANGUAGE_PHP.into()),
+    line_comment: "//",
+    comment_nodes: &["comment"],
+    string_nodes: &["string", "encapsed_string", "heredoc", "nowdoc"],
+    docstring_parents: &[],
+    multi_line_quotes: None,
+    test_files: TestFiles::ByPath(|path| {
+        path.ends_with("Test.php") || is_in_test_folder(&path.to_ascii_lowercase())
+    }),
+    layout: FileLayout::HeadBelowImports,
+    may_declare_test: |before, _| before.ends_with("function") || before.ends_with(['"', '\'']),
+    modules: &modules::MODULES,
+    visit,
+    finish: |_| {},
+    effect,
+    naming: naming::NAMING,
+    command: naming::command,
+};
+
+fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
+    match node.kind() {
+        "class_declaration"
+        | "trait_declaration"
+        | "interface_declaration"
+        | "enum_declaration" => class(builder, node),
+        "method_declaration" | "function_definition" => {
+            function(builder, node);
+            return Next::Past;
+        }
+        "enum_case" => {
+            builder.named_symbol(node, Shape::Other);
+        }
+        "const_element" => {
+            if let Some(name) = node.named_child(0) {
+                builder.symbol(name, node.byte_range(), Shape::Other);
+            }
+        }
+        "property_element" => property(builder, node),
+        "expression_statement" if builder.is_test_file => return pest_statement(builder, node),
+        _ => {}
+    }
+    Next::Inside
+}
+
+fn property<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    if let Some(variable) = node.child_by_field_name("name")
+        && let Some(name) = variable.named_child(0)
+    {
+        builder.symbol(name, node.byte_range(), Shape::Other);
+    }
+}
+
+fn has_child(node: Node, kind: &str) -> bool {
+    children(node).iter().any(|child| child.kind() == kind)
+}
+
+fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let body = node.child_by_field_name("body");
+    let has_more_members = has_child(node, "base_clause")
+        || body.is_some_and(|body| has_child(body, "use_declaration"));
+    let name = builder.named_symbol(node, Shape::of_type(has_more_members));
+    let mut traits = traits_of(builder, node);
+    if node.kind() == "trait_declaration" || has_child(node, "abstract_modifier") {
+        traits.marks.push(SHARED.to_owned());
+    }
+    for member in body.map(children).unwrap_or_default() {
+        if builder.field(member, "name") == "setUp" {
+            traits.skip = skip_in(builder, member.child_by_field_name("body"));
+        }
+    }
+    builder.group(name, node.byte_range(), traits);
+}
+
+fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+    let Some(name) = node.child_by_field_name("name") else {
+        return;
+    };
+    let body = node.child_by_field_name("body");
+    builder.function(name, node.byte_range(), body);
+    for parameter in node
+        .child_by_field_name("parameters")
+        .map(children)
+        .unwrap_or_default()
+    {
+        if parameter.kind() == "property_promotion_parameter" {
+            property(builder, parameter);
+        }
+    }
+    if !builder.is_test_file || node.kind() != "method_declaration" || body.is_none() {
+        return;
+    }
+    let is_hidden = children(node)
+        .into_iter()
+        .any(|child| matches!(builder.text(child), "private" | "protected"));
+    let says_test = pattern!(r"@test(\s|\*)|[\[,\\]\s*Test\s*[\](,]");
+    let is_test =
+        builder.text(name).starts_with("test") || says_test.is_match(&metadata(builder, node));
+    if is_test && !is_hidden {
+        let mut traits = traits_of(builder, node);
+        traits.skip = skip_in(builder, body);
+        builder.test(builder.text(name), name, node.byte_range(), traits, body);
+    }
+}
+
+fn skip_in(builder: &Builder, body: Option<Node>) -> Option<Skip> {
+    let skipping = pattern!(r"^(\$this->|self::|static::)markTest(Skipped|Incomplete)\(");
+    builder.skip_in(body?, skipping)
+}
+
+/// A declaration's doc comment and attributes, either of which PHPUnit reads.
+fn metadata(builder: &Builder, declaration: Node) -> String {
+    let comment = declaration.prev_sibling().map_or("", |it| builder.text(it));
+    let comment = if comment.starts_with("/**") {
+        comment
+    } else {
+        ""
+    };
+    format!("{comment}\n{}", builder.field(declaration, "attributes"))
+}
+
+fn traits_of(builder: &Builder, declaration: Node) -> Traits {
+    let mut traits = Traits::default();
+    let metadata = metadata(builder, declaration);
+    if let Some(attributes) = declaration.child_by_field_name("attributes") {
+        for attribute in children(attributes).into_iter().flat_map(children) {
+            // An ID among a test's data is not a claim about the test.
+            if !builder.text(attribute).contains("TestWith") {
+                traits.labels.push(attribute.byte_range());
+            }
+        }
+    }
+    let group = pattern!(r#"(?:@group\s+|@ticket\s+|(?:Group|Ticket)\(\s*["'])([^\s"'*]+)"#);
+    for found in group.captures_iter(&metadata) {
+        traits.marks.push(found[1].to_owned());
+    }
+    if pattern!("(?i)dataProvider|testWith").is_match(&metadata) {
+        traits.cases = Cases::Unknown;
+    }
+    traits.needs_no_assertion =
+        pattern!("(?i)doesNotPerformAssertions|@expectedException").is_match(&metadata);
+    traits
+}
+
+/// `it('title', fn)`, `test` or `describe`, with the calls that are chained to it.
+fn pest_statement<'t>(builder: &mut Builder<'t>, statement: Node<'t>) -> Next {
+    let mut chained = Vec::new();
+    let mut first = statement.named_child(0);
+    while let Some(call) = first
+        && call.kind() == "member_call_expression"
+    {
+        chained.push(call);
+        first = call.child_by_field_name("object");
+    }
+    let Some(call) = first else {
+        return Next::Inside;
+    };
+    let function = builder.field(call, "function");
+    let arguments = argument_nodes(call);
+    if is_one_of(function, "uses pest") {
+        let groups = chained_traits(builder, &chained).marks;
+        builder.file_traits.marks.extend(groups);
+    }
+    if !is_one_of(function, "it test todo arch describe") || arguments.is_empty() {
+        return Next::Inside;
+    }
+    let written = builder.text(arguments[0]);
+    let title = match arguments[0].named_child(0).map(|value| value.kind()) {
+        Some("string" | "encapsed_string") => titles::unquoted(written),
+        _ => None,
+    };
+    let title = title.unwrap_or_else(|| format!("{{${}}}", written.trim_start_matches('$')));
+    let mut traits = chained_traits(builder, &chained);
+    traits.labels.push(arguments[0].byte_range());
+    if !written.starts_with('\'') && naming::placeholder().is_match(&title) {
+        traits.cases = Cases::Unknown;
+    }
+    if function == "describe" {
+        builder.group(&title, statement.byte_range(), traits);
+        return Next::Inside;
+    }
+    let mark = if function == "it" { PEST_IT } else { PEST_TEST };
+    traits.marks.push(mark.to_owned());
+    let closure = arguments.get(1).and_then(|it| it.named_child(0));
+    let body = closure.and_then(|closure| closure.child_by_field_name("body"));
+    if closure.is_none() && chained.is_empty() {
+        traits.skip = Some(builder.skip(SkipKind::Skipped, call.byte_range()));
+    }
+    if traits.skip.is_none() {
+        traits.skip = skip_in(builder, body);
+    }
+    builder.test(&title, call, statement.byte_range(), traits, body);
+    Next::Past
+}
+
+fn chained_traits(builder: &Builder, chained: &[Node]) -> Traits {
+    let mut traits = Traits::default();
+    for &call in chained {
+        let Some(name) = call.child_by_field_name("name") else {
+            continue;
+        };
+        let own_part = name.start_byte()..call.end_byte();
+        let arguments = builder.arguments(call);
+        let has_no_condition = arguments
+            .first()
+            .is_none_or(|first| *first == "true" || first.starts_with(['"', '\'']));
+        match builder.text(name) {
+            "todo" => traits.skip = Some(builder.skip(SkipKind::Skipped, own_part)),
+            "skip" if has_no_condition => {
+                traits.skip = Some(builder.skip(SkipKind::Skipped, own_part));
+            }
+            "with" => traits.cases = Cases::Unknown,
+            "group" => {
+                traits.labels.push(own_part);
+                let groups = arguments.into_iter().filter_map(titles::unquoted);
+                traits.marks.extend(groups);
+            }
+            other => {
+                traits.needs_no_assertion |=
+                    pattern!("^(throws|fails|expect|assert)").is_match(other);
+            }
+        }
+    }
+    traits
+}
+
+fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
+    let name = match node.kind() {
+        "throw_expression" => return Effect::Asserts,
+        "foreach_statement" => return Effect::Loops,
+        "function_call_expression" => builder.field(node, "function"),
+        "member_call_expression" | "nullsafe_member_call_expression" | "scoped_call_expression" => {
+            builder.field(node, "name")
+        }
+        _ => return Effect::Nothing,
+    };
+    let owner = builder.field(node, "object");
+    let is_tautology = match (name, &builder.arguments(node)[..]) {
+        ("assertTrue", ["true", ..]) | ("assertFalse", ["false", ..]) => true,
+        ("assertSame" | "assertEquals", [left, right, ..]) => are_the_same(left, right),
+        ("toBeTrue", []) | ("toBe", ["true"]) => owner == "expect(true)",
+        _ => false,
+    };
+    if is_tautology {
+        return Effect::Tautology;
+    }
+    // A base class of the project's own may have helpers that assert.
+    let is_own = owner == "$this" || is_one_of(builder.field(node, "scope"), "self static parent");
+    let may_be_inherited = is_own && !name.starts_with("create") && !name.starts_with("getMock");
+    if may_be_inherited || sounds_like_a_check(name) {
+        Effect::Delegates(name)
+    } else {
+        Effect::Uses(name)
+    }
+}

@@ -1,0 +1,36 @@
+//! Titles with placeholders that are filled in at run time, such as `lasts #{days} days`.
+
+use regex::Regex;
+
+/// A regular expression for all that a title may become.
+pub fn expression(title: &str, placeholder: &Regex) -> String {
+    let fixed: Vec<String> = placeholder.split(title).map(regex::escape).collect();
+    fixed.join(".*")
+}
+
+/// The text of a string literal, without its quotes and the backslashes that escape quotes.
+pub fn unquoted(literal: &str) -> Option<String> {
+    for quote in ['"', '\''] {
+        if let Some(rest) = literal.strip_prefix(quote)
+            && let Some(inner) = rest.strip_suffix(quote)
+        {
+            let unescaped = inner.replace(&format!("\\{quote}"), &quote.to_string());
+            return Some(unescaped.replace("\\\\", "\\"));
+        }
+    }
+    None
+}
+
+/// One word of a shell command.
+pub fn shell_word(text: &str) -> String {
+    if crate::text::pattern!(r"^[\w./:@-]+$").is_match(text) {
+        return text.to_owned();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// Escapes only what is special in every dialect of regular expressions, POSIX included.
+pub fn escaped(text: &str) -> String {
+    let special = crate::text::pattern!(r"[\\.+*?()|\[\]{}^$]");
+    special.replace_all(text, r"\$0").into_owned()
+}
