@@ -27,6 +27,7 @@ impl<'a> Launcher<'a> {
             ("timeout" | "gtimeout", _) => {
                 Self::wrapper(words, 1, "-s --signal -k --kill-after", 1)
             }
+            ("bundle", "exec") => Some(Self::in_place(2)),
             ("nice", _) => Self::wrapper(words, 1, "-n --adjustment", 0),
             ("xvfb-run", _) => Self::wrapper(words, 1, "-s --server-args -n --server-num", 0),
             ("coverage" | "coverage3", "run") => Self::coverage(words),

@@ -1,6 +1,6 @@
 //! Ruby, PHP, bats and Gherkin: their tests, their runners' filters, and their result files.
 
-use crate::support::samples::SPEC;
+use crate::support::samples::{SPEC, proven_by};
 use crate::support::{Repo, rows};
 
 const SETTINGS: (&str, &str) = ("roadmap.yaml", "ids: [AC]\n");
@@ -162,5 +162,72 @@ fn the_result_files_of_real_runners_are_matched() {
         let proofs = rows(&repo.json("status --results r.xml")["criteria"], "proof");
         assert_eq!(proofs[..2], ["passing", "failing"], "{tool}");
         assert_eq!(proofs[count - 1], last, "{tool}");
+    }
+}
+
+// EC-SCRIPTED-5
+#[test]
+fn a_filter_selects_its_tests_or_is_broken() {
+    let examples = [
+        (
+            "bundle exec rspec -e 'Loan#lend AC-1'",
+            "linked",
+            "AC-1 lends",
+        ),
+        ("rspec spec/loan_spec.rb:6", "linked", "AC-2 refuses"),
+        ("rspec --tag fast", "broken", ""),
+        ("rspec spec/lone_spec.rb", "broken", ""),
+        (
+            "ruby -Itest test/loan_test.rb -n test_lends",
+            "linked",
+            "test_lends",
+        ),
+        (
+            "bin/rails test -n /LoanTest#test_ref/",
+            "linked",
+            "test_refuses",
+        ),
+        ("ruby test/loan_test.rb -n lends", "broken", ""),
+        (
+            "vendor/bin/phpunit --filter LoanTest::testlends",
+            "linked",
+            "testLends",
+        ),
+        ("php artisan test --group slow", "linked", "it_refuses"),
+        ("phpunit tests --filter testLent", "broken", ""),
+        ("vendor/bin/pest --filter 'it is due'", "linked", "is due"),
+        ("bats tests --filter-tags slow", "linked", "AC-2: refuses"),
+        ("bats tests/loan.bats -f renews", "broken", ""),
+        (
+            "npx cucumber-js --tags '@AC-1 and not @AC-2'",
+            "linked",
+            "Lending",
+        ),
+        ("behave --tags=-AC-1 --tags=AC-1,AC-3", "linked", "Renewal"),
+        ("cucumber features/loan.feature:4", "linked", "Lending"),
+        ("cucumber-js -t @AC-9", "broken", ""),
+    ];
+    let repo = Repo::with(&[
+        (SPEC, &proven_by(&examples.map(|(command, _, _)| command))),
+        (
+            "tests/FineTest.php",
+            "<?php\nit('is due', fn () => expect(a())->toBe(1));\n",
+        ),
+    ]);
+    for path in [
+        "spec/loan_spec.rb",
+        "test/loan_test.rb",
+        "tests/LoanTest.php",
+        "tests/loan.bats",
+        "features/loan.feature",
+    ] {
+        repo.write(path, sample(path));
+    }
+    let proofs = repo.criteria("proof");
+    let tests = repo.tests();
+    for (index, (command, proof, test)) in examples.into_iter().enumerate() {
+        assert_eq!(proofs[index], proof, "{command}");
+        assert!(!tests[index].contains(','), "{command}: {}", tests[index]);
+        assert_eq!(tests[index].rsplit("::").next(), Some(test), "{command}");
     }
 }

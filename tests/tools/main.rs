@@ -6,6 +6,7 @@ mod support;
 
 mod googletest;
 mod javascript;
+mod scripted;
 
 use support::samples::*;
 use support::{Repo, Run, assert_has, rows};

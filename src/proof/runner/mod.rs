@@ -1,6 +1,7 @@
 //! The test runners that are understood, each in a file of its own.
 
 mod arguments;
+mod bats;
 mod cargo;
 pub(super) mod cargo_layout;
 mod cargo_output;
@@ -10,9 +11,13 @@ mod cucumber;
 pub(super) mod go;
 mod javascript;
 pub(super) mod jvm;
+mod minitest;
+mod phpunit;
 mod pytest;
 mod pytest_config;
 mod swift;
+mod rspec;
+mod scope;
 mod unittest;
 
 use std::path::Path;
@@ -48,6 +53,13 @@ const RUNNERS: &[&Runner] = &[
     &cargo::TEST,
     &cargo::NEXTEST,
     &go::RUNNER,
+    &rspec::RUNNER,
+    &minitest::RUNNER,
+    &phpunit::RUNNER,
+    &bats::RUNNER,
+    &cucumber::JAVASCRIPT,
+    &cucumber::RUBY,
+    &cucumber::BEHAVE,
     &javascript::VITEST,
     &javascript::JEST,
     &javascript::NODE,

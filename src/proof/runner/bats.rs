@@ -1,0 +1,85 @@
+//! bats: files, folders, `--filter` and `--filter-tags`.
+
+use regex::Regex;
+
+use super::arguments::{Arguments, is_option};
+use super::scope::{Scope, unknown};
+use super::{Finished, Runner};
+use crate::code::{Cases, Language, Test};
+use crate::proof::junit::{self, Case};
+use crate::proof::{Selection, Suite};
+use crate::repo::paths;
+
+pub const RUNNER: Runner = Runner {
+    recognise: |program, _| if program == "bats" { Some(1) } else { None },
+    select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
+    is_more_than_a_test: |words, index| {
+        // A formatter may be the path of any program.
+        let is_formatter = index > 0 && is_option(&words[index - 1], FORMATTERS);
+        is_option(&words[index], MORE_THAN_A_TEST) || (is_formatter && words[index].contains('/'))
+    },
+    ask_for_report: |words, _| words.extend(["--formatter", "junit"].map(str::to_owned)),
+    read_report,
+};
+
+const FORMATTERS: &str = "-F --formatter --report-formatter";
+const MORE_THAN_A_TEST: &str =
+    "-o --output --gather-test-outputs-in --setup-suite-file --parallel-binary-name --tempdir";
+const WITH_VALUE: &str = "-f --filter --negative-filter --filter-tags --filter-status -F \
+    --formatter --report-formatter -o --output -j --jobs --gather-test-outputs-in \
+    --setup-suite-file --code-quote-style --line-reference-format --parallel-binary-name";
+
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
+    let arguments = Arguments::read(words, WITH_VALUE);
+    if arguments.has("--filter-status -c --count") {
+        return Err(unknown("only bats can tell what it runs"));
+    }
+    let compile =
+        |written: &str| Regex::new(written).map_err(|_| unknown("only bats can read its pattern"));
+    let title = arguments.last("-f --filter");
+    let wanted = title.map(compile).transpose()?;
+    let unwanted = arguments
+        .last("--negative-filter")
+        .map(compile)
+        .transpose()?;
+    let tag_lists = arguments.values("--filter-tags");
+    let is_recursive = arguments.has("-r --recursive");
+    let scope = Scope::read(
+        suite,
+        folder,
+        &arguments.positional,
+        Language::Bats,
+        &|given, path| is_recursive || paths::folder(path) == given,
+        title.is_some() || !tag_lists.is_empty(),
+    )?;
+    let is_selected = |_: &str, test: &Test| {
+        wanted
+            .as_ref()
+            .is_none_or(|it| it.is_match(test.own_name()))
+            && !unwanted
+                .as_ref()
+                .is_some_and(|it| it.is_match(test.own_name()))
+            && (tag_lists.is_empty() || tag_lists.iter().any(|list| has_tags(test, list)))
+    };
+    let filter = arguments.values("-f --filter --filter-tags").join(" ");
+    Ok(scope.select(&filter, is_selected, |test| test.cases != Cases::One))
+}
+
+/// A test must have each tag of `a,!b` but those with a `!`. An empty list wants no tag at all.
+fn has_tags(test: &Test, list: &str) -> bool {
+    if list.is_empty() {
+        return test.marks.is_empty();
+    }
+    let has = |tag: &str| test.marks.iter().any(|mark| mark == tag.trim());
+    list.split(',')
+        .all(|tag| match tag.trim().strip_prefix('!') {
+            Some(unwanted) => !has(unwanted),
+            None => has(tag),
+        })
+}
+
+/// Warnings may be printed on either side of the XML.
+fn read_report(finished: &Finished) -> Vec<Case> {
+    let xml = crate::text::pattern!("(?s)<testsuites.*</testsuites>").find(finished.output);
+    junit::parse(xml.map_or("", |xml| xml.as_str())).unwrap_or_default()
+}

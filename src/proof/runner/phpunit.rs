@@ -1,0 +1,134 @@
+//! PHPUnit, Pest and Laravel's `artisan test`: files, `--filter` and `--group`.
+
+use regex::Regex;
+
+use super::arguments::{Arguments, is_option};
+use super::scope::{Scope, or_default, unknown};
+use super::{Runner, read_junit_report};
+use crate::code::php_naming::{SHARED, has_mark, is_pest, title};
+use crate::code::{Cases, Language, Test};
+use crate::proof::{Selection, Suite};
+use crate::repo::paths;
+use crate::text::pattern;
+
+pub const RUNNER: Runner = Runner {
+    recognise,
+    select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
+    is_more_than_a_test: |words, index| {
+        let writes = pattern!("^(-d|--(log|coverage|testdox|generate|migrate|cache)-)");
+        writes.is_match(&words[index])
+            || is_option(&words[index], "--bootstrap --prepend --extension --init")
+    },
+    ask_for_report: |words, report| words.push(format!("--log-junit={}", report.display())),
+    read_report: read_junit_report,
+};
+
+const WITH_VALUE: &str = "--filter --exclude-filter --group --exclude-group --testsuite \
+    --exclude-testsuite -c --configuration --bootstrap -d --log-junit --coverage-clover \
+    --coverage-html --coverage-xml --order-by --test-suffix --covers --uses --env --processes";
+const UNKNOWABLE: &str = "--exclude-filter --test-suffix --covers --uses --dirty --list-tests";
+
+fn recognise(program: &str, words: &[String]) -> Option<usize> {
+    match program.trim_end_matches(".phar") {
+        "phpunit" | "simple-phpunit" | "pest" => Some(1),
+        "artisan" if words.first()? == "test" => Some(2),
+        "php" if !words.first()?.starts_with('-') => {
+            Some(1 + recognise(paths::name(&words[0]), &words[1..])?)
+        }
+        _ => None,
+    }
+}
+
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
+    let arguments = Arguments::read(words, WITH_VALUE);
+    if arguments.has(UNKNOWABLE) {
+        return Err(unknown("only its runner can tell what it selects"));
+    }
+    let written = arguments.last("--filter");
+    let filter = written.map(read_filter).transpose()?;
+    let groups = |option| -> Vec<&str> {
+        let lists = arguments.values(option).into_iter();
+        lists.flat_map(|list| list.split(',')).collect()
+    };
+    let wanted = groups("--group");
+    let unwanted = groups("--exclude-group");
+    // With no path the configuration lists the files, and they may have any name.
+    let is_configured = arguments.positional.is_empty();
+    let scope = Scope::read(
+        suite,
+        folder,
+        &or_default(&arguments.positional, "."),
+        Language::Php,
+        &|_, path| is_configured || path.ends_with("Test.php"),
+        filter.is_some() || !wanted.is_empty(),
+    )?;
+    let is_selected = |path: &str, test: &Test| {
+        filter
+            .as_ref()
+            .is_none_or(|it| it.is_match(&full_name(suite, path, test)))
+            && (wanted.is_empty() || wanted.iter().any(|group| has_mark(test, group)))
+            && !unwanted.iter().any(|group| has_mark(test, group))
+    };
+    // A filter may match the name of a data set, unless it plainly names a method or a class.
+    let names_a_method =
+        pattern!(r"^(\w+::)?test\w*$|^\w+Test$").is_match(written.unwrap_or("test"));
+    let may_hide = |test: &Test| test.cases != Cases::One && !names_a_method;
+    let shown = arguments.values("--filter --group").join(" ");
+    match scope.select(&shown, is_selected, may_hide) {
+        Selection::Empty(_) if has_shared_tests(suite, folder, written) => Err(unknown(
+            "it may select tests that a class has from its base class or a trait",
+        )),
+        Selection::Empty(_) if filter.is_none() && has_shared_groups(suite, folder) => {
+            Err(unknown("Pest.php gives groups to whole folders"))
+        }
+        Selection::Tests { .. } if is_configured && arguments.has("--testsuite") => Err(unknown(
+            "only its runner can tell which tests are in that suite",
+        )),
+        selection => Ok(selection),
+    }
+}
+
+/// Whether a test in an abstract class or a trait may be what a filter means.
+fn has_shared_tests(suite: &Suite, folder: &str, filter: Option<&str>) -> bool {
+    let filter = filter.unwrap_or_default();
+    let method = filter.rsplit("::").next().unwrap_or(filter).to_lowercase();
+    let means_any = method.is_empty() || method.ends_with("test");
+    let files = suite.test_files(folder, |language| language == Language::Php);
+    let files = suite.parse(&files);
+    let mut tests = files.iter().flat_map(|(_, outline)| &outline.tests);
+    tests.any(|test| {
+        has_mark(test, SHARED) && (means_any || test.own_name().to_lowercase().contains(&method))
+    })
+}
+
+fn has_shared_groups(suite: &Suite, folder: &str) -> bool {
+    let path = paths::join(folder, "tests/Pest.php").unwrap_or_default();
+    let text = suite.snapshot.load(&path).unwrap_or_default();
+    text.as_str().contains("->group(")
+}
+
+/// `/an expression/` is taken as it is. Anything else ignores case, and may end in a data set.
+fn read_filter(written: &str) -> Result<Regex, Selection> {
+    let expression = match pattern!("^/(.*)/([imsx]*)u?$").captures(written) {
+        Some(found) if found[2].is_empty() => found[1].to_owned(),
+        Some(found) => format!("(?{}){}", &found[2], &found[1]),
+        None => {
+            let data_set = pattern!(r"#\d+(-\d+)?$|@.+$| with data set .*");
+            format!("(?i){}", data_set.replace(written, ""))
+        }
+    };
+    Regex::new(&expression).map_err(|_| unknown("only its runner can read its pattern"))
+}
+
+/// `Namespace\Class::method`. Pest makes a class from the file's path.
+fn full_name(suite: &Suite, path: &str, test: &Test) -> String {
+    if is_pest(test) {
+        let class = path.trim_end_matches(".php").replace('/', "\\");
+        return format!("{class}::{}", title(test));
+    }
+    let text = suite.snapshot.load(path).unwrap_or_default();
+    match pattern!(r"(?m)^(?:<\?php +)?namespace +([\w\\]+)").captures(text.as_str()) {
+        Some(found) => format!("{}\\{}", &found[1], test.name()),
+        None => test.name(),
+    }
+}

@@ -1,0 +1,158 @@
+//! RSpec: files, `file:line`, `-e`, `-E` and `--tag`.
+
+use regex::Regex;
+use serde::Deserialize;
+
+use super::arguments::{Arguments, is_option};
+use super::scope::{Scope, or_default, unknown};
+use super::{Finished, Runner};
+use crate::code::ruby_naming::{SHARED, description, has_mark};
+use crate::code::{Cases, Language, Test};
+use crate::proof::junit::{Case, Outcome};
+use crate::proof::{Selection, Suite};
+use crate::repo::paths;
+use crate::text::{Text, pattern};
+
+pub const RUNNER: Runner = Runner {
+    recognise: |program, _| if program == "rspec" { Some(1) } else { None },
+    select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
+    is_more_than_a_test: |words, index| {
+        let word = &words[index];
+        pattern!("^-[roOI]").is_match(word) || is_option(word, MORE_THAN_A_TEST)
+    },
+    ask_for_report: |words, report| {
+        words.extend(["--format", "progress", "--format", "json", "--out"].map(str::to_owned));
+        words.push(report.display().to_string());
+    },
+    read_report,
+};
+
+const MORE_THAN_A_TEST: &str = "--require --out --options --deprecation-out --init --drb";
+const WITH_VALUE: &str = "-e --example -E --example-matches -t --tag -f --format -o --out -r \
+    --require -I -O --options -P --pattern --exclude-pattern --default-path --order --seed \
+    --failure-exit-code --error-exit-code --deprecation-out";
+const UNKNOWABLE: &str = "-P --pattern --exclude-pattern --default-path -O --options \
+    --only-failures -n --next-failure --dry-run";
+
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
+    let arguments = Arguments::read(words, WITH_VALUE);
+    let settings = paths::join(folder, ".rspec").unwrap_or_default();
+    let settings = suite.snapshot.load(&settings).unwrap_or_default();
+    let has_other_files = pattern!("-P|--pattern|--default-path").is_match(settings.as_str());
+    if arguments.has(UNKNOWABLE) || (has_other_files && arguments.positional.is_empty()) {
+        return Err(unknown("only RSpec can tell what it selects"));
+    }
+    let mut titles = Vec::new();
+    let literals = arguments.values("-e --example").into_iter();
+    let expressions = arguments.values("-E --example-matches").into_iter();
+    for written in literals
+        .map(regex::escape)
+        .chain(expressions.map(str::to_owned))
+    {
+        titles.push(Regex::new(&written).map_err(|_| unknown("only RSpec can read its pattern"))?);
+    }
+    let (unwanted, wanted): (Vec<&str>, Vec<&str>) = arguments
+        .values("-t --tag")
+        .into_iter()
+        .partition(|tag| tag.starts_with('~'));
+    let scope = Scope::read(
+        suite,
+        folder,
+        &or_default(&arguments.positional, "spec"),
+        Language::Ruby,
+        &|_, path| path.ends_with("_spec.rb"),
+        !titles.is_empty() || !wanted.is_empty(),
+    )?;
+    let is_selected = |path: &str, test: &Test| {
+        let full = description(&test.names);
+        let has_title = titles.iter().any(|title| title.is_match(&full));
+        let lines = scope.lines_of(path);
+        if has_mark(test, SHARED) {
+            return false;
+        }
+        // A line overrides every other filter, and a title overrides the tags that are wanted.
+        if !lines.is_empty() {
+            return lines.iter().any(|&line| is_at(suite, path, test, line));
+        }
+        let is_wanted = if titles.is_empty() {
+            wanted.is_empty() || wanted.iter().any(|tag| has_tag(test, tag))
+        } else {
+            has_title
+        };
+        is_wanted && !unwanted.iter().any(|tag| has_tag(test, tag))
+    };
+    let filter = arguments.values("-e --example -E --example-matches -t --tag");
+    // RSpec and its helpers derive some tags, such as Rails's `type`, from a file's folder.
+    let may_derive_tags = !wanted.is_empty() && derives_tags(suite, folder);
+    let may_hide =
+        |test: &Test| may_derive_tags || (!titles.is_empty() && test.cases != Cases::One);
+    Ok(scope.select(&filter.join(" "), is_selected, may_hide))
+}
+
+fn derives_tags(suite: &Suite, folder: &str) -> bool {
+    let helpers = suite.test_files(folder, |language| language == Language::Ruby);
+    let derives = pattern!("define_derived_metadata|infer_spec_type");
+    helpers
+        .iter()
+        .filter(|path| !path.ends_with("_spec.rb"))
+        .any(|path| derives.is_match(suite.snapshot.load(path).unwrap_or_default().as_str()))
+}
+
+fn has_tag(test: &Test, written: &str) -> bool {
+    let tag = written.trim_start_matches(['~', '@']).replace("::", ":");
+    has_mark(test, &tag)
+}
+
+/// A line means the last example or group that begins on it or above it.
+fn is_at(suite: &Suite, path: &str, test: &Test, line: u32) -> bool {
+    let outline = suite.outline(path);
+    let text: &Text = &suite.snapshot.load(path).unwrap_or_default();
+    let last_test = outline.tests.iter().rfind(|test| test.line <= line);
+    let mut groups = outline.groups.iter();
+    match groups.rfind(|group| text.line_of(group.span.start) <= line) {
+        Some(group) if last_test.is_none_or(|last| last.span.start < group.span.start) => {
+            group.span.contains(&test.span.start)
+        }
+        _ => last_test.is_some_and(|last| last.line == test.line),
+    }
+}
+
+/// RSpec writes JSON by itself, and JUnit XML only with a gem.
+#[derive(Deserialize)]
+struct Report {
+    examples: Vec<Example>,
+}
+
+#[derive(Deserialize)]
+struct Example {
+    full_description: String,
+    file_path: String,
+    status: Status,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Passed,
+    Failed,
+    Pending,
+}
+
+fn read_report(finished: &Finished) -> Vec<Case> {
+    let bytes = std::fs::read(finished.report).unwrap_or_default();
+    let Ok(report) = serde_json::from_slice::<Report>(&bytes) else {
+        return Vec::new();
+    };
+    let mut cases = Vec::new();
+    for example in report.examples {
+        let outcome = match example.status {
+            Status::Passed => Outcome::Passed,
+            Status::Failed => Outcome::Failed,
+            Status::Pending => Outcome::Skipped,
+        };
+        let mut case = Case::new("rspec".to_owned(), example.full_description, outcome);
+        case.file = example.file_path;
+        cases.push(case);
+    }
+    cases
+}
