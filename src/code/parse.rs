@@ -97,9 +97,6 @@ pub fn regions(path: &str, source: &str, offset: usize) -> Regions {
     let Some(language) = Language::of(path) else {
         return Regions::default();
     };
-    if let Grammar::Lines(read) = language.descriptor().grammar {
-        return read(&Text::new(source.to_owned())).regions;
-    }
     let content = digest_of(&source);
     let mut end = next_declaration(source, offset);
     if let Some(latest) = recall(path, content)
@@ -136,8 +133,13 @@ pub fn regions(path: &str, source: &str, offset: usize) -> Regions {
 
 /// `None` if a grammar reads the comments of such a file, or nothing does.
 fn regions_without_grammar(path: &str, source: &str) -> Option<Regions> {
-    if Language::of(path).is_some_and(|language| !language.descriptor().comment_nodes.is_empty()) {
-        return None;
+    if let Some(descriptor) = Language::of(path).map(Language::descriptor) {
+        if let Grammar::Lines(read) = descriptor.grammar {
+            return Some(read(&Text::new(source.to_owned())).regions);
+        }
+        if !descriptor.comment_nodes.is_empty() {
+            return None;
+        }
     }
     Some(comments::read(source, &syntax::of(path)?))
 }

@@ -25,7 +25,7 @@ fn weaknesses(count: usize, path: &str, source: &str) -> Vec<String> {
     let repo = with_source(count, path, source);
     assert!(!repo.tests().contains(&String::new()), "{:?}", repo.tests());
     let mut rules = repo.rules();
-    rules.retain(|rule| rule.ends_with("-test"));
+    rules.retain(|rule| rule == "skipped-proof" || rule == "vacuous-test");
     rules.sort();
     rules
 }
@@ -113,8 +113,8 @@ fn skipped_and_empty_tests_are_told_from_sound_ones() {
         assert_eq!(
             weaknesses(5, path, source),
             [
-                "skipped-test",
-                "skipped-test",
+                "skipped-proof",
+                "skipped-proof",
                 "vacuous-test",
                 "vacuous-test"
             ],
@@ -174,7 +174,7 @@ fn a_filter_selects_its_tests_or_is_broken() {
             "linked",
             "AC-1 lends",
         ),
-        ("rspec spec/loan_spec.rb:6", "linked", "AC-2 refuses"),
+        ("rspec spec/loan_spec.rb:7", "linked", "AC-2 refuses"),
         ("rspec --tag fast", "broken", ""),
         ("rspec spec/lone_spec.rb", "broken", ""),
         (

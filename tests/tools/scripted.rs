@@ -35,6 +35,7 @@ fn the_selection_is_what_rspec_lists() {
         "rspec spec/loan_spec.rb --tag '~slow'",
         "rspec -e lends --tag slow",
         "rspec spec/loan_spec.rb:5 -e waits",
+        "rspec -e refuses --tag '~slow'",
         "rspec --tag fast",
     ];
     let repo = with_sample(&proven_by(&commands), "spec/loan_spec.rb");

@@ -6,7 +6,7 @@ mod modules;
 use regex::Regex;
 use tree_sitter::Node;
 
-use super::{Descriptor, FileLayout, TestFiles};
+use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::builder::{Builder, Next, Traits, children};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
@@ -17,7 +17,7 @@ use crate::text::words::is_one_of;
 pub const CPP: Descriptor = Descriptor {
     family: "C++",
     extensions: &["c", "h", "cc", "cpp", "cxx", "hh", "hpp"],
-    grammar: || tree_sitter_cpp::LANGUAGE.into(),
+    grammar: Grammar::Tree(|| tree_sitter_cpp::LANGUAGE.into()),
     line_comment: "//",
     // The grammar takes a comment after `#define` for part of the macro.
     comment_nodes: &[],

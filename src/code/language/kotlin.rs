@@ -5,7 +5,7 @@ mod modules;
 
 use tree_sitter::Node;
 
-use super::{Descriptor, FileLayout, TestFiles};
+use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::builder::{Builder, Next, Traits, children};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
@@ -16,7 +16,7 @@ use crate::text::words::is_one_of;
 pub const KOTLIN: Descriptor = Descriptor {
     family: "Java",
     extensions: &["kt"],
-    grammar: || tree_sitter_kotlin_ng::LANGUAGE.into(),
+    grammar: Grammar::Tree(|| tree_sitter_kotlin_ng::LANGUAGE.into()),
     line_comment: "//",
     comment_nodes: &["line_comment", "block_comment"],
     string_nodes: &[

@@ -4,7 +4,7 @@ mod modules;
 
 use tree_sitter::Node;
 
-use super::{Descriptor, FileLayout, TestFiles};
+use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::builder::{Builder, Next, Traits, children};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, without_parameters};
@@ -15,7 +15,7 @@ use crate::text::words::is_one_of;
 pub const SWIFT: Descriptor = Descriptor {
     family: "Swift",
     extensions: &["swift"],
-    grammar: || tree_sitter_swift::LANGUAGE.into(),
+    grammar: Grammar::Tree(|| tree_sitter_swift::LANGUAGE.into()),
     line_comment: "//",
     comment_nodes: &["comment", "multiline_comment"],
     string_nodes: &[

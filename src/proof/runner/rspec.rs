@@ -64,21 +64,19 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
         !titles.is_empty() || !wanted.is_empty(),
     )?;
     let is_selected = |path: &str, test: &Test| {
-        let full = description(&test.names);
-        let has_title = titles.iter().any(|title| title.is_match(&full));
-        let lines = scope.lines_of(path);
         if has_mark(test, SHARED) {
             return false;
         }
-        // A line overrides every other filter, and a title overrides the tags that are wanted.
+        // A title overrides every other filter, and a line overrides the tags.
+        if !titles.is_empty() {
+            let full = description(&test.names);
+            return titles.iter().any(|title| title.is_match(&full));
+        }
+        let lines = scope.lines_of(path);
         if !lines.is_empty() {
             return lines.iter().any(|&line| is_at(suite, path, test, line));
         }
-        let is_wanted = if titles.is_empty() {
-            wanted.is_empty() || wanted.iter().any(|tag| has_tag(test, tag))
-        } else {
-            has_title
-        };
+        let is_wanted = wanted.is_empty() || wanted.iter().any(|tag| has_tag(test, tag));
         is_wanted && !unwanted.iter().any(|tag| has_tag(test, tag))
     };
     let filter = arguments.values("-e --example -E --example-matches -t --tag");
