@@ -34,7 +34,7 @@ fn the_selection_is_what_rspec_lists() {
         "rspec --tag speed:low",
         "rspec spec/loan_spec.rb --tag '~slow'",
         "rspec -e lends --tag slow",
-        "rspec spec/loan_spec.rb:5 -e waits",
+        "rspec spec/loan_spec.rb:4 -e waits",
         "rspec -e refuses --tag '~slow'",
         "rspec --tag fast",
     ];
