@@ -203,3 +203,24 @@ fn a_cited_symbol_must_be_defined() {
     findings.retain(|finding| finding.ends_with("error"));
     assert_eq!(findings, ["3 error", "6 error", "9 error"]);
 }
+
+// EC-COMPILED-2
+#[test]
+fn a_swift_body_that_the_grammar_misreads_is_not_called_empty() {
+    let source = "import XCTest
+final class CartTests: XCTestCase {
+    func testFills() async throws { // EC-A-1
+        let deadline = Date().addingTimeInterval(20)
+        while await cart.count < 4 && Date() < deadline {
+            try await Task.sleep(nanoseconds: 100)
+        }
+
+        let count = await cart.count
+        XCTAssertEqual(count, 4)
+    }
+}
+";
+    let repo = with_source(1, "CartTests.swift", source);
+    assert_eq!(repo.tests(), ["CartTests::testFills"]);
+    assert_eq!(weak(&repo), [""; 0]);
+}

@@ -213,3 +213,27 @@ fn a_test_program_runs_only_if_it_is_allowed() {
     let run = repo.run("run");
     assert_has(&(run.out + &run.err), &["a program of its own"]);
 }
+
+// EC-COMPILED-7
+#[test]
+fn tests_linked_by_a_mention_share_their_projects_command() {
+    let mentioning = |source: &str| format!("// EC-A-1\n\n{source}");
+    let repo = Repo::with(&[
+        (SPEC, "- [x] EC-A-1 — a\n"),
+        ("net/Shop.csproj", ""),
+        ("net/CartTests.cs", &mentioning(CSHARP)),
+        ("mac/Package.swift", ""),
+        ("mac/Tests/ShopTests/CartTests.swift", &mentioning(SWIFT)),
+        ("jvm/build.gradle.kts", ""),
+        ("jvm/src/test/kotlin/CartTest.kt", &mentioning(KOTLIN)),
+    ]);
+    let run = repo.run("run --dry-run");
+    assert_has(
+        &(run.out + &run.err),
+        &[
+            "cd net && dotnet test --filter '(FullyQualifiedName~CartTests.Adds|",
+            "cd mac && swift test --filter CartTests/testAdds --filter",
+            "--tests CartTest*",
+        ],
+    );
+}

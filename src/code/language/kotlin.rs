@@ -155,6 +155,8 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         let aborts = pattern!(r"^(Assum[a-z]*\.)?(assumeTrue\(false|assumeFalse\(true|abort\()");
         traits.skip = builder.skip_in(body, aborts);
     }
+    // A body that the grammar misread may have lost its assertions.
+    traits.needs_no_assertion |= node.has_error();
     let own_name = builder.text(name).trim_matches('`');
     builder.test(own_name, name, node.byte_range(), traits, body);
 }

@@ -125,12 +125,17 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
             traits.skip = Some(builder.skip(SkipKind::ExpectedToFail, marker.byte_range()));
         }
     }
+    // A body that the grammar misread may have lost its assertions.
+    traits.needs_no_assertion = node.has_error();
     let own_name = builder.text(name).trim_matches('`');
     builder.test(own_name, name, node.byte_range(), traits, body);
 }
 
 fn statements_of(body: Node<'_>) -> Node<'_> {
-    children(body).first().copied().unwrap_or(body)
+    match children(body)[..] {
+        [statements] => statements,
+        _ => body,
+    }
 }
 
 /// XCTest runs each instance method that is visible to it, begins with `test` and takes nothing.

@@ -113,17 +113,24 @@ pub fn jvm(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
         class = format!("{package}.{class}");
     }
     let method = test.own_name();
+    let mut for_maven = format!("{class}#{method}");
+    let mut for_gradle = format!("{class}.{method}");
+    // Kotest takes no filter finer than a class, and a Kotlin package need not follow the folders.
+    if path.ends_with(".kt") {
+        for_maven = format!("{}*", test.group_names().first()?);
+        for_gradle.clone_from(&for_maven);
+    }
     if has_any(suite, module, "pom.xml") {
         return Some(Part {
             frame: maven(suite, path, module),
             target: None,
-            filter: Some(format!("{class}#{method}")),
+            filter: Some(for_maven),
         });
     }
     Some(Part {
         frame: gradle(suite, path, module),
         target: None,
-        filter: Some(format!("{class}.{method}")),
+        filter: Some(for_gradle),
     })
 }
 

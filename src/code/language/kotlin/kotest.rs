@@ -47,6 +47,7 @@ pub fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     if opens_a_group || is_one_of(enabled_form, GROUPS) {
         builder.group(&title, node.byte_range(), traits);
     } else if function.is_empty() || is_one_of(enabled_form, TESTS) {
+        traits.needs_no_assertion = block.has_error();
         builder.test(&title, node, node.byte_range(), traits, Some(block));
         return Next::Past;
     }
