@@ -30,7 +30,8 @@ fn assert_selects(files: &[(&str, &str)], expected: &[(&str, &str)]) {
 fn scripts_are_followed_to_their_runner() {
     let package = r#"{"scripts": {
         "test": "npm run unit --", "unit": "tsc && cross-env CI=1 vitest run", "test:all": "mocha 'src/*.js'",
-        "test:login": "c8 mocha src/login.test.js", "test:loop": "npm run test:loop", "test:turbo": "turbo test"}}"#;
+        "test:late": "vitest --config a.js run", "test:built": "tsc && node --test lib/a.test.js",
+        "test:old": "jest old.test.js", "test:login": "c8 mocha src/login.test.js", "test:loop": "npm run test:loop", "test:turbo": "turbo test"}}"#;
     assert_selects(
         &[
             ("package.json", package),
@@ -45,6 +46,10 @@ fn scripts_are_followed_to_their_runner() {
             ("pnpm run test src/gone.test.js", "(broken)"),
             ("bun run test:login", "logs in"),
             ("bun test sync", "sync::retries"),
+            ("npm run test:late -- -t logs", "logs in"),
+            ("npm run test:late -- src/gone", "(broken)"),
+            ("npm run test:built", "(stated)"),
+            ("npm run test:old", "(broken)"),
             ("npm run test:all", "(stated)"),
             ("npm run test:loop", "(stated)"),
             ("npm run test:turbo -- gone.test.js", "(stated)"),
@@ -165,11 +170,20 @@ fn a_template_hides_only_the_filters_that_it_could_match() {
 #[test]
 fn a_script_that_does_more_than_test_needs_to_be_allowed() {
     let package = r#"{"scripts": {"test": "node --test", "pretest": "touch ran",
-        "test:two": "touch ran && node --test", "test:update": "jest -u"}}"#;
-    let commands = ["npm test", "npm run test:two", "npm run test:update"];
+        "test:two": "touch ran && node --test", "test:update": "jest -u",
+        "test:covered": "c8 --check-coverage node --test"}}"#;
+    let commands = [
+        "npm test",
+        "npm run test:two",
+        "npm run test:update",
+        "npm run test:covered",
+    ];
     let repo = Repo::with(&[("package.json", package), (SPEC, &proven_by(&commands))]);
     let run = repo.run("run");
     let printed = run.out + &run.err;
+    for command in commands {
+        assert!(printed.contains(&format!("- {command}\n")), "{printed}");
+    }
     assert!(
         printed.contains("its script does more than start one test runner"),
         "{printed}"

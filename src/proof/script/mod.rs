@@ -10,6 +10,7 @@ use super::selection::Emptiness;
 use super::shell::{self, SimpleCommand};
 use super::{Invocation, Selection, Suite};
 use crate::repo::{Snapshot, paths};
+use crate::spec::citation::has_known_extension;
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
@@ -126,15 +127,30 @@ impl Script {
             }),
             Self::Tests {
                 runs,
+                does_more,
                 has_arguments,
-                ..
             } => {
                 // In a script, `test/*.js` is how the project spells its whole suite.
                 let mut words = runs.iter().flat_map(Invocation::arguments);
                 if !has_arguments && words.any(|word| word.contains('*')) {
                     return Selection::Everything;
                 }
-                merge(runs.iter().filter_map(|run| suite.select(run)).collect())
+                let selection = merge(runs.iter().filter_map(|run| suite.select(run)).collect());
+                // An earlier step may build the tests, and a word that is no file may be the value
+                // of an option. So a script by itself is broken only if it names a missing file.
+                if let Selection::Empty(emptiness) = &selection
+                    && !has_arguments
+                    && (*does_more
+                        || !emptiness
+                            .missing_file
+                            .as_deref()
+                            .is_some_and(has_known_extension))
+                {
+                    return Selection::Unknown(
+                        "its script names no test that can be seen".to_owned(),
+                    );
+                }
+                selection
             }
         }
     }
@@ -280,7 +296,8 @@ impl Trail<'_> {
                 .iter()
                 .position(|word| is_one_of(word, "vitest jest mocha playwright node tsx npm"))
         {
-            self.does_more |= !is_one_of(program, "c8 nyc");
+            // It may load a file, or fail on too little coverage, so the runner alone will not do.
+            self.does_more = true;
             words.drain(..runner);
         }
     }

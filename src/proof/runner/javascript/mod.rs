@@ -148,6 +148,10 @@ fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Se
         return Selection::Unknown("it runs outside this repository".to_owned());
     };
     let mut written_files = arguments.positional.clone();
+    // Vitest's subcommand may also follow options, as in `vitest --config a.js run`.
+    if flavour == Flavour::Vitest && written_files.first() == Some(&"run") {
+        written_files.remove(0);
+    }
     written_files.extend(arguments.values("--testPathPattern --testPathPatterns --spec"));
     let files: Vec<FileFilter> = written_files
         .iter()
