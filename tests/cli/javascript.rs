@@ -190,3 +190,14 @@ fn a_script_that_does_more_than_test_needs_to_be_allowed() {
     );
     assert!(!repo.root.join("ran").exists());
 }
+
+// EC-JS-5
+#[test]
+fn bun_names_the_innermost_group_first() {
+    let tests = format!("describe('app', () => {{\n// EC-A-1\n{SYNC}}})\n");
+    let repo = Repo::with(&[("a.test.ts", &tests), (SPEC, &spec(&["[x] EC-A-1 — a"]))]);
+    let case = r#"<testcase classname="sync &gt; app" name="retries" file="a.test.ts"><failure/></testcase>"#;
+    repo.write("r.xml", format!("<testsuite>{case}</testsuite>"));
+    let status = repo.json("status --results r.xml");
+    assert_eq!(status["criteria"][0]["proof"], "failing");
+}

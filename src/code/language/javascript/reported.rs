@@ -5,14 +5,17 @@
 //! | Vitest, Playwright | `a > b` or `a › b`, with the file as its `classname` |
 //! | Jest | `a b` |
 //! | Mocha | `b`, with `a` as its `classname` |
-//! | Node, Bun | `b`, inside a suite `a`. In Node, a test with subtests is a suite itself |
+//! | Bun | The same. It lists several groups innermost first, with ` > ` between them |
+//! | Node | `b`, inside a suite `a`. A test with subtests is a suite itself |
 
 use crate::code::naming::{NameMatch, ReportedName, TestInProject, flat_title, share_an_end};
 use crate::text::pattern;
 
 pub fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
     let has_groups = !found.test.group_names().is_empty();
-    let under_classname = format!("{} {}", reported.classname, reported.name);
+    let mut levels: Vec<&str> = reported.classname.rsplit(" > ").collect();
+    levels.push(reported.name);
+    let under_classname = levels.join(" ");
     let is_classname_a_title =
         has_groups && found.title_pattern.is_none() && is_its_title(found, &under_classname);
     let mut files = vec![reported.file];

@@ -141,7 +141,7 @@ fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Se
         options::with_value(flavour),
     );
     if arguments.has("--list --listTests --dry-run") {
-        return empty("it lists tests and runs none".to_owned());
+        return Selection::Unknown("it lists tests and runs none".to_owned());
     }
     let root = arguments.last("--root --rootDir --dir").unwrap_or(".");
     let Some(root) = paths::join(folder, root) else {
