@@ -48,7 +48,7 @@ const BY_EXTENSION: &[(&str, Syntax)] = &[
     ),
     ("v sv", syntax(&["//"], &[SLASH_STAR], Quoting::Double)),
     (
-        "php tf hcl nix",
+        "tf hcl nix",
         syntax(&["//", "#"], &[SLASH_STAR], Quoting::Common),
     ),
     ("css", syntax(&[], &[SLASH_STAR], Quoting::Common)),
@@ -58,8 +58,8 @@ const BY_EXTENSION: &[(&str, Syntax)] = &[
     ),
     ("xml", syntax(&[], &[MARKUP], Quoting::Double)),
     (
-        "sh bash zsh fish bats rb rake pl pm r jl ex exs nim cr tcl ps1 yaml yml toml cfg conf mk \
-         cmake graphql properties feature makefile dockerfile justfile gemfile rakefile",
+        "sh bash zsh fish rake pl pm r jl ex exs nim cr tcl ps1 yaml yml toml cfg conf mk \
+         cmake graphql properties makefile dockerfile justfile gemfile rakefile",
         SHELL,
     ),
     ("ini", syntax(&["#", ";"], &[], Quoting::Double)),

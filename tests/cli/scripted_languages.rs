@@ -231,3 +231,25 @@ fn a_filter_selects_its_tests_or_is_broken() {
         assert_eq!(tests[index].rsplit("::").next(), Some(test), "{command}");
     }
 }
+
+// EC-SCRIPTED-2
+#[test]
+fn a_hook_or_a_mock_may_do_the_checking() {
+    let rspec = "describe 'a' do\n  after { stubs.verify_stubbed_calls }\n\
+                 it('AC-1') { get('/') }\nend\ndescribe 'b' do\n  it('AC-2') { get('/') }\nend\n";
+    assert_eq!(weaknesses(2, "spec/a_spec.rb", rspec), ["vacuous-test"]);
+    let phpunit = "<?php\nclass ATest extends TestCase {\n\
+                   function test_ac_1() { $a->method('send')->with(1); $a->write(); }\n}\n\
+                   class Helper { function test_ac_1() {} }\n";
+    assert!(weaknesses(1, "tests/ATest.php", phpunit).is_empty());
+}
+
+// EC-SCRIPTED-4
+#[test]
+fn a_title_that_is_only_a_variable_claims_no_other_test_s_result() {
+    let source = "describe Loan do\n  # AC-1\n  it(title) { expect(a).to be 1 }\nend\n";
+    let repo = with_source(1, "spec/loan_spec.rb", source);
+    repo.write("r.xml", sample("rspec.xml"));
+    let status = repo.json("status --results r.xml");
+    assert_eq!(rows(&status["criteria"], "proof"), ["linked"]);
+}

@@ -24,7 +24,7 @@ fn variable() -> &'static Regex {
 }
 
 fn title_pattern(test: &Test) -> Option<Regex> {
-    if test.cases == Cases::One {
+    if test.cases == Cases::One || titles::is_blank(test.own_name(), variable()) {
         return None;
     }
     let title = titles::expression(test.own_name(), variable());

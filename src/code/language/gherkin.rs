@@ -25,7 +25,11 @@ pub const GHERKIN: Descriptor = Descriptor {
 
 /// Runners add the rule before a scenario's title, and the row of its examples after it.
 fn title_pattern(test: &Test) -> Option<Regex> {
-    let title = titles::expression(test.own_name(), pattern!("<[^<>]+>"));
+    let placeholder = pattern!("<[^<>]+>");
+    if titles::is_blank(test.own_name(), placeholder) {
+        return None;
+    }
+    let title = titles::expression(test.own_name(), placeholder);
     let rule = match test.group_names() {
         [_, rule] => format!("({}(: | - ))?", regex::escape(rule)),
         _ => String::new(),

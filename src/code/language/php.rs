@@ -113,11 +113,19 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let says_test = pattern!(r"@test(\s|\*)|[\[,\\]\s*Test\s*[\](,]");
     let is_test =
         builder.text(name).starts_with("test") || says_test.is_match(&metadata(builder, node));
-    if is_test && !is_hidden {
+    if is_test && !is_hidden && may_be_test_case(node) {
         let mut traits = traits_of(builder, node);
         traits.skip = skip_in(builder, body);
         builder.test(builder.text(name), name, node.byte_range(), traits, body);
     }
+}
+
+/// Whether a method is in a trait, or in a class with a base. No other can be a `TestCase`.
+fn may_be_test_case(method: Node) -> bool {
+    let Some(owner) = method.parent().and_then(|members| members.parent()) else {
+        return false;
+    };
+    owner.kind() == "trait_declaration" || has_child(owner, "base_clause")
 }
 
 fn skip_in(builder: &Builder, body: Option<Node>) -> Option<Skip> {
@@ -264,7 +272,9 @@ fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
     // A base class of the project's own may have helpers that assert.
     let is_own = owner == "$this" || is_one_of(builder.field(node, "scope"), "self static parent");
     let may_be_inherited = is_own && !name.starts_with("create") && !name.starts_with("getMock");
-    if may_be_inherited || sounds_like_a_check(name) {
+    // A mock fails a call whose arguments are not those of `with`.
+    let checks_a_mock = name == "with" && owner.contains("->method(");
+    if may_be_inherited || checks_a_mock || sounds_like_a_check(name) {
         Effect::Delegates(name)
     } else {
         Effect::Uses(name)

@@ -103,7 +103,7 @@ fn method<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let Some(name) = node.child_by_field_name("name") else {
         return;
     };
-    // An empty method has no body, and its name is what asserts nothing.
+    // An empty method has no body, so its `def` is judged instead.
     let body = node.child_by_field_name("body");
     let judged = body.or_else(|| node.child(0));
     builder.function(name, node.byte_range(), judged);
@@ -156,7 +156,7 @@ fn call<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     if is_one_of(name, INCLUDES) || name == "define_method" {
         builder.outline.is_open_ended = true;
     } else if is_one_of(name, "before after around setup teardown") {
-        if pattern!(r"(?-u)\b(expect|assert)").is_match(builder.text(node)) {
+        if sounds_like_a_check(builder.text(node)) {
             builder
                 .helpers
                 .entry(HOOKS)

@@ -8,6 +8,11 @@ pub fn expression(title: &str, placeholder: &Regex) -> String {
     fixed.join(".*")
 }
 
+/// Whether a title is nothing but placeholders, and so would claim the results of other tests.
+pub fn is_blank(title: &str, placeholder: &Regex) -> bool {
+    placeholder.split(title).all(|part| part.trim().is_empty())
+}
+
 /// The text of a string literal, without its quotes and the backslashes that escape quotes.
 pub fn unquoted(literal: &str) -> Option<String> {
     for quote in ['"', '\''] {

@@ -41,6 +41,9 @@ pub fn title(test: &Test) -> String {
 }
 
 fn title_pattern(test: &Test) -> Option<Regex> {
+    if titles::is_blank(test.own_name(), placeholder()) {
+        return None;
+    }
     let title = titles::expression(&title(test), placeholder());
     let data_set = match test.cases {
         Cases::One => "",

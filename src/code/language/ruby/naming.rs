@@ -54,6 +54,10 @@ pub fn method_names(test: &Test) -> Vec<String> {
 }
 
 fn title_pattern(test: &Test) -> Option<Regex> {
+    let is_one_liner = test.own_name().starts_with("{ ");
+    if !is_one_liner && titles::is_blank(test.own_name(), placeholder()) {
+        return None;
+    }
     if has_mark(test, MINITEST) {
         let title = titles::expression(test.own_name(), placeholder()).replace(' ', "[ _]+");
         return Regex::new(&format!(r"^(test_(\d{{4}}_)?)?{title}$")).ok();
