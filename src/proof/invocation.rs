@@ -116,9 +116,10 @@ impl Invocation {
         parts.join(" ")
     }
 
-    /// Whether it has a variable, a pipe or the like, which its words alone do not show.
+    /// Whether it has a variable, a pipe, a loop or the like, which its words alone do not show.
     pub fn depends_on_a_shell(&self) -> bool {
-        self.is_dynamic || self.needs_shell
+        let is_keyword = is_one_of(&self.words[0], "for while until do done if then else fi");
+        self.is_dynamic || self.needs_shell || is_keyword
     }
 
     /// Why it must not be executed, or `None` if it may be.

@@ -10,7 +10,10 @@ const LAUNCHER_WORDS: &str = "python python3 -m npx pnpm yarn bunx exec uv poetr
 /// Options that only change how much a runner prints.
 const VERBOSITY: &str = "-q -qq -v -vv -vvv --quiet --verbose";
 /// Programs that are real even where they are not installed.
-const WELL_KNOWN: &str = "make just npm pnpm yarn npx uv poetry cargo go docker tox nox ruff mypy";
+const WELL_KNOWN: &str = "make just npm pnpm yarn npx uv poetry cargo go docker tox nox ruff mypy \
+    bun uvx gh rg";
+/// Programs that do nothing with options alone, so that `curl --max-time` only names an option.
+const NEED_AN_OPERAND: &str = "curl wget grep rg cat diff jq sed awk git gh docker";
 
 impl Invocation {
     /// What is the same in `pytest -q a.py -k x` and `python -m pytest -k x ./a.py`.
@@ -39,16 +42,20 @@ impl Invocation {
         fullness(self) > fullness(other)
     }
 
-    /// Whether its first word is a program, and not just a word in backticks.
-    pub fn has_real_program(&self, root: &Path) -> bool {
+    /// Whether it could be started, and is not just some words in backticks.
+    pub fn is_real(&self, root: &Path) -> bool {
         let program = &self.words[0];
         let folder = root.join(self.folder.as_deref().unwrap_or_default());
         if program.contains('/') {
             return folder.join(program).is_file();
         }
+        let has_operand = self.words[1..].iter().any(|word| !word.starts_with('-'));
+        if !has_operand && is_one_of(program, NEED_AN_OPERAND) {
+            return false;
+        }
         let file = format!("{program}{}", std::env::consts::EXE_SUFFIX);
         let search_path = std::env::var_os("PATH").unwrap_or_default();
-        self.runner.is_some()
+        self.first_argument > 0
             || is_one_of(program, WELL_KNOWN)
             || std::env::split_paths(&search_path).any(|folder| folder.join(&file).is_file())
     }

@@ -28,7 +28,7 @@ pub struct Job {
 }
 
 pub struct Skipped {
-    /// The command, or the test file for which none is known.
+    /// The command, or the file of the tests that get none.
     pub what: String,
     pub serves: Vec<String>,
     pub reason: String,
@@ -147,12 +147,13 @@ impl<'m> Planner<'m> {
         let mut shared: Vec<(Part, Wanted)> = Vec::new();
         for wanted in self.tests_without_a_command(criteria) {
             let LinkedTest { path, test, .. } = wanted.linked;
+            let its_file = format!("tests in {path}");
             match Usual::of(&self.model.code.suite, path, test, &written) {
                 Ok(Usual::Shared(part)) => {
                     // `--skip` takes single tests out of a batch, and leaves the others in.
                     let alone = part.invocation().map(|it| it.key()).unwrap_or_default();
                     match self.asked_to_skip(&alone) {
-                        Some(reason) => self.leave_out(alone, &wanted.serves, reason, None),
+                        Some(reason) => self.leave_out(its_file, &wanted.serves, reason, None),
                         None => shared.push((part, wanted)),
                     }
                 }
@@ -165,7 +166,7 @@ impl<'m> Planner<'m> {
                         }
                     }
                 }
-                Err(reason) => self.leave_out(path.clone(), &wanted.serves, reason, None),
+                Err(reason) => self.leave_out(its_file, &wanted.serves, reason, None),
             }
         }
         shared.sort_by_key(|(_, wanted)| &wanted.linked.path);
@@ -263,11 +264,10 @@ impl<'m> Planner<'m> {
         let entry = invocation.allow_entry();
         if invocation.refusal(std::slice::from_ref(&entry)).is_some() {
             self.leave_out(shown, serves, why, None);
-        } else if invocation.has_real_program(&self.model.snapshot.repo.root) {
+        } else if invocation.is_real(&self.model.snapshot.repo.root) {
             self.leave_out(shown, serves, why, Some(entry));
         } else {
-            let program = &invocation.words[0];
-            let reason = format!("it is no test runner, and there is no program `{program}` here");
+            let reason = "it is no command that can be started here".to_owned();
             self.leave_out(shown, serves, reason, None);
         }
     }

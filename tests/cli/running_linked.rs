@@ -80,6 +80,7 @@ fn each_project_gets_one_command_for_its_runner() {
             r#"{"devDependencies": {"vitest": "3"}}"#,
         ),
         ("web/a.test.ts", script),
+        ("web/b.test.ts", &script.replace("adds (1)", "sums")),
         ("lost/a.test.js", script),
     ]);
     assert_eq!(
@@ -89,12 +90,12 @@ fn each_project_gets_one_command_for_its_runner() {
             "cd go && go test ./p ./q -run '^(TestA|TestB)$'",
             "cd jvm && mvn test -Dtest=a.ATest#x",
             "node --test node/a.test.mjs",
-            r#"cd web && npx vitest run a.test.ts -t "(adds \\(1\\))""#,
+            r#"cd web && npx vitest run a.test.ts b.test.ts -t "(adds \\(1\\)|sums)""#,
         ]
     );
     assert_has(
         &repo.exits(0, "run --dry-run").out,
-        &["skipped lost/a.test.js", "no runner is known"],
+        &["skipped tests in lost/a.test.js", "no runner is known"],
     );
 }
 
@@ -138,12 +139,20 @@ fn spellings_of_a_command_are_one_and_a_document_narrows_the_run() {
 // EC-PROVE-4
 #[test]
 fn only_a_real_command_is_offered_for_allow() {
-    let commands = ["make smoke", "reading carefully", "make all | tee log"];
+    let commands = [
+        "make smoke",
+        "reading carefully",
+        "curl --max-time",
+        "make all | tee log",
+    ];
     let repo = Repo::with(&[(SPEC, &proven_by(&commands))]);
     let out = repo.run("run --dry-run").out;
     assert_has(
         &out,
-        &["no program `reading`", "skipped make all | tee log"],
+        &[
+            "no command that can be started",
+            "skipped make all | tee log",
+        ],
     );
     assert_eq!(out.split_once("allow:\n").unwrap().1.trim(), "- make smoke");
 }

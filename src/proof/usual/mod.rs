@@ -3,6 +3,7 @@
 mod compiled;
 mod javascript;
 mod projects;
+mod sharing;
 
 use rustc_hash::FxHashMap;
 
@@ -24,7 +25,7 @@ pub enum Usual {
 /// What one test adds to a shared command.
 pub struct Part {
     frame: Frame,
-    /// A file, a package or a node ID.
+    /// A file, a package, a node ID or a Cargo target.
     target: Option<String>,
     filter: Option<String>,
 }
@@ -42,6 +43,8 @@ struct Frame {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Filters {
     None,
+    /// They follow these words, each as a word of its own.
+    After(&'static [&'static str]),
     /// The option stands before each.
     Repeated(&'static str),
     /// They are alternatives of one regular expression, which is the value of the option.
@@ -85,10 +88,15 @@ impl Usual {
             span: 0..0,
             is_offered: true,
         };
-        match Command::read(&snippet, path, &suite.snapshot, &[]) {
-            Ok(Some(command)) => Ok(Self::Alone(command.invocations)),
-            _ => Err(unknown()),
+        let Ok(Some(command)) = Command::read(&snippet, path, &suite.snapshot, &[]) else {
+            return Err(unknown());
+        };
+        if let [only] = &command.invocations[..]
+            && let Some(part) = sharing::part(only)
+        {
+            return Ok(Self::Shared(part));
         }
+        Ok(Self::Alone(command.invocations))
     }
 }
 
@@ -101,7 +109,7 @@ impl Part {
     /// Whether the runner is given its file, and not a package or a target that is built whole.
     pub fn names_its_file(&self) -> bool {
         let target = self.target.as_deref().unwrap_or_default();
-        Language::of(target.split("::").next().unwrap_or_default()).is_some()
+        Language::of(target.split(':').next().unwrap_or_default()).is_some()
     }
 
     /// An upper bound on what it adds to a command, with spaces, quotes and an option.
@@ -126,6 +134,10 @@ impl Frame {
         let filters = distinct(parts.iter().map(|part| &part.filter));
         match self.filters {
             Filters::None => {}
+            Filters::After(lead) => {
+                words.extend(lead.iter().map(|word| (*word).to_owned()));
+                words.extend(filters);
+            }
             Filters::Repeated(option) => {
                 for filter in filters {
                     words.extend([option.to_owned(), filter]);

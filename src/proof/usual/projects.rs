@@ -48,24 +48,24 @@ fn project_launcher<'w>(folder: &str, written: &[&'w Invocation]) -> Option<&'w 
 
 pub fn cargo(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
     let home = Home::of(suite, path).into_iter().next()?;
-    let option = format!("--{}", home.target.kind.name());
-    let mut head = vec!["cargo", "test", &option];
-    if home.target.kind != Kind::Lib {
-        head.push(&home.target.name);
-    }
+    let target = match home.target.kind {
+        Kind::Lib => "--lib".to_owned(),
+        kind => format!("--{}={}", kind.name(), home.target.name),
+    };
+    let mut head = vec!["cargo", "test", "--no-fail-fast"];
     let features = required_features(suite, &home).unwrap_or_default();
     if !features.is_empty() {
         head.extend(["--features", &features]);
     }
-    head.extend(["--", "--exact"]);
-    // A macro such as rstest adds to the name of each case, so these are matched by their start.
-    if test.cases != Cases::One {
-        head.pop();
-    }
+    // A macro such as rstest adds to the name of each case, so the name is then not exact.
+    let filters = match test.cases {
+        Cases::One => Filters::After(&["--", "--exact"]),
+        _ => Filters::After(&["--"]),
+    };
     Some(Part {
-        frame: Frame::new(paths::folder(&home.manifest), &head, Filters::None),
-        target: Some(home.full_name(test)),
-        filter: None,
+        frame: Frame::new(paths::folder(&home.manifest), &head, filters),
+        target: Some(target),
+        filter: Some(home.full_name(test)),
     })
 }
 
