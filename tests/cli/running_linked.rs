@@ -204,3 +204,15 @@ fn ticks_commits_and_what_a_run_leaves_keep_results_fresh() {
     repo.exits(0, "run --out other.xml");
     repo.exits(0, "check --strict --results r.xml other.xml");
 }
+
+// EC-PROVE-9
+#[test]
+fn results_with_no_fingerprint_are_read_as_they_are() {
+    let repo = Repo::with(&[
+        (SPEC, &proven_by(&["pytest test_up.py", "pytest -q"])),
+        ("test_up.py", "def test_retry():\n    assert changed()\n"),
+        ("r.xml", include_str!("../fixtures/results-v1/run.xml")),
+    ]);
+    repo.exits(0, "audit --results r.xml");
+    repo.exits(0, "check --strict --results r.xml");
+}
