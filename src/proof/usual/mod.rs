@@ -71,7 +71,7 @@ impl Usual {
         written: &[&Invocation],
     ) -> Result<Self, String> {
         let part = match paths::extension(path) {
-            "py" => Some(projects::pytest(suite, path, test, written)),
+            "py" => Some(projects::python(suite, path, test, written)),
             "rs" => projects::cargo(suite, path, test),
             "go" => Some(projects::go(suite, path, test)),
             "java" | "kt" => projects::jvm(suite, path, test),

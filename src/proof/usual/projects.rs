@@ -1,6 +1,7 @@
-//! Where and how pytest, Cargo, Go, Maven and Gradle run a test.
+//! Where and how pytest, unittest, Cargo, Go, Maven and Gradle run a test.
 
 use super::{Filters, Frame, Part, argument, has_any, nearest_with};
+use crate::code::naming::without_extension;
 use crate::code::{Cases, Test};
 use crate::proof::runner::cargo_layout::{Home, Kind};
 use crate::proof::runner::jvm::package_of;
@@ -9,10 +10,24 @@ use crate::repo::paths;
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
-pub fn pytest(suite: &Suite, path: &str, test: &Test, written: &[&Invocation]) -> Part {
+pub fn python(suite: &Suite, path: &str, test: &Test, written: &[&Invocation]) -> Part {
     let marks = "pyproject.toml setup.py setup.cfg tox.ini pytest.ini pytest.toml";
     let folder = nearest_with(suite, path, marks).unwrap_or_default();
-    let mut head = vec![python(suite, folder), "-m", "pytest"];
+    let is_used = |runner: &str| {
+        let mut heads = written.iter().map(|it| &it.words[..it.first_argument]);
+        heads.any(|head| head.iter().any(|word| word == runner))
+    };
+    // Such a project may not have pytest at all.
+    if !test.group_names().is_empty() && is_used("unittest") && !is_used("pytest") {
+        let module = argument(folder, without_extension(path)).replace('/', ".");
+        let head = [interpreter(suite, folder), "-m", "unittest"];
+        return Part {
+            frame: Frame::new(folder, &head, Filters::None),
+            target: Some(format!("{module}.{}", test.names.join("."))),
+            filter: None,
+        };
+    }
+    let mut head = vec![interpreter(suite, folder), "-m", "pytest"];
     if let Some(launcher) = project_launcher(folder, written) {
         head = vec![launcher, "run", "python", "-m", "pytest"];
     }
@@ -24,7 +39,7 @@ pub fn pytest(suite: &Suite, path: &str, test: &Test, written: &[&Invocation]) -
 }
 
 /// The project's own interpreter has its dependencies.
-fn python(suite: &Suite, folder: &str) -> &'static str {
+fn interpreter(suite: &Suite, folder: &str) -> &'static str {
     let project = suite.snapshot.repo.root.join(folder);
     let mut own = [".venv/bin/python", "venv/bin/python"].into_iter();
     own.find(|python| project.join(python).is_file())
