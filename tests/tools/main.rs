@@ -6,6 +6,7 @@ mod support;
 
 mod googletest;
 mod javascript;
+mod running;
 mod scripted;
 
 use support::samples::*;

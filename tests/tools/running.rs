@@ -42,13 +42,17 @@ fn a_file_that_does_not_load_leaves_the_rest_of_its_batch_proven() {
 fn a_project_that_only_uses_unittest_is_run_with_it() {
     let test = "import unittest\n\nclass Sums(unittest.TestCase):\n    def test_it(self):\n        \
                 # EC-A-2\n        self.assertEqual(len('a'), 1)\n";
-    let roadmap = "- [x] EC-A-1 — One. Proven by `python3 -m unittest test_a`.\n- [x] EC-A-2 — Two.\n";
+    let roadmap =
+        "- [x] EC-A-1 — One. Proven by `python3 -m unittest test_a`.\n- [x] EC-A-2 — Two.\n";
     let repo = Repo::with(&[
         (SPEC, roadmap),
         ("test_a.py", &test.replace("EC-A-2", "")),
         ("tests/test_b.py", test),
     ]);
     let out = repo.exits(0, "run --out r.xml").out;
-    assert!(out.contains("-m unittest tests.test_b.Sums.test_it"), "{out}");
+    assert!(
+        out.contains("-m unittest tests.test_b.Sums.test_it"),
+        "{out}"
+    );
     assert_eq!(proofs(&repo), ["passing", "passing"]);
 }
