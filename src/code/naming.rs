@@ -101,6 +101,14 @@ pub fn share_an_end(left: &str, right: &str) -> bool {
         .all(|(left, right)| left == right)
 }
 
+/// `when_empty` for `When empty`, as Rust's test macros turn text into a name.
+pub fn as_identifier(text: &str) -> String {
+    let separators = crate::text::pattern!(r"[^\p{Alphabetic}\p{N}]+");
+    separators
+        .replace_all(&text.to_ascii_lowercase(), "_")
+        .into_owned()
+}
+
 pub fn without_extension(path: &str) -> &str {
     path.rsplit_once('.').map_or(path, |(stem, _)| stem)
 }

@@ -9,8 +9,8 @@ use tree_sitter::Node;
 use super::{Descriptor, FileLayout, Grammar, TestFiles, is_test_support};
 use crate::code::builder::{Builder, Next, Traits, children, walk};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
-use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
-use crate::code::{Cases, Group, Shape, SkipKind};
+use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, as_identifier};
+use crate::code::{Cases, Group, Shape, SkipKind, Variant};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
@@ -39,7 +39,7 @@ const HARMLESS_MACROS: &str = "println print eprintln eprint format vec dbg writ
                                json debug info warn error trace cfg";
 
 fn has_test_marker(source: &str) -> bool {
-    pattern!(r"(?-u)#\[[\w:]*(test|test_case|quickcheck)\b").is_match(source)
+    pattern!(r"(?-u)#\[[\w:]*(test|test_case|test_matrix|quickcheck)\b").is_match(source)
 }
 
 /// The `classname` is the Cargo target, and the name has the test's whole module path.
@@ -52,7 +52,7 @@ fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
         let Some(rest) = reported.name.strip_prefix(&target.full_name) else {
             continue;
         };
-        let is_one_of_its_cases = rest.starts_with("::") && found.test.cases == Cases::Unknown;
+        let is_one_of_its_cases = rest.starts_with("::") && found.test.cases != Cases::One;
         if (rest.is_empty() || is_one_of_its_cases) && (target.has_classname)(reported.classname) {
             return NameMatch::Same;
         }
@@ -98,6 +98,14 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
         }
         "use_declaration" => import(builder, node),
         "macro_invocation" => tests_in_macro(builder, node),
+        "inner_attribute_item"
+            if node
+                .parent()
+                .is_some_and(|parent| parent.kind() == "source_file") =>
+        {
+            let condition = condition_in(builder.text(node));
+            builder.file_traits.marks.extend(condition);
+        }
         "attribute_item" => {}
         _ => return Next::Inside,
     }
@@ -115,6 +123,11 @@ fn module_or_type<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         .first()
         .map_or(node.start_byte(), |first| first.start);
     let mut traits = Traits::default();
+    for attribute in attributes {
+        traits
+            .marks
+            .extend(condition_in(&builder.source[attribute]));
+    }
     if let Some(body) = node.child_by_field_name("body") {
         for child in body.named_children(&mut body.walk()) {
             if builder.text(child).starts_with("//!") {
@@ -123,6 +136,38 @@ fn module_or_type<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         }
     }
     builder.group(name, start..node.end_byte(), traits);
+}
+
+/// `cfg(unix)` for `#[cfg(unix)]`. A test has the conditions on it and around it as its marks.
+fn condition_in(attribute: &str) -> Option<String> {
+    let found = pattern!(r"(?s)^#!?\[(cfg\(.*\))\]$").captures(attribute)?;
+    if &found[1] == "cfg(test)" {
+        return None;
+    }
+    Some(found[1].to_owned())
+}
+
+/// The cases of `#[test_case(… ; "when empty")]`, which are known if each has such a description.
+fn described_cases(source: &str, attributes: &[Range<usize>]) -> Cases {
+    let mut cases = Vec::new();
+    for attribute in attributes {
+        let attribute = &source[attribute.clone()];
+        if attribute_name(attribute) != "test_case" {
+            continue;
+        }
+        let Some(found) = pattern!(r#";\s*"([^"\\]*)"\s*\)\]$"#).captures(attribute) else {
+            return Cases::Unknown;
+        };
+        let mut id = as_identifier(&found[1]);
+        if !id.starts_with(|first: char| first == '_' || first.is_ascii_alphabetic()) {
+            id.insert(0, '_');
+        }
+        cases.push(Variant {
+            id,
+            marks: Vec::new(),
+        });
+    }
+    Cases::Known(cases)
 }
 
 fn attributes_above(node: Node) -> Vec<Range<usize>> {
@@ -175,12 +220,20 @@ fn function<'t>(
                 is_test = true;
                 traits.cases = Cases::Unknown;
             }
-            // These two check the value that the function returns.
-            "test_case" | "quickcheck" => {
+            // These check the value that the function returns.
+            "test_case" => {
+                is_test = true;
+                traits.cases = described_cases(builder.source, attributes);
+                traits.needs_no_assertion = true;
+            }
+            "test_matrix" | "quickcheck" => {
                 is_test = true;
                 traits.cases = Cases::Unknown;
                 traits.needs_no_assertion = true;
             }
+            "cfg" => traits
+                .marks
+                .extend(condition_in(&builder.source[attribute.clone()])),
             _ => {}
         }
     }

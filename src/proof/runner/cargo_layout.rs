@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::Test;
 use crate::proof::Suite;
@@ -34,10 +34,44 @@ pub struct Home {
     pub target: Target,
     /// The modules that lead from the target's root to the file.
     modules: Vec<String>,
+    /// The `cfg(…)` attributes on those modules' declarations.
+    pub conditions: Vec<String>,
 }
 
-/// The files that a package's `mod` declarations reach.
-pub type Layout = FxHashMap<String, Vec<Home>>;
+#[derive(Default)]
+pub struct Layout {
+    /// The files that a package's `mod` declarations reach.
+    homes: FxHashMap<String, Vec<Home>>,
+    /// Modules that are declared where they are not followed, as inside a macro or another module.
+    unfollowed: FxHashSet<String>,
+    /// Whether a macro may bring in any file at all.
+    is_open_ended: bool,
+}
+
+impl Layout {
+    /// Whether a file that no plain `mod` reaches may be compiled all the same.
+    fn may_reach(&self, path: &str) -> bool {
+        let mut parts = path.trim_end_matches(".rs").split('/');
+        self.is_open_ended
+            || self.homes.is_empty()
+            || parts.any(|part| self.unfollowed.contains(part))
+    }
+
+    fn note_unfollowed(&mut self, source: &str, followed: &[Module]) {
+        let code = pattern!(r"(?m)^\s*//.*").replace_all(source, "");
+        self.is_open_ended |= pattern!(r"\bmod\s+\$|automod|dirmod|mod_use!").is_match(&code);
+        let declaration = pattern!(
+            r#"(?x) \bmod\s+(?:r\#)?([A-Za-z0-9_]+)\s*;
+            | (?:\bpath\s*=\s*|include!\s*\()"[^"]*?([A-Za-z0-9_-]+)(?:/mod)?\.rs""#
+        );
+        for found in declaration.captures_iter(&code) {
+            let (_, [name]) = found.extract();
+            if !followed.iter().any(|module| module.name == name) {
+                self.unfollowed.insert(name.to_owned());
+            }
+        }
+    }
+}
 
 impl Kind {
     pub const ALL: [Self; 5] = [Self::Lib, Self::Bin, Self::Test, Self::Example, Self::Bench];
@@ -63,8 +97,11 @@ impl Home {
         let layout = suite
             .layouts
             .get(package.manifest.clone(), || Arc::new(package.layout()));
-        if let Some(homes) = layout.get(path) {
+        if let Some(homes) = layout.homes.get(path) {
             return homes.clone();
+        }
+        if !layout.may_reach(path) {
+            return Vec::new();
         }
         // No plain `mod` declares the file, but a macro may. So go by where it lies.
         match package.home_by_convention(path) {
@@ -136,6 +173,7 @@ impl<'a> Package<'a> {
             package: self.name.clone(),
             target,
             modules,
+            conditions: Vec::new(),
         }
     }
 
@@ -147,19 +185,24 @@ impl<'a> Package<'a> {
         }
         let mut layout = Layout::default();
         while let Some((path, home)) = pending.pop() {
-            let homes = layout.entry(path.clone()).or_default();
+            let homes = layout.homes.entry(path.clone()).or_default();
             if homes
                 .iter()
                 .any(|other| other.target.root == home.target.root)
             {
                 continue;
             }
-            for module in declared_modules(self.suite, &path, home.modules.is_empty()) {
+            homes.push(home.clone());
+            let text = self.suite.snapshot.load(&path).unwrap_or_default();
+            let modules =
+                declared_modules(self.suite, &path, text.as_str(), home.modules.is_empty());
+            layout.note_unfollowed(text.as_str(), &modules);
+            for module in modules {
                 let mut inner = home.clone();
                 inner.modules.push(module.name);
+                inner.conditions.extend(module.conditions);
                 pending.push((module.file, inner));
             }
-            homes.push(home);
         }
         layout
     }
@@ -238,12 +281,12 @@ impl<'a> Package<'a> {
 struct Module {
     name: String,
     file: String,
+    conditions: Vec<String>,
 }
 
-fn declared_modules(suite: &Suite, path: &str, is_root: bool) -> Vec<Module> {
+fn declared_modules(suite: &Suite, path: &str, source: &str, is_root: bool) -> Vec<Module> {
     let declaration = pattern!(
         r#"(?mx) ^
-            (?: \#\[path\ =\ "(?<path>[^"]*)"\] \s* )?
             (?: \#\[.*\] \s* )*
             (?: pub (?:\([a-z]*\))? \x20 )?
             mod\ (?<name>[A-Za-z0-9_]+);"#
@@ -253,19 +296,26 @@ fn declared_modules(suite: &Suite, path: &str, is_root: bool) -> Vec<Module> {
     } else {
         path.trim_end_matches(".rs")
     };
-    let text = suite.snapshot.load(path).unwrap_or_default();
     let mut modules = Vec::new();
-    for declared in declaration.captures_iter(text.as_str()) {
+    for declared in declaration.captures_iter(source) {
         let name = declared["name"].to_owned();
-        let given = declared.name("path");
+        let given = pattern!(r#"#\[path *= *"([^"]*)"\]"#).captures(&declared[0]);
         let candidates = [
-            given.and_then(|given| paths::join(paths::folder(path), given.as_str())),
+            given.and_then(|given| paths::join(paths::folder(path), &given[1])),
             paths::join(module_folder, &format!("{name}.rs")),
             paths::join(module_folder, &format!("{name}/mod.rs")),
         ];
         let mut candidates = candidates.into_iter().flatten();
         if let Some(file) = candidates.find(|file| suite.snapshot.files.contains(file)) {
-            modules.push(Module { name, file });
+            let conditions = pattern!(r"#\[(cfg\([^\]]*\))\]")
+                .captures_iter(&declared[0])
+                .map(|found| found[1].to_owned())
+                .collect();
+            modules.push(Module {
+                name,
+                file,
+                conditions,
+            });
         }
     }
     modules

@@ -1,16 +1,19 @@
 //! `cargo test` and `cargo nextest run`: packages, targets, name filters and filtersets.
 
+mod features;
 mod filterset;
 mod scope;
 
 use std::collections::BTreeMap;
 
+use self::features::Features;
 use self::filterset::Filtersets;
 use self::scope::Scope;
 use super::Runner;
 use super::arguments::{Arguments, Wildcard, is_option};
 use super::cargo_layout::{Home, Kind};
 use super::cargo_output::{read_libtest, read_nextest};
+use crate::code::naming::as_identifier;
 use crate::code::{Cases, Language, Test};
 use crate::proof::selection::{Parsed, has_unknown_names, nothing_matches, tests_where};
 use crate::proof::{Emptiness, Selection, Suite};
@@ -28,7 +31,7 @@ pub const TEST: Runner = Runner {
 
 pub const NEXTEST: Runner = Runner {
     recognise: |program, words| recognise(program, words, &["nextest", "run"]),
-    ask_for_report: |_, _| {},
+    ask_for_report: ask_for_passes,
     read_report: read_nextest,
     ..TEST
 };
@@ -50,6 +53,15 @@ fn recognise(program: &str, words: &[String], subcommand: &[&str]) -> Option<usi
         return None;
     }
     Some(1 + end)
+}
+
+/// A profile's `status-level`, or the command's own, may keep nextest from printing what passed.
+fn ask_for_passes(words: &mut Vec<String>, _report: &std::path::Path) {
+    if let Some(at) = words.iter().position(|word| word == "--status-level") {
+        words.drain(at..words.len().min(at + 2));
+    }
+    words.retain(|word| !is_option(word, "--status-level"));
+    words.insert(0, "--status-level=pass".to_owned());
 }
 
 fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
@@ -78,7 +90,11 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
             return missing_test_target(name, &scope.root, &homes);
         }
     }
-    for places in homes.values_mut() {
+    let mut undeclared = Vec::new();
+    for (path, places) in &mut homes {
+        if places.is_empty() {
+            undeclared.push(*path);
+        }
         places.retain(|home| scope.contains(home));
     }
     homes.retain(|_, places| !places.is_empty());
@@ -87,15 +103,61 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
         return Selection::Unknown(reason.to_owned());
     }
 
-    let filter = Filter::new(&arguments, filtersets);
+    let filter = Filter::new(suite, &arguments, filtersets);
     let first_filter = arguments.positional.first().or(written_sets.first());
-    collect(
+    let selection = collect(
         suite,
         &scope.root,
         &homes,
         &filter,
         first_filter.unwrap_or(&""),
-    )
+    );
+    if matches!(selection, Selection::Empty(_))
+        && let Some(reason) = why_not_compiled(suite, &homes, &undeclared, &filter)
+    {
+        return Selection::Empty(Emptiness {
+            reason,
+            nearest: None,
+            missing_file: None,
+        });
+    }
+    if arguments.has("--no-run --list") {
+        return selection.without_running("it only builds or lists tests, and runs none");
+    }
+    selection
+}
+
+/// Why a test that the filter names is left out of the build, if there is such a test.
+fn why_not_compiled(
+    suite: &Suite,
+    homes: &Homes,
+    undeclared: &[&str],
+    filter: &Filter,
+) -> Option<String> {
+    for (path, places) in homes {
+        for test in &suite.outline(path).tests {
+            for home in places {
+                if filter.admits(home, test)
+                    && let Some(condition) = filter.features.unmet(home, test)
+                {
+                    return Some(format!(
+                        "`{}` is compiled only with `{condition}`",
+                        test.own_name()
+                    ));
+                }
+            }
+        }
+    }
+    for (path, outline) in suite.parse(undeclared) {
+        for test in &outline.tests {
+            if filter.names.iter().any(|name| test.name().contains(name)) {
+                return Some(format!(
+                    "{path} is never compiled, since no `mod` line leads to it"
+                ));
+            }
+        }
+    }
+    None
 }
 
 fn rust_files<'a>(suite: &'a Suite, root: &str) -> impl Iterator<Item = &'a String> {
@@ -133,6 +195,7 @@ struct Filter<'a> {
     is_exact: bool,
     filtersets: Filtersets,
     ignored: Ignored,
+    features: Features<'a>,
 }
 
 /// What happens to tests that are marked `#[ignore]`.
@@ -144,7 +207,7 @@ enum Ignored {
 }
 
 impl<'a> Filter<'a> {
-    fn new(arguments: &Arguments<'a>, filtersets: Filtersets) -> Self {
+    fn new(suite: &'a Suite, arguments: &Arguments<'a>, filtersets: Filtersets) -> Self {
         let run_ignored = arguments.last("--run-ignored").unwrap_or_default();
         let ignored =
             if arguments.has("--ignored") || matches!(run_ignored, "only" | "ignored-only") {
@@ -160,6 +223,7 @@ impl<'a> Filter<'a> {
             is_exact: arguments.has("--exact"),
             filtersets,
             ignored,
+            features: Features::read(suite, arguments),
         }
     }
 
@@ -167,11 +231,12 @@ impl<'a> Filter<'a> {
         if self.ignored == Ignored::Only && test.skip.is_none() {
             return false;
         }
-        let full_name = home.full_name(test);
-        let matches = |name: &&str| self.matches_name(name, &full_name, test);
-        (self.names.is_empty() || self.names.iter().any(matches))
-            && !self.skipped_names.iter().any(matches)
-            && self.filtersets.admit(home, &full_name)
+        full_names(home, test).iter().any(|full_name| {
+            let matches = |name: &&str| self.matches_name(name, full_name, test);
+            (self.names.is_empty() || self.names.iter().any(matches))
+                && !self.skipped_names.iter().any(matches)
+                && self.filtersets.admit(home, full_name)
+        })
     }
 
     fn matches_name(&self, name: &str, full_name: &str, test: &Test) -> bool {
@@ -187,6 +252,18 @@ impl<'a> Filter<'a> {
     }
 }
 
+/// The names under which Cargo lists a test: its own, or one for each case that is known.
+fn full_names(home: &Home, test: &Test) -> Vec<String> {
+    let own = home.full_name(test);
+    match &test.cases {
+        Cases::Known(cases) => cases
+            .iter()
+            .map(|case| format!("{own}::{}", case.id))
+            .collect(),
+        Cases::One | Cases::Unknown => vec![own],
+    }
+}
+
 /// `first_filter` is the one that is quoted if nothing matches.
 fn collect(
     suite: &Suite,
@@ -198,7 +275,9 @@ fn collect(
     let paths: Vec<&str> = homes.keys().copied().collect();
     let files = suite.parse(&paths);
     let mut found = tests_where(&files, |path, test| {
-        homes[path].iter().any(|home| filter.admits(home, test))
+        homes[path]
+            .iter()
+            .any(|home| filter.admits(home, test) && filter.features.unmet(home, test).is_none())
     });
     if found.is_empty() {
         let may_be_hidden = if first_filter.is_empty() {
@@ -216,8 +295,10 @@ fn collect(
     let mut idle = Vec::new();
     for name in &filter.names {
         let is_used = found.iter().any(|each| {
-            let mut places = homes[each.path.as_str()].iter();
-            places.any(|home| filter.matches_name(name, &home.full_name(&each.test), &each.test))
+            homes[each.path.as_str()]
+                .iter()
+                .flat_map(|home| full_names(home, &each.test))
+                .any(|full_name| filter.matches_name(name, &full_name, &each.test))
         });
         if !is_used && !may_hide(suite, root, &files, name) {
             idle.push((*name).to_owned());
@@ -248,10 +329,12 @@ fn may_hide(suite: &Suite, root: &str, files: &[Parsed], filter: &str) -> bool {
         }
         // Macros build names from words in the file, or number them `case_1`, `case_2` and so on.
         let (path, _) = file;
-        let has_item = suite
-            .snapshot
-            .load(path)
-            .is_ok_and(|text| text.as_str().contains(item));
+        let has_item = suite.snapshot.load(path).is_ok_and(|text| {
+            let source = text.as_str();
+            source.contains(item)
+                || (source.contains("test_case")
+                    && as_identifier(source).contains(item.trim_end_matches("_expects")))
+        });
         if has_item || item.starts_with("case") {
             return true;
         }

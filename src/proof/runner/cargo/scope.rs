@@ -22,6 +22,8 @@ enum Packages {
     All,
     Named(Vec<Wildcard>),
     WithManifest(String),
+    /// A workspace's `default-members`, as patterns for their manifests.
+    Default(Vec<Wildcard>),
 }
 
 impl<'a> Scope<'a> {
@@ -40,7 +42,9 @@ impl<'a> Scope<'a> {
             (outermost, Packages::Named(Wildcard::each(&names)))
         } else if arguments.has("--workspace --all") {
             (outermost, Packages::All)
-        } else if builds_only_itself(suite, nearest) {
+        } else if let Some(members) = default_members(suite, nearest) {
+            (nearest, Packages::Default(members))
+        } else if suite.toml(nearest)?.contains_key("package") {
             (nearest, Packages::WithManifest(nearest.clone()))
         } else {
             (nearest, Packages::All)
@@ -74,6 +78,7 @@ impl<'a> Scope<'a> {
         let has_package = match &self.packages {
             Packages::All => true,
             Packages::Named(names) => Wildcard::any_matches(names, &home.package),
+            Packages::Default(members) => Wildcard::any_matches(members, &home.manifest),
             Packages::WithManifest(manifest) => home.manifest == *manifest,
         };
         if !has_package || self.excluded_packages.contains(&home.package.as_str()) {
@@ -98,14 +103,17 @@ fn manifests_above(suite: &Suite, folder: &str, arguments: &Arguments) -> Vec<St
         .collect()
 }
 
-/// Whether plain `cargo test` beside this manifest builds its own package and no other.
-fn builds_only_itself(suite: &Suite, manifest: &str) -> bool {
-    let Some(table) = suite.toml(manifest) else {
-        return false;
-    };
-    let workspace = table.get("workspace");
-    let default_members = workspace.and_then(|workspace| workspace.get("default-members"));
-    table.contains_key("package") && default_members.is_none()
+fn default_members(suite: &Suite, manifest: &str) -> Option<Vec<Wildcard>> {
+    let table = suite.toml(manifest)?;
+    let mut members = Vec::new();
+    for member in table.get("workspace")?.get("default-members")?.as_array()? {
+        let inner = format!("{}/Cargo.toml", member.as_str()?);
+        members.push(Wildcard::new(&paths::join(
+            paths::folder(manifest),
+            &inner,
+        )?));
+    }
+    Some(members)
 }
 
 fn builds_every(kind: Kind, arguments: &Arguments) -> bool {
