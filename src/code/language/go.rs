@@ -1,14 +1,15 @@
 //! The `testing` package, with testify's suites. A subtest counts as a case of its test.
 
 mod modules;
+mod subtests;
 
 use tree_sitter::Node;
 
 use super::{Descriptor, FileLayout, Grammar, TestFiles};
+use crate::code::Shape;
 use crate::code::builder::{Builder, Next, Traits, children};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
-use crate::code::{Cases, Shape, Variant};
 use crate::repo::paths;
 use crate::text::pattern;
 use crate::text::words::{self, is_one_of};
@@ -100,10 +101,13 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let mut traits = Traits {
         // An example fails on its output, and a fuzz test on a crash.
         needs_no_assertion: !own_name.starts_with("Test"),
-        skip: builder.skip_in(statements, pattern!(r"^[a-z]+(\.T\(\))?\.Skip(f|Now)?\(")),
+        skip: builder.skip_in(
+            statements,
+            pattern!(r"^[a-zA-Z]+(\.T\(\))?\.Skip(f|Now)?\("),
+        ),
         ..Traits::default()
     };
-    read_subtests(builder, body, &mut traits);
+    subtests::read(builder, node, body, &mut traits);
     builder.test(own_name, name, node.byte_range(), traits, Some(body));
 }
 
@@ -112,36 +116,6 @@ fn is_test(name: &str, body: &str) -> bool {
         return body.contains("utput:");
     }
     name != "TestMain" && pattern!("^(Test|Fuzz)([^a-z]|$)").is_match(name)
-}
-
-/// Makes a label and a case of the title in each `t.Run("title", …)`.
-fn read_subtests(builder: &Builder, body: Node, traits: &mut Traits) {
-    let code = builder.text(body);
-    let offset = body.start_byte();
-    let mut subtests = Vec::new();
-    let mut has_computed_title = false;
-    for run in pattern!(r#"\b[ts]\.Run\(\s*(?:"([^"\n]*)"\s*,)?"#).captures_iter(code) {
-        let Some(title) = run.get(1) else {
-            has_computed_title = true;
-            continue;
-        };
-        traits
-            .labels
-            .push(offset + title.start()..offset + title.end());
-        subtests.push(Variant {
-            id: title.as_str().replace(' ', "_"),
-            marks: Vec::new(),
-        });
-    }
-    // A helper that is handed `t` may add subtests of its own.
-    let helper_call = pattern!(r"(?m)^\s*[a-zA-Z_][A-Za-z0-9_]*\(t[,)]");
-    traits.cases = if !code.contains(".Run(") {
-        Cases::One
-    } else if subtests.is_empty() || has_computed_title || helper_call.is_match(code) {
-        Cases::Unknown
-    } else {
-        Cases::Known(subtests)
-    };
 }
 
 fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
@@ -177,12 +151,13 @@ fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
         || callee == "panic"
         || is_one_of(owner, "assert require s suite is")
         || is_one_of(name, "Fatal Fatalf Fail FailNow")
+        || is_suite_assertion(builder, node, owner, name)
     {
         return Effect::Asserts;
     }
     let is_handed_the_test = arguments
         .iter()
-        .any(|argument| is_one_of(argument, "t tt tb s.T()"));
+        .any(|argument| is_one_of(argument, "t tt tb") || argument.ends_with(".T()"));
     if is_handed_the_test || sounds_like_a_check(name) {
         Effect::Delegates(name)
     } else if owner.is_empty() {
@@ -190,6 +165,23 @@ fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
     } else {
         Effect::Uses(name)
     }
+}
+
+/// Whether a call is one of testify's assertions, made on the receiver of the method around it.
+fn is_suite_assertion(builder: &Builder, call: Node, owner: &str, name: &str) -> bool {
+    let assertion = pattern!(
+        r"(?x) ^( Require | Assert | (Not?)? (Equal|Error|Nil|Empty|Zero|Contains|Same|Panics|Regexp|Subset|FileExists|DirExists)
+            | True | False | Len | Greater | Less | Positive | Negative | ElementsMatch | Eventually | Never
+            | Exactly | Implements | Is[A-Z] | InDelta | InEpsilon | Within | JSONEq | YAMLEq | Condition | HTTP )"
+    );
+    if owner.is_empty() || !assertion.is_match(name) {
+        return false;
+    }
+    let mut ancestors = std::iter::successors(call.parent(), Node::parent);
+    let Some(method) = ancestors.find(|node| node.kind() == "method_declaration") else {
+        return false;
+    };
+    words::split(builder.field(method, "receiver")).next() == owner.split('.').next()
 }
 
 fn is_tautology(assertion: &str, arguments: &[&str]) -> bool {

@@ -61,6 +61,8 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
         return Selection::Everything;
     }
     match Filter::read(run, &arguments) {
+        Some(filter) if arguments.has("-list -c -n") => collect(suite, &scope, &filter)
+            .without_running("it only builds or lists tests, and runs none"),
         Some(filter) if !arguments.has("-bench -fuzz") => collect(suite, &scope, &filter),
         _ => Selection::Unknown("only go test can tell what it selects".to_owned()),
     }
@@ -80,11 +82,21 @@ fn collect(suite: &Suite, scope: &[Packages], filter: &Filter) -> Selection {
             likely.push(*path);
         }
     }
-    let found = tests_where(&suite.parse(&likely), |_, test| filter.admits(test));
+    let mut found = tests_where(&suite.parse(&likely), |_, test| filter.admits(test));
     if found.is_empty() {
         return explain_no_match(&suite.parse(&paths), filter);
     }
     let idle = idle_parts(scope, filter, &found);
+    found.retain(|each| {
+        let source = suite.snapshot.load(&each.path).unwrap_or_default();
+        let mut patterns = filter.wanted.iter();
+        patterns.any(|pattern| {
+            pattern.matches(&each.test) && pattern.is_written(&each.test, source.as_str())
+        })
+    });
+    if found.is_empty() {
+        return nothing_matches(filter.run, &[], true);
+    }
     Selection::Tests { found, idle }
 }
 
@@ -210,9 +222,27 @@ impl NamePattern {
         }
         match (subtest, &test.cases) {
             (Some(subtest), Cases::Known(cases)) => {
-                cases.iter().any(|case| subtest.is_match(&case.id))
+                // A slash in a title starts another level.
+                let mut first_levels = cases.iter().filter_map(|case| case.id.split('/').next());
+                first_levels.any(|level| subtest.is_match(level))
             }
+            (Some(subtest), Cases::One) => subtest.as_str().is_empty(),
             _ => true,
         }
+    }
+
+    /// Go passes a test even if the subtest that was asked for does not exist. So a name that is
+    /// made at run time counts only if it stands in the file, as a string or as a suite's method.
+    fn is_written(&self, test: &Test, source: &str) -> bool {
+        let levels_checked = usize::from(test.names.len() > 1 || test.cases != Cases::Unknown);
+        let name = pattern!(r#""((?:[^"\\\n]|\\.)*)"|\) (Test\w*)\("#);
+        self.subtests.iter().skip(levels_checked).all(|subtest| {
+            name.captures_iter(source).any(|found| {
+                let (_, [text]) = found.extract();
+                text.replace(' ', "_")
+                    .split('/')
+                    .any(|level| subtest.is_match(level))
+            })
+        })
     }
 }
