@@ -25,6 +25,7 @@ pub struct Traits {
     pub skip: Option<Skip>,
     pub marks: Vec<String>,
     pub cases: Cases,
+    pub display_pattern: Option<String>,
     pub labels: Vec<Range<usize>>,
     /// Whether the runner itself checks something, as it does for `#[should_panic]`.
     pub needs_no_assertion: bool,
@@ -326,6 +327,7 @@ impl<'t> Builder<'t> {
             labels: own.labels,
             marks: Vec::new(),
             cases: own.cases,
+            display_pattern: own.display_pattern,
             skip: own.skip,
             strength: Strength::Sound,
             is_inherited: false,

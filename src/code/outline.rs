@@ -32,6 +32,8 @@ pub struct Test {
     pub labels: Vec<Range<usize>>,
     pub marks: Vec<String>,
     pub cases: Cases,
+    /// A regular expression for the names under which it is reported, if those are not its own.
+    pub display_pattern: Option<String>,
     pub skip: Option<Skip>,
     pub strength: Strength,
     /// Whether its class has it from a base class, where its span and lines then are.

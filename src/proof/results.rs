@@ -201,6 +201,11 @@ impl Results {
                     outcomes.push(case.outcome);
                 }
             }
+            if !outcomes.is_empty()
+                && !holds_for_all(&outcomes, tests_displayed_alike(suite, path, test))
+            {
+                return None;
+            }
         }
         outcomes
             .into_iter()
@@ -317,6 +322,21 @@ fn reported_name(case: &Case) -> ReportedName<'_> {
 fn holds_for_all(outcomes: &[Outcome], file_count: usize) -> bool {
     file_count <= 1
         || (outcomes.len() >= file_count && outcomes.windows(2).all(|pair| pair[0] == pair[1]))
+}
+
+/// How many tests of a class are reported just as `test` is. Gradle calls the first case of every
+/// parameterized method `[1] …`.
+fn tests_displayed_alike(suite: &Suite, path: &str, test: &Test) -> usize {
+    let Some(pattern) = &test.display_pattern else {
+        return 1;
+    };
+    // A template such as `{0}` fits the name of any test.
+    let fits_any = regex::Regex::new(pattern).is_ok_and(|pattern| pattern.is_match("a()"));
+    let is_alike = |other: &&Test| {
+        (fits_any || other.display_pattern == test.display_pattern)
+            && other.group_names() == test.group_names()
+    };
+    suite.outline(path).tests.iter().filter(is_alike).count()
 }
 
 /// The word of a case's name that is most surely written in its test's source.

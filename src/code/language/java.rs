@@ -1,5 +1,6 @@
 //! JUnit 4 and 5, and TestNG.
 
+pub(super) mod display;
 mod modules;
 
 use tree_sitter::Node;
@@ -28,7 +29,10 @@ pub const JAVA: Descriptor = Descriptor {
     visit,
     finish: |_| {},
     effect,
-    naming: Naming::fixed(compare),
+    naming: Naming {
+        compare,
+        title_pattern: display::title_pattern,
+    },
     // Maven and Gradle are both usual, and the test's file does not say which one builds it.
     command: |_| None,
 };
@@ -42,6 +46,12 @@ fn has_test_marker(source: &str) -> bool {
 
 /// The `classname` is `package.Outer$Inner`.
 fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    if found
+        .title_pattern
+        .is_some_and(|title| !title.is_match(reported.name))
+    {
+        return NameMatch::Different;
+    }
     let package = found.project.jvm_package(found.path);
     let class = format!("{package}.{}", found.test.group_names().join("."));
     NameMatch::same_if(share_an_end(&reported.classname.replace('$', "."), &class))
@@ -90,6 +100,11 @@ fn method<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         return;
     }
     let mut traits = traits_of(builder, node);
+    let written: Vec<&str> = annotations(node)
+        .into_iter()
+        .map(|each| builder.text(each))
+        .collect();
+    traits.display_pattern = display::pattern_of(own_name, &written);
     if traits.skip.is_none()
         && let Some(body) = body
     {

@@ -1,0 +1,64 @@
+//! JUnit 5's display names, which Gradle reports in place of a method's name.
+
+use regex::Regex;
+
+use crate::code::Test;
+use crate::text::pattern;
+
+pub fn title_pattern(test: &Test) -> Option<Regex> {
+    Regex::new(test.display_pattern.as_ref()?).ok()
+}
+
+/// What the display names of a method look like, given the text of each of its annotations.
+pub fn pattern_of(method: &str, annotations: &[&str]) -> Option<String> {
+    let annotation = pattern!(r"^@(?:[\w.]*\.)?(\w+)");
+    let mut display_name = None;
+    let mut template = None;
+    for text in annotations {
+        let Some(found) = annotation.captures(text) else {
+            continue;
+        };
+        let given = string_in(text);
+        match &found[1] {
+            "DisplayName" => display_name = given,
+            "ParameterizedTest" => template = given.or(Some("[{index}] {arguments}".to_owned())),
+            "RepeatedTest" => template = given.or(Some("repetition {index} of {total}".to_owned())),
+            _ => {}
+        }
+    }
+    let own = match &display_name {
+        Some(name) => regex::escape(name.trim()),
+        None => format!(r"{}\(.*\)", regex::escape(method)),
+    };
+    let Some(template) = template else {
+        return display_name.map(|_| format!("^{own}$"));
+    };
+    // The template is a `MessageFormat`, in which two apostrophes stand for one.
+    let template = template.trim().replace("''", "'");
+    let placeholder = pattern!(r"\{[^}]*\}");
+    let mut fields = placeholder.find_iter(&template);
+    let mut case = String::new();
+    for literal in placeholder.split(&template) {
+        case.push_str(&regex::escape(literal));
+        match fields.next().map(|field| field.as_str()) {
+            Some("{displayName}") => case.push_str(&own),
+            Some("{index}") => case.push_str("[0-9]+"),
+            Some(_) => case.push_str(".*"),
+            None => {}
+        }
+    }
+    Some(format!("(?s)^{case}$"))
+}
+
+/// The string literals in an annotation, joined as `+` would join them.
+fn string_in(annotation: &str) -> Option<String> {
+    let mut joined = String::new();
+    for literal in pattern!(r#""((?:[^"\\]|\\.)*)""#).captures_iter(annotation) {
+        joined.push_str(&pattern!(r#"\\(["'\\$])"#).replace_all(&literal[1], "$1"));
+    }
+    if joined.is_empty() {
+        None
+    } else {
+        Some(joined)
+    }
+}
