@@ -31,6 +31,8 @@ impl Invocation {
     /// Returns `None` if the command only sets variables.
     pub(super) fn read(simple: SimpleCommand, folder: Option<String>) -> Option<Self> {
         let mut words = simple.words;
+        // Only `env` itself can take a variable away, and it is never started.
+        let unsets_variables = remove_unset_options(&mut words);
         let env = take_environment(&mut words);
         if words.is_empty() {
             return None;
@@ -57,7 +59,7 @@ impl Invocation {
             runs_in,
             script: None,
             is_dynamic: simple.is_dynamic,
-            needs_shell: simple.needs_shell,
+            needs_shell: simple.needs_shell || unsets_variables,
         })
     }
 
@@ -196,6 +198,18 @@ pub(super) fn folder_inside_repository(folder: &str, target: &str) -> Option<Str
         return None;
     }
     paths::join(folder, target)
+}
+
+/// Removes each `-u NAME` after a leading `env`, and returns whether there was one.
+fn remove_unset_options(words: &mut Vec<String>) -> bool {
+    let length = words.len();
+    while let [program, option, _, ..] = &words[..]
+        && program == "env"
+        && is_one_of(option, "-u --unset")
+    {
+        words.drain(1..3);
+    }
+    words.len() < length
 }
 
 /// Removes the leading `env` and `NAME=value` words, and returns the variables that they set.

@@ -116,11 +116,12 @@ pub(super) fn holds(
                 is_offered: true,
             };
             let allowed = &model.config.settings.allow;
-            let Ok(Some(command)) =
+            let Ok(Some(mut command)) =
                 Command::read(&snippet, document.path(), &model.snapshot, allowed)
             else {
                 return false;
             };
+            command.follow_document(document.path(), today);
             (selected(then, &offered.command), selected(today, &command))
         }
         Naming::Pin(_) => {
