@@ -15,6 +15,7 @@ mod churn;
 mod citations;
 mod compiled_languages;
 mod compiled_runners;
+mod command_selection;
 mod dialects;
 mod documentation;
 mod following;

@@ -65,7 +65,7 @@ fn each_runners_junit_is_matched_to_its_tests() {
         r#"<testcase classname="app" name="tests::ec_a_2"><flakyFailure/></testcase>"#,
         r#"<testcase classname="src/a.test.ts" name="up &gt; a &amp; b"/>"#,
         r#"<testcase classname="down a &amp; b" name="down a &amp; b"/>"#,
-        r#"<testcase classname="example.test/app/up" name="TestUp"><failure/></testcase>
+        r#"<testcase classname="example.test/app/up" name="TestUp"/>
            <testcase classname="example.test/app/up" name="TestUp"/>"#,
         r#"<testcase classname="app.UpTest" name="retries(String)[1]"/>"#,
     ];

@@ -8,6 +8,7 @@ mod googletest;
 mod javascript;
 mod running;
 mod scripted;
+mod listings;
 
 use support::samples::*;
 use support::{Repo, Run, assert_has, rows};

@@ -1,0 +1,191 @@
+//! What commands for Python, Cargo and Go select, and how Go's and Gradle's results are read.
+
+use crate::support::samples::*;
+use crate::support::{Repo, rows};
+
+fn assert_proofs(files: &[(&str, &str)], preamble: &str, expected: &[(&str, &str)]) {
+    let commands: Vec<&str> = expected.iter().map(|(command, _)| *command).collect();
+    let document = format!("{preamble}\n\n{}", proven_by(&commands));
+    let repo = Repo::with(&[files, &[(SPEC, &document)]].concat());
+    let proofs = repo.criteria("proof");
+    let actual: Vec<_> = commands
+        .into_iter()
+        .zip(proofs.iter().map(String::as_str))
+        .collect();
+    assert_eq!(actual, expected);
+}
+
+/// The proofs, given results in which each case is a class, a name and what is inside it.
+fn proofs_with(repo: &Repo, cases: &[(&str, &str, &str)]) -> Vec<String> {
+    let mut xml = String::new();
+    for (class, name, inside) in cases {
+        xml += &format!("<testcase classname='{class}' name='{name}'>{inside}</testcase>");
+    }
+    repo.write("r.xml", format!("<testsuite>{xml}</testsuite>"));
+    rows(&repo.json("status --results r.xml")["criteria"], "proof")
+}
+
+const SAVE: &str = "def test_save():\n    assert save()\n";
+
+// EC-NATIVE-1
+#[test]
+fn options_and_wrappers_do_not_hide_what_pytest_selects() {
+    assert_proofs(
+        &[("tests/test_s.py", SAVE)],
+        "",
+        &[
+            ("pytest --cov -k svae", "broken"),
+            ("pytest --cov app -k save", "linked"),
+            (
+                "pytest --driver http://localhost:4444/wd tests/test_s.py",
+                "linked",
+            ),
+            ("pytest --run-slow tests/test_gone.py", "broken"),
+            ("pytest --co tests/test_s.py", "stated"),
+            ("timeout -k 5 2m nice -n 5 pytest tests/test_s.py", "linked"),
+            ("coverage run --source app -m pytest -k svae", "broken"),
+            ("env -u CI A=1 pytest -k save", "linked"),
+            ("python -W error -m pytest -k save", "linked"),
+            ("python -m unittest tests.test_gone", "broken"),
+            ("python -m unittest tests/test_s.py", "broken"),
+            ("python -m unittest discover -s tests", "stated"),
+        ],
+    );
+}
+
+// EC-NATIVE-2
+#[test]
+fn a_parameter_hides_only_the_typos_that_it_could_match() {
+    let test = |values: &str| {
+        format!(
+            "from app import KINDS\nSIZES = ['small', 'large']\n\
+                 @pytest.mark.parametrize('n', {values})\ndef test_size(n):\n    assert fits(n)\n"
+        )
+    };
+    let files = [
+        ("test_a.py", &*test("SIZES")),
+        ("test_b.py", &*test("KINDS")),
+        ("test_c.py", &*test("[f'row-{n}' for n in range(3)]")),
+    ];
+    assert_proofs(
+        &files,
+        "",
+        &[
+            ("pytest test_a.py -k large", "stated"),
+            ("pytest test_a.py -k lagre", "broken"),
+            ("pytest test_b.py -k lagre", "stated"),
+            ("pytest test_c.py -k row-2", "stated"),
+            ("pytest test_c.py -k column", "broken"),
+        ],
+    );
+}
+
+// EC-NATIVE-3
+#[test]
+fn a_document_says_once_where_its_commands_run() {
+    let files = [("api/tests/test_s.py", SAVE), ("tests/test_root.py", SAVE)];
+    let found = [
+        ("pytest tests/test_s.py", "linked"),
+        ("pytest tests/test_root.py", "linked"),
+        ("pytest tests/test_s.py::test_gone", "broken"),
+    ];
+    assert_proofs(&files, "All commands are run from `api/`.", &found);
+    assert_proofs(&files, "```sh\ncd api\n```", &found);
+    assert_proofs(
+        &files,
+        "The code is in `api/`.",
+        &[
+            ("cd api && pytest tests/test_s.py", "linked"),
+            ("pytest tests/test_s.py", "broken"),
+        ],
+    );
+}
+
+// EC-NATIVE-4
+#[test]
+fn what_cargo_may_compile_is_no_error() {
+    let test = |name: &str| format!("#[test]\nfn {name}() {{ assert!(f()); }}\n");
+    let library = "cfg_if! { mod inner; }\n// mod old;\n#[cfg(windows)]\nmod windows;\n\
+                   #[test_case(0 ; \"When empty\")]\nfn adds(n: u8) { assert!(f(n)); }\n";
+    let files = [
+        ("Cargo.toml", "[package]\nname = 'a'\n"),
+        ("src/lib.rs", library),
+        ("src/inner.rs", &*test("in_macro")),
+        ("src/old.rs", &*test("forgotten")),
+        ("src/windows.rs", &*test("drive_letter")),
+    ];
+    assert_proofs(
+        &files,
+        "",
+        &[
+            ("cargo test in_macro", "linked"),
+            ("cargo test forgotten", "broken"),
+            ("cargo test drive_letter", "linked"),
+            ("cargo test in_macro --no-run", "stated"),
+            ("cargo test when_empty", "linked"),
+            ("cargo test adds::when_empty -- --exact", "linked"),
+            ("cargo test adds::when_full", "broken"),
+        ],
+    );
+}
+
+// EC-NATIVE-5
+#[test]
+fn go_tables_and_suites_are_read() {
+    let tests = "package m\nfunc TestRows(t *testing.T) {\n\
+        \tfor _, row := range []struct{ name string }{{name: \"EC-A-1 empty\"}} {\n\
+        \t\tt.Run(row.name, func(t *testing.T) { t.Fatal() })\n\t}\n}\n\
+        // EC-A-2\nfunc (ls *LoanSuite) TestLend() { ls.Require().NoError(lend()) }\n\
+        func TestMade(t *testing.T) { t.Run(name(), func(t *testing.T) { t.Fatal() }) }\n";
+    let items = [
+        "[x] EC-A-1 — a",
+        "[x] EC-A-2 — b",
+        "[x] EC-A-3 — Proven by `go test -run TestMade/gone`.",
+    ];
+    let repo = Repo::with(&[
+        ("go.mod", "module m\n"),
+        ("m_test.go", tests),
+        (SPEC, &spec(&items)),
+    ]);
+    assert_eq!(repo.criteria("proof"), ["linked", "linked", "stated"]);
+    let repeats = [
+        ("m", "TestRows", "<failure/>"),
+        ("m", "TestRows", ""),
+        ("m", "TestMade", ""),
+    ];
+    assert_eq!(
+        proofs_with(&repo, &repeats),
+        ["failing", "linked", "stated"]
+    );
+}
+
+// EC-NATIVE-6
+#[test]
+fn gradle_reports_display_names() {
+    let tests = "class LoanTest {\n\
+        // EC-A-1\n@Test @DisplayName(\"Lends (once)\") void lends() { assertTrue(f()); }\n\
+        // EC-A-2\n@ParameterizedTest void limits(int n) { assertTrue(f(n)); }\n\
+        // EC-A-3\n@ParameterizedTest(name = \"{0} is odd\") void odd(int n) { assertTrue(f(n)); }\n}\n";
+    let path = "src/test/java/LoanTest.java";
+    let repo = Repo::with(&[
+        (path, tests),
+        (
+            SPEC,
+            &spec(&["[x] EC-A-1 — a", "[x] EC-A-2 — b", "[x] EC-A-3 — c"]),
+        ),
+    ]);
+    let cases = [
+        ("LoanTest", "Lends (once)", "<failure/>"),
+        ("LoanTest", "[1] 1", ""),
+        ("LoanTest", "[2] 5", "<failure/>"),
+        ("LoanTest", "3 is odd", ""),
+    ];
+    assert_eq!(
+        proofs_with(&repo, &cases),
+        ["failing", "failing", "passing"]
+    );
+
+    // With two methods whose cases are named alike, nothing says which one failed.
+    repo.replace(path, "(name = \"{0} is odd\")", "");
+    assert_eq!(proofs_with(&repo, &cases), ["failing", "linked", "linked"]);
+}
