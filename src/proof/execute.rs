@@ -143,6 +143,7 @@ pub fn execute(
     let mut cases = Vec::new();
     if let Some(runner) = invocation.runner {
         cases = (runner.read_report)(&Finished {
+            arguments: &arguments,
             output: &output,
             report: &report,
             folder: &folder,

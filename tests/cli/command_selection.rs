@@ -1,7 +1,7 @@
 //! What commands for Python, Cargo and Go select, and how Go's and Gradle's results are read.
 
 use crate::support::samples::*;
-use crate::support::{Repo, rows};
+use crate::support::{Repo, assert_has, rows};
 
 fn assert_proofs(files: &[(&str, &str)], preamble: &str, expected: &[(&str, &str)]) {
     let commands: Vec<&str> = expected.iter().map(|(command, _)| *command).collect();
@@ -188,4 +188,19 @@ fn gradle_reports_display_names() {
     // With two methods whose cases are named alike, nothing says which one failed.
     repo.replace(path, "(name = \"{0} is odd\")", "");
     assert_eq!(proofs_with(&repo, &cases), ["failing", "linked", "linked"]);
+}
+
+// EC-NATIVE-4
+#[test]
+fn run_turns_on_the_feature_that_a_linked_test_needs() {
+    let library = "// EC-A-1\n#[cfg(feature = \"slow\")]\n#[test]\nfn waits() { assert!(f()); }\n";
+    let repo = Repo::with(&[
+        (
+            "Cargo.toml",
+            "[package]\nname = 'a'\n[features]\nslow = []\n",
+        ),
+        ("src/lib.rs", library),
+        (SPEC, &spec(&["[x] EC-A-1 — a"])),
+    ]);
+    assert_has(&repo.exits(0, "run --dry-run").out, &["--features slow"]);
 }

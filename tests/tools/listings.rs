@@ -165,8 +165,8 @@ fn go_runs_what_is_linked() {
         "-v",
         &[
             ("go test -vet=off -run TestRows/when_empty", "passing"),
-            ("go test -vet=off -run TestRows/when_full", "broken"),
-            ("go test -vet=off -run TestPlain/gone", "broken"),
+            ("go test -vet=off -run TestRows/when_full", "failing"),
+            ("go test -vet=off -run TestPlain/gone", "failing"),
             ("go test -vet=off -run Bad -count=2", "failing"),
         ],
     );

@@ -41,6 +41,8 @@ pub struct Runner {
 
 /// What a finished run left behind.
 pub struct Finished<'a> {
+    /// The words after the runner's name.
+    pub arguments: &'a [String],
     pub output: &'a str,
     pub report: &'a Path,
     pub folder: &'a Path,

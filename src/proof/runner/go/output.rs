@@ -1,12 +1,20 @@
 //! The outcome of each test, from what `go test -v` prints.
 
+use super::{NamePattern, WITH_VALUE};
 use crate::proof::junit::{Case, Outcome};
 use crate::proof::runner::Finished;
+use crate::proof::runner::arguments::Arguments;
 use crate::text::pattern;
 
 pub fn read_report(finished: &Finished) -> Vec<Case> {
     let printed = read_cases(finished.output);
+    let arguments = Arguments::read(finished.arguments, WITH_VALUE);
+    let run = arguments.last("-run --run").unwrap_or_default();
+    let wanted = NamePattern::read_alternatives(run).unwrap_or_default();
     let mut cases = printed.clone();
+    cases.retain(|case| {
+        case.outcome != Outcome::Passed || !lacks_wanted_subtest(case, &printed, &wanted)
+    });
     for case in &mut cases {
         // Go says that a test passed even if all its subtests were skipped.
         if case.outcome == Outcome::Passed && has_only_skipped_subtests(case, &printed) {
@@ -44,6 +52,28 @@ fn read_cases(output: &str) -> Vec<Case> {
     }
     cases.append(&mut pending);
     cases
+}
+
+/// Older versions of Go pass `-run TestLoan/gone` with no warning that nothing matched.
+fn lacks_wanted_subtest(parent: &Case, cases: &[Case], wanted: &[NamePattern]) -> bool {
+    let test = parent.name.split('/').next().unwrap_or_default();
+    let depths = wanted
+        .iter()
+        .filter(|pattern| pattern.test.is_match(test))
+        .map(|pattern| {
+            pattern
+                .subtests
+                .iter()
+                .filter(|level| !level.as_str().is_empty())
+                .count()
+        });
+    let depth = depths.min().unwrap_or(0);
+    let is_deep_enough = |case: &Case| case.name.matches('/').count() >= depth;
+    let prefix = format!("{}/", parent.name);
+    !is_deep_enough(parent)
+        && !cases.iter().any(|case| {
+            case.owner == parent.owner && case.name.starts_with(&prefix) && is_deep_enough(case)
+        })
 }
 
 fn has_only_skipped_subtests(parent: &Case, cases: &[Case]) -> bool {
