@@ -48,6 +48,7 @@ const NO_MODULES: Modules = Modules {
 /// A test with no assertion so far, which is shown at the line of its title.
 pub fn test(text: &Text, names: Vec<String>, title: Range<usize>, span: Range<usize>) -> Test {
     Test {
+        display_pattern: None,
         names,
         line: text.line_of(title.start),
         lines: Lines {
