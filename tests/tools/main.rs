@@ -6,9 +6,9 @@ mod support;
 
 mod googletest;
 mod javascript;
+mod listings;
 mod running;
 mod scripted;
-mod listings;
 
 use support::samples::*;
 use support::{Repo, Run, assert_has, rows};

@@ -68,7 +68,15 @@ pub fn cargo(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
         kind => format!("--{}={}", kind.name(), home.target.name),
     };
     let mut head = vec!["cargo", "test", "--no-fail-fast"];
-    let features = required_features(suite, &home).unwrap_or_default();
+    let mut features = Vec::from_iter(required_features(suite, &home));
+    for condition in home.conditions.iter().chain(&test.marks) {
+        if let Some(found) =
+            pattern!(r#"^cfg\((?:all\(test, *)?feature *= *"([^"]+)"\)+$"#).captures(condition)
+        {
+            features.push(found[1].to_owned());
+        }
+    }
+    let features = features.join(",");
     if !features.is_empty() {
         head.extend(["--features", &features]);
     }
