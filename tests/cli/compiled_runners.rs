@@ -237,3 +237,18 @@ fn tests_linked_by_a_mention_share_their_projects_command() {
         ],
     );
 }
+
+// EC-COMPILED-6
+#[test]
+fn a_kotlin_failure_under_a_display_name_is_seen() {
+    let source = "package shop\nclass CartTest {\n  @Test\n  @DisplayName(\"Adds a line\")\n  \
+                  fun adds() { assertEquals(1, add()) }\n}\n";
+    let results = r#"<testsuite>
+        <testcase classname="shop.CartTest" name="Adds a line"><failure/></testcase>
+    </testsuite>"#;
+    let commands = ["gradle test --tests CartTest.adds"];
+    assert_eq!(
+        proofs(&[("CartTest.kt", source)], &commands, results),
+        ["failing"]
+    );
+}

@@ -5,6 +5,7 @@ mod modules;
 
 use tree_sitter::Node;
 
+use super::java::display;
 use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::builder::{Builder, Next, Traits, children};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
@@ -33,7 +34,10 @@ pub const KOTLIN: Descriptor = Descriptor {
     visit,
     finish: |_| {},
     effect,
-    naming: Naming::fixed(compare),
+    naming: Naming {
+        compare,
+        title_pattern: display::title_pattern,
+    },
     command: |_| None,
 };
 
@@ -46,7 +50,10 @@ fn has_test_marker(source: &str) -> bool {
 
 /// The `classname` is `package.Outer$Inner`. Kotest gives only the class of the specification.
 fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
-    if !is_same_title(found.test.own_name(), reported.name) {
+    let is_displayed = found
+        .title_pattern
+        .is_some_and(|title| title.is_match(reported.name));
+    if !is_displayed && !is_same_title(found.test.own_name(), reported.name) {
         return NameMatch::Different;
     }
     let class = format!(".{}", reported.classname.replace('$', "."));
@@ -158,6 +165,8 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     // A body that the grammar misread may have lost its assertions.
     traits.needs_no_assertion |= node.has_error();
     let own_name = builder.text(name).trim_matches('`');
+    let written: Vec<&str> = annotations.iter().map(|it| builder.text(*it)).collect();
+    traits.display_pattern = display::pattern_of(own_name, &written);
     builder.test(own_name, name, node.byte_range(), traits, body);
 }
 
