@@ -82,10 +82,10 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
         "translation_unit" | "ERROR" if builder.is_test_file && node.parent().is_none() => {
             macros::read_tests(builder, node);
         }
-        "class_specifier" | "struct_specifier" | "union_specifier" | "enum_specifier" => {
-            if node.child_by_field_name("body").is_some() {
-                class(builder, node);
-            }
+        "class_specifier" | "struct_specifier" | "union_specifier" | "enum_specifier"
+            if node.child_by_field_name("body").is_some() =>
+        {
+            class(builder, node)
         }
         "function_definition" => {
             function(builder, node);

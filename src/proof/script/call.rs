@@ -82,10 +82,10 @@ impl<'a> Call<'a> {
             ("npm" | "npx", "-w" | "--workspace") | ("pnpm" | "bun", "-F" | "--filter") => {
                 self.packages.push(value()?);
             }
-            (_, "--workspaces" | "-ws") | ("pnpm", "-r" | "--recursive") => {
-                if self.packages.is_empty() {
-                    self.packages.push("*");
-                }
+            (_, "--workspaces" | "-ws") | ("pnpm", "-r" | "--recursive")
+                if self.packages.is_empty() =>
+            {
+                self.packages.push("*")
             }
             (_, "--if-present") => self.is_optional = true,
             _ if is_one_of(option, FOLDER_OPTIONS) => self.folder = Some(value()?),
