@@ -13,6 +13,7 @@ mod init;
 mod input;
 mod link;
 mod link_review;
+mod next;
 mod output;
 mod pin;
 mod refs;
@@ -58,6 +59,7 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Status(status::Args),
+    Next(next::Args),
     Show(show::Args),
     Suggest(suggest::Args),
     Link(link::Args),
@@ -177,6 +179,7 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
     match &command {
         Command::Check(args) => in_repository(&|session| check::run(session, args)),
         Command::Status(args) => in_repository(&|session| status::run(session, args)),
+        Command::Next(args) => in_repository(&|session| next::run(session, args)),
         Command::Show(args) => in_repository(&|session| show::run(session, args)),
         Command::Suggest(args) => in_repository(&|session| suggest::run(session, args)),
         Command::Link(args) => in_repository(&|session| link::run(session, args)),

@@ -8,5 +8,6 @@ pub mod ids;
 pub mod init;
 pub mod input;
 pub mod link;
+pub mod next;
 pub mod pin;
 pub mod run;

@@ -10,6 +10,7 @@ mod forge;
 mod markup;
 pub mod matrix;
 pub mod near_misses;
+pub mod next;
 pub mod page;
 pub mod references;
 pub mod rules;

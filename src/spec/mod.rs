@@ -7,6 +7,7 @@
 //! A Windows-1252 file is decoded as UTF-8, so each of its dashes and no-break spaces arrives as
 //! U+FFFD. That is why the patterns here accept U+FFFD where they expect one of those.
 
+mod brief;
 pub mod citation;
 mod closing;
 mod criterion;
@@ -46,6 +47,7 @@ use crate::config::Labels;
 use crate::limits::MARKDOWN_DEPTH;
 use crate::text::Text;
 
+pub use brief::{Brief, brief};
 pub use citation::Citation;
 pub use dependency::{Dependency, Target};
 pub use dialect::{
