@@ -23,6 +23,7 @@ mod session;
 mod show;
 mod status;
 mod suggest;
+mod tick;
 
 use std::process::ExitCode;
 
@@ -68,6 +69,7 @@ enum Command {
     Pin(pin::Args),
     Audit(audit::Args),
     Run(run::Args),
+    Tick(tick::Args),
     Bite(bite::Args),
     Report(report::Args),
     Graph(graph::Args),
@@ -188,6 +190,7 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
         Command::Pin(args) => in_repository(&|session| pin::run(session, args)),
         Command::Audit(args) => in_repository(&|session| audit::run(session, args)),
         Command::Run(args) => in_repository(&|session| run::run(session, args)),
+        Command::Tick(args) => in_repository(&|session| tick::run(session, args)),
         Command::Bite(args) => in_repository(&|session| bite::run(session, args)),
         Command::Report(args) => in_repository(&|session| report::run(session, args)),
         Command::Graph(args) => in_repository(&|session| graph::run(session, args)),

@@ -125,7 +125,7 @@ fn announce(schedule: &Schedule) -> Result<()> {
     Ok(())
 }
 
-fn title(job: &Job) -> String {
+pub fn title(job: &Job) -> String {
     let key = job.invocation.key();
     if job.tests.is_empty() || key.len() <= SHOWN_LENGTH {
         return key;

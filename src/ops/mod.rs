@@ -11,3 +11,4 @@ pub mod link;
 pub mod next;
 pub mod pin;
 pub mod run;
+pub mod tick;

@@ -30,6 +30,8 @@ pub struct Run {
     pub schedule: Schedule,
     /// One for each job of the schedule.
     pub executions: Vec<Execution>,
+    /// The source and tests that changed while the commands ran.
+    pub edited_code: Vec<String>,
     fingerprint: Fingerprint,
 }
 
@@ -52,10 +54,13 @@ pub fn prove(
         watch(Progress::Ended(job, &execution))?;
         executions.push(execution);
     }
-    fingerprint.leave_out_what_was_written(&Snapshot::work_tree(&model.snapshot.repo));
+    let after = Snapshot::work_tree(&model.snapshot.repo);
+    let edited_code = fingerprint.edited_code(&after);
+    fingerprint.leave_out_what_was_written(&after);
     Ok(Run {
         schedule,
         executions,
+        edited_code,
         fingerprint,
     })
 }

@@ -59,6 +59,13 @@ impl Fingerprint {
         }
     }
 
+    /// The code, committed or not, that was there and has changed or gone since.
+    pub fn edited_code(&self, snapshot: &Snapshot) -> Vec<String> {
+        let mut edited = self.differences(snapshot);
+        edited.retain(|path| is_code(path) && self.0.contains_key(path));
+        edited
+    }
+
     /// The files that have changed or gone since, and the code that is new.
     pub fn differences(&self, snapshot: &Snapshot) -> Vec<String> {
         let mut changed: Vec<String> = self

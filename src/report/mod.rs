@@ -22,6 +22,7 @@ pub mod status;
 pub mod style;
 pub mod suggestions;
 pub mod templates;
+pub mod ticks;
 pub mod view;
 
 use serde::Serialize;

@@ -19,6 +19,9 @@ impl Page<'_> {
             None => Claim::None,
         };
         let mut criterion = self.criterion(item.span.clone(), item.words_span(), id, claim, form);
+        if item.has_box() {
+            criterion.mark = Some(item.span.start..item.words_start);
+        }
         criterion.open_steps = self.open_steps(item);
         criterion.is_advisory |= item.has_emoji_mark;
         if item.has_emoji_mark
@@ -56,6 +59,7 @@ impl Page<'_> {
         let source = self.source();
         let mut claim = claim;
         let mut bare_words = words.clone();
+        let mut own_mark = None;
         if let Some(id) = &id
             && words.contains(&id.span.start)
         {
@@ -67,6 +71,7 @@ impl Page<'_> {
                 && let Some((marked, _)) = mark
             {
                 claim = marked;
+                own_mark = Some(words.start..id.span.start);
             }
         }
         let (emphasis, body) = match &id {
@@ -98,6 +103,8 @@ impl Page<'_> {
             offer: Offer::read(self, &words),
             blockers: dependency::blockers(&source[words.clone()]),
             claimed_by: None,
+            mark: own_mark,
+            open_tasks: Vec::new(),
             open_steps: Vec::new(),
             is_advisory: bare_words.start > words.start,
         }

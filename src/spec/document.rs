@@ -211,6 +211,10 @@ pub struct Criterion {
     pub blockers: Vec<u32>,
     /// The tasks that give it its claim, if any do.
     pub claimed_by: Option<ClaimingTasks>,
+    /// The text that holds its own box, emoji or status, if it has one.
+    pub mark: Option<Range<usize>>,
+    /// Where the words begin of each unticked task in its own document that holds it open.
+    pub open_tasks: Vec<usize>,
     /// The unticked boxes that are nested in it.
     pub open_steps: Vec<Range<usize>>,
     /// Whether it, or its tick, is read from a shape that people write with no thought of tests.

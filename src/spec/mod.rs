@@ -38,6 +38,7 @@ mod symbol_pin;
 mod tasks;
 #[cfg(test)]
 mod tests;
+pub mod ticking;
 mod unread;
 mod unwanted;
 

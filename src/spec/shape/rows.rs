@@ -23,9 +23,11 @@ pub fn criteria(page: &Page, labelled: &[Range<usize>]) -> Vec<Criterion> {
             with_id(page, row, header).or_else(|| without_id(page, row, header, labelled));
         if let Some(mut criterion) = criterion {
             if criterion.claim == Claim::None
-                && let Some(claim) = status(page, row, header)
+                && let Some(cell) = status_cell(page, row, header)
             {
-                criterion.claim = claim;
+                let status = marks::of_status(&page.source()[cell.clone()]);
+                criterion.claim = status.unwrap_or(Claim::None);
+                criterion.mark = Some(cell);
             }
             found.push(criterion);
         }
@@ -88,9 +90,8 @@ fn without_id(
     Some(criterion)
 }
 
-fn status(page: &Page, row: &Row, header: &Row) -> Option<Claim> {
-    let cell = row.cells.get(status_column(page, header)?)?;
-    marks::of_status(&page.source()[cell.clone()])
+fn status_cell(page: &Page, row: &Row, header: &Row) -> Option<Range<usize>> {
+    row.cells.get(status_column(page, header)?).cloned()
 }
 
 fn status_column(page: &Page, header: &Row) -> Option<usize> {

@@ -14,12 +14,21 @@ use crate::text::{line_end, pattern};
 struct Task {
     /// Its first line.
     line: Range<usize>,
-    is_done: bool,
+    /// Where the words of each of its unticked boxes begin.
+    open_boxes: Vec<usize>,
+}
+
+impl Task {
+    fn new(line: Range<usize>, boxes: &[&Item]) -> Self {
+        let open = boxes.iter().filter(|item| !item.is_ticked());
+        let open_boxes = open.map(|item| item.words_start).collect();
+        Self { line, open_boxes }
+    }
 }
 
 /// Gives a claim to each criterion that has no box of its own and that some task cites.
 pub fn tick(page: &Page, story: &Story, criteria: &mut [Numbered], faults: &mut Vec<Fault>) {
-    let mut are_done: FxHashMap<String, bool> = FxHashMap::default();
+    let mut open_boxes: FxHashMap<String, Vec<usize>> = FxHashMap::default();
     for task in read(page, story) {
         let line = &page.source()[task.line.clone()];
         let mut numbers = cited_in(line);
@@ -30,7 +39,10 @@ pub fn tick(page: &Page, story: &Story, criteria: &mut [Numbered], faults: &mut 
             let number = notation::number_in_story(&story.number, number);
             if let Some(cited) = find(criteria, number) {
                 let number = criteria[cited].number.clone();
-                *are_done.entry(number).or_insert(true) &= task.is_done;
+                open_boxes
+                    .entry(number)
+                    .or_default()
+                    .extend(&task.open_boxes);
             } else if !criteria.is_empty() && !notation::is_full(&format!("AC-{number}")) {
                 faults.push(Fault::new(
                     task.line.clone(),
@@ -46,9 +58,14 @@ pub fn tick(page: &Page, story: &Story, criteria: &mut [Numbered], faults: &mut 
     }
     for Numbered { number, criterion } in criteria {
         if criterion.claim == Claim::None
-            && let Some(&is_done) = are_done.get(number)
+            && let Some(open) = open_boxes.get(number)
         {
-            criterion.claim = if is_done { Claim::Done } else { Claim::Open };
+            criterion.claim = if open.is_empty() {
+                Claim::Done
+            } else {
+                Claim::Open
+            };
+            criterion.open_tasks.clone_from(open);
         }
     }
 }
@@ -82,15 +99,13 @@ fn read(page: &Page, story: &Story) -> Vec<Task> {
             }
             _ if tasks_level.is_none() => {}
             Block::Item(item) if item.has_box() && !page.words(item).starts_with("~~") => {
-                let is_done = item.is_ticked();
-                tasks.push(Task { line, is_done });
+                tasks.push(Task::new(line, &[item]));
             }
             Block::Heading(_) | Block::Label(_) if source[line.clone()].contains("AC") => {
                 let boxes = boxes_beneath(&blocks[index + 1..]);
                 let is_a_box = matches!(block, Block::Label(label) if label.item_end.is_some());
                 if !boxes.is_empty() && !is_a_box {
-                    let is_done = boxes.iter().all(|item| item.is_ticked());
-                    tasks.push(Task { line, is_done });
+                    tasks.push(Task::new(line, &boxes));
                 }
             }
             _ => {}

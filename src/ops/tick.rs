@@ -1,0 +1,256 @@
+//! Runs the proofs of some criteria, and ticks those whose proof passes.
+//!
+//! A tick is judged on the repository as it would be with the tick made, so `tick` and
+//! `audit --results` cannot disagree.
+
+mod candidate;
+mod refusal;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use serde::Serialize;
+
+use super::link::criterion_named;
+use super::run::{self, Progress, Run};
+use crate::model::Model;
+use crate::proof::execute::Ending;
+use crate::repo::{Buffers, Snapshot};
+use crate::review::rewrite::Rewrite;
+use crate::track::seal::seals;
+
+use candidate::Candidate;
+use refusal::Refusal;
+
+#[derive(Serialize)]
+pub struct Ticks {
+    /// One for each criterion, in the order in which they were named.
+    pub ticks: Vec<Tick>,
+    pub commands: Vec<Ran>,
+    /// The results as a file that `--results` reads. `None` if no command ran.
+    #[serde(skip)]
+    pub junit: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Tick {
+    /// A name that no other criterion has.
+    pub criterion: String,
+    pub doc: String,
+    pub line: u32,
+    pub outcome: Outcome,
+    pub refusal: Option<refusal::Kind>,
+    /// A clause that can follow "because".
+    pub reason: String,
+    pub help: Option<String>,
+    /// The lines that were changed.
+    pub edited: Vec<Place>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Ticked,
+    /// Its proof passed, and it was ticked already or needs no tick.
+    Unchanged,
+    Refused,
+}
+
+#[derive(PartialEq, Serialize)]
+pub struct Place {
+    pub path: String,
+    pub line: u32,
+}
+
+#[derive(Serialize)]
+pub struct Ran {
+    pub command: String,
+    pub passed: bool,
+    /// How it ended, and the last lines that it printed, if it did not pass.
+    pub output: Option<String>,
+}
+
+impl Ticks {
+    pub fn count(&self, outcome: Outcome) -> usize {
+        self.ticks.iter().filter(|it| it.outcome == outcome).count()
+    }
+}
+
+/// Runs the proofs, giving each command `limit`, and writes the ticks that they earn.
+///
+/// A name that means no criterion, or several, is an error, and then nothing is run.
+pub fn tick(
+    model: &Model,
+    names: &[String],
+    limit: Duration,
+    watch: impl FnMut(Progress) -> Result<()>,
+) -> Result<Ticks> {
+    let mut candidates: Vec<Candidate> = Vec::new();
+    for name in names {
+        let criterion = criterion_named(model, name)?;
+        if !candidates
+            .iter()
+            .any(|it| it.criterion.index == criterion.index)
+        {
+            candidates.push(Candidate::new(criterion));
+        }
+    }
+    refuse_sealed(model, &mut candidates);
+    refuse_open_steps(&mut candidates);
+
+    let criteria: Vec<_> = standing(&candidates).map(|it| it.criterion).collect();
+    let options = run::Options { skip: &[], limit };
+    let run = run::prove(model, &criteria, &options, watch)?;
+
+    refuse_changed(model, &run, &mut candidates);
+    judge(model, &run, &mut candidates)?;
+    write(model, &mut candidates);
+    let mut junit = None;
+    if !run.executions.is_empty() {
+        junit = Some(run.junit());
+    }
+    Ok(Ticks {
+        ticks: candidates.into_iter().map(Candidate::into_tick).collect(),
+        commands: commands(&run),
+        junit,
+    })
+}
+
+/// Those that have not been refused so far.
+fn standing<'a, 'm>(candidates: &'a [Candidate<'m>]) -> impl Iterator<Item = &'a Candidate<'m>> {
+    candidates.iter().filter(|it| it.refusal.is_none())
+}
+
+/// Asks about each standing candidate, given all the others. Returns whether any was refused.
+fn refuse_each<'m>(
+    candidates: &mut [Candidate<'m>],
+    objection: impl Fn(&Candidate<'m>, &[&Candidate<'m>]) -> Option<Refusal>,
+) -> bool {
+    let others: Vec<&Candidate> = standing(candidates).collect();
+    let mut refusals = Vec::new();
+    for (index, candidate) in candidates.iter().enumerate() {
+        if candidate.refusal.is_none()
+            && let Some(refusal) = objection(candidate, &others)
+        {
+            refusals.push((index, refusal));
+        }
+    }
+    let has_refused = !refusals.is_empty();
+    for (index, refusal) in refusals {
+        candidates[index].refusal = Some(refusal);
+    }
+    has_refused
+}
+
+fn refuse_sealed(model: &Model, candidates: &mut [Candidate]) {
+    let files = rewrites(candidates);
+    let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
+    let sealers = seals(&model.snapshot, &paths);
+    refuse_each(candidates, |candidate, _| {
+        let mut paths = candidate.marks.iter().map(|mark| mark.document.path());
+        paths.find_map(|path| Some(refusal::sealed(path, sealers.get(path)?)))
+    });
+}
+
+/// A step may be a criterion that is ticked along with it, so one refusal can lead to another.
+fn refuse_open_steps(candidates: &mut [Candidate]) {
+    while refuse_each(candidates, Candidate::open_step) {}
+}
+
+fn refuse_changed(model: &Model, run: &Run, candidates: &mut [Candidate]) {
+    let now = Snapshot::work_tree(&model.snapshot.repo);
+    refuse_each(candidates, |candidate, _| {
+        let mut changed = run.edited_code.clone();
+        let marked = candidate.marks.iter().map(|mark| mark.document);
+        for document in marked.chain([candidate.criterion.document()]) {
+            let text = now.text(document.path());
+            if !text.is_ok_and(|text| text.as_str() == document.text().as_str()) {
+                changed.push(document.path().to_owned());
+            }
+        }
+        changed.dedup();
+        if changed.is_empty() {
+            return None;
+        }
+        Some(refusal::changed(&changed))
+    });
+}
+
+/// Analyses the repository with the standing ticks made, until all that remain are earned.
+fn judge(model: &Model, run: &Run, candidates: &mut [Candidate]) -> Result<()> {
+    let results = Arc::new(run.results());
+    loop {
+        refuse_open_steps(candidates);
+        if standing(candidates).next().is_none() {
+            return Ok(());
+        }
+        let mut buffers = Buffers::new();
+        for rewrite in rewrites(candidates) {
+            let edited = rewrite.edited();
+            let edited = edited.ok_or_else(|| anyhow!("the ticks in {} overlap", rewrite.path))?;
+            buffers.insert(rewrite.path, edited.as_str().into());
+        }
+        let after = Model::build(
+            Arc::new(Snapshot::with_buffers(&model.snapshot.repo, &buffers)),
+            Arc::clone(&model.config),
+            Some(Arc::clone(&results)),
+            model.request.clone(),
+        )?;
+        if refuse_each(candidates, |candidate, _| candidate.unearned(&after))
+            || refuse_each(candidates, |candidate, all| {
+                candidate.ticks_others(&after, all)
+            })
+        {
+            continue;
+        }
+        for candidate in candidates {
+            candidate.note_reason(&after);
+        }
+        return Ok(());
+    }
+}
+
+/// The edits of the standing candidates, by file. A task that several of them share is edited once.
+fn rewrites(candidates: &[Candidate]) -> Vec<Rewrite> {
+    let mut by_path: BTreeMap<&str, Rewrite> = BTreeMap::new();
+    for mark in standing(candidates).flat_map(|it| &it.marks) {
+        let path = mark.document.path();
+        let rewrite = by_path.entry(path).or_insert_with(|| Rewrite {
+            path: path.to_owned(),
+            text: Arc::clone(mark.document.text()),
+            edits: Vec::new(),
+        });
+        if !rewrite.edits.iter().any(|edit| edit.span == mark.edit.span) {
+            rewrite.edits.push(mark.edit.clone());
+        }
+    }
+    by_path.into_values().collect()
+}
+
+fn write(model: &Model, candidates: &mut [Candidate]) {
+    for rewrite in rewrites(candidates) {
+        let written = rewrite.write(&model.snapshot);
+        for candidate in candidates.iter_mut() {
+            candidate.note_write(&rewrite.path, &written);
+        }
+    }
+}
+
+fn commands(run: &Run) -> Vec<Ran> {
+    let mut commands = Vec::new();
+    for execution in &run.executions {
+        let passed = execution.ending == Ending::Passed;
+        let mut output = None;
+        if !passed {
+            output = Some(format!("It {}.\n{}", execution.ending, execution.tail));
+        }
+        commands.push(Ran {
+            command: execution.key.clone(),
+            passed,
+            output,
+        });
+    }
+    commands
+}

@@ -1,0 +1,170 @@
+//! Why a criterion is not ticked, and what to do about it.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::model::{Criterion, Doc, Proof};
+use crate::proof::junit::Outcome;
+use crate::review::audit::next_step;
+use crate::review::schedule::schedule;
+use crate::spec::Claim;
+use crate::text::words::{list, shorten};
+
+const STEP_LENGTH: usize = 60;
+
+pub struct Refusal {
+    pub kind: Kind,
+    /// A clause that can follow "because".
+    pub reason: String,
+    pub help: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    NoProof,
+    Failed,
+    NotRun,
+    UnmetBase,
+    OpenStep,
+    SharedTask,
+    NoBox,
+    Frozen,
+    Dropped,
+    Waived,
+    Changed,
+    NotWritten,
+}
+
+fn refusal(kind: Kind, reason: impl Into<String>, help: impl Into<String>) -> Refusal {
+    Refusal {
+        kind,
+        reason: reason.into(),
+        help: help.into(),
+    }
+}
+
+/// Objects to a criterion that no run here could tick.
+pub fn out_of_reach(criterion: Criterion) -> Option<Refusal> {
+    let document = criterion.document();
+    if document.is_closed() {
+        let reason = format!("{} is frozen", document.path());
+        let help = "if its work goes on, put `<!-- roadmap: live -->` in it";
+        return Some(refusal(Kind::Frozen, reason, help));
+    }
+    if criterion.claim() == Claim::Dropped {
+        return Some(refusal(Kind::Dropped, "it is dropped", "restore it first"));
+    }
+    if criterion.waiver().is_some() {
+        let help = "take its waiver out of the configuration first";
+        return Some(refusal(Kind::Waived, "it is waived", help));
+    }
+    if criterion.is_external() {
+        let reason = "its phase is proven in another repository";
+        return Some(refusal(Kind::NotRun, reason, "run its proof there"));
+    }
+    None
+}
+
+/// Objects if any part of its proof would be left out of the run.
+pub fn not_runnable(criterion: Criterion) -> Option<Refusal> {
+    let skipped = schedule(&[criterion], &[]).skipped.into_iter().next()?;
+    let reason = format!("`{}` cannot be run: {}", skipped.what, skipped.reason);
+    let help = match skipped.allow {
+        Some(entry) => format!("if you trust it, add `{entry}` to `allow:` in roadmap.yaml"),
+        None => format!(
+            "give it a command that runs its tests; `roadmap show {}` has its evidence",
+            criterion.unique_label()
+        ),
+    };
+    Some(refusal(Kind::NotRun, reason, help))
+}
+
+/// For a criterion that has its tick and the results, and is not proven by them.
+pub fn unproven(ticked: Criterion) -> Refusal {
+    let label = ticked.unique_label();
+    let help = next_step(ticked).unwrap_or_default();
+    match ticked.proof() {
+        Proof::Failing => refusal(Kind::Failed, ticked.reason(), help),
+        Proof::None => {
+            let help =
+                format!("write a test that names it, or find one with `roadmap suggest {label}`");
+            refusal(Kind::NoProof, ticked.reason(), help)
+        }
+        Proof::Broken | Proof::Weak | Proof::Stated => {
+            refusal(Kind::NoProof, ticked.reason(), help)
+        }
+        Proof::Linked => {
+            let mut unrun = Vec::new();
+            for linked in ticked.evidence().sound_tests() {
+                if linked.result != Some(Outcome::Passed) {
+                    unrun.push(format!("{}::{}", linked.path, linked.test.name()));
+                }
+            }
+            if unrun.is_empty() {
+                return refusal(Kind::NotRun, ticked.reason(), help);
+            }
+            let reason = format!("the runner skipped or did not report {}", list(unrun, 3));
+            refusal(Kind::NotRun, reason, "make all of its tests run here")
+        }
+        Proof::Passing | Proof::Bitten => refusal(
+            Kind::UnmetBase,
+            "it rests on a criterion that is not met",
+            help,
+        ),
+    }
+}
+
+pub fn no_box(criterion: Criterion) -> Refusal {
+    if criterion.written().mark.is_some() {
+        return still_open();
+    }
+    let help = format!(
+        "`roadmap run {}` runs its proof; finish the story, change or phase in its own notation",
+        criterion.unique_label()
+    );
+    let reason = "it has no box and no task of its own, and is done only when its whole phase is";
+    refusal(Kind::NoBox, reason, help)
+}
+
+pub fn still_open() -> Refusal {
+    let reason = "it would not be read as done even with its mark ticked";
+    let help = "take out the words that hold it open, such as PARTIAL";
+    refusal(Kind::NoBox, reason, help)
+}
+
+pub fn open_step(document: Doc, step: &Range<usize>) -> Refusal {
+    let text = document.text();
+    let reason = format!(
+        "a step is open at {}:{}: {}",
+        document.path(),
+        text.line_of(step.start),
+        shorten(text.as_str()[step.clone()].trim(), STEP_LENGTH)
+    );
+    let help = "finish the step and tick it, or strike it through";
+    refusal(Kind::OpenStep, reason, help)
+}
+
+pub fn shared_task(others: &[String]) -> Refusal {
+    let reason = format!("ticking its tasks would also tick {}", list(others, 5));
+    let help = "name them all in one `roadmap tick`, each with a proof that passes";
+    refusal(Kind::SharedTask, reason, help)
+}
+
+pub fn sealed(path: &str, sealer: &str) -> Refusal {
+    let reason = format!("{sealer} holds the SHA-256 of {path}, which a tick would change");
+    let help = "run its proof with `roadmap run`, then change the document and the digest together";
+    refusal(Kind::Frozen, reason, help)
+}
+
+pub fn changed(paths: &[String]) -> Refusal {
+    let reason = format!("{} changed while the proof ran", list(paths, 3));
+    let help = "run it again; if the tests write that file, have git ignore it";
+    refusal(Kind::Changed, reason, help)
+}
+
+pub fn not_written(error: &anyhow::Error) -> Refusal {
+    let help = "its proof passed; make the file writable, and run it again";
+    refusal(Kind::NotWritten, error.to_string(), help)
+}

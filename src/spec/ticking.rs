@@ -1,0 +1,112 @@
+//! The edit that ticks a box, an emoji or a status, in the notation that it is written in.
+
+use std::ops::Range;
+
+use super::markdown::Markdown;
+use super::{Claim, marks};
+use crate::config::Labels;
+use crate::text::{Edit, line_end, pattern};
+
+/// What it takes to tick a task.
+pub struct OpenTask {
+    pub edit: Edit,
+    /// The first line of each unticked box beneath it, but for optional and struck-through ones.
+    pub open_steps: Vec<Range<usize>>,
+}
+
+/// Ticks the mark in `source[span]`. `None` if it is ticked already, or is no mark.
+pub fn tick_mark(source: &str, span: Range<usize>) -> Option<Edit> {
+    let written = &source[span.clone()];
+    let edit = |within: Range<usize>, replacement: &str| Edit {
+        span: span.start + within.start..span.start + within.end,
+        replacement: replacement.to_owned(),
+    };
+    let open_emoji =
+        pattern!(r"[☐❌⬜🔲🚧🔄][\x{FE0E}\x{FE0F}]?|:(x|white_large_square|construction):");
+    if let Some(found) = pattern!(r"\[([^\]0-9])\]").captures(written)
+        && let Some(inside) = found.get(1)
+        && marks::leading(inside.as_str()).is_none()
+    {
+        if inside.as_str().eq_ignore_ascii_case("x") {
+            return None;
+        }
+        return Some(edit(inside.range(), "x"));
+    }
+    // A cell such as `🚧 In progress` says it twice.
+    let open_word = pattern!(
+        r"(?ix) ^ [^\w|]* (?: :[a-z_]+:\ * )? _*
+          ( in[\ -]progress | not\ started | not\ met | started | wip | partial | open | to\ ?do
+          | pending | planned | blocked ) (?-u:\b)"
+    );
+    let word = open_word.captures(written).and_then(|found| found.get(1));
+    let is_open = matches!(
+        marks::of_status(written),
+        Some(Claim::Open | Claim::Started)
+    );
+    match (open_emoji.find(written), word) {
+        (Some(emoji), Some(word)) if emoji.end() <= word.start() => {
+            let between = &written[emoji.end()..word.start()];
+            let both = [ticked_emoji(emoji.as_str()), between, done(word.as_str())];
+            Some(edit(emoji.start()..word.end(), &both.concat()))
+        }
+        (_, Some(word)) if is_open => {
+            // An ornament such as `⏳` belongs to the word that it stands before.
+            let start = written.len() - written.trim_start_matches([' ', '*', '_', '`']).len();
+            Some(edit(start..word.end(), done(word.as_str())))
+        }
+        (Some(emoji), _) => Some(edit(emoji.range(), ticked_emoji(emoji.as_str()))),
+        _ if written.trim().is_empty() => {
+            let middle = written.floor_char_boundary(written.len().div_ceil(2));
+            Some(edit(middle..middle, "Done"))
+        }
+        _ => None,
+    }
+}
+
+fn ticked_emoji(open: &str) -> &'static str {
+    match open.chars().next() {
+        Some(':') => ":white_check_mark:",
+        Some('☐') => "☑",
+        _ => "✅",
+    }
+}
+
+/// "Done", in the case of the word that it replaces.
+fn done(word: &str) -> &'static str {
+    if !word.contains(char::is_lowercase) {
+        "DONE"
+    } else if word.starts_with(char::is_lowercase) {
+        "done"
+    } else {
+        "Done"
+    }
+}
+
+/// The unticked tasks whose words begin at these offsets.
+pub fn open_tasks(source: &str, offsets: &[usize]) -> Vec<OpenTask> {
+    let Ok(markdown) = Markdown::parse(source, &Labels::default()) else {
+        return Vec::new();
+    };
+    let items = || markdown.blocks.iter().filter_map(|block| block.as_item());
+    let is_optional_or_struck = pattern!(r"^(\\?\*[ \t]|~~)");
+    let mut tasks = Vec::new();
+    for &offset in offsets {
+        let Some(task) = items().rfind(|item| item.span.start <= offset) else {
+            continue;
+        };
+        let Some(edit) = tick_mark(source, task.span.start..offset) else {
+            continue;
+        };
+        let mut open_steps = Vec::new();
+        for step in items() {
+            let is_beneath = step.depth > task.depth && task.span.contains(&step.span.start);
+            let is_open = step.has_box() && !step.is_ticked() && !step.has_emoji_mark;
+            if is_beneath && is_open && !is_optional_or_struck.is_match(&source[step.words_span()])
+            {
+                open_steps.push(step.span.start..line_end(source, step.span.start));
+            }
+        }
+        tasks.push(OpenTask { edit, open_steps });
+    }
+    tasks
+}
