@@ -1,13 +1,11 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::session::{ResultFiles, Session};
 use super::{Prose, Status, output};
-use crate::model::{LooseEnd, Question};
+use crate::model::Question;
+use crate::ops::audit;
 use crate::report::audit::Audit;
-use crate::report::near_misses;
 use crate::report::{self, templates};
-use crate::review::audit::in_scope;
-use crate::review::lookup;
 
 /// The release gate: pass only if every criterion is ticked and proven, or waived
 #[derive(clap::Args)]
@@ -43,33 +41,9 @@ fn percent(text: &str) -> Result<f64, String> {
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model_with_results(Question::Criteria, &args.docs, &args.results)?;
-    for loose_end in model.loose_ends() {
-        if let LooseEnd::Unreadable {
-            path,
-            is_document: true,
-            ..
-        } = loose_end
-            && model.request.covers(path)
-        {
-            bail!(
-                "a document could not be read, so its criteria cannot be audited\n\
-                 help: mend it, or list it under `exclude:` in roadmap.yaml"
-            );
-        }
-    }
-    let scope = match &args.phase {
-        Some(name) => lookup::one_phase(&model, name)?.criteria().collect(),
-        None => in_scope(&model),
-    };
+    let scope = audit::scope(&model, args.phase.as_deref())?;
     let audit = output::with_spinner("Looking for tests", || Audit::new(&scope, args.min));
-    if audit.summary.total == 0 {
-        bail!(
-            "there is no criterion to audit{}\n\
-             help: dropped criteria never count, and a frozen roadmap counts only if you name it; \
-             `roadmap status` shows what was read",
-            near_misses::notes(&model)
-        );
-    }
+    audit.require_criteria(&model)?;
     output::print(&match args.format {
         Prose::Text => audit.text(args.all),
         Prose::Json => report::json(&audit)?,

@@ -1,4 +1,4 @@
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::input::At;
@@ -10,7 +10,7 @@ use crate::report::near_misses;
 use crate::report::{self, annotations, diagnostics, sarif, view};
 use crate::review::baseline;
 use crate::rules;
-use crate::text::words::{count, list};
+use crate::text::words::count;
 
 /// Find unproven ticks, broken dependencies and stale line references
 #[derive(clap::Args)]
@@ -74,9 +74,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let base = session.branch_point(args.since.as_deref())?;
     let model = session.model_for_findings(Question::Everything, &args.paths, &args.results)?;
     let findings = output::with_spinner("Checking", || rules::check(&model));
-    if findings.is_empty() && model.is_empty() && model.live_symbols().is_empty() {
-        return Err(nothing_to_check(&model));
-    }
+    near_misses::require_something_to_check(&model, &findings)?;
     if args.write_baseline {
         let recorded = check::write_baseline(&model, &findings)?;
         output::warn(&format!(
@@ -116,26 +114,4 @@ fn render(model: &Model, checked: &Checked, args: &Args) -> Result<String> {
         }
         Format::Sarif => sarif::sarif(findings),
     }
-}
-
-fn nothing_to_check(model: &Model) -> anyhow::Error {
-    if model.request.is_about_input() {
-        return anyhow!(
-            "there is nothing to check: no criterion and no line reference on standard input\n\
-             help: the text is read as Markdown, so fenced code is passed over"
-        );
-    }
-    let asked = if model.request.named.is_empty() {
-        count(model.documents().len(), "Markdown document")
-    } else {
-        list(&model.request.named, 3)
-    };
-    anyhow!(
-        "there is nothing to check: no criterion and no line reference in {asked}{}\n\
-         help: a criterion is a checkbox under an \"Acceptance criteria\" heading, or one led by \
-         an ID, as in `- [ ] EC-SYNC-1 — Uploads resume`\n\
-         help: `roadmap init` writes a starter spec; `specs:` and `ids:` in roadmap.yaml add \
-         other folders and ID prefixes",
-        near_misses::notes(model)
-    )
 }

@@ -3,19 +3,19 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result};
 
 use super::input::Input;
 use super::output;
 use crate::config::Scope;
-use crate::model::{LooseEnd, Model, Question, Request};
+use crate::model::{Model, Question, Request};
 use crate::proof::Results;
 use crate::repo::{Commit, paths};
+use crate::report::caveats;
 use crate::text::STDIN;
-use crate::text::words::{count, list, nearest};
-use crate::workspace::{self, ConfigFile, Workspace};
+use crate::workspace::{ConfigFile, Names, Workspace};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct Options {
     /// Run as if started in DIR
@@ -62,74 +62,24 @@ impl Session {
         })
     }
 
-    /// A path from the command line, relative to the root. It need not exist.
-    ///
-    /// It is read from the current folder, or from the root if it exists only there.
+    fn names(&self) -> Names<'_> {
+        self.workspace.names_from(&self.folder)
+    }
+
     pub fn relative(&self, written: &str) -> Result<String> {
-        let from_here = self.seen_from_here(written);
-        if !from_here.as_ref().is_some_and(|path| self.exists(path))
-            && !Path::new(written).is_absolute()
-            && let Some(from_root) = paths::join("", written)
-            && self.exists(&from_root)
-        {
-            return Ok(from_root);
-        }
-        from_here.ok_or_else(|| anyhow!("{written} is outside the repository"))
+        self.names().relative(written)
     }
 
-    fn seen_from_here(&self, written: &str) -> Option<String> {
-        let full = self.folder.join(written);
-        // Links are resolved in the folders and not in the file's own name, which may be missing.
-        let real = if let (Some(parent), Some(name)) = (full.parent(), full.file_name())
-            && let Ok(parent) = paths::canonical(parent)
-        {
-            parent.join(name)
-        } else {
-            paths::canonical(&full).unwrap_or(full)
-        };
-        let inside = real.strip_prefix(self.workspace.root()).ok()?;
-        paths::join("", &paths::with_slashes(inside))
-    }
-
-    fn exists(&self, path: &str) -> bool {
-        let files = &self.workspace.snapshot().files;
-        files.contains(path) || !files.under(path).is_empty()
-    }
-
-    /// As [`Self::relative`], for a file or folder that must be there.
     pub fn existing(&self, written: &str) -> Result<String> {
-        let path = self.relative(written)?;
-        if self.exists(&path) {
-            return Ok(path);
-        }
-        let all = self.workspace.snapshot().files.all();
-        let help = match nearest(&path, all.iter().map(String::as_str)) {
-            Some(other) => format!("did you mean {other}?"),
-            None => "check the path, and that git does not ignore it".to_owned(),
-        };
-        bail!("there is no file or folder {written} in the repository\nhelp: {help}")
+        self.names().existing(written)
     }
 
-    /// A name such as `v2.md#SYNC`, `v2.md:18` or `v2.md`, with its path made relative to the root.
     pub fn name_from_the_root(&self, name: &str) -> String {
-        let (path, rest) = name.split_at(name.rfind(['#', ':']).unwrap_or(name.len()));
-        match self.relative(path) {
-            Ok(path) if self.exists(&path) && !path.is_empty() => path + rest,
-            _ => name.to_owned(),
-        }
+        self.names().name_from_the_root(name)
     }
 
-    /// Where `HEAD` branched off from a revision, if one was given.
     pub fn branch_point(&self, revision: Option<&str>) -> Result<Option<&Commit>> {
-        let Some(revision) = revision else {
-            return Ok(None);
-        };
-        Ok(Some(
-            self.workspace
-                .repo()
-                .require_history()?
-                .merge_base(revision)?,
-        ))
+        self.workspace.branch_point(revision)
     }
 
     /// The model for a command that reports unreadable files as findings of its own.
@@ -171,8 +121,9 @@ impl Session {
         let model = output::with_spinner("Reading the repository", || {
             self.workspace.analyse(request, results)
         })?;
-        warn_of_damaged_text(&model);
-        warn_of_unmatched_results(&model);
+        for caveat in caveats::on_reading(&model) {
+            output::warn(&caveat);
+        }
         Ok(model)
     }
 
@@ -184,15 +135,8 @@ impl Session {
         files: &ResultFiles,
     ) -> Result<Model> {
         let model = self.model_for_findings(question, paths, files)?;
-        for loose_end in model.loose_ends() {
-            if let LooseEnd::Unreadable { path, reason, .. } = loose_end {
-                output::warn(&format!("warning: {path} {reason}, so it is left out"));
-            }
-        }
-        for stale in model.results.iter().flat_map(|results| &results.stale) {
-            output::warn(&format!(
-                "warning: {stale} (stale-results)\nhelp: make the results again"
-            ));
+        for caveat in caveats::on_what_is_left_out(&model) {
+            output::warn(&caveat);
         }
         Ok(model)
     }
@@ -210,32 +154,4 @@ impl Session {
         }
         std::fs::write(&full, content).with_context(failure)
     }
-}
-
-fn warn_of_damaged_text(model: &Model) {
-    for document in model.documents() {
-        if document.text().is_damaged() && document.is_asked_about() {
-            output::warn(&format!("note: {}", workspace::not_utf8(document.path())));
-        }
-    }
-}
-
-fn warn_of_unmatched_results(model: &Model) {
-    let Some(results) = &model.results else {
-        return;
-    };
-    let unmatched = results.unmatched(&model.code.suite);
-    if unmatched.is_empty() {
-        return;
-    }
-    let verb = if unmatched.len() == 1 {
-        "matches"
-    } else {
-        "match"
-    };
-    output::warn(&format!(
-        "warning: {} {verb} no test in this repository: {}",
-        count(unmatched.len(), "result"),
-        list(unmatched, 5)
-    ));
 }

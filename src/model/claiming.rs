@@ -1,10 +1,11 @@
 //! The tasks behind a criterion's claim.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Criterion, Doc};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Task<'m> {
     pub doc: &'m str,
     pub line: u32,

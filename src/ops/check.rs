@@ -1,6 +1,7 @@
 //! The findings that are new: those in neither the baseline nor the revision that a branch left.
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::config::{Rule, Severity};
@@ -15,7 +16,7 @@ pub struct Checked {
 }
 
 /// How many findings were left out because they were known.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct PassedOver {
     pub baselined: usize,
     pub preexisting: usize,

@@ -1,6 +1,7 @@
 //! What the commands do. Each operation takes a model and returns data or edits. None prints, and
 //! a file is written only when the caller asks for it.
 
+pub mod audit;
 pub mod bite;
 pub mod check;
 pub mod fix;
@@ -11,4 +12,5 @@ pub mod link;
 pub mod next;
 pub mod pin;
 pub mod run;
+pub mod show;
 pub mod tick;

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 use quick_xml::escape::escape;
 use quick_xml::events::{BytesStart, Event};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::fingerprint::{self, Fingerprint};
@@ -16,7 +17,7 @@ use crate::text::pattern;
 const KEPT_SUITES: usize = 20;
 
 /// The order matters: the greatest of several outcomes stands for them all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Skipped,

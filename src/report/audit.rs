@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::{Result, bail};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::style::{self, BAD, BOLD, DIM, GOOD, paint};
-use super::{suggestions, view};
+use super::{near_misses, suggestions, view};
 use crate::config::Waiver;
-use crate::model::{Criterion, Proof};
+use crate::model::{Criterion, Model, Proof};
 use crate::review::audit::{Standing, Tally, next_step, standing};
 use crate::suggest::{self, Candidate, Remedy, Suggestion, lacks_proof};
 use crate::text::words::count;
@@ -17,7 +19,7 @@ const MOST_LISTED: usize = 40;
 const FIRST_FEW: usize = 8;
 const WORDS_WIDTH: usize = 70;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Audit<'m> {
     pub passed: bool,
     pub percent: f64,
@@ -33,7 +35,7 @@ pub struct Audit<'m> {
     scope: Vec<Criterion<'m>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Coverage<'m> {
     pub doc: &'m str,
     pub id: Option<&'m str>,
@@ -42,7 +44,7 @@ pub struct Coverage<'m> {
     pub percent: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Unmet<'m> {
     #[serde(flatten)]
     pub criterion: view::Criterion<'m>,
@@ -177,6 +179,19 @@ impl<'m> Audit<'m> {
             waived: view::Criterion::all(&waived),
             scope: scope.to_vec(),
         }
+    }
+
+    /// Fails if there was nothing to audit.
+    pub fn require_criteria(&self, model: &Model) -> Result<()> {
+        if self.summary.total == 0 {
+            bail!(
+                "there is no criterion to audit{}\n\
+                 help: dropped criteria never count, and a frozen roadmap counts only if you name it; \
+                 `roadmap status` shows what was read",
+                near_misses::notes(model)
+            );
+        }
+        Ok(())
     }
 
     pub fn text(&self, shows_all: bool) -> String {

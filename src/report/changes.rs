@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
@@ -25,7 +26,7 @@ pub struct Diff<'d> {
 #[derive(Serialize)]
 pub struct Affected<'m> {
     pub files: &'m [String],
-    criteria: Vec<Reached<'m>>,
+    pub criteria: Vec<Reached<'m>>,
     pub commands: Vec<String>,
     pub phases: Vec<view::Phase<'m>>,
 }
@@ -97,8 +98,8 @@ fn marked_words(run: &Words) -> String {
     }
 }
 
-#[derive(Serialize)]
-struct Reached<'m> {
+#[derive(Serialize, JsonSchema)]
+pub struct Reached<'m> {
     #[serde(flatten)]
     criterion: view::Criterion<'m>,
     reach: Reach,

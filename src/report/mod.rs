@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod audit;
+pub mod caveats;
 pub mod changes;
 mod chart;
 pub mod diagnostics;

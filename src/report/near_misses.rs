@@ -2,12 +2,15 @@
 
 use std::cmp::Reverse;
 
+use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 
 use crate::config::{Role, Scope};
 use crate::model::Model;
 use crate::repo::paths;
+use crate::rules::Finding;
 use crate::spec::{self, NearMiss};
+use crate::text::words::{count, list};
 
 const MOST_SHOWN: usize = 3;
 
@@ -53,4 +56,34 @@ fn why_unread(model: &Model, path: &str) -> Option<NearMiss> {
             .to_owned();
     }
     Some(miss)
+}
+
+/// Fails where a pass would only mean that nothing was read.
+pub fn require_something_to_check(model: &Model, findings: &[Finding]) -> Result<()> {
+    if findings.is_empty() && model.is_empty() && model.live_symbols().is_empty() {
+        return Err(nothing_to_check(model));
+    }
+    Ok(())
+}
+
+fn nothing_to_check(model: &Model) -> anyhow::Error {
+    if model.request.is_about_input() {
+        return anyhow!(
+            "there is nothing to check: no criterion and no line reference on standard input\n\
+             help: the text is read as Markdown, so fenced code is passed over"
+        );
+    }
+    let asked = if model.request.named.is_empty() {
+        count(model.documents().len(), "Markdown document")
+    } else {
+        list(&model.request.named, 3)
+    };
+    anyhow!(
+        "there is nothing to check: no criterion and no line reference in {asked}{}\n\
+         help: a criterion is a checkbox under an \"Acceptance criteria\" heading, or one led by \
+         an ID, as in `- [ ] EC-SYNC-1 — Uploads resume`\n\
+         help: `roadmap init` writes a starter spec; `specs:` and `ids:` in roadmap.yaml add \
+         other folders and ID prefixes",
+        notes(model)
+    )
 }

@@ -1,5 +1,6 @@
 //! Suggestions as data, and as text.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::style::{BOLD, DIM, GOOD, WARN, paint};
@@ -12,17 +13,18 @@ const MOST_REASONS: usize = 2;
 
 #[derive(Serialize)]
 pub struct Suggestions<'s> {
-    suggestions: Vec<Entry<'s>>,
+    suggestions: Vec<Entry<'s, &'s Candidate>>,
 }
 
-#[derive(Serialize)]
-struct Entry<'s> {
+#[derive(Serialize, JsonSchema)]
+pub struct Entry<'s, Test> {
     doc: &'s str,
     line: u32,
     id: Option<&'s str>,
     text: &'s str,
+    #[schemars(with = "String")]
     kind: Subject,
-    tests: &'s [Candidate],
+    tests: Vec<Test>,
     sources: &'s [Source],
     passage: Option<&'s Passage>,
     next: String,
@@ -32,20 +34,27 @@ impl<'s> Suggestions<'s> {
     pub fn new(all: &'s [Suggestion]) -> Self {
         let mut suggestions = Vec::new();
         for suggestion in all {
-            let criterion = suggestion.criterion;
-            suggestions.push(Entry {
-                doc: criterion.document().path(),
-                line: criterion.line(),
-                id: criterion.id(),
-                text: &criterion.written().text,
-                kind: suggestion.subject,
-                tests: &suggestion.tests,
-                sources: &suggestion.sources,
-                passage: suggestion.passage.as_ref(),
-                next: suggestion.next_step(),
-            });
+            suggestions.push(Entry::new(suggestion, suggestion.tests.iter().collect()));
         }
         Self { suggestions }
+    }
+}
+
+impl<'s, Test> Entry<'s, Test> {
+    /// `tests` has one view of each candidate.
+    pub fn new(suggestion: &'s Suggestion, tests: Vec<Test>) -> Self {
+        let criterion = suggestion.criterion;
+        Self {
+            doc: criterion.document().path(),
+            line: criterion.line(),
+            id: criterion.id(),
+            text: &criterion.written().text,
+            kind: suggestion.subject,
+            tests,
+            sources: &suggestion.sources,
+            passage: suggestion.passage.as_ref(),
+            next: suggestion.next_step(),
+        }
     }
 }
 

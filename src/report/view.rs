@@ -3,17 +3,19 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::config::{Rule, Severity, Waiver};
 use crate::model::{self, Blocker, LinkedTest, Model, Proof, Reference, Source, State, Via};
+use crate::ops::show::Found;
 use crate::proof::junit::Outcome;
 use crate::review::audit::{self, Standing, Tally};
 use crate::rules;
 use crate::spec::{Claim, Kind};
 use crate::track::{Basis, Verdict};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Status<'m> {
     pub summary: Tally,
     pub roadmaps: Vec<Roadmap<'m>>,
@@ -25,17 +27,27 @@ pub struct Status<'m> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shown<'m> {
+    Criterion(Criterion<'m>),
+    Phase(Phase<'m>),
+}
+
+#[derive(Serialize, JsonSchema)]
 pub struct Document<'m> {
     pub path: &'m str,
+    #[schemars(with = "String")]
     pub kind: Kind,
     pub frozen: bool,
+    #[schemars(with = "Option<String>")]
     pub record: Option<&'m model::Record>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Roadmap<'m> {
     pub doc: &'m str,
     pub title: &'m str,
+    #[schemars(with = "String")]
     pub kind: Kind,
     pub frozen: bool,
     pub summary: Tally,
@@ -44,7 +56,7 @@ pub struct Roadmap<'m> {
     pub critical_path: Vec<&'m str>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Phase<'m> {
     pub doc: &'m str,
     pub id: &'m str,
@@ -62,7 +74,7 @@ pub struct Phase<'m> {
     pub summary: Tally,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Criterion<'m> {
     pub doc: &'m str,
     pub id: Option<&'m str>,
@@ -87,7 +99,7 @@ pub struct Criterion<'m> {
     pub waiver: Option<&'m Waiver>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Test<'m> {
     pub path: &'m str,
     pub name: String,
@@ -121,8 +133,9 @@ pub struct Span<'m> {
     pub end: u32,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Finding<'f> {
+    #[schemars(with = "String")]
     pub rule: Rule,
     pub severity: Severity,
     pub path: &'f str,
@@ -132,6 +145,15 @@ pub struct Finding<'f> {
     pub notes: &'f [String],
     pub help: &'f str,
     pub fixable: bool,
+}
+
+impl<'m> Shown<'m> {
+    pub fn new(found: Found<'m>) -> Self {
+        match found {
+            Found::Criterion(criterion) => Self::Criterion(Criterion::new(criterion)),
+            Found::Phase(phase) => Self::Phase(Phase::new(phase)),
+        }
+    }
 }
 
 impl<'m> Document<'m> {

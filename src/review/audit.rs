@@ -1,13 +1,16 @@
 //! The release gate: which criteria are met, and what each of the others needs.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{Criterion, Model, Proof};
 use crate::spec::Claim;
 use crate::text::words::list;
 
 /// Where a criterion stands, with its claim and its proof taken together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
     /// Ticked, and not proven.
@@ -33,7 +36,7 @@ impl Standing {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
 pub struct Tally {
     /// Dropped criteria are not in the total.
     pub total: usize,

@@ -8,6 +8,7 @@ mod remedy;
 
 use anyhow::Result;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::code::Test;
@@ -32,7 +33,7 @@ pub struct Suggestion<'m> {
 }
 
 /// A test that may prove a criterion.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Candidate {
     pub path: String,
     pub name: String,
@@ -43,7 +44,7 @@ pub struct Candidate {
     pub test: Test,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
     Likely,

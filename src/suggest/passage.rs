@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::config::Scope;
@@ -15,7 +16,7 @@ const LEAST_SHARED_WORDS: usize = 2;
 const LEAST_QUOTED_WORDS: usize = 3;
 const MOST_QUOTED_WORDS: usize = 10;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Passage {
     pub path: String,
     pub line: u32,

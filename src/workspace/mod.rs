@@ -1,6 +1,7 @@
 //! A repository that stays open: its configuration, its cache, and an editor's unsaved buffers.
 
 mod configuration;
+mod names;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use crate::proof::Results;
 use crate::repo::{Buffers, Repo, Snapshot};
 
 pub use configuration::ConfigFile;
+pub use names::Names;
 
 pub struct Workspace {
     repo: Arc<Repo>,

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Criterion, Model, SourceLink};
@@ -21,7 +22,7 @@ use modules::ModuleIndex;
 const MOST_TESTS_READ: usize = 12;
 const MOST_USED_DEFINITIONS: usize = 4;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Source {
     pub path: String,
     pub line: u32,
@@ -31,7 +32,7 @@ pub struct Source {
 }
 
 /// How a source location was found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum SourceVia {
     Mention,

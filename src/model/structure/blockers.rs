@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Catalog;
@@ -10,7 +11,7 @@ use crate::model::{CriterionId, PhaseId};
 use crate::repo::Snapshot;
 use crate::spec::Target;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Blocker {
     pub pull_request: u32,
     pub merged: bool,

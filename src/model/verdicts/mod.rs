@@ -5,6 +5,7 @@ mod reason;
 mod resting;
 
 use index_vec::IndexVec;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{CriterionId, Links, PhaseId, Structure};
@@ -21,7 +22,7 @@ pub struct Verdicts {
     states: IndexVec<PhaseId, State>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
     Active,

@@ -1,5 +1,6 @@
 //! From a criterion's evidence to its proof.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::{CheckedText, CriterionId, Evidence, Links, Offered, PinState, Structure};
@@ -7,7 +8,7 @@ use crate::proof::Selection;
 use crate::proof::junit::Outcome;
 
 /// How well a criterion is proven, the worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Proof {
     Failing,

@@ -1,0 +1,29 @@
+//! The criteria that an audit is about.
+
+use anyhow::{Result, bail};
+
+use crate::model::{Criterion, LooseEnd, Model};
+use crate::review::audit::in_scope;
+use crate::review::lookup;
+
+/// Those of one phase, or all that count. A document that could not be read is an error.
+pub fn scope<'m>(model: &'m Model, phase: Option<&str>) -> Result<Vec<Criterion<'m>>> {
+    for loose_end in model.loose_ends() {
+        if let LooseEnd::Unreadable {
+            path,
+            is_document: true,
+            ..
+        } = loose_end
+            && model.request.covers(path)
+        {
+            bail!(
+                "a document could not be read, so its criteria cannot be audited\n\
+                 help: mend it, or list it under `exclude:` in roadmap.yaml"
+            );
+        }
+    }
+    Ok(match phase {
+        Some(name) => lookup::one_phase(model, name)?.criteria().collect(),
+        None => in_scope(model),
+    })
+}

@@ -1,0 +1,91 @@
+//! The paths and revisions that a user writes, as the repository knows them.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
+
+use super::Workspace;
+use crate::repo::{Commit, paths};
+use crate::text::words::nearest;
+
+/// Reads paths as they are written in one folder.
+pub struct Names<'w> {
+    workspace: &'w Workspace,
+    folder: &'w Path,
+}
+
+impl Workspace {
+    pub fn names_from<'w>(&'w self, folder: &'w Path) -> Names<'w> {
+        Names {
+            workspace: self,
+            folder,
+        }
+    }
+
+    /// Where `HEAD` branched off from a revision, if one was given.
+    pub fn branch_point(&self, revision: Option<&str>) -> Result<Option<&Commit>> {
+        let Some(revision) = revision else {
+            return Ok(None);
+        };
+        Ok(Some(self.repo().require_history()?.merge_base(revision)?))
+    }
+}
+
+impl Names<'_> {
+    /// A path, made relative to the root. It need not exist.
+    ///
+    /// It is read from the folder, or from the root if it exists only there.
+    pub fn relative(&self, written: &str) -> Result<String> {
+        let from_here = self.seen_from_here(written);
+        if !from_here.as_ref().is_some_and(|path| self.exists(path))
+            && !Path::new(written).is_absolute()
+            && let Some(from_root) = paths::join("", written)
+            && self.exists(&from_root)
+        {
+            return Ok(from_root);
+        }
+        from_here.ok_or_else(|| anyhow!("{written} is outside the repository"))
+    }
+
+    fn seen_from_here(&self, written: &str) -> Option<String> {
+        let full = self.folder.join(written);
+        // Links are resolved in the folders and not in the file's own name, which may be missing.
+        let real = if let (Some(parent), Some(name)) = (full.parent(), full.file_name())
+            && let Ok(parent) = paths::canonical(parent)
+        {
+            parent.join(name)
+        } else {
+            paths::canonical(&full).unwrap_or(full)
+        };
+        let inside = real.strip_prefix(self.workspace.root()).ok()?;
+        paths::join("", &paths::with_slashes(inside))
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        let files = &self.workspace.snapshot().files;
+        files.contains(path) || !files.under(path).is_empty()
+    }
+
+    /// As [`Self::relative`], for a file or folder that must be there.
+    pub fn existing(&self, written: &str) -> Result<String> {
+        let path = self.relative(written)?;
+        if self.exists(&path) {
+            return Ok(path);
+        }
+        let all = self.workspace.snapshot().files.all();
+        let help = match nearest(&path, all.iter().map(String::as_str)) {
+            Some(other) => format!("did you mean {other}?"),
+            None => "check the path, and that git does not ignore it".to_owned(),
+        };
+        bail!("there is no file or folder {written} in the repository\nhelp: {help}")
+    }
+
+    /// A name such as `v2.md#SYNC`, `v2.md:18` or `v2.md`, with its path made relative to the root.
+    pub fn name_from_the_root(&self, name: &str) -> String {
+        let (path, rest) = name.split_at(name.rfind(['#', ':']).unwrap_or(name.len()));
+        match self.relative(path) {
+            Ok(path) if self.exists(&path) && !path.is_empty() => path + rest,
+            _ => name.to_owned(),
+        }
+    }
+}
