@@ -13,6 +13,7 @@ mod init;
 mod input;
 mod link;
 mod link_review;
+mod mcp;
 mod next;
 mod output;
 mod pin;
@@ -76,6 +77,7 @@ enum Command {
     Diff(diff::Args),
     Impact(impact::Args),
     Ids(ids::Args),
+    Mcp(mcp::Args),
     /// Write a short roadmap.yaml for this repository, and print the CI step
     Init,
     /// Say why a rule matters and what to do about it, or list the rules
@@ -198,6 +200,7 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
         Command::Impact(args) => in_repository(&|session| impact::run(session, args)),
         Command::Ids(args) => in_repository(&|session| ids::run(session, args)),
         Command::Init => in_repository(&init::run),
+        Command::Mcp(args) => mcp::run(&options, args),
         Command::Explain { rule, format } => help::explain(rule.as_deref(), *format),
         Command::Completions { shell } => help::completions(*shell),
         Command::Man => help::man(),

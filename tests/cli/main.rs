@@ -26,6 +26,7 @@ mod javascript;
 mod languages;
 mod link;
 mod linking;
+mod mcp;
 mod moved_tests;
 mod openspec;
 mod other_proofs;

@@ -1,0 +1,90 @@
+//! The workspace as one call sees it. Paths start at the root, and what the command line would
+//! say on standard error goes into the reply.
+
+use std::cell::RefCell;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::page::Page;
+use super::reply::Reply;
+use crate::model::{Model, Question, Request};
+use crate::proof::Results;
+use crate::report::caveats;
+use crate::workspace::{Names, Workspace};
+
+pub struct Call<'w> {
+    pub workspace: &'w Workspace,
+    pub names: Names<'w>,
+    notes: RefCell<Vec<String>>,
+}
+
+impl<'w> Call<'w> {
+    pub fn new(workspace: &'w Workspace) -> Self {
+        let notes = workspace.notes().iter().map(|note| format!("note: {note}"));
+        Self {
+            workspace,
+            names: workspace.names_from(workspace.root()),
+            notes: RefCell::new(notes.collect()),
+        }
+    }
+
+    pub fn note(&self, note: String) {
+        self.notes.borrow_mut().push(note);
+    }
+
+    pub fn names_from_the_root(&self, names: &[String]) -> Vec<String> {
+        names
+            .iter()
+            .map(|name| self.names.name_from_the_root(name))
+            .collect()
+    }
+
+    /// The model for a tool that reports unreadable files as findings of its own.
+    pub fn model_for_findings(
+        &self,
+        question: Question,
+        paths: &[String],
+        result_files: &[String],
+    ) -> Result<Model> {
+        let mut named = Vec::new();
+        for path in paths {
+            named.push(self.names.existing(path)?);
+        }
+        let mut results = None;
+        if !result_files.is_empty() {
+            let snapshot = self.workspace.snapshot();
+            results = Some(Results::read(
+                self.workspace.root(),
+                result_files,
+                snapshot,
+            )?);
+        }
+        let request = Request {
+            question,
+            named,
+            input_commits: Vec::new(),
+        };
+        let model = self.workspace.analyse(request, results)?;
+        self.notes.borrow_mut().extend(caveats::on_reading(&model));
+        Ok(model)
+    }
+
+    /// The model of the given files and folders, or of all. A file that was not read is noted.
+    pub fn model(
+        &self,
+        question: Question,
+        paths: &[String],
+        result_files: &[String],
+    ) -> Result<Model> {
+        let model = self.model_for_findings(question, paths, result_files)?;
+        let left_out = caveats::on_what_is_left_out(&model);
+        self.notes.borrow_mut().extend(left_out);
+        Ok(model)
+    }
+
+    pub fn reply(&self, output: impl Serialize, page: Option<Page>) -> Result<Value> {
+        Reply::new(output, page, self.notes.take()).into_json()
+    }
+}

@@ -1,0 +1,107 @@
+//! A tool: its name, its schemas, what it may touch, and the function behind it.
+
+use anyhow::{Result, anyhow};
+use rmcp::model::{JsonObject, ToolAnnotations};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RestrictFormats;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Permissions;
+use super::call::Call;
+use super::reply::Reply;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Reads,
+    Writes,
+}
+
+impl Access {
+    pub fn is_allowed(self, permissions: Permissions) -> bool {
+        match self {
+            Self::Reads => true,
+            Self::Writes => permissions.may_write,
+        }
+    }
+
+    /// The command that allows it.
+    pub fn command(self) -> &'static str {
+        match self {
+            Self::Reads => "roadmap mcp",
+            Self::Writes => "roadmap mcp --allow-write",
+        }
+    }
+
+    fn annotations(self) -> ToolAnnotations {
+        let annotations = ToolAnnotations::new().read_only(self == Self::Reads);
+        annotations.open_world(false)
+    }
+}
+
+type Function = dyn Fn(&Call, JsonObject) -> Result<Value> + Send + Sync;
+
+pub struct Tool {
+    pub definition: rmcp::model::Tool,
+    pub access: Access,
+    function: Box<Function>,
+}
+
+impl Tool {
+    /// `Output` is what `function` passes to [`Call::reply`].
+    pub fn new<Arguments: DeserializeOwned + JsonSchema + 'static, Output: JsonSchema>(
+        name: &'static str,
+        access: Access,
+        description: &'static str,
+        function: fn(&Call, Arguments) -> Result<Value>,
+    ) -> Self {
+        // Some clients follow no `$ref` in an input schema.
+        let inlined = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
+        let input = schema::<Arguments>(inlined);
+        let output = schema::<Reply<Output>>(SchemaSettings::draft2020_12().for_serialize());
+        let usage = usage(&input);
+        Self {
+            definition: rmcp::model::Tool::new(name, description, input)
+                .with_raw_output_schema(output.into())
+                .with_annotations(access.annotations()),
+            access,
+            function: Box::new(move |call, arguments| {
+                let arguments = serde_json::from_value(arguments.into())
+                    .map_err(|error| anyhow!("{error}\nhelp: `{name}` takes {usage}"))?;
+                function(call, arguments)
+            }),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.definition.name
+    }
+
+    pub fn call(&self, call: &Call, arguments: JsonObject) -> Result<Value> {
+        (self.function)(call, arguments)
+    }
+}
+
+fn schema<T: JsonSchema>(settings: SchemaSettings) -> JsonObject {
+    // Validators warn of Rust's own formats, such as `uint32`.
+    let generator = settings
+        .with_transform(RestrictFormats::default())
+        .into_generator();
+    let mut object = std::mem::take(generator.into_root_schema_for::<T>().ensure_object());
+    object.remove("title");
+    object.remove("description");
+    object
+}
+
+/// Each argument with its type, as in `name (string), results (array)`.
+fn usage(input: &JsonObject) -> String {
+    let mut arguments = Vec::new();
+    let properties = input.get("properties").and_then(Value::as_object);
+    for (name, property) in properties.into_iter().flatten() {
+        // An optional argument has two types, and the second is null.
+        let kind = property["type"].get(0).unwrap_or(&property["type"]);
+        arguments.push(format!("{name} ({})", kind.as_str().unwrap_or("any")));
+    }
+    arguments.join(", ")
+}

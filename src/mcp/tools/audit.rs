@@ -1,0 +1,48 @@
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::mcp::call::Call;
+use crate::mcp::page::{Pager, Paging};
+use crate::mcp::tool::{Access, Tool};
+use crate::model::Question;
+use crate::ops::audit::scope;
+use crate::report::audit::Audit;
+
+pub fn tool() -> Tool {
+    Tool::new::<_, Audit>(
+        "audit",
+        Access::Reads,
+        "The release gate: it passes only if every criterion is ticked and proven, or waived. \
+         Without `results`, having a test is enough. The unmet criteria, the waived ones and \
+         the phases are paged in that order.",
+        audit,
+    )
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Arguments {
+    /// Only these documents and folders.
+    #[serde(default)]
+    paths: Vec<String>,
+    /// Only this phase, as ALIAS or DOC#ALIAS.
+    phase: Option<String>,
+    /// JUnit XML files or globs. With them, only a test that passed proves anything.
+    #[serde(default)]
+    results: Vec<String>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+fn audit(call: &Call, args: Arguments) -> Result<Value> {
+    let model = call.model(Question::Criteria, &args.paths, &args.results)?;
+    let mut audit = Audit::new(&scope(&model, args.phase.as_deref())?, 100.0);
+    audit.require_criteria(&model)?;
+    let mut pager = Pager::new(&args.paging);
+    audit.unmet = pager.take(audit.unmet)?;
+    audit.waived = pager.take(audit.waived)?;
+    audit.phases = pager.take(audit.phases)?;
+    call.reply(audit, Some(pager.page()))
+}

@@ -1,0 +1,105 @@
+use anyhow::{Result, bail};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::mcp::call::Call;
+use crate::mcp::tool::{Access, Tool};
+use crate::model::Question;
+use crate::ops::link::{self, Choice, Destination};
+use crate::text::words::count;
+
+pub fn tool() -> Tool {
+    Tool::new::<_, Output>(
+        "link",
+        Access::Writes,
+        "Record that tests prove a criterion, as a sentence in its document or a comment above \
+         each test. It runs nothing and ticks nothing.",
+        link,
+    )
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Arguments {
+    /// An ID, DOC#ID or DOC:LINE.
+    criterion: String,
+    /// Each as PATH::NAME or PATH:LINE.
+    tests: Vec<String>,
+    /// Write a comment above the test, and leave the document as it is.
+    #[serde(default)]
+    in_test: bool,
+    /// Write nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Output<'m> {
+    criterion: String,
+    /// Its words, to confirm that it is the one that you meant.
+    text: &'m str,
+    dry_run: bool,
+    linked: Vec<String>,
+    already_linked: Vec<String>,
+    /// The files that hold the new links.
+    files: Vec<&'m str>,
+}
+
+fn link(call: &Call, args: Arguments) -> Result<Value> {
+    let model = call.model(Question::Criteria, &[], &[])?;
+    let criterion = link::criterion_named(&model, &call.names.name_from_the_root(&args.criterion))?;
+    if args.tests.is_empty() {
+        bail!("no test was named\nhelp: `suggest` lists the likely ones");
+    }
+    let mut choices = Vec::new();
+    for test in &args.tests {
+        let (path, name) = link::split_test_name(test)?;
+        let found = link::test_named(&model, &call.names.existing(&path)?, &name)?;
+        let choice = Choice { criterion, found };
+        if let Some(weakness) = choice.weakness() {
+            call.note(format!(
+                "warning: {} {weakness}, so it proves nothing",
+                choice.pin()
+            ));
+        }
+        choices.push(choice);
+    }
+    let destination = if args.in_test {
+        Destination::Test
+    } else {
+        Destination::Document
+    };
+    let plan = link::plan(&model, choices, destination)?;
+    for file in &plan.files {
+        if let Some(sealer) = &file.sealed_by {
+            bail!(
+                "{}: held back: its SHA-256 is written in {sealer}, which a link would break\n\
+                 help: `in_test` chooses whether the link goes in the test or the document",
+                file.rewrite.path
+            );
+        }
+    }
+
+    let mut output = Output {
+        criterion: criterion.unique_label(),
+        text: &criterion.written().text,
+        dry_run: args.dry_run,
+        linked: Vec::new(),
+        already_linked: plan.already_linked.iter().map(Choice::pin).collect(),
+        files: Vec::new(),
+    };
+    for file in &plan.files {
+        if !args.dry_run
+            && let Err(error) = file.rewrite.write(&model.snapshot)
+        {
+            bail!(
+                "{error}\nnote: links were written to {}",
+                count(output.files.len(), "other file")
+            );
+        }
+        output.linked.extend(file.choices.iter().map(Choice::pin));
+        output.files.push(&file.rewrite.path);
+    }
+    call.reply(output, None)
+}

@@ -1,0 +1,25 @@
+//! One thin file for each tool. A doc comment on an argument is what the agent reads about it.
+
+mod audit;
+mod check;
+mod fix;
+mod impact;
+mod link;
+mod show;
+mod status;
+mod suggest;
+
+use super::tool::Tool;
+
+pub fn all() -> Vec<Tool> {
+    vec![
+        status::tool(),
+        show::tool(),
+        check::tool(),
+        suggest::tool(),
+        impact::tool(),
+        audit::tool(),
+        link::tool(),
+        fix::tool(),
+    ]
+}
