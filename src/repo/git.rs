@@ -115,6 +115,11 @@ impl Git {
         }
     }
 
+    /// The git directory of this work tree.
+    pub fn folder(&self) -> &Path {
+        &self.git_dir
+    }
+
     pub(super) fn cache_folder(&self) -> PathBuf {
         self.common_dir.join("roadmap")
     }

@@ -89,6 +89,12 @@ impl Listing {
     }
 }
 
+pub(super) fn is_ignored(root: &Path, path: &str) -> bool {
+    let is_folder = root.join(path).is_dir();
+    let mut rules = walker(root).build_matchers().into_iter();
+    rules.any(|mut rules| rules.matched(path, is_folder).is_ignore())
+}
+
 /// A walk that obeys git's ignore rules and no others.
 fn walker(root: &Path) -> WalkBuilder {
     let mut walker = WalkBuilder::new(root);

@@ -1,12 +1,13 @@
 //! The files of the work tree, or of one revision.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
-use super::listing::Listing;
+use super::listing::{self, Listing};
 use super::{Commit, FileIndex, History, Memo, Missing, ObjectId, Repo, paths};
 use crate::limits::FILE_BYTES;
 use crate::text::Text;
@@ -43,13 +44,13 @@ impl From<std::io::Error> for ReadError {
 
 pub struct Snapshot {
     pub repo: Arc<Repo>,
-    pub files: FileIndex,
+    pub files: Arc<FileIndex>,
     tip: Option<ObjectId>,
     pub is_work_tree: bool,
     /// Folders that could not be listed, each with the reason.
     pub unlisted: Vec<(String, String)>,
     /// The files that are read from git and not from disk.
-    stored: FxHashMap<String, ObjectId>,
+    stored: Arc<FxHashMap<String, ObjectId>>,
     /// The files that are read from an editor and not from disk.
     buffers: Buffers,
     texts: Memo<String, Result<Arc<Text>, ReadError>>,
@@ -72,7 +73,7 @@ impl Snapshot {
             listing.add_tracked(&repo.root, history, head, buffers);
             tip = Some(head.id);
         }
-        let files = FileIndex::new(listing.files);
+        let files = Arc::new(FileIndex::new(listing.files));
         let mut buffers = buffers.clone();
         buffers.retain(|path, _| files.contains(path));
         Self {
@@ -81,7 +82,24 @@ impl Snapshot {
             tip,
             is_work_tree: true,
             unlisted: listing.unlisted,
-            stored: listing.stored,
+            stored: Arc::new(listing.stored),
+            buffers,
+            texts: Memo::default(),
+        }
+    }
+
+    /// The same list of files, with new text laid over some of them.
+    pub fn edited(&self, edited: &Buffers) -> Self {
+        let mut buffers = self.buffers.clone();
+        buffers.extend(edited.clone());
+        buffers.retain(|path, _| self.files.contains(path));
+        Self {
+            repo: Arc::clone(&self.repo),
+            files: Arc::clone(&self.files),
+            tip: self.tip,
+            is_work_tree: self.is_work_tree,
+            unlisted: self.unlisted.clone(),
+            stored: Arc::clone(&self.stored),
             buffers,
             texts: Memo::default(),
         }
@@ -98,11 +116,13 @@ impl Snapshot {
         files.retain(|(path, _)| paths::is_normal(path));
         Ok(Self {
             repo: Arc::clone(repo),
-            files: FileIndex::new(files.iter().map(|(path, _)| path.clone()).collect()),
+            files: Arc::new(FileIndex::new(
+                files.iter().map(|(path, _)| path.clone()).collect(),
+            )),
             tip: Some(commit.id),
             is_work_tree: false,
             unlisted: Vec::new(),
-            stored: files.into_iter().collect(),
+            stored: Arc::new(files.into_iter().collect()),
             buffers: Buffers::new(),
             texts: Memo::default(),
         })
@@ -115,6 +135,30 @@ impl Snapshot {
 
     pub fn history(&self) -> Option<&History> {
         self.repo.history.as_ref().ok()
+    }
+
+    pub fn buffers(&self) -> &Buffers {
+        &self.buffers
+    }
+
+    /// Whether a change to this file or folder on disk could make a new analysis differ.
+    pub fn may_depend_on(&self, file: &Path) -> bool {
+        let root = &self.repo.root;
+        let git_folder = self.history().map(|history| history.git.folder());
+        if let Some(inside) = git_folder.and_then(|folder| file.strip_prefix(folder).ok()) {
+            // An editor's own `git status` writes the index, and objects matter once they are named.
+            let unread = ["objects", "index", "index.lock", "roadmap", "worktrees"];
+            return !unread.iter().any(|name| inside.starts_with(name));
+        }
+        let Ok(inside) = file.strip_prefix(root) else {
+            return false;
+        };
+        let path = paths::with_slashes(inside);
+        // The tool's own files are at the root, and are read even if git ignores them.
+        (path.starts_with("roadmap") || path.starts_with(".roadmap")) && !path.contains('/')
+            || self.files.contains(&path)
+            || !self.files.under(&path).is_empty()
+            || !listing::is_ignored(root, &path)
     }
 
     /// Whether a file is read from an editor's buffer, so that the disk may hold something else.

@@ -10,10 +10,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::config::Config;
+use crate::config::{self, Config};
 use crate::model::{Model, Request};
 use crate::proof::Results;
 use crate::repo::{Buffers, Repo, Snapshot};
+use crate::text::Text;
 
 pub use configuration::ConfigFile;
 pub use names::Names;
@@ -27,23 +28,39 @@ pub struct Workspace {
     notes: Vec<String>,
     buffers: Buffers,
     snapshot: Arc<Snapshot>,
+    /// Whether the last refresh succeeded, and no buffer was opened or closed since.
+    is_listed: bool,
 }
 
 impl Workspace {
     /// Opens the repository around `start`.
     pub fn open(start: &Path, config_file: Option<ConfigFile>, use_cache: bool) -> Result<Self> {
         let repo = Arc::new(Repo::open(start, use_cache)?);
-        let buffers = Buffers::new();
-        let (config, notes) = configuration::read(&repo, config_file.as_ref(), &buffers)?;
-        let snapshot = Arc::new(Snapshot::work_tree(&repo));
+        let (config, notes) = configuration::read(&repo, config_file.as_ref(), &Buffers::new())?;
         Ok(Self {
+            notes,
+            is_listed: true,
+            ..Self::new(repo, config_file, config)
+        })
+    }
+
+    /// As [`Self::open`], but the configuration is first read by a refresh, so it may be broken.
+    pub fn unread(start: &Path, config_file: Option<ConfigFile>, use_cache: bool) -> Result<Self> {
+        let repo = Arc::new(Repo::open(start, use_cache)?);
+        let config = Config::parse(config::FILE_NAME, Text::default())?;
+        Ok(Self::new(repo, config_file, config))
+    }
+
+    fn new(repo: Arc<Repo>, config_file: Option<ConfigFile>, config: Config) -> Self {
+        Self {
+            snapshot: Arc::new(Snapshot::work_tree(&repo)),
             repo,
             config_file,
             config: Arc::new(config),
-            notes,
-            buffers,
-            snapshot,
-        })
+            notes: Vec::new(),
+            buffers: Buffers::new(),
+            is_listed: false,
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -83,18 +100,21 @@ impl Workspace {
 
     /// Lays unsaved text over a file, from the next refresh on.
     pub fn set_buffer(&mut self, path: &str, text: &str) {
-        self.buffers.insert(path.to_owned(), text.into());
+        if self.buffers.insert(path.to_owned(), text.into()).is_none() {
+            self.is_listed = false;
+        }
     }
 
-    #[cfg_attr(not(test), allow(dead_code, reason = "no command outlives a buffer"))]
     pub fn close_buffer(&mut self, path: &str) {
         self.buffers.remove(path);
+        self.is_listed = false;
     }
 
     /// Takes in what has changed: files, buffers, commits and the configuration.
     ///
     /// If the configuration is not valid, the workspace stays as it was.
     pub fn refresh(&mut self) -> Result<()> {
+        self.is_listed = false;
         let repo = self.repo.refresh();
         let (config, notes) = configuration::read(&repo, self.config_file.as_ref(), &self.buffers)?;
         repo.cache.sweep();
@@ -102,6 +122,19 @@ impl Workspace {
         self.config = Arc::new(config);
         self.notes = notes;
         self.repo = repo;
+        self.is_listed = true;
+        Ok(())
+    }
+
+    /// As [`Self::refresh`], for a caller who knows that nothing on disk has changed since the last.
+    pub fn refresh_buffers(&mut self) -> Result<()> {
+        let before = self.snapshot.buffers();
+        let is_config_edited = |name: &&str| before.get(*name) != self.buffers.get(*name);
+        if !self.is_listed || config::FILE_NAMES.iter().any(is_config_edited) {
+            return self.refresh();
+        }
+        self.repo.cache.sweep();
+        self.snapshot = Arc::new(self.snapshot.edited(&self.buffers));
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::{Choice, Destination, FileLinks};
 use crate::model::{Criterion, Model, claim_words, wording_without_links};
-use crate::repo::{Buffers, Snapshot};
+use crate::repo::Buffers;
 
 /// A test by its file and its place among that file's tests, which no link changes.
 type TestPlace = (String, Option<usize>);
@@ -19,7 +19,7 @@ pub fn verify(model: &Model, files: &[FileLinks], destination: Destination) -> R
         };
         buffers.insert(rewrite.path.clone(), edited.as_str().into());
     }
-    let after = model.of_other(Snapshot::with_buffers(&model.snapshot.repo, &buffers))?;
+    let after = model.of_other(model.snapshot.edited(&buffers))?;
     let choices: Vec<&Choice> = files.iter().flat_map(|file| &file.choices).collect();
     let Some(problem) = first_problem(model, &after, &choices, destination) else {
         return Ok(());
