@@ -1,5 +1,6 @@
 //! The repairs that `fix` makes, file by file, and the pins that must follow them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -13,7 +14,7 @@ use crate::rules::{self, Finding};
 use crate::spec::Citation;
 use crate::text::Edit;
 use crate::track::repair::{Obstacle, Repair, RepairMode};
-use crate::track::{Basis, Lock, Place, Verdict, citations_in};
+use crate::track::{Basis, LOCK_FILE, Lock, Place, Verdict, citations_in};
 
 #[derive(Default)]
 pub struct Plan<'m> {
@@ -227,6 +228,36 @@ pub fn plan_to_symbols(model: &Model, mode: RepairMode) -> Plan<'_> {
     gather(model, &decided)
 }
 
+/// The repair of each citation by line that starts in a span of a file, to be made by itself.
+pub fn each_at<'m>(
+    model: &'m Model,
+    path: &str,
+    span: &Range<usize>,
+    mode: RepairMode,
+) -> Vec<FileFix<'m>> {
+    one_by_one(&repairs::plan_each_at(model, path, span, mode))
+}
+
+/// As [`each_at`], for the citations that can become `path::Symbol`.
+pub fn each_to_symbol_at<'m>(
+    model: &'m Model,
+    path: &str,
+    span: &Range<usize>,
+) -> Vec<FileFix<'m>> {
+    let mut decided = repairs::plan_each_at(model, path, span, RepairMode::Safe);
+    repairs::prefer_symbols(model, &mut decided);
+    decided.retain(|each| !each.by_name.is_empty());
+    one_by_one(&decided)
+}
+
+fn one_by_one<'m>(decided: &[FileRepairs<'m>]) -> Vec<FileFix<'m>> {
+    let mut plan = Plan::default();
+    for each in decided {
+        plan.add_file(each);
+    }
+    plan.files
+}
+
 fn gather<'m>(model: &'m Model, decided: &[FileRepairs<'m>]) -> Plan<'m> {
     let mut plan = Plan::default();
     for file in decided {
@@ -258,6 +289,16 @@ pub fn lock_after(model: &Model, written: &[&FileFix]) -> Option<Lock> {
     } else {
         None
     }
+}
+
+/// As [`lock_after`], for an editor to apply.
+pub fn lock_rewrite(model: &Model, fixes: &[&FileFix]) -> Option<Rewrite> {
+    let (text, edits) = lock_after(model, fixes)?.edits()?;
+    Some(Rewrite {
+        path: LOCK_FILE.to_owned(),
+        text: Arc::new(text),
+        edits,
+    })
 }
 
 /// Moves the pins of the repaired citations to their new numbers.

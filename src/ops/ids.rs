@@ -56,6 +56,26 @@ impl Highest {
 
 pub fn plan(model: &Model) -> Result<Vec<Numbering>> {
     let unnamed: Vec<Criterion> = model.criteria().filter(|&each| needs_id(each)).collect();
+    number(model, &unnamed)
+}
+
+/// The next ID for one criterion and the edit that gives it, if it needs one and may be edited.
+pub fn plan_one(criterion: Criterion) -> Result<Option<(String, Rewrite)>> {
+    if !needs_id(criterion) {
+        return Ok(None);
+    }
+    let Some(Numbering {
+        rewrite,
+        obstacle: None,
+    }) = number(criterion.model, &[criterion])?.pop()
+    else {
+        return Ok(None);
+    };
+    let id = rewrite.edits[0].replacement.split(' ').next();
+    Ok(Some((id.unwrap_or_default().to_owned(), rewrite)))
+}
+
+fn number(model: &Model, unnamed: &[Criterion]) -> Result<Vec<Numbering>> {
     let mut taken = ids_in_use(model);
     let mut rewrites = Vec::new();
     for criteria in unnamed.chunk_by(|a, b| a.document().index == b.document().index) {

@@ -2,6 +2,7 @@
 //! never offers a repair that `fix` holds back.
 
 use std::convert::Infallible;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -40,6 +41,39 @@ pub fn plan(model: &Model, mode: RepairMode) -> Vec<FileRepairs<'_>> {
         hold_sealed(model, &mut plans);
     }
     plans
+}
+
+/// One plan for each live citation that starts in a span of a file. Lines that are listed after one
+/// path count as one citation.
+pub fn plan_each_at<'m>(
+    model: &'m Model,
+    path: &str,
+    span: &Range<usize>,
+    mode: RepairMode,
+) -> Vec<FileRepairs<'m>> {
+    let mut plans = Vec::new();
+    let mut files = model.live_files().into_iter();
+    let Some(tracked) = files.find(|tracked| tracked.file.path == path) else {
+        return plans;
+    };
+    let mut whole = propose(model, tracked, mode);
+    hold_unwritable(model, &mut whole);
+    for group in whole.decisions.chunk_by(share_a_path) {
+        let is_in_span = |(reference, _): &Decision| span.contains(&reference.citation.span.start);
+        if group.iter().any(is_in_span) {
+            plans.push(FileRepairs {
+                file: whole.file,
+                decisions: group.to_vec(),
+                by_name: Vec::new(),
+            });
+        }
+    }
+    hold_sealed(model, &mut plans);
+    plans
+}
+
+fn share_a_path((a, _): &Decision, (b, _): &Decision) -> bool {
+    a.citation.file.span == b.citation.file.span
 }
 
 /// The decision for each `path::Symbol` that no longer holds.
@@ -199,8 +233,6 @@ fn hold_unwritable(model: &Model, plan: &mut FileRepairs) {
         return;
     }
     // A list of lines after one path is repaired as a whole, or not at all.
-    let share_a_path =
-        |(a, _): &Decision, (b, _): &Decision| a.citation.file.span == b.citation.file.span;
     let mut accepted = Vec::new();
     for group in plan.decisions.chunk_by_mut(share_a_path) {
         let edits = edits_of(group);

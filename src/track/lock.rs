@@ -10,6 +10,7 @@ use super::fingerprint::Fingerprint;
 use super::pairing::{SAME_CLAIM, similarity};
 use crate::repo::{FileIndex, Repo, Snapshot, replace_file};
 use crate::spec::Citation;
+use crate::text::{Edit, Text};
 
 pub const LOCK_FILE: &str = "roadmap.lock";
 const VERSION: u32 = 1;
@@ -73,7 +74,7 @@ pub struct Lock {
 
 impl Lock {
     pub fn read(snapshot: &Snapshot) -> Result<Self> {
-        let bytes = if snapshot.is_work_tree {
+        let bytes = if snapshot.is_work_tree && !snapshot.is_unsaved(LOCK_FILE) {
             snapshot.repo.read_own_file(LOCK_FILE)?
         } else {
             snapshot.bytes(LOCK_FILE).ok()
@@ -126,6 +127,23 @@ impl Lock {
         replace_file(&repo.root.join(LOCK_FILE), original, content.as_bytes())
             .with_context(|| format!("{LOCK_FILE} was not written"))?;
         Ok(true)
+    }
+
+    /// The text that was read, and the edits that bring it up to date.
+    pub fn edits(&self) -> Option<(Text, Vec<Edit>)> {
+        let old = Text::from_bytes(self.original.clone().unwrap_or_default())?;
+        let new = Text::new(self.render().ok()?);
+        let old_lines: Vec<&str> = old.as_str().split_inclusive('\n').collect();
+        let new_lines: Vec<&str> = new.as_str().split_inclusive('\n').collect();
+        let start_of = |index: usize| old.line_span(index as u32 + 1).start;
+        let mut edits = Vec::new();
+        for (removed, added) in super::hunks(&old_lines, &new_lines) {
+            edits.push(Edit {
+                span: start_of(removed.start)..start_of(removed.end),
+                replacement: new_lines[added].concat(),
+            });
+        }
+        Some((old, edits))
     }
 
     /// The file's text, with the line ends that it had before.
