@@ -6,6 +6,7 @@ mod cli;
 mod code;
 mod config;
 mod limits;
+mod lsp;
 mod mcp;
 mod model;
 mod ops;

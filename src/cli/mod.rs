@@ -13,6 +13,7 @@ mod init;
 mod input;
 mod link;
 mod link_review;
+mod lsp;
 mod mcp;
 mod next;
 mod output;
@@ -78,6 +79,7 @@ enum Command {
     Impact(impact::Args),
     Ids(ids::Args),
     Mcp(mcp::Args),
+    Lsp(lsp::Args),
     /// Write a short roadmap.yaml for this repository, and print the CI step
     Init,
     /// Say why a rule matters and what to do about it, or list the rules
@@ -201,6 +203,7 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
         Command::Ids(args) => in_repository(&|session| ids::run(session, args)),
         Command::Init => in_repository(&init::run),
         Command::Mcp(args) => mcp::run(&options, args),
+        Command::Lsp(_) => lsp::run(&options),
         Command::Explain { rule, format } => help::explain(rule.as_deref(), *format),
         Command::Completions { shell } => help::completions(*shell),
         Command::Man => help::man(),

@@ -29,6 +29,25 @@ pub struct Options {
     no_cache: bool,
 }
 
+impl Options {
+    fn config_file(&self, start: &Path) -> Option<ConfigFile> {
+        self.config.as_ref().map(|file| ConfigFile {
+            name: paths::with_slashes(file).replace("//", "/"),
+            path: start.join(file),
+        })
+    }
+
+    /// The workspace around `-C`, or else around `folder`, or else around the current folder.
+    pub fn unread_workspace(&self, folder: Option<&Path>) -> Result<Workspace> {
+        let start = self
+            .directory
+            .as_deref()
+            .or(folder)
+            .unwrap_or(Path::new("."));
+        Workspace::unread(start, self.config_file(start), !self.no_cache)
+    }
+}
+
 #[derive(Default, clap::Args)]
 pub struct ResultFiles {
     /// JUnit XML files or globs; with them, only a test that passed proves anything
@@ -47,11 +66,7 @@ pub struct Session {
 impl Session {
     pub fn open(options: &Options) -> Result<Self> {
         let start = options.directory.as_deref().unwrap_or(Path::new("."));
-        let config_file = options.config.as_ref().map(|file| ConfigFile {
-            name: paths::with_slashes(file).replace("//", "/"),
-            path: start.join(file),
-        });
-        let workspace = Workspace::open(start, config_file, !options.no_cache)?;
+        let workspace = Workspace::open(start, options.config_file(start), !options.no_cache)?;
         for note in workspace.notes() {
             output::warn(&format!("note: {note}"));
         }

@@ -18,6 +18,7 @@ mod compiled_languages;
 mod compiled_runners;
 mod dialects;
 mod documentation;
+mod editor;
 mod following;
 mod graph;
 mod histories;

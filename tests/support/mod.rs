@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
 pub mod case;
+pub mod lsp;
 pub mod mcp;
 pub mod samples;
 

@@ -1,0 +1,255 @@
+//! What the server knows, and what it does with each request and notification.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::mpsc::Sender;
+
+use anyhow::{Context, Result, anyhow, bail};
+use lsp_server::{ErrorCode, Notification, Request, Response};
+use lsp_types::notification::{self as notices, Notification as _};
+use lsp_types::request::{self as requests, Request as _};
+use lsp_types::{
+    ClientCapabilities, DidChangeTextDocumentParams, DidCloseTextDocumentParams,
+    DidOpenTextDocumentParams, InitializeResult, ServerCapabilities, ServerInfo,
+    TextDocumentSyncKind, TextDocumentSyncOptions, Uri,
+};
+use serde::Deserialize;
+use serde_json::{Value, from_value};
+
+use super::diagnostics::{self, Published};
+use super::uris::{self, Uris};
+use super::view::View;
+use super::{Event, Open, actions, log, refuse, send, watch};
+use crate::model::{self, Model};
+use crate::ops::check;
+use crate::rules::Finding;
+use crate::workspace::Workspace;
+
+pub struct Server {
+    workspace: Workspace,
+    client: ClientCapabilities,
+    uris: Uris,
+    /// `None` while the repository cannot be analysed, as when its configuration is not valid.
+    model: Option<Model>,
+    findings: Vec<Finding>,
+    published: Published,
+    change: Change,
+    /// It stops when it is dropped.
+    watcher: Option<notify::RecommendedWatcher>,
+}
+
+/// What has happened since the last analysis, the least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    Nothing,
+    Buffers,
+    Disk,
+}
+
+/// What is needed of `initialize`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Greeting {
+    root_uri: Option<String>,
+    workspace_folders: Option<Vec<Folder>>,
+    #[serde(default)]
+    capabilities: ClientCapabilities,
+}
+
+#[derive(Deserialize)]
+struct Folder {
+    uri: String,
+}
+
+/// The answer to `initialize`.
+pub fn introduction() -> InitializeResult {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::FULL),
+        save: Some(true.into()),
+        ..TextDocumentSyncOptions::default()
+    };
+    InitializeResult {
+        capabilities: ServerCapabilities {
+            text_document_sync: Some(sync.into()),
+            code_action_provider: Some(actions::options().into()),
+            ..ServerCapabilities::default()
+        },
+        server_info: Some(ServerInfo {
+            name: "roadmap".to_owned(),
+            version: Some(env!("CARGO_PKG_VERSION").to_owned()),
+        }),
+    }
+}
+
+impl Server {
+    pub fn new(params: Value, open: Open) -> Result<Self> {
+        let greeting: Greeting = from_value(params).context("the parameters are not valid")?;
+        let first_folder = greeting.workspace_folders.into_iter().flatten().next();
+        let uri = greeting.root_uri.or(first_folder.map(|folder| folder.uri));
+        let folder = uri.as_deref().and_then(uris::file_of);
+        let workspace = open(folder.as_deref())?;
+        Ok(Self {
+            uris: Uris::new(workspace.root(), folder.as_deref()),
+            workspace,
+            client: greeting.capabilities,
+            model: None,
+            findings: Vec::new(),
+            published: Published::default(),
+            change: Change::Disk,
+            watcher: None,
+        })
+    }
+
+    pub fn watch(&mut self, sender: Sender<Event>) -> Result<()> {
+        match watch::start(self.workspace.repo(), sender) {
+            Ok(watcher) => self.watcher = Some(watcher),
+            Err(error) => diagnostics::show(&format!(
+                "the repository cannot be watched ({error}), so changes on disk are seen only \
+                 when you open or save a file; on Linux, raise fs.inotify.max_user_watches"
+            ))?,
+        }
+        Ok(())
+    }
+
+    pub fn save_cache(&self) {
+        self.workspace.save_cache();
+    }
+
+    pub fn answer(&mut self, request: Request) -> Result<()> {
+        self.update()?;
+        match request.method.as_str() {
+            requests::CodeActionRequest::METHOD => {
+                self.reply::<requests::CodeActionRequest>(request, actions::at)
+            }
+            method => {
+                let why = format!("there is no method `{method}`");
+                refuse(request.id, ErrorCode::MethodNotFound, &why)
+            }
+        }
+    }
+
+    /// The answer is null while there is no analysis; a diagnostic has said why.
+    fn reply<R: requests::Request>(
+        &self,
+        request: Request,
+        handle: impl FnOnce(&View, R::Params) -> Result<R::Result>,
+    ) -> Result<()> {
+        let params = match from_value(request.params) {
+            Ok(params) => params,
+            Err(error) => return refuse(request.id, ErrorCode::InvalidParams, &error.to_string()),
+        };
+        let Some(view) = self.view() else {
+            return send(Response::new_ok(request.id, ()));
+        };
+        match without_panic(|| handle(&view, params)) {
+            Ok(result) => send(Response::new_ok(request.id, result)),
+            Err(error) => refuse(request.id, ErrorCode::RequestFailed, &format!("{error:#}")),
+        }
+    }
+
+    fn view(&self) -> Option<View<'_>> {
+        Some(View {
+            model: self.model.as_ref()?,
+            findings: &self.findings,
+            client: &self.client,
+            uris: &self.uris,
+        })
+    }
+
+    pub fn take_notice(&mut self, Notification { method, params }: Notification) -> Result<()> {
+        match self.apply_notice(&method, params) {
+            Ok(()) => Ok(()),
+            Err(error) => log(&format!("`{method}` was passed over: {error:#}")),
+        }
+    }
+
+    fn apply_notice(&mut self, method: &str, params: Value) -> Result<()> {
+        match method {
+            notices::DidOpenTextDocument::METHOD => {
+                let opened = from_value::<DidOpenTextDocumentParams>(params)?.text_document;
+                self.set_buffer(opened.uri, opened.version, &opened.text);
+                self.change = Change::Disk;
+            }
+            notices::DidChangeTextDocument::METHOD => {
+                let params: DidChangeTextDocumentParams = from_value(params)?;
+                let changed = params.text_document;
+                if let Some(last) = params.content_changes.last() {
+                    if last.range.is_some() {
+                        bail!("this server takes a document's whole text, and not a range");
+                    }
+                    self.set_buffer(changed.uri, changed.version, &last.text);
+                }
+            }
+            notices::DidCloseTextDocument::METHOD => {
+                let closed = from_value::<DidCloseTextDocumentParams>(params)?.text_document;
+                if let Some(path) = self.uris.close(&closed.uri) {
+                    self.workspace.close_buffer(&path);
+                    self.change = Change::Disk;
+                }
+            }
+            notices::DidSaveTextDocument::METHOD | notices::DidChangeWatchedFiles::METHOD => {
+                self.change = Change::Disk;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// A file outside the repository is none of its business.
+    fn set_buffer(&mut self, uri: Uri, version: i32, text: &str) {
+        if let Some(path) = self.uris.open(uri, version) {
+            self.workspace.set_buffer(&path, text);
+            self.published.resend(path);
+            self.change = self.change.max(Change::Buffers);
+        }
+    }
+
+    pub fn note_disk_change(&mut self, files: Option<Vec<PathBuf>>) {
+        if self.change == Change::Disk {
+            return;
+        }
+        let snapshot = self.workspace.snapshot();
+        if files.is_none_or(|files| files.iter().any(|file| snapshot.may_depend_on(file))) {
+            self.change = Change::Disk;
+        }
+    }
+
+    /// Analyses again if anything has changed, and publishes what is different.
+    pub fn update(&mut self) -> Result<()> {
+        if self.change == Change::Nothing {
+            return Ok(());
+        }
+        // Freeing it takes time, which is better spent once the editor has its answer.
+        let _outdated = self.model.take();
+        self.findings.clear();
+        let outcome = without_panic(|| self.analyse());
+        self.change = Change::Nothing;
+        let by_file = match (outcome, self.view()) {
+            (Ok(()), Some(view)) => diagnostics::of_findings(&view),
+            (Ok(()), None) => diagnostics::ByFile::new(),
+            (Err(error), _) => return self.published.fail(&error, &self.uris),
+        };
+        self.published.replace(by_file, &self.uris)
+    }
+
+    fn analyse(&mut self) -> Result<()> {
+        if self.change == Change::Disk {
+            self.workspace.refresh()?;
+        } else {
+            self.workspace.refresh_buffers()?;
+        }
+        let model = self.workspace.analyse(model::Request::default(), None)?;
+        self.findings = check::check(self.model.insert(model))?.findings;
+        Ok(())
+    }
+}
+
+/// A fault in one analysis or request must not end the server. The panic is on standard error.
+fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(anyhow!(
+            "this is a fault in roadmap itself; please report it"
+        ))
+    })
+}
