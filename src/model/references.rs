@@ -74,6 +74,15 @@ impl Model {
             .collect()
     }
 
+    /// The citations of one file, whether or not it is a record.
+    pub fn references_in(&self, path: &str) -> Vec<Reference<'_>> {
+        let files = self.citing_files().filter(|file| file.path == path);
+        self.track(files.collect())
+            .into_iter()
+            .flat_map(TrackedFile::references)
+            .collect()
+    }
+
     pub fn all_references(&self) -> Vec<Reference<'_>> {
         self.all_files()
             .into_iter()

@@ -9,6 +9,7 @@ pub mod ids;
 pub mod init;
 pub mod input;
 pub mod link;
+pub mod navigate;
 pub mod next;
 pub mod pin;
 pub mod run;

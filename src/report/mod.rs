@@ -8,6 +8,7 @@ mod chart;
 pub mod diagnostics;
 pub mod drawing;
 mod forge;
+pub mod hover;
 mod markup;
 pub mod matrix;
 pub mod near_misses;

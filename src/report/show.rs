@@ -349,7 +349,7 @@ fn blocker(blocker: &Blocker) -> String {
 }
 
 /// A clause that can follow "because".
-fn reason_for_state(phase: Phase, tally: &Tally) -> String {
+pub(super) fn reason_for_state(phase: Phase, tally: &Tally) -> String {
     match phase.state() {
         State::Done if phase.setting() == Some(PhaseSetting::Done) => {
             "the configuration says so".to_owned()

@@ -11,11 +11,14 @@ use crate::code::{Test, is_unread_test_file};
 use crate::model::{DocSpan, SourceVia};
 use crate::proof::junit::Outcome;
 use crate::proof::{Command, Selection};
+use crate::spec::ids::Mention;
 
 #[derive(Clone, Default)]
 pub struct Evidence {
     pub tests: Vec<LinkedTest>,
     pub sources: Vec<SourceLink>,
+    /// Where source files name it, each place with its file.
+    pub mentions: Vec<(String, Mention)>,
     pub commands: Vec<Offered>,
     pub pins: Vec<CheckedPin>,
     pub texts: Vec<CheckedText>,
@@ -140,6 +143,7 @@ impl Evidence {
     pub(super) fn absorb(&mut self, other: Evidence) {
         self.tests.extend(other.tests);
         self.sources.extend(other.sources);
+        self.mentions.extend(other.mentions);
         self.commands.extend(other.commands);
         self.pins.extend(other.pins);
         self.gaps.extend(other.gaps);

@@ -229,6 +229,9 @@ fn has_failed_test(inputs: &Inputs, mention: &SharedMention) -> bool {
 }
 
 fn add(evidence: &mut Evidence, path: &str, found: &CodeMention) {
+    evidence
+        .mentions
+        .push((path.to_owned(), found.mention.clone()));
     match &found.site {
         Site::Tests(tests) => {
             for test in tests {

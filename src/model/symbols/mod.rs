@@ -6,9 +6,12 @@ mod search;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::links::tests_pinned;
 use super::{Criterion, Doc, DocId, Model};
 use crate::repo::ObjectId;
 use crate::spec::{Claim, SymbolPin};
+use crate::text::Lines;
+use crate::track::Place;
 
 pub use definition::symbol_for;
 
@@ -45,6 +48,30 @@ impl LostSymbol<'_> {
 }
 
 impl Model {
+    /// The test or definition that a citation by name means today.
+    pub fn place_of(&self, pin: &SymbolPin) -> Option<Place> {
+        if let [only] = &tests_pinned(&self.code.suite, &pin.path, &pin.symbol)[..] {
+            return Some(Place {
+                path: only.path.clone(),
+                lines: only.test.lines,
+            });
+        }
+        let parts = definition::parts_of(&pin.symbol);
+        for path in self.snapshot.files.matching(&pin.path) {
+            if let Ok(text) = self.snapshot.text(path)
+                && let Some(symbol) = definition::find(self, path, &text, &parts)
+            {
+                let lines = Lines {
+                    start: text.line_of(symbol.span.start),
+                    end: text.line_of(symbol.span.end.saturating_sub(1)),
+                };
+                let path = path.to_owned();
+                return Some(Place { path, lines });
+            }
+        }
+        None
+    }
+
     /// The citations by name in the live documents asked about, but for the promises of criteria.
     pub fn live_symbols(&self) -> Vec<(Doc<'_>, &SymbolPin)> {
         let mut promises: FxHashMap<DocId, Vec<_>> = FxHashMap::default();

@@ -1,0 +1,120 @@
+//! The IDs, aliases and test names that can finish the word before the cursor.
+
+use std::ops::Range;
+
+use crate::code::Language;
+use crate::config::Scope;
+use crate::model::{Criterion, Model, Phase, pin_for};
+use crate::text::{line_start, pattern};
+
+pub struct Completion<'m> {
+    /// What has been typed of it.
+    pub span: Range<usize>,
+    pub text: String,
+    pub subject: Completed<'m>,
+}
+
+pub enum Completed<'m> {
+    Criterion(Criterion<'m>),
+    Phase(Phase<'m>),
+    Test,
+}
+
+pub fn complete<'m>(model: &'m Model, path: &str, offset: usize) -> Vec<Completion<'m>> {
+    let Ok(text) = model.snapshot.text(path) else {
+        return Vec::new();
+    };
+    let before = &text.as_str()[line_start(text.as_str(), offset)..offset];
+    let is_prose = Scope::is_markdown(path) || path == model.config.path;
+    if is_prose && let Some(pin) = pattern!(r"([\w./-]+)::[^`]*$").captures(before) {
+        let span = offset - pin[0].len()..offset;
+        return tests_in(model, &pin[1], &span);
+    }
+    let word = pattern!(r"\w[\w.-]*$")
+        .find(before)
+        .map_or("", |it| it.as_str());
+    let span = offset - word.len()..offset;
+    // In code, the language's own names must not be crowded out.
+    if !is_prose && !word.starts_with(char::is_uppercase) {
+        return Vec::new();
+    }
+    let typed = word.to_uppercase();
+    let mut found = Vec::new();
+    for criterion in model.criteria() {
+        if let Some(id) = criterion.id()
+            && id.to_uppercase().starts_with(&typed)
+            && (criterion.document().counts() || criterion.document().path() == path)
+        {
+            found.push(Completion {
+                span: span.clone(),
+                text: id.to_owned(),
+                subject: Completed::Criterion(criterion),
+            });
+        }
+    }
+    if !is_prose {
+        return found;
+    }
+    for phase in model.phases() {
+        let is_current = phase.document().counts() || phase.document().path() == path;
+        if is_current && phase.alias().to_uppercase().starts_with(&typed) {
+            found.push(Completion {
+                span: span.clone(),
+                text: phase.alias().to_owned(),
+                subject: Completed::Phase(phase),
+            });
+        }
+    }
+    if let Some(code) = pattern!(r"^[^`]*(?:`[^`]*`[^`]*)*`(\w{3,})$").captures(before) {
+        found.extend(tests_starting_with(model, &code[1], &span));
+    }
+    found
+}
+
+/// The tests of the file that is named before `::`.
+fn tests_in<'m>(model: &'m Model, file: &str, span: &Range<usize>) -> Vec<Completion<'m>> {
+    let mut found = Vec::new();
+    for path in model.snapshot.files.matching(file) {
+        for test in &model.code.suite.outline(path).tests {
+            // The path stays as it was typed, since a command may run in another folder.
+            let pin = pin_for(&model.code, path, test);
+            found.push(Completion {
+                span: span.clone(),
+                text: pin.replacen(path, file, 1),
+                subject: Completed::Test,
+            });
+        }
+    }
+    found
+}
+
+/// The tests of any file whose own name begins with what follows an opening backtick.
+fn tests_starting_with<'m>(
+    model: &'m Model,
+    typed: &str,
+    span: &Range<usize>,
+) -> Vec<Completion<'m>> {
+    const MOST: usize = 200;
+    let mut found = Vec::new();
+    for path in model.snapshot.files.all() {
+        if let Some(language) = Language::of(path)
+            && let Ok(text) = model.snapshot.load(path)
+            && text.as_str().contains(typed)
+            && language.may_hold_tests(path, text.as_str())
+        {
+            for test in &model.code.suite.outline(path).tests {
+                if test.own_name().starts_with(typed) {
+                    found.push(Completion {
+                        span: span.clone(),
+                        text: pin_for(&model.code, path, test),
+                        subject: Completed::Test,
+                    });
+                }
+            }
+        }
+        if found.len() >= MOST {
+            break;
+        }
+    }
+    found
+}

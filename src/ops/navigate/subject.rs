@@ -1,0 +1,128 @@
+//! What the text at a place stands for.
+
+use std::ops::Range;
+
+use super::mentions;
+use super::outline::{criteria_in, phases_in};
+use crate::model::{Criterion, Doc, Model, Phase, Reference};
+use crate::spec::{Dependency, Target};
+use crate::text::{line_end, line_start, pattern};
+use crate::track::Place;
+
+pub enum Subject<'m> {
+    /// Several for a range, and for an ambiguous mention.
+    Criteria(Vec<Criterion<'m>>),
+    Phase(Phase<'m>),
+    Citation(Reference<'m>),
+    /// The test or definition that a `path::name` leads to.
+    Code(Place),
+}
+
+type Found<'m> = Option<(Range<usize>, Subject<'m>)>;
+
+/// A cursor just after a word is still on it.
+fn touches(span: &Range<usize>, offset: usize) -> bool {
+    span.start <= offset && offset <= span.end
+}
+
+/// The subject at `offset`, and the text that stands for it.
+pub fn subject_at<'m>(model: &'m Model, path: &str, offset: usize) -> Found<'m> {
+    if let Some(found) = mention_at(model, path, offset) {
+        return Some(found);
+    }
+    for reference in model.references_in(path) {
+        if touches(&reference.citation.span, offset) {
+            return Some((
+                reference.citation.span.clone(),
+                Subject::Citation(reference),
+            ));
+        }
+    }
+    let document = model.document_at(path);
+    document
+        .and_then(|doc| pin_at(doc, offset).or_else(|| declared_at(doc, offset)))
+        .or_else(|| alias_at(model, path, offset))
+}
+
+fn mention_at<'m>(model: &'m Model, path: &str, offset: usize) -> Found<'m> {
+    let mut here = mentions::in_file(model, path);
+    here.retain(|named| touches(&named.mention.span, offset) && !named.criteria.is_empty());
+    let spans = here.iter().map(|named| named.mention.span.clone());
+    let span = spans.min_by_key(|span| span.end)?;
+    // On the first ID of a range, that one alone is meant.
+    here.retain(|named| named.mention.span == span);
+    let criteria = here.into_iter().flat_map(|named| named.criteria).collect();
+    Some((span, Subject::Criteria(criteria)))
+}
+
+fn pin_at(document: Doc<'_>, offset: usize) -> Found<'_> {
+    let mut pins = document.written().symbols.iter();
+    let pin = pins.find(|pin| touches(&pin.span, offset))?;
+    let place = document.model.place_of(pin)?;
+    Some((pin.span.clone(), Subject::Code(place)))
+}
+
+/// A criterion with no ID or a short one, a phase's heading, or one of its dependencies.
+fn declared_at(document: Doc<'_>, offset: usize) -> Found<'_> {
+    for criterion in criteria_in(document) {
+        let lead = &criterion.written().lead;
+        if touches(lead, offset) {
+            return Some((lead.clone(), Subject::Criteria(vec![criterion])));
+        }
+    }
+    for phase in phases_in(document) {
+        let written = phase.heading();
+        for dependency in &written.dependencies {
+            if touches(&dependency.span, offset)
+                && let Some(meant) = phase_meant_by(phase, dependency)
+            {
+                return Some((dependency.span.clone(), Subject::Phase(meant)));
+            }
+        }
+        if written.heading.contains(&offset) {
+            return Some((written.heading.clone(), Subject::Phase(phase)));
+        }
+    }
+    None
+}
+
+pub(super) fn phase_meant_by<'m>(phase: Phase<'m>, dependency: &Dependency) -> Option<Phase<'m>> {
+    let source = phase.document().text().as_str();
+    phase.depends_on().find(|other| match &dependency.target {
+        Target::Alias(name) | Target::Word(name) => other.alias().eq_ignore_ascii_case(name),
+        Target::Number(number) => other.heading().number == *number,
+        Target::Gate(gate) => other.heading().produces.iter().any(|it| it.name == *gate),
+        Target::Elsewhere(_) => {
+            let written = source.get(dependency.span.clone()).unwrap_or_default();
+            other.document().index != phase.document().index && written.ends_with(other.alias())
+        }
+        Target::PullRequest(_) => false,
+    })
+}
+
+/// A word that is exactly a phase's alias, such as `SYNC` or `US-004`.
+fn alias_at<'m>(model: &'m Model, path: &str, offset: usize) -> Found<'m> {
+    let text = model.snapshot.text(path).ok()?;
+    let source = text.as_str();
+    let start = line_start(source, offset);
+    let mut words = pattern!(r"\w+([-.]\w+)*").find_iter(&source[start..line_end(source, offset)]);
+    let word = words.find(|word| touches(&word.range(), offset - start))?;
+    let alias = word.as_str();
+    let document = model.document_at(path);
+    // `A` and `2` are ordinary words, and in code so is `SYNC`.
+    let is_distinct = alias.len() > 1 && alias.contains(char::is_uppercase);
+    let is_prose = document.is_some() || path == model.config.path;
+    if !is_distinct || !(is_prose || alias.contains('-')) {
+        return None;
+    }
+    let mut phases: Vec<Phase> = model.phases().filter(|it| it.alias() == alias).collect();
+    if phases.len() > 1 {
+        let home = document?.answers().or(document)?;
+        phases.retain(|phase| phase.document().written().scope == home.written().scope);
+    }
+    let [phase] = phases[..] else { return None };
+    Some((
+        start + word.start()..start + word.end(),
+        Subject::Phase(phase),
+    ))
+}
