@@ -5,15 +5,15 @@
 
 mod actions;
 mod diagnostics;
+mod navigation;
 mod positions;
 mod server;
 mod uris;
 mod view;
-mod watch;
 
 use std::collections::VecDeque;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
@@ -24,6 +24,7 @@ use lsp_types::request::{Initialize, Request as _, Shutdown};
 use lsp_types::{LogMessageParams, MessageType};
 use serde::Deserialize;
 
+use crate::repo::DiskChange;
 use crate::workspace::Workspace;
 use server::Server;
 
@@ -37,8 +38,7 @@ enum Event {
     Message(Message),
     /// A message that could not be read, and why.
     Garbled(String),
-    /// These files changed, or else any may have.
-    Disk(Option<Vec<PathBuf>>),
+    Disk(DiskChange),
     InputEnded,
 }
 
@@ -110,8 +110,8 @@ fn run(server: &mut Server, inbox: &mut Inbox) -> Result<bool> {
                 due = Some(Instant::now());
             }
             Event::Garbled(why) => log(&format!("a message was passed over: {why}"))?,
-            Event::Disk(files) => {
-                server.note_disk_change(files);
+            Event::Disk(change) => {
+                server.note_disk_change(&change);
                 due.get_or_insert(Instant::now() + DISK_DELAY);
             }
             Event::Message(Message::Response(_)) | Event::InputEnded => {}

@@ -1,7 +1,6 @@
 //! What the server knows, and what it does with each request and notification.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -9,9 +8,10 @@ use lsp_server::{ErrorCode, Notification, Request, Response};
 use lsp_types::notification::{self as notices, Notification as _};
 use lsp_types::request::{self as requests, Request as _};
 use lsp_types::{
-    ClientCapabilities, DidChangeTextDocumentParams, DidCloseTextDocumentParams,
-    DidOpenTextDocumentParams, InitializeResult, ServerCapabilities, ServerInfo,
-    TextDocumentSyncKind, TextDocumentSyncOptions, Uri,
+    ClientCapabilities, CodeLensOptions, CompletionOptions, DidChangeTextDocumentParams,
+    DidCloseTextDocumentParams, DidOpenTextDocumentParams, InitializeResult, OneOf, RenameOptions,
+    ServerCapabilities, ServerInfo, TextDocumentSyncKind, TextDocumentSyncOptions, Uri,
+    WorkDoneProgressOptions,
 };
 use serde::Deserialize;
 use serde_json::{Value, from_value};
@@ -19,9 +19,10 @@ use serde_json::{Value, from_value};
 use super::diagnostics::{self, Published};
 use super::uris::{self, Uris};
 use super::view::View;
-use super::{Event, Open, actions, log, refuse, send, watch};
+use super::{Event, Open, actions, log, navigation, refuse, send};
 use crate::model::{self, Model};
 use crate::ops::check;
+use crate::repo::{DiskChange, Watch};
 use crate::rules::Finding;
 use crate::workspace::Workspace;
 
@@ -34,8 +35,7 @@ pub struct Server {
     findings: Vec<Finding>,
     published: Published,
     change: Change,
-    /// It stops when it is dropped.
-    watcher: Option<notify::RecommendedWatcher>,
+    watch: Option<Watch>,
 }
 
 /// What has happened since the last analysis, the least first.
@@ -73,6 +73,21 @@ pub fn introduction() -> InitializeResult {
         capabilities: ServerCapabilities {
             text_document_sync: Some(sync.into()),
             code_action_provider: Some(actions::options().into()),
+            hover_provider: Some(true.into()),
+            definition_provider: Some(OneOf::Left(true)),
+            references_provider: Some(OneOf::Left(true)),
+            document_symbol_provider: Some(OneOf::Left(true)),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(vec!["-".to_owned(), ":".to_owned()]),
+                ..CompletionOptions::default()
+            }),
+            rename_provider: Some(OneOf::Right(RenameOptions {
+                prepare_provider: Some(true),
+                work_done_progress_options: WorkDoneProgressOptions::default(),
+            })),
+            code_lens_provider: Some(CodeLensOptions {
+                resolve_provider: None,
+            }),
             ..ServerCapabilities::default()
         },
         server_info: Some(ServerInfo {
@@ -97,16 +112,19 @@ impl Server {
             findings: Vec::new(),
             published: Published::default(),
             change: Change::Disk,
-            watcher: None,
+            watch: None,
         })
     }
 
     pub fn watch(&mut self, sender: Sender<Event>) -> Result<()> {
-        match watch::start(self.workspace.repo(), sender) {
-            Ok(watcher) => self.watcher = Some(watcher),
+        let watch = self.workspace.repo().watch(move |change| {
+            // Nobody listens once the server is ending.
+            let _ = sender.send(Event::Disk(change));
+        });
+        match watch {
+            Ok(watch) => self.watch = Some(watch),
             Err(error) => diagnostics::show(&format!(
-                "the repository cannot be watched ({error}), so changes on disk are seen only \
-                 when you open or save a file; on Linux, raise fs.inotify.max_user_watches"
+                "changes on disk are seen only when you open or save a file: {error:#}"
             ))?,
         }
         Ok(())
@@ -122,6 +140,28 @@ impl Server {
             requests::CodeActionRequest::METHOD => {
                 self.reply::<requests::CodeActionRequest>(request, actions::at)
             }
+            requests::HoverRequest::METHOD => {
+                self.look_up::<requests::HoverRequest>(request, navigation::hover)
+            }
+            requests::GotoDefinition::METHOD => {
+                self.look_up::<requests::GotoDefinition>(request, navigation::definition)
+            }
+            requests::References::METHOD => {
+                self.look_up::<requests::References>(request, navigation::references)
+            }
+            requests::Completion::METHOD => {
+                self.look_up::<requests::Completion>(request, navigation::completion)
+            }
+            requests::DocumentSymbolRequest::METHOD => {
+                self.look_up::<requests::DocumentSymbolRequest>(request, navigation::outline)
+            }
+            requests::CodeLensRequest::METHOD => {
+                self.look_up::<requests::CodeLensRequest>(request, navigation::lenses)
+            }
+            requests::PrepareRenameRequest::METHOD => {
+                self.reply::<requests::PrepareRenameRequest>(request, navigation::prepare_rename)
+            }
+            requests::Rename::METHOD => self.reply::<requests::Rename>(request, navigation::rename),
             method => {
                 let why = format!("there is no method `{method}`");
                 refuse(request.id, ErrorCode::MethodNotFound, &why)
@@ -146,6 +186,15 @@ impl Server {
             Ok(result) => send(Response::new_ok(request.id, result)),
             Err(error) => refuse(request.id, ErrorCode::RequestFailed, &format!("{error:#}")),
         }
+    }
+
+    /// As [`Self::reply`], for a request that cannot be refused.
+    fn look_up<R: requests::Request>(
+        &self,
+        request: Request,
+        handle: impl FnOnce(&View, R::Params) -> R::Result,
+    ) -> Result<()> {
+        self.reply::<R>(request, |view, params| Ok(handle(view, params)))
     }
 
     fn view(&self) -> Option<View<'_>> {
@@ -205,12 +254,8 @@ impl Server {
         }
     }
 
-    pub fn note_disk_change(&mut self, files: Option<Vec<PathBuf>>) {
-        if self.change == Change::Disk {
-            return;
-        }
-        let snapshot = self.workspace.snapshot();
-        if files.is_none_or(|files| files.iter().any(|file| snapshot.may_depend_on(file))) {
+    pub fn note_disk_change(&mut self, change: &DiskChange) {
+        if self.change != Change::Disk && change.bears_on(self.workspace.snapshot()) {
             self.change = Change::Disk;
         }
     }

@@ -12,6 +12,7 @@ mod snapshot;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod watch;
 mod when;
 mod write;
 
@@ -29,6 +30,7 @@ pub use memo::{Memo, lock};
 pub use paths::FileIndex;
 pub use snapshot::{Buffers, ReadError, Snapshot};
 pub use tree::Change;
+pub use watch::{DiskChange, Watch};
 pub use write::replace_file;
 
 use history::Refreshed;

@@ -142,7 +142,7 @@ impl Snapshot {
     }
 
     /// Whether a change to this file or folder on disk could make a new analysis differ.
-    pub fn may_depend_on(&self, file: &Path) -> bool {
+    pub(super) fn may_depend_on(&self, file: &Path) -> bool {
         let root = &self.repo.root;
         let git_folder = self.history().map(|history| history.git.folder());
         if let Some(inside) = git_folder.and_then(|folder| file.strip_prefix(folder).ok()) {
