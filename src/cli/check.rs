@@ -46,6 +46,9 @@ pub struct Args {
     /// Show every finding, and not only the first few of each rule
     #[arg(long)]
     all: bool,
+    /// Check again whenever a file or the commit changes
+    #[arg(long, conflicts_with_all = ["write_baseline", "at"])]
+    pub(super) watch: bool,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -65,6 +68,12 @@ struct Findings<'f> {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
+    let (text, status) = report(session, args)?;
+    output::print(&text)?;
+    Ok(status)
+}
+
+pub fn report(session: &Session, args: &Args) -> Result<(String, Status)> {
     if session.input.is_some() && (args.write_baseline || args.since.is_some()) {
         bail!(
             "--write-baseline and --since are for files, and `-` is standard input\n\
@@ -87,11 +96,11 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     if args.allow_fixable {
         checked.demote_fixable();
     }
-    output::print(&render(&model, &checked, args)?)?;
+    let text = render(&model, &checked, args)?;
     if args.allow_fixable {
         checked.findings.retain(|finding| finding.fix.is_empty());
     }
-    Ok(Status::passed_if(checked.passes(args.strict)))
+    Ok((text, Status::passed_if(checked.passes(args.strict))))
 }
 
 fn render(model: &Model, checked: &Checked, args: &Args) -> Result<String> {

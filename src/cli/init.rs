@@ -3,7 +3,7 @@ use anyhow::Result;
 use super::session::Session;
 use super::{Status, output};
 use crate::model::Question;
-use crate::ops::init;
+use crate::ops::init::{self, NewFile};
 use crate::text::words::count;
 
 const CI_STEP: &str = "
@@ -21,7 +21,37 @@ Next: `roadmap check`, then `roadmap fix`, then `roadmap check --write-baseline`
 to accept what is left.
 ";
 
-pub fn run(session: &Session) -> Result<Status> {
+/// Write a short roadmap.yaml for this repository, and print the CI step
+#[derive(clap::Args)]
+pub struct Args {
+    /// Set up coding agents instead: a section of AGENTS.md, the MCP entry and a stop hook
+    #[arg(long)]
+    agents: bool,
+}
+
+/// A file that is there already is never changed. What it lacks is printed, for the user to add.
+fn set_up_agents(session: &Session) -> Result<Status> {
+    let mut out = String::new();
+    for (file, sign) in init::agent_files() {
+        let existing = session.workspace.snapshot().text(&file.path);
+        if file.create(session.workspace.root())? {
+            out += &format!("Wrote {}.\n", file.path);
+        } else if existing.is_ok_and(|text| text.as_str().contains(sign)) {
+            out += &format!("Kept {}, which is set up already.\n", file.path);
+        } else {
+            let NewFile { path, content } = file;
+            out += &format!("Kept {path} as it is. Add this to it:\n\n{content}\n");
+        }
+    }
+    out += "To let an agent run tests and tick boxes over MCP, add \"--allow-run\" in .mcp.json.\n";
+    output::print(&out)?;
+    Ok(Status::Passed)
+}
+
+pub fn run(session: &Session, args: &Args) -> Result<Status> {
+    if args.agents {
+        return set_up_agents(session);
+    }
     let model = session.model(Question::Citations, &[])?;
     let mut out = format!(
         "Found {} in {}, and {}.\n",

@@ -26,6 +26,7 @@ mod show;
 mod status;
 mod suggest;
 mod tick;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -80,8 +81,7 @@ enum Command {
     Ids(ids::Args),
     Mcp(mcp::Args),
     Lsp(lsp::Args),
-    /// Write a short roadmap.yaml for this repository, and print the CI step
-    Init,
+    Init(init::Args),
     /// Say why a rule matters and what to do about it, or list the rules
     Explain {
         /// A rule's name, such as moved-ref
@@ -183,6 +183,7 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
         status
     };
     match &command {
+        Command::Check(args) if args.watch => watch::run(&options, args),
         Command::Check(args) => in_repository(&|session| check::run(session, args)),
         Command::Status(args) => in_repository(&|session| status::run(session, args)),
         Command::Next(args) => in_repository(&|session| next::run(session, args)),
@@ -201,9 +202,9 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
         Command::Diff(args) => in_repository(&|session| diff::run(session, args)),
         Command::Impact(args) => in_repository(&|session| impact::run(session, args)),
         Command::Ids(args) => in_repository(&|session| ids::run(session, args)),
-        Command::Init => in_repository(&init::run),
         Command::Mcp(args) => mcp::run(&options, args),
         Command::Lsp(_) => lsp::run(&options),
+        Command::Init(args) => in_repository(&|session| init::run(session, args)),
         Command::Explain { rule, format } => help::explain(rule.as_deref(), *format),
         Command::Completions { shell } => help::completions(*shell),
         Command::Man => help::man(),

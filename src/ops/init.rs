@@ -34,6 +34,22 @@ pub fn files(model: &Model) -> Vec<NewFile> {
     files
 }
 
+/// The files that set up a coding agent, each with the text that shows that it has been done.
+pub fn agent_files() -> [(NewFile, &'static str); 3] {
+    let file = |path: &str, content: &str| NewFile {
+        path: path.to_owned(),
+        content: content.to_owned(),
+    };
+    let instructions = include_str!("../../templates/agents/instructions.md");
+    let servers = include_str!("../../templates/agents/mcp.json");
+    let hooks = include_str!("../../templates/agents/settings.json");
+    [
+        (file("AGENTS.md", instructions), "roadmap next"),
+        (file(".mcp.json", servers), "\"roadmap\""),
+        (file(".claude/settings.json", hooks), "roadmap check"),
+    ]
+}
+
 /// The top folders that hold criteria, as words for a one-line comment.
 fn where_criteria_are(model: &Model) -> String {
     let mut folders = BTreeSet::new();

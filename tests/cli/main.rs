@@ -7,6 +7,7 @@ mod support;
 
 mod across_documents;
 mod adoption;
+mod agent_setup;
 mod any_document;
 mod backlog;
 mod bmad;

@@ -1,0 +1,95 @@
+//! `check --watch` and `init --agents`.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::Stdio;
+
+use crate::support::samples::*;
+use crate::support::{Repo, assert_has};
+
+// EC-SETUP-1
+#[test]
+fn a_watching_check_reports_again_after_each_change() {
+    let repo = Repo::with(&[
+        (SPEC, &spec(&["[ ] EC-A-1 — It sends."])),
+        (".gitignore", "*.log\n"),
+    ]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    let mut command = repo.roadmap("check --watch");
+    command.stdout(writer.try_clone().unwrap()).stderr(writer);
+    let mut watcher = command.spawn().unwrap();
+    drop(command);
+    let mut lines = BufReader::new(reader).lines().map(Result::unwrap);
+    // A write may be seen in two parts, so a report can come twice.
+    let mut reports_until = |wanted: &str| {
+        let mut seen = String::new();
+        for line in lines.by_ref() {
+            seen += &line;
+            if line.starts_with("Watching") && seen.contains(wanted) {
+                break;
+            }
+        }
+        seen
+    };
+
+    assert_has(&reports_until("no findings"), &["no findings"]);
+    repo.write("build.log", "noise");
+    repo.replace(SPEC, "[ ]", "[x]");
+    assert_has(&reports_until("unproven-done"), &["unproven-done"]);
+    repo.write("roadmap.yaml", "rules: [");
+    assert_has(&reports_until("roadmap.yaml"), &["error: roadmap.yaml"]);
+    repo.write("roadmap.yaml", "rules: {unproven-done: warning}\n");
+    assert_has(&reports_until("1 warning"), &["warning[unproven-done]"]);
+    watcher.kill().unwrap();
+    watcher.wait().unwrap();
+}
+
+// EC-SETUP-2
+#[test]
+fn setting_up_agents_overwrites_nothing() {
+    let repo = Repo::with(&[("AGENTS.md", "Use tabs.\n")]);
+    let out = repo.exits(0, "init --agents").out;
+    assert_has(
+        &out,
+        &["Add this to it", "roadmap tick ID", "Wrote .mcp.json"],
+    );
+    assert_eq!(repo.read("AGENTS.md"), "Use tabs.\n");
+    let servers: serde_json::Value = serde_json::from_str(&repo.read(".mcp.json")).unwrap();
+    assert_eq!(servers["mcpServers"]["roadmap"]["args"][0], "mcp");
+    assert_has(
+        &repo.exits(0, "init --agents").out,
+        &["Kept .mcp.json, which is set up"],
+    );
+}
+
+// EC-SETUP-3
+#[cfg(unix)]
+#[test]
+fn the_stop_hook_blocks_once_on_a_new_error() {
+    let repo = Repo::with(&[(SPEC, &spec(&["[x] EC-A-1 — Old.", "[ ] EC-A-2 — New."]))]);
+    repo.exits(0, "init --agents");
+    let settings: serde_json::Value =
+        serde_json::from_str(&repo.read(".claude/settings.json")).unwrap();
+    let hook = settings["hooks"]["Stop"][0]["hooks"][0]["command"]
+        .as_str()
+        .unwrap();
+    let folder = Path::new(env!("CARGO_BIN_EXE_roadmap")).parent().unwrap();
+    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+    let stop = |is_second_try: bool| {
+        let mut command = repo.command("sh", "-c");
+        command.arg(hook).env("PATH", &path);
+        let mut shell = command
+            .stdin(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut input = shell.stdin.take().unwrap();
+        write!(input, "{{\"stop_hook_active\": {is_second_try}}}").unwrap();
+        drop(input);
+        shell.wait_with_output().unwrap().status.code()
+    };
+    assert_eq!(stop(false), Some(0));
+    repo.replace(SPEC, "[ ] EC-A-2", "[x] EC-A-2");
+    assert_eq!(stop(false), Some(2));
+    assert_eq!(stop(true), Some(0));
+}
