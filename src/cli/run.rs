@@ -45,7 +45,7 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct TimeLimit {
     /// End a command, and all that it started, after this many seconds
-    #[arg(long, value_name = "SECONDS", default_value_t = 600)]
+    #[arg(long, value_name = "SECONDS", default_value_t = run::USUAL_SECONDS)]
     timeout: u32,
 }
 

@@ -3,7 +3,7 @@
 
 use std::cell::RefCell;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -18,16 +18,26 @@ pub struct Call<'w> {
     pub workspace: &'w Workspace,
     pub names: Names<'w>,
     notes: RefCell<Vec<String>>,
+    is_cancelled: &'w dyn Fn() -> bool,
 }
 
 impl<'w> Call<'w> {
-    pub fn new(workspace: &'w Workspace) -> Self {
+    pub fn new(workspace: &'w Workspace, is_cancelled: &'w dyn Fn() -> bool) -> Self {
         let notes = workspace.notes().iter().map(|note| format!("note: {note}"));
         Self {
             workspace,
             names: workspace.names_from(workspace.root()),
             notes: RefCell::new(notes.collect()),
+            is_cancelled,
         }
+    }
+
+    /// Fails once the client has cancelled the call.
+    pub fn go_on(&self) -> Result<()> {
+        if (self.is_cancelled)() {
+            bail!("the call was cancelled");
+        }
+        Ok(())
     }
 
     pub fn note(&self, note: String) {

@@ -21,6 +21,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 use tokio::sync::Mutex;
 
+use crate::proof::execute::catch_interrupts_and;
 use crate::text::words::list;
 use crate::workspace::Workspace;
 use call::Call;
@@ -79,7 +80,16 @@ pub fn serve(open: Opener, permissions: Permissions, stack_bytes: usize) -> Resu
 impl Server {
     async fn answer_until_closed(self) -> Result<()> {
         match self.serve(rmcp::transport::stdio()).await {
-            Ok(service) => drop(service.waiting().await?),
+            Ok(service) => {
+                // A signal must end the tests that a tool has started, and then the server.
+                let mut token = Some(service.cancellation_token());
+                catch_interrupts_and(move || {
+                    if let Some(token) = token.take() {
+                        token.cancel();
+                    }
+                })?;
+                service.waiting().await?;
+            }
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             Err(error) => return Err(error).context("the client did not start an MCP session"),
         }
@@ -105,17 +115,21 @@ impl Server {
             );
         }
         let mut repository = Arc::clone(&self.repository).lock_owned().await;
-        if context.ct.is_cancelled() {
-            bail!("the call was cancelled");
-        }
-        let work = tokio::task::spawn_blocking(move || repository.call(&tool, arguments));
+        let work = tokio::task::spawn_blocking(move || {
+            repository.call(&tool, arguments, &|| context.ct.is_cancelled())
+        });
         work.await
             .map_err(|_panic| anyhow!("this is a fault in roadmap itself; please report it"))?
     }
 }
 
 impl Repository {
-    fn call(&mut self, tool: &Tool, arguments: JsonObject) -> Result<Value> {
+    fn call(
+        &mut self,
+        tool: &Tool,
+        arguments: JsonObject,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Value> {
         // It is taken out meanwhile, so that a panic leaves no half-changed workspace behind.
         let workspace = match self.workspace.take() {
             Some(mut workspace) => {
@@ -124,7 +138,8 @@ impl Repository {
             }
             None => (self.open)()?,
         };
-        let result = tool.call(&Call::new(&workspace), arguments);
+        let call = Call::new(&workspace, is_cancelled);
+        let result = call.go_on().and_then(|()| tool.call(&call, arguments));
         workspace.save_cache();
         self.workspace = Some(workspace);
         result

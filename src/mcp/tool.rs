@@ -16,6 +16,8 @@ use super::reply::Reply;
 pub enum Access {
     Reads,
     Writes,
+    Runs,
+    RunsAndWrites,
 }
 
 impl Access {
@@ -23,6 +25,8 @@ impl Access {
         match self {
             Self::Reads => true,
             Self::Writes => permissions.may_write,
+            Self::Runs => permissions.may_run,
+            Self::RunsAndWrites => permissions.may_run && permissions.may_write,
         }
     }
 
@@ -31,12 +35,15 @@ impl Access {
         match self {
             Self::Reads => "roadmap mcp",
             Self::Writes => "roadmap mcp --allow-write",
+            Self::Runs => "roadmap mcp --allow-run",
+            Self::RunsAndWrites => "roadmap mcp --allow-write --allow-run",
         }
     }
 
     fn annotations(self) -> ToolAnnotations {
         let annotations = ToolAnnotations::new().read_only(self == Self::Reads);
-        annotations.open_world(false)
+        // A project's tests can do anything.
+        annotations.open_world(matches!(self, Self::Runs | Self::RunsAndWrites))
     }
 }
 

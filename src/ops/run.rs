@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::model::{Criterion, Model};
 use crate::proof::execute::{Ending, Execution, execute};
@@ -11,6 +13,9 @@ use crate::proof::junit::{self, Case, Outcome};
 use crate::proof::{FoundTest, Results};
 use crate::repo::Snapshot;
 use crate::review::schedule::{Job, Schedule, schedule};
+
+/// How long a command may take, unless the user says otherwise.
+pub const USUAL_SECONDS: u32 = 600;
 
 pub struct Options<'a> {
     /// Commands that contain one of these texts are left out.
@@ -24,6 +29,14 @@ pub enum Progress<'a> {
     Planned(&'a Schedule),
     Started(&'a Job),
     Ended(&'a Job, &'a Execution),
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Ran {
+    pub command: String,
+    pub passed: bool,
+    /// How it ended, and the last lines that it printed, if it did not pass.
+    pub output: Option<String>,
 }
 
 pub struct Run {
@@ -88,6 +101,23 @@ impl Run {
     pub fn failures(&self) -> usize {
         let endings = self.executions.iter().map(|execution| &execution.ending);
         endings.filter(|ending| **ending != Ending::Passed).count()
+    }
+
+    pub fn commands(&self) -> Vec<Ran> {
+        let mut commands = Vec::new();
+        for execution in &self.executions {
+            let passed = execution.ending == Ending::Passed;
+            let mut output = None;
+            if !passed {
+                output = Some(format!("It {}.\n{}", execution.ending, execution.tail));
+            }
+            commands.push(Ran {
+                command: execution.key.clone(),
+                passed,
+                output,
+            });
+        }
+        commands
     }
 
     pub fn results(&self) -> Results {

@@ -11,12 +11,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::link::criterion_named;
-use super::run::{self, Progress, Run};
+use super::run::{self, Progress, Ran, Run};
 use crate::model::Model;
-use crate::proof::execute::Ending;
 use crate::repo::{Buffers, Snapshot};
 use crate::review::rewrite::Rewrite;
 use crate::track::seal::seals;
@@ -24,7 +24,7 @@ use crate::track::seal::seals;
 use candidate::Candidate;
 use refusal::Refusal;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Ticks {
     /// One for each criterion, in the order in which they were named.
     pub ticks: Vec<Tick>,
@@ -34,7 +34,7 @@ pub struct Ticks {
     pub junit: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Tick {
     /// A name that no other criterion has.
     pub criterion: String,
@@ -49,7 +49,7 @@ pub struct Tick {
     pub edited: Vec<Place>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Ticked,
@@ -58,18 +58,10 @@ pub enum Outcome {
     Refused,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(PartialEq, Serialize, JsonSchema)]
 pub struct Place {
     pub path: String,
     pub line: u32,
-}
-
-#[derive(Serialize)]
-pub struct Ran {
-    pub command: String,
-    pub passed: bool,
-    /// How it ended, and the last lines that it printed, if it did not pass.
-    pub output: Option<String>,
 }
 
 impl Ticks {
@@ -113,7 +105,7 @@ pub fn tick(
     }
     Ok(Ticks {
         ticks: candidates.into_iter().map(Candidate::into_tick).collect(),
-        commands: commands(&run),
+        commands: run.commands(),
         junit,
     })
 }
@@ -193,7 +185,7 @@ fn judge(model: &Model, run: &Run, candidates: &mut [Candidate]) -> Result<()> {
             buffers.insert(rewrite.path, edited.as_str().into());
         }
         let after = Model::build(
-            Arc::new(Snapshot::with_buffers(&model.snapshot.repo, &buffers)),
+            Arc::new(model.snapshot.edited(&buffers)),
             Arc::clone(&model.config),
             Some(Arc::clone(&results)),
             model.request.clone(),
@@ -236,21 +228,4 @@ fn write(model: &Model, candidates: &mut [Candidate]) {
             candidate.note_write(&rewrite.path, &written);
         }
     }
-}
-
-fn commands(run: &Run) -> Vec<Ran> {
-    let mut commands = Vec::new();
-    for execution in &run.executions {
-        let passed = execution.ending == Ending::Passed;
-        let mut output = None;
-        if !passed {
-            output = Some(format!("It {}.\n{}", execution.ending, execution.tail));
-        }
-        commands.push(Ran {
-            command: execution.key.clone(),
-            passed,
-            output,
-        });
-    }
-    commands
 }

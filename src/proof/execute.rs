@@ -8,8 +8,8 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 
 use super::junit::{Case, Outcome};
-pub use super::process::catch_interrupts;
 use super::process::{self, Exit};
+pub use super::process::{catch_interrupts, catch_interrupts_and};
 use super::runner::Finished;
 use super::{COMMAND, Invocation, summary};
 use crate::repo::paths;

@@ -24,7 +24,15 @@ pub enum Exit {
 
 /// From now on Ctrl-C ends the running command with an error, so that scratch folders are removed.
 pub fn catch_interrupts() -> Result<()> {
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::SeqCst))?;
+    catch_interrupts_and(|| {})
+}
+
+/// As [`catch_interrupts`], for a program that has more to end than the command.
+pub fn catch_interrupts_and(mut also: impl FnMut() + Send + 'static) -> Result<()> {
+    ctrlc::set_handler(move || {
+        INTERRUPTED.store(true, Ordering::SeqCst);
+        also();
+    })?;
     Ok(())
 }
 

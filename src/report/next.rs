@@ -1,5 +1,6 @@
 //! What can start, with what is needed to do it.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::status::waits_for;
@@ -14,7 +15,7 @@ use crate::text::words::{count, list};
 const MOST_BLOCKED: usize = 5;
 const MOST_TESTS: usize = 5;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Next<'m> {
     pub next: Vec<Step<'m>>,
     /// How many steps there are, shown or not.
@@ -23,7 +24,7 @@ pub struct Next<'m> {
     pub reason: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Step<'m> {
     doc: &'m str,
     phase: Option<&'m str>,
@@ -40,7 +41,7 @@ pub struct Step<'m> {
     criteria: Vec<Criterion<'m>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Criterion<'m> {
     #[serde(flatten)]
     status: view::Criterion<'m>,
@@ -52,8 +53,13 @@ impl<'m> Next<'m> {
     /// The first `most_steps` steps, each with its first `most_criteria` criteria.
     pub fn new(found: &next::Next<'m>, most_steps: usize, most_criteria: usize) -> Self {
         let shown = found.steps.iter().take(most_steps);
+        let steps = shown.map(|step| Step::new(step, most_criteria));
+        Self::with_steps(found, steps.collect())
+    }
+
+    pub fn with_steps(found: &next::Next<'m>, steps: Vec<Step<'m>>) -> Self {
         Self {
-            next: shown.map(|step| Step::new(step, most_criteria)).collect(),
+            next: steps,
             total: found.steps.len(),
             reason: why_nothing(found),
         }

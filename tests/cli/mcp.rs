@@ -31,6 +31,7 @@ fn results_hold_what_the_json_does() {
     for (tool, arguments, command) in [
         ("status", json!({}), "status".to_owned()),
         ("audit", json!({}), "audit".to_owned()),
+        ("next", json!({}), "next".to_owned()),
         ("show", json!({"name": first}), format!("show {first}")),
         (
             "impact",
@@ -245,7 +246,10 @@ fn a_suggestion_has_the_code_of_its_test() {
 fn nothing_is_written_without_the_flag() {
     let repo = ticked();
     let mut client = Client::start(&repo, "");
-    assert_eq!(client.tools(), "status show check suggest impact audit");
+    assert_eq!(
+        client.tools(),
+        "status next show check suggest impact audit"
+    );
     let link = json!({"criterion": "EC-A-1", "tests": ["tests/test_sync.py:1"]});
     assert_has(&client.error("link", link), &["--allow-write"]);
     assert_has(&client.error("fix", json!({})), &["--allow-write"]);
@@ -290,4 +294,67 @@ fn fix_repairs_a_citation_and_moves_its_pin() {
     assert_eq!(client.call("fix", json!({}))["lock_updated"], true);
     assert_eq!(repo.read("notes.md"), "See `src/sync.py:11`.\n");
     assert_eq!(repo.refs(), ["fresh src/sync.py 11"]);
+}
+
+// EC-MCP-7
+#[cfg(unix)]
+#[test]
+fn only_the_flags_let_an_agent_run_and_tick() {
+    let roadmap = spec(&["[ ] EC-A-1 — Proven by `sh try.sh`."]);
+    let repo = Repo::with(&[
+        (SPEC, &roadmap),
+        ("try.sh", "touch ran\necho lost\nexit 1\n"),
+        ("roadmap.yaml", "allow: [sh try.sh]\n"),
+    ]);
+    let one = json!({"criteria": ["EC-A-1"]});
+    for flag in ["--allow-write", "--allow-run"] {
+        let error = Client::start(&repo, flag).error("tick", one.clone());
+        assert_has(&error, &["--allow-write --allow-run"]);
+    }
+    let error = Client::start(&repo, "--allow-write").error("run", json!({}));
+    assert_has(&error, &["--allow-run"]);
+    assert!(!repo.root.join("ran").exists());
+
+    let mut client = Client::start(&repo, "--allow-write --allow-run");
+    let refused = client.call("tick", one.clone());
+    assert_eq!(rows(&refused["ticks"], "refusal"), ["failed"]);
+    assert_has(&refused["commands"].to_string(), &["lost"]);
+    assert_eq!(repo.read(SPEC), roadmap);
+    repo.write("try.sh", "true\n");
+    assert_eq!(client.call("run", json!({}))["audit"]["passed"], false);
+    assert_eq!(
+        rows(&client.call("tick", one)["ticks"], "outcome"),
+        ["ticked"]
+    );
+    assert_eq!(client.call("run", json!({}))["audit"]["passed"], true);
+    repo.write("try.sh", "exit 1\n");
+    assert_eq!(client.call("run", json!({}))["audit"]["passed"], false);
+}
+
+// EC-MCP-7
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_the_running_proof_and_the_server() {
+    use std::io::Read;
+
+    let repo = Repo::with(&[
+        (SPEC, &proven_by(&["sh slow.sh"])),
+        ("slow.sh", "sleep 600 > held\n"),
+        ("roadmap.yaml", "allow: [sh slow.sh]\n"),
+    ]);
+    assert!(repo.command("mkfifo", "held").status().unwrap().success());
+    let mut client = Client::start(&repo, "--allow-run");
+    client.send("tools/call", json!({"name": "run"}));
+    // The pipe opens once the proof has started, and ends once the proof has gone.
+    let mut held = std::fs::File::open(repo.root.join("held")).unwrap();
+    let server = rustix::process::Pid::from_child(&client.server);
+    rustix::process::kill_process(server, rustix::process::Signal::TERM).unwrap();
+    let (sender, closed) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(held.read_to_end(&mut Vec::new()).unwrap()));
+    assert_eq!(
+        closed.recv_timeout(std::time::Duration::from_secs(120)),
+        Ok(0)
+    );
+    let _input = client.server.stdin.take();
+    assert!(client.server.wait().unwrap().success());
 }

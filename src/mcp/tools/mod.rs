@@ -5,15 +5,19 @@ mod check;
 mod fix;
 mod impact;
 mod link;
+mod next;
+mod run;
 mod show;
 mod status;
 mod suggest;
+mod tick;
 
 use super::tool::Tool;
 
 pub fn all() -> Vec<Tool> {
     vec![
         status::tool(),
+        next::tool(),
         show::tool(),
         check::tool(),
         suggest::tool(),
@@ -21,5 +25,7 @@ pub fn all() -> Vec<Tool> {
         audit::tool(),
         link::tool(),
         fix::tool(),
+        run::tool(),
+        tick::tool(),
     ]
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::{Criterion, Doc, Proof};
@@ -20,7 +21,7 @@ pub struct Refusal {
     pub help: String,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     NoProof,
@@ -70,14 +71,16 @@ pub fn out_of_reach(criterion: Criterion) -> Option<Refusal> {
 /// Objects if any part of its proof would be left out of the run.
 pub fn not_runnable(criterion: Criterion) -> Option<Refusal> {
     let skipped = schedule(&[criterion], &[]).skipped.into_iter().next()?;
+    if let Some(entry) = skipped.allow {
+        let reason = format!("`{}` is not allowed to run", skipped.what);
+        let help = format!("if you trust it, add `{entry}` to `allow:` in roadmap.yaml");
+        return Some(refusal(Kind::NotRun, reason, help));
+    }
     let reason = format!("`{}` cannot be run: {}", skipped.what, skipped.reason);
-    let help = match skipped.allow {
-        Some(entry) => format!("if you trust it, add `{entry}` to `allow:` in roadmap.yaml"),
-        None => format!(
-            "give it a command that runs its tests; `roadmap show {}` has its evidence",
-            criterion.unique_label()
-        ),
-    };
+    let help = format!(
+        "give it a command that runs its tests; `roadmap show {}` has its evidence",
+        criterion.unique_label()
+    );
     Some(refusal(Kind::NotRun, reason, help))
 }
 
