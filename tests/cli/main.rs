@@ -53,6 +53,7 @@ mod spellings;
 mod standard_input;
 mod stock_projects;
 mod suggestions;
+mod ticking;
 mod unread;
 mod versions;
 mod weak_tests;
