@@ -20,6 +20,8 @@ mod compiled_runners;
 mod dialects;
 mod documentation;
 mod editor;
+mod editor_fixes;
+mod editor_navigation;
 mod following;
 mod graph;
 mod histories;
