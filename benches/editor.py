@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""Times `roadmap lsp` from an edit to its diagnostics, beside a cached `check`, and watches its memory. Linux only."""
+
+import argparse
+import json
+import re
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CHECK_RUNS = 7
+
+
+class Server:
+    def __init__(self, roadmap: Path, folder: Path) -> None:
+        self.process = subprocess.Popen([roadmap, "lsp"], cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.send("initialize", {"processId": None, "rootUri": folder.as_uri(), "capabilities": {}}, {"id": 1})
+        self.wait_for(b"capabilities")
+        self.send("initialized", {})
+
+    def send(self, method: str, params: object, more: dict[str, int] | None = None) -> None:
+        assert self.process.stdin
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **(more or {})}).encode()
+        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.process.stdin.flush()
+
+    def wait_for(self, text: bytes) -> None:
+        assert self.process.stdout
+        while header := self.process.stdout.readline():
+            self.process.stdout.readline()
+            if text in self.process.stdout.read(int(header.split(b":")[1])):
+                return
+        raise SystemExit("the server ended")
+
+    def mebibytes(self) -> float:
+        found = re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())
+        assert found
+        return int(found[1]) / 1024
+
+
+def cached_check(roadmap: Path, folder: Path) -> float:
+    times = []
+    for _ in range(CHECK_RUNS + 1):
+        started = time.perf_counter()
+        subprocess.run([roadmap, "check"], check=False, cwd=folder, capture_output=True)
+        times.append(time.perf_counter() - started)
+    # The first run fills the cache.
+    return statistics.median(times[1:])
+
+
+def measure(roadmap: Path, folder: Path, edits: int) -> str:
+    """Each edit moves a duplicate ID down an unsaved spec, so its diagnostic can be told from the last one."""
+    check = cached_check(roadmap, folder)
+    server = Server(roadmap, folder)
+    document = {"uri": (folder / "specs/benchmark.md").as_uri(), "version": 0}
+    server.send("textDocument/didOpen", {"textDocument": {**document, "languageId": "markdown", "text": ""}})
+    times = []
+    memory = []
+    for number in range(1, edits + 1):
+        text = "\n" * number + "- [ ] EC-BENCH-1 — It works.\n- [ ] EC-BENCH-1 — It works twice.\n"
+        started = time.perf_counter()
+        change = {"textDocument": {**document, "version": number}, "contentChanges": [{"text": text}]}
+        server.send("textDocument/didChange", change)
+        server.wait_for(b"the first is on line %d" % (number + 1))
+        times.append(time.perf_counter() - started)
+        memory.append(server.mebibytes())
+    server.process.kill()
+    slow = statistics.quantiles(times[1:], n=20)[-1]
+    return f"| {folder.name} | {check:.3f} | {slow:.3f} | {memory[edits // 10]:.0f} | {memory[-1]:.0f} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repositories", nargs="+", type=Path)
+    parser.add_argument("--roadmap", type=Path, default=ROOT / "target/release/roadmap")
+    parser.add_argument("--edits", type=int, default=1000)
+    options = parser.parse_args()
+    print("| Repository | Cached `check`, s | Edit, 95th percentile, s | MiB after a tenth | MiB at the end |")
+    print("|---|--:|--:|--:|--:|")
+    for folder in options.repositories:
+        print(measure(options.roadmap.resolve(), folder.resolve(), options.edits), flush=True)
+
+
+if __name__ == "__main__":
+    main()
