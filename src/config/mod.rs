@@ -60,7 +60,7 @@ pub struct Settings {
     /// What a document does not say of a phase, keyed by "DOCUMENT#ALIAS".
     #[serde(deserialize_with = "or_default")]
     pub phases: BTreeMap<String, PhaseSetting>,
-    /// Commands that `run` and `bite` may execute besides test runners.
+    /// Commands that `run`, `tick` and `bite` may execute besides test runners.
     #[serde(deserialize_with = "or_default")]
     pub allow: Vec<String>,
     /// Criteria that are accepted without proof.
