@@ -3,9 +3,10 @@
 import os
 
 import pytest
-from conftest import ROADMAP
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
+
+from conftest import ROADMAP
 
 NEGATIVE = """import pytest
 from sums import add

@@ -2,8 +2,9 @@
 
 import pytest
 import pytest_lsp
-from conftest import ROADMAP, SPEC
 from lsprotocol import types
+
+from conftest import ROADMAP, SPEC
 
 pytestmark = pytest.mark.asyncio
 
