@@ -20,9 +20,7 @@ impl Qualifier {
     /// Whether it names the document at the path `document`.
     pub fn names(&self, document: &str) -> bool {
         match self {
-            Self::Number(number) => document
-                .split('/')
-                .any(|part| leading_number(part) == Some(*number)),
+            Self::Number(number) => numbers_in(document).any(|it| it == *number),
             Self::Name(name) => has_whole_parts(document, name),
             Self::Story(_) => false,
         }
@@ -31,6 +29,11 @@ impl Qualifier {
     pub fn is_story(&self) -> bool {
         matches!(self, Self::Story(_))
     }
+}
+
+/// The numbers that lead the parts of a path.
+pub fn numbers_in(path: &str) -> impl Iterator<Item = u32> {
+    path.split('/').filter_map(leading_number)
 }
 
 /// The 13 of `013-slug`.
@@ -44,6 +47,10 @@ fn leading_number(name: &str) -> Option<u32> {
 
 /// Whether `name` is one or more whole parts of `path`. It may leave out the `.md`.
 fn has_whole_parts(path: &str, name: &str) -> bool {
+    // Nearly every path fails this, which is much quicker than setting up the search below.
+    if !path.contains(name) {
+        return false;
+    }
     path.match_indices(name).any(|(at, _)| {
         let before = &path[..at];
         let after = &path[at + name.len()..];

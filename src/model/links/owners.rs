@@ -107,8 +107,8 @@ fn names_a_spec_with_such_ids(catalog: &Catalog, group: &[Qualifier], id: &str) 
 pub fn group_names(catalog: &Catalog, group: &[Qualifier], doc: DocId) -> bool {
     let path = catalog.path(doc);
     group.iter().any(|qualifier| match qualifier {
-        Qualifier::Number(_) => {
-            qualifier.names(path) && !has_fuller_name(catalog, group, qualifier)
+        Qualifier::Number(number) => {
+            catalog.has_number(doc, *number) && !has_fuller_name(catalog, group, qualifier)
         }
         Qualifier::Story(number) => {
             let document = &catalog.documents[doc];
@@ -137,7 +137,6 @@ fn has_fuller_name(catalog: &Catalog, group: &[Qualifier], number: &Qualifier) -
 }
 
 fn names_a_plan_of(catalog: &Catalog, qualifier: &Qualifier, roadmap: DocId) -> bool {
-    catalog.documents.indices().any(|plan| {
-        catalog.roadmap_of_plan(plan) == Some(roadmap) && qualifier.names(catalog.path(plan))
-    })
+    let mut plans = catalog.plans_of(roadmap).iter();
+    plans.any(|&plan| qualifier.names(catalog.path(plan)))
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use index_vec::IndexVec;
+use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use crate::model::{CriterionId, DocId, PhaseId, Record};
 use crate::repo::paths;
-use crate::spec::{self, Document, PhaseMention, ids};
+use crate::spec::{self, Document, PhaseMention, ids, qualifier};
 use crate::text::words::shorten;
 
 pub struct Catalog {
@@ -15,6 +15,10 @@ pub struct Catalog {
     pub phases: IndexVec<PhaseId, PhaseEntry>,
     pub criteria: IndexVec<CriterionId, CriterionEntry>,
     closed: IndexVec<DocId, Option<&'static Record>>,
+    /// For each roadmap, the plans that answer it.
+    plans: IndexVec<DocId, Vec<DocId>>,
+    /// For each document, the numbers that lead the parts of its path.
+    numbers: IndexVec<DocId, Vec<u32>>,
     by_path: FxHashMap<String, DocId>,
     by_id: FxHashMap<String, Vec<CriterionId>>,
     /// The phases that code may name, by their alias in capitals.
@@ -108,8 +112,19 @@ impl Catalog {
                 }
             }
         }
+
+        let mut plans: IndexVec<DocId, Vec<DocId>> = index_vec![Vec::new(); documents.len()];
+        let mut numbers = IndexVec::new();
+        for (doc, document) in documents.iter_enumerated() {
+            if let Some(roadmap) = document.plan.as_ref().and_then(|plan| plan.answers) {
+                plans[DocId::from(roadmap)].push(doc);
+            }
+            numbers.push(qualifier::numbers_in(&document.path).collect());
+        }
         Self {
             documents,
+            plans,
+            numbers,
             phases,
             criteria,
             closed: closed.into(),
@@ -152,6 +167,15 @@ impl Catalog {
 
     pub fn roadmap_of_plan(&self, doc: DocId) -> Option<DocId> {
         self.documents[doc].plan.as_ref()?.answers.map(DocId::from)
+    }
+
+    pub fn plans_of(&self, roadmap: DocId) -> &[DocId] {
+        &self.plans[roadmap]
+    }
+
+    /// Whether a document is `spec 13`, as one in the folder `013-sync` is.
+    pub fn has_number(&self, doc: DocId, number: u32) -> bool {
+        self.numbers[doc].contains(&number)
     }
 
     pub fn with_id(&self, id: &str) -> &[CriterionId] {
