@@ -148,7 +148,8 @@ impl<'s> Search<'s> {
     }
 
     fn run(&self, path: &str) -> Scanned {
-        match self.cached(path) {
+        let read = |bytes| self.read(path, bytes);
+        match self.snapshot.derive(path, self.digest, read) {
             Ok(scanned) => scanned,
             // A large file of a data format is no source that went unread.
             Err(ReadError::TooLarge { .. }) if Language::of(path).is_none() => Scanned::default(),
@@ -157,16 +158,6 @@ impl<'s> Search<'s> {
                 ..Scanned::default()
             },
         }
-    }
-
-    fn cached(&self, path: &str) -> Result<Scanned, ReadError> {
-        let cache = &self.snapshot.repo.cache;
-        let bytes = self.snapshot.bytes(path)?;
-        if !cache.is_kept() {
-            return Ok(self.read(path, bytes));
-        }
-        let key = (path, digest_of(&bytes), self.digest);
-        cache.get(key, || Ok(self.read(path, bytes)))
     }
 
     fn read(&self, path: &str, bytes: Vec<u8>) -> Scanned {

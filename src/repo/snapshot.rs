@@ -1,14 +1,17 @@
 //! The files of the work tree, or of one revision.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::listing::{self, Listing};
-use super::{Commit, FileIndex, History, Memo, Missing, ObjectId, Repo, paths};
+use super::{Commit, FileIndex, History, Memo, Missing, ObjectId, Repo, digest_of, lock, paths};
 use crate::limits::FILE_BYTES;
 use crate::text::Text;
 
@@ -53,7 +56,16 @@ pub struct Snapshot {
     stored: Arc<FxHashMap<String, ObjectId>>,
     /// The files that are read from an editor and not from disk.
     buffers: Buffers,
+    unsaved: Arc<Seen>,
+    /// The snapshots that [`Self::edited`] makes share this, so a key press reads no other file again.
+    saved: Arc<Seen>,
+}
+
+/// What is kept of the files that were read, by path.
+#[derive(Default)]
+struct Seen {
     texts: Memo<String, Result<Arc<Text>, ReadError>>,
+    digests: Mutex<FxHashMap<String, u128>>,
 }
 
 impl Snapshot {
@@ -84,7 +96,8 @@ impl Snapshot {
             unlisted: listing.unlisted,
             stored: Arc::new(listing.stored),
             buffers,
-            texts: Memo::default(),
+            unsaved: Arc::default(),
+            saved: Arc::default(),
         }
     }
 
@@ -101,7 +114,8 @@ impl Snapshot {
             unlisted: self.unlisted.clone(),
             stored: Arc::clone(&self.stored),
             buffers,
-            texts: Memo::default(),
+            unsaved: Arc::default(),
+            saved: Arc::clone(&self.saved),
         }
     }
 
@@ -124,7 +138,8 @@ impl Snapshot {
             unlisted: Vec::new(),
             stored: Arc::new(files.into_iter().collect()),
             buffers: Buffers::new(),
-            texts: Memo::default(),
+            unsaved: Arc::default(),
+            saved: Arc::default(),
         })
     }
 
@@ -192,8 +207,44 @@ impl Snapshot {
 
     /// Reads a file once for the life of the snapshot.
     pub fn text(&self, path: &str) -> Result<Arc<Text>, ReadError> {
-        self.texts
-            .get(path.to_owned(), || self.load(path).map(Arc::new))
+        let texts = &self.seen(path).texts;
+        texts.get(path.to_owned(), || self.load(path).map(Arc::new))
+    }
+
+    /// Works something out from a file's bytes, or takes it from the cache. A file that was read
+    /// for this before is not read again.
+    ///
+    /// `key` must hold all else that the value depends on.
+    pub fn derive<T: Serialize + DeserializeOwned>(
+        &self,
+        path: &str,
+        key: impl Hash,
+        compute: impl FnOnce(Vec<u8>) -> T,
+    ) -> Result<T, ReadError> {
+        let cache = &self.repo.cache;
+        if !cache.is_kept() {
+            return Ok(compute(self.bytes(path)?));
+        }
+        let digests = &self.seen(path).digests;
+        let known = lock(digests).get(path).copied();
+        if let Some(digest) = known
+            && let Some(value) = cache.find((path, digest, &key))
+        {
+            return Ok(value);
+        }
+        // The digest is taken anew, since the file may have been saved again in the meantime.
+        let bytes = self.bytes(path)?;
+        let digest = digest_of(&bytes);
+        lock(digests).insert(path.to_owned(), digest);
+        cache.get((path, digest, &key), || Ok(compute(bytes)))
+    }
+
+    fn seen(&self, path: &str) -> &Seen {
+        if self.is_unsaved(path) {
+            &self.unsaved
+        } else {
+            &self.saved
+        }
     }
 
     /// The version of a file that is read from git.
@@ -208,18 +259,8 @@ impl Snapshot {
         if let Some(own) = self.blob(path) {
             return own == blob;
         }
-        let Ok(bytes) = self.bytes(path) else {
-            return false;
-        };
-        if ObjectId::of_blob(&bytes) == Some(blob) {
-            return true;
-        }
-        // git may have turned `\n` into `\r\n` when it checked the file out.
-        let Ok(text) = String::from_utf8(bytes) else {
-            return false;
-        };
-        text.contains('\r')
-            && ObjectId::of_blob(text.replace("\r\n", "\n").as_bytes()) == Some(blob)
+        let key = ("is this version", blob);
+        self.derive(path, key, |bytes| is_version(bytes, blob)) == Ok(true)
     }
 
     /// Whether a file's text differs from its text in `commit`, line ends aside.
@@ -234,6 +275,17 @@ impl Snapshot {
         let blob = history.file(commit, path).ok()??;
         history.text(blob).ok()
     }
+}
+
+fn is_version(bytes: Vec<u8>, blob: ObjectId) -> bool {
+    if ObjectId::of_blob(&bytes) == Some(blob) {
+        return true;
+    }
+    // git may have turned `\n` into `\r\n` when it checked the file out.
+    let Ok(text) = String::from_utf8(bytes) else {
+        return false;
+    };
+    text.contains('\r') && ObjectId::of_blob(text.replace("\r\n", "\n").as_bytes()) == Some(blob)
 }
 
 fn within_limit(bytes: Vec<u8>) -> Result<Vec<u8>, ReadError> {

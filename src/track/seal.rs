@@ -62,10 +62,10 @@ fn digests_in(snapshot: &Snapshot, path: &str, finder: &AhoCorasick) -> Vec<usiz
     if Scope::is_markdown(path) {
         return Vec::new();
     }
-    let bytes = snapshot.bytes(path).unwrap_or_default();
-    if !may_hold_digest(&bytes) {
+    if snapshot.derive(path, "may hold a digest", |bytes| may_hold_digest(&bytes)) != Ok(true) {
         return Vec::new();
     }
+    let bytes = snapshot.bytes(path).unwrap_or_default();
     let matches = finder.find_overlapping_iter(&bytes);
     matches.map(|found| found.pattern().as_usize()).collect()
 }

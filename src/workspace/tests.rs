@@ -59,9 +59,12 @@ impl Author {
     fn act(&mut self) {
         let path = FILES[self.random.random_range(0..FILES.len())];
         match self.random.random_range(0..40) {
-            0..22 => self
-                .workspace
-                .set_buffer(path, &content(path, &mut self.random)),
+            0..22 => {
+                let typed = content(path, &mut self.random);
+                self.workspace.set_buffer(path, &typed);
+                self.workspace.refresh_buffers().unwrap();
+                return;
+            }
             22..32 => {
                 if let Some(unsaved) = self.workspace.buffers.get(path) {
                     std::fs::write(self.folder.path().join(path), unsaved.as_bytes()).unwrap();

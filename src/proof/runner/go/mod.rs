@@ -77,7 +77,7 @@ fn collect(suite: &Suite, scope: &[Packages], filter: &Filter) -> Selection {
     paths.dedup();
     let mut likely = Vec::new();
     for path in &paths {
-        let text = suite.snapshot.load(path).unwrap_or_default();
+        let text = suite.snapshot.text(path).unwrap_or_default();
         if is_built(text.as_str(), &filter.tags) && filter.may_admit_file(text.as_str()) {
             likely.push(*path);
         }
@@ -88,7 +88,7 @@ fn collect(suite: &Suite, scope: &[Packages], filter: &Filter) -> Selection {
     }
     let idle = idle_parts(scope, filter, &found);
     found.retain(|each| {
-        let source = suite.snapshot.load(&each.path).unwrap_or_default();
+        let source = suite.snapshot.text(&each.path).unwrap_or_default();
         let mut patterns = filter.wanted.iter();
         patterns.any(|pattern| {
             pattern.matches(&each.test) && pattern.is_written(&each.test, source.as_str())
