@@ -1,5 +1,6 @@
 //! Which tests a command would run, worked out without running it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -9,7 +10,7 @@ use super::Invocation;
 use super::runner::cargo_layout::Layout;
 use crate::code::{Cases, Language, Outline, Test};
 use crate::repo::{Memo, Snapshot, paths};
-use crate::text::words;
+use crate::text::{Text, words};
 
 const HAS_VARIABLE: &str = "it has a variable or a placeholder in it";
 
@@ -53,6 +54,7 @@ pub struct Emptiness {
 pub struct Suite {
     pub snapshot: Arc<Snapshot>,
     outlines: Memo<String, Arc<Outline>>,
+    vocabularies: Memo<String, Arc<str>>,
     manifests: Memo<String, Option<Arc<toml::Table>>>,
     /// By the path of a Cargo manifest.
     pub(super) layouts: Memo<String, Arc<Layout>>,
@@ -73,6 +75,7 @@ impl Suite {
         Self {
             snapshot,
             outlines: Memo::default(),
+            vocabularies: Memo::default(),
             manifests: Memo::default(),
             layouts: Memo::default(),
             stated_folders: Memo::default(),
@@ -94,6 +97,18 @@ impl Suite {
     fn read_outline(&self, path: &str) -> Option<Outline> {
         let text = self.snapshot.load(path).ok()?;
         Outline::cached(path, &text, &self.snapshot.repo.cache).ok()
+    }
+
+    /// Each word of a file and of its path, once and in lower case. Every filter of every command
+    /// searches this, and it is far shorter than the file.
+    pub(super) fn vocabulary(&self, path: &str) -> Arc<str> {
+        self.vocabularies.get(path.to_owned(), || {
+            let derived = self.snapshot.derive(path, "vocabulary", |bytes| {
+                let source = Text::from_bytes(bytes).unwrap_or_default();
+                distinct_words(&format!("{path}\n{}", source.as_str()))
+            });
+            derived.unwrap_or_else(|_| distinct_words(path)).into()
+        })
     }
 
     pub(super) fn parse<'p>(&self, paths: &[&'p str]) -> Vec<Parsed<'p>> {
@@ -218,6 +233,11 @@ impl Suite {
             siblings.filter(|other| strsim::levenshtein(other, path) <= 3),
         )
     }
+}
+
+fn distinct_words(text: &str) -> String {
+    let distinct: BTreeSet<&str> = words::split(text).collect();
+    Vec::from_iter(distinct).join(" ").to_lowercase()
 }
 
 pub(super) fn tests_where(

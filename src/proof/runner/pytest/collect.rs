@@ -90,14 +90,9 @@ impl<'a> Collector<'a> {
             .scope
             .par_iter()
             .copied()
-            .filter(|path| self.may_match(path))
+            .filter(|path| self.filter.may_admit_file(&self.suite.vocabulary(path)))
             .collect();
         self.suite.parse(&likely)
-    }
-
-    fn may_match(&self, path: &str) -> bool {
-        let source = self.suite.snapshot.load(path).unwrap_or_default();
-        self.filter.may_admit_file(path, source.as_str())
     }
 
     /// The terms of `-k` that none of the selected tests has.

@@ -44,10 +44,9 @@ impl<'a> Filter<'a> {
     }
 
     /// A text search that rules out files without parsing them.
-    pub fn may_admit_file(&self, path: &str, source: &str) -> bool {
-        let text = format!("{path}\n{source}").to_lowercase();
+    pub fn may_admit_file(&self, vocabulary: &str) -> bool {
         self.expressions()
-            .all(|expression| expression.may_hold(&|term| has_words_of(term, &text)))
+            .all(|expression| expression.may_hold(&|term| has_words_of(term, vocabulary)))
     }
 
     /// Whether `term` may be among the keywords of a test whose IDs are made from `id_source`.
