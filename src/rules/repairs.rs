@@ -1,7 +1,6 @@
 //! What to do about each live citation. `check` and `fix` both follow this one plan, so `check`
 //! never offers a repair that `fix` holds back.
 
-use std::convert::Infallible;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -255,10 +254,13 @@ fn reads_back(model: &Model, file: &Citing, edits: &[Edit]) -> bool {
 
 /// How many citations by line the file has after these edits.
 fn count_after(model: &Model, file: &Citing, edits: &[Edit]) -> Option<usize> {
-    let bytes = apply_edits(file.text.as_str().as_bytes(), &file.text, edits)?;
-    let edited = Text::from_bytes(bytes)?;
-    let key = ("number of citations", &file.path, edited.as_str());
-    let count_them = || Ok::<_, Infallible>(citations_in(&file.path, edited.as_str()).len());
+    let source = file.text.as_str();
+    let count_them = || {
+        let bytes = apply_edits(source.as_bytes(), &file.text, edits).ok_or(())?;
+        let edited = Text::from_bytes(bytes).ok_or(())?;
+        Ok::<_, ()>(citations_in(&file.path, edited.as_str()).len())
+    };
+    let key = ("number of citations", &file.path, source, edits);
     model.snapshot.repo.cache.get(key, count_them).ok()
 }
 

@@ -15,7 +15,7 @@ use super::normal_form::normal_chars;
 const HEAD_BYTES: usize = 8000;
 
 /// A replacement for a span of a [`Text`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edit {
     pub span: Range<usize>,
     pub replacement: String,

@@ -6,7 +6,7 @@ use super::definition::{body, find, parts_of, percent_shared, symbols_in};
 use super::{LostSymbol, Successor};
 use crate::code::{self, Language, Shape, Symbol};
 use crate::model::{Doc, Model};
-use crate::repo::{Commit, History, ObjectId, paths};
+use crate::repo::{Commit, History, Missing, ObjectId, paths};
 use crate::spec::SymbolPin;
 use crate::text::{STDIN, Text};
 
@@ -97,10 +97,14 @@ impl<'m> Search<'m> {
     /// The oldest commit since which the document has had this citation without a break.
     fn commit_that_brought_it(&self, tip: &'m Commit, document: Doc) -> Option<&'m Commit> {
         let written = &document.text().as_str()[self.pin.span.clone()];
+        let cache = &self.model.snapshot.repo.cache;
+        let has_it = |blob: ObjectId| {
+            let search = || Ok::<_, Missing>(self.history.text(blob)?.as_str().contains(written));
+            cache.get(("has citation", blob, written), search) == Ok(true)
+        };
         let mut oldest = None;
         for (commit, change) in self.history.changes_to(tip, document.path()) {
-            let text = change.new.and_then(|blob| self.history.text(blob).ok());
-            if !text.is_some_and(|text| text.as_str().contains(written)) {
+            if !change.new.is_some_and(has_it) {
                 break;
             }
             oldest = Some(commit);
