@@ -28,12 +28,32 @@ pub struct Scope {
 }
 
 /// Folders of other people's code and of sample data.
-const FOREIGN: &str = "vendor vendored node_modules third_party third-party site-packages .venv \
-                       venv fixture fixtures __fixtures__ testdata test_data test-data \
-                       __snapshots__";
-const TESTS: &str = "test tests __tests__";
-const ARCHIVES: &str = "archive archives archived _archive .archive";
-const CHANGELOGS: &str = "changelog changelogs changelog.d .changeset release-notes";
+const FOREIGN: &[&str] = &[
+    "vendor",
+    "vendored",
+    "node_modules",
+    "third_party",
+    "third-party",
+    "site-packages",
+    ".venv",
+    "venv",
+    "fixture",
+    "fixtures",
+    "__fixtures__",
+    "testdata",
+    "test_data",
+    "test-data",
+    "__snapshots__",
+];
+const TESTS: &[&str] = &["test", "tests", "__tests__"];
+const ARCHIVES: &[&str] = &["archive", "archives", "archived", "_archive", ".archive"];
+const CHANGELOGS: &[&str] = &[
+    "changelog",
+    "changelogs",
+    "changelog.d",
+    ".changeset",
+    "release-notes",
+];
 
 fn compile(globs: &[String]) -> Result<GlobSet, globset::Error> {
     let mut set = GlobSetBuilder::new();
@@ -51,11 +71,10 @@ fn compile(globs: &[String]) -> Result<GlobSet, globset::Error> {
     set.build()
 }
 
-/// Whether any folder of `path` has one of these space-separated names.
-fn is_under(path: &str, folders: &str) -> bool {
-    path.rsplit('/')
-        .skip(1)
-        .any(|folder| is_one_of(&folder.to_ascii_lowercase(), folders))
+/// Whether any folder of `path` has one of these names.
+fn is_under(path: &str, folders: &[&str]) -> bool {
+    let mut own = path.rsplit('/').skip(1);
+    own.any(|folder| folders.iter().any(|it| it.eq_ignore_ascii_case(folder)))
 }
 
 impl Scope {

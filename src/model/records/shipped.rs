@@ -69,8 +69,8 @@ pub fn names_issue(subject: &str, issue: u32) -> bool {
 /// As in "feat(084): output" or "Add output (spec 084)".
 pub fn names_feature(subject: &str, number: &str) -> bool {
     let mention = pattern!(r"(?i)(?:\b(?:spec|feature)[ -]?|^\w+\()([0-9]+)\b");
-    let mut numbers = mention.captures_iter(subject);
-    numbers.any(|found| found[1] == *number)
+    // This is asked of every commit for every feature, so the cheap test comes first.
+    subject.contains(number) && mention.captures_iter(subject).any(|it| it[1] == *number)
 }
 
 /// Whether it has the folder's name, or each of its three or more words: "Fix the skipped
