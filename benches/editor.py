@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 CHECK_RUNS = 7
@@ -50,25 +51,35 @@ def cached_check(roadmap: Path, folder: Path) -> float:
     return statistics.median(times[1:])
 
 
-def measure(roadmap: Path, folder: Path, edits: int) -> str:
-    """Each edit moves a duplicate ID down an unsaved spec, so its diagnostic can be told from the last one."""
+class File(NamedTuple):
+    """An unsaved file. Each edit moves its text down a line."""
+
+    path: str
+    text: str
+
+
+DOCUMENT = File("specs/benchmark.md", "- [ ] EC-BENCH-1 — It works.\n- [ ] EC-BENCH-1 — It works twice.\n")
+TEST = File("tests/test_benchmark.py", "def test_it():\n    assert works()\n")
+
+
+def measure(roadmap: Path, folder: Path, file: File, edits: int) -> str:
     check = cached_check(roadmap, folder)
     server = Server(roadmap, folder)
-    document = {"uri": (folder / "specs/benchmark.md").as_uri(), "version": 0}
-    server.send("textDocument/didOpen", {"textDocument": {**document, "languageId": "markdown", "text": ""}})
+    document = {"uri": (folder / file.path).as_uri(), "version": 0}
+    server.send("textDocument/didOpen", {"textDocument": {**document, "languageId": "", "text": ""}})
     times = []
     memory = []
     for number in range(1, edits + 1):
-        text = "\n" * number + "- [ ] EC-BENCH-1 — It works.\n- [ ] EC-BENCH-1 — It works twice.\n"
+        text = "\n" * number + file.text
         started = time.perf_counter()
         change = {"textDocument": {**document, "version": number}, "contentChanges": [{"text": text}]}
         server.send("textDocument/didChange", change)
-        server.wait_for(b"the first is on line %d" % (number + 1))
+        server.wait_for(b'"version":%d}' % number)
         times.append(time.perf_counter() - started)
         memory.append(server.mebibytes())
     server.process.kill()
     slow = statistics.quantiles(times[1:], n=20)[-1]
-    return f"| {folder.name} | {check:.3f} | {slow:.3f} | {memory[edits // 10]:.0f} | {memory[-1]:.0f} |"
+    return f"| {folder.name} | {file.path} | {check:.3f} | {slow:.3f} | {memory[edits // 10]:.0f} | {memory[-1]:.0f} |"
 
 
 def main() -> None:
@@ -77,10 +88,11 @@ def main() -> None:
     parser.add_argument("--roadmap", type=Path, default=ROOT / "target/release/roadmap")
     parser.add_argument("--edits", type=int, default=1000)
     options = parser.parse_args()
-    print("| Repository | Cached `check`, s | Edit, 95th percentile, s | MiB after a tenth | MiB at the end |")
-    print("|---|--:|--:|--:|--:|")
+    print("| Repository | Edited | Cached `check`, s | Edit, 95th percentile, s | MiB after a tenth | MiB at the end |")
+    print("|---|---|--:|--:|--:|--:|")
     for folder in options.repositories:
-        print(measure(options.roadmap.resolve(), folder.resolve(), options.edits), flush=True)
+        for file in (DOCUMENT, TEST):
+            print(measure(options.roadmap.resolve(), folder.resolve(), file, options.edits), flush=True)
 
 
 if __name__ == "__main__":
