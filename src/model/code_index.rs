@@ -60,8 +60,9 @@ struct Search<'s> {
 }
 
 impl CodeIndex {
-    pub(super) fn scan(snapshot: &Arc<Snapshot>, config: &Config, sought: &Sought) -> Self {
-        let search = Search::new(snapshot, sought);
+    pub(super) fn scan(suite: Suite, config: &Config, sought: &Sought) -> Self {
+        let snapshot = Arc::clone(&suite.snapshot);
+        let search = Search::new(&snapshot, sought);
         let sources = snapshot
             .files
             .all()
@@ -70,7 +71,7 @@ impl CodeIndex {
         let scans: Vec<(&String, Scanned)> = sources.map(|path| (path, search.run(path))).collect();
 
         let mut index = Self {
-            suite: Suite::new(Arc::clone(snapshot)),
+            suite,
             grammar: search.scanner.grammar().clone(),
             files: Vec::new(),
             loose_ends: Vec::new(),

@@ -30,7 +30,7 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use crate::config::Config;
-use crate::proof::Results;
+use crate::proof::{Results, Suite};
 use crate::repo::Snapshot;
 use crate::spec::Document;
 use crate::track::{Lock, Tracker};
@@ -82,6 +82,17 @@ impl Model {
         results: Option<Arc<Results>>,
         request: Request,
     ) -> Result<Self> {
+        Self::of_suite(Suite::new(snapshot), config, results, request)
+    }
+
+    /// As [`Self::build`], for the snapshot of a suite that may know its tests already.
+    pub fn of_suite(
+        suite: Suite,
+        config: Arc<Config>,
+        results: Option<Arc<Results>>,
+        request: Request,
+    ) -> Result<Self> {
+        let snapshot = Arc::clone(&suite.snapshot);
         let structure = Structure::read(&snapshot, &config, &request);
         let needs_links =
             request.question != Question::Citations || has_plan_that_hangs_on_proof(&structure);
@@ -100,7 +111,7 @@ impl Model {
             test_names: links::quoted_test_names(&offers),
             citations: request.question != Question::Criteria,
         };
-        let code = CodeIndex::scan(&snapshot, &config, &sought);
+        let code = CodeIndex::scan(suite, &config, &sought);
 
         let citations = Citations::collect(&snapshot, &structure.catalog, &code, &request)?;
         if request.question == Question::Everything {

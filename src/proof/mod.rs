@@ -26,4 +26,4 @@ pub use command::{Command, TooLong};
 pub use invocation::Invocation;
 pub use results::{COMMAND, MUTATION, Results};
 pub use runner::command_for;
-pub use selection::{Emptiness, FoundTest, Selection, Suite};
+pub use selection::{Emptiness, FoundTest, KnownTests, Selection, Suite};

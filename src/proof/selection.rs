@@ -1,7 +1,7 @@
 //! Which tests a command would run, worked out without running it.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Invocation;
 use super::runner::cargo_layout::Layout;
 use crate::code::{Cases, Language, Outline, Test};
-use crate::repo::{Memo, Snapshot, paths};
+use crate::repo::{Memo, Snapshot, lock, paths};
 use crate::text::{Text, words};
 
 const HAS_VARIABLE: &str = "it has a variable or a placeholder in it";
@@ -53,8 +53,7 @@ pub struct Emptiness {
 /// The test files of a snapshot, each parsed when first needed.
 pub struct Suite {
     pub snapshot: Arc<Snapshot>,
-    outlines: Memo<String, Arc<Outline>>,
-    vocabularies: Memo<String, Arc<str>>,
+    known: Arc<KnownTests>,
     manifests: Memo<String, Option<Arc<toml::Table>>>,
     /// By the path of a Cargo manifest.
     pub(super) layouts: Memo<String, Arc<Layout>>,
@@ -64,6 +63,18 @@ pub struct Suite {
     titles: Memo<&'static str, Arc<TitleCounts>>,
 }
 
+/// What a [`Suite`] has worked out that no edit to a document can change.
+#[derive(Default)]
+pub struct KnownTests {
+    outlines: Memo<String, Arc<Outline>>,
+    vocabularies: Memo<String, Arc<str>>,
+    /// Not a [`Memo`], since selecting is parallel.
+    selections: Mutex<FxHashMap<SelectionKey, Arc<Selection>>>,
+}
+
+/// A command's spelling, and whether a shell would expand part of it.
+type SelectionKey = (String, bool);
+
 /// How many files have a test of each full name.
 type TitleCounts = FxHashMap<Vec<String>, usize>;
 
@@ -72,10 +83,14 @@ pub(super) type Parsed<'a> = (&'a str, Arc<Outline>);
 
 impl Suite {
     pub fn new(snapshot: Arc<Snapshot>) -> Self {
+        Self::knowing(snapshot, Arc::default())
+    }
+
+    /// `known` must be from snapshots that differ from this one only in the text of documents.
+    pub fn knowing(snapshot: Arc<Snapshot>, known: Arc<KnownTests>) -> Self {
         Self {
             snapshot,
-            outlines: Memo::default(),
-            vocabularies: Memo::default(),
+            known,
             manifests: Memo::default(),
             layouts: Memo::default(),
             stated_folders: Memo::default(),
@@ -85,7 +100,7 @@ impl Suite {
 
     /// A file that cannot be read may hold any test, so it counts as open-ended.
     pub fn outline(&self, path: &str) -> Arc<Outline> {
-        self.outlines.get(path.to_owned(), || {
+        self.known.outlines.get(path.to_owned(), || {
             let unreadable = Outline {
                 is_open_ended: true,
                 ..Outline::default()
@@ -102,7 +117,7 @@ impl Suite {
     /// Each word of a file and of its path, once and in lower case. Every filter of every command
     /// searches this, and it is far shorter than the file.
     pub(super) fn vocabulary(&self, path: &str) -> Arc<str> {
-        self.vocabularies.get(path.to_owned(), || {
+        self.known.vocabularies.get(path.to_owned(), || {
             let derived = self.snapshot.derive(path, "vocabulary", |bytes| {
                 let source = Text::from_bytes(bytes).unwrap_or_default();
                 distinct_words(&format!("{path}\n{}", source.as_str()))
@@ -178,6 +193,17 @@ impl Suite {
             let text = self.snapshot.load(path).ok()?;
             text.as_str().parse().ok().map(Arc::new)
         })
+    }
+
+    /// As [`Self::select`], but the answer is kept.
+    pub fn selection(&self, invocation: &Invocation) -> Option<Arc<Selection>> {
+        let key = (invocation.key(), invocation.is_dynamic);
+        if let Some(known) = lock(&self.known.selections).get(&key) {
+            return Some(Arc::clone(known));
+        }
+        let selection = Arc::new(self.select(invocation)?);
+        lock(&self.known.selections).insert(key, Arc::clone(&selection));
+        Some(selection)
     }
 
     /// `None` if the command starts no test runner that is understood.

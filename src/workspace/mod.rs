@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::config::{self, Config};
+use crate::config::{self, Config, Scope};
 use crate::model::{Model, Request};
-use crate::proof::Results;
+use crate::proof::{KnownTests, Results, Suite};
 use crate::repo::{Buffers, Repo, Snapshot};
 use crate::text::Text;
 
@@ -28,6 +28,8 @@ pub struct Workspace {
     notes: Vec<String>,
     buffers: Buffers,
     snapshot: Arc<Snapshot>,
+    /// Kept for as long as only the buffers of documents change.
+    known_tests: Arc<KnownTests>,
     /// Whether the last refresh succeeded, and no buffer was opened or closed since.
     is_listed: bool,
 }
@@ -59,6 +61,7 @@ impl Workspace {
             config: Arc::new(config),
             notes: Vec::new(),
             buffers: Buffers::new(),
+            known_tests: Arc::default(),
             is_listed: false,
         }
     }
@@ -85,9 +88,9 @@ impl Workspace {
     }
 
     pub fn analyse(&self, request: Request, results: Option<Results>) -> Result<Model> {
-        let snapshot = Arc::clone(&self.snapshot);
-        Model::build(
-            snapshot,
+        let suite = Suite::knowing(Arc::clone(&self.snapshot), Arc::clone(&self.known_tests));
+        Model::of_suite(
+            suite,
             Arc::clone(&self.config),
             results.map(Arc::new),
             request,
@@ -119,6 +122,7 @@ impl Workspace {
         let (config, notes) = configuration::read(&repo, self.config_file.as_ref(), &self.buffers)?;
         repo.cache.sweep();
         self.snapshot = Arc::new(Snapshot::with_buffers(&repo, &self.buffers));
+        self.known_tests = Arc::default();
         self.config = Arc::new(config);
         self.notes = notes;
         self.repo = repo;
@@ -132,6 +136,11 @@ impl Workspace {
         let is_config_edited = |name: &&str| before.get(*name) != self.buffers.get(*name);
         if !self.is_listed || config::FILE_NAMES.iter().any(is_config_edited) {
             return self.refresh();
+        }
+        for (path, text) in &self.buffers {
+            if !Scope::is_markdown(path) && before.get(path) != Some(text) {
+                self.known_tests = Arc::default();
+            }
         }
         self.repo.cache.sweep();
         self.snapshot = Arc::new(self.snapshot.edited(&self.buffers));

@@ -138,12 +138,15 @@ fn content(path: &str, random: &mut TestRng) -> String {
              def resume(job):\n    return upload(job)\n# {stamp}\n"
         ),
         "tests/test_sync.py" => {
-            format!("{padding}def test_resume():\n    # EC-A-{number}\n    assert f({stamp})\n")
+            format!(
+                "{padding}def test_resume_{number}():\n    # EC-A-{number}\n    assert f({stamp})\n"
+            )
         }
         "specs/v1.md" => format!(
             "### Phase 1 — Sync (A)\n\n**Exit criteria**\n\
              - [{mark}] EC-A-1 — Uploads resume (`sync.py:{line}`).\n\
-             - [x] EC-A-2 — Jobs are sent.\n\nDraft {stamp}.\n"
+             - [x] EC-A-2 — Jobs are sent.\n\
+             - [x] EC-A-9 — Proven by `pytest tests -k resume_{number}`.\n\nDraft {stamp}.\n"
         ),
         "notes.md" => format!("It is sent by `upload` (`sync.py:{line}`).\n\nDraft {stamp}.\n"),
         _ => format!("# {stamp}\nrules: {{unproven-done: {level}}}\n"),
@@ -189,6 +192,7 @@ fn each_analysis_in_a_long_session_equals_a_fresh_one() {
         "suspect-ref",
         "unproven-done",
         "orphan-mention",
+        "no test matches",
         "\"reflog\"",
     ] {
         assert!(seen.contains(case), "no step gave {case}");

@@ -82,7 +82,7 @@ fn select_all(suite: &Suite, sites: &[OfferSite], by_site: &[Vec<Written>]) -> S
     }
     distinct
         .into_par_iter()
-        .filter_map(|(key, invocation)| Some((key, Arc::new(suite.select(invocation)?))))
+        .filter_map(|(key, invocation)| Some((key, suite.selection(invocation)?)))
         .collect()
 }
 
