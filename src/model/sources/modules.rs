@@ -1,7 +1,6 @@
 //! Which files import which, and which may define a name.
 
 use std::collections::VecDeque;
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -10,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::code::Language;
 use crate::code::imports::{PackageNames, Packages, Resolved, Summary};
 use crate::config::{Config, Role};
-use crate::repo::{FileIndex, Memo, Snapshot, digest_of};
+use crate::repo::{FileIndex, Memo, Snapshot};
 use crate::text::Text;
 
 pub struct ModuleIndex {
@@ -126,10 +125,9 @@ impl ModuleIndex {
 
 fn summarise(snapshot: &Snapshot, path: &str) -> Option<Summary> {
     let language = Language::of(path)?;
-    let bytes = snapshot.bytes(path).ok()?;
-    let Ok(summary) = snapshot.repo.cache.get((path, digest_of(&bytes)), || {
+    let summary = snapshot.derive(path, "summary", |bytes| {
         let text = Text::from_bytes(bytes).unwrap_or_default();
-        Ok::<_, Infallible>(language.summarise(path, text.as_str()))
+        language.summarise(path, text.as_str())
     });
-    Some(summary)
+    summary.ok()
 }
