@@ -113,8 +113,13 @@ pub fn compare(old: &[Document], new: &[Document]) -> Vec<Change> {
     changes
 }
 
+/// For each criterion of `new`, its index among those of `old`, if it was there.
+pub fn partners(old: &[Document], new: &[Document]) -> Vec<Option<usize>> {
+    Pairing::of(&criteria_of(old), &criteria_of(new)).partners
+}
+
 /// Linking a test rewords nothing, but a reviewer should see a link that was changed or removed.
-fn is_reworded(was: &Criterion, is: &Criterion) -> bool {
+pub fn is_reworded(was: &Criterion, is: &Criterion) -> bool {
     if wording(&mask_pathless_numbers(&was.text)) == wording(&mask_pathless_numbers(&is.text)) {
         return false;
     }
