@@ -1,19 +1,23 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::session::{ResultFiles, Session};
 use super::{Status, output};
-use crate::model::Question;
+use crate::model::{Model, Question};
 use crate::ops::check::{self, Checked};
+use crate::ops::since::Comparison;
+use crate::report::context::Context;
 use crate::report::page::Page;
-use crate::report::{matrix, templates, view};
+use crate::report::since::Since;
+use crate::report::{fit, matrix, templates, view};
 
 /// Write a status page, a Markdown summary, a traceability matrix or a badge
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   roadmap report -o site/index.html --results junit.xml
   roadmap report --format markdown >> \"$GITHUB_STEP_SUMMARY\"
+  roadmap report --since origin/main --max-chars 65536 -o comment.md
   roadmap report --template notes.md.j2")]
 pub struct Args {
     /// Report only on these documents and folders
@@ -25,6 +29,12 @@ pub struct Args {
     /// Render this minijinja template instead of a built-in one
     #[arg(long, value_name = "FILE")]
     template: Option<PathBuf>,
+    /// Report in Markdown what was ticked, given a test and broken since HEAD branched off from REV
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    /// Fit a Markdown report within N characters, and say what was left out
+    #[arg(long, value_name = "N")]
+    max_chars: Option<usize>,
     #[command(flatten)]
     results: ResultFiles,
     /// Write to FILE instead of standard output
@@ -32,7 +42,7 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
     Html,
     Markdown,
@@ -51,31 +61,124 @@ impl Format {
     }
 }
 
+impl Args {
+    fn format(&self) -> Format {
+        self.format
+            .unwrap_or(Format::for_file(self.output.as_deref()))
+    }
+
+    fn require_markdown_where_needed(&self) -> Result<()> {
+        const HELP: &str = "help: use `--format markdown`, or an output file that ends in .md";
+        let is_markdown = self.format() == Format::Markdown;
+        if self.since.is_some() && self.template.is_none() && !is_markdown {
+            bail!("--since writes only Markdown, unless --template is given\n{HELP}");
+        }
+        if self.max_chars.is_none() {
+            return Ok(());
+        }
+        if let Some(template) = &self.template
+            && is_of_another_format(template)
+        {
+            bail!(
+                "--max-chars can shorten only Markdown, and {} is named as another format\n\
+                 help: leave the option out, or use a Markdown template",
+                template.display()
+            );
+        }
+        if !is_markdown {
+            bail!("--max-chars can shorten only Markdown\n{HELP}");
+        }
+        Ok(())
+    }
+}
+
+fn is_of_another_format(template: &Path) -> bool {
+    let name = template.to_string_lossy().to_ascii_lowercase();
+    let name = name.trim_end_matches(".j2").trim_end_matches(".jinja");
+    let endings = [
+        ".html", ".htm", ".svg", ".xml", ".csv", ".json", ".yaml", ".yml",
+    ];
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
+    args.require_markdown_where_needed()?;
+    let base = session.branch_point(args.since.as_deref())?;
     let model = session.model_with_results(Question::Everything, &args.paths, &args.results)?;
     let Checked {
         findings,
         passed_over,
     } = check::check(&model)?;
-    let page = |with_trend| Page::new(&model, &findings, passed_over.baselined, with_trend);
-    let built_in = |name, with_trend| templates::render_built_in(&model, name, &page(with_trend));
-    let content = if let Some(path) = &args.template {
-        let name = path.to_string_lossy();
-        templates::render_file(&model, &session.folder.join(path), &name, &page(true))?
-    } else {
-        match args
-            .format
-            .unwrap_or(Format::for_file(args.output.as_deref()))
-        {
-            Format::Html => built_in("roadmap/report.html", true)?,
-            Format::Markdown => built_in("roadmap/report.md", false)?,
-            Format::Badge => built_in("roadmap/badge.svg", false)?,
-            Format::Csv => matrix::csv(&view::Status::new(&model))?,
-        }
+
+    let comparison;
+    let mut since = None;
+    if let (Some(revision), Some(base)) = (&args.since, base) {
+        comparison = output::with_spinner("Reading the older revision", || {
+            Comparison::new(&model, &findings, base)
+        })?;
+        since = Some(Since::new(revision, base, &comparison));
+    }
+    let mut page = None;
+    if args.template.is_some() || (since.is_none() && args.format() != Format::Csv) {
+        let with_trend = args.template.is_some() || args.format() == Format::Html;
+        page = Some(Page::new(
+            &model,
+            &findings,
+            passed_over.baselined,
+            with_trend,
+        ));
+    }
+    let mut context = Context {
+        page: page.as_ref(),
+        since: since.as_ref(),
+        marks_parts: false,
     };
+
+    let mut content = render(session, args, &model, &context)?;
+    if let Some(most) = args.max_chars
+        && fit::length(&content) > most
+    {
+        context.marks_parts = true;
+        let marked = render(session, args, &model, &context)?;
+        content = fit::fit(&marked, most, &command_for_the_whole())?;
+    }
     match &args.output {
         Some(path) => session.write(path, &content)?,
         None => output::print(&content)?,
     }
     Ok(Status::Passed)
+}
+
+fn render(session: &Session, args: &Args, model: &Model, context: &Context) -> Result<String> {
+    if let Some(path) = &args.template {
+        let name = path.to_string_lossy();
+        return templates::render_file(model, &session.folder.join(path), &name, context);
+    }
+    let name = match args.format() {
+        Format::Html => "roadmap/report.html",
+        Format::Markdown if context.since.is_some() => "roadmap/since.md",
+        Format::Markdown => "roadmap/report.md",
+        Format::Badge => "roadmap/badge.svg",
+        Format::Csv => return matrix::csv(&view::Status::new(model)),
+    };
+    templates::render_built_in(model, name, context)
+}
+
+/// This very command, without its limit and its output file.
+fn command_for_the_whole() -> String {
+    let mut command = "roadmap".to_owned();
+    let mut words = std::env::args_os().skip(1);
+    while let Some(word) = words.next() {
+        let word = word.to_string_lossy();
+        let has_value_attached = ["--max-chars=", "--output=", "-o"]
+            .iter()
+            .any(|option| word.starts_with(option));
+        if matches!(&*word, "--max-chars" | "--output" | "-o") {
+            words.next();
+        } else if !has_value_attached {
+            command.push(' ');
+            command += &shlex::try_quote(&word).unwrap_or_default();
+        }
+    }
+    command
 }

@@ -14,4 +14,5 @@ pub mod next;
 pub mod pin;
 pub mod run;
 pub mod show;
+pub mod since;
 pub mod tick;

@@ -18,13 +18,14 @@ use crate::text::decode;
 use crate::text::words::count;
 
 /// Users name these with the prefix `roadmap/`, so that their own files can have any name.
-const BUILT_IN: [(&str, &str); 9] = [
+const BUILT_IN: [(&str, &str); 10] = [
     ("report.html", include_str!("../../templates/report.html")),
     ("parts.html", include_str!("../../templates/parts.html")),
     ("report.css", include_str!("../../templates/report.css")),
     ("report.js", include_str!("../../templates/report.js")),
     ("report.md", include_str!("../../templates/report.md")),
     ("parts.md", include_str!("../../templates/parts.md")),
+    ("since.md", include_str!("../../templates/since.md")),
     ("audit.md", include_str!("../../templates/audit.md")),
     ("diff.md", include_str!("../../templates/diff.md")),
     ("badge.svg", include_str!("../../templates/badge.svg")),

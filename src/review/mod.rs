@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod baseline;
+pub mod branch;
 pub mod diff;
 pub mod impact;
 pub mod lookup;
