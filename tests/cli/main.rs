@@ -37,6 +37,7 @@ mod other_proofs;
 mod pins;
 mod plain_roadmaps;
 mod product_requirements;
+mod pull_request_report;
 mod ranking;
 mod reading;
 mod records;
