@@ -84,16 +84,17 @@ struct Piece {
 
 /// The words and code spans of one line, cut to about `most` characters.
 fn pieces(markdown: &str, most: usize) -> Vec<Piece> {
-    // Put first, this keeps a first word such as `1.` or `#` from being read as structure.
-    const ZERO_WIDTH_SPACE: char = '\u{200B}';
+    // Put first, this keeps a first word such as `1.` or `#` from being read as structure. The
+    // plain space after it lets emphasis open, as in `**(a)**`.
+    const LEAD: &str = "\u{200B} ";
     let mut found = Vec::new();
     let mut room = most;
-    for event in events(&format!("{ZERO_WIDTH_SPACE}{markdown}")) {
+    for event in events(&format!("{LEAD}{markdown}")) {
         let is_code = matches!(event, Event::Code(_));
         let text = match event {
             Event::Code(code) => code.into_string(),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                text.replace(ZERO_WIDTH_SPACE, "")
+                text.replace(LEAD, "").replace(LEAD.trim_end(), "")
             }
             Event::SoftBreak | Event::HardBreak => " ".to_owned(),
             _ => continue,
