@@ -83,6 +83,8 @@ pub fn conclude<'a>(
     }
     tracked.was = Some(excerpt(seen.version.line(seen.lines.start + shown)));
     tracked.is = Some(excerpt(now.version.line(now.lines.start + shown)));
+    tracked.was_offset = shown as u32;
+    tracked.is_offset = shown as u32;
     let place = Place {
         lines: Lines::from_indices(now.lines.start..now.lines.end + overshoot),
         path: now.path,

@@ -201,6 +201,7 @@ impl<'a> Judge<'a> {
         };
         tracked.now = None;
         tracked.is = None;
+        tracked.is_offset = 0;
         if let Some(version) = self.reader.current(&path)
             && let Some(line) = names::definition(&version, name).or(only_line_with(&version, name))
         {

@@ -128,6 +128,9 @@ pub struct Tracked {
     /// The first cited line, or the first that differs, as it was and as it is.
     pub was: Option<String>,
     pub is: Option<String>,
+    /// How far `was` and `is` stand below the first line of their ranges.
+    pub was_offset: u32,
+    pub is_offset: u32,
     /// What stands at the cited number today, where that is other code.
     pub instead: Option<String>,
     /// Whether the path as written no longer leads to the code.
@@ -148,6 +151,8 @@ impl Tracked {
             doubt: None,
             was: None,
             is: None,
+            was_offset: 0,
+            is_offset: 0,
             instead: None,
             needs_new_path: false,
             candidates: Vec::new(),
