@@ -2,7 +2,8 @@
 
 use super::kind::Subject;
 use super::passage::named_documents;
-use super::{Confidence, Suggestion};
+use super::{Candidate, Confidence, Suggestion};
+use crate::text::words::for_shell;
 
 /// The kinds of next step, in the order in which they are worth taking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,10 +57,7 @@ impl Suggestion<'_> {
     pub fn next_step(&self) -> String {
         match (self.remedy(), self.tests.first()) {
             (Remedy::LinkLikelyTest | Remedy::ReadPossibleTests, Some(best)) => {
-                let test = format!("{}:{}", best.path, best.line);
-                let label = self.criterion.unique_label();
-                let command = format!("roadmap link {} {}", quoted(&label), quoted(&test));
-                format!("if the first test proves it: {command}")
+                format!("if the first test proves it: {}", self.link_command(best))
             }
             (Remedy::QuoteDocument, _) => self.how_to_quote(),
             (Remedy::RunChecks, _) => format!(
@@ -73,6 +71,12 @@ impl Suggestion<'_> {
                     .to_owned()
             }
         }
+    }
+
+    pub fn link_command(&self, candidate: &Candidate) -> String {
+        let test = format!("{}:{}", candidate.path, candidate.line);
+        let label = self.criterion.unique_label();
+        format!("roadmap link {} {}", for_shell(&label), for_shell(&test))
     }
 
     fn how_to_quote(&self) -> String {
@@ -100,15 +104,4 @@ impl Suggestion<'_> {
         }
         step
     }
-}
-
-/// A word as a shell must be given it.
-fn quoted(word: &str) -> String {
-    if word
-        .chars()
-        .all(|c| c.is_alphanumeric() || "_./:#-".contains(c))
-    {
-        return word.to_owned();
-    }
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from)
 }

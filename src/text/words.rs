@@ -2,6 +2,15 @@
 
 use std::cmp::Ordering;
 
+/// A word as a shell must be given it.
+pub fn for_shell(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "_./:#-".contains(c);
+    if word.chars().all(is_plain) && !word.starts_with('#') {
+        return word.to_owned();
+    }
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from)
+}
+
 pub fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
@@ -95,7 +104,7 @@ pub fn count(number: usize, singular: &str) -> String {
     }
 }
 
-fn with_commas(number: usize) -> String {
+pub fn with_commas(number: usize) -> String {
     if number < 1000 {
         return number.to_string();
     }
