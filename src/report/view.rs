@@ -109,7 +109,7 @@ pub struct Test<'m> {
     pub result: Option<Outcome>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Ref<'m> {
     pub doc: &'m str,
     pub line: u32,
@@ -126,7 +126,7 @@ pub struct Ref<'m> {
     pub candidates: &'m [String],
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Span<'m> {
     pub path: Option<&'m str>,
     pub start: u32,
@@ -219,8 +219,9 @@ impl<'m> Roadmap<'m> {
         let document = roadmap.document.written();
         Self {
             doc: &document.path,
-            title: if document.title.is_empty() {
-                &document.path
+            // The title of one task or change is not that of the folder that holds them all.
+            title: if document.title.is_empty() || roadmap.name() != document.path {
+                roadmap.name()
             } else {
                 &document.title
             },
