@@ -120,13 +120,8 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     }
     let mut page = None;
     if args.template.is_some() || (since.is_none() && args.format() != Format::Csv) {
-        let with_trend = args.template.is_some() || args.format() == Format::Html;
-        page = Some(Page::new(
-            &model,
-            &findings,
-            passed_over.baselined,
-            with_trend,
-        ));
+        let in_full = args.template.is_some() || args.format() == Format::Html;
+        page = Some(Page::new(&model, &findings, passed_over.baselined, in_full));
     }
     let mut context = Context {
         page: page.as_ref(),

@@ -15,7 +15,7 @@ use crate::limits::FILE_BYTES;
 use crate::model::Model;
 use crate::repo::{paths, read_limited};
 use crate::text::decode;
-use crate::text::words::count;
+use crate::text::words::{count, with_commas};
 
 /// Users name these with the prefix `roadmap/`, so that their own files can have any name.
 const BUILT_IN: [(&str, &str); 10] = [
@@ -116,6 +116,7 @@ fn environment(forge: Forge) -> Result<Environment<'static>> {
     environment.add_filter("escape_md", markup::escape_markdown);
     environment.add_filter("code_md", markup::code_span);
     environment.add_filter("count_of", count);
+    environment.add_filter("with_commas", with_commas);
     Ok(environment)
 }
 

@@ -54,6 +54,7 @@ mod snapshots;
 mod sources;
 mod spellings;
 mod standard_input;
+mod status_page;
 mod stock_projects;
 mod suggestions;
 mod ticking;

@@ -224,7 +224,9 @@ fn long_roadmap() -> String {
     }
     items.push("[ ] EC-A-41 — Is open.".to_owned());
     items.push("[x] EC-A-42 — Has no test.".to_owned());
-    spec(&items.iter().map(String::as_str).collect::<Vec<_>>())
+    // A graph is drawn only if it has an edge.
+    let later = phase(2, "B", "A", &[]);
+    spec(&items.iter().map(String::as_str).collect::<Vec<_>>()) + &later
 }
 
 fn long_project() -> Repo {
@@ -259,7 +261,7 @@ fn a_report_that_fits_is_unchanged() {
 #[test]
 fn the_least_valuable_parts_go_first_and_are_counted() {
     let repo = long_project();
-    let report = fitted(&repo, "", 2000);
+    let report = fitted(&repo, "", 2400);
     let left_out = 40 - report.matches("Takes some room").count();
     let note = format!(
         "**Left out to fit:** {left_out} criteria. For the whole report, run `roadmap report`.\n"
@@ -267,7 +269,7 @@ fn the_least_valuable_parts_go_first_and_are_counted() {
     assert!(report.ends_with(&note), "{report}");
     assert_has(&report, &["Is open", "Has no test", "```mermaid"]);
 
-    let report = fitted(&repo, "", 600);
+    let report = fitted(&repo, "", 950);
     assert_has(
         &report,
         &[

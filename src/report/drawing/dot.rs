@@ -26,7 +26,7 @@ impl Drawing<'_> {
 }
 
 fn node(shape: &Shape) -> String {
-    let Colours { fill, outline } = shape.state.colours();
+    let Colours { fill, outline } = Colours::of(shape.mark);
     let width = if shape.critical { 3 } else { 1 };
     let lines = [
         escape(&shape.name),

@@ -33,7 +33,7 @@ impl Drawing<'_> {
         let classes: BTreeMap<&str, Colours> = self
             .nodes
             .iter()
-            .map(|shape| (shape.state.name(), shape.state.colours()))
+            .map(|shape| (shape.mark.name(), Colours::of(shape.mark)))
             .collect();
         for (class, Colours { fill, outline }) in classes {
             out += &format!("  classDef {class} fill:{fill},stroke:{outline},color:#1f2328\n");
@@ -50,7 +50,7 @@ fn node(shape: &Shape) -> String {
         "  {}[\"{}\"]:::{}\n",
         shape.id,
         lines.join("<br/>"),
-        shape.state.name()
+        shape.mark.name()
     )
 }
 

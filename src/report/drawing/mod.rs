@@ -9,8 +9,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::mark::{Mark, Marks, PhaseMark};
 use crate::model::{Blocker, Criterion, LinkedTest, Model, Phase, PhaseId, Roadmap, State};
-use crate::review::audit::{Standing, Tally, standing};
+use crate::proof::junit::Outcome;
+use crate::review::audit::{Standing, standing};
+
+/// In a page, a graph of more shapes than this leaves out those that have no edge.
+const MOST_WITH_LONE_SHAPES: usize = 24;
 
 #[derive(Default, Serialize)]
 pub struct Drawing<'m> {
@@ -30,6 +35,14 @@ pub struct Shape<'m> {
     name: String,
     title: String,
     state: ShapeState,
+    /// What its colour says.
+    mark: Mark,
+    /// The marks of a phase's criteria.
+    #[serde(skip)]
+    marks: Marks,
+    /// Where a click on it leads, in a page.
+    #[serde(skip)]
+    anchor: Option<String>,
     /// The state in words, with progress.
     caption: String,
     critical: bool,
@@ -85,6 +98,14 @@ const RED: Colours = Colours {
     fill: "#ffe5e3",
     outline: "#c22a2f",
 };
+const VIOLET: Colours = Colours {
+    fill: "#f0e8ff",
+    outline: "#6e40c9",
+};
+const PALE_BLUE: Colours = Colours {
+    fill: "#f6f7f9",
+    outline: "#3d6f93",
+};
 const GREY: Colours = Colours {
     fill: "#f6f7f9",
     outline: "#59636e",
@@ -99,15 +120,18 @@ impl ShapeState {
             Self::WeakTest => "weak",
         }
     }
+}
 
-    fn colours(self) -> Colours {
-        match self {
-            Self::Work(State::Done) | Self::SoundTest => GREEN,
-            Self::Criterion(Standing::Met | Standing::Waived) => GREEN,
-            Self::Work(State::Active) | Self::Criterion(Standing::Unticked) => BLUE,
-            Self::Work(State::Blocked) | Self::WeakTest => AMBER,
-            Self::Criterion(Standing::Unproven) => RED,
-            Self::Work(State::Ready) | Self::Criterion(Standing::Open | Standing::Dropped) => GREY,
+impl Colours {
+    fn of(mark: Mark) -> Self {
+        match mark {
+            Mark::Passed => GREEN,
+            Mark::Tested => BLUE,
+            Mark::Waived => VIOLET,
+            Mark::Ticked => AMBER,
+            Mark::Failing => RED,
+            Mark::Unticked => PALE_BLUE,
+            Mark::Open | Mark::Dropped => GREY,
         }
     }
 }
@@ -118,8 +142,7 @@ impl From<ShapeState> for &'static str {
     }
 }
 
-/// The ID of a phase's shape. It is also the anchor of the phase's section in a page.
-pub(super) fn phase_id(phase: Phase) -> String {
+fn phase_id(phase: Phase) -> String {
     format!("p{}", phase.index.index())
 }
 
@@ -136,10 +159,28 @@ impl<'m> Drawing<'m> {
         drawing
     }
 
-    pub(super) fn of_roadmap(roadmap: &Roadmap<'m>, critical_path: &[Phase]) -> Self {
+    /// One roadmap, for a page that also lists its phases.
+    pub(super) fn of_roadmap(
+        roadmap: &Roadmap<'m>,
+        critical_path: &[Phase],
+        anchor_of: impl Fn(Phase) -> Option<String>,
+    ) -> Self {
         let mut drawing = Self::default();
         let mut drawn = roadmap.phases.iter().map(|phase| phase.index).collect();
         drawing.add_roadmap(roadmap, critical_path, &mut drawn);
+        let mut anchors = BTreeMap::new();
+        for index in drawn {
+            let phase = roadmap.document.model.phase(index);
+            anchors.insert(phase_id(phase), anchor_of(phase));
+        }
+        for shape in &mut drawing.nodes {
+            shape.anchor = anchors.remove(&shape.id).flatten();
+        }
+        if drawing.nodes.len() > MOST_WITH_LONE_SHAPES && !drawing.edges.is_empty() {
+            let ends = drawing.edges.iter().flat_map(|it| [&it.from, &it.to]);
+            let joined: BTreeSet<&String> = ends.collect();
+            drawing.nodes.retain(|shape| joined.contains(&shape.id));
+        }
         drawing
     }
 
@@ -228,7 +269,7 @@ impl<'m> Drawing<'m> {
 
 impl<'m> Shape<'m> {
     fn phase(phase: Phase<'m>, critical: bool) -> Self {
-        let tally = Tally::of(phase.criteria());
+        let shown = PhaseMark::of(phase);
         Self {
             id: phase_id(phase),
             kind: ShapeKind::Phase,
@@ -237,12 +278,10 @@ impl<'m> Shape<'m> {
             name: phase.alias().to_owned(),
             title: phase.heading().title.clone(),
             state: ShapeState::Work(phase.state()),
-            caption: format!(
-                "{} · {}/{} met",
-                phase.state().name(),
-                tally.met,
-                tally.total
-            ),
+            mark: shown.mark,
+            marks: shown.marks,
+            anchor: None,
+            caption: format!("{} · {}", shown.label, shown.progress),
             critical,
         }
     }
@@ -266,6 +305,9 @@ impl<'m> Shape<'m> {
             name: format!("PR #{}", blocker.pull_request),
             title: "Outside blocker".to_owned(),
             state: ShapeState::Work(state),
+            mark: Mark::Open,
+            marks: Marks::default(),
+            anchor: None,
             caption: caption.to_owned(),
             critical: false,
         }
@@ -288,6 +330,9 @@ impl<'m> Shape<'m> {
                 .replace(['`', '*'], "")
                 .replace("~~", ""),
             state: ShapeState::Criterion(standing(criterion)),
+            mark: Mark::of(criterion),
+            marks: Marks::default(),
+            anchor: None,
             caption: format!(
                 "{} · {}",
                 criterion.claim().name(),
@@ -302,6 +347,12 @@ impl<'m> Shape<'m> {
             Some(_) => ShapeState::WeakTest,
             None => ShapeState::SoundTest,
         };
+        let mark = match (linked.result, linked.weakness()) {
+            (Some(result), _) if result.is_bad() => Mark::Failing,
+            (_, Some(_)) => Mark::Ticked,
+            (Some(Outcome::Passed), None) => Mark::Passed,
+            (_, None) => Mark::Tested,
+        };
         Self {
             id: id.to_owned(),
             kind: ShapeKind::Test,
@@ -310,6 +361,9 @@ impl<'m> Shape<'m> {
             name: linked.test.own_name().to_owned(),
             title: linked.path.clone(),
             state,
+            mark,
+            marks: Marks::default(),
+            anchor: None,
             caption: linked
                 .result
                 .map_or(state.name(), |result| result.name())

@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::text::words::list;
-
 use super::layout::{Layout, Slot, lay_out};
-use super::{Arrow, Colours, Drawing, Shape, ShapeKind};
+use super::{Arrow, Colours, Drawing, Shape};
+use crate::report::mark::Mark;
 use crate::report::markup::escape_xml;
-use crate::text::words::shorten;
+use crate::text::words::{collapse, list, shorten};
 
-const BOX_WIDTH: f32 = 188.0;
-const BOX_HEIGHT: f32 = 62.0;
-const COLUMN_GAP: f32 = 40.0;
+const BOX_WIDTH: f32 = 204.0;
+const BOX_HEIGHT: f32 = 70.0;
+const PADDING: f32 = 10.0;
+const TEXT_WIDTH: f32 = BOX_WIDTH - 2.0 * PADDING;
+const COLUMN_GAP: f32 = 36.0;
 const COLUMN_WIDTH: f32 = BOX_WIDTH + COLUMN_GAP;
-const ROW_HEIGHT: f32 = 76.0;
+const ROW_HEIGHT: f32 = 84.0;
 const MARGIN: f32 = 8.0;
 /// A line stops this far before its box, under its arrowhead.
 const ARROWHEAD_GAP: f32 = 8.0;
@@ -170,12 +171,11 @@ impl Canvas {
     fn draw_shape(&mut self, shape: &Shape, slot: Slot) {
         let Pixel { x, y } = self.pixel(slot);
         let top = y - BOX_HEIGHT / 2.0;
-        let state = shape.state.name();
+        let class = format!("node {} {}", shape.state.name(), shape.mark.name());
         let inside = labelled_box(shape);
-        let group =
-            format!(r#"<g class="node {state}" transform="translate({x} {top})">{inside}</g>"#);
-        if self.in_page && shape.kind == ShapeKind::Phase {
-            self.body += &format!(r##"<a href="#{}">{group}</a>"##, shape.id);
+        let group = format!(r#"<g class="{class}" transform="translate({x} {top})">{inside}</g>"#);
+        if let Some(anchor) = &shape.anchor {
+            self.body += &format!(r##"<a href="#{anchor}">{group}</a>"##);
         } else {
             self.body += &group;
         }
@@ -185,7 +185,9 @@ impl Canvas {
         let width = self.width.max(if self.in_page { 1.0 } else { 400.0 });
         let height = self.height.max(1.0);
         let mut out = "<svg".to_owned();
-        if !self.in_page {
+        if self.in_page {
+            out += &format!(r#" style="--width:{width}px""#);
+        } else {
             out += r#" xmlns="http://www.w3.org/2000/svg""#;
         }
         out += &format!(r#" width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
@@ -212,23 +214,79 @@ fn curve(from: Pixel, to: Pixel) -> String {
     )
 }
 
-/// A shape's tooltip, its box, and its three lines of text.
+/// A shape's tooltip, its box, its three lines of text and its bar.
 fn labelled_box(shape: &Shape) -> String {
-    let Colours { fill, outline } = shape.state.colours();
+    let Colours { fill, outline } = Colours::of(shape.mark);
     let thickness = if shape.critical { 2.5 } else { 1.0 };
-    let name = escape_xml(&shorten(&shape.name, 21));
-    let title = escape_xml(&shorten(&shape.title, 27));
-    let caption = escape_xml(&shape.caption);
+    // Bold letters are about an eighth wider.
+    let name = escape_xml(&fit(&shape.name, 13.0 * 1.125));
+    let title = escape_xml(&fit(&shape.title, 11.5));
+    let caption = escape_xml(&fit(&shape.caption, 10.5));
     let parts = [
         format!("<title>{}</title>", escape_xml(&tooltip(shape))),
         format!(r#"<rect width="{BOX_WIDTH}" height="{BOX_HEIGHT}" rx="8" fill="{fill}" "#),
         format!(r#"stroke="{outline}" stroke-width="{thickness}"/>"#),
-        format!(r#"<text x="12" y="20" font-weight="600" fill="{INK}">{name}</text>"#),
-        format!(r#"<text x="12" y="36" font-size="11.5" fill="{INK}">{title}</text>"#),
-        format!(r#"<text class="caption" x="12" y="52" font-size="11.5" fill="{outline}">"#),
-        format!("{caption}</text>"),
+        format!(r#"<text x="{PADDING}" y="19" font-weight="600" fill="{INK}">{name}</text>"#),
+        format!(r#"<text x="{PADDING}" y="35" font-size="11.5" fill="{INK}">{title}</text>"#),
+        format!(r#"<text class="caption" x="{PADDING}" y="51" font-size="10.5" "#),
+        format!(r#"fill="{outline}">{caption}</text>"#),
+        bar(shape),
     ];
     parts.concat()
+}
+
+/// The marks of a phase's criteria, side by side.
+fn bar(shape: &Shape) -> String {
+    let mut out = String::new();
+    let mut x = PADDING;
+    for part in shape.marks.counts() {
+        let width = TEXT_WIDTH * part.count as f32 / shape.marks.total() as f32;
+        let colour = match part.mark {
+            Mark::Open => "#d0d7de",
+            mark => Colours::of(mark).outline,
+        };
+        let class = part.mark.name();
+        let line = format!(r#"d="M{x:.0} 60h{width:.0}" stroke="{colour}" stroke-width="4""#);
+        out += &format!(r#"<path class="{class}" {line}/>"#);
+        x += width;
+    }
+    out
+}
+
+/// As much of a text as fits on one line of a box.
+fn fit(text: &str, font_size: f32) -> String {
+    let text = collapse(text);
+    let room = TEXT_WIDTH / font_size;
+    if text.chars().map(width_in_ems).sum::<f32>() <= room {
+        return text;
+    }
+    let mut kept = String::new();
+    let mut used = width_in_ems('…');
+    for c in text.chars() {
+        used += width_in_ems(c);
+        if used > room {
+            break;
+        }
+        kept.push(c);
+    }
+    format!("{}…", kept.trim_end())
+}
+
+/// The reader's font is not known, so these are the widths of a wide one, DejaVu Sans.
+fn width_in_ems(c: char) -> f32 {
+    match c {
+        'i' | 'j' | 'l' | 'I' | 'J' | '\'' => 0.3,
+        ' ' | '.' | ',' | ':' | ';' | '/' | '·' => 0.33,
+        'f' | 'r' | 't' | '-' | '(' | ')' => 0.4,
+        'm' | 'w' | 'M' | 'W' | '@' | '%' => 1.0,
+        'a'..='z' => 0.62,
+        '0'..='9' => 0.64,
+        'A'..='Z' => 0.74,
+        // The rest of ASCII, and the Latin, Greek and Cyrillic alphabets.
+        '\0'..='\u{52F}' => 0.84,
+        '\u{1F000}'.. => 1.4,
+        _ => 1.05,
+    }
 }
 
 fn tooltip(shape: &Shape) -> String {

@@ -1,0 +1,175 @@
+//! The one vocabulary in which pages and graphs say how far something is proven. Only a test that
+//! passed is green.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::model::{Criterion, Phase, Proof, State};
+use crate::review::audit::{Standing, standing};
+
+/// In the order in which a bar shows them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "&'static str")]
+pub enum Mark {
+    Passed,
+    /// Ticked, with a sound test that was not run.
+    Tested,
+    Waived,
+    /// Ticked, with no sound test.
+    Ticked,
+    Failing,
+    /// Proven, and not ticked.
+    Unticked,
+    Open,
+    Dropped,
+}
+
+impl Mark {
+    pub fn of(criterion: Criterion) -> Self {
+        let has_a_test = criterion.proof() >= Proof::Linked;
+        let is_finished = criterion.is_claimed() && !criterion.has_open_step();
+        match standing(criterion) {
+            Standing::Dropped => Self::Dropped,
+            Standing::Waived => Self::Waived,
+            _ if criterion.proof() == Proof::Failing => Self::Failing,
+            Standing::Met if criterion.model.results.is_some() => Self::Passed,
+            Standing::Met => Self::Tested,
+            Standing::Unticked => Self::Unticked,
+            // Its test is not among the results.
+            Standing::Unproven | Standing::Open if has_a_test && is_finished => {
+                match criterion.model.results {
+                    Some(_) => Self::Tested,
+                    None if criterion.is_done() => Self::Ticked,
+                    None => Self::Open,
+                }
+            }
+            Standing::Unproven => Self::Ticked,
+            Standing::Open => Self::Open,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Tested => "tested",
+            Self::Waived => "waived",
+            Self::Ticked => "ticked",
+            Self::Failing => "failing",
+            Self::Unticked => "unticked",
+            Self::Open => "open",
+            Self::Dropped => "dropped",
+        }
+    }
+}
+
+impl From<Mark> for &'static str {
+    fn from(mark: Mark) -> Self {
+        mark.name()
+    }
+}
+
+/// How many criteria have each mark. Dropped ones are left out, as in every total.
+#[derive(Clone, Default, Serialize)]
+pub struct Marks(Vec<MarkCount>);
+
+#[derive(Clone, Copy, Serialize)]
+pub struct MarkCount {
+    pub mark: Mark,
+    pub count: usize,
+}
+
+impl Marks {
+    pub fn of<'m>(criteria: impl IntoIterator<Item = Criterion<'m>>) -> Self {
+        let mut counts: BTreeMap<Mark, usize> = BTreeMap::new();
+        for criterion in criteria {
+            *counts.entry(Mark::of(criterion)).or_default() += 1;
+        }
+        counts.remove(&Mark::Dropped);
+        let counts = counts.into_iter();
+        Self(
+            counts
+                .map(|(mark, count)| MarkCount { mark, count })
+                .collect(),
+        )
+    }
+
+    pub fn counts(&self) -> &[MarkCount] {
+        &self.0
+    }
+
+    pub fn count(&self, mark: Mark) -> usize {
+        let found = self.0.iter().find(|each| each.mark == mark);
+        found.map_or(0, |each| each.count)
+    }
+
+    pub fn total(&self) -> usize {
+        self.0.iter().map(|each| each.count).sum()
+    }
+}
+
+/// A phase in a colour and a few words.
+#[derive(Serialize)]
+pub struct PhaseMark {
+    pub mark: Mark,
+    /// Such as "can start".
+    pub label: &'static str,
+    /// Such as "2/7 have a test".
+    pub progress: String,
+    pub marks: Marks,
+}
+
+impl PhaseMark {
+    pub fn of(phase: Phase) -> Self {
+        let marks = Marks::of(phase.criteria());
+        let (mark, label) = mark_and_label(phase, &marks);
+        let total = marks.total();
+        let passed = marks.count(Mark::Passed);
+        let progress = if total == 0 {
+            "no criteria".to_owned()
+        } else if mark == Mark::Failing {
+            format!("{}/{total} failed", marks.count(Mark::Failing))
+        } else if phase.model.results.is_some() {
+            format!("{passed}/{total} passed")
+        } else {
+            let tested = marks.count(Mark::Tested) + marks.count(Mark::Unticked);
+            format!("{tested}/{total} have a test")
+        };
+        Self {
+            mark,
+            label,
+            progress,
+            marks,
+        }
+    }
+}
+
+/// A finished phase has the mark of its least proven criterion. Others are plain unless one fails.
+fn mark_and_label(phase: Phase, marks: &Marks) -> (Mark, &'static str) {
+    let has = |mark| marks.count(mark) > 0;
+    if has(Mark::Failing) {
+        return (Mark::Failing, "failing");
+    }
+    if phase.looks_done().is_some() {
+        return (Mark::Open, "looks done");
+    }
+    match phase.state() {
+        State::Active => (Mark::Open, "under way"),
+        State::Ready => (Mark::Open, "can start"),
+        State::Blocked => (Mark::Open, "blocked"),
+        State::Done => {
+            let is_unproven = has(Mark::Ticked) || has(Mark::Open) || has(Mark::Unticked);
+            if marks.total() == 0 && phase.criteria().len() > 0 {
+                (Mark::Dropped, "dropped")
+            } else if is_unproven || marks.total() == 0 {
+                (Mark::Ticked, "ticked")
+            } else if has(Mark::Tested) {
+                (Mark::Tested, "done")
+            } else if has(Mark::Passed) {
+                (Mark::Passed, "done")
+            } else {
+                (Mark::Waived, "waived")
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The context that every template gets. `docs/reports.md` documents it.
+
+mod anchors;
+mod chart;
+mod criteria;
+mod order;
+mod sections;
+mod stale;
+mod steps;
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::forge::Forge;
+use super::mark::Marks;
+use super::view::{self, Status};
+use crate::config::{Rule, Severity};
+use crate::model::{Model, Roadmap};
+use crate::review::audit::in_scope;
+use crate::review::trend::{self, Point};
+use crate::rules::Finding;
+
+use anchors::Anchors;
+use chart::{Chart, chart};
+use criteria::Suggested;
+use sections::RoadmapSection;
+use stale::{StaleDocument, StaleRef};
+use steps::Step;
+
+#[derive(Serialize)]
+pub struct Page<'m> {
+    project: Option<String>,
+    /// The project, or else the name of the repository's folder.
+    project_name: String,
+    commit: Option<PageCommit>,
+    has_results: bool,
+    /// Every criterion is met, and no finding is an error.
+    ready: bool,
+    percent: f64,
+    errors: usize,
+    warnings: usize,
+    baselined: usize,
+    #[serde(flatten)]
+    status: Status<'m>,
+    marks: Marks,
+    /// What to do next, the most valuable first.
+    steps: Vec<Step>,
+    findings: Vec<view::Finding<'m>>,
+    /// The findings by rule, errors and the most numerous first.
+    attention: Vec<RuleGroup<'m>>,
+    /// The stale citations in documents that are not frozen.
+    stale_refs: Vec<StaleRef<'m>>,
+    stale_documents: Vec<StaleDocument<'m>>,
+    trend: Vec<Point>,
+    chart: Option<Chart>,
+    /// The roadmaps with their phases and criteria nested, the newest under way first.
+    sections: Vec<RoadmapSection<'m>>,
+}
+
+#[derive(Serialize)]
+struct PageCommit {
+    id: String,
+    date: String,
+    /// Whether a document differs from it.
+    modified: bool,
+}
+
+#[derive(Serialize)]
+struct RuleGroup<'m> {
+    rule: Rule,
+    severity: Severity,
+    description: &'static str,
+    findings: Vec<view::Finding<'m>>,
+}
+
+impl<'m> Page<'m> {
+    /// `in_full` adds what takes time to find: the trend and the suggested tests.
+    pub fn new(model: &'m Model, findings: &'m [Finding], baselined: usize, in_full: bool) -> Self {
+        let status = Status::new(model);
+        let roadmaps = order::roadmaps(model);
+        let errors = findings
+            .iter()
+            .filter(|it| it.severity == Severity::Error)
+            .count();
+        let (trend, suggested) = if in_full {
+            (trend::trend(model), criteria::suggest(model))
+        } else {
+            (Vec::new(), Suggested::default())
+        };
+        let mut anchors = Anchors::new(model, &roadmaps);
+        let mut sections = Vec::new();
+        for (roadmap, path) in roadmaps.iter().zip(model.critical_paths(&roadmaps)) {
+            sections.push(RoadmapSection::new(roadmap, &path, &anchors, &suggested));
+        }
+        let stale_refs = stale::references(model, findings);
+        let project = Forge::new(model).project;
+        Self {
+            project_name: project.clone().unwrap_or_else(|| folder_name(model)),
+            project,
+            commit: commit(model, &roadmaps),
+            has_results: model.results.is_some(),
+            ready: status.summary.reaches(100.0) && errors == 0,
+            percent: status.summary.percent(),
+            errors,
+            warnings: findings.len() - errors,
+            baselined,
+            status,
+            marks: Marks::of(in_scope(model)),
+            steps: steps::next_steps(model, &roadmaps, findings, &suggested, &anchors),
+            findings: findings.iter().map(view::Finding::new).collect(),
+            attention: group_by_rule(findings),
+            stale_documents: stale::by_document(model, &stale_refs, &mut anchors),
+            stale_refs,
+            chart: chart(&trend),
+            trend,
+            sections,
+        }
+    }
+}
+
+fn folder_name(model: &Model) -> String {
+    let name = model.snapshot.repo.root.file_name().unwrap_or_default();
+    name.to_string_lossy().into_owned()
+}
+
+fn commit(model: &Model, roadmaps: &[Roadmap]) -> Option<PageCommit> {
+    let tip = model.snapshot.tip()?;
+    let modified = roadmaps
+        .iter()
+        .any(|it| model.snapshot.differs_from(tip, it.document.path()));
+    Some(PageCommit {
+        id: tip.id.to_string(),
+        date: trend::date(tip.committed),
+        modified,
+    })
+}
+
+fn group_by_rule(findings: &[Finding]) -> Vec<RuleGroup<'_>> {
+    let mut groups = Vec::new();
+    for ((severity, rule), same) in super::diagnostics::by_rule(findings) {
+        groups.push(RuleGroup {
+            rule,
+            severity,
+            description: rule.describe().fires_when,
+            findings: same.into_iter().map(view::Finding::new).collect(),
+        });
+    }
+    groups.sort_by_key(|group| (group.severity, Reverse(group.findings.len())));
+    groups
+}

@@ -1,0 +1,345 @@
+//! The few things most worth doing next, each with its place and its command.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::anchors::Anchors;
+use super::criteria::Suggested;
+use crate::config::{Rule, Severity};
+use crate::model::{Criterion, Model, Phase, Roadmap, State};
+use crate::ops::next;
+use crate::report::diagnostics::by_rule;
+use crate::report::mark::Mark;
+use crate::review::audit::in_scope;
+use crate::rules::Finding;
+use crate::suggest::lacks_proof;
+use crate::text::words::{count, for_shell, with_commas};
+
+const MOST_STEPS: usize = 5;
+
+/// Other steps tell what to do about these.
+const RULES_WITH_OWN_STEP: [Rule; 4] = [
+    Rule::FailingProof,
+    Rule::UnprovenDone,
+    Rule::UnlinkedDocument,
+    Rule::UnrunProof,
+];
+
+#[derive(Serialize)]
+pub struct Step {
+    action: String,
+    /// How much of the same work is left for afterwards, such as "12 more in other roadmaps".
+    more: Option<String>,
+    /// Where to begin.
+    path: Option<String>,
+    line: Option<u32>,
+    /// The part of the page that it is about, and the mark to filter that by.
+    anchor: Option<String>,
+    mark: Option<Mark>,
+    command: String,
+}
+
+struct Planner<'p, 'm> {
+    model: &'m Model,
+    /// In the page's order, without the closed ones.
+    roadmaps: Vec<&'p Roadmap<'m>>,
+    findings: &'p [Finding],
+    suggested: &'p Suggested<'m>,
+    anchors: &'p Anchors,
+}
+
+pub fn next_steps<'m>(
+    model: &'m Model,
+    roadmaps: &[Roadmap<'m>],
+    findings: &[Finding],
+    suggested: &Suggested<'m>,
+    anchors: &Anchors,
+) -> Vec<Step> {
+    let planner = Planner {
+        model,
+        roadmaps: roadmaps.iter().filter(|it| it.document.counts()).collect(),
+        findings,
+        suggested,
+        anchors,
+    };
+    let repairs = [
+        planner.mend_failing_tests(),
+        planner.run_fix(),
+        planner.mend_findings(Severity::Error),
+        planner.review_suggestions(),
+        planner.find_tests(),
+    ];
+    let mut steps: Vec<Step> = repairs.into_iter().flatten().collect();
+    // However much there is to repair, the work itself keeps a place.
+    if let Some(work) = planner.start_work() {
+        steps.truncate(MOST_STEPS - 1);
+        steps.push(work);
+    }
+    let chores = [
+        planner.write_a_roadmap(),
+        planner.confirm_phases(),
+        planner.tick_tested(),
+        planner.run_tests(),
+        planner.mend_findings(Severity::Warning),
+    ];
+    steps.extend(chores.into_iter().flatten());
+    steps.truncate(MOST_STEPS);
+    steps
+}
+
+impl Step {
+    fn new(action: String, command: String) -> Self {
+        Self {
+            action,
+            more: None,
+            path: None,
+            line: None,
+            anchor: None,
+            mark: None,
+            command,
+        }
+    }
+
+    fn at(self, path: &str, line: u32, anchor: Option<String>) -> Self {
+        Self {
+            path: Some(path.to_owned()),
+            line: Some(line),
+            anchor,
+            ..self
+        }
+    }
+
+    fn and(mut self, more: usize, whereabouts: &str) -> Self {
+        if more > 0 {
+            self.more = Some(format!("{} more {whereabouts}", with_commas(more)));
+        }
+        self
+    }
+
+    fn showing(self, mark: Mark) -> Self {
+        Self {
+            mark: Some(mark),
+            ..self
+        }
+    }
+}
+
+fn work_on(phase: Phase) -> String {
+    let mut name = phase.alias().to_owned();
+    // "8 can start" would read as a count.
+    if name.starts_with(|c: char| c.is_ascii_digit()) {
+        name = format!("Phase {name}");
+    }
+    let mut action = match phase.state() {
+        State::Ready => format!("{name} can start"),
+        State::Active | State::Blocked | State::Done => format!("Finish {name}"),
+    };
+    let title = &phase.heading().title;
+    if !title.is_empty() && title != phase.alias() {
+        action += &format!(": {title}");
+    }
+    action
+}
+
+/// The criteria of one roadmap that a step is for.
+struct Batch<'p, 'm> {
+    roadmap: &'p Roadmap<'m>,
+    criteria: Vec<Criterion<'m>>,
+    /// How many more there are in the other roadmaps.
+    elsewhere: usize,
+}
+
+impl Batch<'_, '_> {
+    fn step(&self, action: String, command: String, anchors: &Anchors) -> Step {
+        let first = self.criteria[0];
+        let anchor = anchors.of_roadmap(self.roadmap.document);
+        let step = Step::new(action, command).at(first.document().path(), first.line(), anchor);
+        let step = step.and(self.elsewhere, "in other roadmaps");
+        let mark = Mark::of(first);
+        if self.criteria.iter().all(|&it| Mark::of(it) == mark) {
+            return step.showing(mark);
+        }
+        step
+    }
+
+    fn size(&self) -> String {
+        count(self.criteria.len(), "criterion")
+    }
+
+    fn place(&self) -> String {
+        for_shell(self.roadmap.name())
+    }
+
+    fn first_label(&self) -> String {
+        for_shell(&self.criteria[0].unique_label())
+    }
+}
+
+impl<'p, 'm> Planner<'p, 'm> {
+    /// The criteria that are wanted, in the first roadmap that has any.
+    fn batch(&self, is_wanted: impl Fn(Criterion) -> bool) -> Option<Batch<'p, 'm>> {
+        let mut batch: Option<Batch> = None;
+        for &roadmap in &self.roadmaps {
+            let mut criteria = roadmap.criteria.clone();
+            criteria.retain(|&criterion| is_wanted(criterion));
+            if let Some(batch) = &mut batch {
+                batch.elsewhere += criteria.len();
+            } else if !criteria.is_empty() {
+                batch = Some(Batch {
+                    roadmap,
+                    criteria,
+                    elsewhere: 0,
+                });
+            }
+        }
+        batch
+    }
+
+    fn has_suggested_test(&self, criterion: Criterion) -> bool {
+        let suggestion = self.suggested.get(&criterion.index);
+        suggestion.is_some_and(|it| !it.tests.is_empty())
+    }
+
+    fn mend_failing_tests(&self) -> Option<Step> {
+        let batch = self.batch(|criterion| Mark::of(criterion) == Mark::Failing)?;
+        let action = format!("Mend the failing tests of {}", batch.size());
+        let command = format!("roadmap run {}", batch.first_label());
+        Some(batch.step(action, command, self.anchors))
+    }
+
+    fn run_fix(&self) -> Option<Step> {
+        let mut fixable: Vec<&Finding> = self.findings.iter().collect();
+        fixable.retain(|finding| !finding.fix.is_empty());
+        let first = fixable.first()?;
+        let files: BTreeSet<&str> = fixable.iter().map(|it| it.path.as_str()).collect();
+        let action = format!(
+            "Repair {} in {}",
+            count(fixable.len(), "stale reference"),
+            count(files.len(), "file")
+        );
+        let anchor = match first.rule {
+            Rule::MovedRef => "citations",
+            rule => rule.describe().name,
+        };
+        let step = Step::new(action, "roadmap fix".to_owned());
+        Some(step.at(&first.path, first.position.line, Some(anchor.to_owned())))
+    }
+
+    /// The rule with the most findings that need a person.
+    fn mend_findings(&self, severity: Severity) -> Option<Step> {
+        let mut left = 0;
+        let mut groups = Vec::new();
+        for ((its_severity, rule), mut same) in by_rule(self.findings) {
+            same.retain(|finding| finding.fix.is_empty());
+            if its_severity == severity && !RULES_WITH_OWN_STEP.contains(&rule) {
+                left += same.len();
+                groups.push(same);
+            }
+        }
+        let most = groups.iter().min_by_key(|same| Reverse(same.len()))?;
+        let first = most.first()?;
+        let rule = first.rule.describe().name;
+        let kind = format!("{rule} {}", severity.name());
+        let action = format!("Resolve {}", count(most.len(), &kind));
+        let mut command = "roadmap check".to_owned();
+        if most.iter().all(|it| it.path == first.path)
+            && self.model.document_at(&first.path).is_some()
+        {
+            command += &format!(" {}", for_shell(&first.path));
+        }
+        let step = Step::new(action, command).and(left - most.len(), "under other rules");
+        Some(step.at(&first.path, first.position.line, Some(rule.to_owned())))
+    }
+
+    fn review_suggestions(&self) -> Option<Step> {
+        let batch = self.batch(|criterion| self.has_suggested_test(criterion))?;
+        let action = format!("Review the tests suggested for {}", batch.size());
+        let command = format!("roadmap link --review {}", batch.place());
+        Some(batch.step(action, command, self.anchors))
+    }
+
+    fn find_tests(&self) -> Option<Step> {
+        let batch = self.batch(|criterion| {
+            criterion.is_claimed() && lacks_proof(criterion) && !self.has_suggested_test(criterion)
+        })?;
+        let action = format!("Prove or waive {} with no test", batch.size());
+        let command = format!("roadmap suggest {}", batch.place());
+        Some(batch.step(action, command, self.anchors))
+    }
+
+    /// The most pressing work of the first roadmap that has any.
+    fn start_work(&self) -> Option<Step> {
+        let mut work = next::next(self.model).steps;
+        // What has no box to tick needs a test, which another step asks for.
+        work.retain(|it| it.phase.is_some() || it.criteria.iter().any(|it| !it.is_claimed()));
+        work.retain(|it| it.looks_done.is_none());
+        let first = self.roadmaps.iter().find_map(|roadmap| {
+            let scope = &roadmap.document.written().scope;
+            work.iter().find(|it| it.document.written().scope == *scope)
+        })?;
+        let open = count(first.criteria.len(), "open criterion");
+        let path = first.document.path();
+        let Some(phase) = first.phase else {
+            let command = format!("roadmap next {}", for_shell(path));
+            let anchor = self.anchors.of_roadmap(first.document);
+            let line = first.criteria.first()?.line();
+            return Some(Step::new(format!("Finish {open}"), command).at(path, line, anchor));
+        };
+        let action = work_on(phase);
+        let name = format!("{path}#{}", phase.alias());
+        let step = Step::new(action, format!("roadmap show {}", for_shell(&name)));
+        Some(step.at(path, phase.line(), self.anchors.of_phase(phase)))
+    }
+
+    fn write_a_roadmap(&self) -> Option<Step> {
+        if !self.model.roadmaps().is_empty() {
+            return None;
+        }
+        let action = "Write a first roadmap".to_owned();
+        Some(Step::new(action, "roadmap init".to_owned()))
+    }
+
+    fn confirm_phases(&self) -> Option<Step> {
+        for roadmap in &self.roadmaps {
+            let mut phases: Vec<Phase> = roadmap.phases.clone();
+            phases.retain(|phase| phase.looks_done().is_some());
+            let Some(&first) = phases.first() else {
+                continue;
+            };
+            let action = format!(
+                "Confirm {} whose work looks done",
+                count(phases.len(), "phase")
+            );
+            let command = format!("roadmap status {}", for_shell(roadmap.name()));
+            let anchor = self.anchors.of_phase(first);
+            return Some(Step::new(action, command).at(
+                first.document().path(),
+                first.line(),
+                anchor,
+            ));
+        }
+        None
+    }
+
+    fn tick_tested(&self) -> Option<Step> {
+        let batch = self.batch(|criterion| Mark::of(criterion) == Mark::Unticked)?;
+        let action = format!("Tick {} whose tests exist", batch.size());
+        let command = format!("roadmap tick {}", batch.first_label());
+        Some(batch.step(action, command, self.anchors))
+    }
+
+    fn run_tests(&self) -> Option<Step> {
+        let mut unrun = in_scope(self.model);
+        unrun.retain(|&criterion| Mark::of(criterion) == Mark::Tested);
+        let first = unrun.first()?;
+        let action = format!(
+            "Run the tests of {}, and report with --results",
+            count(unrun.len(), "criterion")
+        );
+        let step = Step::new(action, "roadmap run --out results.xml".to_owned());
+        let step = step.at(first.document().path(), first.line(), None);
+        Some(step.showing(Mark::Tested))
+    }
+}
