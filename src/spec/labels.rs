@@ -72,6 +72,10 @@ pub fn own_topic(name: &str, own: &Labels) -> Option<Topic> {
 }
 
 pub fn topic(name: &str) -> Option<Topic> {
+    // Every heading is asked about many times, and few have any of these words.
+    if !pattern!("(?i-u)depend|blocked|requi|produces|acceptance|criteri").is_match(name) {
+        return None;
+    }
     let name = bare_name(name);
     let words: Vec<&str> = name.split(' ').collect();
     match words[..] {

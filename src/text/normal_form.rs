@@ -20,8 +20,15 @@ fn plain(character: char) -> char {
 
 /// The characters of the normal form of `raw`.
 pub(super) fn normal_chars(raw: &str) -> impl Iterator<Item = char> {
-    // git counts only `\n`, so a lone `\r` ends a line only in a file that has no other line end.
-    let lone_return = if raw.contains('\n') { ' ' } else { '\n' };
+    chars_with(raw, lone_return(raw))
+}
+
+/// git counts only `\n`, so a lone `\r` ends a line only in a file that has no other line end.
+fn lone_return(raw: &str) -> char {
+    if raw.contains('\n') { ' ' } else { '\n' }
+}
+
+fn chars_with(raw: &str, lone_return: char) -> impl Iterator<Item = char> {
     raw.char_indices()
         .filter_map(move |(offset, character)| match character {
             '\r' if raw[offset..].starts_with("\r\n") => None,
@@ -34,7 +41,17 @@ pub(super) fn normalise(raw: String) -> String {
     if is_normal(&raw) {
         return raw;
     }
-    normal_chars(&raw).collect()
+    // Usually one or two lines are to blame, and the others can be copied.
+    let lone_return = lone_return(&raw);
+    let mut normal = String::with_capacity(raw.len());
+    for line in raw.split_inclusive('\n') {
+        if is_normal(line) {
+            normal += line;
+        } else {
+            normal.extend(chars_with(line, lone_return));
+        }
+    }
+    normal
 }
 
 /// Nearly every file is normal already, and this finds that out without decoding it.

@@ -22,7 +22,12 @@ pub enum Noun {
 
 /// The phase that the words at `span` open. With no alias, the number serves as one.
 pub fn read(page: &Page, span: Range<usize>, noun: Noun) -> Option<Phase> {
-    let words = plain(&page.source()[span.clone()]);
+    let written = &page.source()[span.clone()];
+    let may_have_noun = pattern!(r"(?i-u:phase|milestone)|M[*`]*[0-9]").is_match(written);
+    if !may_have_noun && page.ids.labels.phase.is_empty() {
+        return None;
+    }
+    let words = plain(written);
     let words =
         words.trim_start_matches(|c: char| !c.is_ascii_alphanumeric() && !opens_own_word(page, c));
     let outline_number = pattern!(r"^[0-9]+(\.[0-9]+)*[.)]? +").find(words);
