@@ -34,7 +34,14 @@ pub fn is_one_of(word: &str, list: &str) -> bool {
 
 /// The text on one line, with single spaces.
 pub fn collapse(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line += word;
+    }
+    line
 }
 
 /// The text on one line, cut to `most` characters.
@@ -54,11 +61,16 @@ pub fn overlap<T: Ord>(
 ) -> f32 {
     let mut left: Vec<T> = left.into_iter().collect();
     let mut right: Vec<T> = right.into_iter().collect();
+    left.sort_unstable();
+    right.sort_unstable();
+    sorted_overlap(&left, &right)
+}
+
+/// The [`overlap`] of two bags that are sorted already.
+pub fn sorted_overlap<T: Ord>(left: &[T], right: &[T]) -> f32 {
     if left.is_empty() && right.is_empty() {
         return 1.0;
     }
-    left.sort_unstable();
-    right.sort_unstable();
     let mut left_index = 0;
     let mut right_index = 0;
     let mut shared = 0;

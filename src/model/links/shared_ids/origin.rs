@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::pairing::{Earlier, earlier_line, lost_line};
+use super::pairing::{Earlier, LostLines, earlier_line};
 use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, Step, paths};
 use crate::text::{Text, line_end, line_start, pattern};
 
@@ -217,8 +218,12 @@ impl<'h> Search<'h> {
                 None => Text::default(),
             };
             let mut moved = Vec::new();
+            let mut lost_by_spelling = FxHashMap::default();
             for trace in std::mem::take(&mut new) {
-                match lost_line(&old, &rest, text, &trace) {
+                let lost = lost_by_spelling
+                    .entry(trace.spelling.clone())
+                    .or_insert_with(|| LostLines::new(&old, &rest, &trace.spelling));
+                match lost.find(text, &trace) {
                     Some(line) => moved.push(Trace { line, ..trace }),
                     None => new.push(trace),
                 }

@@ -1,5 +1,7 @@
 //! Which line of an earlier text is the same mention.
 
+use std::cell::OnceCell;
+
 use super::origin::Trace;
 use crate::text::{Text, words};
 
@@ -7,11 +9,12 @@ use crate::text::{Text, words};
 const EDITED_LINE_SIMILARITY: f32 = 0.6;
 
 /// A line that has an ID, without the spaces and punctuation that a formatter may change.
-#[derive(PartialEq)]
 struct Line {
     words: String,
     /// The next line with any words, which tells apart comments that are only an ID.
     next_words: String,
+    /// Sorted, for comparing it with other lines.
+    letter_pairs: OnceCell<Vec<(char, char)>>,
 }
 
 pub enum Earlier {
@@ -61,24 +64,48 @@ pub fn earlier_line(old: &Text, text: &Text, trace: &Trace) -> Earlier {
     Earlier::Unclear
 }
 
-/// Where a mention in `text` stood in another file, if that file lost it between `old` and `new`.
-pub fn lost_line(old: &Text, new: &Text, text: &Text, trace: &Trace) -> Option<u32> {
-    let own = read_line(text, trace.line);
-    let kept = lines_with(new, &trace.spelling);
-    let (number, _) = lines_with(old, &trace.spelling)
-        .into_iter()
-        .find(|(_, line)| !kept.iter().any(|(_, it)| it == line) && is_edit(line, &own))?;
-    Some(number)
+/// The lines with an ID that a file lost between `old` and `new`.
+pub struct LostLines(Vec<(u32, Line)>);
+
+impl LostLines {
+    pub fn new(old: &Text, new: &Text, spelling: &str) -> Self {
+        let mut lines = lines_with(old, spelling);
+        if !lines.is_empty() {
+            let kept = lines_with(new, spelling);
+            lines.retain(|(_, line)| !kept.iter().any(|(_, it)| it == line));
+        }
+        Self(lines)
+    }
+
+    /// Where a mention in `text` stood among them, if it did.
+    pub fn find(&self, text: &Text, trace: &Trace) -> Option<u32> {
+        if self.0.is_empty() {
+            return None;
+        }
+        let own = read_line(text, trace.line);
+        let (number, _) = self.0.iter().find(|(_, line)| is_edit(line, &own))?;
+        Some(*number)
+    }
 }
 
 fn is_edit(old: &Line, new: &Line) -> bool {
-    words::overlap(old.letter_pairs(), new.letter_pairs()) >= EDITED_LINE_SIMILARITY
+    words::sorted_overlap(old.letter_pairs(), new.letter_pairs()) >= EDITED_LINE_SIMILARITY
 }
 
 impl Line {
-    fn letter_pairs(&self) -> impl Iterator<Item = (char, char)> {
-        let letters = self.words.chars().chain(self.next_words.chars());
-        letters.clone().zip(letters.skip(1))
+    fn letter_pairs(&self) -> &[(char, char)] {
+        self.letter_pairs.get_or_init(|| {
+            let letters = self.words.chars().chain(self.next_words.chars());
+            let mut pairs: Vec<_> = letters.clone().zip(letters.skip(1)).collect();
+            pairs.sort_unstable();
+            pairs
+        })
+    }
+}
+
+impl PartialEq for Line {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words && self.next_words == other.next_words
     }
 }
 
@@ -109,5 +136,6 @@ fn read_line(text: &Text, number: u32) -> Line {
     Line {
         words: words_on(number),
         next_words: below.find(|words| !words.is_empty()).unwrap_or_default(),
+        letter_pairs: OnceCell::new(),
     }
 }
