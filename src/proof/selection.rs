@@ -1,16 +1,17 @@
 //! Which tests a command would run, worked out without running it.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Invocation;
+use super::nearest::Nearest;
 use super::runner::cargo_layout::Layout;
+use super::vocabulary::{Vocabularies, distinct_words};
 use crate::code::{Cases, Language, Outline, Test};
-use crate::repo::{Memo, Snapshot, lock, paths};
-use crate::text::{Text, words};
+use crate::repo::{Memo, Snapshot, digest_of, lock};
+use crate::text::Text;
 
 const HAS_VARIABLE: &str = "it has a variable or a placeholder in it";
 
@@ -46,7 +47,7 @@ impl Selection {
 #[derive(Clone)]
 pub struct Emptiness {
     pub reason: String,
-    pub nearest: Option<String>,
+    pub nearest: Nearest,
     pub missing_file: Option<String>,
 }
 
@@ -59,6 +60,8 @@ pub struct Suite {
     pub(super) layouts: Memo<String, Arc<Layout>>,
     /// By document: the folders in which it says that its commands run.
     pub(super) stated_folders: Memo<String, Arc<[String]>>,
+    /// By a folder and the rules for searching it: the places of its test files among its files.
+    pub(super) collected: Memo<u128, Arc<[usize]>>,
     /// By language family.
     titles: Memo<&'static str, Arc<TitleCounts>>,
 }
@@ -68,6 +71,8 @@ pub struct Suite {
 pub struct KnownTests {
     outlines: Memo<String, Arc<Outline>>,
     vocabularies: Memo<String, Arc<str>>,
+    /// By the digest of a list of files.
+    joined_vocabularies: Mutex<FxHashMap<u128, Arc<Vocabularies>>>,
     /// Not a [`Memo`], since selecting is parallel.
     selections: Mutex<FxHashMap<SelectionKey, Arc<Selection>>>,
 }
@@ -94,6 +99,7 @@ impl Suite {
             manifests: Memo::default(),
             layouts: Memo::default(),
             stated_folders: Memo::default(),
+            collected: Memo::default(),
             titles: Memo::default(),
         }
     }
@@ -116,7 +122,7 @@ impl Suite {
 
     /// Each word of a file and of its path, once and in lower case. Every filter of every command
     /// searches this, and it is far shorter than the file.
-    pub(super) fn vocabulary(&self, path: &str) -> Arc<str> {
+    fn vocabulary(&self, path: &str) -> Arc<str> {
         self.known.vocabularies.get(path.to_owned(), || {
             let derived = self.snapshot.derive(path, "vocabulary", |bytes| {
                 let source = Text::from_bytes(bytes).unwrap_or_default();
@@ -124,6 +130,18 @@ impl Suite {
             });
             derived.unwrap_or_else(|_| distinct_words(path)).into()
         })
+    }
+
+    /// Most commands search the same files, so the answer is kept.
+    pub(super) fn vocabularies(&self, paths: &[&str]) -> Arc<Vocabularies> {
+        let key = digest_of(&paths);
+        if let Some(known) = lock(&self.known.joined_vocabularies).get(&key) {
+            return Arc::clone(known);
+        }
+        let each: Vec<Arc<str>> = paths.par_iter().map(|it| self.vocabulary(it)).collect();
+        let joined = Arc::new(Vocabularies::join(&each));
+        lock(&self.known.joined_vocabularies).insert(key, Arc::clone(&joined));
+        joined
     }
 
     pub(super) fn parse<'p>(&self, paths: &[&'p str]) -> Vec<Parsed<'p>> {
@@ -242,28 +260,10 @@ impl Suite {
     pub(super) fn missing(&self, path: &str) -> Selection {
         Selection::Empty(Emptiness {
             reason: format!("{path} does not exist"),
-            nearest: self.nearest_file(path).map(str::to_owned),
+            nearest: Nearest::File(path.to_owned()),
             missing_file: Some(path.to_owned()),
         })
     }
-
-    /// A file of the same name elsewhere, or else one in the same folder that is spelled alike.
-    fn nearest_file<'a>(&'a self, path: &'a str) -> Option<&'a str> {
-        let files = &self.snapshot.files;
-        if let Some(moved) = files.named(paths::name(path)).next() {
-            return Some(moved);
-        }
-        let siblings = files.under(paths::folder(path)).iter().map(String::as_str);
-        words::nearest(
-            path,
-            siblings.filter(|other| strsim::levenshtein(other, path) <= 3),
-        )
-    }
-}
-
-fn distinct_words(text: &str) -> String {
-    let distinct: BTreeSet<&str> = words::split(text).collect();
-    Vec::from_iter(distinct).join(" ").to_lowercase()
 }
 
 pub(super) fn tests_where(
@@ -309,39 +309,10 @@ pub(super) fn nothing_matches(filter: &str, files: &[Parsed], may_be_hidden: boo
     };
     Selection::Empty(Emptiness {
         reason,
-        nearest: nearest_name(filter, files).cloned(),
+        nearest: Nearest::Test {
+            filter: filter.to_owned(),
+            among: files.iter().map(|(_, it)| Arc::clone(it)).collect(),
+        },
         missing_file: None,
     })
-}
-
-/// The name of a test or group that a filter was most likely meant to match.
-fn nearest_name<'a>(filter: &str, files: &'a [Parsed]) -> Option<&'a String> {
-    const LEAST_SIMILARITY: f64 = 0.5;
-    let longest_word = words::split(filter).max_by_key(|word| word.len());
-    let wanted = longest_word.unwrap_or(filter).to_lowercase();
-    let tests = files.iter().flat_map(|(_, outline)| &outline.tests);
-    let mut nearest = None;
-    let mut best = 0.0;
-    for name in tests.flat_map(|test| &test.names) {
-        let score = similarity(&name.to_lowercase(), &wanted);
-        if score >= LEAST_SIMILARITY && score > best {
-            nearest = Some(name);
-            best = score;
-        }
-    }
-    nearest
-}
-
-/// From 0 to 1. A filter is usually part of a name, so each run of the name's words is tried too.
-fn similarity(name: &str, wanted: &str) -> f64 {
-    let parts: Vec<&str> = name.split(['_', ' ']).collect();
-    let run_length = wanted.split('_').count().min(parts.len());
-    let mut best = strsim::normalized_damerau_levenshtein(name, wanted);
-    for run in parts.windows(run_length) {
-        best = best.max(strsim::normalized_damerau_levenshtein(
-            &run.join("_"),
-            wanted,
-        ));
-    }
-    best
 }

@@ -166,11 +166,12 @@ fn selections(criterion: Criterion, findings: &mut Vec<Finding>) {
 
 fn empty_selection(criterion: Criterion, offered: &Offered, emptiness: &Emptiness) -> Finding {
     let mut problem = format!("selects no test: {}", emptiness.reason);
-    if let Some(nearest) = &emptiness.nearest {
+    let nearest = emptiness.nearest.find(&criterion.model.snapshot.files);
+    if let Some(nearest) = nearest {
         problem += &format!("; the nearest is {nearest}");
     }
     let finding = on_command(Rule::EmptySelection, criterion, offered, &problem);
-    if emptiness.nearest.is_none()
+    if nearest.is_none()
         && let Some(phase) = criterion.phase()
         && let Some(file) = &emptiness.missing_file
         && was_never_committed(&criterion.model.snapshot, |path| {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::offers::{Beneficiary, OfferSite};
 use super::{Evidence, Offered, Via};
 use crate::model::{CodeIndex, DocSpan, SourceVia};
-use crate::proof::{Command, Emptiness, FoundTest, Selection};
+use crate::proof::{Command, Emptiness, FoundTest, Nearest, Selection};
 use crate::spec::{Offer, Snippet};
 use crate::text::words;
 
@@ -143,7 +143,7 @@ pub(super) fn link_files(code: &CodeIndex, site: &OfferSite, evidence: &mut Evid
 fn missing_file(site: &OfferSite, file: &Snippet) -> Offered {
     let emptiness = Emptiness {
         reason: format!("{} does not exist", file.code),
-        nearest: None,
+        nearest: Nearest::Nothing,
         missing_file: Some(file.code.clone()),
     };
     Offered {

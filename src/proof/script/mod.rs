@@ -9,6 +9,7 @@ use super::invocation::folder_inside_repository;
 use super::selection::Emptiness;
 use super::shell::{self, SimpleCommand};
 use super::{Invocation, Selection, Suite};
+use crate::proof::Nearest;
 use crate::repo::{Snapshot, paths};
 use crate::spec::citation::has_known_extension;
 use crate::text::pattern;
@@ -122,7 +123,7 @@ impl Script {
             Self::Unknown(reason) => Selection::Unknown(reason.clone()),
             Self::Missing(reason) => Selection::Empty(Emptiness {
                 reason: reason.clone(),
-                nearest: None,
+                nearest: Nearest::Nothing,
                 missing_file: None,
             }),
             Self::Tests {

@@ -15,6 +15,7 @@ use super::cargo_layout::{Home, Kind};
 use super::cargo_output::{read_libtest, read_nextest};
 use crate::code::naming::as_identifier;
 use crate::code::{Cases, Language, Test};
+use crate::proof::Nearest;
 use crate::proof::selection::{Parsed, has_unknown_names, nothing_matches, tests_where};
 use crate::proof::{Emptiness, Selection, Suite};
 use crate::repo::paths;
@@ -117,7 +118,7 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
     {
         return Selection::Empty(Emptiness {
             reason,
-            nearest: None,
+            nearest: Nearest::Nothing,
             missing_file: None,
         });
     }
@@ -183,7 +184,10 @@ fn missing_test_target(name: &str, root: &str, homes: &Homes) -> Selection {
         .map(|home| home.target.name.as_str());
     Selection::Empty(Emptiness {
         reason: format!("there is no test target `{name}`"),
-        nearest: words::nearest(name, targets).map(str::to_owned),
+        nearest: match words::nearest(name, targets) {
+            Some(target) => Nearest::Known(target.to_owned()),
+            None => Nearest::Nothing,
+        },
         missing_file: paths::join(root, &format!("tests/{name}.rs")),
     })
 }

@@ -10,6 +10,7 @@ use self::packages::{Packages, is_built};
 use super::Runner;
 use super::arguments::{Arguments, alternatives, is_option, split_outside_brackets};
 use crate::code::{Cases, Language, Test};
+use crate::proof::Nearest;
 use crate::proof::selection::{Parsed, nothing_matches, tests_where};
 use crate::proof::{Emptiness, FoundTest, Selection, Suite};
 use crate::text::pattern;
@@ -107,7 +108,7 @@ fn explain_no_match(files: &[Parsed], filter: &Filter) -> Selection {
     {
         return Selection::Empty(Emptiness {
             reason: format!("{} is built only with other `-tags`", unbuilt.path),
-            nearest: None,
+            nearest: Nearest::Nothing,
             missing_file: None,
         });
     }

@@ -13,6 +13,7 @@ use self::titles::{Separators, TitlePattern};
 use super::arguments::{Arguments, alternatives, is_option};
 use super::{Runner, read_junit_report};
 use crate::code::{Language, Test};
+use crate::proof::Nearest;
 use crate::proof::selection::{Emptiness, Parsed, nothing_matches, tests_where};
 use crate::proof::{FoundTest, Selection, Suite};
 use crate::repo::paths;
@@ -202,7 +203,7 @@ fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Se
 fn empty(reason: String) -> Selection {
     Selection::Empty(Emptiness {
         reason,
-        nearest: None,
+        nearest: Nearest::Nothing,
         missing_file: None,
     })
 }

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
 use super::filter::Filter;
 use super::parameters::source_of_ids;
 use super::target::Target;
@@ -86,12 +84,17 @@ impl<'a> Collector<'a> {
         if self.scope.len() <= FEW_FILES {
             return self.suite.parse(&self.scope);
         }
-        let likely: Vec<&str> = self
+        let vocabularies = self.suite.vocabularies(&self.scope);
+        let mut likely = Vec::new();
+        for (&path, is_likely) in self
             .scope
-            .par_iter()
-            .copied()
-            .filter(|path| self.filter.may_admit_file(&self.suite.vocabulary(path)))
-            .collect();
+            .iter()
+            .zip(self.filter.may_admit_files(&vocabularies))
+        {
+            if is_likely {
+                likely.push(path);
+            }
+        }
         self.suite.parse(&likely)
     }
 

@@ -6,6 +6,7 @@ use crate::proof::Selection;
 use crate::proof::expression::Expression;
 use crate::proof::runner::arguments::Arguments;
 use crate::proof::runner::pytest_config::Config;
+use crate::proof::vocabulary::Vocabularies;
 use crate::text::{pattern, words};
 
 pub struct Filter<'a> {
@@ -43,16 +44,25 @@ impl<'a> Filter<'a> {
             .any(|expression| !expression.holds(&|_| false))
     }
 
-    /// A text search that rules out files without parsing them.
-    pub fn may_admit_file(&self, vocabulary: &str) -> bool {
-        self.expressions()
-            .all(|expression| expression.may_hold(&|term| has_words_of(term, vocabulary)))
+    /// For each file, whether a search of its words leaves it possible that a test in it passes.
+    pub fn may_admit_files(&self, files: &Vocabularies) -> Vec<bool> {
+        let mut holders = Vec::new();
+        for term in self.expressions().flat_map(Expression::wanted_terms) {
+            holders.push((term, files.with_all(&words_of(term))));
+        }
+        let mut admitted = Vec::new();
+        for file in 0..files.count() {
+            let may_match = |term: &str| holders.iter().any(|(it, has)| *it == term && has[file]);
+            admitted.push(self.expressions().all(|it| it.may_hold(&may_match)));
+        }
+        admitted
     }
 
     /// Whether `term` may be among the keywords of a test whose IDs are made from `id_source`.
     pub fn may_have_keyword(&self, path: &str, test: &Test, id_source: &str, term: &str) -> bool {
         let text = format!("{} {id_source} true false", test.own_name()).to_lowercase();
-        has_words_of(term, &text) || self.items(path, test).any(|item| item.has_keyword(term))
+        words_of(term).iter().all(|word| text.contains(word))
+            || self.items(path, test).any(|item| item.has_keyword(term))
     }
 
     pub fn admits(&self, path: &str, test: &Test) -> bool {
@@ -115,9 +125,9 @@ fn parse_expression(text: &str) -> Result<Option<Expression>, Selection> {
 }
 
 /// Digits at the end of a word are not looked for, because pytest may have added them to an ID.
-fn has_words_of(term: &str, lowercase_text: &str) -> bool {
-    words::split(term)
-        .all(|word| lowercase_text.contains(word.to_lowercase().trim_end_matches(char::is_numeric)))
+fn words_of(term: &str) -> Vec<String> {
+    let unnumbered = words::split(term).map(|word| word.trim_end_matches(char::is_numeric));
+    unnumbered.map(str::to_lowercase).collect()
 }
 
 /// What pytest filters: a plain test, or one case of a parametrized test.

@@ -5,7 +5,7 @@ use crate::code::{Cases, Language, Test};
 use crate::proof::runner::arguments::Wildcard;
 use crate::proof::runner::pytest_config::Config;
 use crate::proof::{Selection, Suite};
-use crate::repo::{FileIndex, paths};
+use crate::repo::{FileIndex, digest_of, paths};
 
 /// For example `tests`, or `tests/test_a.py::TestLogin::test_retry[slow]`.
 pub struct Target<'a> {
@@ -42,7 +42,7 @@ impl<'a> Target<'a> {
         let index = &suite.snapshot.files;
         let is_folder = !index.under(&path).is_empty();
         let files = if is_folder {
-            files_in_folder(index, &path, config)
+            files_in_folder(suite, &path, config)
         } else {
             files_named(index, &path)
         };
@@ -93,7 +93,15 @@ fn names_case(written: &str, known: &str) -> bool {
 }
 
 /// The files that pytest collects when it searches a folder.
-fn files_in_folder<'a>(index: &'a FileIndex, folder: &str, config: &Config) -> Vec<&'a str> {
+fn files_in_folder<'a>(suite: &'a Suite, folder: &str, config: &Config) -> Vec<&'a str> {
+    let files = suite.snapshot.files.under(folder);
+    let key = digest_of(&(folder, &config.python_files, &config.norecursedirs));
+    let search = || places_of_test_files(files, folder, config).into();
+    let places = suite.collected.get(key, search);
+    places.iter().map(|&place| files[place].as_str()).collect()
+}
+
+fn places_of_test_files(files: &[String], folder: &str, config: &Config) -> Vec<usize> {
     let test_files = Wildcard::each(&config.python_files);
     let skipped_names = Wildcard::each(&config.norecursedirs);
     let is_skipped = |subfolder: &str| {
@@ -103,17 +111,17 @@ fn files_in_folder<'a>(index: &'a FileIndex, folder: &str, config: &Config) -> V
                 .iter()
                 .any(|path| paths::ends_with(subfolder, path))
     };
-    let mut files = Vec::new();
-    for file in index.under(folder) {
+    let mut places = Vec::new();
+    for (place, file) in files.iter().enumerate() {
         if !Wildcard::any_matches(&test_files, paths::name(file)) {
             continue;
         }
         let mut subfolders = paths::folders(file).take_while(|above| above.len() > folder.len());
         if !subfolders.any(is_skipped) {
-            files.push(file.as_str());
+            places.push(place);
         }
     }
-    files
+    places
 }
 
 /// The file at `path`, or the Python files that a shell would expand it to.
