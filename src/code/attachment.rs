@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::intervals::Intervals;
 use super::language::FileLayout;
 use super::parse::ParsedFile;
 use super::regions::{RegionKind, Regions, starts_its_line};
@@ -20,12 +21,21 @@ pub struct SourceFile<'a> {
     pub path: &'a str,
     source: &'a str,
     outline: &'a Outline,
+    /// The places of the tests in the outline, by their lines and by their labels.
+    by_line: Intervals,
+    by_label: Intervals,
     /// `None` for a language with no grammar here.
     layout: Option<FileLayout>,
 }
 
 impl<'a> SourceFile<'a> {
     pub fn new(path: &'a str, text: &'a Text, parsed: &'a ParsedFile) -> Self {
+        let mut lines = Vec::new();
+        let mut labels = Vec::new();
+        for (place, test) in parsed.outline.tests.iter().enumerate() {
+            lines.push((test.lines.indices(), place));
+            labels.extend(test.labels.iter().map(|label| (label.clone(), place)));
+        }
         Self {
             text,
             regions: &parsed.regions,
@@ -33,6 +43,8 @@ impl<'a> SourceFile<'a> {
             path,
             source: text.as_str(),
             outline: &parsed.outline,
+            by_line: Intervals::new(lines),
+            by_label: Intervals::new(labels),
             layout: Language::of(path).map(|language| language.descriptor().layout),
         }
     }
@@ -50,35 +62,29 @@ impl<'a> SourceFile<'a> {
         self.tests_named_at(mention)
     }
 
-    /// `None` if no test is wanted.
-    fn tests(&self, is_wanted: impl Fn(&Test) -> bool) -> Option<Site> {
-        let tests: Vec<Test> = self
-            .outline
-            .tests
-            .iter()
-            .filter(|test| is_wanted(test))
-            .cloned()
-            .collect();
-        if tests.is_empty() {
-            None
-        } else {
-            Some(Site::Tests(tests))
-        }
+    fn tests_on_line_of(&self, offset: usize) -> impl Iterator<Item = &Test> {
+        let places = self.by_line.at(self.text.line_of(offset) as usize - 1);
+        places.into_iter().map(|place| &self.outline.tests[place])
     }
 
     /// The tests of the innermost group that is wanted.
     fn tests_in_group(&self, is_wanted: impl Fn(&Group) -> bool) -> Option<Site> {
         let group = self.outline.groups.iter().rfind(|group| is_wanted(group))?;
-        self.tests(|test| {
+        site_of(self.outline.tests.iter().filter(|test| {
             test.names.starts_with(&group.names)
                 && (test.is_inherited || group.span.contains(&test.span.start))
-        })
+        }))
     }
 
     fn tests_labelled_at(&self, at: usize) -> Option<Site> {
         let is_here = |labels: &[Range<usize>]| labels.iter().any(|label| label.contains(&at));
-        self.tests(|test| is_here(&test.labels))
-            .or_else(|| self.tests_in_group(|group| is_here(&group.labels)))
+        site_of(
+            self.by_label
+                .at(at)
+                .iter()
+                .map(|&it| &self.outline.tests[it]),
+        )
+        .or_else(|| self.tests_in_group(|group| is_here(&group.labels)))
     }
 
     fn tests_named_at(&self, name: &Range<usize>) -> Option<Site> {
@@ -86,19 +92,22 @@ impl<'a> SourceFile<'a> {
         let is_here = |names: &[String], span: &Range<usize>| {
             span.contains(&name.start) && names.last().is_some_and(|own| own == written)
         };
-        self.tests(|test| is_here(&test.names, &test.span))
-            .or_else(|| self.tests_in_group(|group| is_here(&group.names, &group.span)))
+        site_of(
+            self.tests_on_line_of(name.start)
+                .filter(|test| is_here(&test.names, &test.span)),
+        )
+        .or_else(|| self.tests_in_group(|group| is_here(&group.names, &group.span)))
     }
 
     fn tests_of_comment(&self, block: &Range<usize>, at: usize) -> Option<Site> {
         if self.is_head(block) {
             if self.head_speaks_of_tests() && self.is_in_first_paragraph(block, at) {
-                return self.tests(|_| true);
+                return site_of(self.outline.tests.iter());
             }
             return None;
         }
         let line = self.text.line_of(at);
-        self.tests(|test| test.lines.contains(line))
+        site_of(self.tests_on_line_of(at))
             .or_else(|| self.tests_labelled_at(at))
             .or_else(|| self.tests_below(block))
             .or_else(|| self.tests_in_group(|group| self.text.line_of(group.span.start) == line))
@@ -118,8 +127,11 @@ impl<'a> SourceFile<'a> {
 
     fn tests_below(&self, block: &Range<usize>) -> Option<Site> {
         let start = self.code_below(block)?;
-        self.tests(|test| test.span.start == start)
-            .or_else(|| self.tests_in_group(|group| group.span.start == start))
+        site_of(
+            self.tests_on_line_of(start)
+                .filter(|test| test.span.start == start),
+        )
+        .or_else(|| self.tests_in_group(|group| group.span.start == start))
     }
 
     /// Whether a comment speaks for the whole file.
@@ -240,9 +252,10 @@ impl<'a> SourceFile<'a> {
     }
 
     fn qualifiers_in_comments(&self, span: Range<usize>) -> Vec<Qualifier> {
-        self.blocks
+        let first = self.blocks.partition_point(|it| it.start < span.start);
+        self.blocks[first..]
             .iter()
-            .filter(|block| span.contains(&block.start))
+            .take_while(|block| block.start < span.end)
             .flat_map(|block| self.qualifiers_in(block.clone()))
             .collect()
     }
@@ -250,9 +263,7 @@ impl<'a> SourceFile<'a> {
     /// Those in the comment above the test that holds `at`, and in its comments up to `at`.
     fn qualifiers_of_test(&self, at: usize) -> Vec<Qualifier> {
         match self
-            .outline
-            .tests
-            .iter()
+            .tests_on_line_of(at)
             .find(|test| test.span.contains(&at))
         {
             Some(test) => self.qualifiers_in_comments(self.start_with_comment(test.span.start)..at),
@@ -300,7 +311,7 @@ impl<'a> SourceFile<'a> {
         for block in earlier.iter().rev() {
             let mut stories = self.qualifiers_in(block.clone());
             stories.retain(Qualifier::is_story);
-            let mut tests = self.outline.tests.iter();
+            let mut tests = self.tests_on_line_of(block.start);
             if !stories.is_empty() && !tests.any(|test| test.span.contains(&block.start)) {
                 qualifiers.extend(stories);
                 break;
@@ -321,10 +332,21 @@ impl<'a> SourceFile<'a> {
 
     /// Where the comment just above `start` begins, or `start` if there is none.
     fn start_with_comment(&self, start: usize) -> usize {
-        match self.blocks.iter().rfind(|block| block.end <= start) {
+        let above = self.blocks.partition_point(|block| block.end <= start);
+        match self.blocks[..above].last() {
             Some(block) if self.source[block.end..start].trim().is_empty() => block.start,
             _ => start,
         }
+    }
+}
+
+/// `None` if there is no test.
+fn site_of<'t>(tests: impl Iterator<Item = &'t Test>) -> Option<Site> {
+    let tests: Vec<Test> = tests.cloned().collect();
+    if tests.is_empty() {
+        None
+    } else {
+        Some(Site::Tests(tests))
     }
 }
 

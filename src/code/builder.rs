@@ -142,8 +142,7 @@ impl<'t> Builder<'t> {
             (descriptor.visit)(&mut builder, node)
         });
         for (index, body) in std::mem::take(&mut builder.bodies) {
-            let strength =
-                judge::strength(&builder, descriptor, body, &builder.outline.tests[index]);
+            let strength = judge::strength(&builder, descriptor, body, index);
             builder.outline.tests[index].strength = strength;
         }
         for test in &mut builder.outline.tests {

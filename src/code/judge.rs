@@ -39,12 +39,15 @@ pub fn are_the_same(left: &str, right: &str) -> bool {
     left.trim() == right.trim() && !left.contains(['(', '+', '-']) && !left.trim().is_empty()
 }
 
+/// `index` is the test's place in the outline.
 pub fn strength<'t>(
     builder: &Builder<'t>,
     descriptor: &Descriptor,
     body: Node<'t>,
-    test: &Test,
+    index: usize,
 ) -> Strength {
+    let earlier = &builder.outline.tests[..index];
+    let test = &builder.outline.tests[index];
     let mut judge = Judge {
         builder,
         descriptor,
@@ -56,7 +59,7 @@ pub fn strength<'t>(
     }
     let strength = judge.strength_of(body, 0);
     if strength == Strength::NoAssertion
-        && is_smoke_test(builder.source, test)
+        && is_smoke_test(builder.source, test, earlier.last())
         && does_something(builder, body)
     {
         return Strength::Sound;
@@ -66,7 +69,7 @@ pub fn strength<'t>(
 
 /// Whether a test, or the paragraph above it, says that its point is that nothing goes wrong.
 /// Such a test needs no assertion, since it fails when something does.
-fn is_smoke_test(source: &str, test: &Test) -> bool {
+fn is_smoke_test(source: &str, test: &Test, previous: Option<&Test>) -> bool {
     let says_so = pattern!(
         r"(?ix-u) (not|n'?t|never|no|without|non) [_\ -]* (an?\ |to\ |longer[_\ ])?
           ( rais | throw | panic | crash | error | exception | fatal | fail | hang | block
@@ -77,7 +80,10 @@ fn is_smoke_test(source: &str, test: &Test) -> bool {
         | would\ (panic|hang|raise|fail|block|deadlock)
         | importable | accessible | terminates | acquires | coexist"
     );
-    let before = &source[..test.span.start];
+    let previous_end = previous.map_or(0, |previous| previous.span.end);
+    let before = source
+        .get(previous_end..test.span.start)
+        .unwrap_or_default();
     let paragraph_above = &before[before.rfind("\n\n").unwrap_or(0)..];
     says_so.is_match(source.get(test.span.clone()).unwrap_or_default())
         || says_so.is_match(paragraph_above)

@@ -7,6 +7,7 @@ mod comments;
 mod examples;
 mod excerpt;
 pub mod imports;
+mod intervals;
 mod judge;
 mod language;
 mod mention;
