@@ -93,7 +93,7 @@ fn string(source: &str, at: usize, quoting: Quoting) -> Option<Region> {
 }
 
 /// The offset after the next `quote` that is not escaped. Only a triple quote spans lines.
-fn closing_quote(source: &str, start: usize, quote: &str) -> Option<usize> {
+pub fn closing_quote(source: &str, start: usize, quote: &str) -> Option<usize> {
     let bytes = source.as_bytes();
     let mut at = start;
     loop {

@@ -58,9 +58,8 @@ fn read_excerpts(
 /// The lines that look like the start of a definition, after a blank line and any comments.
 fn definition_starts(source: &str) -> Vec<usize> {
     let definition = pattern!(
-        r"(?x) \n\n (?: [\ \t]* (?:\#|//) .* \n )*
-        (?<line> [\ \t]* (?: def\  | async\ def\  | @[a-z] | class\ \w+[(:] )
-               | (?: func | function | async\ function | export | class | type )\  )"
+        r"(?x) \n\n (?: [\ \t]* // .* \n )*
+        (?<line> (?: function | async\ function | export | class | type )\  )"
     );
     definition
         .captures_iter(source)

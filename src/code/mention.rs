@@ -127,14 +127,16 @@ impl Scanner {
         if offsets.is_empty() {
             return Ok(Scan::default());
         }
-        // The comment that opens the file may say whose IDs they are.
-        offsets.push(0);
         offsets.sort_unstable();
         let parsed = if has_tests || (language.is_some() && may_hold_stub(source)) {
-            cache.get((path, source), || parse::whole_file(path, text))?
-        } else {
-            // No test or stub can be meant, so it only matters what is a comment.
             cache.get((path, source, &offsets), || {
+                parse::around(path, text, &offsets)
+            })?
+        } else {
+            // The comment that opens the file may say whose IDs they are.
+            offsets.insert(0, 0);
+            // No test or stub can be meant, so it only matters what is a comment.
+            cache.get(("regions", path, source, &offsets), || {
                 Ok(ParsedFile {
                     regions: excerpt::regions_around(path, source, &offsets),
                     outline: Outline::default(),

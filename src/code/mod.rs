@@ -1,5 +1,8 @@
 //! Source text in; tests, symbols, mentions and citations out. Nothing here touches a file.
 
+mod abridge;
+#[cfg(test)]
+mod abridge_tests;
 mod attachment;
 mod builder;
 mod citing;
@@ -15,6 +18,7 @@ pub mod naming;
 mod outline;
 mod parse;
 mod regions;
+mod skim;
 mod spelling;
 mod syntax;
 pub mod title;
@@ -65,6 +69,7 @@ pub fn tests_named(path: &str, text: &Text, finder: &AhoCorasick, cache: &Cache)
         return Vec::new();
     }
     let mut names = Vec::new();
+    let mut offsets = Vec::new();
     for found in finder.find_overlapping_iter(source) {
         let before = &source[..found.start()];
         let after = &source[found.end()..];
@@ -73,12 +78,16 @@ pub fn tests_named(path: &str, text: &Text, finder: &AhoCorasick, cache: &Cache)
             && (language.descriptor().may_declare_test)(before.trim_end(), after.trim_start())
         {
             names.push(&source[found.range()]);
+            offsets.push(found.start());
         }
     }
     if names.is_empty() {
         return Vec::new();
     }
-    let mut tests = Outline::cached(path, text, cache).unwrap_or_default().tests;
+    let parsed = cache.get((path, source, &offsets), || {
+        parse::around(path, text, &offsets)
+    });
+    let mut tests = parsed.unwrap_or_default().outline.tests;
     tests.retain(|test| names.contains(&test.own_name()));
     tests
 }

@@ -6,15 +6,17 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 
+use super::abridge::{Abridgement, Cut, abridge, functions_at};
 use super::builder::{Builder, Next, walk};
 use super::language::{Descriptor, Grammar};
 use super::regions::{Region, RegionKind, Regions};
-use super::{Language, Outline, TooDeep, comments, syntax};
+use super::skim::Skim;
+use super::{Language, Outline, Strength, TooDeep, comments, syntax};
 use crate::limits::BRACKET_DEPTH;
 use crate::repo::digest_of;
-use crate::text::{Text, pattern};
+use crate::text::{Text, pattern, span_at};
 
 /// All that is read from a whole file.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -68,16 +70,9 @@ pub fn whole_file(path: &str, text: &Text) -> Result<ParsedFile, TooDeep> {
     {
         return Ok(ParsedFile::clone(&latest.file));
     }
-    let Some(tree) = parse(language, source) else {
-        return Ok(ParsedFile::default());
-    };
-    let tokens = Tokens::read(language.descriptor(), &tree, source);
-    if tokens.deepest_bracket > BRACKET_DEPTH {
-        return Err(TooDeep);
-    }
-    let file = ParsedFile {
-        regions: regions_without_grammar(path, source).unwrap_or(tokens.regions),
-        outline: Builder::build(language, path, text, &tree),
+    let file = match abridged(language, path, text) {
+        Some(file) => file,
+        None => unabridged(language, path, text)?,
     };
     let latest = Latest {
         content,
@@ -87,6 +82,113 @@ pub fn whole_file(path: &str, text: &Text) -> Result<ParsedFile, TooDeep> {
     };
     latest_parses().insert(path.to_owned(), latest);
     Ok(file)
+}
+
+/// As [`whole_file`], though it may lack the functions that have no bearing on `offsets`.
+pub fn around(path: &str, text: &Text, offsets: &[usize]) -> Result<ParsedFile, TooDeep> {
+    if let Some(language) = Language::of(path)
+        && let Some(skim) = skim(language, text.as_str())
+        && let Some(is_wanted) = functions_at(&skim.functions, offsets)
+    {
+        let abridgement = abridge(text.as_str(), &skim.functions, Some(&is_wanted));
+        if !abridgement.left_out.is_empty()
+            && let Some(file) = read_abridged(language, path, text, skim.regions, &abridgement)
+        {
+            return Ok(file);
+        }
+    }
+    whole_file(path, text)
+}
+
+fn skim(language: Language, source: &str) -> Option<Skim> {
+    language.descriptor().skim?(source)
+}
+
+pub(super) fn unabridged(
+    language: Language,
+    path: &str,
+    text: &Text,
+) -> Result<ParsedFile, TooDeep> {
+    let source = text.as_str();
+    let Some(tree) = parse(language, source) else {
+        return Ok(ParsedFile::default());
+    };
+    let tokens = Tokens::read(language.descriptor(), &tree, source);
+    if tokens.deepest_bracket > BRACKET_DEPTH {
+        return Err(TooDeep);
+    }
+    let mut regions = tokens.regions;
+    if language.descriptor().comment_nodes.is_empty()
+        && let Some(by_syntax) = regions_without_grammar(path, source)
+    {
+        regions = by_syntax;
+    }
+    Ok(ParsedFile {
+        regions,
+        outline: Builder::build(language, path, text, &tree),
+    })
+}
+
+/// The same as [`unabridged`] gives, or `None` if that cannot be had from less.
+pub(super) fn abridged(language: Language, path: &str, text: &Text) -> Option<ParsedFile> {
+    let skim = skim(language, text.as_str())?;
+    let abridgement = abridge(text.as_str(), &skim.functions, None);
+    read_abridged(language, path, text, skim.regions, &abridgement)
+}
+
+fn read_abridged(
+    language: Language,
+    path: &str,
+    text: &Text,
+    mut regions: Regions,
+    abridgement: &Abridgement,
+) -> Option<ParsedFile> {
+    let tree = parse_with_cuts(language, text, &abridgement.cuts)?;
+    if tree.root_node().has_error() && !abridgement.cuts.is_empty() {
+        return None;
+    }
+    let outline = Builder::build(language, path, text, &tree);
+    for test in &outline.tests {
+        let is_shortened = span_at(&abridgement.shortened_tests, test.span.start).is_some();
+        if is_shortened && test.strength != Strength::Sound {
+            return None;
+        }
+    }
+    // A comment in a test that is left out would seem to stand between tests.
+    let is_left_out = |region: &Region| span_at(&abridgement.left_out, region.span.start).is_some();
+    regions.0.retain(|region| !is_left_out(region));
+    Some(ParsedFile { regions, outline })
+}
+
+/// Parses the text with stand-ins for its cuts, then moves each node to its place in the whole text.
+fn parse_with_cuts(language: Language, text: &Text, cuts: &[Cut]) -> Option<Tree> {
+    let source = text.as_str();
+    let mut short = String::new();
+    let mut copied_up_to = 0;
+    for cut in cuts {
+        short += &source[copied_up_to..cut.span.start];
+        short += cut.stand_in;
+        copied_up_to = cut.span.end;
+    }
+    short += &source[copied_up_to..];
+    let mut tree = parse(language, &short)?;
+
+    let point = |offset: usize| {
+        let line = text.line_of(offset);
+        Point::new(line as usize - 1, offset - text.line_span(line).start)
+    };
+    for Cut { span, stand_in } in cuts {
+        let start = point(span.start);
+        tree.edit(&InputEdit {
+            start_byte: span.start,
+            old_end_byte: span.start + stand_in.len(),
+            new_end_byte: span.end,
+            start_position: start,
+            old_end_position: Point::new(start.row, start.column + stand_in.len()),
+            new_end_position: point(span.end),
+        });
+    }
+    Some(tree)
 }
 
 /// The comments and strings of a file, at least as far as the next declaration after `offset`.
@@ -131,14 +233,15 @@ pub fn regions(path: &str, source: &str, offset: usize) -> Regions {
     regions
 }
 
-/// `None` if a grammar reads the comments of such a file, or nothing does.
+/// `None` if only a grammar can read the comments of such a file, or nothing does.
 fn regions_without_grammar(path: &str, source: &str) -> Option<Regions> {
-    if let Some(descriptor) = Language::of(path).map(Language::descriptor) {
+    if let Some(language) = Language::of(path) {
+        let descriptor = language.descriptor();
         if let Grammar::Lines(read) = descriptor.grammar {
             return Some(read(&Text::new(source.to_owned())).regions);
         }
         if !descriptor.comment_nodes.is_empty() {
-            return None;
+            return Some(skim(language, source)?.regions);
         }
     }
     Some(comments::read(source, &syntax::of(path)?))

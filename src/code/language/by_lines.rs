@@ -22,6 +22,7 @@ pub const fn descriptor(family: &'static str, read: fn(&Text) -> ParsedFile) -> 
         string_nodes: &[],
         docstring_parents: &[],
         multi_line_quotes: None,
+        skim: None,
         test_files: TestFiles::ByPath(|_| true),
         layout: FileLayout::HeadFirst,
         may_declare_test: |_, _| true,

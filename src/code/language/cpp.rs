@@ -24,6 +24,7 @@ pub const CPP: Descriptor = Descriptor {
     string_nodes: &[],
     docstring_parents: &[],
     multi_line_quotes: None,
+    skim: None,
     test_files: TestFiles::ByContent(macros::has_test_marker),
     layout: FileLayout::HeadFirst,
     may_declare_test: |before, _| before.ends_with([',', '"']),

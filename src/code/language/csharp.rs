@@ -27,6 +27,7 @@ pub const CSHARP: Descriptor = Descriptor {
     ],
     docstring_parents: &[],
     multi_line_quotes: None,
+    skim: None,
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::HeadFirst,
     may_declare_test: |_, after| after.starts_with(['(', '<']),

@@ -1,6 +1,7 @@
 //! The `testing` package, with testify's suites. A subtest counts as a case of its test.
 
 mod modules;
+mod skim;
 mod subtests;
 
 use tree_sitter::Node;
@@ -26,7 +27,8 @@ pub const GO: Descriptor = Descriptor {
         "rune_literal",
     ],
     docstring_parents: &[],
-    multi_line_quotes: Some(&[("`", "`"), ("/*", "*/")]),
+    multi_line_quotes: None,
+    skim: Some(skim::skim),
     test_files: TestFiles::ByPath(|path| path.ends_with("_test.go")),
     layout: FileLayout::HeadBelowImports,
     may_declare_test: |before, _| before.ends_with("func") || before.ends_with(')'),

@@ -22,6 +22,7 @@ pub const JAVA: Descriptor = Descriptor {
     string_nodes: &["string_literal", "character_literal"],
     docstring_parents: &[],
     multi_line_quotes: None,
+    skim: None,
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::HeadBelowImports,
     may_declare_test: |_, after| after.starts_with('('),

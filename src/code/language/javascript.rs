@@ -32,6 +32,7 @@ pub const JAVASCRIPT: Descriptor = Descriptor {
     ],
     docstring_parents: &[],
     multi_line_quotes: Some(&[("`", "`"), ("/*", "*/")]),
+    skim: None,
     test_files: TestFiles::ByPath(is_test_path),
     layout: FileLayout::HeadFirst,
     may_declare_test: |before, after| before.ends_with(QUOTES) && after.starts_with(QUOTES),

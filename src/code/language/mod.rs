@@ -12,6 +12,7 @@ use super::imports::Modules;
 use super::judge::Effect;
 use super::naming::{Naming, TestInProject};
 use super::parse::ParsedFile;
+use super::skim::Skim;
 use crate::text::{Text, pattern};
 
 /// Declares each language's module, and makes a [`Language`] of each descriptor named after it.
@@ -70,6 +71,8 @@ pub(super) struct Descriptor {
     /// What opens and closes every comment or string that can hold a blank line. With these, a part
     /// of a file can be parsed alone. `None` is always safe: parsing then starts at the top.
     pub multi_line_quotes: Option<&'static [(&'static str, &'static str)]>,
+    /// Finds its comments, strings and functions without the grammar. `None` is safe, and slower.
+    pub skim: Option<fn(&str) -> Option<Skim>>,
     pub test_files: TestFiles,
     pub layout: FileLayout,
     /// Whether a name between these two texts may be where a test is declared. It picks the files

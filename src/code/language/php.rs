@@ -22,6 +22,7 @@ pub const PHP: Descriptor = Descriptor {
     string_nodes: &["string", "encapsed_string", "heredoc", "nowdoc"],
     docstring_parents: &[],
     multi_line_quotes: None,
+    skim: None,
     test_files: TestFiles::ByPath(|path| {
         path.ends_with("Test.php") || is_in_test_folder(&path.to_ascii_lowercase())
     }),

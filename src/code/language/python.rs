@@ -3,6 +3,7 @@
 mod assertions;
 mod marks;
 mod modules;
+mod skim;
 
 use std::ops::Range;
 
@@ -26,7 +27,8 @@ pub const PYTHON: Descriptor = Descriptor {
     comment_nodes: &["comment"],
     string_nodes: &["string"],
     docstring_parents: &["expression_statement"],
-    multi_line_quotes: Some(&[("\"\"\"", "\"\"\""), ("'''", "'''")]),
+    multi_line_quotes: None,
+    skim: Some(skim::skim),
     test_files: TestFiles::ByPath(is_test_path),
     layout: FileLayout::HeadFirst,
     may_declare_test: |before, _| before.ends_with("def"),

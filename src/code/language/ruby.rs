@@ -22,6 +22,7 @@ pub const RUBY: Descriptor = Descriptor {
     string_nodes: &["string", "heredoc_body", "regex", "string_array"],
     docstring_parents: &[],
     multi_line_quotes: None,
+    skim: None,
     test_files: TestFiles::ByPath(|path| {
         path.ends_with("_spec.rb") || path.ends_with("_test.rb") || is_in_test_folder(path)
     }),

@@ -23,6 +23,7 @@ pub const RUST: Descriptor = Descriptor {
     string_nodes: &["string_literal", "raw_string_literal", "char_literal"],
     docstring_parents: &[],
     multi_line_quotes: None,
+    skim: None,
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::TestsBelowCode,
     may_declare_test: |before, _| before.ends_with("fn"),

@@ -25,6 +25,7 @@ pub const SWIFT: Descriptor = Descriptor {
     ],
     docstring_parents: &[],
     multi_line_quotes: None,
+    skim: None,
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::HeadBelowImports,
     may_declare_test: |before, _| before.ends_with("func") || before.ends_with('`'),

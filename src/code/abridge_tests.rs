@@ -1,0 +1,137 @@
+//! An abridged file must read exactly as the grammar reads the whole of it.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::parse::{self, ParsedFile};
+use super::{Language, Test};
+use crate::text::Text;
+
+const PYTHON: [&str; 24] = [
+    "import os\n",
+    "\n",
+    "# A comment with ' and (\n",
+    "\"\"\"A docstring.\n\ndef test_quoted():\n    assert f()\n\"\"\"\n",
+    "def test_plain():\n    a = f()\n    assert a  # why\n    g(a)\n",
+    "def test_first():\n    assert f('#')\n",
+    "def test_always_true():\n    assert True\n    h()\n",
+    "def test_true_then_real():\n    assert x == x\n    assert f()\n",
+    "def test_in_a_loop():\n    for a in f():\n        assert a\n    else:\n        assert b\n",
+    "def test_after_a_loop():\n    for a in f():\n        g(a)\n    with h():\n        assert a\n",
+    "def test_skipped():\n    pytest.skip('later')\n    assert f()\n",
+    "def test_through_helpers():\n    outer(1)\n",
+    "def outer(a):\n    return inner(a)\n",
+    "def inner(a):\n    '''Checks ü.'''\n    assert a\n    # At its foot: é\n",
+    "def stub():\n    raise NotImplementedError\n",
+    "def test_one_line(): assert f()\n",
+    "@pytest.mark.parametrize('a', [1,\n2])\nasync def test_cases(\n    a,\n):\n    assert a, \\\n'no'\n",
+    "class TestGroup:\n    \"\"\"Doc.\"\"\"\n\n    def test_own(self):\n        self.assertEqual(f(), 1)\n\n    # Below.\n",
+    "class TestChild(TestGroup):\n    def assert_nothing(self):\n        pass\n    def test_hollow(self):\n        self.assert_nothing()\n",
+    "class Fake(Base):\n    def test_connection(self):\n        return f\"{{{a}}} {b!r:{c}}\"\n",
+    "class Problem(Exception): \"\"\"Doc.\"\"\"\n",
+    "if os.name:\n\tdef test_tabs():\n\t\tassert rb'\\'' in f()\n",
+    "TABLE = {\n'def': 1,\n}\n",
+    "pytestmark = pytest.mark.slow\n",
+];
+const GO: [&str; 10] = [
+    "\n",
+    "// A comment with ` and (\n",
+    "/* Two\nfunc TestQuoted(t *testing.T) {\n*/\n",
+    "var text = `\nfunc TestRaw(t *testing.T) {}\n`\n",
+    "func TestPlain(t *testing.T) {\n\tif a / b != '\\'' {\n\t\tt.Fatal(\"}\")\n\t}\n} // why\n",
+    "func TestHollow(t *testing.T) {\n\tquiet(t)\n}\n",
+    "func quiet(t *testing.T) {}\n",
+    "func TestThrough(t *testing.T) {\n\tloud()\n}\n",
+    "func loud() {\n\tpanic(1)\n}\n",
+    "func (s *Suite) TestMethod() {\n\ts.Run(\"a\", func() { s.True(f()) })\n}\n",
+];
+
+fn described(file: &ParsedFile) -> String {
+    format!("{:#?}\n{:#?}", file.regions.0, file.outline)
+}
+
+fn tests_at(file: &ParsedFile, offset: usize) -> String {
+    let mut tests: Vec<&Test> = file.outline.tests.iter().collect();
+    tests.retain(|test| test.span.contains(&offset));
+    format!("{tests:#?}")
+}
+
+/// Returns whether the file could be abridged.
+fn assert_reads_the_same(path: &str, source: &str) -> bool {
+    let language = Language::of(path).unwrap();
+    let text = Text::new(source.to_owned());
+    let whole = parse::unabridged(language, path, &text).unwrap();
+    for test in &whole.outline.tests {
+        let at = test.span.start;
+        let part = parse::around(path, &text, &[at]).unwrap();
+        assert_eq!(tests_at(&part, at), tests_at(&whole, at), "{source}");
+    }
+    let Some(abridged) = parse::abridged(language, path, &text) else {
+        return false;
+    };
+    assert_eq!(described(&abridged), described(&whole), "{source}");
+    true
+}
+
+#[test]
+fn most_files_are_abridged_and_an_unsure_one_is_not() {
+    assert!(assert_reads_the_same("test_a.py", &PYTHON[..6].concat()));
+    assert!(assert_reads_the_same("a_test.go", &GO.concat()));
+    for unsure in [PYTHON[7], "a = f\"{b[\"c\"]}\"\n", "a = (\n", "a = 'b\n"] {
+        assert!(!assert_reads_the_same("test_a.py", unsure), "{unsure}");
+    }
+}
+
+#[test]
+fn only_the_test_at_a_place_and_its_helpers_are_parsed() {
+    let source = [PYTHON[4], PYTHON[11], PYTHON[5], PYTHON[12], PYTHON[13]].concat();
+    let at = source.find("outer(1)").unwrap();
+    let file = parse::around("test_a.py", &Text::new(source), &[at]).unwrap();
+    let symbols = file.outline.symbols.iter().map(|it| it.names.concat());
+    assert_eq!(
+        symbols.collect::<Vec<_>>(),
+        ["test_through_helpers", "outer", "inner"]
+    );
+}
+
+proptest! {
+    #![proptest_config(crate::properties::seeded())]
+
+    #[test]
+    fn abridged_python_reads_the_same(parts in prop::collection::vec(select(&PYTHON[..]), 1..9)) {
+        assert_reads_the_same("test_a.py", &parts.concat());
+    }
+
+    #[test]
+    fn abridged_go_reads_the_same(parts in prop::collection::vec(select(&GO[..]), 1..9)) {
+        assert_reads_the_same("a_test.go", &format!("package a\n{}", parts.concat()));
+    }
+}
+
+/// `ROADMAP_SOURCES=FOLDER cargo test real_files -- --ignored` tries the files of a real project.
+#[test]
+#[ignore = "needs a folder of Python or Go"]
+fn real_files_read_the_same() {
+    let folder = std::env::var("ROADMAP_SOURCES").unwrap();
+    let mut differing = Vec::new();
+    let mut abridged_files = 0;
+    for entry in ignore::Walk::new(folder) {
+        let path = entry.unwrap().path().to_string_lossy().into_owned();
+        let Some(language @ (Language::Python | Language::Go)) = Language::of(&path) else {
+            continue;
+        };
+        let text = Text::from_bytes(std::fs::read(&path).unwrap()).unwrap();
+        let Some(abridged) = parse::abridged(language, &path, &text) else {
+            continue;
+        };
+        abridged_files += 1;
+        let whole = described(&parse::unabridged(language, &path, &text).unwrap());
+        let abridged = described(&abridged);
+        let mut lines = whole.lines().zip(abridged.lines());
+        if let Some((whole, abridged)) = lines.find(|(one, other)| one != other) {
+            differing.push(format!("{path}: {} / {}", whole.trim(), abridged.trim()));
+        }
+    }
+    assert!(abridged_files > 0);
+    assert!(differing.is_empty(), "of {abridged_files}: {differing:#?}");
+}

@@ -1,0 +1,160 @@
+//! Python's comments, strings and functions, found without its grammar.
+
+use std::ops::Range;
+
+use crate::code::comments::closing_quote;
+use crate::code::regions::{Region, RegionKind, Regions};
+use crate::code::skim::{Body, Function, Opened, Skim, Statement, statements};
+use crate::text::words::{is_one_of, is_word_char};
+use crate::text::{indent_of, line_end, lines_in, pattern};
+
+pub fn skim(source: &str) -> Option<Skim> {
+    let (all, mut regions) = statements(source, b"#\"'", open)?;
+    mark_docstrings(source, &all, &mut regions);
+    let mut functions = Vec::new();
+    let mut next = 0;
+    while let Some(header) = all.get(next) {
+        let at = next;
+        next += 1;
+        let Some(name) = function_name(source, header) else {
+            continue;
+        };
+        while all
+            .get(next)
+            .is_some_and(|it| it.indent() > header.indent())
+        {
+            next += 1;
+        }
+        let mut first = at;
+        while first > 0 && source[all[first - 1].code.clone()].starts_with('@') {
+            first -= 1;
+        }
+        let mut function = Function::new(source, name, &all, first..next);
+        // Whether a class is collected can hang on any of its methods.
+        function.stands_alone = header.indent() == 0;
+        function.body = body(source, &function, header, &all[at + 1..next]);
+        functions.push(function);
+    }
+    Some(Skim {
+        regions: Regions(regions),
+        functions,
+    })
+}
+
+fn open(source: &str, at: usize) -> Opened {
+    let (before, rest) = source.split_at(at);
+    if rest.starts_with('#') {
+        return Opened::Region(Region {
+            span: at..line_end(source, at),
+            kind: RegionKind::Comment,
+        });
+    }
+    let is_triple = rest.starts_with("\"\"\"") || rest.starts_with("'''");
+    let quote = &rest[..if is_triple { 3 } else { 1 }];
+    let Some(end) = closing_quote(source, at + quote.len(), quote) else {
+        return Opened::Unsure;
+    };
+    let word = &before[before.trim_end_matches(is_word_char).len()..];
+    let mut prefix = String::new();
+    if !word.is_empty() && is_one_of(&word.to_lowercase(), "r b u f t rb br rf fr rt tr") {
+        prefix = word.to_lowercase();
+    }
+    // In `f"{a["b"]}"`, the second quote does not end the string.
+    if prefix.contains(['f', 't']) && ends_inside_braces(&source[at..end]) {
+        return Opened::Unsure;
+    }
+    Opened::Region(Region {
+        span: at - prefix.len()..end,
+        kind: RegionKind::String,
+    })
+}
+
+fn ends_inside_braces(formatted: &str) -> bool {
+    let mut depth: usize = 0;
+    let mut bytes = formatted.bytes().peekable();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            // Outside a field, `{{` stands for one brace.
+            b'{' if depth == 0 && bytes.peek() == Some(&b'{') => _ = bytes.next(),
+            b'{' => depth += 1,
+            b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    depth > 0
+}
+
+/// A docstring is a string that is a whole statement, or all that follows a header on its line.
+fn mark_docstrings(source: &str, all: &[Statement], regions: &mut [Region]) {
+    for region in regions {
+        let place = all.partition_point(|statement| statement.code.end < region.span.end);
+        let Some(statement) = all.get(place) else {
+            return;
+        };
+        if region.kind != RegionKind::String || statement.code.end != region.span.end {
+            continue;
+        }
+        let before = source[statement.code.start..region.span.start].trim_end();
+        let is_header = before.ends_with(':') && pattern!("^(async|def|class) ").is_match(before);
+        if before.is_empty() || is_header {
+            region.kind = RegionKind::Docstring;
+        }
+    }
+}
+
+fn function_name(source: &str, statement: &Statement) -> Option<Range<usize>> {
+    let code = &source[statement.code.clone()];
+    let rest = code.strip_prefix("async ").unwrap_or(code);
+    let rest = rest.strip_prefix("def ")?.trim_start();
+    let after = rest.trim_start_matches(is_word_char);
+    Some(statement.code.end - rest.len()..statement.code.end - after.len())
+}
+
+/// `None` if the grammar must see all of it.
+fn body(source: &str, function: &Function, header: &Statement, own: &[Statement]) -> Option<Body> {
+    let start = own.first()?.code.start;
+    let code = &source[start..function.code.end];
+    let mut assertion = None;
+    if source[function.name.clone()].starts_with("test") {
+        let may_skip = pattern!(r"pytest\.(skip|xfail)\(|[sS]kipTest\(").is_match(code);
+        if may_skip {
+            return None;
+        }
+        assertion = Some(first_assertion(source, own)?);
+    }
+    let mut end = function.code.end;
+    for (at, line) in lines_in(source, end..function.code_after) {
+        if line.trim().is_empty() {
+            continue;
+        }
+        if at > function.code.end && indent_of(line) <= header.indent() {
+            break;
+        }
+        end = at + line.len();
+    }
+    Some(Body {
+        span: start..end,
+        assertion,
+    })
+}
+
+/// The first statement that looks like an assertion, outside the loops, which may run zero times.
+fn first_assertion(source: &str, body: &[Statement]) -> Option<Range<usize>> {
+    let mut loop_indent = None;
+    for statement in body {
+        let code = &source[statement.code.clone()];
+        if let Some(indent) = loop_indent {
+            // A loop's `else` is part of it.
+            if statement.indent() > indent || code.starts_with("else") {
+                continue;
+            }
+            loop_indent = None;
+        }
+        if code.starts_with("for") || code.starts_with("async for") {
+            loop_indent = Some(statement.indent());
+        } else if code.starts_with("assert ") || code.starts_with("self.assert") {
+            return Some(statement.code.clone());
+        }
+    }
+    None
+}

@@ -1,0 +1,146 @@
+//! Finds a file's comments, strings and functions by its quotes and brackets alone. That is about
+//! fifty times quicker than its grammar, which then needs to see only a part: see `abridge.rs`.
+//!
+//! A skim gives up on anything that it is not sure of, and the grammar then reads the whole file.
+
+use std::ops::Range;
+
+use super::regions::{Region, RegionKind, Regions};
+use crate::limits::BRACKET_DEPTH;
+use crate::text::line_start;
+
+pub struct Skim {
+    pub regions: Regions,
+    /// In order. Those inside another function are not among them.
+    pub functions: Vec<Function>,
+}
+
+pub struct Function {
+    pub name: Range<usize>,
+    /// The end of the code before it, so the comments above it lie between this and `code`.
+    pub code_before: usize,
+    /// From the start of its first line, decorators included, to the end of its last statement.
+    pub code: Range<usize>,
+    /// The start of the next line of code, or the end of the file.
+    pub code_after: usize,
+    /// Whether all else in the file reads the same without it, unless it is called.
+    pub stands_alone: bool,
+    pub body: Option<Body>,
+}
+
+/// A function's body in which nothing matters except whether it asserts.
+pub struct Body {
+    /// With the comments at its foot.
+    pub span: Range<usize>,
+    /// For a test, a statement that is enough to show that it can fail.
+    pub assertion: Option<Range<usize>>,
+}
+
+/// A line of code, with the lines that its open brackets or a backslash join to it.
+pub struct Statement {
+    pub line_start: usize,
+    /// Without a comment at its end.
+    pub code: Range<usize>,
+}
+
+impl Statement {
+    pub fn indent(&self) -> usize {
+        self.code.start - self.line_start
+    }
+}
+
+/// What a character that may open a comment or a string turns out to be.
+pub enum Opened {
+    Region(Region),
+    Nothing,
+    Unsure,
+}
+
+/// `open` is called at each of `openers` that is outside the comments and strings.
+pub fn statements(
+    source: &str,
+    openers: &[u8],
+    open: fn(&str, usize) -> Opened,
+) -> Option<(Vec<Statement>, Vec<Region>)> {
+    let mut is_notable = [false; 256];
+    for &byte in openers.iter().chain(b"()[]{}\\\n") {
+        is_notable[usize::from(byte)] = true;
+    }
+    let bytes = source.as_bytes();
+    let mut statements = Vec::new();
+    let mut regions: Vec<Region> = Vec::new();
+    let mut depth: usize = 0;
+    // Where the statement's line begins, and how many regions come before that.
+    let mut start = 0;
+    let mut regions_before = 0;
+    let mut at = 0;
+    while at <= bytes.len() {
+        while at < bytes.len() && !is_notable[usize::from(bytes[at])] {
+            at += 1;
+        }
+        match bytes.get(at).unwrap_or(&b'\n') {
+            b'(' | b'[' | b'{' if depth == BRACKET_DEPTH => return None,
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.checked_sub(1)?,
+            b'\\' if bytes.get(at + 1) != Some(&b'\n') => return None,
+            b'\\' => at += 1,
+            b'\n' if depth > 0 => {}
+            b'\n' => {
+                statements.extend(statement(source, start..at, &regions[regions_before..]));
+                start = at + 1;
+                regions_before = regions.len();
+            }
+            _ => match open(source, at) {
+                Opened::Region(region) => {
+                    at = region.span.end - 1;
+                    regions.push(region);
+                }
+                Opened::Nothing => {}
+                Opened::Unsure => return None,
+            },
+        }
+        at += 1;
+    }
+    if depth > 0 {
+        return None;
+    }
+    Some((statements, regions))
+}
+
+/// `None` if the lines hold nothing but comments.
+fn statement(source: &str, lines: Range<usize>, regions: &[Region]) -> Option<Statement> {
+    let mut end = lines.start + source[lines.clone()].trim_ascii_end().len();
+    for region in regions.iter().rev() {
+        if region.kind != RegionKind::Comment || region.span.end < end {
+            break;
+        }
+        end = lines.start
+            + source[lines.start..region.span.start]
+                .trim_ascii_end()
+                .len();
+    }
+    let code = source[lines.start..end].trim_ascii_start();
+    if code.is_empty() {
+        return None;
+    }
+    let start = end - code.len();
+    Some(Statement {
+        line_start: line_start(source, start),
+        code: start..end,
+    })
+}
+
+impl Function {
+    /// The function that is made of `own`, a range of the file's statements.
+    pub fn new(source: &str, name: Range<usize>, all: &[Statement], own: Range<usize>) -> Self {
+        let before = all[..own.start].last();
+        Self {
+            name,
+            code_before: before.map_or(0, |statement| statement.code.end),
+            code: all[own.start].line_start..all[own.end - 1].code.end,
+            code_after: all.get(own.end).map_or(source.len(), |it| it.line_start),
+            stands_alone: true,
+            body: None,
+        }
+    }
+}
