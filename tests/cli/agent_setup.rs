@@ -1,8 +1,6 @@
 //! `check --watch` and `init --agents`.
 
-use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::Stdio;
+use std::io::{BufRead, BufReader};
 
 use crate::support::samples::*;
 use crate::support::{Repo, assert_has};
@@ -66,6 +64,10 @@ fn setting_up_agents_overwrites_nothing() {
 #[cfg(unix)]
 #[test]
 fn the_stop_hook_blocks_once_on_a_new_error() {
+    use std::io::Write;
+    use std::path::Path;
+    use std::process::Stdio;
+
     let repo = Repo::with(&[(SPEC, &spec(&["[x] EC-A-1 — Old.", "[ ] EC-A-2 — New."]))]);
     repo.exits(0, "init --agents");
     let settings: serde_json::Value =

@@ -19,6 +19,7 @@ fn mentioned() -> Repo {
 }
 
 /// A criterion that is proven by an allowed script.
+#[cfg(unix)]
 fn scripted(script: &str) -> Repo {
     Repo::with(&[
         (SPEC, &proven_by(&["sh check.sh"])),

@@ -109,6 +109,12 @@ impl Played {
         }
         printed += &format!("[exit {}]\n\n", run.code);
 
+        if cfg!(windows) {
+            printed = printed.replace("roadmap.exe", "roadmap").replace(
+                "The system cannot find the file specified.",
+                "No such file or directory",
+            );
+        }
         let root = self.repo.root.canonicalize().unwrap();
         self.transcript += &printed.replace(root.to_str().unwrap(), "[root]");
     }

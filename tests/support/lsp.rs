@@ -66,10 +66,13 @@ impl Editor {
     }
 
     pub fn uri(&self, path: &str) -> String {
-        let file = self.root.join(path).display().to_string();
+        let mut file = self.root.join(path).display().to_string();
+        if cfg!(windows) {
+            file = format!("/{}", file.replace('\\', "/"));
+        }
         let mut uri = "file://".to_owned();
         for byte in file.bytes() {
-            if byte.is_ascii_alphanumeric() || b"/-._".contains(&byte) {
+            if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
                 uri.push(byte.into());
             } else {
                 uri += &format!("%{byte:02X}");
