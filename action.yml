@@ -4,7 +4,7 @@ branding: {icon: check-square, color: green}
 
 inputs:
   args:
-    description: The arguments of `roadmap`, separated by spaces. Leave it empty to install only.
+    description: The arguments of `roadmap`, separated by spaces or line breaks. Leave it empty to install only.
     default: check --format github
   working-directory:
     description: A folder of the repository to check
@@ -16,25 +16,37 @@ runs:
     - id: source
       shell: bash
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.toml Cargo.lock src templates -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
+        digest=$(sh "$GITHUB_ACTION_PATH/scripts/install.sh" --source-id)
         echo "digest=$digest" >> "$GITHUB_OUTPUT"
     - id: cache
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/roadmap
         key: roadmap-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - id: install
+      if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      # From the action's folder, so that the checked repository's own toolchain file does not apply.
-      run: cd "$GITHUB_ACTION_PATH" && cargo install --locked --path . --root "$RUNNER_TEMP/roadmap"
+      env:
+        # A composite action sees this only through `env`. It is empty for `uses: ./folder`.
+        REPOSITORY: ${{ github.action_repository }}
+      run: |
+        releases=${REPOSITORY:+$GITHUB_SERVER_URL/$REPOSITORY/releases/download}
+        sh "$GITHUB_ACTION_PATH/scripts/install.sh" "$RUNNER_TEMP/roadmap" "$releases"
+    # Saved before the check, since plain `actions/cache` saves only when the whole job succeeds.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/roadmap
+        key: roadmap-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
     - shell: bash
       run: echo "$RUNNER_TEMP/roadmap/bin" >> "$GITHUB_PATH"
-    - if: inputs.args != ''
+    - id: roadmap
+      if: inputs.args != ''
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         ARGS: ${{ inputs.args }}
+      # `read` stops at the first line break.
       run: |
-        read -ra words <<< "$ARGS"
+        read -ra words <<< "${ARGS//[$'\r\n']/ }"
         roadmap "${words[@]}"
