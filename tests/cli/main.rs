@@ -26,6 +26,7 @@ mod following;
 mod graph;
 mod histories;
 mod inputs;
+mod installing;
 mod javascript;
 mod languages;
 mod link;
