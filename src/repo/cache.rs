@@ -273,11 +273,10 @@ fn write_file(folder: &Path, body: &[u8]) -> std::io::Result<()> {
     // Only the last folder is made, so a git directory that was deleted does not come back.
     // If this fails for any reason but that the folder is there, so does the next line.
     let _ = std::fs::create_dir(folder);
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&checksum(body))?;
-    file.write_all(body)?;
-    file.persist(folder.join(FILE_NAME))?;
-    Ok(())
+    let mut draft = super::write::Draft::new(&folder.join(FILE_NAME))?;
+    draft.file.write_all(&checksum(body))?;
+    draft.file.write_all(body)?;
+    draft.publish()
 }
 
 #[cfg(test)]

@@ -28,7 +28,10 @@ impl Listing {
         let listing = Mutex::new(Self::default());
         walker(root)
             .threads(rayon::current_num_threads())
-            .filter_entry(|entry| entry.file_name() != ".git" && !is_other_repository(entry))
+            .filter_entry(|entry| {
+                let name = entry.file_name().to_string_lossy();
+                name != ".git" && !super::write::is_temporary(&name) && !is_other_repository(entry)
+            })
             .build_parallel()
             .run(|| {
                 Box::new(|entry| {

@@ -31,7 +31,7 @@ pub use paths::FileIndex;
 pub use snapshot::{Buffers, ReadError, Snapshot};
 pub use tree::Change;
 pub use watch::{DiskChange, Watch};
-pub use write::replace_file;
+pub use write::{is_stream, overwrite_file, replace_file, require_writable, resolve};
 
 use history::Refreshed;
 
