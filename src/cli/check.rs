@@ -42,7 +42,7 @@ pub struct Args {
     results: ResultFiles,
     /// Record today's findings in roadmap-baseline.yaml, so that later runs pass over them
     #[arg(long, conflicts_with = "since")]
-    write_baseline: bool,
+    pub(super) write_baseline: bool,
     /// Show every finding, and not only the first few of each rule
     #[arg(long)]
     all: bool,

@@ -27,7 +27,7 @@ pub struct Args {
     pub(super) at: At,
     /// Print the diff, and write nothing
     #[arg(long)]
-    dry_run: bool,
+    pub(super) dry_run: bool,
     /// Also take the best place for changed and suspect references
     #[arg(long = "unsafe")]
     takes_risks: bool,
@@ -100,23 +100,19 @@ fn print_repaired(model: &Model, plan: &Plan, input: &Input, is_dry_run: bool) -
     Ok(Status::passed_if(!plan.leaves_new_findings(model)?))
 }
 
-/// Writes the files and then the lock, and gives the files that could be written.
+/// Gives the files that could be written.
 fn write<'p>(model: &Model, plan: &'p Plan, out: &mut String) -> Result<Vec<&'p FileFix<'p>>> {
-    let mut written = Vec::new();
-    for fix in &plan.files {
-        if let Err(error) = fix.rewrite.write(&model.snapshot) {
-            output::warn(&format!("error: {error}"));
-            continue;
-        }
-        *out += &list_repairs(fix);
-        written.push(fix);
+    let applied = fix::write(model, plan)?;
+    for error in &applied.errors {
+        output::warn(&format!("error: {error}"));
     }
-    if let Some(lock) = fix::lock_after(model, &written)
-        && lock.write(&model.snapshot.repo)?
-    {
+    for fix in &applied.written {
+        *out += &list_repairs(fix);
+    }
+    if applied.lock_updated {
         *out += &format!("Updated {LOCK_FILE}; commit it with the repairs.\n");
     }
-    Ok(written)
+    Ok(applied.written)
 }
 
 fn list_repairs(fix: &FileFix) -> String {

@@ -3,6 +3,7 @@ use anyhow::Result;
 use super::session::Session;
 use super::{Status, output};
 use crate::model::Question;
+use crate::ops::batch;
 use crate::ops::ids::{self, Numbering};
 use crate::text::words::count;
 
@@ -17,7 +18,7 @@ pub struct Args {
     paths: Vec<String>,
     /// Print the diff, and write nothing
     #[arg(long)]
-    dry_run: bool,
+    pub(super) dry_run: bool,
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
@@ -25,25 +26,28 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let mut status = Status::Passed;
     let mut out = String::new();
     let mut added = 0;
-    for Numbering { rewrite, obstacle } in ids::plan(&model)? {
+    let plan = ids::plan(&model)?;
+    let mut rewrites = Vec::new();
+    for Numbering { rewrite, obstacle } in &plan {
         if let Some(obstacle) = obstacle {
             out += &format!("{}: held back: {obstacle}\n", rewrite.path);
-            status = status.max(Status::Failed);
-            continue;
+            status = Status::Failed;
+        } else if args.dry_run {
+            out += &output::diff(rewrite);
+            added += rewrite.edits.len();
+        } else {
+            rewrites.push(rewrite);
         }
-        if args.dry_run {
-            out += &output::diff(&rewrite);
-        } else if let Err(error) = rewrite.write(&model.snapshot) {
+    }
+    let outcomes = batch::write(&model.snapshot, &rewrites)?;
+    for (rewrite, outcome) in rewrites.iter().zip(outcomes) {
+        if let Err(error) = outcome {
             output::warn(&format!("error: {error}"));
             status = Status::Unable;
             continue;
-        } else {
-            out += &format!(
-                "{}: added {}\n",
-                rewrite.path,
-                count(rewrite.edits.len(), "ID")
-            );
         }
+        let ids = count(rewrite.edits.len(), "ID");
+        out += &format!("{}: added {ids}\n", rewrite.path);
         added += rewrite.edits.len();
     }
     if added == 0 {

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -41,7 +42,7 @@ pub struct Args {
     from: Option<PathBuf>,
     /// Print the diff, and write nothing
     #[arg(long)]
-    dry_run: bool,
+    pub(super) dry_run: bool,
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
@@ -152,6 +153,10 @@ fn carry_out(model: &Model, plan: &Plan, is_dry_run: bool) -> Result<Status> {
         out += &format!("{label} is already linked to {}\n", choice.pin());
         warn_if_weak(choice);
     }
+    let mut errors = BTreeMap::new();
+    if !is_dry_run {
+        errors = plan.write(model)?;
+    }
     for file in &plan.files {
         if let Some(sealer) = &file.sealed_by {
             out += &format!("{}\n", held_back(&file.rewrite.path, sealer));
@@ -160,7 +165,7 @@ fn carry_out(model: &Model, plan: &Plan, is_dry_run: bool) -> Result<Status> {
         }
         if is_dry_run {
             out += &output::diff(&file.rewrite);
-        } else if let Err(error) = file.rewrite.write(&model.snapshot) {
+        } else if let Some(error) = errors.get(file.rewrite.path.as_str()) {
             output::warn(&format!("error: {error}"));
             status = Status::Unable;
             continue;

@@ -33,6 +33,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::{Parser, Subcommand, ValueEnum};
 
+use crate::ops::batch;
 use input::{At, Input};
 use session::Session;
 
@@ -109,6 +110,18 @@ impl Command {
             _ => None,
         }
     }
+
+    /// Whether it writes documents, the lock or the baseline.
+    fn edits_the_repository(&self) -> bool {
+        match self {
+            Self::Check(args) => args.write_baseline,
+            Self::Fix(args) => !args.dry_run && !args.paths.iter().any(|path| path == "-"),
+            Self::Ids(args) => !args.dry_run,
+            Self::Link(args) => !args.dry_run,
+            Self::Pin(_) | Self::Tick(_) => true,
+            _ => false,
+        }
+    }
 }
 
 /// The exit status, the best first.
@@ -172,6 +185,11 @@ fn run_with_a_large_stack(cli: Cli) -> Result<Status> {
 fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
     let in_repository = |job: &dyn Fn(&Session) -> Result<Status>| {
         let mut session = Session::open(&options)?;
+        if command.edits_the_repository() {
+            session.finish_interrupted()?;
+        } else if let Some(warning) = batch::warning(session.workspace.snapshot()) {
+            output::warn(&warning);
+        }
         if let Some((paths, at)) = command.input_arguments() {
             session.input = Input::read(&mut session.workspace, paths, at)?;
         }

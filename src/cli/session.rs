@@ -9,6 +9,7 @@ use super::input::Input;
 use super::output;
 use crate::config::Scope;
 use crate::model::{Model, Question, Request};
+use crate::ops::batch;
 use crate::proof::Results;
 use crate::repo::{Commit, paths};
 use crate::report::caveats;
@@ -75,6 +76,15 @@ impl Session {
             workspace,
             input: None,
         })
+    }
+
+    /// Finishes what an interrupted command began, so that this one starts from a sound state.
+    pub fn finish_interrupted(&mut self) -> Result<()> {
+        if let Some(note) = batch::finish_interrupted(self.workspace.repo())? {
+            output::warn(&note);
+            self.workspace.refresh()?;
+        }
+        Ok(())
     }
 
     fn names(&self) -> Names<'_> {

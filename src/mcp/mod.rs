@@ -21,6 +21,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 use tokio::sync::Mutex;
 
+use crate::ops::batch;
 use crate::proof::execute::catch_interrupts_and;
 use crate::text::words::list;
 use crate::workspace::Workspace;
@@ -131,14 +132,26 @@ impl Repository {
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Value> {
         // It is taken out meanwhile, so that a panic leaves no half-changed workspace behind.
-        let workspace = match self.workspace.take() {
+        let mut workspace = match self.workspace.take() {
             Some(mut workspace) => {
                 workspace.refresh()?;
                 workspace
             }
             None => (self.open)()?,
         };
+        let note = if tool.writes(&arguments) {
+            let note = batch::finish_interrupted(workspace.repo())?;
+            if note.is_some() {
+                workspace.refresh()?;
+            }
+            note
+        } else {
+            batch::warning(workspace.snapshot())
+        };
         let call = Call::new(&workspace, is_cancelled);
+        if let Some(note) = note {
+            call.note(note);
+        }
         let result = call.go_on().and_then(|()| tool.call(&call, arguments));
         workspace.save_cache();
         self.workspace = Some(workspace);

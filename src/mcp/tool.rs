@@ -85,6 +85,12 @@ impl Tool {
         &self.definition.name
     }
 
+    /// Whether a call with these arguments may edit the repository.
+    pub fn writes(&self, arguments: &JsonObject) -> bool {
+        let is_dry_run = arguments.get("dry_run") == Some(&Value::Bool(true));
+        matches!(self.access, Access::Writes | Access::RunsAndWrites) && !is_dry_run
+    }
+
     pub fn call(&self, call: &Call, arguments: JsonObject) -> Result<Value> {
         (self.function)(call, arguments)
     }

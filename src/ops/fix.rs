@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::batch;
 use crate::config::Rule;
 use crate::model::{Doc, LostSymbol, Model, MovedProof, Reference};
 use crate::review::baseline::Known;
@@ -14,7 +15,7 @@ use crate::rules::{self, Finding};
 use crate::spec::Citation;
 use crate::text::Edit;
 use crate::track::repair::{Obstacle, Repair, RepairMode};
-use crate::track::{Basis, LOCK_FILE, Lock, Place, Verdict, citations_in};
+use crate::track::{Basis, LOCK_FILE, PinMoves, Place, Verdict, citations_in};
 
 #[derive(Default)]
 pub struct Plan<'m> {
@@ -277,23 +278,39 @@ fn gather<'m>(model: &'m Model, decided: &[FileRepairs<'m>]) -> Plan<'m> {
     plan
 }
 
-/// The lock as it must be once these files are written, or `None` if it can stay as it is.
-pub fn lock_after(model: &Model, written: &[&FileFix]) -> Option<Lock> {
-    let mut lock = model.lock().clone();
-    for fix in written {
-        move_pins(model, fix, &mut lock);
-    }
-    let is_needed = lock.exists() || lock.pins.values().any(|pins| !pins.is_empty());
-    if is_needed && lock.pins != model.lock().pins {
-        Some(lock)
-    } else {
-        None
-    }
+/// What became of a plan.
+#[derive(Default)]
+pub struct Applied<'p> {
+    pub written: Vec<&'p FileFix<'p>>,
+    /// Why each of the other files was left alone.
+    pub errors: Vec<anyhow::Error>,
+    pub lock_updated: bool,
 }
 
-/// As [`lock_after`], for an editor to apply.
+/// Writes the repairs and the pins that follow them. If it is stopped, the next run finishes it.
+pub fn write<'p>(model: &Model, plan: &'p Plan) -> Result<Applied<'p>> {
+    let mut changes = Vec::new();
+    for fix in &plan.files {
+        changes.push((&fix.rewrite, pin_moves(model, fix)));
+    }
+    let written = batch::write_with_pins(&model.snapshot, model.lock(), &changes)?;
+    let mut applied = Applied {
+        lock_updated: written.lock_updated,
+        ..Applied::default()
+    };
+    for (fix, outcome) in plan.files.iter().zip(written.files) {
+        match outcome {
+            Ok(()) => applied.written.push(fix),
+            Err(error) => applied.errors.push(error),
+        }
+    }
+    Ok(applied)
+}
+
+/// The edits that the lock needs along with these repairs, for an editor to apply.
 pub fn lock_rewrite(model: &Model, fixes: &[&FileFix]) -> Option<Rewrite> {
-    let (text, edits) = lock_after(model, fixes)?.edits()?;
+    let moves: Vec<PinMoves> = fixes.iter().map(|fix| pin_moves(model, fix)).collect();
+    let (text, edits) = model.lock().moved(&moves)?.edits()?;
     Some(Rewrite {
         path: LOCK_FILE.to_owned(),
         text: Arc::new(text),
@@ -301,24 +318,21 @@ pub fn lock_rewrite(model: &Model, fixes: &[&FileFix]) -> Option<Rewrite> {
     })
 }
 
-/// Moves the pins of the repaired citations to their new numbers.
-fn move_pins(model: &Model, fix: &FileFix, lock: &mut Lock) {
+/// How the pins of the repaired citations move to their new numbers.
+fn pin_moves(model: &Model, fix: &FileFix) -> PinMoves {
+    let mut moves = PinMoves::default();
     let Some((first, _)) = fix.renumbered.first() else {
-        return;
+        return moves;
     };
+    let lock = model.lock();
     let path = &first.file.path;
-    let before = &first.file.citations;
-    let old_pins = model.lock().pins_for(path, before, &model.snapshot.files);
-    let mut new_pins = Vec::new();
+    let old_pins = lock.pins_for(path, &first.file.citations, &model.snapshot.files);
     for (reference, after) in &fix.renumbered {
         let Some(index) = position(reference) else {
             continue;
         };
         if let Some(old_pin) = old_pins[index] {
-            lock.pins
-                .entry(old_pin.doc.clone())
-                .or_default()
-                .retain(|pin| pin != old_pin);
+            moves.removed.push(old_pin.clone());
         }
         let (Some(citation), Some(now)) = (after, &reference.tracked.now) else {
             continue;
@@ -331,10 +345,10 @@ fn move_pins(model: &Model, fix: &FileFix, lock: &mut Lock) {
             lines: citation.lines,
         };
         if let Some(pin) = model.tracker().pin_at(path, citation, &place) {
-            new_pins.push(pin);
+            moves.added.push(pin);
         }
     }
-    lock.pins.entry(path.clone()).or_default().extend(new_pins);
+    moves
 }
 
 /// Whether history would misread a repair, so that it needs a pin even where there is no lock.

@@ -2,12 +2,14 @@
 //! a file is written only when the caller asks for it.
 
 pub mod audit;
+pub mod batch;
 pub mod bite;
 pub mod check;
 pub mod fix;
 pub mod ids;
 pub mod init;
 pub mod input;
+mod journal;
 pub mod link;
 pub mod navigate;
 pub mod next;

@@ -14,6 +14,7 @@ use anyhow::{Result, anyhow};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::batch;
 use super::link::criterion_named;
 use super::run::{self, Progress, Ran, Run};
 use crate::model::Model;
@@ -98,7 +99,7 @@ pub fn tick(
 
     refuse_changed(model, &run, &mut candidates);
     judge(model, &run, &mut candidates)?;
-    write(model, &mut candidates);
+    write(model, &mut candidates)?;
     let mut junit = None;
     if !run.executions.is_empty() {
         junit = Some(run.junit());
@@ -221,11 +222,13 @@ fn rewrites(candidates: &[Candidate]) -> Vec<Rewrite> {
     by_path.into_values().collect()
 }
 
-fn write(model: &Model, candidates: &mut [Candidate]) {
-    for rewrite in rewrites(candidates) {
-        let written = rewrite.write(&model.snapshot);
+fn write(model: &Model, candidates: &mut [Candidate]) -> Result<()> {
+    let rewrites = rewrites(candidates);
+    let outcomes = batch::write(&model.snapshot, &Vec::from_iter(&rewrites))?;
+    for (rewrite, written) in rewrites.iter().zip(outcomes) {
         for candidate in candidates.iter_mut() {
             candidate.note_write(&rewrite.path, &written);
         }
     }
+    Ok(())
 }

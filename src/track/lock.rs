@@ -64,6 +64,13 @@ impl Pin {
     }
 }
 
+/// What the repairs of one file do to the lock.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct PinMoves {
+    pub removed: Vec<Pin>,
+    pub added: Vec<Pin>,
+}
+
 #[derive(Clone, Default)]
 pub struct Lock {
     /// By the path of their document.
@@ -115,6 +122,28 @@ impl Lock {
 
     pub fn exists(&self) -> bool {
         self.original.is_some()
+    }
+
+    /// The lock after these moves, or `None` if they change nothing, as when it has them already.
+    pub fn moved<'a>(&self, moves: impl IntoIterator<Item = &'a PinMoves>) -> Option<Self> {
+        let mut lock = self.clone();
+        for PinMoves { removed, added } in moves {
+            for pin in removed {
+                if let Some(pins) = lock.pins.get_mut(&pin.doc) {
+                    pins.retain(|other| other != pin);
+                }
+            }
+            for pin in added {
+                let pins = lock.pins.entry(pin.doc.clone()).or_default();
+                if !pins.contains(pin) {
+                    pins.push(pin.clone());
+                }
+            }
+        }
+        if lock.pins == self.pins {
+            return None;
+        }
+        Some(lock)
     }
 
     /// Writes the lock, unless it is unchanged, and says whether it did.

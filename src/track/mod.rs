@@ -89,7 +89,7 @@ use crate::text::{Lines, STDIN, Text};
 
 pub use copies::DocsByCitation;
 pub use doc_version::citations_in;
-pub use lock::{LOCK_FILE, Lock, Pin};
+pub use lock::{LOCK_FILE, Lock, Pin, PinMoves};
 pub use mapping::hunks;
 pub use reader::Versions;
 pub use verdict::{Basis, Doubt, Place, Tracked, Verdict};

@@ -80,15 +80,15 @@ fn fix(call: &Call, args: Arguments) -> Result<Value> {
         unchecked: plan.unchecked,
         ..Output::default()
     };
-    let mut done = Vec::new();
-    for file in &plan.files {
-        if !args.dry_run
-            && let Err(error) = file.rewrite.write(&model.snapshot)
-        {
-            output.errors.push(error.to_string());
-            continue;
-        }
-        done.push(file);
+    let done = if args.dry_run {
+        plan.files.iter().collect()
+    } else {
+        let applied = fix::write(&model, &plan)?;
+        output.errors = applied.errors.iter().map(ToString::to_string).collect();
+        output.lock_updated = applied.lock_updated;
+        applied.written
+    };
+    for file in done {
         for each in &file.repaired {
             output.repairs.push(Repair {
                 path: &file.rewrite.path,
@@ -99,11 +99,6 @@ fn fix(call: &Call, args: Arguments) -> Result<Value> {
         }
     }
     output.repaired = output.repairs.len();
-    if !args.dry_run
-        && let Some(lock) = fix::lock_after(&model, &done)
-    {
-        output.lock_updated = lock.write(&model.snapshot.repo)?;
-    }
     for each in &plan.blocked {
         let place = format!("{}:{}", each.path, each.line);
         output

@@ -89,15 +89,16 @@ fn link(call: &Call, args: Arguments) -> Result<Value> {
         already_linked: plan.already_linked.iter().map(Choice::pin).collect(),
         files: Vec::new(),
     };
-    for file in &plan.files {
-        if !args.dry_run
-            && let Err(error) = file.rewrite.write(&model.snapshot)
-        {
+    if !args.dry_run {
+        let errors = plan.write(&model)?;
+        if let Some(error) = errors.values().next() {
             bail!(
                 "{error}\nnote: links were written to {}",
-                count(output.files.len(), "other file")
+                count(plan.files.len() - errors.len(), "other file")
             );
         }
+    }
+    for file in &plan.files {
         output.linked.extend(file.choices.iter().map(Choice::pin));
         output.files.push(&file.rewrite.path);
     }

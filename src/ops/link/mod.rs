@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, bail};
 
+use super::batch;
 use crate::model::{Criterion, CriterionId, Model, Via, pin_for};
 use crate::proof::FoundTest;
 use crate::review::rewrite::Rewrite;
@@ -44,6 +45,26 @@ pub struct FileLinks<'m> {
     pub choices: Vec<Choice<'m>>,
     /// The file that holds this one's SHA-256. If there is one, this must be left as it is.
     pub sealed_by: Option<String>,
+}
+
+impl Plan<'_> {
+    /// Writes the files that are not sealed, and gives the error of each that failed, by its path.
+    pub fn write(&self, model: &Model) -> Result<BTreeMap<&str, anyhow::Error>> {
+        let mut rewrites = Vec::new();
+        for file in &self.files {
+            if file.sealed_by.is_none() {
+                rewrites.push(&file.rewrite);
+            }
+        }
+        let outcomes = batch::write(&model.snapshot, &rewrites)?;
+        let mut errors = BTreeMap::new();
+        for (rewrite, outcome) in rewrites.into_iter().zip(outcomes) {
+            if let Err(error) = outcome {
+                errors.insert(rewrite.path.as_str(), error);
+            }
+        }
+        Ok(errors)
+    }
 }
 
 impl Choice<'_> {
