@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use serde::Serialize;
 
+use super::output_file::OutputFile;
 use super::run::TimeLimit;
 use super::session::Session;
 use super::{Status, TextOrJson, output};
@@ -44,6 +45,7 @@ struct Bites<'t> {
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model(Question::Criteria, &[])?;
+    let results_file = OutputFile::checked(session, &model, args.out.as_deref(), None)?;
     let criteria = lookup::criteria(&model, &args.names)?;
     let trials = match &args.against {
         Some(revision) => bite::against(&model, &criteria, revision)?,
@@ -69,7 +71,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     }
     bar.finish_and_clear();
 
-    if let Some(path) = &args.out {
+    if let Some(file) = results_file {
         let mut cases: Vec<Case> = bench
             .baselines
             .values()
@@ -77,7 +79,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
             .collect();
         cases.extend(bites.iter().map(Tried::junit_case));
         let xml = junit::write("roadmap bite", &cases, Some(&fingerprint));
-        session.write(path, &xml)?;
+        file.write(&xml)?;
     }
     let caught = bites
         .iter()

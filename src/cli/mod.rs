@@ -17,6 +17,7 @@ mod lsp;
 mod mcp;
 mod next;
 mod output;
+mod output_file;
 mod pin;
 mod refs;
 mod report;

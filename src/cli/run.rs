@@ -4,6 +4,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use clap::builder::NonEmptyStringValueParser;
 
+use super::output_file::OutputFile;
 use super::session::Session;
 use super::{Status, output};
 use crate::model::{Model, Question};
@@ -57,6 +58,7 @@ impl TimeLimit {
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model(Question::Criteria, &[])?;
+    let results_file = OutputFile::checked(session, &model, args.out.as_deref(), None)?;
     let mut names = Vec::new();
     for name in &args.names {
         names.push(session.name_from_the_root(name));
@@ -92,8 +94,8 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         Ok(())
     })?;
     bar.finish_and_clear();
-    if let Some(path) = &args.out {
-        session.write(path, &run.junit())?;
+    if let Some(file) = results_file {
+        file.write(&run.junit())?;
     }
     output::print(&summary(&model, &run))?;
     Ok(Status::passed_if(run.failures() == 0))

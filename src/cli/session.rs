@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::input::Input;
 use super::output;
@@ -168,15 +168,5 @@ impl Session {
 
     pub fn model(&self, question: Question, paths: &[String]) -> Result<Model> {
         self.model_with_results(question, paths, &ResultFiles::default())
-    }
-
-    /// Writes a file that the user named, making its folder if need be.
-    pub fn write(&self, path: &Path, content: &str) -> Result<()> {
-        let full = self.folder.join(path);
-        let failure = || format!("cannot write {}", path.display());
-        if let Some(folder) = full.parent() {
-            std::fs::create_dir_all(folder).with_context(failure)?;
-        }
-        std::fs::write(&full, content).with_context(failure)
     }
 }

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::output_file::OutputFile;
 use super::run::{TimeLimit, title};
 use super::session::Session;
 use super::{Status, TextOrJson, output};
@@ -32,6 +33,7 @@ pub struct Args {
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model(Question::Criteria, &[])?;
+    let results_file = OutputFile::checked(session, &model, args.out.as_deref(), None)?;
     let mut names = Vec::new();
     for name in &args.names {
         names.push(session.name_from_the_root(name));
@@ -51,12 +53,12 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         TextOrJson::Text => report::ticks::text(&ticks),
         TextOrJson::Json => report::json(&ticks)?,
     })?;
-    if let Some(path) = &args.out {
+    if let Some(file) = results_file {
         match &ticks.junit {
-            Some(junit) => session.write(path, junit)?,
+            Some(junit) => file.write(junit)?,
             None => output::warn(&format!(
                 "note: no command ran, so {} was not written",
-                path.display()
+                file.name()
             )),
         }
     }

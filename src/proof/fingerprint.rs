@@ -24,7 +24,8 @@ const WRITTEN: &str = "-";
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'=');
 
 /// Source code in languages that are not read.
-const OTHER_CODE: &str = "sh bash sql vue svelte scala groovy ex exs erl hs ml lua dart zig pl r";
+pub const OTHER_CODE: &str =
+    "sh bash sql vue svelte scala groovy ex exs erl hs ml lua dart zig pl r";
 const PROSE: &str = "rst adoc png jpg jpeg gif pdf log";
 const CACHES: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox \
     .venv venv node_modules htmlcov lcov-report .nyc_output playwright-report test-results \

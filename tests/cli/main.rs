@@ -35,6 +35,7 @@ mod mcp;
 mod moved_tests;
 mod openspec;
 mod other_proofs;
+mod output_files;
 mod pins;
 mod plain_roadmaps;
 mod product_requirements;
