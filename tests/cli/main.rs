@@ -27,6 +27,7 @@ mod graph;
 mod histories;
 mod inputs;
 mod installing;
+mod interruptions;
 mod javascript;
 mod languages;
 mod link;
