@@ -75,7 +75,11 @@ fn needs(source: &str, functions: &[Function], is_wanted: Option<&[bool]>) -> Ve
     for (index, function) in functions.iter().enumerate() {
         let name = &source[function.name.clone()];
         by_name.entry(name).or_default().push(index);
-        if function.stands_alone && is_wanted.is_some_and(|is_wanted| !is_wanted[index]) {
+        // With no blank line below it, it would seem part of the next test's comment.
+        let is_set_apart = function.code_after == source.len()
+            || source[function.code.end..function.code_after].contains("\n\n");
+        let is_unwanted = is_wanted.is_some_and(|is_wanted| !is_wanted[index]);
+        if is_unwanted && function.stands_alone && is_set_apart {
             needs.push(Need::Nothing);
             continue;
         }

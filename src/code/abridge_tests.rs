@@ -33,13 +33,18 @@ const PYTHON: [&str; 24] = [
     "TABLE = {\n'def': 1,\n}\n",
     "pytestmark = pytest.mark.slow\n",
 ];
-const GO: [&str; 10] = [
+const GO: [&str; 15] = [
     "\n",
     "// A comment with ` and (\n",
     "/* Two\nfunc TestQuoted(t *testing.T) {\n*/\n",
     "var text = `\nfunc TestRaw(t *testing.T) {}\n`\n",
     "func TestPlain(t *testing.T) {\n\tif a / b != '\\'' {\n\t\tt.Fatal(\"}\")\n\t}\n} // why\n",
     "func TestHollow(t *testing.T) {\n\tquiet(t)\n}\n",
+    "func TestTrue(t *testing.T) {\n\tassert.True(t, true)\n\trequire.NoError(t, f())\n}\n",
+    "func TestLoop(t *testing.T) {\n\tfor _, a := range all() {\n\t\tt.Error(a)\n\t}\n}\n",
+    "func TestCases(t *testing.T) {\n\tt.Run(\"a\", func(t *testing.T) {\n\t\tt.Fatal(1)\n\t})\n}\n",
+    "func TestSkipped(t *testing.T) {\n\tt.Skip()\n\tt.Fatal(1)\n}\n",
+    "func stub() struct {\n\ta int\n} {\n\tpanic(\"not implemented\")\n}\n",
     "func quiet(t *testing.T) {}\n",
     "func TestThrough(t *testing.T) {\n\tloud()\n}\n",
     "func loud() {\n\tpanic(1)\n}\n",
@@ -76,7 +81,7 @@ fn assert_reads_the_same(path: &str, source: &str) -> bool {
 #[test]
 fn most_files_are_abridged_and_an_unsure_one_is_not() {
     assert!(assert_reads_the_same("test_a.py", &PYTHON[..6].concat()));
-    assert!(assert_reads_the_same("a_test.go", &GO.concat()));
+    assert!(assert_reads_the_same("a_test.go", &GO[..6].concat()));
     for unsure in [PYTHON[7], "a = f\"{b[\"c\"]}\"\n", "a = (\n", "a = 'b\n"] {
         assert!(!assert_reads_the_same("test_a.py", unsure), "{unsure}");
     }
@@ -84,7 +89,7 @@ fn most_files_are_abridged_and_an_unsure_one_is_not() {
 
 #[test]
 fn only_the_test_at_a_place_and_its_helpers_are_parsed() {
-    let source = [PYTHON[4], PYTHON[11], PYTHON[5], PYTHON[12], PYTHON[13]].concat();
+    let source = [PYTHON[4], PYTHON[11], PYTHON[5], PYTHON[12], PYTHON[13]].join("\n");
     let at = source.find("outer(1)").unwrap();
     let file = parse::around("test_a.py", &Text::new(source), &[at]).unwrap();
     let symbols = file.outline.symbols.iter().map(|it| it.names.concat());
@@ -94,17 +99,23 @@ fn only_the_test_at_a_place_and_its_helpers_are_parsed() {
     );
 }
 
+fn file_of(parts: &'static [&'static str]) -> impl Strategy<Value = String> {
+    let part = (select(parts), select(&["", "\n", "\n\n"][..]));
+    let part = part.prop_map(|(code, gap)| format!("{code}{gap}"));
+    prop::collection::vec(part, 1..9).prop_map(|parts| parts.concat())
+}
+
 proptest! {
     #![proptest_config(crate::properties::seeded())]
 
     #[test]
-    fn abridged_python_reads_the_same(parts in prop::collection::vec(select(&PYTHON[..]), 1..9)) {
-        assert_reads_the_same("test_a.py", &parts.concat());
+    fn abridged_python_reads_the_same(source in file_of(&PYTHON)) {
+        assert_reads_the_same("test_a.py", &source);
     }
 
     #[test]
-    fn abridged_go_reads_the_same(parts in prop::collection::vec(select(&GO[..]), 1..9)) {
-        assert_reads_the_same("a_test.go", &format!("package a\n{}", parts.concat()));
+    fn abridged_go_reads_the_same(source in file_of(&GO)) {
+        assert_reads_the_same("a_test.go", &format!("package a\n{source}"));
     }
 }
 

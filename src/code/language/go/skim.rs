@@ -1,13 +1,16 @@
 //! Go's comments, strings and functions, found without its grammar.
 
+use std::ops::Range;
+
 use crate::code::comments::closing_quote;
 use crate::code::regions::{Region, RegionKind, Regions};
-use crate::code::skim::{Function, Opened, Skim, statements};
-use crate::text::line_end;
+use crate::code::skim::{Body, Function, Opened, Skim, statements};
 use crate::text::words::is_word_char;
+use crate::text::{indent_of, line_end, lines_in, pattern};
 
 pub fn skim(source: &str) -> Option<Skim> {
     let (all, regions) = statements(source, b"/\"'`", open)?;
+    let regions = Regions(regions);
     let mut functions = Vec::new();
     for (index, statement) in all.iter().enumerate() {
         let Some(mut rest) = source[statement.code.clone()].strip_prefix("func ") else {
@@ -19,12 +22,52 @@ pub fn skim(source: &str) -> Option<Skim> {
         }
         let start = statement.code.end - rest.len();
         let end = statement.code.end - rest.trim_start_matches(is_word_char).len();
-        functions.push(Function::new(source, start..end, &all, index..index + 1));
+        let mut function = Function::new(source, start..end, &all, index..index + 1);
+        function.body = body(source, &function, &regions);
+        functions.push(function);
     }
-    Some(Skim {
-        regions: Regions(regions),
-        functions,
-    })
+    Some(Skim { regions, functions })
+}
+
+/// `None` if the grammar must see all of it.
+fn body(source: &str, function: &Function, regions: &Regions) -> Option<Body> {
+    // gofmt ends the header's line with the body's brace, and leaves the other alone on its line.
+    let header_end = line_end(source, function.name.end);
+    let header = &source[function.name.end..header_end];
+    let has_plain_header = header.ends_with(" {")
+        && regions.at(header_end - 1).is_none()
+        && header.matches(['(', '{']).count() == header.matches([')', '}']).count() + 1
+        && !header.ends_with("struct {")
+        && !header.ends_with("interface {");
+    if !has_plain_header || !source[function.code.clone()].ends_with("\n}") {
+        return None;
+    }
+    let span = header_end..function.code.end - 1;
+    let mut assertion = None;
+    if source[function.name.clone()].starts_with("Test") {
+        assertion = Some(first_assertion(source, span.clone(), regions)?);
+    }
+    Some(Body { span, assertion })
+}
+
+/// The first line that is one whole assertion, if nothing in the body could keep it from counting.
+fn first_assertion(source: &str, body: Range<usize>, regions: &Regions) -> Option<Range<usize>> {
+    if pattern!(r"\.Skip|if false|range [a-zA-Z_.]+\(").is_match(&source[body.clone()]) {
+        return None;
+    }
+    let call = pattern!(r"^((require|assert)\.[A-Za-z]+|t\.(Fatal|Error)f?)\(.+\)$");
+    for (at, line) in lines_in(source, body) {
+        let code = line.trim_start();
+        let span = at + indent_of(line)..at + line.len();
+        if call.is_match(code)
+            && code.matches('(').count() == code.matches(')').count()
+            && regions.at(span.start).is_none()
+            && regions.at(span.end - 1).is_none()
+        {
+            return Some(span);
+        }
+    }
+    None
 }
 
 fn open(source: &str, at: usize) -> Opened {
