@@ -21,7 +21,7 @@ use crate::model::structure::Catalog;
 use crate::repo::{Missing, ObjectId, Snapshot};
 
 use clues::{Clue, ClueKind, ClueReader};
-use origin::{NumberedLines, Origin, Trace};
+use origin::{Origin, OtherFiles, Trace};
 use past::Past;
 
 /// A mention, and the criteria that it could mean.
@@ -43,7 +43,7 @@ struct Resolver<'a> {
     snapshot: &'a Snapshot,
     clues: ClueReader<'a>,
     past: Past<'a>,
-    numbered_lines: NumberedLines,
+    other_files: OtherFiles,
 }
 
 /// The criterion that each mention means. The mentions of one file must stand together.
@@ -58,7 +58,7 @@ pub fn resolve(inputs: &Inputs, mentions: &[SharedMention]) -> Vec<Result<Criter
         snapshot,
         clues: ClueReader::new(catalog, snapshot),
         past: Past::new(snapshot, inputs.config),
-        numbered_lines: NumberedLines::default(),
+        other_files: OtherFiles::default(),
     };
     let readings: Vec<Reading> = mentions
         .par_chunk_by(|a, b| a.path == b.path)
@@ -110,7 +110,7 @@ impl Resolver<'_> {
                 line: mention.found.line,
             });
         }
-        let origins = origin::find_all(self.snapshot, &self.numbered_lines, path, &text, &traces)?;
+        let origins = origin::find_all(self.snapshot, &self.other_files, path, &text, &traces)?;
         let file_clues = self.clues.of_file(path, text.as_str());
         let mut readings = Vec::new();
         for (mention, origin) in mentions.iter().zip(origins) {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::pairing::{Earlier, LostLines, earlier_line};
@@ -35,14 +34,26 @@ struct Visit<'h> {
     traces: Vec<Trace>,
 }
 
-/// The lines of each file version that could hold an ID. All the files of a commit look for their
-/// mentions in the same other files, and this spares reading those again.
+/// All the files of a commit look for their mentions in the same other files, and this spares
+/// reading those again.
 #[derive(Default)]
-pub struct NumberedLines(Memo<ObjectId, Result<Arc<str>, Missing>>);
+pub struct OtherFiles {
+    /// The lines of each version that could hold an ID.
+    numbered_lines: Memo<ObjectId, Result<Arc<str>, Missing>>,
+    lost_lines: Memo<Loss, Result<Arc<LostLines>, Missing>>,
+}
 
-impl NumberedLines {
-    fn of(&self, history: &History, blob: ObjectId) -> Result<Arc<str>, Missing> {
-        self.0.get(blob, || {
+/// A change to a file, and the ID whose lines it may have taken away.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Loss {
+    old: ObjectId,
+    new: Option<ObjectId>,
+    spelling: String,
+}
+
+impl OtherFiles {
+    fn numbered_lines(&self, history: &History, blob: ObjectId) -> Result<Arc<str>, Missing> {
+        self.numbered_lines.get(blob, || {
             let text = history.text(blob)?;
             let source = text.as_str();
             let mut lines = String::new();
@@ -54,10 +65,21 @@ impl NumberedLines {
             Ok(lines.into())
         })
     }
+
+    fn lost_lines(&self, history: &History, loss: &Loss) -> Result<Arc<LostLines>, Missing> {
+        self.lost_lines.get(loss.clone(), || {
+            let old = history.text(loss.old)?;
+            let rest = match loss.new {
+                Some(blob) => history.text(blob)?,
+                None => Text::default(),
+            };
+            Ok(Arc::new(LostLines::new(&old, &rest, &loss.spelling)))
+        })
+    }
 }
 
 struct Search<'h> {
-    numbered_lines: &'h NumberedLines,
+    other_files: &'h OtherFiles,
     history: &'h History,
     pending: Vec<Visit<'h>>,
     origins: Vec<Origin>,
@@ -66,7 +88,7 @@ struct Search<'h> {
 /// The origin of each of a file's mentions.
 pub fn find_all(
     snapshot: &Snapshot,
-    numbered_lines: &NumberedLines,
+    other_files: &OtherFiles,
     path: &str,
     text: &Text,
     traces: &[Trace],
@@ -80,7 +102,7 @@ pub fn find_all(
     };
     let cache = &snapshot.repo.cache;
     let mut search = Search {
-        numbered_lines,
+        other_files,
         history,
         pending: Vec::new(),
         origins: vec![Origin::Uncommitted; traces.len()],
@@ -208,27 +230,27 @@ impl<'h> Search<'h> {
             if new.is_empty() || change.path == path || !is_same_kind(&change.path, path) {
                 continue;
             }
-            let numbered = self.numbered_lines.of(history, old_blob)?;
-            if !new.iter().any(|trace| numbered.contains(&trace.spelling)) {
-                continue;
-            }
-            let old = history.text(old_blob)?;
-            let rest = match change.new {
-                Some(blob) => history.text(blob)?,
-                None => Text::default(),
-            };
+            let numbered = self.other_files.numbered_lines(history, old_blob)?;
             let mut moved = Vec::new();
-            let mut lost_by_spelling = FxHashMap::default();
             for trace in std::mem::take(&mut new) {
-                let lost = lost_by_spelling
-                    .entry(trace.spelling.clone())
-                    .or_insert_with(|| LostLines::new(&old, &rest, &trace.spelling));
-                match lost.find(text, &trace) {
+                let mut line = None;
+                if numbered.contains(&trace.spelling) {
+                    let loss = Loss {
+                        old: old_blob,
+                        new: change.new,
+                        spelling: trace.spelling.clone(),
+                    };
+                    let lost = self.other_files.lost_lines(history, &loss)?;
+                    line = lost.find(text, &trace);
+                }
+                match line {
                     Some(line) => moved.push(Trace { line, ..trace }),
                     None => new.push(trace),
                 }
             }
-            self.queue(parent, &change.path, old, moved);
+            if !moved.is_empty() {
+                self.queue(parent, &change.path, history.text(old_blob)?, moved);
+            }
         }
         Ok(new)
     }

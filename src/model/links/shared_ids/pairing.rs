@@ -1,6 +1,6 @@
 //! Which line of an earlier text is the same mention.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::origin::Trace;
 use crate::text::{Text, words};
@@ -14,7 +14,7 @@ struct Line {
     /// The next line with any words, which tells apart comments that are only an ID.
     next_words: String,
     /// Sorted, for comparing it with other lines.
-    letter_pairs: OnceCell<Vec<(char, char)>>,
+    letter_pairs: OnceLock<Vec<(char, char)>>,
 }
 
 pub enum Earlier {
@@ -136,6 +136,6 @@ fn read_line(text: &Text, number: u32) -> Line {
     Line {
         words: words_on(number),
         next_words: below.find(|words| !words.is_empty()).unwrap_or_default(),
-        letter_pairs: OnceCell::new(),
+        letter_pairs: OnceLock::new(),
     }
 }
