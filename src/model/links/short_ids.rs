@@ -25,9 +25,9 @@ pub fn owner(catalog: &Catalog, id: &str, qualifiers: &[Vec<Qualifier>]) -> Opti
         }
     }
     let mut stories = Vec::new();
-    for (phase, entry) in catalog.phases.iter_enumerated() {
+    for &phase in &catalog.stories {
         let alias = &catalog.heading(phase).alias;
-        if let Some(full_id) = catalog.documents[entry.doc].full_id(alias, id) {
+        if let Some(full_id) = catalog.documents[catalog.phases[phase].doc].full_id(alias, id) {
             stories.push((phase, full_id));
         }
     }

@@ -14,6 +14,8 @@ pub struct Catalog {
     pub documents: IndexVec<DocId, Document>,
     pub phases: IndexVec<PhaseId, PhaseEntry>,
     pub criteria: IndexVec<CriterionId, CriterionEntry>,
+    /// The phases that number their criteria from 1, as stories do.
+    pub stories: Vec<PhaseId>,
     closed: IndexVec<DocId, Option<&'static Record>>,
     /// For each roadmap, the plans that answer it.
     plans: IndexVec<DocId, Vec<DocId>>,
@@ -121,7 +123,10 @@ impl Catalog {
             }
             numbers.push(qualifier::numbers_in(&document.path).collect());
         }
+        let mut stories: Vec<PhaseId> = phases.indices().collect();
+        stories.retain(|&phase| documents[phases[phase].doc].has_short_ids());
         Self {
+            stories,
             documents,
             plans,
             numbers,
