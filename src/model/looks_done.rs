@@ -157,6 +157,7 @@ pub(super) fn changes_tests(model: &Model, history: &History, commit: &Commit) -
     };
     changes.iter().any(|change| {
         model.snapshot.files.contains(&change.path)
+            && model.code.suite.may_hold_tests(&change.path, |_| true)
             && !model.code.suite.outline(&change.path).tests.is_empty()
     })
 }

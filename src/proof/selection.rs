@@ -166,7 +166,8 @@ impl Suite {
             .collect()
     }
 
-    fn may_hold_tests(&self, path: &str, is_wanted: impl Fn(Language) -> bool) -> bool {
+    /// A quick test that parses nothing.
+    pub fn may_hold_tests(&self, path: &str, is_wanted: impl Fn(Language) -> bool) -> bool {
         let Some(language) = Language::of(path) else {
             return false;
         };

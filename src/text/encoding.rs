@@ -93,7 +93,7 @@ fn is_binary(bytes: &[u8]) -> bool {
 /// or the file is in an unknown encoding and an edit has a character outside ASCII.
 pub fn apply_edits(original: &[u8], text: &Text, edits: &[Edit]) -> Option<Vec<u8>> {
     let decoded = Decoded::new(original)?;
-    if !normal_chars(&decoded.text).eq(text.as_str().chars()) {
+    if decoded.text != text.as_str() && !normal_chars(&decoded.text).eq(text.as_str().chars()) {
         return None;
     }
     if decoded.is_damaged && edits.iter().any(|edit| !edit.replacement.is_ascii()) {
