@@ -2,7 +2,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::input::At;
-use super::session::{ResultFiles, Session};
+use super::session::{Options, ResultFiles, Session};
 use super::{Status, output};
 use crate::model::{Model, Question};
 use crate::ops::check::{self, Checked, PassedOver};
@@ -18,6 +18,7 @@ use crate::text::words::count;
   roadmap check
   roadmap check --since origin/main --format github
   roadmap check --results junit.xml --strict
+  roadmap check --staged
   roadmap check --write-baseline
   gh issue view 778 | roadmap check - --at '#777'")]
 pub struct Args {
@@ -49,6 +50,9 @@ pub struct Args {
     /// Check again whenever a file or the commit changes
     #[arg(long, conflicts_with_all = ["write_baseline", "at"])]
     pub(super) watch: bool,
+    /// Judge the files as they are staged for the next commit, and not the work tree
+    #[arg(long, conflicts_with_all = ["write_baseline", "at", "watch"])]
+    pub(super) staged: bool,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -71,6 +75,19 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let (text, status) = report(session, args)?;
     output::print(&text)?;
     Ok(status)
+}
+
+pub fn run_staged(options: &Options, args: &Args) -> Result<Status> {
+    if args.paths.iter().any(|path| path == "-") {
+        bail!("--staged is for files, and `-` is standard input");
+    }
+    let session = Session::staged(options)?;
+    let outcome = run(&session, args);
+    session.workspace.save_cache();
+    if !matches!(outcome, Ok(Status::Passed)) {
+        output::warn("note: only what is staged was read; a repair counts once you `git add` it");
+    }
+    outcome
 }
 
 pub fn report(session: &Session, args: &Args) -> Result<(String, Status)> {

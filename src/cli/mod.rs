@@ -203,6 +203,7 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
     };
     match &command {
         Command::Check(args) if args.watch => watch::run(&options, args),
+        Command::Check(args) if args.staged => check::run_staged(&options, args),
         Command::Check(args) => in_repository(&|session| check::run(session, args)),
         Command::Status(args) => in_repository(&|session| status::run(session, args)),
         Command::Next(args) => in_repository(&|session| next::run(session, args)),

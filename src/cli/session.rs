@@ -31,6 +31,10 @@ pub struct Options {
 }
 
 impl Options {
+    fn start(&self) -> &Path {
+        self.directory.as_deref().unwrap_or(Path::new("."))
+    }
+
     fn config_file(&self, start: &Path) -> Option<ConfigFile> {
         self.config.as_ref().map(|file| ConfigFile {
             name: paths::with_slashes(file).replace("//", "/"),
@@ -66,8 +70,19 @@ pub struct Session {
 
 impl Session {
     pub fn open(options: &Options) -> Result<Self> {
-        let start = options.directory.as_deref().unwrap_or(Path::new("."));
+        let start = options.start();
         let workspace = Workspace::open(start, options.config_file(start), !options.no_cache)?;
+        Self::new(start, workspace)
+    }
+
+    /// As [`Self::open`], with every file as it is in the index.
+    pub fn staged(options: &Options) -> Result<Self> {
+        let start = options.start();
+        let workspace = Workspace::staged(start, options.config_file(start), !options.no_cache)?;
+        Self::new(start, workspace)
+    }
+
+    fn new(start: &Path, workspace: Workspace) -> Result<Self> {
         for note in workspace.notes() {
             output::warn(&format!("note: {note}"));
         }

@@ -1,4 +1,4 @@
-//! The only use of git2: objects and references go in, owned values come out.
+//! git2 behind a wall: objects and references go in, owned values come out.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -18,7 +18,7 @@ use super::memo::lock;
 pub struct ObjectId(pub(super) [u8; 20]);
 
 impl ObjectId {
-    fn from_oid(oid: Oid) -> Self {
+    pub(super) fn from_oid(oid: Oid) -> Self {
         Self(oid.as_bytes().first_chunk().copied().unwrap_or_default())
     }
 

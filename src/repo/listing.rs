@@ -1,7 +1,7 @@
 //! Which files the work tree has: those that git tracks or would add.
 //!
-//! The index is not read, as libgit2 cannot read all its forms. A walk of the disk finds what git
-//! would add, and the `HEAD` commit supplies the tracked files that the walk does not show.
+//! The index is not read here, as libgit2 cannot read all its forms. A walk of the disk finds what
+//! git would add, and the `HEAD` commit supplies the tracked files that the walk does not show.
 
 use std::path::Path;
 use std::sync::Mutex;

@@ -9,6 +9,7 @@ mod listing;
 mod memo;
 pub mod paths;
 mod snapshot;
+mod staged;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -34,6 +35,7 @@ pub use watch::{DiskChange, Watch};
 pub use write::{is_stream, overwrite_file, replace_file, require_writable, resolve};
 
 use history::Refreshed;
+use staged::Staged;
 
 /// Why there is no history to read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +49,8 @@ pub struct Repo {
     pub root: PathBuf,
     pub history: Result<History, NoHistory>,
     pub cache: Arc<Cache>,
+    /// The index, if it stands in for the work tree.
+    staged: Option<Staged>,
 }
 
 impl Repo {
@@ -70,7 +74,31 @@ impl Repo {
             root: root.to_owned(),
             history: git.map(|git| History::new(git, Arc::clone(&cache))),
             cache,
+            staged: None,
         }
+    }
+
+    /// The same repository with the index in place of the work tree. It is read once, so the
+    /// result is not for refreshing, nor for writing to.
+    pub fn into_staged(mut self) -> Result<Self> {
+        let git = &self.require_history()?.git;
+        self.staged = Some(Staged::read(&self.root, git)?);
+        Ok(self)
+    }
+
+    pub fn is_staged(&self) -> bool {
+        self.staged.is_some()
+    }
+
+    /// The staged content of a file on disk, if the index stands in for the work tree and has it.
+    pub fn read_if_staged(&self, file: &Path) -> Result<Option<Vec<u8>>> {
+        if self.is_staged()
+            && let Ok(real) = paths::canonical(file)
+            && let Ok(inside) = real.strip_prefix(&self.root)
+        {
+            return self.read_own_file(&paths::with_slashes(inside));
+        }
+        Ok(None)
     }
 
     /// The repository as it is now, with the same root and cache; `self` if git did nothing.
@@ -84,6 +112,7 @@ impl Repo {
                 root: self.root.clone(),
                 history: Ok(*history),
                 cache: Arc::clone(&self.cache),
+                staged: None,
             }),
             Refreshed::Outdated => self.reopen(),
         }
@@ -120,6 +149,9 @@ impl Repo {
 
     /// Reads a file that the tool keeps at the root, if it is there.
     pub fn read_own_file(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        if let Some(staged) = &self.staged {
+            return staged.read_own_file(&self.require_history()?.git, name);
+        }
         let path = self.root.join(name);
         if path.symlink_metadata().is_err() {
             return Ok(None);

@@ -1,4 +1,4 @@
-//! The files of the work tree, or of one revision.
+//! The files of the work tree, of the index, or of one revision.
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::listing::{self, Listing};
+use super::staged::Staged;
 use super::{Commit, FileIndex, History, Memo, Missing, ObjectId, Repo, digest_of, lock, paths};
 use crate::limits::FILE_BYTES;
 use crate::text::Text;
@@ -49,6 +50,7 @@ pub struct Snapshot {
     pub repo: Arc<Repo>,
     pub files: Arc<FileIndex>,
     tip: Option<ObjectId>,
+    /// Whether the files are yet to be committed on the tip, which holds for the index too.
     pub is_work_tree: bool,
     /// Folders that could not be listed, each with the reason.
     pub unlisted: Vec<(String, String)>,
@@ -69,9 +71,27 @@ struct Seen {
 }
 
 impl Snapshot {
-    /// Every file that git tracks or would add.
+    /// Every file that git tracks or would add; after [`Repo::into_staged`], those in the index.
     pub fn work_tree(repo: &Arc<Repo>) -> Self {
-        Self::with_buffers(repo, &Buffers::new())
+        match &repo.staged {
+            Some(staged) => Self::of_index(repo, staged),
+            None => Self::with_buffers(repo, &Buffers::new()),
+        }
+    }
+
+    fn of_index(repo: &Arc<Repo>, staged: &Staged) -> Self {
+        let head = repo.history.as_ref().ok().and_then(History::head);
+        Self {
+            repo: Arc::clone(repo),
+            files: Arc::new(FileIndex::new(staged.files.keys().cloned().collect())),
+            tip: head.map(|head| head.id),
+            is_work_tree: true,
+            unlisted: Vec::new(),
+            stored: Arc::new(staged.files.clone()),
+            buffers: Buffers::new(),
+            unsaved: Arc::default(),
+            saved: Arc::default(),
+        }
     }
 
     /// The work tree as it would be if every buffer were saved.

@@ -25,8 +25,12 @@ pub(super) fn read(
     let mut notes = Vec::new();
     let (name, bytes) = match chosen {
         Some(ConfigFile { name, path }) => {
-            let bytes =
-                read_limited(path, FILE_BYTES).map_err(|error| anyhow!("{name} {error}"))?;
+            let bytes = match repo.read_if_staged(path)? {
+                Some(staged) => staged,
+                None => {
+                    read_limited(path, FILE_BYTES).map_err(|error| anyhow!("{name} {error}"))?
+                }
+            };
             (name.as_str(), bytes)
         }
         None => find(repo, buffers, &mut notes)?,

@@ -37,7 +37,16 @@ pub struct Workspace {
 impl Workspace {
     /// Opens the repository around `start`.
     pub fn open(start: &Path, config_file: Option<ConfigFile>, use_cache: bool) -> Result<Self> {
-        let repo = Arc::new(Repo::open(start, use_cache)?);
+        Self::read(Repo::open(start, use_cache)?, config_file)
+    }
+
+    /// As [`Self::open`], with every file as it is in the index. It is for one analysis only.
+    pub fn staged(start: &Path, config_file: Option<ConfigFile>, use_cache: bool) -> Result<Self> {
+        Self::read(Repo::open(start, use_cache)?.into_staged()?, config_file)
+    }
+
+    fn read(repo: Repo, config_file: Option<ConfigFile>) -> Result<Self> {
+        let repo = Arc::new(repo);
         let (config, notes) = configuration::read(&repo, config_file.as_ref(), &Buffers::new())?;
         Ok(Self {
             notes,

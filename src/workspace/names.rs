@@ -72,6 +72,12 @@ impl Names<'_> {
         if self.exists(&path) {
             return Ok(path);
         }
+        if self.workspace.repo().is_staged() {
+            bail!(
+                "there is no file or folder {written} in the index\n\
+                 help: check the path, or `git add` it"
+            );
+        }
         let all = self.workspace.snapshot().files.all();
         let help = match nearest(&path, all.iter().map(String::as_str)) {
             Some(other) => format!("did you mean {other}?"),

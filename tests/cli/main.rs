@@ -25,6 +25,7 @@ mod editor_navigation;
 mod following;
 mod graph;
 mod histories;
+mod hooks;
 mod inputs;
 mod installing;
 mod interruptions;

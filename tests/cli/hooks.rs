@@ -1,0 +1,161 @@
+use crate::support::samples::*;
+use crate::support::{Repo, assert_has, rows};
+
+const TICKED: &str = "[x] EC-A-1 — It works.";
+const TEST_FILE: &str = "tests/test_a.py";
+const TEST: &str = "# EC-A-1\ndef test_a():\n    assert works()\n";
+
+fn staged_rules(repo: &Repo) -> Vec<String> {
+    rows(&repo.json("check --staged")["findings"], "rule")
+}
+
+// EC-HOOKS-1
+#[test]
+fn a_test_counts_once_it_is_staged_even_before_the_first_commit() {
+    let repo = Repo::empty();
+    repo.write(SPEC, spec(&[TICKED]));
+    repo.git("add -A");
+    repo.write(TEST_FILE, TEST);
+    assert_has(&repo.exits(1, "check --staged").err, &["git add"]);
+
+    repo.git("add -N tests");
+    assert_eq!(staged_rules(&repo), ["unproven-done"]);
+    assert_has(&repo.exits(2, "check --staged tests").err, &["the index"]);
+
+    repo.git("add tests");
+    std::fs::remove_dir_all(repo.root.join("tests")).unwrap();
+    repo.write(SPEC, spec(&[TICKED, "[x] EC-A-2 — Not staged."]));
+    assert_has(
+        &repo.exits(0, "-C specs check --staged").out,
+        &["1 criterion"],
+    );
+}
+
+// EC-HOOKS-1
+#[test]
+fn citations_are_followed_to_the_staged_source() {
+    let repo = citing("See sync.py:8.\n");
+    repo.write("src/sync.py", sync(2));
+    repo.exits(0, "check --staged");
+    repo.git("add -A");
+    repo.write("src/sync.py", sync(5));
+    assert_has(&repo.exits(1, "check").out, &["moved 5 lines"]);
+    assert_has(
+        &repo.exits(1, "check --staged").out,
+        &["moved 2 lines", "1 fixable"],
+    );
+}
+
+// EC-HOOKS-1
+#[test]
+fn the_settings_the_baseline_and_the_lock_count_once_they_are_staged() {
+    let lenient = "rules:\n  unproven-done: off\n";
+    let repo = Repo::with(&[(SPEC, &spec(&[TICKED])), ("other.yaml", "")]);
+    for (file, command) in [
+        ("roadmap.yaml", "check --staged"),
+        ("other.yaml", "check --staged --config other.yaml"),
+    ] {
+        repo.write(file, lenient);
+        repo.exits(1, command);
+        repo.git("add -A");
+        repo.exits(0, command);
+        repo.git("reset -q --hard");
+    }
+
+    repo.exits(0, "check --write-baseline");
+    repo.exits(1, "check --staged");
+    repo.git("add -A");
+    repo.exits(0, "check --staged");
+
+    repo.write("roadmap.lock", "damaged\n");
+    repo.exits(0, "check --staged");
+    repo.git("add -A");
+    assert_has(&repo.exits(2, "check --staged").err, &["roadmap.lock"]);
+}
+
+// EC-HOOKS-1
+#[cfg(unix)]
+#[test]
+fn staged_settings_may_be_a_link_to_a_staged_file() {
+    let repo = Repo::with(&[(SPEC, &spec(&[TICKED]))]);
+    repo.write("ci/settings.yaml", "rules:\n  unproven-done: off\n");
+    std::os::unix::fs::symlink("ci/settings.yaml", repo.root.join("roadmap.yaml")).unwrap();
+    repo.git("add roadmap.yaml");
+    assert_has(&repo.exits(2, "check --staged").err, &["is not staged"]);
+    repo.git("add ci");
+    repo.exits(0, "check --staged");
+}
+
+// EC-HOOKS-2
+#[cfg(unix)]
+#[test]
+fn a_real_hook_judges_each_way_of_committing() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let repo = Repo::with(&[(SPEC, &spec(&["[ ] EC-A-1 — It works."])), (TEST_FILE, "")]);
+    let hook = ".git/hooks/pre-commit";
+    let program = env!("CARGO_BIN_EXE_roadmap");
+    repo.write(
+        hook,
+        format!("#!/bin/sh\nexec '{program}' check --staged\n"),
+    );
+    let executable = std::fs::Permissions::from_mode(0o755);
+    std::fs::set_permissions(repo.root.join(hook), executable).unwrap();
+    repo.git("worktree add -q ../linked");
+
+    for tree in [".", "../linked"] {
+        let is_refused = |how: &str| {
+            let run = repo.try_git(&format!("-C {tree} commit -m Tick {how}"));
+            assert_ne!(run.code, 0, "{tree} {how}");
+            assert_has(&run.err, &["unproven-done"]);
+        };
+        repo.write(&format!("{tree}/{SPEC}"), spec(&[TICKED]));
+        is_refused("-a");
+        repo.write(&format!("{tree}/{TEST_FILE}"), TEST);
+        repo.git(&format!("-C {tree} add tests"));
+        is_refused(SPEC);
+        repo.git(&format!("-C {tree} reset -q"));
+        repo.git(&format!("-C {tree} add specs"));
+        is_refused("");
+        repo.git(&format!("-C {tree} commit -a -m Tick"));
+    }
+}
+
+// EC-HOOKS-3
+#[test]
+fn a_staged_merge_keeps_the_history_of_both_sides() {
+    let repo = diverged("Retries are at sync.py:9.\n");
+    repo.commit(&[("clash.txt", "theirs\n")]);
+    repo.git("switch -q main");
+    repo.commit(&[("clash.txt", "ours\n")]);
+    assert_ne!(repo.try_git("merge topic").code, 0);
+    assert_has(
+        &repo.exits(2, "check --staged").err,
+        &["clash.txt has a conflict"],
+    );
+    repo.write("clash.txt", "both\n");
+    repo.git("add -A");
+    assert_has(&repo.exits(1, "check --staged").out, &["moved 5 lines"]);
+}
+
+// EC-HOOKS-3
+#[test]
+fn an_index_that_cannot_be_read_is_refused_with_a_remedy_that_works() {
+    for (step, remedy) in [
+        (
+            "update-index --split-index",
+            "update-index --no-split-index",
+        ),
+        (
+            "sparse-checkout set --sparse-index docs",
+            "sparse-checkout reapply --no-sparse-index",
+        ),
+    ] {
+        let repo = Repo::with(&[(SPEC, &spec(&[TICKED]))]);
+        repo.git("update-index --index-version 4");
+        repo.git(step);
+        assert_has(&repo.exits(2, "check --staged").err, &[remedy]);
+        repo.git(remedy);
+        assert_eq!(staged_rules(&repo), ["unproven-done"]);
+    }
+}
