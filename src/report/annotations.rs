@@ -7,7 +7,10 @@ pub fn github(findings: &[Finding]) -> String {
 }
 
 fn annotation(finding: &Finding) -> String {
-    let mut lines = vec![finding.message.as_str()];
+    // GitHub places only ten annotations of each level, and its log shows only their messages.
+    let place = format!("{}:{}", finding.path, finding.position.line);
+    let headline = format!("{place}: {}", finding.message);
+    let mut lines = vec![headline.as_str()];
     if let Some(label) = &finding.label {
         lines.push(label);
     }

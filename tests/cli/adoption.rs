@@ -92,7 +92,8 @@ fn github_annotations_are_escaped() {
     assert_has(
         &out,
         &[
-            "::error file=100%25%2C really.md,line=1,col=7,title=unproven-done::EC-A-1 is ticked",
+            "::error file=100%25%2C really.md,line=1,col=7,title=unproven-done::",
+            "EC-A-1 is ticked",
             "%0A",
         ],
     );

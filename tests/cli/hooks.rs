@@ -159,3 +159,13 @@ fn an_index_that_cannot_be_read_is_refused_with_a_remedy_that_works() {
         assert_eq!(staged_rules(&repo), ["unproven-done"]);
     }
 }
+
+// EC-HOOKS-4
+#[test]
+fn an_annotation_names_its_place_in_its_message() {
+    let repo = Repo::with(&[(SPEC, &spec(&[TICKED]))]);
+    assert_has(
+        &repo.exits(1, "check --format github").out,
+        &["title=unproven-done::specs/v1.md:4: EC-A-1 is ticked"],
+    );
+}
