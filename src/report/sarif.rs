@@ -183,7 +183,11 @@ fn result(finding: &Finding, fingerprint: String) -> SarifResult {
         // Square brackets in a message would be read as a link.
         message: message(text.replace('[', "\\[").replace(']', "\\]")),
         locations: [Location { physical_location }],
-        partial_fingerprints: [("roadmap/v1", fingerprint)].into(),
+        partial_fingerprints: BTreeMap::from([
+            // The only one that GitHub uses to know an alert again.
+            ("primaryLocationLineHash", fingerprint.clone()),
+            ("roadmap/v1", fingerprint),
+        ]),
         fixes: if finding.fix.is_empty() {
             Vec::new()
         } else {

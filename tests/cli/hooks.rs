@@ -169,3 +169,19 @@ fn an_annotation_names_its_place_in_its_message() {
         &["title=unproven-done::specs/v1.md:4: EC-A-1 is ticked"],
     );
 }
+
+// EC-HOOKS-5
+#[test]
+fn sarif_has_the_fingerprint_that_github_uses() {
+    let repo = Repo::with(&[(SPEC, &spec(&[TICKED, "[x] EC-A-2 — It lasts."]))]);
+    let fingerprints = || {
+        let out = repo.exits(1, "check --format sarif").out;
+        let log: serde_json::Value = serde_json::from_str(&out).unwrap();
+        let results = &log["runs"][0]["results"];
+        rows(results, "partialFingerprints/primaryLocationLineHash")
+    };
+    let before = fingerprints();
+    assert_ne!(before[0], before[1]);
+    repo.replace(SPEC, "- [x] EC-A-1 —", "\n- [x] EC-A-1:");
+    assert_eq!(fingerprints(), before);
+}
