@@ -14,6 +14,8 @@ const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'~');
 
+const PUBLIC_FORGES: [&str; 4] = ["github.com", "gitlab.com", "bitbucket.org", "codeberg.org"];
+
 #[derive(Clone, Default)]
 pub struct Forge {
     /// With `{path}` and `{line}` still to fill in.
@@ -76,6 +78,25 @@ fn make_safe(link: &str) -> String {
         .replace([' ', '(', ')', '<', '>', '"'], "")
 }
 
+/// The host that a name in `~/.ssh/config` stands for, if the name tells. People with two accounts
+/// write `github.com-work` or `work.github.com`.
+fn behind_alias(host: &str) -> Option<&str> {
+    for forge in PUBLIC_FORGES {
+        if let Some((before, after)) = host.split_once(forge)
+            && (before.is_empty() || before.ends_with(['.', '-', '_']))
+            && (after.is_empty() || after.starts_with(['-', '_']))
+        {
+            return Some(forge);
+        }
+    }
+    // No top-level domain has a hyphen, except in Punycode.
+    let top_level = host.rsplit('.').next()?;
+    if top_level.contains('-') && !top_level.starts_with("xn--") {
+        return None;
+    }
+    Some(host)
+}
+
 impl Remote {
     /// `None` for a remote that has no web pages, such as a folder or an alias for an SSH host.
     fn parse(address: &str) -> Option<Self> {
@@ -85,7 +106,10 @@ impl Remote {
             Scheme::Ssh | Scheme::Git => None,
             Scheme::File | Scheme::Ext | Scheme::Helper(_) | Scheme::HelperUrl(_) => return None,
         };
-        let host = url.host()?;
+        let mut host = url.host()?;
+        if url.scheme == Scheme::Ssh {
+            host = behind_alias(host)?;
+        }
         if !pattern!(r"^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$").is_match(host) {
             return None;
         }

@@ -185,3 +185,21 @@ fn sarif_has_the_fingerprint_that_github_uses() {
     repo.replace(SPEC, "- [x] EC-A-1 —", "\n- [x] EC-A-1:");
     assert_eq!(fingerprints(), before);
 }
+
+// EC-HOOKS-6
+#[test]
+fn an_ssh_alias_is_no_web_host() {
+    for (host, web_host) in [
+        ("github.com-work", Some("github.com")),
+        ("work.github.com", Some("github.com")),
+        ("gitlab.my-firm.test", Some("gitlab.my-firm.test")),
+        ("gitlab.firm.test-work", None),
+    ] {
+        let repo = Repo::with(&[(SPEC, &spec(&[TICKED]))]);
+        repo.git(&format!("remote add origin git@{host}:firm/app.git"));
+        let report = repo.run("report --format markdown").out;
+        assert_has(&report, &["EC-A-1"]);
+        let link = report.split("https://").nth(1);
+        assert_eq!(link.and_then(|it| it.split('/').next()), web_host);
+    }
+}
