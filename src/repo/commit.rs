@@ -20,6 +20,8 @@ pub struct Commit {
     pub subject: String,
     /// The line in which GitLab names the merge request that it merged.
     pub(super) trailer: String,
+    /// Whether its message speaks of reverting, and so is worth reading in full.
+    pub(super) may_revert: bool,
     pub(super) tree: ObjectId,
     pub(super) edges: Vec<Edge>,
     /// Whether a shallow clone ends here, so that the parents are named and not present.
@@ -88,6 +90,7 @@ impl Commit {
             committed: committer.unwrap_or_default().time,
             subject: message.lines().next().unwrap_or_default().to_owned(),
             trailer: trailer.unwrap_or_default().to_owned(),
+            may_revert: message.contains("evert") || message.starts_with("Reapply"),
             tree: tree?,
             is_cut_off: is_at_boundary && edges[0].parent_id.is_some(),
             edges,

@@ -8,6 +8,7 @@ mod history;
 mod listing;
 mod memo;
 pub mod paths;
+mod reverts;
 mod snapshot;
 mod staged;
 #[cfg(test)]

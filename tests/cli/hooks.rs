@@ -203,3 +203,82 @@ fn an_ssh_alias_is_no_web_host() {
         assert_eq!(link.and_then(|it| it.split('/').next()), web_host);
     }
 }
+
+fn waiting_for_777() -> Repo {
+    let repo = Repo::with(&[(SPEC, &phase(1, "A", "PR #777", &["[ ] It works."]))]);
+    assert_eq!(repo.phases("state"), ["blocked"]);
+    repo
+}
+
+// EC-HOOKS-7
+#[test]
+fn each_git_revert_turns_a_pull_request_over() {
+    let repo = waiting_for_777();
+    repo.write("resume.txt", "1\n");
+    repo.git("add -A");
+    repo.git("commit -q -m 'Add resume (#777)'");
+    for state in ["blocked", "ready", "blocked", "ready"] {
+        repo.git("revert --no-edit HEAD");
+        assert_eq!(repo.phases("state"), [state]);
+    }
+}
+
+// EC-HOOKS-7
+#[test]
+fn the_reverts_that_forges_write_are_understood() {
+    let squash = "Add resume (#777)";
+    let gitlab = "Merge branch resume\n\nSee merge request firm/app!777";
+    let quoting = "Revert \"Add resume (#777)\" (#780)";
+    let reapplying = "Reapply \"Add resume (#777)\" (#780)";
+    let naming = "Revert \"Add resume\" (#780)\n\nReverts firm/app#777";
+    for (messages, state) in [
+        (&[squash, quoting][..], "blocked"),
+        (&[squash, quoting, reapplying], "ready"),
+        (&[squash, naming], "blocked"),
+        (&[squash, naming, "Restore (#781)\n\nReverts #780"], "ready"),
+        (&[squash, naming, squash], "ready"),
+        (
+            &[squash, "Back out\n\nThis reverts commit LAST."],
+            "blocked",
+        ),
+        (
+            &[squash, "revert: resume (#777)\n\nThis reverts commit LAST."],
+            "blocked",
+        ),
+        (&[squash, "Revert \"Add resume (#77)\""], "ready"),
+        (
+            &[gitlab, "Undo\n\nThis reverts merge request !777"],
+            "blocked",
+        ),
+    ] {
+        let repo = waiting_for_777();
+        for message in messages {
+            let message = message.replace("LAST", repo.git("rev-parse HEAD").trim());
+            repo.git(&format!("commit -q --allow-empty -m '{message}'"));
+        }
+        assert_eq!(repo.phases("state"), [state], "{messages:?}");
+    }
+}
+
+// EC-HOOKS-7
+#[test]
+fn a_revert_that_is_merged_as_a_pull_request_can_be_reverted_too() {
+    let repo = waiting_for_777();
+    let merge = |number: u32, branch: &str| {
+        repo.git("switch -q main");
+        let subject = format!("Merge pull request #{number} from firm/{branch}");
+        repo.git(&format!("merge -q --no-ff -m '{subject}' {branch}"));
+    };
+    repo.git("switch -q -c resume");
+    repo.commit(&[("resume.txt", "1\n")]);
+    merge(777, "resume");
+    for (number, branch, state) in [
+        (780, "revert-777-resume", "blocked"),
+        (781, "revert-780-revert-777-resume", "ready"),
+    ] {
+        repo.git(&format!("switch -q -c {branch}"));
+        repo.git("revert --no-edit -m 1 HEAD");
+        merge(number, branch);
+        assert_eq!(repo.phases("state"), [state]);
+    }
+}

@@ -33,10 +33,10 @@ impl Blockers {
         for criterion in catalog.criteria.indices() {
             awaited.extend(&catalog.written(criterion).blockers);
         }
-        let waiting = not_landed(snapshot, awaited);
+        let landed = landed(snapshot, &awaited);
         let blocker = |&pull_request: &u32| Blocker {
             pull_request,
-            merged: !waiting.contains(&pull_request),
+            merged: landed.contains(&pull_request),
         };
 
         let mut phases = IndexVec::new();
@@ -80,18 +80,10 @@ fn awaited_by(catalog: &Catalog, phase: PhaseId) -> BTreeSet<u32> {
     numbers
 }
 
-/// A pull request has landed once its merge or squash commit is in the history.
-fn not_landed(snapshot: &Snapshot, mut waiting: BTreeSet<u32>) -> BTreeSet<u32> {
-    let (Some(history), Some(tip)) = (snapshot.history(), snapshot.tip()) else {
-        return waiting;
-    };
-    let mut ancestry = history.ancestry(tip);
-    while !waiting.is_empty()
-        && let Some(commit) = ancestry.next()
-    {
-        for number in commit.merged_pull_requests() {
-            waiting.remove(&number);
-        }
+/// A pull request has landed once its merge or squash commit is in the history, until it is reverted.
+fn landed(snapshot: &Snapshot, awaited: &BTreeSet<u32>) -> BTreeSet<u32> {
+    match (snapshot.history(), snapshot.tip()) {
+        (Some(history), Some(tip)) => history.landed_pull_requests(tip, awaited),
+        _ => BTreeSet::new(),
     }
-    waiting
 }
