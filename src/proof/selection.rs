@@ -259,11 +259,22 @@ impl Suite {
 
     /// The answer when a command names a file or folder that does not exist.
     pub(super) fn missing(&self, path: &str) -> Selection {
+        if let Some(unknown) = self.in_submodule(path) {
+            return unknown;
+        }
         Selection::Empty(Emptiness {
             reason: format!("{path} does not exist"),
             nearest: Nearest::File(path.to_owned()),
             missing_file: Some(path.to_owned()),
         })
+    }
+
+    /// The answer for a path in a submodule, which may well be there.
+    pub fn in_submodule(&self, path: &str) -> Option<Selection> {
+        let submodule = self.snapshot.submodule_with(path)?;
+        Some(Selection::Unknown(format!(
+            "{submodule} is a submodule, and its tests are not read"
+        )))
     }
 }
 

@@ -11,6 +11,7 @@ pub mod paths;
 mod reverts;
 mod snapshot;
 mod staged;
+mod submodules;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -282,3 +282,29 @@ fn a_revert_that_is_merged_as_a_pull_request_can_be_reverted_too() {
         assert_eq!(repo.phases("state"), [state]);
     }
 }
+
+// EC-HOOKS-8
+#[test]
+fn a_test_in_a_submodule_is_not_said_to_be_missing() {
+    let inner = Repo::with(&[(TEST_FILE, TEST)]);
+    let proofs = proven_by(&[
+        "pytest lib/core/tests/test_a.py::test_a",
+        "cd lib/core && pytest -k test_a",
+        "go test ./lib/core/... -run TestA",
+        "npx vitest run lib/core/a.test.ts",
+        "lib/core/tests/test_a.py::test_a",
+        "pytest lib/core2/tests/test_a.py",
+    ]);
+    let outer = Repo::with(&[(SPEC, &proofs)]);
+    outer.git(&format!(
+        "-c protocol.file.allow=always submodule -q add '{}' lib/core",
+        inner.root.display()
+    ));
+    assert_eq!(staged_rules(&outer), ["empty-selection"]);
+    outer.commit(&[]);
+    for repo in [&outer, &outer.cloned("")] {
+        assert_eq!(repo.findings("rule line"), ["empty-selection 9"]);
+        assert_eq!(repo.criteria("proof")[..5], ["stated"; 5]);
+        assert_has(&repo.run("show EC-A-1").out, &["lib/core is a submodule"]);
+    }
+}

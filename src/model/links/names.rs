@@ -124,7 +124,7 @@ pub(super) fn link_patterns(code: &CodeIndex, offer: &Offer, evidence: &mut Evid
 pub(super) fn link_files(code: &CodeIndex, site: &OfferSite, evidence: &mut Evidence) {
     for file in &site.offer.files {
         match code.snapshot().files.matching(&file.code)[..] {
-            [] => evidence.commands.push(missing_file(site, file)),
+            [] => evidence.commands.push(missing_file(code, site, file)),
             [path] => {
                 let outline = code.suite.outline(path);
                 if outline.tests.is_empty() {
@@ -140,19 +140,21 @@ pub(super) fn link_files(code: &CodeIndex, site: &OfferSite, evidence: &mut Evid
 }
 
 /// A file that is not there is reported like a command that selects nothing.
-fn missing_file(site: &OfferSite, file: &Snippet) -> Offered {
+fn missing_file(code: &CodeIndex, site: &OfferSite, file: &Snippet) -> Offered {
     let emptiness = Emptiness {
         reason: format!("{} does not exist", file.code),
         nearest: Nearest::Nothing,
         missing_file: Some(file.code.clone()),
     };
+    let in_submodule = code.suite.in_submodule(&file.code);
+    let selection = in_submodule.unwrap_or(Selection::Empty(emptiness));
     Offered {
         spot: DocSpan::new(site.spot.doc, &file.span),
         command: Arc::new(Command {
             text: file.code.clone(),
             invocations: Vec::new(),
         }),
-        selections: vec![Some(Arc::new(Selection::Empty(emptiness)))],
+        selections: vec![Some(Arc::new(selection))],
         result: None,
     }
 }

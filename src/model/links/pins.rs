@@ -18,6 +18,7 @@ struct Definition<'c> {
 pub(super) fn link(code: &CodeIndex, site: &OfferSite, evidence: &mut Evidence) {
     for pin in &site.offer.pins {
         let state = match ExactName::read(&pin.symbol) {
+            _ if code.snapshot().submodule_with(&pin.path).is_some() => PinState::CannotTell,
             Some(name) => check_exact(code, pin, &name, evidence),
             None => check(code, pin, evidence),
         };

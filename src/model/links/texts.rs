@@ -19,6 +19,7 @@ pub enum TextState {
     Holds,
     Missing,
     NoSuchFile,
+    InSubmodule,
     Unreadable,
 }
 
@@ -30,6 +31,7 @@ impl CheckedText {
             TextState::Holds => None,
             TextState::Missing => Some(format!("{path} does not contain \"{}\"", self.text)),
             TextState::NoSuchFile => Some(format!("there is no file {path}")),
+            TextState::InSubmodule => Some(format!("{path} is in a submodule, which is not read")),
             TextState::Unreadable => Some(format!("{path} cannot be read as text")),
         }
     }
@@ -38,11 +40,13 @@ impl CheckedText {
 pub(super) fn check(inputs: &Inputs, criterion: CriterionId) -> Vec<CheckedText> {
     let catalog = &inputs.structure.catalog;
     let doc = catalog.criteria[criterion].doc;
+    let snapshot = inputs.code.snapshot();
     let mut checked = Vec::new();
     for required in &catalog.written(criterion).offer.texts {
         let file = find_file(inputs, catalog.path(doc), &required.path);
         let state = match &file {
             Some(path) => look_in(inputs, path, &required.text),
+            None if snapshot.submodule_with(&required.path).is_some() => TextState::InSubmodule,
             None => TextState::NoSuchFile,
         };
         checked.push(CheckedText {
