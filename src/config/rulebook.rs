@@ -302,7 +302,8 @@ rules! {
     UncheckedRef {
         name: "unchecked-ref",
         default: Error,
-        fires_when: "The history that citations need is missing, as in a shallow or partial clone.",
+        fires_when: "The history that citations need is missing, as in a shallow or partial clone. \
+            It only warns for a file that git stores through a filter, such as LFS or git-crypt.",
         reason: "Passing without having checked them would hide stale citations.",
         remedy: "Fetch the whole history, or run `roadmap pin` in a full clone and commit \
             `roadmap.lock`.",

@@ -86,7 +86,10 @@ pub fn accept<'m>(
              help: `roadmap refs {doc}` lists them with their lines"
         );
     };
-    there.retain(|each| matches!(each.tracked.verdict, Verdict::Changed | Verdict::Suspect));
+    there.retain(|each| {
+        matches!(each.tracked.verdict, Verdict::Changed | Verdict::Suspect)
+            || each.tracked.filtered_file().is_some()
+    });
     if there.is_empty() {
         bail!(
             "nothing at {place} is changed or suspect; {} is {}\n\

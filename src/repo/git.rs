@@ -5,7 +5,9 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
-use git2::{ErrorCode, ObjectType, OdbLookupFlags, Oid, Repository};
+use git2::{
+    AttrCheckFlags, AttrValue, ErrorCode, Index, ObjectType, OdbLookupFlags, Oid, Repository,
+};
 use ignore::WalkBuilder;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -261,6 +263,21 @@ impl Git {
             config.get_string(&format!("remote.{first}.url"))
         });
         url.ok()
+    }
+
+    /// Whether git's attributes give a file a filter, such as LFS or git-crypt.
+    pub(super) fn has_filter(&self, path: &str) -> bool {
+        let has_filter = self.with(|repository| {
+            // libgit2 would load the real index, which is slow and fails for some of its forms.
+            repository.set_index(&mut Index::new()?)?;
+            let value =
+                repository.get_attr(Path::new(path), "filter", AttrCheckFlags::default())?;
+            Ok(matches!(
+                AttrValue::from_string(value),
+                AttrValue::String(_)
+            ))
+        });
+        has_filter.unwrap_or(false)
     }
 
     pub(super) fn is_enabled(&self, setting: &str) -> bool {

@@ -119,7 +119,7 @@ fn is_other_repository(entry: &DirEntry) -> bool {
         && entry.path().join(".git").exists()
 }
 
-fn is_file_without_links(path: &Path) -> bool {
+pub(super) fn is_file_without_links(path: &Path) -> bool {
     path.is_file() && paths::canonical(path).is_ok_and(|real| real == path)
 }
 

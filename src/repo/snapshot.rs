@@ -68,6 +68,7 @@ pub struct Snapshot {
 struct Seen {
     texts: Memo<String, Result<Arc<Text>, ReadError>>,
     digests: Mutex<FxHashMap<String, u128>>,
+    is_filtered: Memo<String, bool>,
 }
 
 impl Snapshot {
@@ -208,6 +209,7 @@ impl Snapshot {
         }
         if let Some(blob) = self.blob(path)
             && let Some(history) = self.history()
+            && !self.is_plain_only_on_disk(path)
         {
             return match history.git.read(blob) {
                 Ok(bytes) => within_limit(bytes),
@@ -218,6 +220,35 @@ impl Snapshot {
             return Err(ReadError::Io("there is no such file".to_owned()));
         }
         super::read_limited(&self.repo.root.join(path), FILE_BYTES)
+    }
+
+    /// The index holds a filtered file as ciphertext or a pointer, and no filter is ever run.
+    fn is_plain_only_on_disk(&self, path: &str) -> bool {
+        self.is_work_tree
+            && self.repo.is_staged()
+            && self.is_filtered(path)
+            && listing::is_file_without_links(&self.repo.root.join(path))
+    }
+
+    /// Whether git passes a file through a filter, so that history may hold other text than people
+    /// saw. Each new path costs a few system calls.
+    pub fn is_filtered(&self, path: &str) -> bool {
+        let Some(history) = self.history() else {
+            return false;
+        };
+        let ask_git = || history.git.has_filter(path);
+        self.saved.is_filtered.get(path.to_owned(), ask_git)
+    }
+
+    /// Whether a file reads just as the tip stores it, as a filtered one does where the filter is
+    /// not set up.
+    pub fn reads_as_stored(&self, path: &str) -> bool {
+        if let (Some(history), Some(tip)) = (self.history(), self.tip())
+            && let Ok(Some(blob)) = history.file(tip, path)
+        {
+            return self.bytes(path).is_ok_and(|bytes| is_version(bytes, blob));
+        }
+        false
     }
 
     /// Reads a file without keeping it.

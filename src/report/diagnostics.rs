@@ -8,7 +8,7 @@ use crate::config::{Rule, Severity};
 use crate::model::Model;
 use crate::ops::check::PassedOver;
 use crate::review::audit::in_scope;
-use crate::rules::Finding;
+use crate::rules::{Finding, MISSING_HISTORY};
 use crate::text::words::count;
 
 /// How many findings of a rule are shown when there are many in all.
@@ -212,7 +212,7 @@ fn advice(model: &Model, findings: &[Finding], passed_over: &PassedOver) -> Opti
         format!("`roadmap fix` repairs {}.", count(fixable, "citation"))
     } else if findings
         .iter()
-        .any(|finding| finding.rule == Rule::UncheckedRef)
+        .any(|finding| finding.rule == Rule::UncheckedRef && finding.subject == MISSING_HISTORY)
     {
         "give it the whole history, or a lock that pins every citation.".to_owned()
     } else if findings.len() > MANY && passed_over.baselined == 0 {

@@ -36,13 +36,14 @@ pub fn left_in_input(model: &Model) -> String {
             out += &format!("{place}: left {}: {}\n", each.token(), verdict.name());
         }
     }
-    if references
-        .iter()
-        .any(|each| each.tracked.verdict == Verdict::Unknown)
-    {
+    if references.iter().any(lacks_history) {
         out += &unknown_in_input(model);
     }
     out
+}
+
+fn lacks_history(reference: &Reference) -> bool {
+    reference.tracked.verdict == Verdict::Unknown && reference.tracked.filtered_file().is_none()
 }
 
 fn unknown_in_input(model: &Model) -> String {
@@ -88,6 +89,9 @@ fn verdict(verdict: Verdict) -> String {
 
 /// Where the cited code is now, or may be, and how that is known.
 fn whereabouts(tracked: &Tracked) -> String {
+    if let Some(path) = tracked.filtered_file() {
+        return paint(DIM, format!("git stores {path} through a filter"));
+    }
     let place = match &tracked.now {
         Some(now) if tracked.verdict != Verdict::Fresh => format!("→ {now}"),
         _ => list(&tracked.candidates, 3),
@@ -136,7 +140,7 @@ fn summary(model: &Model, references: &[Reference]) -> String {
         out += "which `check` and `fix` pass over.\n";
         out += "`<!-- roadmap: live -->` in a document has it checked.\n";
     }
-    let has_unknown = by_verdict.contains_key(&Verdict::Unknown);
+    let has_unknown = references.iter().any(lacks_history);
     if has_unknown && model.request.is_about_input() {
         out += &unknown_in_input(model);
     } else if has_unknown {

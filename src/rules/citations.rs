@@ -12,6 +12,9 @@ use crate::track::{Doubt, Place, Verdict};
 
 const MOST_REASONS: usize = 3;
 
+/// The subject of the one finding for all the citations whose history is missing.
+pub const MISSING_HISTORY: &str = "missing history";
+
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     if model.request.question == Question::Criteria {
         return;
@@ -21,6 +24,8 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         for (reference, repair) in file.decisions {
             if let Some(rule) = rule_for(reference.tracked.verdict) {
                 findings.push(with_remedy(stale(rule, &reference), &reference, repair));
+            } else if let Some(path) = reference.tracked.filtered_file() {
+                findings.push(filtered(&reference, path));
             } else if reference.tracked.verdict == Verdict::Unknown {
                 unknown.push(reference);
             }
@@ -98,7 +103,29 @@ fn unchecked(model: &Model, first: &Reference, total: usize) -> Finding {
     on_citation(Rule::UncheckedRef, first, message)
         .label("the first of them")
         .help(help)
-        .subject("missing history")
+        .subject(MISSING_HISTORY)
+}
+
+/// Only a warning, since no fetch would bring what is missing.
+fn filtered(reference: &Reference, path: &str) -> Finding {
+    let message = describe_filter(&reference.token(), path);
+    let mut finding = on_citation(Rule::UncheckedRef, reference, message);
+    finding.severity = Severity::Warning;
+    let doc = &reference.file.path;
+    if doc == STDIN {
+        return finding.help("compare it with the file yourself");
+    }
+    finding.help(format!(
+        "if it is right as written, say so with `roadmap pin --accept {doc}:{}`; \
+         a pin is checked wherever the file is checked out in its plain form",
+        reference.line()
+    ))
+}
+
+fn describe_filter(token: &str, path: &str) -> String {
+    format!(
+        "whether {token} still holds cannot be told, because git stores {path} through a filter"
+    )
 }
 
 fn stale(rule: Rule, reference: &Reference) -> Finding {
@@ -220,6 +247,7 @@ fn describe_doubt(reference: &Reference, doubt: &Doubt) -> String {
             format!("{token} is past the end of {file}, which had {lines} when this was written")
         }
         Doubt::FileDeleted => format!("the file cited as {token} was deleted"),
+        Doubt::Filtered(path) => describe_filter(&token, path),
         Doubt::LinesDeleted => format!("the code cited as {token} is gone"),
     }
 }

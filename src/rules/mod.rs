@@ -22,7 +22,7 @@ use crate::model::{Criterion, Model};
 use crate::spec::Claim;
 use crate::text::words::natural_order;
 
-pub use citations::{rule_for, why_unchecked};
+pub use citations::{MISSING_HISTORY, rule_for, why_unchecked};
 pub use finding::Finding;
 
 /// Every finding that is not switched off or ignored, in the order of files and lines.

@@ -32,6 +32,7 @@
 //! | | `enclosure.rs` | Finds lines by the definition around them |
 //! | | `moves.rs` | Finds a renamed file, or lines that went to another file |
 //! | The answer | `conclude.rs` | The verdict that one candidate leads to |
+//! | | `filtered.rs` | Withdraws it if git stores the file through a filter |
 //! | | `verdict.rs` | [`Tracked`] and its parts |
 //! | | `reason.rs` | The reasons for it, and their wording |
 //! | Afterwards | `repair.rs` | The edits for `fix`, and the reasons to hold one back |
@@ -55,6 +56,7 @@ mod doc_history;
 mod doc_version;
 mod enclosure;
 mod evidence;
+mod filtered;
 mod fingerprint;
 mod follow;
 mod judge;
@@ -157,6 +159,7 @@ impl<'a> Tracker<'a> {
             if !wanted(citation) || is_misread {
                 *verdict = None;
             } else if let Some(tracked) = verdict {
+                filtered::withdraw(reader, doc, citation, tracked);
                 doubt_if_it_cites_nothing(reader, tracked);
                 tracked.instead = line_at_stale_number(reader.snapshot, citation, tracked);
             }
@@ -179,6 +182,7 @@ impl<'a> Tracker<'a> {
         let mut verdicts = vec![None; citations.len()];
         for (index, tracked) in indices.into_iter().zip(judged) {
             let Some(mut tracked) = tracked else { continue };
+            filtered::withdraw(reader, STDIN, &citations[index], &mut tracked);
             tracked.instead = line_at_stale_number(reader.snapshot, &citations[index], &tracked);
             if commits.is_empty() && tracked.evidence == Some(Basis::Commit) {
                 tracked.evidence = Some(Basis::Name);

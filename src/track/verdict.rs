@@ -63,7 +63,7 @@ pub enum Age {
     Later,
 }
 
-/// Why a citation is suspect or gone.
+/// Why a citation is suspect, gone or unknown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Doubt {
     /// The dates show a rebase, which shifted the lines after the citation was written.
@@ -90,6 +90,8 @@ pub enum Doubt {
     },
     LinesDeleted,
     FileDeleted,
+    /// git stores this file, the cited one or the document, through a filter.
+    Filtered(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -220,6 +222,14 @@ impl Tracked {
     /// The file that the author was looking at.
     pub(super) fn source_path(&self) -> Option<&str> {
         Some(&self.source.as_ref()?.place.path)
+    }
+
+    /// The file whose git filter makes the verdict `unknown`.
+    pub fn filtered_file(&self) -> Option<&str> {
+        match &self.doubt {
+            Some(Doubt::Filtered(path)) => Some(path),
+            _ => None,
+        }
     }
 
     /// The place of the very lines that were cited, if they are certainly still there.

@@ -308,3 +308,53 @@ fn a_test_in_a_submodule_is_not_said_to_be_missing() {
         assert_has(&repo.run("show EC-A-1").out, &["lib/core is a submodule"]);
     }
 }
+
+/// A repository in which git stores the files that match `pattern` as one line of hexadecimal.
+fn with_filter(pattern: &str) -> Repo {
+    let repo = Repo::with(&[(".gitattributes", &format!("{pattern} filter=hide\n"))]);
+    repo.git("config filter.hide.clean 'git hash-object --stdin'");
+    repo
+}
+
+// EC-HOOKS-9
+#[test]
+fn a_citation_of_a_filtered_file_cannot_be_told_until_it_is_pinned() {
+    let repo = with_filter("sync.py");
+    repo.commit(&[("src/sync.py", &sync(0)), ("src/plain.py", "x = 1\n")]);
+    repo.commit(&[("notes.md", "See sync.py:8.\n\nAnd sync.py:1.\n")]);
+    repo.git("update-index --split-index");
+    assert_eq!(repo.refs(), ["unknown"; 2]);
+    assert_has(
+        &repo.exits(0, "check").out,
+        &["unchecked-ref", "git stores src/sync.py through a filter"],
+    );
+
+    repo.exits(0, "pin --accept notes.md");
+    repo.commit(&[("src/sync.py", &sync(2))]);
+    assert_eq!(repo.refs(), ["moved src/sync.py 10", "moved src/sync.py 3"]);
+    // The clone has no such filter, so its files are as git stores them.
+    assert_eq!(repo.cloned("").refs(), ["unknown"; 2]);
+
+    repo.commit(&[("other.md", "See plain.py:9.\n")]);
+    assert_eq!(repo.refs()[2], "gone");
+}
+
+// EC-HOOKS-9
+#[test]
+fn a_citation_in_a_filtered_document_is_not_taken_for_fresh() {
+    let repo = with_filter("notes.md");
+    repo.commit(&[("src/sync.py", &sync(0)), ("notes.md", "See sync.py:8.\n")]);
+    repo.commit(&[("src/sync.py", &sync(2))]);
+    assert_eq!(repo.refs(), ["unknown"]);
+}
+
+// EC-HOOKS-1
+#[test]
+fn a_staged_file_under_a_filter_is_read_in_its_plain_form() {
+    let repo = with_filter("*.py");
+    repo.commit(&[(SPEC, &spec(&[TICKED]))]);
+    repo.write(TEST_FILE, TEST);
+    repo.exits(1, "check --staged");
+    repo.git("add -A");
+    repo.exits(0, "check --staged");
+}
