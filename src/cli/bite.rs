@@ -16,6 +16,7 @@ use crate::proof::junit::{self, Case};
 use crate::report;
 use crate::report::style::{BAD, GOOD, indent, paint};
 use crate::review::lookup;
+use crate::text::file_names::one_line;
 
 /// Show that proofs can fail: break the code in a scratch copy, and expect the tests to notice
 #[derive(clap::Args)]
@@ -65,7 +66,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let bar = output::progress(trials.len());
     let mut bites = Vec::new();
     for trial in trials {
-        bar.set_message(trial.criterion.label());
+        bar.set_message(one_line(&trial.criterion.label()));
         bites.push(trial.carry_out(&mut bench)?);
         bar.inc(1);
     }

@@ -71,9 +71,23 @@ struct Findings<'f> {
     passed_over: &'f PassedOver,
 }
 
+#[derive(PartialEq)]
+pub struct Report {
+    /// Kept apart, since these alone may be commands to GitHub Actions.
+    annotations: String,
+    text: String,
+}
+
+impl Report {
+    pub fn print(&self) -> Result<()> {
+        output::print_annotations(&self.annotations)?;
+        output::print(&self.text)
+    }
+}
+
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let (text, status) = report(session, args)?;
-    output::print(&text)?;
+    let (report, status) = report(session, args)?;
+    report.print()?;
     Ok(status)
 }
 
@@ -90,7 +104,7 @@ pub fn run_staged(options: &Options, args: &Args) -> Result<Status> {
     outcome
 }
 
-pub fn report(session: &Session, args: &Args) -> Result<(String, Status)> {
+pub fn report(session: &Session, args: &Args) -> Result<(Report, Status)> {
     if session.input.is_some() && (args.write_baseline || args.since.is_some()) {
         bail!(
             "--write-baseline and --since are for files, and `-` is standard input\n\
@@ -113,31 +127,33 @@ pub fn report(session: &Session, args: &Args) -> Result<(String, Status)> {
     if args.allow_fixable {
         checked.demote_fixable();
     }
-    let text = render(&model, &checked, args)?;
+    let report = render(&model, &checked, args)?;
     if args.allow_fixable {
         checked.findings.retain(|finding| finding.fix.is_empty());
     }
-    Ok((text, Status::passed_if(checked.passes(args.strict))))
+    Ok((report, Status::passed_if(checked.passes(args.strict))))
 }
 
-fn render(model: &Model, checked: &Checked, args: &Args) -> Result<String> {
+fn render(model: &Model, checked: &Checked, args: &Args) -> Result<Report> {
     let Checked {
         findings,
         passed_over,
     } = checked;
-    match args.format {
-        Format::Text => Ok(diagnostics::text(model, findings, passed_over, args.all)),
+    let mut annotations = String::new();
+    let text = match args.format {
+        Format::Text => diagnostics::text(model, findings, passed_over, args.all),
         Format::Json => {
             let findings = findings.iter().map(view::Finding::new).collect();
             report::json(&Findings {
                 findings,
                 passed_over,
-            })
+            })?
         }
         Format::Github => {
-            let summary = diagnostics::summary(model, findings, passed_over);
-            Ok(annotations::github(findings) + &summary)
+            annotations = annotations::github(findings);
+            diagnostics::summary(model, findings, passed_over)
         }
-        Format::Sarif => sarif::sarif(findings),
-    }
+        Format::Sarif => sarif::sarif(findings)?,
+    };
+    Ok(Report { annotations, text })
 }

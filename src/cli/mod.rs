@@ -35,6 +35,7 @@ use anyhow::{Result, bail};
 use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::ops::batch;
+use crate::text::file_names;
 use input::{At, Input};
 use session::Session;
 
@@ -159,7 +160,7 @@ enum Prose {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse_arguments();
     // Without the larger pool, rayon's default one does the same work.
     let _ = rayon::ThreadPoolBuilder::new()
         .stack_size(STACK_BYTES)
@@ -171,6 +172,20 @@ pub fn main() -> ExitCode {
             ExitCode::from(Status::Unable as u8)
         }
     }
+}
+
+fn parse_arguments() -> Cli {
+    let mut flattened = Vec::new();
+    for argument in std::env::args_os() {
+        let argument = argument.to_string_lossy();
+        file_names::note(&argument);
+        flattened.push(file_names::one_line(&argument));
+    }
+    // clap prints the argument that it refuses, so its message is made from the flattened ones.
+    Cli::try_parse().unwrap_or_else(|error| {
+        let harmless = Cli::try_parse_from(flattened).err();
+        harmless.unwrap_or(error).exit()
+    })
 }
 
 fn run_with_a_large_stack(cli: Cli) -> Result<Status> {

@@ -10,14 +10,28 @@ use anstyle::Style;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::report::annotations::without_commands;
 use crate::report::style::{self, BAD, BOLD, GOOD, paint, printable};
 use crate::review::rewrite::Rewrite;
 use crate::text::Text;
 use crate::track::hunks;
 
-/// A reader that has gone, as after `| head`, is no error.
+/// The text with nothing in it that a terminal or a CI log would act on, except our colours.
+fn harmless(text: &str) -> String {
+    without_commands(&printable(text)).into_owned()
+}
+
 pub fn print(text: &str) -> Result<()> {
-    let text = printable(text);
+    write_out(&harmless(text))
+}
+
+/// Prints lines that are meant as commands to GitHub Actions, and are already escaped for it.
+pub fn print_annotations(text: &str) -> Result<()> {
+    write_out(text)
+}
+
+/// A reader that has gone, as after `| head`, is no error.
+fn write_out(text: &str) -> Result<()> {
     let written = if style::has_colour() {
         anstream::stdout().write_all(text.as_bytes())
     } else {
@@ -49,7 +63,7 @@ fn flush(written: std::io::Result<()>) -> Result<()> {
 
 pub fn warn(text: &str) {
     // There is nowhere left to report a failure to write here.
-    let _ = writeln!(anstream::stderr(), "{}", printable(text));
+    let _ = writeln!(anstream::stderr(), "{}", harmless(text));
 }
 
 /// A rewrite as a unified diff, with the line of context that `git apply` needs.

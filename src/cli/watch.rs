@@ -37,18 +37,18 @@ pub fn run(options: &Options, args: &check::Args) -> Result<Status> {
     }
 }
 
-fn report(session: &mut Session, args: &check::Args) -> Result<String> {
+fn report(session: &mut Session, args: &check::Args) -> Result<check::Report> {
     session.workspace.refresh()?;
-    let (text, _) = check::report(session, args)?;
-    Ok(text)
+    let (report, _) = check::report(session, args)?;
+    Ok(report)
 }
 
-fn show(outcome: &Result<String, String>) -> Result<()> {
+fn show(outcome: &Result<check::Report, String>) -> Result<()> {
     if std::io::stdout().is_terminal() {
         console::Term::stdout().clear_screen()?;
     }
     match outcome {
-        Ok(text) => output::print(text)?,
+        Ok(report) => report.print()?,
         Err(error) => output::warn(error),
     }
     output::warn("Watching for changes. Press Ctrl-C to stop.");

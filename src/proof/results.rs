@@ -77,6 +77,7 @@ fn expand(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
                 .strip_prefix(&folder)
                 .is_ok_and(|inner| glob.is_match(inner))
         {
+            crate::text::file_names::note(&path.to_string_lossy());
             found.push(path);
         }
     }

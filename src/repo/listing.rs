@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memo::lock;
 use super::{Buffers, Commit, History, ObjectId, paths};
-use crate::text::STDIN;
+use crate::text::{STDIN, file_names};
 
 #[derive(Default)]
 pub(super) struct Listing {
@@ -42,6 +42,7 @@ impl Listing {
                         }
                         Err(ignore::Error::WithPath { path, err }) => {
                             let folder = from_root(root, &path);
+                            file_names::note(&folder);
                             lock(&listing).unlisted.push((folder, err.to_string()));
                         }
                         Ok(_) | Err(_) => {}

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
+use crate::text::file_names;
+
 pub fn name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -107,6 +109,7 @@ impl FileIndex {
         paths.dedup();
         let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (index, path) in paths.iter().enumerate() {
+            file_names::note(path);
             by_name
                 .entry(name(path).to_owned())
                 .or_default()

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Git, Missing, ObjectId, ReadError, paths};
 use crate::limits::OWN_FILE_BYTES;
+use crate::text::file_names::one_line;
 
 /// A longer chain of symbolic links is taken for a loop.
 const MOST_LINKS: usize = 8;
@@ -33,7 +34,7 @@ impl Staged {
             bail!(
                 "{} has a conflict, so there is no commit to judge yet\n\
                  help: resolve it and `git add` it, or leave --staged out",
-                String::from_utf8_lossy(&entry.path)
+                one_line(&String::from_utf8_lossy(&entry.path))
             );
         }
 

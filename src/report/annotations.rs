@@ -1,6 +1,26 @@
 //! Findings as GitHub Actions workflow commands.
 
+use std::borrow::Cow;
+
 use crate::rules::Finding;
+use crate::text::file_names::one_line;
+use crate::text::{is_unprintable, pattern};
+
+/// Puts a backslash before each line that GitHub would obey, such as one that begins with a file
+/// named `::error::x`. Only its commands are matched, since `::std::vec` may begin a line of a diff.
+pub fn without_commands(text: &str) -> Cow<'_, str> {
+    if !text.contains("::") {
+        return text.into();
+    }
+    let command = pattern!(
+        r"(?mx)
+        ^((?:[^\S\n] | \x1b\[[0-9;]*m)*)
+        (::(?i-u:error | warning | notice | debug | echo | group | endgroup | stop-commands
+            | save-state | (?:add | set | remove | internal)-[a-z-]+)
+         (?:::|\ ))"
+    );
+    command.replace_all(text, r"$1\$2")
+}
 
 pub fn github(findings: &[Finding]) -> String {
     findings.iter().map(annotation).collect()
@@ -10,12 +30,12 @@ fn annotation(finding: &Finding) -> String {
     // GitHub places only ten annotations of each level, and its log shows only their messages.
     let place = format!("{}:{}", finding.path, finding.position.line);
     let headline = format!("{place}: {}", finding.message);
-    let mut lines = vec![headline.as_str()];
+    let mut lines = vec![one_line(&headline)];
     if let Some(label) = &finding.label {
-        lines.push(label);
+        lines.push(one_line(label));
     }
-    lines.extend(finding.notes.iter().map(String::as_str));
-    lines.push(&finding.help);
+    lines.extend(finding.notes.iter().map(|note| one_line(note)));
+    lines.push(one_line(&finding.help));
     format!(
         "::{} file={},line={},col={},title={}::{}\n",
         finding.severity.name(),
@@ -32,6 +52,7 @@ fn escape_data(text: &str) -> String {
     text.replace('%', "%25")
         .replace('\r', "%0D")
         .replace('\n', "%0A")
+        .replace(is_unprintable, "\u{FFFD}")
 }
 
 fn escape_property(text: &str) -> String {

@@ -128,7 +128,8 @@ fn cut_at_word(text: &str, most: usize) -> String {
 }
 
 pub fn escape_xml(text: &str) -> String {
-    text.replace('&', "&amp;")
+    crate::text::file_names::flatten(text)
+        .replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")
         .replace('"', "&quot;")

@@ -15,6 +15,7 @@ use crate::proof::Selection;
 use crate::proof::junit::Outcome;
 use crate::review::audit::{Tally, next_step, standing};
 use crate::spec::Claim;
+use crate::text::file_names;
 use crate::text::words::{count, list, shorten};
 use crate::track::seal::sha256;
 
@@ -117,7 +118,7 @@ fn section(title: &str, entries: impl IntoIterator<Item = String>) -> String {
 
 fn indented(text: &str) -> String {
     let mut out = String::new();
-    for line in text.lines() {
+    for line in file_names::flatten(text).lines() {
         out += format!("  {line}").trim_end();
         out.push('\n');
     }

@@ -7,6 +7,7 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Render
 use super::style;
 use crate::config::Severity;
 use crate::rules::Finding;
+use crate::text::file_names::one_line;
 use crate::text::{Text, pattern};
 
 // A long line is cut to a window around the mark.
@@ -20,10 +21,11 @@ pub fn render(finding: &Finding) -> String {
     } else {
         Level::WARNING
     };
+    // Any part may name a file, and the renderer would lay out a line end in the name.
     let title = level
-        .primary_title(finding.message.as_str())
+        .primary_title(one_line(&finding.message))
         .id(finding.rule.name());
-    let path = finding.path.as_str();
+    let path = &one_line(&finding.path);
     let mut group = Group::with_title(title);
     if let Some(text) = &finding.text {
         let label = finding.label.as_deref();
@@ -47,9 +49,9 @@ pub fn render(finding: &Finding) -> String {
         group = group.element(Origin::path(path).line(finding.position.line as usize));
     }
     for note in &finding.notes {
-        group = group.element(Level::NOTE.message(note.as_str()));
+        group = group.element(Level::NOTE.message(one_line(note)));
     }
-    group = group.element(Level::HELP.message(finding.help.as_str()));
+    group = group.element(Level::HELP.message(one_line(&finding.help)));
 
     let renderer = if style::has_colour() {
         Renderer::styled()
@@ -90,5 +92,5 @@ fn window<'f>(
     Snippet::source(format!("{head}{}{tail}", &source[from..to]))
         .path(path)
         .line_start(number as usize)
-        .annotation(kind.span(marked).label(label))
+        .annotation(kind.span(marked).label(label.map(one_line)))
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use anstyle::{AnsiColor, Style};
 
 use crate::model::{Proof, State};
-use crate::text::{is_unprintable, pattern};
+use crate::text::{file_names, is_unprintable, pattern};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -34,8 +34,9 @@ pub fn paint(style: Style, text: impl Display) -> String {
 
 /// Replaces control characters, which file names and test output may hold. Our own colours pass.
 pub fn printable(text: &str) -> Cow<'_, str> {
+    let text = file_names::flatten(text);
     if !text.contains(is_unprintable) {
-        return text.into();
+        return text;
     }
     let mut out = String::new();
     for (at, c) in text.char_indices() {
@@ -72,6 +73,7 @@ pub fn proof(proof: Proof) -> String {
 }
 
 pub fn indent(text: &str) -> String {
+    let text = file_names::flatten(text);
     text.lines().map(|line| format!("    {line}\n")).collect()
 }
 

@@ -1,6 +1,7 @@
 //! Files as people save them, decoded to one form that the rest of the program reads.
 
 mod encoding;
+pub mod file_names;
 mod normal_form;
 pub mod words;
 

@@ -1,5 +1,5 @@
 use crate::support::samples::*;
-use crate::support::{Repo, assert_has, rows};
+use crate::support::{Repo, Run, assert_has, rows};
 
 const TICKED: &str = "[x] EC-A-1 — It works.";
 const TEST_FILE: &str = "tests/test_a.py";
@@ -357,4 +357,74 @@ fn a_staged_file_under_a_filter_is_read_in_its_plain_form() {
     repo.exits(1, "check --staged");
     repo.git("add -A");
     repo.exits(0, "check --staged");
+}
+
+// EC-HOOKS-10
+#[cfg(unix)]
+#[test]
+fn a_file_name_is_only_text_in_every_command() {
+    let odd = "a\nFORGED\x1b[8m\n::error::x";
+    let doc = format!("specs/{odd}.md");
+    let source = format!("{odd}/sync.py");
+    let items = [TICKED, "[x] EC-A-2 — Uploads (`sync.py:8`).", "[ ] Later."];
+    let repo = Repo::with(&[(&source, &sync(0))]);
+    repo.commit(&[
+        (&doc, &spec(&items)),
+        (&format!("tests/test_{odd}.py"), TEST),
+        ("::error::y.md", "See sync.py:8.\n"),
+    ]);
+    repo.commit(&[(&source, &sync(2))]);
+    repo.write(&format!("results/{odd}.xml"), "<broken");
+
+    for command in [
+        "check",
+        "check --staged",
+        "status",
+        "next",
+        "show A",
+        "show EC-A-1",
+        "suggest EC-A-2",
+        "refs",
+        "audit",
+        "audit --format markdown",
+        "graph",
+        "graph --format svg",
+        "diff HEAD~2",
+        "report --format markdown",
+        "report --format html",
+        "run --dry-run",
+        "ids --dry-run",
+        "fix --dry-run",
+        "pin",
+        "fix",
+        "check --results results/*.xml",
+        &format!("impact '{source}'"),
+        &format!("check 'missing/{odd}'"),
+        "check '--b\nFORGED'",
+    ] {
+        let mut roadmap = repo.roadmap(command);
+        let run = Run::from(roadmap.env("CLICOLOR_FORCE", "1").output().unwrap());
+        let printed = run.out + &run.err;
+        assert!(!printed.is_empty(), "{command}");
+        assert!(!printed.contains("\x1b[8m"), "{command}: {printed:?}");
+        for line in console::strip_ansi_codes(&printed).lines() {
+            let line = line.trim_start();
+            let is_forged = line.starts_with("FORGED") || line.starts_with("::error");
+            assert!(!is_forged, "{command}: {printed}");
+        }
+    }
+    assert_eq!(repo.criteria("doc"), [doc.as_str(); 3]);
+    assert_has(&repo.read(&doc), &["sync.py:10"]);
+}
+
+// EC-HOOKS-10
+#[cfg(unix)]
+#[test]
+fn odd_names_leave_annotations_and_our_own_lines_whole() {
+    let repo = Repo::with(&[("specs/a\n::error::x.md", &spec(&[TICKED])), ("\n", "")]);
+    let out = repo.exits(1, "check --format github").out;
+    let commands: Vec<&str> = out.lines().filter(|line| line.contains("::")).collect();
+    assert_eq!(commands.len(), 1, "{out}");
+    assert!(commands[0].starts_with("::error file=specs/a%0A%3A%3Aerror"));
+    assert_has(&out, &["::specs/a\u{FFFD}::error::x.md:4: ", "\nChecked 1"]);
 }
