@@ -5,6 +5,7 @@ use super::input::At;
 use super::session::{Options, ResultFiles, Session};
 use super::{Status, output};
 use crate::model::{Model, Question};
+use crate::ops::batch;
 use crate::ops::check::{self, Checked, PassedOver};
 use crate::report::near_misses;
 use crate::report::{self, annotations, diagnostics, sarif, view};
@@ -96,6 +97,9 @@ pub fn run_staged(options: &Options, args: &Args) -> Result<Status> {
         bail!("--staged is for files, and `-` is standard input");
     }
     let session = Session::staged(options)?;
+    if let Some(warning) = batch::warning(session.workspace.snapshot()) {
+        output::warn(&warning);
+    }
     let outcome = run(&session, args);
     session.workspace.save_cache();
     if !matches!(outcome, Ok(Status::Passed)) {
