@@ -28,7 +28,6 @@ mod histories;
 mod hooks;
 mod inputs;
 mod installing;
-mod interruptions;
 mod javascript;
 mod languages;
 mod link;

@@ -1,10 +1,11 @@
-//! Tests that need another program: pytest and Graphviz.
+//! Tests that need another program, such as a test runner, Graphviz or strace.
 #![allow(clippy::unwrap_used, reason = "a test's helper fails by panicking")]
 
 #[path = "../support/mod.rs"]
 mod support;
 
 mod googletest;
+mod interruptions;
 mod javascript;
 mod listings;
 mod running;
