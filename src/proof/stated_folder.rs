@@ -15,6 +15,13 @@ impl Command {
             if !runs_tests || invocation.runs_in.as_deref() != Some("") {
                 continue;
             }
+            // Nearly every command is at home at the root, and then the document need not be read.
+            if landmarks(invocation)
+                .first()
+                .is_some_and(|it| is_in(files, "", it))
+            {
+                continue;
+            }
             let stated = suite.stated_folders.get(doc.to_owned(), || {
                 let text = suite.snapshot.text(doc).unwrap_or_default();
                 stated_folders(text.as_str(), files).into()
@@ -70,18 +77,19 @@ fn choose<'a>(
         return None;
     }
     for landmark in landmarks(invocation) {
-        let is_in = |folder: &str| {
-            paths::join(folder, &landmark)
-                .is_some_and(|path| files.contains(&path) || !files.under(&path).is_empty())
-        };
-        if is_in("") {
+        if is_in(files, "", &landmark) {
             return None;
         }
-        if let Some(folder) = stated.iter().find(|folder| is_in(folder)) {
+        if let Some(folder) = stated.iter().find(|folder| is_in(files, folder, &landmark)) {
             return Some(folder);
         }
     }
     None
+}
+
+fn is_in(files: &FileIndex, folder: &str, landmark: &str) -> bool {
+    paths::join(folder, landmark)
+        .is_some_and(|path| files.contains(&path) || !files.under(&path).is_empty())
 }
 
 /// What shows where a command belongs: the paths in it, their folders, and its tool's manifest.
