@@ -7,16 +7,16 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::inputs::*;
-use crate::code::{self, Outline, Scanner};
+use crate::code::{self, Language, Outline, Scanner};
 use crate::proof::junit::{self, Case, Outcome};
 use crate::proof::{Command, Suite};
 use crate::repo::{Cache, Repo, Snapshot};
 use crate::spec::ids::Grammar;
-use crate::spec::{self, Citation, Document, Offer, Snippet};
+use crate::spec::{self, Citation, Document, Offer, SideFile, Snippet};
 use crate::text::{Edit, Text, apply_edits};
 use crate::track::{Lock, Tracker};
 
-const DOCUMENTS: [&str; 8] = [
+const DOCUMENTS: [&str; 17] = [
     "specs/v1.md",
     "plans/phase-plan-v1-a.md",
     "docs/adr/0001-a.md",
@@ -25,26 +25,24 @@ const DOCUMENTS: [&str; 8] = [
     ".kiro/specs/a/requirements.md",
     ".planning/REQUIREMENTS.md",
     ".planning/ROADMAP.md",
+    "ROADMAP.md",
+    "docs/prd.md",
+    "docs/epics.md",
+    "docs/stories/1.2.a.md",
+    "backlog/tasks/task-1 - A.md",
+    "openspec/specs/a/spec.md",
+    "openspec/changes/b/proposal.md",
+    "openspec/changes/b/tasks.md",
+    "openspec/changes/b/specs/a/spec.md",
 ];
-const SOURCES: [&str; 7] = [
-    "tests/test_a.py",
-    "src/lib.rs",
-    "a_test.go",
-    "a.test.js",
-    "a.test.tsx",
-    "ATest.java",
-    "a.sh",
-];
+const SIDE_FILES: [&str; 2] = ["backlog/config.yml", "docs/sprint-status.yaml"];
 const VALID_LOCK: &str = include_str!("../../tests/fixtures/lock-v1");
 
 /// A folder with a test in each language, for commands to select from.
 static PROJECT: LazyLock<Arc<Snapshot>> = LazyLock::new(|| {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/project");
-    let repo = Repo {
-        root: folder,
-        history: Err(crate::repo::NoHistory::NoGit),
-        cache: Cache::open(None).into(),
-    };
+    let no_git = Err(crate::repo::NoHistory::NoGit);
+    let repo = Repo::new(&folder, no_git, Cache::open(None).into());
     Arc::new(Snapshot::work_tree(&Arc::new(repo)))
 });
 static NO_CACHE: LazyLock<Cache> = LazyLock::new(|| Cache::open(None));
@@ -141,13 +139,33 @@ fn assert_failures_read_back(cases: &[Case]) {
 
 fn markdown() -> impl Strategy<Value = String> {
     let valid = include_str!("../../tests/fixtures/every-shape.md");
-    prop_oneof![random_text(MARKDOWN), damaged(valid, MARKDOWN)]
+    // The manual has an example of each dialect.
+    let fences = include_str!("../../docs/documents.md").split("```markdown\n");
+    let examples: Vec<&str> = fences
+        .skip(1)
+        .flat_map(|it| it.split("```").next())
+        .collect();
+    let example = select(examples).prop_flat_map(|valid| damaged(valid, MARKDOWN));
+    prop_oneof![random_text(MARKDOWN), damaged(valid, MARKDOWN), example]
+}
+
+fn side_file() -> impl Strategy<Value = String> {
+    let valid = "statuses: [To Do, Done]\ndevelopment_status:\n  epic-1: backlog\n  1-2-a: done\n";
+    damaged(valid, MARKDOWN)
+}
+
+fn source_file() -> impl Strategy<Value = (&'static str, String)> {
+    select(&TEST_FILES[..]).prop_flat_map(|(path, valid)| {
+        (
+            Just(path),
+            prop_oneof![random_text(CODE), damaged(valid, CODE)],
+        )
+    })
 }
 
 /// The name of a test runner, and up to sixty random characters after it.
 fn command_line() -> impl Strategy<Value = String> {
-    // The list of pieces starts with the nine runners.
-    let runners: Vec<&str> = COMMANDS.split('¦').take(9).collect();
+    let runners: Vec<&str> = RUNNERS.split('¦').collect();
     (select(runners), random_text(COMMANDS), 0..60usize).prop_map(|(runner, rest, length)| {
         let line = runner.chars().chain(rest.chars().take(length)).collect();
         Text::new(line).as_str().to_owned()
@@ -169,12 +187,14 @@ proptest! {
 
     // EC-FILES-7
     #[test]
-    fn documents(source in markdown()) {
+    fn documents(source in markdown(), side_file in side_file()) {
         let text = Arc::new(Text::new(source));
         let grammar = Grammar::new(["EC"]);
         let read = |path| spec::read(path, Arc::clone(&text), &grammar).unwrap();
         let mut documents = DOCUMENTS.map(read);
-        spec::settle(&mut documents, &[]);
+        let text = Arc::new(Text::new(side_file));
+        let beside = |path: &str| SideFile { path: path.to_owned(), text: Arc::clone(&text) };
+        spec::settle(&mut documents, &SIDE_FILES.map(beside));
         for document in &documents {
             assert_document_within(document);
         }
@@ -190,7 +210,7 @@ proptest! {
 
     // EC-FILES-7
     #[test]
-    fn sources(source in random_text(CODE), path in select(&SOURCES[..])) {
+    fn sources((path, source) in source_file()) {
         static SCANNER: LazyLock<Scanner> =
             LazyLock::new(|| Scanner::new(["EC-A-1", "EC-1"].into_iter()));
         let text = Text::new(source);
@@ -200,6 +220,9 @@ proptest! {
             for label in &test.labels {
                 assert_within(&text, label);
             }
+        }
+        if let Some(language) = Language::of(path) {
+            language.summarise(path, text.as_str());
         }
         let scan = SCANNER.scan(path, &text, &NO_CACHE).unwrap();
         for found in &scan.mentions {

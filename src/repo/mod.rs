@@ -71,7 +71,7 @@ impl Repo {
         Ok(Self::new(root, git, Arc::new(cache)))
     }
 
-    fn new(root: &Path, git: Result<Git, NoHistory>, cache: Arc<Cache>) -> Self {
+    pub fn new(root: &Path, git: Result<Git, NoHistory>, cache: Arc<Cache>) -> Self {
         Self {
             root: root.to_owned(),
             history: git.map(|git| History::new(git, Arc::clone(&cache))),
