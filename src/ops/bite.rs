@@ -10,7 +10,7 @@ use crate::proof::MUTATION;
 use crate::proof::bite::{self, Bench, Bite, Changes};
 use crate::proof::junit::{Case, Outcome};
 use crate::repo::Snapshot;
-use crate::review::schedule::test_runs;
+use crate::review::schedule::{test_runs, why_nothing_runs};
 use crate::spec::Claim;
 
 pub struct Trial<'m> {
@@ -82,10 +82,9 @@ impl Trial<'_> {
         let invocations = test_runs(self.criterion);
         let (outcome, reason) = match self.changes {
             Err(reason) => (Bite::NotApplied, reason),
-            Ok(_) if invocations.is_empty() => (
-                Bite::BaselineFailed,
-                "it has no test that can be run".to_owned(),
-            ),
+            Ok(_) if invocations.is_empty() => {
+                (Bite::BaselineFailed, why_nothing_runs(self.criterion))
+            }
             Ok(changes) => bench.try_changes(&invocations, &changes)?,
         };
         Ok(Tried {

@@ -87,7 +87,7 @@ fn is_proof(invocation: &Invocation, is_offered: bool, allowed: &[String]) -> bo
     if invocation.runner.is_some() && (is_offered || invocation.words.len() > 1) {
         return true;
     }
-    invocation.is_allowed(allowed)
+    invocation.is_listed(allowed)
         || matches!(invocation.script, Some(Script::Tests { .. }))
         || is_checker(invocation)
         || (is_offered && looks_like_a_command(&invocation.words))

@@ -199,6 +199,10 @@ fn build_command(words: &[String], folder: &Path) -> Command {
         .env("CARGO_TERM_COLOR", "never");
     // With no terminal to ask on, npx would otherwise download whatever is not installed.
     command.env("npm_config_yes", "false");
+    // So would rustup, for the toolchain in `cargo +nightly test`.
+    if words.iter().any(|word| word.starts_with('+')) {
+        command.env("RUSTUP_AUTO_INSTALL", "0");
+    }
     command
 }
 
@@ -219,7 +223,13 @@ fn expand_wildcard(word: &str, folder: &Path) -> Vec<String> {
                 && matcher.is_match(file_name)
                 && let Some(path) = paths::join(subfolder, file_name)
             {
-                found.push(path);
+                // A file's name must not become an option.
+                let lead = if path.starts_with(['-', '@']) {
+                    "./"
+                } else {
+                    ""
+                };
+                found.push(format!("{lead}{path}"));
             }
         }
     }

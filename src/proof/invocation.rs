@@ -1,4 +1,4 @@
-//! One program that a proof command would start, and whether it may be executed.
+//! One program that a proof command would start.
 
 use super::launcher::Launcher;
 use super::runner::{self, Runner};
@@ -93,15 +93,6 @@ impl Invocation {
         &self.words[self.first_argument..]
     }
 
-    /// Whether `allow:` lists it word for word. A final `*` there admits further arguments.
-    pub(super) fn is_allowed(&self, allowed: &[String]) -> bool {
-        let mut entries = allowed.iter().filter_map(|entry| shlex::split(entry));
-        entries.any(|entry| match entry.split_last() {
-            Some((last, head)) if last == "*" && !head.is_empty() => self.words.starts_with(head),
-            _ => self.words == entry,
-        })
-    }
-
     /// The command in a standard spelling, which also names it in result files.
     pub fn key(&self) -> String {
         let mut parts = Vec::new();
@@ -124,55 +115,8 @@ impl Invocation {
         self.is_dynamic || self.needs_shell || is_keyword
     }
 
-    /// Why it must not be executed, or `None` if it may be.
-    pub fn refusal(&self, allowed: &[String]) -> Option<String> {
-        if self.depends_on_a_shell() {
-            return Some("it needs a shell".to_owned());
-        }
-        if self.folder.is_none() || self.runs_in.is_none() {
-            return Some("it leaves the repository".to_owned());
-        }
-        for (name, _) in &self.env {
-            if changes_what_is_executed(name) {
-                return Some(format!("it sets {name}, which changes what is executed"));
-            }
-        }
-        if self.is_allowed(allowed) {
-            return None;
-        }
-        if self.starts_another_program() {
-            let reason =
-                "it starts another program than a test runner; list it under `allow:` to run it";
-            return Some(reason.to_owned());
-        }
-        if self.runner_of_script().is_some() {
-            return None;
-        }
-        if self.runner.is_none() && matches!(self.script, Some(Script::Tests { .. })) {
-            let reason =
-                "its script does more than start one test runner; list it under `allow:` to run it";
-            return Some(reason.to_owned());
-        }
-        let Some(runner) = self.runner else {
-            return Some("it is no test runner; list it under `allow:` to run it".to_owned());
-        };
-        if self.starts_a_test_program() {
-            let reason = "it starts a program of its own; list it under `allow:` to run it";
-            return Some(reason.to_owned());
-        }
-        let arguments = self.arguments();
-        for (index, word) in arguments.iter().enumerate() {
-            if (runner.is_more_than_a_test)(arguments, index) {
-                return Some(format!(
-                    "`{word}` does more than run tests; list the command under `allow:` to run it"
-                ));
-            }
-        }
-        None
-    }
-
     /// Any program can be given the arguments of a GoogleTest or Catch2 program.
-    fn starts_a_test_program(&self) -> bool {
+    pub(super) fn starts_a_test_program(&self) -> bool {
         let program = self.first_argument.saturating_sub(1);
         super::runner::cpp::test_program(&self.words[program..]).is_some()
     }
@@ -180,15 +124,6 @@ impl Invocation {
     /// Whether it is usually run in a build folder, which is not committed.
     pub(super) fn runs_in_build_folder(&self) -> bool {
         self.starts_a_test_program() || self.words.iter().any(|word| word == "ctest")
-    }
-
-    /// Whether a launcher is told to run a line of shell, or the program's path leads outside.
-    fn starts_another_program(&self) -> bool {
-        let has_shell_option = self.words[..self.first_argument]
-            .iter()
-            .filter_map(|word| word.split('=').next())
-            .any(|option| is_one_of(option, "-c --call --shell-mode"));
-        has_shell_option || folder_inside_repository("", &self.words[0]).is_none()
     }
 }
 
@@ -213,7 +148,7 @@ fn remove_unset_options(words: &mut Vec<String>) -> bool {
 }
 
 /// Removes the leading `env` and `NAME=value` words, and returns the variables that they set.
-fn take_environment(words: &mut Vec<String>) -> Vec<(String, String)> {
+pub(super) fn take_environment(words: &mut Vec<String>) -> Vec<(String, String)> {
     let assignment = pattern!("^[A-Za-z_][A-Za-z0-9_]*=");
     let count = words
         .iter()
@@ -228,16 +163,8 @@ fn take_environment(words: &mut Vec<String>) -> Vec<(String, String)> {
     env
 }
 
-fn changes_what_is_executed(variable: &str) -> bool {
-    let dangerous = pattern!(
-        r"(?x) ^( PATH | LD_.* | DYLD_.* | NODE_OPTIONS | BASH_ENV | GOFLAGS | RUSTC.*
-            | CARGO_.*(RUNNER|LINKER|WRAPPER) | .*JAVA.*OPT.* | MAVEN_OPTS )$"
-    );
-    dangerous.is_match(variable)
-}
-
 /// `shlex` alone would also quote `*`, `[` and `=`, and so change the keys in stored results.
-fn quote(word: &str) -> String {
+pub(super) fn quote(word: &str) -> String {
     if word.contains(|c: char| c.is_whitespace() || "'\"()|&;<>".contains(c)) {
         shlex::try_quote(word).unwrap_or_default().into_owned()
     } else {

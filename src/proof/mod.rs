@@ -1,5 +1,6 @@
 //! Proof commands: what they select, what happened when they ran, and whether they can fail.
 
+mod admit;
 pub mod bite;
 mod command;
 pub mod execute;
@@ -24,6 +25,7 @@ mod trx;
 pub mod usual;
 mod vocabulary;
 
+pub use admit::Refusal;
 pub use command::{Command, TooLong};
 pub use invocation::Invocation;
 pub use nearest::Nearest;

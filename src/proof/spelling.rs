@@ -59,14 +59,6 @@ impl Invocation {
             || is_one_of(program, WELL_KNOWN)
             || std::env::split_paths(&search_path).any(|folder| folder.join(&file).is_file())
     }
-
-    /// The entry of `allow:` that admits it.
-    pub fn allow_entry(&self) -> String {
-        let mut alone = self.clone();
-        alone.folder = Some(String::new());
-        alone.env.clear();
-        alone.key()
-    }
 }
 
 /// The plain words as written, then the options by name, each with the word that may be its value.

@@ -239,7 +239,7 @@ proptest! {
         let command = Command::read(&snippet, DOCUMENTS[0], &PROJECT, &[]).unwrap();
         for invocation in command.iter().flat_map(|command| &command.invocations) {
             let is_a_test_run = SUITE.select(invocation).is_some();
-            let is_refused = invocation.refusal(&[]).is_some();
+            let is_refused = invocation.refusal(&PROJECT, &[]).is_some();
             assert!(is_a_test_run || is_refused, "{} would be executed", invocation.key());
         }
     }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::code::{Cases, Test};
 use crate::model::{Criterion, LinkedTest, Model, Offered, Via};
 use crate::proof::usual::{self, Part, Usual};
-use crate::proof::{FoundTest, Invocation, Selection};
+use crate::proof::{FoundTest, Invocation, Refusal, Selection};
 use crate::spec::Claim;
 
 #[derive(Default)]
@@ -34,6 +34,8 @@ pub struct Skipped {
     pub reason: String,
     /// The entry of `allow:` that would let it run.
     pub allow: Option<String>,
+    /// Which of its words is refused and why, if it is a test runner's command.
+    pub objection: Option<String>,
 }
 
 /// A test's file, line and names.
@@ -71,6 +73,15 @@ pub fn schedule(criteria: &[Criterion], skip: &[String]) -> Schedule {
 pub fn test_runs(criterion: Criterion) -> Vec<Invocation> {
     let jobs = schedule(&[criterion], &[]).jobs;
     jobs.into_iter().map(|job| job.invocation).collect()
+}
+
+/// Says that a criterion has no test to run, and why its commands are skipped.
+pub fn why_nothing_runs(criterion: Criterion) -> String {
+    let mut message = "it has no test that can be run".to_owned();
+    for skipped in schedule(&[criterion], &[]).skipped {
+        message += &format!("\nskipped {}: {}", skipped.what, skipped.reason);
+    }
+    message
 }
 
 /// The criteria, and then all that they rest on, however indirectly.
@@ -117,9 +128,9 @@ impl<'m> Planner<'m> {
             }
             let mut job = None;
             if let Some(reason) = self.asked_to_skip(&shown) {
-                self.leave_out(shown, &serves, reason, None);
+                self.leave_out(shown, &serves, reason);
             } else if let Some(reason) = why_not_here(criterion, selection) {
-                self.leave_out(shown, &serves, reason.to_owned(), None);
+                self.leave_out(shown, &serves, reason.to_owned());
                 continue;
             } else {
                 job = self.add(invocation, shown, &serves);
@@ -153,7 +164,7 @@ impl<'m> Planner<'m> {
                     // `--skip` takes single tests out of a batch, and leaves the others in.
                     let alone = part.invocation().map(|it| it.key()).unwrap_or_default();
                     match self.asked_to_skip(&alone) {
-                        Some(reason) => self.leave_out(its_file, &wanted.serves, reason, None),
+                        Some(reason) => _ = self.leave_out(its_file, &wanted.serves, reason),
                         None => shared.push((part, wanted)),
                     }
                 }
@@ -161,12 +172,12 @@ impl<'m> Planner<'m> {
                     for invocation in &invocations {
                         let key = invocation.key();
                         match self.asked_to_skip(&key) {
-                            Some(reason) => self.leave_out(key, &wanted.serves, reason, None),
+                            Some(reason) => _ = self.leave_out(key, &wanted.serves, reason),
                             None => _ = self.add_built(invocation, &[&wanted]),
                         }
                     }
                 }
-                Err(reason) => self.leave_out(its_file, &wanted.serves, reason, None),
+                Err(reason) => _ = self.leave_out(its_file, &wanted.serves, reason),
             }
         }
         shared.sort_by_key(|(_, wanted)| &wanted.linked.path);
@@ -235,10 +246,12 @@ impl<'m> Planner<'m> {
 
     /// Returns the place of its job, or `None` if it must not be executed.
     fn add(&mut self, invocation: &Invocation, shown: String, serves: &[String]) -> Option<usize> {
-        if let Some(reason) = invocation.refusal(&self.model.config.settings.allow) {
-            self.refuse(invocation, shown, serves, reason);
+        let snapshot = &self.model.snapshot;
+        if let Some(refusal) = invocation.refusal(snapshot, &self.model.config.settings.allow) {
+            self.refuse(invocation, shown, serves, &refusal);
             return None;
         }
+        let invocation = &invocation.to_execute(snapshot);
         let jobs = &mut self.schedule.jobs;
         let place = *self.jobs.entry(invocation.meaning()).or_insert(jobs.len());
         if place == jobs.len() {
@@ -260,15 +273,23 @@ impl<'m> Planner<'m> {
     }
 
     /// Offers `allow:` only where that would help, and the program is there to be started.
-    fn refuse(&mut self, invocation: &Invocation, shown: String, serves: &[String], why: String) {
-        let entry = invocation.allow_entry();
-        if invocation.refusal(std::slice::from_ref(&entry)).is_some() {
-            self.leave_out(shown, serves, why, None);
-        } else if invocation.is_real(&self.model.snapshot.repo.root) {
-            self.leave_out(shown, serves, why, Some(entry));
+    fn refuse(&mut self, invocation: &Invocation, shown: String, serves: &[String], why: &Refusal) {
+        let snapshot = &self.model.snapshot;
+        let Some(entry) = invocation.allow_entry(snapshot) else {
+            self.leave_out(shown, serves, why.to_string());
+            return;
+        };
+        if let Refusal::Word(_) = why {
+            let reason = format!("{why}; to run it, list `{entry}` under `allow:`");
+            let skipped = self.leave_out(shown, serves, reason);
+            skipped.allow = Some(entry);
+            skipped.objection = Some(why.to_string());
+        } else if invocation.is_real(&snapshot.repo.root) {
+            let reason = format!("{why}; list it under `allow:` to run it");
+            self.leave_out(shown, serves, reason).allow = Some(entry);
         } else {
             let reason = "it is no command that can be started here".to_owned();
-            self.leave_out(shown, serves, reason, None);
+            self.leave_out(shown, serves, reason);
         }
     }
 
@@ -277,13 +298,7 @@ impl<'m> Planner<'m> {
         Some(format!("--skip leaves out `{text}`"))
     }
 
-    fn leave_out(
-        &mut self,
-        what: String,
-        serves: &[String],
-        reason: String,
-        allow: Option<String>,
-    ) {
+    fn leave_out(&mut self, what: String, serves: &[String], reason: String) -> &mut Skipped {
         let skipped = &mut self.schedule.skipped;
         let place = *self.skipped.entry(what.clone()).or_insert(skipped.len());
         if place == skipped.len() {
@@ -291,10 +306,12 @@ impl<'m> Planner<'m> {
                 what,
                 serves: Vec::new(),
                 reason,
-                allow,
+                allow: None,
+                objection: None,
             });
         }
         skipped[place].serves.extend_from_slice(serves);
+        &mut skipped[place]
     }
 
     fn finish(self) -> Schedule {

@@ -6,6 +6,7 @@
 mod support;
 
 mod across_documents;
+mod admitting;
 mod adoption;
 mod agent_setup;
 mod any_document;

@@ -72,7 +72,10 @@ pub fn out_of_reach(criterion: Criterion) -> Option<Refusal> {
 pub fn not_runnable(criterion: Criterion) -> Option<Refusal> {
     let skipped = schedule(&[criterion], &[]).skipped.into_iter().next()?;
     if let Some(entry) = skipped.allow {
-        let reason = format!("`{}` is not allowed to run", skipped.what);
+        let mut reason = format!("`{}` is not allowed to run", skipped.what);
+        if let Some(objection) = skipped.objection {
+            reason += &format!(": {objection}");
+        }
         let help = format!("if you trust it, add `{entry}` to `allow:` in roadmap.yaml");
         return Some(refusal(Kind::NotRun, reason, help));
     }

@@ -2,10 +2,11 @@
 
 use regex::Regex;
 
-use super::arguments::{Arguments, is_option};
+use super::arguments::Arguments;
 use super::scope::{Scope, unknown};
 use super::{Finished, Runner};
 use crate::code::{Cases, Language, Test};
+use crate::proof::admit::tables;
 use crate::proof::junit::{self, Case};
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
@@ -13,18 +14,11 @@ use crate::repo::paths;
 pub const RUNNER: Runner = Runner {
     recognise: |program, _| if program == "bats" { Some(1) } else { None },
     select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    is_more_than_a_test: |words, index| {
-        // A formatter may be the path of any program.
-        let is_formatter = index > 0 && is_option(&words[index - 1], FORMATTERS);
-        is_option(&words[index], MORE_THAN_A_TEST) || (is_formatter && words[index].contains('/'))
-    },
+    options: &tables::BATS,
     ask_for_report: |words, _| words.extend(["--formatter", "junit"].map(str::to_owned)),
     read_report,
 };
 
-const FORMATTERS: &str = "-F --formatter --report-formatter";
-const MORE_THAN_A_TEST: &str =
-    "-o --output --gather-test-outputs-in --setup-suite-file --parallel-binary-name --tempdir";
 const WITH_VALUE: &str = "-f --filter --negative-filter --filter-tags --filter-status -F \
     --formatter --report-formatter -o --output -j --jobs --gather-test-outputs-in \
     --setup-suite-file --code-quote-style --line-reference-format --parallel-binary-name";

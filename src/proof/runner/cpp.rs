@@ -6,6 +6,7 @@ use regex::Regex;
 use super::arguments::{Arguments, Wildcard, is_option};
 use super::{Runner, read_junit_report};
 use crate::code::{Cases, Language, Test};
+use crate::proof::admit::tables;
 use crate::proof::selection::{Parsed, nothing_matches, tests_where};
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
@@ -14,11 +15,7 @@ use crate::text::pattern;
 pub const CTEST: Runner = Runner {
     recognise: |program, _| if program == "ctest" { Some(1) } else { None },
     select: select_ctest,
-    // These run a script, a build or another program, or send the results to a dashboard.
-    is_more_than_a_test: |words, index| {
-        pattern!("^(-[SDMT]|--(script|dashboard|test-(model|action|command)|build-and))")
-            .is_match(&words[index])
-    },
+    options: &tables::CTEST,
     ask_for_report: |words, report| {
         words.extend(["--output-junit".to_owned(), report.display().to_string()]);
     },
@@ -28,7 +25,7 @@ pub const CTEST: Runner = Runner {
 const GOOGLE_TEST: Runner = Runner {
     recognise: |_, _| None,
     select: select_google_test,
-    is_more_than_a_test: |_, _| false,
+    options: &tables::NOTHING,
     ask_for_report: |words, report| {
         let file = report.with_extension("xml");
         words.push(format!("--gtest_output=xml:{}", file.display()));

@@ -2,10 +2,11 @@
 
 use regex::Regex;
 
-use super::arguments::{Arguments, is_option};
+use super::arguments::Arguments;
 use super::scope::{Scope, unknown};
 use super::{Finished, Runner, read_junit_report};
 use crate::code::{Cases, Language, Test};
+use crate::proof::admit::tables;
 use crate::proof::expression::Expression;
 use crate::proof::junit::{self, Case};
 use crate::proof::{Selection, Suite};
@@ -21,7 +22,7 @@ pub const JAVASCRIPT: Runner = Runner {
         }
     },
     select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    is_more_than_a_test,
+    options: &tables::CUCUMBER,
     ask_for_report: |words, report| words.push(format!("--format=junit:{}", report.display())),
     read_report: read_junit_report,
 };
@@ -38,6 +39,7 @@ pub const RUBY: Runner = Runner {
 
 pub const BEHAVE: Runner = Runner {
     recognise: |program, _| if program == "behave" { Some(1) } else { None },
+    options: &tables::BEHAVE,
     ask_for_report: |words, report| {
         words.push("--junit".to_owned());
         words.push(format!("--junit-directory={}", report.display()));
@@ -48,18 +50,6 @@ pub const BEHAVE: Runner = Runner {
 const WITH_VALUE: &str = "-t --tags -n --name -f --format -o --out --outfile -r --require -i \
     --import --include -e --exclude --require-module -l --loader -p --profile -c --config -D \
     --define --junit-directory --format-options --world-parameters --order --language --stage";
-
-/// A formatter may write any file, and `--publish` sends the results to a website.
-fn is_more_than_a_test(words: &[String], index: usize) -> bool {
-    let is_format = is_option(&words[index], "--format")
-        || words[index].starts_with("-f")
-        || (index > 0 && matches!(words[index - 1].as_str(), "-f" | "--format"));
-    let others = "--out --outfile --require --import --require-module --loader --publish \
-        --junit-directory --runner --init";
-    (is_format && words[index].contains([':', '/']))
-        || pattern!("^-[orl]").is_match(&words[index])
-        || is_option(&words[index], others)
-}
 
 fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
     let arguments = Arguments::read(words, WITH_VALUE);

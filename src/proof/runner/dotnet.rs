@@ -8,6 +8,7 @@ use super::arguments::{Arguments, split_outside_brackets};
 use super::{Finished, Runner};
 use crate::code::{Language, Test};
 use crate::limits::BRACKET_DEPTH;
+use crate::proof::admit::tables;
 use crate::proof::junit::{self, Case};
 use crate::proof::selection::{nothing_matches, tests_where};
 use crate::proof::{Selection, Suite};
@@ -21,19 +22,13 @@ pub const RUNNER: Runner = Runner {
         _ => None,
     },
     select,
-    is_more_than_a_test,
+    options: &tables::DOTNET,
     ask_for_report,
     read_report,
 };
 
 const WITH_VALUE: &str = "--filter --project --solution -c --configuration -f --framework -l \
     --logger -r --runtime -s --settings -v --verbosity -o --output --collect --results-directory";
-
-/// MSBuild's properties and targets can run anything, as can an adapter or a file of arguments.
-fn is_more_than_a_test(words: &[String], index: usize) -> bool {
-    pattern!(r"(?i)^(@|(--?|/)(p|property|t|target|e|environment|test-adapter-path)([:=]|$))")
-        .is_match(&words[index])
-}
 
 /// Each project writes a file of its own, so the report is a folder.
 fn ask_for_report(words: &mut Vec<String>, report: &Path) {

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 use super::arguments::{Arguments, Wildcard};
 use super::{Finished, Runner};
 use crate::code::{Language, Test};
+use crate::proof::admit::tables;
 use crate::proof::junit::{self, Case};
 use crate::proof::selection::{Parsed, nothing_matches, tests_where};
 use crate::proof::{Selection, Suite};
@@ -15,7 +16,7 @@ use crate::text::words::is_one_of;
 pub const MAVEN: Runner = Runner {
     recognise: recognise_maven,
     select: select_maven,
-    is_more_than_a_test,
+    options: &tables::MAVEN,
     ask_for_report: |_, _| {},
     read_report,
 };
@@ -23,6 +24,7 @@ pub const MAVEN: Runner = Runner {
 pub const GRADLE: Runner = Runner {
     recognise: recognise_gradle,
     select: select_gradle,
+    options: &tables::GRADLE,
     ..MAVEN
 };
 
@@ -50,17 +52,7 @@ fn recognise_gradle(program: &str, words: &[String]) -> Option<usize> {
 }
 
 fn is_test_task(word: &str) -> bool {
-    pattern!("^([A-Za-z0-9:_-]*:)?(test|[a-z][A-Za-z]*Test|integration-test)$").is_match(word)
-}
-
-/// An init script can do anything, and so can a task that we do not know, such as `deploy`.
-fn is_more_than_a_test(words: &[String], index: usize) -> bool {
-    let word = &words[index];
-    if word.starts_with('-') {
-        return is_one_of(word, "-I --init-script");
-    }
-    let is_value = index > 0 && is_one_of(&words[index - 1], WITH_VALUE);
-    !is_value && !is_test_task(word) && !is_one_of(word, "clean compile verify check")
+    pattern!("^([A-Za-z0-9.:_-]*:)?(test|[a-z][A-Za-z]*Test|integration-test)$").is_match(word)
 }
 
 /// The package that a file's folders spell: `a.b` for `src/test/java/a/b/CTest.java`.

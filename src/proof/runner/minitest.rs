@@ -2,11 +2,12 @@
 
 use regex::Regex;
 
-use super::arguments::{Arguments, is_option};
+use super::arguments::Arguments;
 use super::scope::{Scope, or_default, unknown};
 use super::{Finished, Runner};
 use crate::code::ruby_naming::{SHARED, has_mark, method_names};
 use crate::code::{Cases, Language, Test};
+use crate::proof::admit::tables;
 use crate::proof::junit::{Case, Outcome};
 use crate::proof::{Selection, Suite};
 use crate::text::pattern;
@@ -14,7 +15,7 @@ use crate::text::pattern;
 pub const RUNNER: Runner = Runner {
     recognise,
     select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    is_more_than_a_test: |words, index| is_option(&words[index], "--environment"),
+    options: &tables::MINITEST,
     ask_for_report: |words, _| words.push("-v".to_owned()),
     read_report,
 };

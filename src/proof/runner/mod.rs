@@ -22,6 +22,7 @@ mod unittest;
 
 use std::path::Path;
 
+use super::admit::Options;
 use super::junit::Case;
 use super::{Selection, Suite};
 use crate::code::naming::{CargoTest, Project, TestInProject};
@@ -32,8 +33,8 @@ pub struct Runner {
     /// How many of a command's words name this runner, if they do.
     pub recognise: fn(program: &str, arguments: &[String]) -> Option<usize>,
     pub select: fn(&Suite, folder: &str, arguments: &[String]) -> Selection,
-    /// Whether the argument at an index makes it start other programs, deploy, or the like.
-    pub is_more_than_a_test: fn(arguments: &[String], index: usize) -> bool,
+    /// The arguments that it may be given without an entry in `allow:`.
+    pub options: &'static Options,
     /// Extends the arguments so that the outcome of each test can be read afterwards.
     pub ask_for_report: fn(arguments: &mut Vec<String>, report: &Path),
     pub read_report: fn(&Finished) -> Vec<Case>,

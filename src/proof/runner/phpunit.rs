@@ -2,11 +2,12 @@
 
 use regex::Regex;
 
-use super::arguments::{Arguments, is_option};
+use super::arguments::Arguments;
 use super::scope::{Scope, or_default, unknown};
 use super::{Runner, read_junit_report};
 use crate::code::php_naming::{SHARED, has_mark, is_pest, title};
 use crate::code::{Cases, Language, Test};
+use crate::proof::admit::tables;
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
@@ -14,11 +15,7 @@ use crate::text::pattern;
 pub const RUNNER: Runner = Runner {
     recognise,
     select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    is_more_than_a_test: |words, index| {
-        let writes = pattern!("^(-d|--(log|coverage|testdox|generate|migrate|cache)-)");
-        writes.is_match(&words[index])
-            || is_option(&words[index], "--bootstrap --prepend --extension --init")
-    },
+    options: &tables::PHPUNIT,
     ask_for_report: |words, report| words.push(format!("--log-junit={}", report.display())),
     read_report: read_junit_report,
 };

@@ -3,11 +3,12 @@
 use regex::Regex;
 use serde::Deserialize;
 
-use super::arguments::{Arguments, is_option};
+use super::arguments::Arguments;
 use super::scope::{Scope, or_default, unknown};
 use super::{Finished, Runner};
 use crate::code::ruby_naming::{SHARED, description, has_mark};
 use crate::code::{Cases, Language, Test};
+use crate::proof::admit::tables;
 use crate::proof::junit::{Case, Outcome};
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
@@ -16,10 +17,7 @@ use crate::text::{Text, pattern};
 pub const RUNNER: Runner = Runner {
     recognise: |program, _| if program == "rspec" { Some(1) } else { None },
     select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    is_more_than_a_test: |words, index| {
-        let word = &words[index];
-        pattern!("^-[roOI]").is_match(word) || is_option(word, MORE_THAN_A_TEST)
-    },
+    options: &tables::RSPEC,
     ask_for_report: |words, report| {
         words.extend(["--format", "progress", "--format", "json", "--out"].map(str::to_owned));
         words.push(report.display().to_string());
@@ -27,7 +25,6 @@ pub const RUNNER: Runner = Runner {
     read_report,
 };
 
-const MORE_THAN_A_TEST: &str = "--require --out --options --deprecation-out --init --drb";
 const WITH_VALUE: &str = "-e --example -E --example-matches -t --tag -f --format -o --out -r \
     --require -I -O --options -P --pattern --exclude-pattern --default-path --order --seed \
     --failure-exit-code --error-exit-code --deprecation-out";

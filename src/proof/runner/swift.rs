@@ -4,9 +4,10 @@ use std::path::Path;
 
 use regex::Regex;
 
-use super::arguments::{Arguments, is_option};
+use super::arguments::Arguments;
 use super::{Finished, Runner};
 use crate::code::{Language, Test};
+use crate::proof::admit::tables;
 use crate::proof::junit::{self, Case, Outcome};
 use crate::proof::selection::{nothing_matches, tests_where};
 use crate::proof::{Selection, Suite};
@@ -19,10 +20,7 @@ pub const RUNNER: Runner = Runner {
         _ => None,
     },
     select,
-    is_more_than_a_test: |words, index| {
-        words[index].starts_with("-X")
-            || is_option(&words[index], "--toolchain --toolset --disable-sandbox")
-    },
+    options: &tables::SWIFT,
     ask_for_report,
     read_report,
 };

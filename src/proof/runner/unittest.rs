@@ -3,6 +3,7 @@
 use super::arguments::{Arguments, Wildcard};
 use super::{Finished, Runner};
 use crate::code::{Language, Outline, Shape, Test};
+use crate::proof::admit::tables;
 use crate::proof::junit::{Case, Outcome};
 use crate::proof::selection::{has_unknown_names, nothing_matches, tests_where};
 use crate::proof::{Selection, Suite};
@@ -12,7 +13,7 @@ use crate::text::pattern;
 pub const RUNNER: Runner = Runner {
     recognise: |program, _| if program == "unittest" { Some(1) } else { None },
     select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    is_more_than_a_test: |_, _| false,
+    options: &tables::UNITTEST,
     ask_for_report: |words, _| words.push("-v".to_owned()),
     read_report,
 };

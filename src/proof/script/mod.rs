@@ -58,7 +58,7 @@ impl Invocation {
         self.script = Script::read(self, &call, snapshot);
     }
 
-    /// The runner that its script starts, if that is all the script does and it may be executed.
+    /// The runner that its script starts, if that is all the script does.
     pub(super) fn runner_of_script(&self) -> Option<&Self> {
         let Some(Script::Tests {
             runs,
@@ -69,7 +69,7 @@ impl Invocation {
             return None;
         };
         match &runs[..] {
-            [run] if run.refusal(&[]).is_none() => Some(run),
+            [run] => Some(run),
             _ => None,
         }
     }

@@ -52,6 +52,7 @@ fn project_launcher<'w>(folder: &str, written: &[&'w Invocation]) -> Option<&'w 
     for invocation in written {
         if let [launcher, run, rest @ ..] = &invocation.words[..invocation.first_argument]
             && run == "run"
+            && is_one_of(launcher, "uv poetry pdm pipenv hatch rye")
             && rest.last().is_some_and(|word| word == "pytest")
             && invocation.folder.as_deref() == Some(folder)
         {

@@ -16,6 +16,7 @@ use super::cargo_output::{read_libtest, read_nextest};
 use crate::code::naming::as_identifier;
 use crate::code::{Cases, Language, Test};
 use crate::proof::Nearest;
+use crate::proof::admit::tables;
 use crate::proof::selection::{Parsed, has_unknown_names, nothing_matches, tests_where};
 use crate::proof::{Emptiness, Selection, Suite};
 use crate::repo::paths;
@@ -24,7 +25,7 @@ use crate::text::words;
 pub const TEST: Runner = Runner {
     recognise: |program, words| recognise(program, words, &["test"]),
     select,
-    is_more_than_a_test: |words, index| is_option(&words[index], "--config -Z"),
+    options: &tables::CARGO,
     // Quiet output has a dot for each test in place of its name.
     ask_for_report: |words, _| words.retain(|word| word != "-q" && word != "--quiet"),
     read_report: read_libtest,

@@ -8,9 +8,10 @@ use regex::Regex;
 pub use self::packages::import_path;
 use self::packages::{Packages, is_built};
 use super::Runner;
-use super::arguments::{Arguments, alternatives, is_option, split_outside_brackets};
+use super::arguments::{Arguments, alternatives, split_outside_brackets};
 use crate::code::{Cases, Language, Test};
 use crate::proof::Nearest;
+use crate::proof::admit::tables;
 use crate::proof::selection::{Parsed, nothing_matches, tests_where};
 use crate::proof::{Emptiness, FoundTest, Selection, Suite};
 use crate::text::pattern;
@@ -18,9 +19,7 @@ use crate::text::pattern;
 pub const RUNNER: Runner = Runner {
     recognise,
     select,
-    is_more_than_a_test: |words, index| {
-        is_option(&words[index], "-exec --exec -toolexec --toolexec -o")
-    },
+    options: &tables::GO,
     ask_for_report: |words, _| {
         words.retain(|word| word != "-json");
         words.insert(0, "-v".to_owned());

@@ -14,6 +14,7 @@ use super::arguments::{Arguments, alternatives, is_option};
 use super::{Runner, read_junit_report};
 use crate::code::{Language, Test};
 use crate::proof::Nearest;
+use crate::proof::admit::tables;
 use crate::proof::selection::{Emptiness, Parsed, nothing_matches, tests_where};
 use crate::proof::{FoundTest, Selection, Suite};
 use crate::repo::paths;
@@ -22,9 +23,7 @@ use crate::text::pattern;
 pub const VITEST: Runner = Runner {
     recognise: recognise_vitest,
     select: |suite, folder, words| select(suite, folder, words, Flavour::Vitest),
-    is_more_than_a_test: |words, index| {
-        is_option(&words[index], "watch dev init --watch --ui -u --update")
-    },
+    options: &tables::VITEST,
     ask_for_report: report::ask_vitest,
     read_report: read_junit_report,
 };
@@ -32,9 +31,7 @@ pub const VITEST: Runner = Runner {
 pub const JEST: Runner = Runner {
     recognise: recognise_jest,
     select: |suite, folder, words| select(suite, folder, words, Flavour::Jest),
-    is_more_than_a_test: |words, index| {
-        is_option(&words[index], "--watch --watchAll -u --updateSnapshot")
-    },
+    options: &tables::JEST,
     ask_for_report: report::ask_jest,
     read_report: report::read_jest,
 };
@@ -42,10 +39,7 @@ pub const JEST: Runner = Runner {
 pub const NODE: Runner = Runner {
     recognise: recognise_node,
     select: |suite, folder, words| select(suite, folder, words, Flavour::Node),
-    // A `data:` URL carries code, which `--import` would run.
-    is_more_than_a_test: |words, index| {
-        is_option(&words[index], "-e --eval -p --print --watch") || words[index].contains("data:")
-    },
+    options: &tables::NODE,
     ask_for_report: report::ask_node,
     read_report: read_junit_report,
 };
@@ -53,12 +47,7 @@ pub const NODE: Runner = Runner {
 pub const BUN: Runner = Runner {
     recognise: |program, words| recognise_subcommand("bun", program, words),
     select: |suite, folder, words| select(suite, folder, words, Flavour::Bun),
-    is_more_than_a_test: |words, index| {
-        is_option(
-            &words[index],
-            "--watch --hot -u --update-snapshots -e --eval",
-        )
-    },
+    options: &tables::BUN,
     ask_for_report: report::ask_bun,
     read_report: read_junit_report,
 };
@@ -66,10 +55,7 @@ pub const BUN: Runner = Runner {
 pub const MOCHA: Runner = Runner {
     recognise: |program, _| if program == "mocha" { Some(1) } else { None },
     select: |suite, folder, words| select(suite, folder, words, Flavour::Mocha),
-    is_more_than_a_test: |words, index| {
-        is_option(&words[index], "init -w --watch -n --node-option --eval")
-            || words[index].contains("data:")
-    },
+    options: &tables::MOCHA,
     ask_for_report: report::ask_mocha,
     read_report: read_junit_report,
 };
@@ -77,13 +63,7 @@ pub const MOCHA: Runner = Runner {
 pub const PLAYWRIGHT: Runner = Runner {
     recognise: |program, words| recognise_subcommand("playwright", program, words),
     select: |suite, folder, words| select(suite, folder, words, Flavour::Playwright),
-    // It empties the folder that `--output` names.
-    is_more_than_a_test: |words, index| {
-        is_option(
-            &words[index],
-            "--ui --ui-host --ui-port --debug -u --update-snapshots --output",
-        )
-    },
+    options: &tables::PLAYWRIGHT,
     ask_for_report: report::ask_playwright,
     read_report: report::read_playwright,
 };

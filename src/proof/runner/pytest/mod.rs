@@ -13,17 +13,17 @@ use self::collect::collect;
 use self::filter::Filter;
 use self::options::{RUNS_NO_TEST, WITH_VALUE};
 use self::target::Target;
-use super::arguments::{Arguments, Wildcard, is_option};
+use super::arguments::{Arguments, Wildcard};
 use super::pytest_config::{self, Config};
 use super::{Runner, read_junit_report};
+use crate::proof::admit::tables;
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
 
 pub const RUNNER: Runner = Runner {
     recognise,
     select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    // pytest empties the folder that `--basetemp` names, and `--pastebin` uploads the output.
-    is_more_than_a_test: |words, index| is_option(&words[index], "--basetemp --pastebin --tx"),
+    options: &tables::PYTEST,
     ask_for_report: |words, report| words.push(format!("--junitxml={}", report.display())),
     read_report: read_junit_report,
 };

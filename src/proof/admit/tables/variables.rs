@@ -1,0 +1,57 @@
+//! The variables that a command may set, whatever it starts.
+
+use super::Value::{Arguments, Input, Inputs, Matching, Report, ReportFolder, Text};
+use super::{GO, NAME, NODE, NOTHING, Options, PYTEST};
+
+pub const VARIABLES: Options = Options {
+    values: &[
+        (
+            Text,
+            "CI TZ DEBUG VERBOSE LOG_LEVEL NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE COLUMNS \
+            SEED PORT HEADLESS OMP_NUM_THREADS MKL_NUM_THREADS OPENBLAS_NUM_THREADS \
+            CUDA_VISIBLE_DEVICES TOKENIZERS_PARALLELISM HF_HUB_OFFLINE TRANSFORMERS_OFFLINE \
+            PYTHONHASHSEED PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONWARNINGS PYTHONUTF8 \
+            PYTHONIOENCODING PYTHONDEVMODE PYTHONFAULTHANDLER PYTHONASYNCIODEBUG PYTHONNOUSERSITE \
+            PYTHONSAFEPATH PYTEST_DISABLE_PLUGIN_AUTOLOAD PYTEST_TIMEOUT \
+            PYTEST_XDIST_AUTO_NUM_WORKERS HYPOTHESIS_PROFILE UV_NO_SYNC UV_FROZEN UV_LOCKED \
+            UV_OFFLINE RUST_BACKTRACE RUST_LIB_BACKTRACE RUST_LOG RUST_MIN_STACK \
+            RUST_TEST_THREADS RUST_TEST_NOCAPTURE CARGO_TERM_COLOR CARGO_INCREMENTAL \
+            CARGO_BUILD_JOBS CARGO_NET_OFFLINE NEXTEST_RETRIES PROPTEST_CASES QUICKCHECK_TESTS \
+            SQLX_OFFLINE CGO_ENABLED GOMAXPROCS GOGC GOMEMLIMIT GODEBUG GOTRACEBACK GOEXPERIMENT \
+            GO111MODULE NODE_NO_WARNINGS TS_NODE_TRANSPILE_ONLY DEBUG_PRINT_LIMIT \
+            PARALLEL_WORKERS COVERAGE CTEST_OUTPUT_ON_FAILURE CTEST_PARALLEL_LEVEL DOTNET_NOLOGO \
+            DOTNET_CLI_TELEMETRY_OPTOUT",
+        ),
+        (
+            NAME,
+            "LANG LC_ALL TERM NODE_ENV BABEL_ENV DJANGO_SETTINGS_MODULE MPLBACKEND \
+            QT_QPA_PLATFORM NEXTEST_PROFILE GOOS GOARCH XDEBUG_MODE",
+        ),
+        // The tests of these frameworks empty the database of the environment that is named.
+        (
+            Matching("(?i)test|testing|ci"),
+            "ENV ENVIRONMENT APP_ENV RAILS_ENV RACK_ENV FLASK_ENV ASPNETCORE_ENVIRONMENT \
+            DOTNET_ENVIRONMENT SPRING_PROFILES_ACTIVE",
+        ),
+        (Matching("off"), "GOWORK GOPROXY"),
+        (Matching("local"), "GOTOOLCHAIN"),
+        (Matching("no"), "INSTA_UPDATE"),
+        (
+            Matching(r"(-[DWA] ?[\w:-]+ ?|--cfg[ =]\w+ ?)*"),
+            "RUSTFLAGS RUSTDOCFLAGS",
+        ),
+        (
+            Matching("(-X(mx|ms|ss)[0-9]+[kKmMgG]? ?)*"),
+            "MAVEN_OPTS GRADLE_OPTS JAVA_OPTS JAVA_TOOL_OPTIONS",
+        ),
+        (Matching("(-W[0-2]? ?|-w ?)*"), "RUBYOPT"),
+        (Inputs, "PYTHONPATH NODE_PATH RUBYLIB"),
+        (Input, "BUNDLE_GEMFILE TS_NODE_PROJECT"),
+        (Report, "COVERAGE_FILE"),
+        (ReportFolder, "TMPDIR CARGO_TARGET_DIR"),
+        (Arguments(|| &PYTEST), "PYTEST_ADDOPTS"),
+        (Arguments(|| &NODE), "NODE_OPTIONS"),
+        (Arguments(|| &GO), "GOFLAGS"),
+    ],
+    ..NOTHING
+};
