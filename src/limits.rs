@@ -6,6 +6,8 @@ pub const FILE_BYTES: u64 = 16 << 20;
 pub const OWN_FILE_BYTES: u64 = 128 << 20;
 /// The largest JUnit file that is read.
 pub const RESULTS_BYTES: u64 = 512 << 20;
+/// How much of a command's output is kept whole, and how much more for the outcomes of its tests.
+pub const OUTPUT_BYTES: usize = 16 << 20;
 /// How deep quotes and lists may nest in a document.
 pub const MARKDOWN_DEPTH: usize = 100;
 /// How deep brackets may nest in a source file or a test filter.

@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 
 use super::junit::{Case, Outcome};
+use super::output::without_middle;
 use super::process::{self, Exit};
 pub use super::process::{catch_interrupts, catch_interrupts_and};
 use super::runner::Finished;
@@ -18,6 +19,9 @@ use crate::text::pattern;
 
 /// How many lines of a command's output are kept.
 const TAIL_LINES: usize = 25;
+
+/// How much is kept of each end of such a line, and of a test's message.
+const MESSAGE_END_BYTES: usize = 500;
 
 /// A file's time comes from a coarser clock, so a new report can seem this much older than it is.
 const CLOCK_SLACK: Duration = Duration::from_millis(20);
@@ -34,6 +38,8 @@ pub enum Ending {
     Broken,
     RanNoTest,
     TimedOut,
+    /// So much of its output looks like results that not all of those could be kept.
+    PrintedTooMuch,
     NotStarted(String),
 }
 
@@ -53,6 +59,7 @@ impl std::fmt::Display for Ending {
             Self::Broken => write!(f, "stopped on a build, import or collection error"),
             Self::RanNoTest => write!(f, "executed no test"),
             Self::TimedOut => write!(f, "ran past the time limit"),
+            Self::PrintedTooMuch => write!(f, "printed more results than can be kept"),
             Self::NotStarted(why) => write!(f, "could not be started: {why}"),
         }
     }
@@ -118,7 +125,6 @@ pub fn execute(
     }
     let temporary = tempfile::tempdir()?;
     let report = temporary.path().join("report");
-    let log = temporary.path().join("output");
 
     let mut arguments = Vec::new();
     for word in invocation.arguments() {
@@ -133,15 +139,19 @@ pub fn execute(
     command.envs(env.iter().cloned());
 
     let started = SystemTime::now() - CLOCK_SLACK;
-    let exit = process::run(command, &log, limit)?;
+    let (exit, output) = process::run(command, limit)?;
     if let Exit::NotStarted(error) = &exit {
         let reason = format!("`{}`: {error}", words[0]);
         return Ok(Execution::not_started(invocation, reason));
     }
 
-    let output = String::from_utf8_lossy(&std::fs::read(&log)?).into_owned();
+    let has_lost_results = output.has_lost_results;
+    let output = output.into_text();
     let mut cases = Vec::new();
-    if let Some(runner) = invocation.runner {
+    // With a list of failures gone, a test that failed could be read as passed.
+    if let Some(runner) = invocation.runner
+        && !has_lost_results
+    {
         cases = (runner.read_report)(&Finished {
             arguments: &arguments,
             output: &output,
@@ -151,8 +161,12 @@ pub fn execute(
         });
         correct_node_cases(&mut cases, &arguments, &folder);
     }
+    for case in &mut cases {
+        case.message = without_middle(&case.message, MESSAGE_END_BYTES).into_owned();
+    }
     let ending = match exit {
         Exit::TimedOut => Ending::TimedOut,
+        _ if has_lost_results => Ending::PrintedTooMuch,
         Exit::Success if invocation.runner.is_none() => ending_of_script(&output),
         _ if invocation.runner.is_none() => Ending::Failed,
         exit => ending_of_tests(matches!(exit, Exit::Success), &cases, &output),
@@ -285,6 +299,10 @@ fn ending_of_tests(succeeded: bool, cases: &[Case], output: &str) -> Ending {
 }
 
 fn last_lines(output: &str) -> String {
-    let lines: Vec<&str> = output.trim_end().lines().collect();
-    lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n")
+    let mut lines = Vec::new();
+    for line in output.trim_end().lines().rev().take(TAIL_LINES) {
+        lines.push(without_middle(line, MESSAGE_END_BYTES));
+    }
+    lines.reverse();
+    lines.join("\n")
 }

@@ -11,6 +11,7 @@ pub mod junit;
 mod launcher;
 mod mutation;
 mod nearest;
+mod output;
 mod process;
 mod results;
 mod runner;

@@ -1,17 +1,23 @@
 //! Runs a child process under a time limit, and leaves none of its own children running.
 
-use std::path::Path;
+use std::io::{ErrorKind, PipeReader, Read};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+
+use super::output::Output;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// How long a process has to stop by itself before it is killed.
 #[cfg(unix)]
 const GRACE: Duration = Duration::from_secs(3);
+
+/// How long to wait for the end of the output, which a process that left the group may hold open.
+const LAST_OUTPUT: Duration = Duration::from_secs(2);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -36,25 +42,52 @@ pub fn catch_interrupts_and(mut also: impl FnMut() + Send + 'static) -> Result<(
     Ok(())
 }
 
-/// Everything that the command prints goes to the file `log`. An interrupt is an error.
-pub fn run(mut command: Command, log: &Path, limit: Duration) -> Result<Exit> {
-    let output = std::fs::File::create(log)?;
+/// Returns how it ended and what it printed on either stream. An interrupt is an error.
+pub fn run(mut command: Command, limit: Duration) -> Result<(Exit, Output)> {
+    let (reader, writer) = std::io::pipe()?;
     command.stdin(Stdio::null());
-    command.stdout(output.try_clone()?);
-    command.stderr(output);
+    command.stdout(writer.try_clone()?);
+    command.stderr(writer);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let output = Arc::new(Mutex::new(Output::default()));
+    let shared = Arc::clone(&output);
+    let reading = std::thread::Builder::new().spawn(move || collect(reader, &shared))?;
     let mut child = match command.spawn() {
         Ok(child) => child,
-        Err(error) => return Ok(Exit::NotStarted(error)),
+        Err(error) => return Ok((Exit::NotStarted(error), Output::default())),
     };
+    // It holds our own end of the pipe, which would keep the output from ending.
+    drop(command);
     let exit = wait(&mut child, limit)?;
     // This also ends any server that a finished test left running.
     end_process_group(&mut child);
     if INTERRUPTED.load(Ordering::SeqCst) {
         bail!("interrupted");
     }
-    Ok(exit)
+    // The reader may be busy with what it has, and that time does not count.
+    drop(output.lock());
+    let ended = Instant::now();
+    while !reading.is_finished() && ended.elapsed() < LAST_OUTPUT {
+        std::thread::sleep(POLL_INTERVAL);
+    }
+    let mut output = output.lock().unwrap_or_else(PoisonError::into_inner);
+    Ok((exit, std::mem::take(&mut output)))
+}
+
+/// Reads until the pipe is closed, or nobody is left to want the output.
+fn collect(mut reader: PipeReader, output: &Arc<Mutex<Output>>) {
+    let mut buffer = vec![0; 64 << 10];
+    while Arc::strong_count(output) > 1 {
+        match reader.read(&mut buffer) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => return,
+            Ok(count) => {
+                let mut output = output.lock().unwrap_or_else(PoisonError::into_inner);
+                output.push(&buffer[..count]);
+            }
+        }
+    }
 }
 
 fn wait(child: &mut Child, limit: Duration) -> Result<Exit> {

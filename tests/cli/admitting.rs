@@ -317,3 +317,43 @@ fn a_launcher_installs_nothing() {
     repo.write("node_modules/.bin/vitest", "");
     assert_has(&plan(&repo), &["would run bunx vitest run"]);
 }
+
+/// A repository whose one proof is `command`, which may start `script` as `./bin/go`.
+#[cfg(unix)]
+fn printing(command: &str, script: &str) -> Repo {
+    use std::os::unix::fs::PermissionsExt;
+
+    let repo = Repo::with(&[(SPEC, &proven_by(&[command]))]);
+    repo.write("bin/go", format!("#!/bin/sh\n{script}\n"));
+    let executable = std::fs::Permissions::from_mode(0o755);
+    std::fs::set_permissions(repo.root.join("bin/go"), executable).unwrap();
+    repo
+}
+
+// EC-ADMIT-5
+#[cfg(unix)]
+#[test]
+fn outcomes_are_read_from_both_sides_of_a_flood_and_the_results_stay_small() {
+    let script = "echo '--- PASS: TestFirst (0s)'\nhead -c 60000000 /dev/zero | tr '\\0' x\n\
+        echo '--- FAIL: TestLast (0s)'\nexit 1";
+    let repo = printing("./bin/go test ./...", script);
+    let printed = repo.exits(1, "run --out out.xml").out;
+    let results = repo.read("out.xml");
+    assert!(printed.len() + results.len() < 10_000);
+    assert_has(
+        &results,
+        &[
+            r#"name="TestFirst"></testcase>"#,
+            r#"name="TestLast"><failure"#,
+        ],
+    );
+}
+
+// EC-ADMIT-5
+#[cfg(unix)]
+#[test]
+fn a_command_whose_results_cannot_all_be_kept_has_not_passed() {
+    let script = "yes -- \"--- PASS: Test$(printf %01000d 1) (0s)\" | head -n 50000";
+    let printed = printing("./bin/go test ./...", script).exits(1, "run").out;
+    assert_has(&printed, &["printed more results than can be kept"]);
+}

@@ -50,6 +50,13 @@ pub struct Finished<'a> {
     pub started: std::time::SystemTime,
 }
 
+impl Finished<'_> {
+    /// Empty if there is no report, or it is past the limit for a results file.
+    fn report_bytes(&self) -> Vec<u8> {
+        crate::repo::read_limited(self.report, crate::limits::RESULTS_BYTES).unwrap_or_default()
+    }
+}
+
 const RUNNERS: &[&Runner] = &[
     &pytest::RUNNER,
     &unittest::RUNNER,

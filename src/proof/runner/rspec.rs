@@ -134,7 +134,7 @@ enum Status {
 }
 
 fn read_report(finished: &Finished) -> Vec<Case> {
-    let bytes = std::fs::read(finished.report).unwrap_or_default();
+    let bytes = finished.report_bytes();
     let Ok(report) = serde_json::from_slice::<Report>(&bytes) else {
         return Vec::new();
     };

@@ -102,7 +102,7 @@ struct JestTest {
 
 /// There is no report if Jest stopped before it ran any test.
 pub fn read_jest(finished: &Finished) -> Vec<Case> {
-    let bytes = std::fs::read(finished.report).unwrap_or_default();
+    let bytes = finished.report_bytes();
     let report: JestReport = serde_json::from_slice(&bytes).unwrap_or_default();
     let mut cases = Vec::new();
     for file in report.test_results {
