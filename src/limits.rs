@@ -18,5 +18,10 @@ pub const ID_RANGE: u32 = 1_000;
 pub const COMMAND_BYTES: usize = 16 << 10;
 /// The longest command that is built for several tests. Windows takes about 8,000 characters.
 pub const BATCH_BYTES: usize = 7_000;
+/// The largest ignored file or folder that `bite` copies, and the most files in such a folder.
+pub const COPIED_BYTES: u64 = 8 << 20;
+pub const COPIED_FILES: usize = 1_000;
+/// The most that `bite` copies of all ignored files together.
+pub const COPIED_IN_ALL_BYTES: u64 = 64 << 20;
 /// The most bytes that the cache file holds.
 pub const CACHE_BYTES: usize = 128 << 20;

@@ -93,7 +93,11 @@ impl<'a> Bench<'a> {
             }
             let Execution { ending, tail, .. } = &self.baselines[&key];
             if *ending != Ending::Passed {
-                return Ok(Some(format!("before any change, `{key}` {ending}\n{tail}")));
+                let mut reason = format!("before any change, `{key}` {ending}\n{tail}");
+                if let Some(lacks) = self.scratch.lacks(tail) {
+                    reason = format!("{}\n{lacks}", reason.trim_end());
+                }
+                return Ok(Some(reason));
             }
         }
         Ok(None)

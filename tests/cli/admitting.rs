@@ -1,7 +1,7 @@
 //! What `run`, `tick` and `bite` agree to start, what they keep of its output, and `bite`'s copy.
 
 use crate::support::samples::*;
-use crate::support::{Repo, assert_has};
+use crate::support::{Repo, assert_has, rows};
 
 const TEST: &str = "def test_a():\n    assert f()\n";
 
@@ -356,4 +356,66 @@ fn a_command_whose_results_cannot_all_be_kept_has_not_passed() {
     let script = "yes -- \"--- PASS: Test$(printf %01000d 1) (0s)\" | head -n 50000";
     let printed = printing("./bin/go test ./...", script).exits(1, "run").out;
     assert_has(&printed, &["printed more results than can be kept"]);
+}
+
+/// A criterion that the shell script `check` proves, with a mutation of `shared/value`.
+fn biting(check: &str) -> Repo {
+    let criterion = "- [x] EC-A-1 — Proven by `sh check.sh`. Falsified by:\n  ```diff\n  \
+        --- shared/value\n  -one\n  +two\n  ```\n";
+    Repo::with(&[
+        (SPEC, criterion),
+        ("roadmap.yaml", "allow: [sh check.sh]\n"),
+        (".gitignore", "version\ngenerated\n*.bin\nbuild\n"),
+        ("shared/value", "one\n"),
+        ("check.sh", check),
+    ])
+}
+
+// EC-ADMIT-6
+#[cfg(unix)]
+#[test]
+fn the_copy_has_links_and_small_ignored_files() {
+    // It fails only if both links show the mutation.
+    let repo =
+        biting("cat version generated/a/b relative/value && grep one relative/value absolute");
+    repo.write("version", "1");
+    repo.write("generated/a/b", "1");
+    std::os::unix::fs::symlink("shared", repo.root.join("relative")).unwrap();
+    std::os::unix::fs::symlink(repo.root.join("shared/value"), repo.root.join("absolute")).unwrap();
+    repo.commit(&[]);
+    assert_eq!(rows(&repo.json("bite")["bites"], "outcome"), ["caught"]);
+}
+
+// EC-ADMIT-6
+#[cfg(unix)]
+#[test]
+fn a_failed_baseline_says_what_the_copy_lacks() {
+    let repo = biting("wc -c model.bin");
+    repo.write("model.bin", vec![0; 9 << 20]);
+    repo.write("build/a.o", "");
+    assert_has(
+        &repo.exits(1, "bite").out,
+        &["lacks model.bin (too large), build (build output), .git"],
+    );
+}
+
+// EC-ADMIT-7
+#[cfg(unix)]
+#[test]
+fn an_earlier_revision_is_not_written_through_a_link() {
+    let outside = tempfile::tempdir().unwrap();
+    std::fs::write(outside.path().join("value"), "one, and precious").unwrap();
+    let repo = biting("grep precious data/value");
+    repo.write(SPEC, proven_by(&["sh check.sh", "sh again.sh"]));
+    repo.write("roadmap.yaml", "allow: ['sh *']\n");
+    repo.write("again.sh", "grep precious data/value");
+    repo.commit(&[("data/value", "old")]);
+    std::fs::remove_dir_all(repo.root.join("data")).unwrap();
+    std::os::unix::fs::symlink(outside.path(), repo.root.join("data")).unwrap();
+    repo.commit(&[]);
+    // The second baseline passes only if the link was put back.
+    let bites = repo.json("bite --against HEAD~1");
+    assert_eq!(rows(&bites["bites"], "outcome"), ["caught", "caught"]);
+    let kept = std::fs::read_to_string(outside.path().join("value"));
+    assert_eq!(kept.unwrap(), "one, and precious");
 }
