@@ -6,9 +6,10 @@
   /** Up to this many results, their sections are opened to show them. */
   const MOST_OPENED = 150;
   const FILTERS = ["q", "state", "roadmap", "phase"];
+  const CONTROLS = "a, button, summary, input, select";
 
   /** @typedef { {words: string[], state: string, roadmap: string, phase: string} } Filter */
-  /** @typedef { {open: string[], scroll: number} } View */
+  /** @typedef { {open: string[], scroll: number, focus: [id: string, place: number]} } View */
 
   /** @type {(selector: string, root?: ParentNode) => HTMLElement[]} */
   const all = (selector, root = document) => Array.from(root.querySelectorAll(selector));
@@ -92,7 +93,7 @@
   /** @type {(criterion: HTMLElement, state: string) => boolean} */
   const hasState = (criterion, state) => {
     if (state === "met") return criterion.matches(".met, .waived");
-    if (state === "unproven") return criterion.matches(".unproven");
+    if (["unproven", "suggested", "unsuggested"].includes(state)) return criterion.classList.contains(state);
     return !state || criterion.dataset.mark === state;
   };
 
@@ -126,10 +127,13 @@
 
   /** @type {(list: HTMLDetailsElement, filter: Filter) => HTMLElement[]} */
   const filterReferences = (list, { words, state, roadmap, phase }) => {
-    if (state || phase || (roadmap && roadmap !== list.dataset.roadmap)) return [];
+    if ((state && state !== "fixable") || phase || (roadmap && roadmap !== list.dataset.roadmap)) return [];
     const inReferences = missing(words, list.firstElementChild);
     const references = all("li", list);
-    for (const reference of references) reference.hidden = missing(inReferences, reference).length > 0;
+    for (const reference of references) {
+      const isLeftOut = state !== "" && !reference.matches(".fixable");
+      reference.hidden = isLeftOut || missing(inReferences, reference).length > 0;
+    }
     return references.filter((reference) => !reference.hidden);
   };
 
@@ -167,7 +171,8 @@
       for (const fold of folds(".roadmap, .phase, .stale")) fold.open = openAtFirst.has(fold);
       return say("");
     }
-    const words = parameter("q").toLowerCase().split(/\s+/).filter(Boolean);
+    // `v2.md#SYNC` and `SYNC: Offline` are each two words.
+    const words = parameter("q").toLowerCase().split(/[:,]?\s+|#/).filter(Boolean);
     const filter = { words, state: parameter("state"), roadmap: parameter("roadmap"), phase: parameter("phase") };
     for (const section of folds(".roadmap, .stale")) {
       const found = section.matches(".stale") ? filterReferences(section, filter) : filterRoadmap(section, filter);
@@ -211,8 +216,10 @@
 
   /** @type {() => void} */
   const rememberView = () => {
+    const focused = /** @type {HTMLElement} */ (document.activeElement);
+    const holder = focused.parentElement?.closest("[id]") ?? document.body;
     /** @type {View} */
-    const view = { open: folds("details[open]").map((each) => each.id), scroll: scrollY };
+    const view = { open: folds("details[open]").map((each) => each.id), scroll: scrollY, focus: [holder.id, all(CONTROLS, holder).indexOf(focused)] };
     history.replaceState(view, "");
   };
 
@@ -221,6 +228,8 @@
     const open = new Set(view.open);
     for (const roadmap of roadmaps) if (open.has(roadmap.id)) unpack(roadmap);
     for (const fold of folds("details")) fold.open = open.has(fold.id);
+    const [id, place] = view.focus;
+    all(CONTROLS, byId(id) ?? document.body)[place]?.focus({ preventScroll: true });
     scrollTo(0, view.scroll);
   };
 

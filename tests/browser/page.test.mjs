@@ -169,7 +169,7 @@ test("EC-STATUS-9: search finds phases, roadmaps and references, and no label", 
     await page.fill("#search", words);
     return page.textContent("#shown");
   };
-  assert.equal(await search("offline"), "1 phase, 2 criteria");
+  for (const words of ["v2.md#offline", "SYNC: Offline", "offline"]) assert.equal(await search(words), "1 phase, 2 criteria");
   assert.ok(await isInView(page, "#EC-SYNC-1"));
   assert.equal(await search("importer"), "1 roadmap, 1 criterion");
   for (const words of ["queue.md", "app.py:5-6"]) assert.equal(await search(words), "1 reference");
@@ -192,6 +192,21 @@ test("EC-STATUS-9: the phase menu follows the chosen roadmap", async () => {
   await page.selectOption("#roadmap", { label: "specs/v1.md" });
   assert.deepEqual(await page.locator("#phase option").allTextContents(), ["Any phase", "IMPORT"]);
   assert.deepEqual(await shown(page), ["EC-IMPORT-1"]);
+});
+
+test("EC-STATUS-1: a step leads to just what it counts, and Back returns the focus to it", async () => {
+  const page = await open("notes.html");
+  const follow = async (action) => {
+    await page.focus(`.steps a:has-text('${action}')`);
+    await page.keyboard.press("Enter");
+    const seen = [await page.textContent("#shown"), ...(await shown(page))];
+    await back(page);
+    assert.ok((await page.evaluate(() => document.activeElement.textContent)).startsWith(action));
+    return seen;
+  };
+  assert.deepEqual(await follow("Repair 1"), ["1 reference"]);
+  assert.deepEqual(await follow("Review the tests suggested for 1"), ["1 criterion", "EC-SYNC-1"]);
+  assert.deepEqual(await follow("Prove or waive 1"), ["1 criterion", "EC-IMPORT-1"]);
 });
 
 test("EC-STATUS-10: the link and a suggestion's command can be copied", async () => {

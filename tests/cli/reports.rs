@@ -12,7 +12,7 @@ fn the_page_is_one_file_that_opens_with_the_verdict() {
         &page,
         &[
             "Not ready",
-            "1 of 4 criteria is met",
+            "1 of 4 criteria met",
             commit.trim(),
             "id=\"EC-SYNC-2\"",
             "def upload(job):",

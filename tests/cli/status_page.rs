@@ -27,7 +27,7 @@ fn next_steps_come_in_order_of_value_with_a_place_and_a_command() {
         [
             "Repair 1 stale reference in 1 file | specs/v1.md:14 | roadmap fix",
             "Review the tests suggested for 1 criterion | specs/v1.md:14 | \
-             roadmap link --review specs/v1.md",
+             roadmap link --review EC-SYNC-1",
             "Finish SYNC: Work on SYNC | specs/v1.md:11 | roadmap show specs/v1.md#SYNC",
             "Run the tests of 1 criterion, and report with --results | specs/v1.md:6 | \
              roadmap run --out results.xml",
@@ -35,6 +35,19 @@ fn next_steps_come_in_order_of_value_with_a_place_and_a_command() {
     );
     repo.exits(0, "show specs/v1.md#SYNC");
     assert_has(&repo.run("report").out, &["## Next steps", "`roadmap fix`"]);
+}
+
+// EC-STATUS-1
+#[test]
+fn with_nothing_to_start_the_step_is_what_blocks_the_work() {
+    let waived = phase(1, "A", "(none)", &["[ ] EC-A-1 — Waived."]);
+    let blocked = phase(2, "B", "PR #7", &["[ ] EC-B-1 — Later."]);
+    let config = "waivers:\n  - {criterion: EC-A-1, reason: Later, issue: \"#1\"}\n";
+    let repo = Repo::with(&[(SPEC, &(waived + &blocked)), ("roadmap.yaml", config)]);
+    assert_eq!(
+        render(&repo, "{{ steps|map(attribute='action')|join('; ') }}", ""),
+        ["Unblock B, which waits for PR #7"]
+    );
 }
 
 // EC-STATUS-2

@@ -36,6 +36,8 @@ pub struct PageCriterion<'m> {
     /// others.
     direct_tests: usize,
     suggestions: Vec<SuggestedTest>,
+    /// It is said to be finished, and has no test, not even a suggested one.
+    unsuggested: bool,
     excerpts: Vec<Excerpt>,
 }
 
@@ -71,6 +73,17 @@ pub fn suggest(model: &Model) -> Suggested<'_> {
     by_criterion.collect()
 }
 
+pub fn has_suggested_test(criterion: Criterion, suggested: &Suggested) -> bool {
+    let suggestion = suggested.get(&criterion.index);
+    suggestion.is_some_and(|it| !it.tests.is_empty())
+}
+
+pub fn lacks_any_test(criterion: Criterion, suggested: &Suggested) -> bool {
+    criterion.is_claimed()
+        && suggest::lacks_proof(criterion)
+        && !has_suggested_test(criterion, suggested)
+}
+
 impl<'m> PageCriterion<'m> {
     pub fn all(criteria: &[Criterion<'m>], anchors: &Anchors, suggested: &Suggested) -> Vec<Self> {
         let mut all = Vec::new();
@@ -87,6 +100,7 @@ impl<'m> PageCriterion<'m> {
                 },
                 direct_tests: put_direct_tests_first(criterion, &mut view.tests),
                 suggestions: suggestion.map(suggested_tests).unwrap_or_default(),
+                unsuggested: lacks_any_test(criterion, suggested),
                 excerpts: excerpts(criterion.model, &view.sources),
                 criterion: view,
             });

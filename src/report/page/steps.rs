@@ -6,18 +6,20 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::anchors::Anchors;
-use super::criteria::Suggested;
+use super::criteria::{Suggested, has_suggested_test, lacks_any_test};
 use crate::config::{Rule, Severity};
 use crate::model::{Criterion, Model, Phase, Roadmap, State};
 use crate::ops::next;
 use crate::report::diagnostics::by_rule;
 use crate::report::mark::Mark;
+use crate::report::status::waits_for;
 use crate::review::audit::in_scope;
 use crate::rules::Finding;
-use crate::suggest::lacks_proof;
-use crate::text::words::{count, for_shell, with_commas};
+use crate::text::words::{count, for_shell, list, with_commas};
 
 const MOST_STEPS: usize = 5;
+/// A command names up to this many criteria, and beyond that their roadmap.
+const MOST_NAMED: usize = 2;
 
 /// Other steps tell what to do about these.
 const RULES_WITH_OWN_STEP: [Rule; 4] = [
@@ -35,10 +37,23 @@ pub struct Step {
     /// Where to begin.
     path: Option<String>,
     line: Option<u32>,
-    /// The part of the page that it is about, and the mark to filter that by.
+    /// The part of the page that it is about.
     anchor: Option<String>,
-    mark: Option<Mark>,
+    /// The values of the page's filters that show just what it is about.
+    roadmap: Option<String>,
+    state: Option<View>,
     command: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum View {
+    Failing,
+    Tested,
+    Unticked,
+    Suggested,
+    Unsuggested,
+    Fixable,
 }
 
 struct Planner<'p, 'm> {
@@ -73,7 +88,7 @@ pub fn next_steps<'m>(
     ];
     let mut steps: Vec<Step> = repairs.into_iter().flatten().collect();
     // However much there is to repair, the work itself keeps a place.
-    if let Some(work) = planner.start_work() {
+    if let Some(work) = planner.start_work().or_else(|| planner.unblock()) {
         steps.truncate(MOST_STEPS - 1);
         steps.push(work);
     }
@@ -97,7 +112,8 @@ impl Step {
             path: None,
             line: None,
             anchor: None,
-            mark: None,
+            roadmap: None,
+            state: None,
             command,
         }
     }
@@ -118,9 +134,9 @@ impl Step {
         self
     }
 
-    fn showing(self, mark: Mark) -> Self {
+    fn showing(self, view: View) -> Self {
         Self {
-            mark: Some(mark),
+            state: Some(view),
             ..self
         }
     }
@@ -154,21 +170,21 @@ struct Batch<'p, 'm> {
 impl Batch<'_, '_> {
     fn step(&self, action: String, command: String, anchors: &Anchors) -> Step {
         let first = self.criteria[0];
-        let anchor = anchors.of_roadmap(self.roadmap.document);
-        let step = Step::new(action, command).at(first.document().path(), first.line(), anchor);
-        let step = step.and(self.elsewhere, "in other roadmaps");
-        let mark = Mark::of(first);
-        if self.criteria.iter().all(|&it| Mark::of(it) == mark) {
-            return step.showing(mark);
-        }
-        step
+        let mut step = Step::new(action, command).at(first.document().path(), first.line(), None);
+        step.roadmap = anchors.of_roadmap(self.roadmap.document);
+        step.and(self.elsewhere, "in other roadmaps")
     }
 
     fn size(&self) -> String {
         count(self.criteria.len(), "criterion")
     }
 
+    /// What names them in a command.
     fn place(&self) -> String {
+        if self.criteria.len() <= MOST_NAMED {
+            let labels = self.criteria.iter().map(|it| for_shell(&it.unique_label()));
+            return labels.collect::<Vec<_>>().join(" ");
+        }
         for_shell(self.roadmap.name())
     }
 
@@ -197,16 +213,15 @@ impl<'p, 'm> Planner<'p, 'm> {
         batch
     }
 
-    fn has_suggested_test(&self, criterion: Criterion) -> bool {
-        let suggestion = self.suggested.get(&criterion.index);
-        suggestion.is_some_and(|it| !it.tests.is_empty())
-    }
-
     fn mend_failing_tests(&self) -> Option<Step> {
         let batch = self.batch(|criterion| Mark::of(criterion) == Mark::Failing)?;
         let action = format!("Mend the failing tests of {}", batch.size());
-        let command = format!("roadmap run {}", batch.first_label());
-        Some(batch.step(action, command, self.anchors))
+        let command = format!("roadmap run {}", batch.place());
+        Some(
+            batch
+                .step(action, command, self.anchors)
+                .showing(View::Failing),
+        )
     }
 
     fn run_fix(&self) -> Option<Step> {
@@ -219,12 +234,17 @@ impl<'p, 'm> Planner<'p, 'm> {
             count(fixable.len(), "stale reference"),
             count(files.len(), "file")
         );
-        let anchor = match first.rule {
-            Rule::MovedRef => "citations",
-            rule => rule.describe().name,
-        };
         let step = Step::new(action, "roadmap fix".to_owned());
-        Some(step.at(&first.path, first.position.line, Some(anchor.to_owned())))
+        let step = step.at(
+            &first.path,
+            first.position.line,
+            Some("findings".to_owned()),
+        );
+        if fixable.iter().any(|it| it.rule == Rule::MovedRef) {
+            let anchor = Some("citations".to_owned());
+            return Some(Step { anchor, ..step }.showing(View::Fixable));
+        }
+        Some(step)
     }
 
     /// The rule with the most findings that need a person.
@@ -254,26 +274,35 @@ impl<'p, 'm> Planner<'p, 'm> {
     }
 
     fn review_suggestions(&self) -> Option<Step> {
-        let batch = self.batch(|criterion| self.has_suggested_test(criterion))?;
+        let batch = self.batch(|criterion| has_suggested_test(criterion, self.suggested))?;
         let action = format!("Review the tests suggested for {}", batch.size());
         let command = format!("roadmap link --review {}", batch.place());
-        Some(batch.step(action, command, self.anchors))
+        Some(
+            batch
+                .step(action, command, self.anchors)
+                .showing(View::Suggested),
+        )
     }
 
     fn find_tests(&self) -> Option<Step> {
-        let batch = self.batch(|criterion| {
-            criterion.is_claimed() && lacks_proof(criterion) && !self.has_suggested_test(criterion)
-        })?;
+        let batch = self.batch(|criterion| lacks_any_test(criterion, self.suggested))?;
         let action = format!("Prove or waive {} with no test", batch.size());
         let command = format!("roadmap suggest {}", batch.place());
-        Some(batch.step(action, command, self.anchors))
+        Some(
+            batch
+                .step(action, command, self.anchors)
+                .showing(View::Unsuggested),
+        )
     }
 
     /// The most pressing work of the first roadmap that has any.
     fn start_work(&self) -> Option<Step> {
         let mut work = next::next(self.model).steps;
-        // What has no box to tick needs a test, which another step asks for.
-        work.retain(|it| it.phase.is_some() || it.criteria.iter().any(|it| !it.is_claimed()));
+        // What is waived needs no work, and what has no box needs a test, as another step says.
+        work.retain(|it| match it.phase {
+            Some(phase) => !it.criteria.is_empty() || phase.criteria().len() == 0,
+            None => it.criteria.iter().any(|it| !it.is_claimed()),
+        });
         work.retain(|it| it.looks_done.is_none());
         let first = self.roadmaps.iter().find_map(|roadmap| {
             let scope = &roadmap.document.written().scope;
@@ -287,10 +316,40 @@ impl<'p, 'm> Planner<'p, 'm> {
             let line = first.criteria.first()?.line();
             return Some(Step::new(format!("Finish {open}"), command).at(path, line, anchor));
         };
-        let action = work_on(phase);
+        Some(self.on_phase(work_on(phase), phase))
+    }
+
+    fn unblock(&self) -> Option<Step> {
+        let mut blocked: Vec<Phase> = Vec::new();
+        for roadmap in &self.roadmaps {
+            blocked.extend(
+                roadmap
+                    .phases
+                    .iter()
+                    .filter(|it| it.state() == State::Blocked),
+            );
+        }
+        blocked.retain(|phase| phase.looks_done().is_none());
+        // A phase that waits only for other blocked phases is not the place to begin.
+        let is_first = |phase: &&Phase| {
+            phase
+                .waits_for()
+                .iter()
+                .all(|it| it.state() != State::Blocked)
+        };
+        let phase = *blocked.iter().find(is_first)?;
+        let awaited = list(waits_for(phase), 3);
+        Some(self.on_phase(
+            format!("Unblock {}, which waits for {awaited}", phase.alias()),
+            phase,
+        ))
+    }
+
+    fn on_phase(&self, action: String, phase: Phase) -> Step {
+        let path = phase.document().path();
         let name = format!("{path}#{}", phase.alias());
         let step = Step::new(action, format!("roadmap show {}", for_shell(&name)));
-        Some(step.at(path, phase.line(), self.anchors.of_phase(phase)))
+        step.at(path, phase.line(), self.anchors.of_phase(phase))
     }
 
     fn write_a_roadmap(&self) -> Option<Step> {
@@ -327,7 +386,11 @@ impl<'p, 'm> Planner<'p, 'm> {
         let batch = self.batch(|criterion| Mark::of(criterion) == Mark::Unticked)?;
         let action = format!("Tick {} whose tests exist", batch.size());
         let command = format!("roadmap tick {}", batch.first_label());
-        Some(batch.step(action, command, self.anchors))
+        Some(
+            batch
+                .step(action, command, self.anchors)
+                .showing(View::Unticked),
+        )
     }
 
     fn run_tests(&self) -> Option<Step> {
@@ -340,6 +403,6 @@ impl<'p, 'm> Planner<'p, 'm> {
         );
         let step = Step::new(action, "roadmap run --out results.xml".to_owned());
         let step = step.at(first.document().path(), first.line(), None);
-        Some(step.showing(Mark::Tested))
+        Some(step.showing(View::Tested))
     }
 }
