@@ -7,7 +7,8 @@ use serde::Serialize;
 use crate::model::{wording, wording_without_links};
 use crate::spec::citation::mask_pathless_numbers;
 use crate::spec::{Claim, Criterion, Document};
-use crate::text::words::{natural_order, overlap};
+use crate::text::words::natural_order;
+use crate::text::{Bag, OverlapIndex};
 use crate::track::hunks;
 
 /// How far two criteria's words must overlap for one to be a rewording of the other.
@@ -236,39 +237,73 @@ impl<'d> Pairing<'d> {
                 new_paths.insert(self.before[old].path(), later.path());
             }
         }
+        let mut by_path: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (old, earlier) in self.before.iter().enumerate() {
+            if self.is_taken[old] {
+                continue;
+            }
+            by_path.entry(earlier.path()).or_default().push(old);
+            if let Some(&new_path) = new_paths.get(earlier.path())
+                && new_path != earlier.path()
+            {
+                by_path.entry(new_path).or_default().push(old);
+            }
+        }
+        let mut unpaired = BTreeMap::new();
+        for (path, indices) in by_path {
+            unpaired.insert(path, Unpaired::new(self.before, &indices));
+        }
         for (new, &later) in self.after.iter().enumerate() {
             if self.partners[new].is_none()
-                && let Some(old) = self.most_similar(later, &new_paths)
+                && let Some(of_document) = unpaired.get(later.path())
+                && let Some(old) = of_document.most_similar(later, &self.is_taken)
             {
                 self.pair(old, new);
             }
         }
     }
+}
 
-    /// The unpaired criterion of the same document that is most like `later`, if any is like it.
-    fn most_similar(&self, later: Placed, new_paths: &BTreeMap<&str, &str>) -> Option<usize> {
-        let mut best = None;
-        let mut best_likeness = LEAST_LIKENESS;
-        for (old, &earlier) in self.before.iter().enumerate() {
-            if self.is_taken[old] || !earlier.may_become(later) {
-                continue;
-            }
-            let was_renamed = new_paths.get(earlier.path()) == Some(&later.path());
-            if earlier.path() != later.path() && !was_renamed {
-                continue;
-            }
-            let has_same_id = earlier.criterion.id.is_some();
-            let likeness = if has_same_id {
-                1.0
-            } else {
-                overlap(earlier.wording(), later.wording())
-            };
-            if likeness >= best_likeness {
-                best = Some(old);
-                best_likeness = likeness;
+/// The old criteria of one document that have no equal in the new revision.
+struct Unpaired<'d> {
+    by_id: BTreeMap<&'d str, Vec<usize>>,
+    /// Those without an ID.
+    by_words: OverlapIndex,
+}
+
+impl<'d> Unpaired<'d> {
+    fn new(before: &[Placed<'d>], indices: &[usize]) -> Self {
+        let mut by_id: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        let mut bags = Vec::new();
+        for &old in indices {
+            match &before[old].criterion.id {
+                Some(id) => by_id.entry(id).or_default().push(old),
+                None => bags.push((old, Bag::of_words(before[old].wording()))),
             }
         }
-        best
+        Self {
+            by_id,
+            by_words: OverlapIndex::new(bags),
+        }
+    }
+
+    /// The free one that is most like `later`, if any is like it. Of equals, it is the last.
+    fn most_similar(&self, later: Placed, is_taken: &[bool]) -> Option<usize> {
+        let mut best = (LEAST_LIKENESS, None);
+        if let Some(id) = &later.criterion.id
+            && let Some(same_id) = self.by_id.get(id.as_str())
+            && let Some(&old) = same_id.iter().rfind(|&&old| !is_taken[old])
+        {
+            best = (1.0, Some(old));
+        }
+        let words = Bag::of_words(later.wording());
+        self.by_words.search(&words, best.0, |old, likeness| {
+            if !is_taken[old] && (likeness, Some(old)) > best {
+                best = (likeness, Some(old));
+            }
+            best.0
+        });
+        best.1
     }
 }
 

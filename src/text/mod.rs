@@ -3,6 +3,7 @@
 mod encoding;
 pub mod file_names;
 mod normal_form;
+mod overlap_index;
 pub mod words;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use encoding::{Edit, apply_edits, decode};
 pub use normal_form::is_unprintable;
+pub use overlap_index::{Bag, OverlapIndex};
 
 use encoding::Decoded;
 
