@@ -2,31 +2,24 @@
 
 use std::hash::Hash;
 use std::ops::Range;
+use std::sync::Arc;
 
 use imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, InternedInput, Interner, Token};
 
 use super::block::find_block;
 use super::enclosure::find_in_same_block;
+use super::similar_lines::{AddedLines, RemovedLines};
 use super::version::{BLANK, Version, has_at_least, only, without_blanks, without_white_space};
-use crate::text::{indent_of, words};
+use crate::repo::Memo;
 
 const TAB_WIDTH: u8 = 8;
 /// A run of this many unchanged lines, not counting blank ones, is no chance match.
 const LONG_RUN_LINES: usize = 12;
-/// Into how many lines a formatter may have broken one line.
-const MAX_WRAP_LINES: usize = 12;
-/// A new line is an edit of an old one if they share this much of their words.
-const SIMILAR_LINE: f32 = 0.5;
-/// How much more of its words a rival must share with a new line to have the better claim to it.
-const CLEARLY_MORE_SIMILAR: f32 = 0.1;
-/// What each line of distance takes off that score. It is only enough to break a tie.
-const DISTANCE_PENALTY: f32 = 0.0001;
 /// In a replacement this short, each line is taken for an edit of the one it replaces.
-const SHORT_HUNK_LINES: usize = 2;
+pub const SHORT_HUNK_LINES: usize = 2;
 
-// These three bound the work on very large hunks and ranges.
+// These two bound the work on very large hunks and ranges.
 const MAX_REWRAP_SEARCH_LINES: usize = 400;
-const MAX_LINES_COMPARED: usize = 2000;
 const MAX_LINES_TRIED: usize = 40;
 
 /// A run of old items, and the run of new ones that replaces it.
@@ -70,14 +63,18 @@ fn hunks_of(diff: &Diff) -> Vec<Hunk> {
 }
 
 /// The diff between two versions of a file.
+#[derive(Default)]
 pub struct LineMap {
     hunks: Vec<Hunk>,
+    /// The two sides of the hunks that have been searched, by their lines.
+    added: Memo<Range<usize>, Arc<AddedLines>>,
+    removed: Memo<Range<usize>, Arc<RemovedLines>>,
 }
 
 impl LineMap {
     pub fn new(old: &Version, new: &Version) -> Self {
         if old.id == new.id {
-            return Self { hunks: Vec::new() };
+            return Self::default();
         }
         let input = intern(old.keys(), new.keys());
         let mut diff = Diff::compute(Algorithm::Histogram, &input);
@@ -96,6 +93,7 @@ impl LineMap {
         diff.postprocess_with_heuristic(&input, IndentHeuristic::new(indent));
         Self {
             hunks: hunks_of(&diff),
+            ..Self::default()
         }
     }
 
@@ -305,25 +303,14 @@ impl FileDiff<'_> {
         removed: &Range<usize>,
         added: &Range<usize>,
     ) -> Option<usize> {
+        let index = || Arc::new(AddedLines::new(self.new, added));
+        let lines = self.map.added.get(added.clone(), index);
         let aligned = added.start + (line - removed.start);
-        let mut best = None;
-        let mut best_score = SIMILAR_LINE;
-        for other in added.clone().take(MAX_LINES_COMPARED) {
-            if self.new.keys()[other] == BLANK {
-                continue;
-            }
-            let penalty = DISTANCE_PENALTY * other.abs_diff(aligned) as f32;
-            let score = self.similarity(line, other..added.end) - penalty;
-            if score >= best_score {
-                best_score = score;
-                best = Some(other);
-            }
-        }
-        best
+        lines.most_like(self.old.line(line), aligned)
     }
 
     /// Whether a new line is the edit of another removed line, so that `line` is only a look-alike
-    /// that was deleted. Neighbours are no rivals, since two lines are often joined into one.
+    /// that was deleted.
     fn belongs_to_another(
         &self,
         new_line: usize,
@@ -331,28 +318,10 @@ impl FileDiff<'_> {
         removed: &Range<usize>,
         added: &Range<usize>,
     ) -> bool {
-        let own_score = self.similarity(line, new_line..added.end);
-        let mut best_rival = None;
-        let mut best_score = own_score + CLEARLY_MORE_SIMILAR;
-        for rival in removed.clone().take(MAX_LINES_COMPARED) {
-            let score = self.similarity(rival, new_line..added.end);
-            if rival.abs_diff(line) > SHORT_HUNK_LINES && score > best_score {
-                best_score = score;
-                best_rival = Some(rival);
-            }
-        }
-        best_rival.is_some_and(|rival| self.most_similar(rival, removed, added) == Some(new_line))
-    }
-
-    /// How similar an old line is to the first of some new lines, or to the statement it opens.
-    fn similarity(&self, old_line: usize, new_lines: Range<usize>) -> f32 {
-        let old_text = self.old.line(old_line);
-        let compare = |text: &str| words::overlap(words::split(old_text), words::split(text));
-        let to_line = compare(self.new.line(new_lines.start));
-        match wrapped_statement(self.new, new_lines) {
-            Some(statement) => to_line.max(compare(self.new.slice(statement))),
-            None => to_line,
-        }
+        let index = || Arc::new(RemovedLines::new(self.old, removed));
+        let lines = self.map.removed.get(removed.clone(), index);
+        let rival = lines.best_rival(self.old, line, self.new, new_line..added.end);
+        rival.is_some_and(|rival| self.most_similar(rival, removed, added) == Some(new_line))
     }
 }
 
@@ -371,22 +340,6 @@ fn pieces_to_spell(wanted: &str, pieces: &[String]) -> Option<usize> {
         }
     }
     None
-}
-
-/// The first of `lines`, as far as the line that closes its bracket. This is how a formatter breaks
-/// a statement that has grown too long.
-fn wrapped_statement(version: &Version, lines: Range<usize>) -> Option<Range<usize>> {
-    let opener = version.line(lines.start);
-    if !opener.trim_end().ends_with(['(', '[']) {
-        return None;
-    }
-    let closer = (lines.start + 1..lines.end)
-        .take(MAX_WRAP_LINES)
-        .find(|&line| indent_of(version.line(line)) <= indent_of(opener))?;
-    if !version.line(closer).trim_start().starts_with([')', ']']) {
-        return None;
-    }
-    Some(lines.start..closer + 1)
 }
 
 #[cfg(test)]

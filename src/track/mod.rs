@@ -28,6 +28,7 @@
 //! | | `ranking.rs` | Adds up the points, and orders the candidates |
 //! | Where is it now? | `follow.rs` | Follows the cited lines to the files being checked |
 //! | | `mapping.rs` | What one diff did to some lines |
+//! | | `similar_lines.rs` | Finds the edited form of a line within a hunk |
 //! | | `block.rs` | Finds lines that were cut and pasted |
 //! | | `enclosure.rs` | Finds lines by the definition around them |
 //! | | `moves.rs` | Finds a renamed file, or lines that went to another file |
@@ -76,6 +77,7 @@ pub mod repair;
 mod resolve;
 mod respell;
 pub mod seal;
+mod similar_lines;
 mod verdict;
 mod version;
 mod weigh;
