@@ -41,8 +41,10 @@
 //! | | `pinning.rs` | Makes a pin from a verdict |
 //!
 //! Every step uses `version.rs`, which is one version of a file, and `reader.rs`, which hands out
-//! versions and records what was read. [`Lines`] counts from 1, as a citation does. A
-//! `Range<usize>` of lines counts from 0 and leaves out its end.
+//! versions and records what was read. `line_index.rs` speeds up searches in a version.
+//!
+//! [`Lines`] counts from 1, as a citation does. A `Range<usize>` of lines counts from 0 and leaves
+//! out its end.
 
 mod absent;
 mod block;
@@ -61,6 +63,7 @@ mod filtered;
 mod fingerprint;
 mod follow;
 mod judge;
+mod line_index;
 mod lock;
 mod mapping;
 mod moves;

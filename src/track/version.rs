@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::line_index::LineIndex;
 use crate::repo::Memo;
 use crate::spec::citation::mask_numbers;
 use crate::text::{Text, words};
@@ -17,6 +19,8 @@ pub const BLANK: u64 = 0;
 const MIN_DISTINCTIVE_CHARS: usize = 13;
 /// ...and this many of them are letters or digits.
 const MIN_DISTINCTIVE_LETTERS: usize = 6;
+/// To index a version costs about as much as this many searches through it.
+const SEARCHES_BEFORE_INDEX: usize = 40;
 
 /// Lines are given by index, counted from 0.
 pub struct Version {
@@ -25,6 +29,8 @@ pub struct Version {
     pub id: u64,
     keys: OnceLock<Vec<u64>>,
     key_counts: OnceLock<FxHashMap<u64, u32>>,
+    searches: AtomicUsize,
+    index: OnceLock<LineIndex>,
     occurrences: Memo<String, usize>,
     /// For a line, the lines that open the blocks around it. `names.rs` fills this in.
     pub headers: Memo<usize, Vec<usize>>,
@@ -89,6 +95,8 @@ impl Version {
             text,
             keys: OnceLock::new(),
             key_counts: OnceLock::new(),
+            searches: AtomicUsize::new(0),
+            index: OnceLock::new(),
             occurrences: Memo::default(),
             headers: Memo::default(),
         }
@@ -132,16 +140,58 @@ impl Version {
         &self.text.as_str()[start..end.max(start)]
     }
 
-    /// The index at which these whole lines begin, if they occur exactly once. It needs no keys.
+    /// Counts a search, and gives the index if there have been enough to pay for it.
+    fn index_for_search(&self) -> Option<&LineIndex> {
+        if self.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_BEFORE_INDEX {
+            return None;
+        }
+        Some(self.index.get_or_init(|| LineIndex::new(self.keys())))
+    }
+
+    /// The index at which these whole lines begin, if their text occurs exactly once.
     pub fn find_once(&self, lines: &str) -> Option<usize> {
         let source = self.text.as_str().as_bytes();
-        let start = only(memchr::memmem::find_iter(source, lines))?;
+        let by_index = self.offsets_by_index(lines);
+        let start = match &by_index {
+            Some(offsets) => *only(offsets)?,
+            None => only(memchr::memmem::find_iter(source, lines))?,
+        };
         let starts_a_line = start == 0 || source[start - 1] == b'\n';
         let ends_a_line = matches!(source.get(start + lines.len()), None | Some(b'\n'));
         if !starts_a_line || !ends_a_line {
             return None;
         }
+        if by_index.is_some() {
+            return Some(self.text.line_of(start) as usize - 1);
+        }
+        // To count once is quicker than to list where every line starts.
         Some(memchr::memchr_iter(b'\n', &source[..start]).count())
+    }
+
+    /// The byte offsets that a search for `text` would give, if the index can tell them.
+    fn offsets_by_index(&self, text: &str) -> Option<Vec<usize>> {
+        // The first and the last line may be found as parts of longer ones. The rest are whole.
+        let (first, rest) = text.split_once('\n')?;
+        let (inner, _) = rest.rsplit_once('\n')?;
+        let index = self.index_for_search()?;
+        let mut buffer = Vec::new();
+        let keys: Vec<u64> = inner
+            .split('\n')
+            .map(|line| key(line, &mut buffer))
+            .collect();
+
+        let source = self.text.as_str().as_bytes();
+        let mut offsets: Vec<usize> = Vec::new();
+        for line in index.possible_starts(&keys) {
+            let inner_start = self.text.line_span(line as u32 + 1).start;
+            if let Some(start) = inner_start.checked_sub(first.len() + 1)
+                && offsets.last().is_none_or(|last| last + text.len() <= start)
+                && source[start..].starts_with(text.as_bytes())
+            {
+                offsets.push(start);
+            }
+        }
+        Some(offsets)
     }
 
     /// How many lines have this key.
@@ -169,9 +219,7 @@ impl Version {
         if !self.has_words(index) {
             return false;
         }
-        let keys = self.keys();
-        let own = keys[index];
-        !keys[..index].contains(&own) && !keys[index + 1..].contains(&own)
+        only(self.positions(&self.keys()[index..=index])).is_some()
     }
 
     /// Whether these lines say enough that finding them again is no coincidence. `return None`
@@ -186,12 +234,20 @@ impl Version {
 
     /// Each index at which lines with the keys in `block` begin.
     pub fn positions<'a>(&'a self, block: &'a [u64]) -> impl Iterator<Item = usize> + 'a {
-        // Comparing the first key alone rejects nearly every window, and is quicker.
-        self.keys()
-            .windows(block.len().max(1))
-            .enumerate()
-            .filter(move |(_, window)| window.first() == block.first() && *window == block)
-            .map(|(index, _)| index)
+        let keys = self.keys();
+        let mut starts = Vec::new();
+        if let Some(index) = self.index_for_search() {
+            starts = index.possible_starts(block);
+        } else if let Some(first) = block.first() {
+            for (line, key) in keys.iter().enumerate() {
+                if key == first {
+                    starts.push(line);
+                }
+            }
+        }
+        starts
+            .into_iter()
+            .filter(move |&start| keys[start..].starts_with(block))
     }
 
     /// How many of their lines two versions share, from 0 to 1. Blank lines do not count.
@@ -225,5 +281,37 @@ pub fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
     match items.next() {
         Some(_) => None,
         None => Some(first),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn text() -> impl Strategy<Value = String> {
+        let line = prop::sample::select(vec!["", "a", " a", "b"]);
+        prop::collection::vec(line, 1..40).prop_map(|lines| lines.join("\n"))
+    }
+
+    proptest! {
+        #![proptest_config(crate::properties::seeded())]
+
+        #[test]
+        fn an_index_changes_no_answer(source in text()) {
+            let version = || Version::new(Text::new(source.clone()).into());
+            let indexed = version();
+            indexed.searches.store(SEARCHES_BEFORE_INDEX, Ordering::Relaxed);
+            for start in 0..indexed.length() {
+                for end in start + 1..=indexed.length().min(start + 5) {
+                    let plain = version();
+                    let lines = plain.slice(start..end);
+                    assert_eq!(indexed.find_once(lines), plain.find_once(lines));
+                    let block = &plain.keys()[start..end];
+                    assert!(indexed.positions(block).eq(plain.positions(block)));
+                }
+            }
+        }
     }
 }
