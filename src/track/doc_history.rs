@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::doc_version::{DocRelation, DocVersion};
-use super::moves::{RenameCandidate, most_similar};
 use super::reader::{Dependency, Moment, VersionReader};
+use super::renames::{ChangeSide, RenameCandidate};
 use super::version::{Version, contains};
 use crate::config::Scope;
 use crate::repo::{Commit, History, Missing, ObjectId, Step, paths};
@@ -33,17 +33,21 @@ pub fn previous_version<'a>(
     let (path, blob) = match blob_in_parent(history, moment, parent, &doc.path)? {
         Some(blob) => (doc.path.clone(), blob),
         None => {
-            let removed = removed_files(reader, moment, parent)?;
-            let mut candidates = Vec::new();
-            for (path, blob) in &removed {
-                let blob = Some(*blob);
-                candidates.push(RenameCandidate { path, blob });
+            let commit = moment.commit().map(|commit| commit.id);
+            if commit.is_none() {
+                reader.depend_on(Dependency::AllFiles);
             }
+            let side = ChangeSide::Removed {
+                commit,
+                parent: parent.id,
+            };
+            let removed =
+                reader.rename_candidates(side, || removed_files(reader, moment, parent))?;
             let version = Version::new(Arc::clone(&doc.text));
-            let Some(index) = most_similar(reader, &doc.path, &version, &candidates)? else {
+            let Some(file) = removed.most_similar(reader, &doc.path, &version)? else {
                 return Ok(None);
             };
-            removed[index].clone()
+            (file.path.clone(), file.blob.ok_or(Missing)?)
         }
     };
     Ok(Some(EarlierDoc {
@@ -74,13 +78,17 @@ fn removed_files(
     reader: &VersionReader,
     moment: Moment,
     parent: &Commit,
-) -> Result<Vec<(String, ObjectId)>, Missing> {
+) -> Result<Vec<RenameCandidate>, Missing> {
     let history = reader.history()?;
+    let mut removed = Vec::new();
     let Moment::Commit(commit) = moment else {
-        reader.depend_on(Dependency::AllFiles);
-        let mut files = history.files(parent, None)?;
-        files.retain(|(path, _)| !reader.snapshot.files.contains(path));
-        return Ok(files);
+        for (path, blob) in history.files(parent, None)? {
+            if !reader.snapshot.files.contains(&path) {
+                let blob = Some(blob);
+                removed.push(RenameCandidate { path, blob });
+            }
+        }
+        return Ok(removed);
     };
     let parent_index = (0..commit.parent_count()).find(
         |&index| matches!(history.parent(commit, index), Ok(Some(found)) if found.id == parent.id),
@@ -89,10 +97,12 @@ fn removed_files(
         commit,
         parent: parent_index.unwrap_or(0),
     };
-    let mut removed = Vec::new();
     for change in history.changes(step)? {
-        if let (Some(old), None) = (change.old, change.new) {
-            removed.push((change.path.clone(), old));
+        if change.old.is_some() && change.new.is_none() {
+            removed.push(RenameCandidate {
+                path: change.path.clone(),
+                blob: change.old,
+            });
         }
     }
     Ok(removed)

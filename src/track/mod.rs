@@ -32,6 +32,7 @@
 //! | | `block.rs` | Finds lines that were cut and pasted |
 //! | | `enclosure.rs` | Finds lines by the definition around them |
 //! | | `moves.rs` | Finds a renamed file, or lines that went to another file |
+//! | | `renames.rs` | Picks the file that is most like one that came or went |
 //! | The answer | `conclude.rs` | The verdict that one candidate leads to |
 //! | | `filtered.rs` | Withdraws it if git stores the file through a filter |
 //! | | `verdict.rs` | [`Tracked`] and its parts |
@@ -76,6 +77,7 @@ mod reader;
 mod reason;
 mod rebase;
 mod recall;
+mod renames;
 pub mod repair;
 mod resolve;
 mod respell;

@@ -6,25 +6,11 @@ use std::sync::Arc;
 
 use super::block::find_block;
 use super::reader::{Dependency, VersionReader};
+use super::renames::{ChangeSide, RenameCandidate};
 use super::version::{Snippet, Version, contains, only};
 use crate::repo::{Missing, ObjectId, Step, paths};
 use crate::spec::citation::has_known_extension;
 use crate::text::{pattern, words};
-
-/// How many files are compared when one seems to have been renamed.
-const MAX_RENAME_CANDIDATES: usize = 300;
-/// A renamed file shares at least this much of its lines with the original...
-const MIN_RENAME_SCORE: f32 = 0.5;
-/// ...and beats the next best file by more than this.
-const MIN_RENAME_LEAD: f32 = 0.05;
-/// What the same base name adds to a file's score.
-const SAME_NAME_BONUS: f32 = 0.1;
-
-pub struct RenameCandidate<'p> {
-    pub path: &'p str,
-    /// `None` for a file of the snapshot.
-    pub blob: Option<ObjectId>,
-}
 
 /// The new name of a file that the change removed.
 pub fn new_name(
@@ -44,93 +30,48 @@ fn search_added_files(
     step: Option<Step>,
 ) -> Result<Option<String>, Missing> {
     let history = reader.history()?;
+    let old_blob = match (step, reader.snapshot.tip()) {
+        (Some(step), _) => history.change_to(step, path)?.and_then(|change| change.old),
+        (None, Some(tip)) => history.file(tip, path)?,
+        (None, None) => None,
+    };
+    let Some(old_blob) = old_blob else {
+        return Ok(None);
+    };
+    let side = ChangeSide::Added(step.map(|step| (step.commit.id, step.parent)));
+    let added = reader.rename_candidates(side, || added_files(reader, step))?;
+    let found = added.most_similar(reader, path, &*reader.blob(old_blob)?)?;
+    Ok(found.map(|file| file.path.clone()))
+}
+
+fn added_files(
+    reader: &VersionReader,
+    step: Option<Step>,
+) -> Result<Vec<RenameCandidate>, Missing> {
+    let history = reader.history()?;
     let mut added = Vec::new();
-    let old_blob = if let Some(step) = step {
+    if let Some(step) = step {
         for change in history.changes(step)? {
             if change.old.is_none() {
                 added.push(RenameCandidate {
-                    path: &change.path,
+                    path: change.path.clone(),
                     blob: change.new,
                 });
             }
         }
-        history.change_to(step, path)?.and_then(|change| change.old)
     } else if let Some(tip) = reader.snapshot.tip() {
         let committed = history.files(tip, None)?;
         for path in reader.snapshot.files.all() {
             let position = committed.binary_search_by(|(other, _)| other.cmp(path));
             if position.is_err() {
-                added.push(RenameCandidate { path, blob: None });
+                added.push(RenameCandidate {
+                    path: path.clone(),
+                    blob: None,
+                });
             }
         }
-        history.file(tip, path)?
-    } else {
-        None
-    };
-    let Some(old_blob) = old_blob else {
-        return Ok(None);
-    };
-    let old = reader.blob(old_blob)?;
-    let index = most_similar(reader, path, &old, &added)?;
-    Ok(index.map(|index| added[index].path.to_owned()))
-}
-
-/// How much two file names have in common, the most first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct NameDistance {
-    name_differs: bool,
-    stem_differs: bool,
-    extension_differs: bool,
-}
-
-impl NameDistance {
-    fn between(one: &str, other: &str) -> Self {
-        Self {
-            name_differs: paths::name(one) != paths::name(other),
-            stem_differs: paths::stem(one) != paths::stem(other),
-            extension_differs: paths::extension(one) != paths::extension(other),
-        }
     }
-}
-
-/// The index of the candidate that is clearly `version` under another name, if one is.
-pub fn most_similar(
-    reader: &VersionReader,
-    path: &str,
-    version: &Version,
-    candidates: &[RenameCandidate],
-) -> Result<Option<usize>, Missing> {
-    let mut by_name = Vec::new();
-    for (index, candidate) in candidates.iter().enumerate() {
-        let distance = NameDistance::between(path, candidate.path);
-        if !(distance.name_differs && distance.stem_differs && distance.extension_differs) {
-            by_name.push((distance, index));
-        }
-    }
-    by_name.sort();
-
-    let mut scored = Vec::new();
-    for (distance, index) in by_name.into_iter().take(MAX_RENAME_CANDIDATES) {
-        let candidate = &candidates[index];
-        let other = match candidate.blob {
-            Some(blob) => Some(reader.blob(blob)?),
-            None => reader.current(candidate.path),
-        };
-        let Some(other) = other else {
-            continue;
-        };
-        let mut score = version.similarity(&other);
-        if !distance.name_differs {
-            score += SAME_NAME_BONUS;
-        }
-        scored.push((score, index));
-    }
-    scored.sort_by(|(one, _), (other, _)| other.total_cmp(one));
-    Ok(match scored[..] {
-        [(best, _), (second, _), ..] if best - second <= MIN_RENAME_LEAD => None,
-        [(best, index), ..] if best >= MIN_RENAME_SCORE => Some(index),
-        _ => None,
-    })
+    Ok(added)
 }
 
 /// A file to which the change may have added lines.

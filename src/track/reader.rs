@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::copies::{CitedLines, DocsByCitation};
 use super::mapping::LineMap;
+use super::renames::{ChangeSide, RenameCandidate, RenameCandidates};
 use super::version::Version;
 use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, Step, lock};
 
@@ -58,6 +59,7 @@ pub struct Versions {
     /// By the IDs of the old version and the new one.
     line_maps: Memo<(u64, u64), Arc<LineMap>>,
     new_names: Memo<Removal, Result<Option<String>, Missing>>,
+    rename_candidates: Memo<ChangeSide, Result<Arc<RenameCandidates>, Missing>>,
     docs_by_citation: DocsByCitation,
 }
 
@@ -169,6 +171,16 @@ impl<'a> VersionReader<'a> {
     pub fn line_map(&self, old: &Version, new: &Version) -> Arc<LineMap> {
         let diff = || Arc::new(LineMap::new(old, new));
         self.versions.line_maps.get((old.id, new.id), diff)
+    }
+
+    /// Only the first caller runs `list`, so it must not be relied on to record dependencies.
+    pub fn rename_candidates(
+        &self,
+        side: ChangeSide,
+        list: impl FnOnce() -> Result<Vec<RenameCandidate>, Missing>,
+    ) -> Result<Arc<RenameCandidates>, Missing> {
+        let index = || Ok(Arc::new(RenameCandidates::new(list()?)));
+        self.versions.rename_candidates.get(side, index)
     }
 
     /// The new name of a file that `step` removed. Only the first caller runs `search`, so it must

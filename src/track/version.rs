@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::line_index::LineIndex;
 use crate::repo::Memo;
 use crate::spec::citation::mask_numbers;
-use crate::text::{Text, words};
+use crate::text::{Bag, Text};
 
 /// The key of a line that holds only white space.
 pub const BLANK: u64 = 0;
@@ -250,9 +250,9 @@ impl Version {
             .filter(move |&start| keys[start..].starts_with(block))
     }
 
-    /// How many of their lines two versions share, from 0 to 1. Blank lines do not count.
-    pub fn similarity(&self, other: &Self) -> f32 {
-        words::overlap(without_blanks(self.keys()), without_blanks(other.keys()))
+    /// Its lines that are not blank, by which two versions are compared as a whole.
+    pub fn bag_of_lines(&self) -> Bag {
+        Bag::new(without_blanks(self.keys()))
     }
 }
 
