@@ -10,6 +10,17 @@ pub struct Naming {
     pub compare: fn(&TestInProject, &ReportedName) -> NameMatch,
     /// For a test whose titles are filled in at run time, the pattern that they all fit.
     pub title_pattern: fn(&Test) -> Option<Regex>,
+    /// Spares most comparisons where many tests have one name.
+    pub location: Option<Location>,
+}
+
+/// Where a test is, and where a result says that it is from, as dotted or slashed paths.
+///
+/// If `compare` accepts a result, its path must [`share_an_end`] with one of the test's. The empty
+/// path does so with any other.
+pub struct Location {
+    pub of_test: fn(&TestInProject) -> Vec<String>,
+    pub of_result: fn(&ReportedName) -> String,
 }
 
 impl Naming {
@@ -18,6 +29,7 @@ impl Naming {
         Self {
             compare,
             title_pattern: |_| None,
+            location: None,
         }
     }
 }
@@ -92,13 +104,14 @@ pub fn flat_title(title: &str) -> String {
 
 /// Whether two dotted or slashed paths agree from the end, as far as the shorter one goes.
 pub fn share_an_end(left: &str, right: &str) -> bool {
-    fn parts(path: &str) -> impl Iterator<Item = &str> {
-        path.rsplit(['.', '/', '\\'])
-            .filter(|part| !part.is_empty())
-    }
-    parts(left)
-        .zip(parts(right))
+    parts_from_end(left)
+        .zip(parts_from_end(right))
         .all(|(left, right)| left == right)
+}
+
+pub fn parts_from_end(path: &str) -> impl Iterator<Item = &str> {
+    path.rsplit(['.', '/', '\\'])
+        .filter(|part| !part.is_empty())
 }
 
 /// `when_empty` for `When empty`, as Rust's test macros turn text into a name.

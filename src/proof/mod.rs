@@ -12,6 +12,7 @@ mod launcher;
 mod mutation;
 mod nearest;
 mod output;
+mod path_ends;
 mod process;
 mod results;
 mod runner;

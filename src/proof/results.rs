@@ -1,6 +1,7 @@
 //! Finds the results of a test, a command or a mutation among the cases of JUnit files.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use rayon::prelude::*;
@@ -8,23 +9,30 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Suite;
 use super::junit::{self, Case, Outcome};
+use super::path_ends::PathEnds;
 use crate::code::naming::{
-    NameMatch, ReportedName, TestInProject, flat_title, share_an_end, without_extension,
+    NameMatch, Naming, ReportedName, TestInProject, flat_title, share_an_end, without_extension,
     without_parameters,
 };
 use crate::code::{Language, Test};
-use crate::repo::{Snapshot, paths};
+use crate::repo::{Memo, Snapshot, paths};
 use crate::text::{pattern, words};
 
 /// The `classname` of the cases that `run` and `bite` write about commands and mutations.
 pub const COMMAND: &str = "roadmap.command";
 pub const MUTATION: &str = "roadmap.mutation";
+/// Up to this many cases of one name are simply all compared with a test.
+const FEW_CASES: usize = 8;
 
 #[derive(Default)]
 pub struct Results {
     cases: Vec<Case>,
     /// Cases by every name under which a test might look for them.
     by_name: FxHashMap<String, Vec<usize>>,
+    /// For a test file's extension and a name, or for any name, the cases by where they are from.
+    by_location: Memo<(String, Option<String>), Arc<PathEnds>>,
+    /// The cases that could not be loaded, by their names.
+    errored: PathEnds,
     /// The files that were made from other code. Their cases are not taken in.
     pub stale: Vec<StaleFile>,
 }
@@ -141,6 +149,9 @@ impl Results {
             for key in keys {
                 self.by_name.entry(key).or_default().push(self.cases.len());
             }
+            if case.outcome == Outcome::Errored && !case.name.is_empty() {
+                self.errored.add(&case.name, self.cases.len());
+            }
             self.cases.push(case);
         }
     }
@@ -182,7 +193,7 @@ impl Results {
         };
         let mut outcomes = Vec::new();
         let mut is_file_known = false;
-        for case in self.candidates(path, test) {
+        for case in self.candidates(naming, &found) {
             let name_match = (naming.compare)(&found, &reported_name(case));
             if name_match != NameMatch::Different {
                 outcomes.push(case.outcome);
@@ -197,7 +208,8 @@ impl Results {
         }
         if let Some(pattern) = (naming.title_pattern)(test) {
             found.title_pattern = Some(&pattern);
-            for case in &self.cases {
+            for index in self.in_location(naming, &found, None) {
+                let case = &self.cases[index];
                 if (naming.compare)(&found, &reported_name(case)) != NameMatch::Different {
                     outcomes.push(case.outcome);
                 }
@@ -214,15 +226,53 @@ impl Results {
             .or_else(|| self.load_failure(path))
     }
 
-    /// The cases that have a test's name, and are not said to be from another file.
-    fn candidates(&self, path: &str, test: &Test) -> Vec<&Case> {
-        let mut indices = [
-            self.indices_of(test.own_name()),
-            self.indices_of(&test.flat_title()),
-        ]
-        .concat();
+    /// The cases with a name, or with any, less some that are from elsewhere than the test.
+    fn in_location(
+        &self,
+        naming: &Naming,
+        found: &TestInProject,
+        name: Option<&str>,
+    ) -> Vec<usize> {
+        let all = || match name {
+            Some(name) => self.indices_of(name).to_vec(),
+            None => (0..self.cases.len()).collect(),
+        };
+        let Some(location) = &naming.location else {
+            return all();
+        };
+        if name.is_some_and(|name| self.indices_of(name).len() <= FEW_CASES) {
+            return all();
+        }
+        let extension = paths::extension(found.path).to_owned();
+        let ends = self
+            .by_location
+            .get((extension, name.map(str::to_owned)), || {
+                let mut ends = PathEnds::default();
+                for index in all() {
+                    let reported = reported_name(&self.cases[index]);
+                    ends.add(&(location.of_result)(&reported), index);
+                }
+                Arc::new(ends)
+            });
+        let mut indices = Vec::new();
+        for path in (location.of_test)(found) {
+            indices.extend(ends.sharing_an_end(&path));
+        }
         indices.sort_unstable();
         indices.dedup();
+        indices
+    }
+
+    /// The cases that have a test's name, and are not said to be from another file.
+    fn candidates(&self, naming: &Naming, found: &TestInProject) -> Vec<&Case> {
+        let TestInProject { path, test, .. } = *found;
+        let mut indices = self.in_location(naming, found, Some(test.own_name()));
+        let title = test.flat_title();
+        if title != test.own_name() {
+            indices.extend(self.in_location(naming, found, Some(&title)));
+            indices.sort_unstable();
+            indices.dedup();
+        }
         let mut cases = Vec::new();
         for index in indices {
             let case = &self.cases[index];
@@ -239,13 +289,12 @@ impl Results {
 
     /// A file that failed to load takes its tests down with it.
     fn load_failure(&self, path: &str) -> Option<Outcome> {
-        let failure = self.cases.iter().find(|case| {
-            case.outcome == Outcome::Errored
-                && !case.name.is_empty()
-                && (share_an_end(&case.name, without_extension(path))
-                    || share_an_end(&case.name, path))
-        })?;
-        Some(failure.outcome)
+        for name in [without_extension(path), path] {
+            if !self.errored.sharing_an_end(name).is_empty() {
+                return Some(Outcome::Errored);
+            }
+        }
+        None
     }
 
     /// The names of the cases that are written in no test file of the repository.

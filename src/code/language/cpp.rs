@@ -35,6 +35,7 @@ pub const CPP: Descriptor = Descriptor {
     naming: Naming {
         compare,
         title_pattern,
+        location: None,
     },
     // The test's file does not say which program it is built into.
     command: |_| None,

@@ -10,7 +10,7 @@ use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::Shape;
 use crate::code::builder::{Builder, Next, Traits, children};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
-use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
+use crate::code::naming::{Location, NameMatch, Naming, ReportedName, TestInProject};
 use crate::repo::paths;
 use crate::text::pattern;
 use crate::text::words::{self, is_one_of};
@@ -36,7 +36,13 @@ pub const GO: Descriptor = Descriptor {
     visit,
     finish: |_| {},
     effect,
-    naming: Naming::fixed(compare),
+    naming: Naming {
+        location: Some(Location {
+            of_test: package_paths,
+            of_result: |reported| reported.classname.to_owned(),
+        }),
+        ..Naming::fixed(compare)
+    },
     command,
 };
 
@@ -49,6 +55,13 @@ fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
         || paths::ends_with(reported.classname, folder);
     let own_name = reported.name.split('/').nth(found.test.group_names().len());
     NameMatch::same_if(is_its_package && own_name == Some(found.test.own_name()))
+}
+
+fn package_paths(found: &TestInProject) -> Vec<String> {
+    let folder = paths::folder(found.path);
+    let mut paths = vec![folder.to_owned()];
+    paths.extend(found.project.go_import_path(folder));
+    paths
 }
 
 fn command(found: &TestInProject) -> Option<String> {

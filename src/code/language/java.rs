@@ -8,7 +8,7 @@ use tree_sitter::Node;
 use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::builder::{Builder, Next, Traits, children};
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
-use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, share_an_end};
+use crate::code::naming::{Location, NameMatch, Naming, ReportedName, TestInProject, share_an_end};
 use crate::code::{Cases, Shape, SkipKind};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
@@ -33,6 +33,10 @@ pub const JAVA: Descriptor = Descriptor {
     naming: Naming {
         compare,
         title_pattern: display::title_pattern,
+        location: Some(Location {
+            of_test: |found| vec![full_class_name(found)],
+            of_result: |reported| reported.classname.replace('$', "."),
+        }),
     },
     // Maven and Gradle are both usual, and the test's file does not say which one builds it.
     command: |_| None,
@@ -53,9 +57,13 @@ fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
     {
         return NameMatch::Different;
     }
-    let package = found.project.jvm_package(found.path);
-    let class = format!("{package}.{}", found.test.group_names().join("."));
+    let class = full_class_name(found);
     NameMatch::same_if(share_an_end(&reported.classname.replace('$', "."), &class))
+}
+
+fn full_class_name(found: &TestInProject) -> String {
+    let package = found.project.jvm_package(found.path);
+    format!("{package}.{}", found.test.group_names().join("."))
 }
 
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {

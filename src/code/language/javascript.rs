@@ -43,6 +43,7 @@ pub const JAVASCRIPT: Descriptor = Descriptor {
     naming: Naming {
         compare: reported::compare,
         title_pattern: Template::pattern,
+        location: Some(reported::LOCATION),
     },
     // Several runners are usual, and the test's file does not say which one runs it.
     command: |_| None,

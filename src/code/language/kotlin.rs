@@ -38,6 +38,7 @@ pub const KOTLIN: Descriptor = Descriptor {
     naming: Naming {
         compare,
         title_pattern: display::title_pattern,
+        location: None,
     },
     command: |_| None,
 };

@@ -12,7 +12,7 @@ use tree_sitter::Node;
 use super::{Descriptor, FileLayout, Grammar, TestFiles, is_in_test_folder, is_test_support};
 use crate::code::builder::{Builder, Class, Next, Traits, children, field_children};
 use crate::code::naming::{
-    NameMatch, Naming, ReportedName, TestInProject, share_an_end, without_extension,
+    Location, NameMatch, Naming, ReportedName, TestInProject, share_an_end, without_extension,
     without_parameters,
 };
 use crate::code::{Shape, Skip, SkipKind, Strength, Test};
@@ -36,7 +36,13 @@ pub const PYTHON: Descriptor = Descriptor {
     visit,
     finish,
     effect: assertions::effect,
-    naming: Naming::fixed(compare),
+    naming: Naming {
+        location: Some(Location {
+            of_test: |found| vec![full_class_name(found)],
+            of_result: |reported| reported.classname.to_owned(),
+        }),
+        ..Naming::fixed(compare)
+    },
     command,
 };
 
@@ -71,6 +77,12 @@ fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
         without_parameters(reported.name) == found.test.own_name()
             && share_an_end(module, without_extension(found.path)),
     )
+}
+
+/// The test's module, and the classes around it.
+fn full_class_name(found: &TestInProject) -> String {
+    let classes = found.test.group_names().join(".");
+    format!("{}.{classes}", without_extension(found.path))
 }
 
 fn command(found: &TestInProject) -> Option<String> {

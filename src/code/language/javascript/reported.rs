@@ -8,7 +8,7 @@
 //! | Bun | The same. It lists several groups innermost first, with ` > ` between them |
 //! | Node | `b`, inside a suite `a`. A test with subtests is a suite itself |
 
-use crate::code::naming::{NameMatch, ReportedName, TestInProject, flat_title, share_an_end};
+use crate::code::naming::{Location, NameMatch, ReportedName, TestInProject, flat_title, share_an_end};
 use crate::text::pattern;
 
 pub fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
@@ -23,7 +23,7 @@ pub fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
     if !is_classname_a_title {
         files.push(reported.classname);
     }
-    files.retain(|name| pattern!(r"^[^ ]*\.[cm]?[jt]sx?$").is_match(name));
+    files.retain(|name| is_script(name));
     // A group may be named after the file that it tests.
     files.retain(|name| !found.test.names.iter().any(|title| title == name));
     if !files.iter().all(|file| share_an_end(file, found.path)) {
@@ -50,6 +50,26 @@ pub fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
         NameMatch::Same
     }
 }
+
+fn is_script(name: &str) -> bool {
+    pattern!(r"^[^ ]*\.[cm]?[jt]sx?$").is_match(name)
+}
+
+pub const LOCATION: Location = Location {
+    of_test: |found| {
+        // A result's file cannot be told from a title that names one.
+        let mut titles = found.test.names.iter();
+        if titles.any(|title| pattern!(r"\.[cm]?[jt]s").is_match(title)) {
+            return vec![String::new()];
+        }
+        vec![found.path.to_owned()]
+    },
+    of_result: |reported| {
+        let suites = reported.suites.iter().map(String::as_str);
+        let mut names = [reported.file, reported.classname].into_iter().chain(suites);
+        names.find(|name| is_script(name)).unwrap_or_default().to_owned()
+    },
+};
 
 fn is_its_title(found: &TestInProject, title: &str) -> bool {
     let title = flat_title(title);
