@@ -24,17 +24,17 @@ pub fn without_file<'a>(
     let written = &dated.written;
     let paths = resolve::candidates(reader, moment, dated.written_in, &written.file)?;
     let mut all = Vec::new();
-    for path in &paths {
-        let mut candidate = candidates::own(reader, dated, moment, path)?;
+    for file in &reader.namesakes(moment, &paths)?.files {
+        let mut candidate = candidates::own(reader, dated, moment, &file.path)?;
         candidate.readings = evidence::read(written, &candidate.lines);
         if paths.len() > 1 {
-            let spelled_out = evidence::file::spelled_out(text.as_str(), path, &paths);
+            let spelled_out = evidence::file::spelled_out(text.as_str(), file);
             candidate.readings.extend(spelled_out);
         }
         all.push((candidate, 0.0));
     }
     let mut ranked = rank(all);
-    if ranked.is_empty() || ambiguous(&ranked, &paths).is_some() {
+    if ranked.is_empty() || ambiguous(&ranked).is_some() {
         return Ok(Tracked::bare(Verdict::External));
     }
     ranked[0].candidate.age = age;

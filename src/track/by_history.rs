@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::judge::{Judge, is_port};
 use super::origin::{self, Origin};
 use super::reader::{Moment, VersionReader};
-use super::weigh::Votes;
+use super::weigh::Shared;
 use super::{Basis, Doubt, Tracked, Verdict, resolve};
 use crate::repo::Missing;
 use crate::spec::Citation;
@@ -43,11 +43,11 @@ pub fn judge_from(
     indices: &[usize],
     origins: Vec<Result<Origin, Missing>>,
 ) -> Vec<Option<Tracked>> {
-    let votes = Votes::default();
+    let shared = Shared::default();
     let all: Vec<Judged> = indices
         .par_iter()
         .zip(origins)
-        .map(|(&index, origin)| judge_alone(reader, &votes, doc, text, &citations[index], origin))
+        .map(|(&index, origin)| judge_alone(reader, &shared, doc, text, &citations[index], origin))
         .collect();
 
     let warnings = FileWarnings::collect(doc, &all);
@@ -66,14 +66,14 @@ pub fn judge_from(
 
 fn judge_alone<'c>(
     reader: &VersionReader,
-    votes: &Votes,
+    shared: &Shared,
     doc: &str,
     text: &Text,
     citation: &'c Citation,
     origin: Result<Origin, Missing>,
 ) -> Judged<'c> {
     let tracked = match &origin {
-        Ok(origin) => Judge { reader, votes }.judge(origin, doc, text, citation),
+        Ok(origin) => Judge { reader, shared }.judge(origin, doc, text, citation),
         Err(Missing) => Err(Missing),
     };
     Judged {

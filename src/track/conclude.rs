@@ -1,5 +1,7 @@
 //! The verdict on a citation, given the lines that its author saw.
 
+use rustc_hash::FxHashSet;
+
 use super::candidates::Candidate;
 use super::evidence::shape;
 use super::fingerprint::digest;
@@ -93,15 +95,17 @@ pub fn conclude<'a>(
 }
 
 /// The verdict if no file is clearly ahead of the others.
-pub fn ambiguous(ranked: &[Ranked], paths: &[String]) -> Option<Tracked> {
+pub fn ambiguous(ranked: &[Ranked]) -> Option<Tracked> {
     let best = ranked.first()?;
     let mut tracked = Tracked::bare(Verdict::Ambiguous);
-    for path in paths {
-        let first_of_file = ranked.iter().find(|other| other.path() == path);
-        if first_of_file.is_some_and(|other| other.rivals(best)) {
-            tracked.candidates.push(path.clone());
+    let mut seen = FxHashSet::default();
+    for other in ranked {
+        let is_first_of_file = seen.insert(other.path());
+        if is_first_of_file && other.rivals(best) {
+            tracked.candidates.push(other.path().to_owned());
         }
     }
+    tracked.candidates.sort_unstable();
     if tracked.candidates.len() < 2 {
         return None;
     }

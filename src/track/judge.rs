@@ -13,7 +13,7 @@ use super::reason::Reason;
 use super::resolve::{self, Resolution};
 use super::verdict::{Age, excerpt};
 use super::version::{Snippet, Version, only};
-use super::weigh::{Scales, Votes};
+use super::weigh::{Scales, Shared};
 use super::written::DatedCitation;
 use super::{Basis, Doubt, Place, Tracked, continuation};
 use crate::repo::Missing;
@@ -29,7 +29,7 @@ const WORDS_OF_A_QUOTATION: usize = 4;
 
 pub struct Judge<'a> {
     pub reader: &'a VersionReader<'a>,
-    pub votes: &'a Votes,
+    pub shared: &'a Shared,
 }
 
 impl<'a> Judge<'a> {
@@ -50,7 +50,7 @@ impl<'a> Judge<'a> {
             .and_then(|earlier| earlier.now.as_ref());
         let scales = Scales {
             reader: self.reader,
-            votes: self.votes,
+            shared: self.shared,
             dated: &dated,
             text,
             predecessor: predecessor.as_ref(),
@@ -81,7 +81,7 @@ impl<'a> Judge<'a> {
 
         let ranked = scales.weigh(&paths)?;
         let best = &ranked[0];
-        if let Some(ambiguous) = ambiguous(&ranked, &paths) {
+        if let Some(ambiguous) = ambiguous(&ranked) {
             return Ok(Some(ambiguous));
         }
         let mut tracked = self.decide(&dated, &ranked)?;
@@ -117,7 +117,7 @@ impl<'a> Judge<'a> {
         // A continuation's rivals can be compared only with one file.
         if written.is_continuation && paths.len() > 1 {
             let ranked = scales.weigh(&paths)?;
-            if ambiguous(&ranked, &paths).is_none() {
+            if ambiguous(&ranked).is_none() {
                 paths = vec![ranked[0].path().to_owned()];
             }
         }

@@ -16,6 +16,8 @@
 //! | | `pairing.rs` | Matches two lists of citations by the words around them |
 //! | | `dating.rs` | Dates text on standard input, which has no history |
 //! | Which file? | `resolve.rs` | Turns the written path into a file of that commit |
+//! | | `namesakes.rs` | Tells apart the files that one short path fits |
+//! | | `shortlist.rs` | Narrows many such files to those worth weighing |
 //! | | `continuation.rs` | Chooses the file for a citation with no path, such as `:80` |
 //! | | `absent.rs` | Judges a citation whose file was not in its commit |
 //! | Which version? | `judge.rs` | Takes the best candidate, and doubts it unless it is clearly ahead |
@@ -69,6 +71,7 @@ mod lock;
 mod mapping;
 mod moves;
 mod names;
+mod namesakes;
 mod origin;
 mod pairing;
 mod pinning;
@@ -82,6 +85,7 @@ pub mod repair;
 mod resolve;
 mod respell;
 pub mod seal;
+mod shortlist;
 mod similar_lines;
 mod verdict;
 mod version;

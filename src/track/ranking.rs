@@ -103,7 +103,7 @@ impl Ranked<'_> {
         readings.any(|reading| is_wanted(&reading.reason))
     }
 
-    fn points(&self, counts: impl Fn(&Reading) -> bool) -> f32 {
+    pub fn points(&self, counts: impl Fn(&Reading) -> bool) -> f32 {
         let readings = self.candidate.readings.iter();
         readings
             .filter(|each| counts(each))

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::copies::{CitedLines, DocsByCitation};
 use super::mapping::LineMap;
+use super::namesakes::Namesakes;
 use super::renames::{ChangeSide, RenameCandidate, RenameCandidates};
 use super::version::Version;
-use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, Step, lock};
+use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, Step, digest_of, lock};
 
 /// A point in the repository's history.
 #[derive(Clone, Copy)]
@@ -60,6 +61,10 @@ pub struct Versions {
     line_maps: Memo<(u64, u64), Arc<LineMap>>,
     new_names: Memo<Removal, Result<Option<String>, Missing>>,
     rename_candidates: Memo<ChangeSide, Result<Arc<RenameCandidates>, Missing>>,
+    /// By the commit and the base name.
+    files_named: Memo<(ObjectId, String), Result<Arc<[String]>, Missing>>,
+    /// By the commit and a digest of the paths.
+    namesakes: Memo<(Option<ObjectId>, u128), Result<Arc<Namesakes>, Missing>>,
     docs_by_citation: DocsByCitation,
 }
 
@@ -134,17 +139,43 @@ impl<'a> VersionReader<'a> {
     }
 
     /// The paths of the files that have a base name at some moment.
-    pub fn files_named(&self, moment: Moment, name: &str) -> Result<Vec<String>, Missing> {
+    pub fn files_named(&self, moment: Moment, name: &str) -> Result<Arc<[String]>, Missing> {
         match moment {
             Moment::Commit(commit) => {
-                let files = self.history()?.files(commit, Some(name))?;
-                Ok(files.into_iter().map(|(path, _)| path).collect())
+                self.versions
+                    .files_named
+                    .get((commit.id, name.to_owned()), || {
+                        let files = self.history()?.files(commit, Some(name))?;
+                        Ok(files.into_iter().map(|(path, _)| path).collect())
+                    })
             }
             Moment::Now => {
                 self.depend_on(Dependency::FilesNamed(name.to_owned()));
                 Ok(self.snapshot.files.named(name).map(str::to_owned).collect())
             }
         }
+    }
+
+    /// `paths` are sorted, and are files of one name at that moment.
+    pub fn namesakes(&self, moment: Moment, paths: &[String]) -> Result<Arc<Namesakes>, Missing> {
+        let commit = moment.commit();
+        if commit.is_none() {
+            for path in paths {
+                self.depend_on(Dependency::File(path.clone()));
+            }
+        }
+        let key = (commit.map(|commit| commit.id), digest_of(&paths));
+        self.versions.namesakes.get(key, || {
+            let mut files = Vec::new();
+            for path in paths {
+                let blob = match commit {
+                    Some(commit) => Some(self.history()?.file(commit, path)?.ok_or(Missing)?),
+                    None => None,
+                };
+                files.push((path.as_str(), blob));
+            }
+            Ok(Arc::new(Namesakes::new(&files)))
+        })
     }
 
     pub fn docs_citing(&self, cited: &CitedLines) -> &'a [String] {

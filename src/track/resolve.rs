@@ -1,5 +1,7 @@
 //! Works out which file a citation's path meant at the time of writing.
 
+use std::sync::Arc;
+
 use super::names::{self, Fit};
 use super::reader::{Moment, VersionReader};
 use crate::config::Scope;
@@ -69,7 +71,7 @@ pub fn candidates(
     if let Some((target, _)) = &file.link {
         let mut named = Vec::new();
         for name in accent_forms(paths::name(target)) {
-            named.extend(files_to_match(reader, moment, &name)?);
+            named.extend_from_slice(&files_to_match(reader, moment, &name)?);
         }
         if let Some(path) = link_targets(doc, target).find(|path| named.contains(path)) {
             return Ok(vec![path]);
@@ -116,13 +118,13 @@ fn files_to_match(
     reader: &VersionReader,
     moment: Moment,
     written: &str,
-) -> Result<Vec<String>, Missing> {
+) -> Result<Arc<[String]>, Missing> {
     // A full path spares a search through the commit's whole tree.
     if let Moment::Commit(commit) = moment
         && written.contains('/')
         && reader.history()?.file(commit, written)?.is_some()
     {
-        return Ok(vec![written.to_owned()]);
+        return Ok(Arc::new([written.to_owned()]));
     }
     reader.files_named(moment, base_name(written))
 }

@@ -1,20 +1,26 @@
 //! Gathers the candidates for one citation, and reads all of the evidence on each.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
+use super::Tracked;
 use super::candidates::{self, Candidate, OLD_VERSIONS, RECENT_VERSIONS};
 use super::dating::may_predate_rebase;
 use super::evidence::{self, Reading, file, neighbours};
 use super::fingerprint::digest;
 use super::names;
+use super::namesakes::{Namesake, Namesakes};
+use super::ranking::{self, Ranked};
 use super::reader::{Dependency, Moment, VersionReader};
 use super::reason::Reason;
 use super::resolve::leads_to;
+use super::shortlist::{SpelledOut, is_beyond_unlisted_files, shortlist};
 use super::verdict::Age;
 use super::version::{Snippet, only};
 use super::written::DatedCitation;
-use super::{Tracked, ranking};
-use crate::repo::{Memo, Missing, ObjectId, Step, paths};
+use crate::repo::{Memo, Missing, ObjectId, Step, digest_of, paths};
 use crate::spec::Citation;
 use crate::text::{Lines, Text};
 
@@ -28,17 +34,21 @@ const MOST_NEIGHBOURS: usize = 40;
 const MOST_POINTS_FROM_OTHER_FILES: f32 = 3.0;
 /// Of more files than this with one name, only the versions in the citation's commit are read.
 const MOST_FILES_SEARCHED: usize = 4;
+/// Of more files than this, a shortlist is weighed first.
+const MOST_FILES_WEIGHED: usize = 20;
 
-/// The votes of one document's citations, which each of their neighbours asks for.
+/// What the citations of one document work out once and share.
 #[derive(Default)]
-pub struct Votes {
+pub struct Shared {
     /// By the voter's offset, its lines, its commit, and the IDs of the two versions.
-    cast: Memo<(usize, Lines, Option<ObjectId>, u64, u64), f32>,
+    votes: Memo<(usize, Lines, Option<ObjectId>, u64, u64), f32>,
+    /// By a digest of the namesakes' paths.
+    spelled_out: Memo<u128, Arc<SpelledOut>>,
 }
 
 pub struct Scales<'s, 'a> {
     pub reader: &'s VersionReader<'a>,
-    pub votes: &'s Votes,
+    pub shared: &'s Shared,
     pub dated: &'s DatedCitation<'a>,
     pub text: &'s Text,
     /// The verdict on the same claim, from before its number was edited.
@@ -46,41 +56,104 @@ pub struct Scales<'s, 'a> {
 }
 
 impl<'a> Scales<'_, 'a> {
-    /// The plausible versions of each of `paths`, best first.
-    pub fn weigh(&self, paths: &[String]) -> Result<Vec<ranking::Ranked<'a>>, Missing> {
-        let mut owns = Vec::new();
-        for path in paths {
-            owns.push(candidates::own(
-                self.reader,
-                self.dated,
-                self.dated.moment,
-                path,
-            )?);
+    /// The plausible versions of each of `paths`, best first. Of many files, those are left out
+    /// that nothing points to, if one of the rest has the quoted code.
+    pub fn weigh(&self, paths: &[String]) -> Result<Vec<Ranked<'a>>, Missing> {
+        if let [path] = paths {
+            let own = candidates::own(self.reader, self.dated, self.dated.moment, path)?;
+            let first = own.lines.clone();
+            return Ok(ranking::rank(self.weigh_file(own, &first, 1, &[])?));
         }
-        let files: Vec<Snippet> = owns.iter().map(|own| own.lines.clone()).collect();
+        let namesakes = self.reader.namesakes(self.dated.moment, paths)?;
+        let key = digest_of(&paths);
+        let spelled_out = self
+            .shared
+            .spelled_out
+            .get(key, || self.spelled_out(&namesakes));
+        if paths.len() > MOST_FILES_WEIGHED
+            && self.predecessor.is_none()
+            && let Some(indices) = shortlist(self.reader, self.dated, &namesakes, &spelled_out)?
+        {
+            let ranked = self.weigh_files(&namesakes, &spelled_out, indices)?;
+            if ranked.first().is_some_and(is_beyond_unlisted_files) {
+                return Ok(ranked);
+            }
+        }
+        self.weigh_files(&namesakes, &spelled_out, 0..paths.len())
+    }
+
+    fn spelled_out(&self, namesakes: &Namesakes) -> Arc<SpelledOut> {
+        let mut found = SpelledOut::new();
+        for (index, namesake) in namesakes.files.iter().enumerate() {
+            if let Some(reading) = file::spelled_out(self.text.as_str(), namesake) {
+                found.insert(index, reading);
+            }
+        }
+        Arc::new(found)
+    }
+
+    fn weigh_files(
+        &self,
+        namesakes: &Namesakes,
+        spelled_out: &SpelledOut,
+        indices: impl IntoIterator<Item = usize>,
+    ) -> Result<Vec<Ranked<'a>>, Missing> {
+        let files = &namesakes.files;
+        let first = self.cited_lines(files.first().ok_or(Missing)?)?;
+        let survivors = OnceCell::new();
         let mut all = Vec::new();
-        for own in owns {
-            let for_file = self.read_file(&own.lines, &files, paths)?;
-            let neighbours = self.neighbours(&own.lines.path, paths.len() > 1);
-            let mut versions = Vec::new();
-            let lines = own.lines.clone();
-            self.add(&mut versions, [own]);
-            if paths.len() <= MOST_FILES_SEARCHED {
-                self.add_other_versions(&mut versions, &lines, &neighbours)?;
+        for index in indices {
+            let lines = self.cited_lines(&files[index])?;
+            let mut readings = Vec::from_iter(spelled_out.get(&index).cloned());
+            readings.extend(self.read_file(&files[index], &lines)?);
+            if !self.is_there_today(&lines.path) {
+                let Ok(survivors) = survivors.get_or_init(|| self.survivors(files)) else {
+                    return Err(Missing);
+                };
+                readings.extend(file::deleted_copy(&lines, survivors));
             }
-            for mut candidate in versions {
-                candidate.readings.extend(for_file.iter().cloned());
-                let mut votes = 0.0;
-                for neighbour in &neighbours {
-                    votes += self.vote(neighbour, &files[0], &candidate.lines);
-                }
-                if candidate.age == Age::BeforeCommit {
-                    votes += self.votes_from_other_files(&candidate)?;
-                }
-                all.push((candidate, votes));
-            }
+            let own = Candidate::new(lines, self.dated.moment, Age::Own, 0.0);
+            all.extend(self.weigh_file(own, &first, files.len(), &readings)?);
         }
         Ok(ranking::rank(all))
+    }
+
+    fn cited_lines(&self, file: &Namesake) -> Result<Snippet, Missing> {
+        Ok(Snippet {
+            path: file.path.clone(),
+            version: file.version(self.reader)?,
+            lines: self.dated.written.lines.indices(),
+        })
+    }
+
+    /// The versions of one of `file_count` files, each with its votes against `first`.
+    fn weigh_file(
+        &self,
+        own: Candidate<'a>,
+        first: &Snippet,
+        file_count: usize,
+        for_file: &[Reading],
+    ) -> Result<Vec<(Candidate<'a>, f32)>, Missing> {
+        let lines = own.lines.clone();
+        let neighbours = self.neighbours(&lines.path, file_count > 1);
+        let mut versions = Vec::new();
+        self.add(&mut versions, [own]);
+        if file_count <= MOST_FILES_SEARCHED {
+            self.add_other_versions(&mut versions, &lines, &neighbours)?;
+        }
+        let mut weighed = Vec::new();
+        for mut candidate in versions {
+            candidate.readings.extend_from_slice(for_file);
+            let mut votes = 0.0;
+            for neighbour in &neighbours {
+                votes += self.vote(neighbour, first, &candidate.lines);
+            }
+            if candidate.age == Age::BeforeCommit {
+                votes += self.votes_from_other_files(&candidate)?;
+            }
+            weighed.push((candidate, votes));
+        }
+        Ok(weighed)
     }
 
     fn add(&self, all: &mut Vec<Candidate<'a>>, new: impl IntoIterator<Item = Candidate<'a>>) {
@@ -148,32 +221,31 @@ impl<'a> Scales<'_, 'a> {
     }
 
     /// The evidence for one of several files, whatever its version.
-    fn read_file(
-        &self,
-        own: &Snippet,
-        files: &[Snippet],
-        paths: &[String],
-    ) -> Result<Vec<Reading>, Missing> {
+    fn read_file(&self, namesake: &Namesake, own: &Snippet) -> Result<Vec<Reading>, Missing> {
         let mut readings = Vec::new();
-        if files.len() == 1 {
-            return Ok(readings);
-        }
-        readings.extend(file::spelled_out(self.text.as_str(), &own.path, paths));
-        readings.extend(file::folder_named(&self.dated.written, &own.path, paths));
+        readings.extend(file::folder_named(&self.dated.written, namesake));
         readings.extend(file::same_folder(self.dated.written_in, &own.path));
         readings.extend(file::has_name(&self.dated.written, own));
         if self.dated.came_with_change_to(self.reader, &own.path)? {
             readings.push(Reading::new(Reason::ChangedTogether, 1.5));
         }
-        let is_there_today = |file: &&Snippet| {
-            self.reader.depend_on(Dependency::File(file.path.clone()));
-            self.reader.snapshot.files.contains(&file.path)
-        };
-        if !is_there_today(&own) {
-            let survivors: Vec<&Snippet> = files.iter().filter(is_there_today).collect();
-            readings.extend(file::deleted_copy(own, &survivors));
-        }
         Ok(readings)
+    }
+
+    fn is_there_today(&self, path: &str) -> bool {
+        self.reader.depend_on(Dependency::File(path.to_owned()));
+        self.reader.snapshot.files.contains(path)
+    }
+
+    /// The IDs of the versions of those files that are still there today.
+    fn survivors(&self, files: &[Namesake]) -> Result<FxHashSet<u64>, Missing> {
+        let mut ids = FxHashSet::default();
+        for file in files {
+            if self.is_there_today(&file.path) {
+                ids.insert(file.version(self.reader)?.id);
+            }
+        }
+        Ok(ids)
     }
 
     /// The nearest citations of the same file that were written with this one. Where its path fits
@@ -213,7 +285,7 @@ impl<'a> Scales<'_, 'a> {
             own.version.id,
             other.version.id,
         );
-        self.votes.cast.get(key, || {
+        self.shared.votes.get(key, || {
             let at = |file: &Snippet| file.at(&file.version, voter.lines.indices());
             neighbours::vote(voter, &at(own), &at(other))
         })
