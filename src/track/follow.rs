@@ -35,6 +35,9 @@ pub fn follow(
 ) -> Result<Whereabouts, Missing> {
     let mut rewritten = None;
     if let Some(now) = reader.current(&seen.path) {
+        if now.id == seen.version.id {
+            return Ok(Whereabouts::Intact(seen.at(&now, seen.lines.clone())));
+        }
         if let Some(search) = TextSearch::new(seen)
             && let Some(found) = search.find_in(&now)
         {

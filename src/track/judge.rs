@@ -136,9 +136,9 @@ impl<'a> Judge<'a> {
     fn decide(&self, dated: &DatedCitation<'a>, ranked: &[Ranked<'a>]) -> Result<Tracked, Missing> {
         let best = &ranked[0];
         let tracked = verdict_from(self.reader, dated, best)?;
-        let mut is_supported = false;
+        let mut is_supported = best.candidate.age == Age::Own || best.is_supported();
         let mut rival_place = None;
-        for other in ranked {
+        for other in &ranked[1..] {
             // An unsupported winner needs no support if the commit's own version agrees with it.
             let is_own = other.candidate.age == Age::Own && other.path() == best.path();
             if !other.rivals(best) && (is_supported || !is_own) {
