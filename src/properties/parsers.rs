@@ -256,7 +256,7 @@ proptest! {
                 let notes = "Retries are at `sync.py:9-11`, as in requests/api.py:5.";
                 let text = Arc::new(Text::new(notes.to_owned()));
                 let citations = spec::citations(text.as_str());
-                let versions = crate::track::Versions::default();
+                let versions = crate::track::Versions::new(Default::default());
                 let tracker = Tracker::new(&PROJECT, &lock, &versions);
                 let verdicts = tracker.track("notes.md", &text, &citations, |_| true);
                 assert_eq!(verdicts.iter().flatten().count(), 2);

@@ -44,7 +44,8 @@
 //! | | `pinning.rs` | Makes a pin from a verdict |
 //!
 //! Every step uses `version.rs`, which is one version of a file, and `reader.rs`, which hands out
-//! versions and records what was read. `line_index.rs` speeds up searches in a version.
+//! versions and records what was read. `line_index.rs` speeds up searches in a version, and
+//! `recent.rs` bounds how many versions stay in memory.
 //!
 //! [`Lines`] counts from 1, as a citation does. A `Range<usize>` of lines counts from 0 and leaves
 //! out its end.
@@ -80,6 +81,7 @@ mod reader;
 mod reason;
 mod rebase;
 mod recall;
+mod recent;
 mod renames;
 pub mod repair;
 mod resolve;

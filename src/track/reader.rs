@@ -8,9 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::copies::{CitedLines, DocsByCitation};
 use super::mapping::LineMap;
 use super::namesakes::Namesakes;
+use super::recent::Recent;
 use super::renames::{ChangeSide, RenameCandidate, RenameCandidates};
 use super::version::Version;
 use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, Step, digest_of, lock};
+
+/// How much text of past versions is kept. Most are wanted for one document only, and to read one
+/// again costs less than to take new memory for them all.
+const KEPT_VERSION_BYTES: usize = 40 << 20;
 
 /// A point in the repository's history.
 #[derive(Clone, Copy)]
@@ -53,9 +58,8 @@ struct Removal {
 }
 
 /// What the trackers of one snapshot work out once and share. Each snapshot needs its own.
-#[derive(Default)]
 pub struct Versions {
-    blobs: Memo<ObjectId, Result<Arc<Version>, Missing>>,
+    blobs: Recent<ObjectId, Result<Arc<Version>, Missing>>,
     current: Memo<String, Option<Arc<Version>>>,
     /// By the IDs of the old version and the new one.
     line_maps: Memo<(u64, u64), Arc<LineMap>>,
@@ -71,8 +75,14 @@ pub struct Versions {
 impl Versions {
     pub fn new(docs_by_citation: DocsByCitation) -> Self {
         Self {
+            blobs: Recent::new(KEPT_VERSION_BYTES),
+            current: Memo::default(),
+            line_maps: Memo::default(),
+            new_names: Memo::default(),
+            rename_candidates: Memo::default(),
+            files_named: Memo::default(),
+            namesakes: Memo::default(),
             docs_by_citation,
-            ..Self::default()
         }
     }
 }
@@ -113,8 +123,11 @@ impl<'a> VersionReader<'a> {
 
     pub fn blob(&self, id: ObjectId) -> Result<Arc<Version>, Missing> {
         self.versions.blobs.get(id, || {
-            let text = self.history()?.text(id)?;
-            Ok(Arc::new(Version::new(Arc::new(text))))
+            let Ok(text) = self.history().and_then(|history| history.text(id)) else {
+                return (Err(Missing), 0);
+            };
+            let bytes = text.as_str().len();
+            (Ok(Arc::new(Version::new(Arc::new(text)))), bytes)
         })
     }
 
