@@ -27,7 +27,7 @@ pub struct Citing {
     pub path: String,
     pub text: Arc<Text>,
     pub doc: Option<DocId>,
-    pub citations: Vec<Citation>,
+    pub citations: Arc<[Citation]>,
     verdicts: OnceLock<Vec<Option<Tracked>>>,
 }
 
@@ -59,11 +59,15 @@ impl Citations {
                 files.push(Citing::new(&source.path, text, None, &source.citations));
             }
         }
+        let mut versions = Versions::new(docs_by_citation);
+        for file in &files {
+            versions.add_parsed(&file.path, &file.text, &file.citations);
+        }
         Ok(Self {
             files,
             lock: Lock::read(snapshot)?,
             snapshot: Arc::clone(snapshot),
-            versions: Versions::new(docs_by_citation),
+            versions,
             input_commits: request.input_commits.clone(),
         })
     }
@@ -129,7 +133,7 @@ impl Citing {
             path: path.to_owned(),
             text,
             doc,
-            citations,
+            citations: citations.into(),
             verdicts: OnceLock::new(),
         }
     }

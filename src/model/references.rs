@@ -113,7 +113,7 @@ impl Model {
         let record_cites = self
             .citing_files()
             .any(|file| self.record(file).is_some() && has_sure_citation(file));
-        let mut citations = self.citing_files().flat_map(|file| &file.citations);
+        let mut citations = self.citing_files().flat_map(|file| file.citations.iter());
         let has_quotation = citations.any(|citation| citation.is_quotation);
         !record_cites && !has_quotation && self.live_references().is_empty()
     }

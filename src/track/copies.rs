@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -81,7 +80,7 @@ pub fn originals(
         let Some(blob) = reader.history()?.file(parent, path)? else {
             continue;
         };
-        let other = DocVersion::new(path, Arc::clone(&reader.blob(blob)?.text));
+        let other = reader.doc_version(path, blob)?;
         let traces = copied_from(other.citations(), &shared);
         if !traces.is_empty() {
             found.push(Originals { doc: other, traces });

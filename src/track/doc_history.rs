@@ -2,12 +2,11 @@
 //! under another name, and the documents from which text was moved into it.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::doc_version::{DocRelation, DocVersion};
 use super::reader::{Dependency, Moment, VersionReader};
 use super::renames::{ChangeSide, RenameCandidate};
-use super::version::{Version, contains};
+use super::version::contains;
 use crate::config::Scope;
 use crate::repo::{Commit, History, Missing, ObjectId, Step, paths};
 
@@ -43,8 +42,7 @@ pub fn previous_version<'a>(
             };
             let removed =
                 reader.rename_candidates(side, || removed_files(reader, moment, parent))?;
-            let version = Version::new(Arc::clone(&doc.text));
-            let Some(file) = removed.most_similar(reader, &doc.path, &version)? else {
+            let Some(file) = removed.most_similar(reader, &doc.path, &doc.version)? else {
                 return Ok(None);
             };
             (file.path.clone(), file.blob.ok_or(Missing)?)
@@ -52,7 +50,7 @@ pub fn previous_version<'a>(
     };
     Ok(Some(EarlierDoc {
         commit: parent,
-        doc: DocVersion::new(&path, Arc::new(history.text(blob)?)),
+        doc: reader.doc_version(&path, blob)?,
         relation: DocRelation::SameDocument,
     }))
 }
@@ -132,7 +130,7 @@ pub fn moved_from<'a>(
         }
         found.push(EarlierDoc {
             commit: parent,
-            doc: DocVersion::new(&path, Arc::clone(&old.text)),
+            doc: reader.doc_version(&path, blob)?,
             relation: DocRelation::OtherDocument,
         });
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::mapping::{Hunk, hunks};
 use super::pairing::{self, is_same_token};
-use super::version::only;
+use super::version::{Version, only};
 use crate::config::Scope;
 use crate::spec::Citation;
 use crate::text::{Text, line_end, line_start};
@@ -25,8 +25,8 @@ const NEAR_LINES: usize = 2;
 /// One version of a document, parsed only if it must be.
 pub struct DocVersion {
     pub path: String,
-    pub text: Arc<Text>,
-    citations: OnceCell<Vec<Citation>>,
+    pub version: Arc<Version>,
+    citations: OnceCell<Arc<[Citation]>>,
 }
 
 /// A citation that is being traced back through history.
@@ -75,25 +75,34 @@ pub fn offset_of(citation: &Citation) -> usize {
 }
 
 impl DocVersion {
-    pub fn new(path: &str, text: Arc<Text>) -> Rc<Self> {
+    pub fn new(path: &str, version: Arc<Version>) -> Rc<Self> {
         Rc::new(Self {
             path: path.to_owned(),
-            text,
+            version,
             citations: OnceCell::new(),
         })
     }
 
-    pub fn already_parsed(path: &str, text: Arc<Text>, citations: &[Citation]) -> Rc<Self> {
+    pub fn already_parsed(
+        path: &str,
+        version: Arc<Version>,
+        citations: Arc<[Citation]>,
+    ) -> Rc<Self> {
         Rc::new(Self {
             path: path.to_owned(),
-            text,
-            citations: OnceCell::from(citations.to_vec()),
+            version,
+            citations: OnceCell::from(citations),
         })
     }
 
+    pub fn text(&self) -> &Text {
+        &self.version.text
+    }
+
     pub fn citations(&self) -> &[Citation] {
+        let parse = || citations_in(&self.path, self.text().as_str()).into();
         self.citations
-            .get_or_init(|| citations_in(&self.path, self.text.as_str()))
+            .get_or_init(|| self.version.citations.get(self.path.clone(), parse))
     }
 
     pub fn citation_at(&self, offset: usize) -> Option<&Citation> {
@@ -105,7 +114,7 @@ impl DocVersion {
         traces
             .iter()
             .filter_map(|trace| self.citation_at(trace.offset))
-            .map(|citation| &self.text.as_str()[citation.span.clone()])
+            .map(|citation| &self.text().as_str()[citation.span.clone()])
             .collect()
     }
 
@@ -119,7 +128,7 @@ impl DocVersion {
     }
 
     fn line_index_of(&self, citation: &Citation) -> usize {
-        self.text.line_of(citation.span.start) as usize - 1
+        self.text().line_of(citation.span.start) as usize - 1
     }
 }
 
@@ -179,8 +188,8 @@ impl<'d> DocComparison<'d> {
         let mut common_prefix = 0;
         let mut common_suffix = 0;
         if relation == DocRelation::SameDocument {
-            let old = old.text.as_str().as_bytes();
-            let new = new.text.as_str().as_bytes();
+            let old = old.text().as_str().as_bytes();
+            let new = new.text().as_str().as_bytes();
             common_prefix = prefix_length(old, new);
             common_suffix = suffix_length(&old[common_prefix..], &new[common_prefix..]);
         }
@@ -216,8 +225,8 @@ impl<'d> DocComparison<'d> {
 
     /// The old offset, if the text around it is unchanged. This spares parsing either version.
     fn find_in_unchanged_text(&self, offset: usize) -> Option<usize> {
-        let old = self.old.text.as_str();
-        let new = self.new.text.as_str();
+        let old = self.old.text().as_str();
+        let new = self.new.text().as_str();
         let is_identical = self.common_prefix == new.len() && self.common_prefix == old.len();
         if is_identical || line_end(new, offset) < self.common_prefix {
             return Some(offset);
@@ -259,8 +268,8 @@ impl<'d> DocComparison<'d> {
     /// It was not, if the old citation's line was deleted and the new one's was added elsewhere.
     fn was_edited_in_place(&self, old: &Citation, new: &Citation) -> bool {
         let edits = self.line_edits.get_or_init(|| {
-            let old_lines: Vec<&str> = self.old.text.as_str().lines().collect();
-            let new_lines: Vec<&str> = self.new.text.as_str().lines().collect();
+            let old_lines: Vec<&str> = self.old.text().as_str().lines().collect();
+            let new_lines: Vec<&str> = self.new.text().as_str().lines().collect();
             hunks(&old_lines, &new_lines)
         });
         let old_line = self.old.line_index_of(old);

@@ -10,6 +10,7 @@ use super::copies;
 use super::doc_history::{self, EarlierDoc};
 use super::doc_version::{DocVersion, Trace, offset_of, trace_back};
 use super::reader::{Moment, VersionReader};
+use super::version::Version;
 use crate::repo::{Commit, Missing, ObjectId};
 use crate::spec::Citation;
 use crate::text::Text;
@@ -55,9 +56,10 @@ pub fn find_all(
             offset: offset_of(citation),
         });
     }
+    let version = Arc::new(Version::new(Arc::clone(text)));
     let first = Visit {
         moment: Moment::Now,
-        doc: DocVersion::already_parsed(doc, Arc::clone(text), citations),
+        doc: DocVersion::already_parsed(doc, version, citations.into()),
         traces,
     };
     let mut search = OriginSearch {

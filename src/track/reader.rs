@@ -1,17 +1,23 @@
 //! Hands out versions of files, and records each read whose answer may differ in another snapshot.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::copies::{CitedLines, DocsByCitation};
+use super::doc_version::DocVersion;
 use super::mapping::LineMap;
 use super::namesakes::Namesakes;
 use super::recent::Recent;
 use super::renames::{ChangeSide, RenameCandidate, RenameCandidates};
 use super::version::Version;
+use crate::config::Scope;
 use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, Step, digest_of, lock};
+use crate::spec::Citation;
+use crate::text::Text;
 
 /// How much text of past versions is kept. Most are wanted for one document only, and to read one
 /// again costs less than to take new memory for them all.
@@ -57,6 +63,12 @@ struct Removal {
     path: String,
 }
 
+/// A file of the snapshot whose citations have been read.
+struct ParsedFile {
+    text: Arc<Text>,
+    citations: Arc<[Citation]>,
+}
+
 /// What the trackers of one snapshot work out once and share. Each snapshot needs its own.
 pub struct Versions {
     blobs: Recent<ObjectId, Result<Arc<Version>, Missing>>,
@@ -70,6 +82,7 @@ pub struct Versions {
     /// By the commit and a digest of the paths.
     namesakes: Memo<(Option<ObjectId>, u128), Result<Arc<Namesakes>, Missing>>,
     docs_by_citation: DocsByCitation,
+    parsed: FxHashMap<String, ParsedFile>,
 }
 
 impl Versions {
@@ -83,7 +96,17 @@ impl Versions {
             files_named: Memo::default(),
             namesakes: Memo::default(),
             docs_by_citation,
+            parsed: FxHashMap::default(),
         }
+    }
+
+    /// Spares parsing a past version of the file that has this same text.
+    pub fn add_parsed(&mut self, path: &str, text: &Arc<Text>, citations: &Arc<[Citation]>) {
+        let file = ParsedFile {
+            text: Arc::clone(text),
+            citations: Arc::clone(citations),
+        };
+        self.parsed.insert(path.to_owned(), file);
     }
 }
 
@@ -129,6 +152,23 @@ impl<'a> VersionReader<'a> {
             let bytes = text.as_str().len();
             (Ok(Arc::new(Version::new(Arc::new(text)))), bytes)
         })
+    }
+
+    /// A past version of a file that has citations.
+    pub fn doc_version(&self, path: &str, blob: ObjectId) -> Result<Rc<DocVersion>, Missing> {
+        // A source file's history is walked once, and would crowd out what is wanted again.
+        let version = if Scope::is_markdown(path) || self.versions.blobs.contains(blob) {
+            self.blob(blob)?
+        } else {
+            Arc::new(Version::new(Arc::new(self.history()?.text(blob)?)))
+        };
+        if let Some(today) = self.versions.parsed.get(path)
+            && today.text.as_str() == version.text.as_str()
+        {
+            let citations = Arc::clone(&today.citations);
+            return Ok(DocVersion::already_parsed(path, version, citations));
+        }
+        Ok(DocVersion::new(path, version))
     }
 
     /// A file of the snapshot, if it exists and is text.

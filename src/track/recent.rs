@@ -39,6 +39,10 @@ impl<K: Hash + Eq + Copy, V: Clone> Recent<K, V> {
         }
     }
 
+    pub fn contains(&self, key: K) -> bool {
+        lock(&self.entries).by_key.contains_key(&key)
+    }
+
     /// `compute` gives the value and its size. As with a `Memo`, it must not use rayon.
     pub fn get(&self, key: K, compute: impl FnOnce() -> (V, usize)) -> V {
         let slot = lock(&self.entries).slot(key);

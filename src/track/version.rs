@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::line_index::LineIndex;
 use crate::repo::Memo;
+use crate::spec::Citation;
 use crate::spec::citation::mask_numbers;
 use crate::text::{Bag, Text};
 
@@ -34,6 +35,8 @@ pub struct Version {
     occurrences: Memo<String, usize>,
     /// For a line, the lines that open the blocks around it. `names.rs` fills this in.
     pub headers: Memo<usize, Vec<usize>>,
+    /// The citations in it, by the path that it is read under. `doc_version.rs` fills this in.
+    pub citations: Memo<String, Arc<[Citation]>>,
 }
 
 /// Some lines of one version of a file.
@@ -99,6 +102,7 @@ impl Version {
             index: OnceLock::new(),
             occurrences: Memo::default(),
             headers: Memo::default(),
+            citations: Memo::default(),
         }
     }
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::Basis;
-use super::doc_version::citations_in;
 use super::origin::Origin;
 use super::pairing::{self, is_same_token};
 use super::reader::{Moment, VersionReader};
@@ -92,10 +91,9 @@ fn earliest_form<'a>(
             return false;
         };
         Some(blob) == own_blob
-            || reader.blob(blob).is_ok_and(|version| {
-                let citations = citations_in(&origin.doc, version.text.as_str());
-                citations.iter().any(is_it)
-            })
+            || reader
+                .doc_version(&origin.doc, blob)
+                .is_ok_and(|doc| doc.citations().iter().any(is_it))
     })
 }
 
