@@ -40,8 +40,8 @@ const MOST_FILES_WEIGHED: usize = 20;
 /// What the citations of one document work out once and share.
 #[derive(Default)]
 pub struct Shared {
-    /// By the voter's offset, its lines, its commit, and the IDs of the two versions.
-    votes: Memo<(usize, Lines, Option<ObjectId>, u64, u64), f32>,
+    /// By the voter's offset, its lines, its commit, and the ID of the version.
+    fits: Memo<(usize, Lines, Option<ObjectId>, u64), f32>,
     /// By a digest of the namesakes' paths.
     spelled_out: Memo<u128, Arc<SpelledOut>>,
 }
@@ -274,20 +274,20 @@ impl<'a> Scales<'_, 'a> {
     }
 
     fn vote(&self, voter: &Citation, own: &Snippet, other: &Snippet) -> f32 {
-        if own.version.id == other.version.id {
+        let lines = voter.lines.indices();
+        if own.version.slice(lines.clone()) == other.version.slice(lines) {
             return 0.0;
         }
+        neighbours::vote(self.fit_of(voter, own), self.fit_of(voter, other))
+    }
+
+    /// The points that a neighbour gives to its own lines in a version of the file.
+    fn fit_of(&self, voter: &Citation, file: &Snippet) -> f32 {
         let commit = self.dated.brought_by.map(|commit| commit.id);
-        let key = (
-            voter.span.start,
-            voter.lines,
-            commit,
-            own.version.id,
-            other.version.id,
-        );
-        self.shared.votes.get(key, || {
-            let at = |file: &Snippet| file.at(&file.version, voter.lines.indices());
-            neighbours::vote(voter, &at(own), &at(other))
+        let key = (voter.span.start, voter.lines, commit, file.version.id);
+        self.shared.fits.get(key, || {
+            let lines = file.at(&file.version, voter.lines.indices());
+            evidence::total(&evidence::read(voter, &lines))
         })
     }
 
