@@ -80,11 +80,13 @@ pub fn first_code_line(version: &Version, lines: &Range<usize>) -> usize {
 }
 
 fn is_comment_or_decorator(line: &str) -> bool {
-    pattern!(r"^\s*(@|#|//|/\*|\*)").is_match(line)
+    let line = line.trim_start();
+    line.starts_with(['@', '#', '*']) || line.starts_with("//") || line.starts_with("/*")
 }
 
 fn is_line_comment(line: &str) -> bool {
-    pattern!(r"^\s*(#|//)").is_match(line)
+    let line = line.trim_start();
+    line.starts_with('#') || line.starts_with("//")
 }
 
 fn is_decorator(line: &str) -> bool {

@@ -81,7 +81,10 @@ fn key(line: &str, buffer: &mut Vec<u8>) -> u64 {
         length += usize::from(byte > b' ');
         has_digit |= byte.is_ascii_digit();
     }
-    if has_digit && let Cow::Owned(masked) = mask_numbers(line) {
+    if has_digit
+        && may_cite_lines(line)
+        && let Cow::Owned(masked) = mask_numbers(line)
+    {
         return xxh3_64(without_white_space(&masked).as_bytes());
     }
     if length == 0 {
@@ -89,6 +92,22 @@ fn key(line: &str, buffer: &mut Vec<u8>) -> u64 {
     } else {
         xxh3_64(&buffer[..length])
     }
+}
+
+/// A quick test that passes whatever [`mask_numbers`] would change, and few other lines.
+fn may_cite_lines(line: &str) -> bool {
+    let bytes = line.as_bytes();
+    for (at, byte) in bytes.iter().enumerate() {
+        if byte.is_ascii_digit()
+            && matches!(
+                bytes[..at],
+                [.., b':' | b'#' | b'~' | b'L'] | [.., b'n', b'e', b' '] | [.., b'e', b's', b' ']
+            )
+        {
+            return true;
+        }
+    }
+    false
 }
 
 impl Version {
@@ -297,6 +316,21 @@ mod tests {
     fn text() -> impl Strategy<Value = String> {
         let line = prop::sample::select(vec!["", "a", " a", "b"]);
         prop::collection::vec(line, 1..40).prop_map(|lines| lines.join("\n"))
+    }
+
+    #[test]
+    fn a_key_ignores_the_number_of_a_citation_in_any_spelling() {
+        for spelling in [
+            "a.py:N",
+            "a.py#N",
+            "a.py:~N",
+            "a.py LN",
+            "a.py line N",
+            "lines N of it",
+        ] {
+            let key_with = |number| key(&spelling.replace('N', number), &mut Vec::new());
+            assert_eq!(key_with("1"), key_with("2"), "{spelling}");
+        }
     }
 
     proptest! {

@@ -2,7 +2,6 @@
 
 use super::Reading;
 use crate::spec::Citation;
-use crate::text::pattern;
 use crate::track::names::{self, Fit};
 use crate::track::reason::Reason;
 use crate::track::version::{Snippet, contains, without_white_space};
@@ -66,11 +65,12 @@ pub fn name(citation: &Citation, lines: &Snippet) -> Option<Reading> {
 /// As `with_retries` is of `putWithRetries`.
 fn is_part_of_a_name(name: &str, code: &str) -> bool {
     let plain = |text: &str| {
-        let joined = pattern!("[_-]").replace_all(text, "");
-        joined.to_ascii_lowercase()
+        let mut bytes = text.as_bytes().to_ascii_lowercase();
+        bytes.retain(|&byte| byte != b'_' && byte != b'-');
+        bytes
     };
     let name = plain(name);
-    name.len() >= SHORTEST_PART && contains(&plain(code), &name)
+    name.len() >= SHORTEST_PART && memchr::memmem::find(&plain(code), &name).is_some()
 }
 
 /// The other code in the sentence, with or without backticks. Pieces of one sentence tend to stand
