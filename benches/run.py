@@ -15,13 +15,15 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 
 import generate
-from measure import Job, table
+import growth
+from measure import Job, growth_table, table
 
 ROOT = Path(__file__).resolve().parent.parent
 ROADMAP = str(ROOT / "target/release/roadmap")
 GENERATED = ROOT / "target/bench"
 GREP = "git grep -nE 'EC-[A-Z0-9]+-[0-9]+'"
 LOG = "git log --raw --no-renames"
+SOURCES = ["*.py", "*.rs", "*.go", "*.ts", "*.js", "*.java"]
 
 Generator = Callable[[Path], Counter[str]]
 
@@ -49,7 +51,28 @@ def check_jobs(work: str, folder: Path, expected: Counter[str] | None) -> Iterat
     if cold.rehearse() != warm.rehearse():
         raise SystemExit(f"{work}: the cache changed the output")
     floor.rehearse()
-    yield from (cold, warm, floor)
+    yield from (cold, warm, edit_job(work, folder), floor)
+
+
+def edit_job(work: str, original: Path) -> Job:
+    """A cached run after an edit to the source file that was changed last. A clone takes the edits."""
+    folder = GENERATED / "edited" / original.name
+    shutil.rmtree(folder, ignore_errors=True)
+    subprocess.run(["git", "clone", "-q", original, folder], check=True)
+    log = ["git", "log", "-z", "--format=", "--name-only", "--", *SOURCES]
+    changed = subprocess.run(log, cwd=folder, capture_output=True, text=True, check=True).stdout.split("\0")
+    source = next((folder / path for path in changed if (folder / path).is_file()), None)
+    if source is None:
+        raise SystemExit(f"{work}: there is no source file to edit")
+
+    def add_a_line() -> None:
+        with source.open("ab") as file:
+            file.write(b"\n")
+
+    job = Job(work, "`check` after one edit", [ROADMAP, "check"], folder, add_a_line)
+    if job.rehearse() != Job(work, "`check --no-cache`", [ROADMAP, "check", "--no-cache"], folder).rehearse():
+        raise SystemExit(f"{work}: the cache changed the output after an edit")
+    return job
 
 
 def verified(job: Job, proof_of_work: str) -> Job:
@@ -77,6 +100,14 @@ def history_jobs(commits: int, citations: int) -> Iterator[Job]:
     )
 
 
+def growth_job(work: str, kind: growth.Kind, scale: int) -> Job:
+    folder = GENERATED / "growth" / f"{kind.__name__}-{scale}"
+    shutil.rmtree(folder, ignore_errors=True)
+    task = kind(folder, scale)
+    job = Job(work, f"`{task.arguments[0]} --no-cache`", [ROADMAP, *task.arguments, "--no-cache"], folder)
+    return verified(job, task.proof_of_work)
+
+
 def suggest_jobs(folder: Path) -> Iterator[Job]:
     cold = Job(folder.name, "`suggest --no-cache`", [ROADMAP, "suggest", "--no-cache"], folder)
     warm = Job(folder.name, "`suggest`", [ROADMAP, "suggest"], folder)
@@ -102,10 +133,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="*", type=Path, help="real repositories to time as well")
     parser.add_argument("--large", action="store_true", help="add ten times the criteria, commits and citations")
+    parser.add_argument("--growth", action="store_true", help="measure only how the work grows with its input")
     parser.add_argument("--runs", type=int, default=7)
     options = parser.parse_args()
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
     GENERATED.mkdir(exist_ok=True)
+    pairs = [(growth_job(work, kind, 1), growth_job(work, kind, 10)) for work, kind in growth.KINDS.items()]
+    print(growth_table(pairs, options.runs), end="\n\n")
+    if options.growth:
+        return
     jobs: list[Job] = []
     for count in [1_000, 10_000] + [100_000] * options.large:
         jobs += criteria_jobs(count)
