@@ -33,6 +33,7 @@ mod javascript;
 mod languages;
 mod link;
 mod linking;
+mod many_alike;
 mod mcp;
 mod moved_tests;
 mod openspec;
