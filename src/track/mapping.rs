@@ -76,7 +76,11 @@ impl LineMap {
         if old.id == new.id {
             return Self::default();
         }
-        let input = intern(old.keys(), new.keys());
+        let input = if old.has_keys() {
+            intern(old.keys(), new.keys_beside(old))
+        } else {
+            intern(old.keys_beside(new), new.keys())
+        };
         let mut diff = Diff::compute(Algorithm::Histogram, &input);
         // Git's heuristic for the edges of a hunk needs each token's indent. A key has none, so
         // take it from one line that has the key.

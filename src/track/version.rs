@@ -130,6 +130,44 @@ impl Version {
         self.keys.get_or_init(|| self.keys_of(0..self.length()))
     }
 
+    /// As [`Self::keys`], but quicker if `other` is another version of the same file, since the
+    /// lines that they share need no hashing.
+    pub fn keys_beside(&self, other: &Self) -> &[u64] {
+        let known = other.keys();
+        self.keys.get_or_init(|| {
+            let mut keys = Vec::with_capacity(self.length());
+            let mut buffer = Vec::new();
+            let mut expected = 0;
+            let mut misses = 0_usize;
+            for index in 0..self.length() {
+                let line = self.line(index);
+                if expected < known.len() && other.line(expected) == line {
+                    keys.push(known[expected]);
+                    expected += 1;
+                    misses = 0;
+                    continue;
+                }
+                let key = key(line, &mut buffer);
+                keys.push(key);
+                if line.trim_ascii().len() < MIN_DISTINCTIVE_CHARS {
+                    continue;
+                }
+                // In a long run of new lines, look for the other version's place ever less often.
+                misses += 1;
+                if misses.is_power_of_two()
+                    && let Some(found) = position_near(known, expected, key)
+                {
+                    expected = found + 1;
+                }
+            }
+            keys
+        })
+    }
+
+    pub fn has_keys(&self) -> bool {
+        self.keys.get().is_some()
+    }
+
     /// The keys of a few lines, without working out the rest.
     pub fn keys_of(&self, lines: Range<usize>) -> Vec<u64> {
         let mut buffer = Vec::new();
@@ -279,6 +317,14 @@ impl Version {
     }
 }
 
+/// The nearest place of `key` from `start` on, or else before it.
+fn position_near(keys: &[u64], start: usize, key: u64) -> Option<usize> {
+    const REACH: usize = 500;
+    let after = start..keys.len().min(start + REACH);
+    let before = start.saturating_sub(REACH)..start;
+    after.chain(before.rev()).find(|&index| keys[index] == key)
+}
+
 pub fn without_blanks(keys: &[u64]) -> Vec<u64> {
     keys.iter().copied().filter(|&key| key != BLANK).collect()
 }
@@ -335,6 +381,15 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::properties::seeded())]
+
+        #[test]
+        fn keys_that_are_copied_are_the_same_keys(old in text(), new in text()) {
+            let version = |source: &str| {
+                let long_lines = source.replace('a', "a_line_that_is_long()");
+                Version::new(Text::new(long_lines).into())
+            };
+            assert_eq!(version(&new).keys_beside(&version(&old)), version(&new).keys());
+        }
 
         #[test]
         fn an_index_changes_no_answer(source in text()) {
