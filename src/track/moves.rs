@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::block::find_block;
 use super::reader::{Dependency, VersionReader};
 use super::renames::{ChangeSide, RenameCandidate};
-use super::version::{Snippet, Version, contains, only};
+use super::version::{Snippet, Version, only};
 use crate::repo::{Missing, ObjectId, Step, paths};
 use crate::spec::citation::has_known_extension;
 use crate::text::{pattern, words};
@@ -101,7 +101,7 @@ pub fn moved_lines(
     let mut found = Vec::new();
     for ChangedFile { path, old, new } in files {
         // These two tests spare nearly every file a diff.
-        if !contains(new.text.as_str(), word) || new.positions(&keys).next().is_none() {
+        if !has_line_with(&new, word, &keys) || new.positions(&keys).next().is_none() {
             continue;
         }
         let map = match old {
@@ -120,6 +120,22 @@ pub fn moved_lines(
         }
     }
     Ok(only(found))
+}
+
+/// Whether `word` is on a line that has one of these keys. It hashes no other line.
+fn has_line_with(version: &Version, word: &str, keys: &[u64]) -> bool {
+    if word.is_empty() {
+        return true;
+    }
+    let mut hashed = None;
+    for at in memchr::memmem::find_iter(version.text.as_str().as_bytes(), word) {
+        let line = version.text.line_of(at) as usize - 1;
+        if hashed != Some(line) && keys.contains(&version.keys_of(line..line + 1)[0]) {
+            return true;
+        }
+        hashed = Some(line);
+    }
+    false
 }
 
 /// A word that any copy of the code must have: the longest with no digit. Digits may be a

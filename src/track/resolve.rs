@@ -95,6 +95,12 @@ pub fn leads_to(file: &FileName, doc: &str, path: &str) -> bool {
     if let Some((target, _)) = &file.link {
         return link_targets(doc, target).any(|target| target == path);
     }
+    // Most calls are about a file of another name, which shows without building any path.
+    let has_one_reading = file.wider.is_none() && file.whole.is_none() && file.path.is_ascii();
+    let name = base_name(&file.path);
+    if has_one_reading && !name.ends_with('.') && !path.ends_with(name) {
+        return false;
+    }
     let files = [path.to_owned()];
     let readings = file.readings();
     readings
