@@ -134,7 +134,7 @@ fn headers_above(version: &Version, line: usize, first_text: &str) -> Vec<usize>
             break;
         }
         let text = version.line(index);
-        if indent_of(text) >= limit || version.is_blank(index) || is_line_comment(text) {
+        if is_indented_by(text, limit) || version.is_blank(index) || is_line_comment(text) {
             continue;
         }
         headers.push(index);
@@ -145,6 +145,12 @@ fn headers_above(version: &Version, line: usize, first_text: &str) -> Vec<usize>
         }
     }
     headers
+}
+
+/// Reads no more of the indent than it must, since nearly every line of a class is deep in it.
+fn is_indented_by(line: &str, depth: usize) -> bool {
+    let start = line.as_bytes().get(..depth);
+    start.is_some_and(|start| start.iter().all(|byte| matches!(byte, b' ' | b'\t')))
 }
 
 /// Whether the name is just above or below the lines, with no blank line between. If they end in a
