@@ -108,6 +108,10 @@ impl Cache {
         Self::new(folder.is_some(), folder)
     }
 
+    pub fn in_memory() -> Self {
+        Self::new(true, None)
+    }
+
     /// An enabled cache with no folder lives in memory alone.
     pub(super) fn new(is_enabled: bool, folder: Option<PathBuf>) -> Self {
         Self {

@@ -6,13 +6,23 @@ use rayon::prelude::*;
 
 use crate::config::{Config, FrozenBy, Role, Scope};
 use crate::model::{LooseEnd, Record, Request};
-use crate::repo::Snapshot;
+use crate::repo::{Cache, Snapshot};
 use crate::spec::ids::Grammar;
 use crate::spec::{self, Document, SideFile, Unreadable};
 use crate::text::words;
 
 /// The documents in the natural order of their paths, and those that could not be read.
 pub fn read_documents(
+    snapshot: &Snapshot,
+    config: &Config,
+    request: &Request,
+) -> (Vec<Document>, Vec<LooseEnd>) {
+    read_documents_with(&snapshot.repo.cache, snapshot, config, request)
+}
+
+/// As [`read_documents`], with another cache than the repository's.
+pub fn read_documents_with(
+    cache: &Cache,
     snapshot: &Snapshot,
     config: &Config,
     request: &Request,
@@ -29,7 +39,7 @@ pub fn read_documents(
     let grammar = Grammar::configured(config);
     let attempts: Vec<_> = paths
         .into_par_iter()
-        .map(|path| read_one(snapshot, &grammar, path))
+        .map(|path| read_one(cache, snapshot, &grammar, path))
         .collect();
     let mut documents = Vec::new();
     let mut loose_ends = Vec::new();
@@ -75,7 +85,12 @@ fn read_side_files(snapshot: &Snapshot, loose_ends: &mut Vec<LooseEnd>) -> Vec<S
     side_files
 }
 
-fn read_one(snapshot: &Snapshot, grammar: &Grammar, path: &str) -> Result<Document, LooseEnd> {
+fn read_one(
+    cache: &Cache,
+    snapshot: &Snapshot,
+    grammar: &Grammar,
+    path: &str,
+) -> Result<Document, LooseEnd> {
     let unreadable = |line: u32, reason: String| LooseEnd::Unreadable {
         path: path.to_owned(),
         line,
@@ -86,11 +101,7 @@ fn read_one(snapshot: &Snapshot, grammar: &Grammar, path: &str) -> Result<Docume
         .text(path)
         .map_err(|error| unreadable(1, error.to_string()))?;
     let key = (path, text.as_str(), grammar.cache_key());
-    match snapshot
-        .repo
-        .cache
-        .get(key, || spec::read(path, Arc::clone(&text), grammar))
-    {
+    match cache.get(key, || spec::read(path, Arc::clone(&text), grammar)) {
         // The cache leaves the text out.
         Ok(document) => Ok(Document { text, ..document }),
         Err(error) => {

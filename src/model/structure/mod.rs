@@ -14,7 +14,7 @@ use crate::spec::Claim;
 
 pub use blockers::Blocker;
 pub use catalog::Catalog;
-pub use documents::{closed_by_place, read_documents};
+pub use documents::{closed_by_place, read_documents, read_documents_with};
 pub use plans::Answer;
 
 use blockers::Blockers;

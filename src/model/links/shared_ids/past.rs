@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
-use crate::model::structure::Catalog;
+use crate::model::structure::{Catalog, read_documents_with};
 use crate::model::wording::claim_words;
-use crate::model::{CriterionId, Request, read_documents};
-use crate::repo::{History, Memo, Missing, ObjectId, Snapshot};
+use crate::model::{CriterionId, Request};
+use crate::repo::{Cache, History, Memo, Missing, ObjectId, Snapshot};
 use crate::spec::{self, ids::Grammar};
 
 type DeclaredIds = Arc<Vec<String>>;
@@ -23,6 +23,8 @@ pub struct Past<'a> {
     grammar: Grammar,
     /// The IDs in each version of a document.
     ids: Memo<(String, ObjectId), Result<DeclaredIds, Missing>>,
+    /// Commits share most of their documents, which even `--no-cache` should read only once.
+    documents: Cache,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,6 +43,7 @@ impl<'a> Past<'a> {
             config,
             grammar: Grammar::configured(config),
             ids: Memo::default(),
+            documents: Cache::in_memory(),
         }
     }
 
@@ -77,7 +80,13 @@ impl<'a> Past<'a> {
         let repo = &self.snapshot.repo;
         repo.cache.get((commit, self.config.text.as_str()), || {
             let then = Snapshot::at(repo, self.history()?.commit(commit)?).map_err(|_| Missing)?;
-            let (documents, unread) = read_documents(&then, self.config, &Request::default());
+            let cache = if repo.cache.is_kept() {
+                &repo.cache
+            } else {
+                &self.documents
+            };
+            let (documents, unread) =
+                read_documents_with(cache, &then, self.config, &Request::default());
             if !unread.is_empty() {
                 return Err(Missing);
             }
