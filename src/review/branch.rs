@@ -124,14 +124,14 @@ impl<'m> Changes<'m> {
                 return;
             }
         }
-        match was {
-            Some(was) if has_test(was) => {
-                if is.evidence().sound_tests().count() > was.evidence().sound_tests().count() {
-                    self.more_tests.push(current);
-                }
+        if let Some(was) = was
+            && has_test(was)
+        {
+            if is.evidence().sound_tests().count() > was.evidence().sound_tests().count() {
+                self.more_tests.push(current);
             }
-            _ if has_test(is) || passed_new_command(was, current) => self.proved.push(current),
-            _ => {}
+        } else if has_test(is) || passed_new_command(was, current) {
+            self.proved.push(current);
         }
     }
 }

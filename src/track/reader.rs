@@ -69,6 +69,8 @@ struct ParsedFile {
     citations: Arc<[Citation]>,
 }
 
+type Paths = Arc<[String]>;
+
 /// What the trackers of one snapshot work out once and share. Each snapshot needs its own.
 pub struct Versions {
     blobs: Recent<ObjectId, Result<Arc<Version>, Missing>>,
@@ -78,7 +80,7 @@ pub struct Versions {
     new_names: Memo<Removal, Result<Option<String>, Missing>>,
     rename_candidates: Memo<ChangeSide, Result<Arc<RenameCandidates>, Missing>>,
     /// By the commit and the base name.
-    files_named: Memo<(ObjectId, String), Result<Arc<[String]>, Missing>>,
+    files_named: Memo<(ObjectId, String), Result<Paths, Missing>>,
     /// By the commit and a digest of the paths.
     namesakes: Memo<(Option<ObjectId>, u128), Result<Arc<Namesakes>, Missing>>,
     docs_by_citation: DocsByCitation,
