@@ -108,11 +108,13 @@ fn file_of(parts: &'static [&'static str]) -> impl Strategy<Value = String> {
 proptest! {
     #![proptest_config(crate::properties::seeded())]
 
+    // EC-CACHE-3
     #[test]
     fn abridged_python_reads_the_same(source in file_of(&PYTHON)) {
         assert_reads_the_same("test_a.py", &source);
     }
 
+    // EC-CACHE-3
     #[test]
     fn abridged_go_reads_the_same(source in file_of(&GO)) {
         assert_reads_the_same("a_test.go", &format!("package a\n{source}"));
