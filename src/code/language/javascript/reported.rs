@@ -8,7 +8,9 @@
 //! | Bun | The same. It lists several groups innermost first, with ` > ` between them |
 //! | Node | `b`, inside a suite `a`. A test with subtests is a suite itself |
 
-use crate::code::naming::{Location, NameMatch, ReportedName, TestInProject, flat_title, share_an_end};
+use crate::code::naming::{
+    Location, NameMatch, ReportedName, TestInProject, flat_title, share_an_end,
+};
 use crate::text::pattern;
 
 pub fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
@@ -66,8 +68,13 @@ pub const LOCATION: Location = Location {
     },
     of_result: |reported| {
         let suites = reported.suites.iter().map(String::as_str);
-        let mut names = [reported.file, reported.classname].into_iter().chain(suites);
-        names.find(|name| is_script(name)).unwrap_or_default().to_owned()
+        let mut names = [reported.file, reported.classname]
+            .into_iter()
+            .chain(suites);
+        names
+            .find(|name| is_script(name))
+            .unwrap_or_default()
+            .to_owned()
     },
 };
 
