@@ -1,20 +1,28 @@
+//! `check`: once, on what is staged, or whenever the repository changes.
+
+use std::io::IsTerminal;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
 use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::input::At;
 use super::session::{Options, ResultFiles, Session};
 use super::{Status, output};
-use crate::edit::batch;
 use crate::model::{Model, Question};
 use crate::ops::check::{self, Checked, PassedOver};
+use crate::repo::{DiskChange, Snapshot};
 use crate::report;
 use crate::report::ci::{annotations, sarif};
 use crate::report::json::view;
-use crate::report::terminal::diagnostics;
-use crate::report::terminal::near_misses;
-use crate::rules;
-use crate::rules::baseline;
+use crate::report::terminal::{diagnostics, near_misses};
+use crate::rules::{self, baseline};
 use crate::text::words::count;
+use crate::workspace::Workspace;
+
+/// An editor's save, or a checkout, is many events. Those within this time count as one.
+const DELAY: Duration = Duration::from_millis(100);
 
 /// Find unproven ticks, broken dependencies and stale line references
 #[derive(clap::Args)]
@@ -77,15 +85,15 @@ struct Findings<'f> {
 }
 
 #[derive(PartialEq)]
-pub struct Report {
+struct Report {
     /// Kept apart, since these alone may be commands to GitHub Actions.
     annotations: String,
     text: String,
 }
 
 impl Report {
-    pub fn print(&self) -> Result<()> {
-        output::print_annotations(&self.annotations)?;
+    fn print(&self) -> Result<()> {
+        output::print_unchanged(&self.annotations)?;
         output::print(&self.text)
     }
 }
@@ -100,8 +108,8 @@ pub fn run_staged(options: &Options, args: &Args) -> Result<Status> {
     if args.paths.iter().any(|path| path == "-") {
         bail!("--staged is for files, and `-` is standard input");
     }
-    let session = Session::staged(options)?;
-    if let Some(warning) = batch::warning(session.workspace.snapshot()) {
+    let mut session = Session::new(options, Workspace::staged)?;
+    if let Some(warning) = session.workspace.recover(false)? {
         output::warn(&warning);
     }
     let outcome = run(&session, args);
@@ -112,20 +120,17 @@ pub fn run_staged(options: &Options, args: &Args) -> Result<Status> {
     outcome
 }
 
-pub fn report(session: &Session, args: &Args) -> Result<(Report, Status)> {
+fn report(session: &Session, args: &Args) -> Result<(Report, Status)> {
     if session.input.is_some() && (args.write_baseline || args.since.is_some()) {
         bail!(
             "--write-baseline and --since are for files, and `-` is standard input\n\
              help: leave the option out; --at says when the text was written"
         );
     }
-    let base = session.branch_point(args.since.as_deref())?;
+    let base = session.workspace.branch_point(args.since.as_deref())?;
     let model = session.model_for_findings(Question::Everything, &args.paths, &args.results)?;
     let findings = output::with_spinner("Checking", || rules::check(&model));
-    near_misses::require_something_to_check(&model, &findings)?;
-    if findings.is_empty()
-        && let Some(note) = near_misses::nothing_live(&model)
-    {
+    if let Some(note) = near_misses::require_something_to_check(&model, &findings)? {
         output::warn(&format!("note: {note}"));
     }
     if args.write_baseline {
@@ -157,10 +162,7 @@ pub fn report(session: &Session, args: &Args) -> Result<(Report, Status)> {
 }
 
 fn render(model: &Model, checked: &Checked, args: &Args) -> Result<Report> {
-    let Checked {
-        findings,
-        passed_over,
-    } = checked;
+    let (findings, passed_over) = (&checked.findings, &checked.passed_over);
     let mut annotations = String::new();
     let text = match args.format {
         Format::Text => diagnostics::text(model, findings, passed_over, args.all),
@@ -178,4 +180,52 @@ fn render(model: &Model, checked: &Checked, args: &Args) -> Result<Report> {
         Format::Sarif => sarif::sarif(findings)?,
     };
     Ok(Report { annotations, text })
+}
+
+/// Reports again whenever the repository changes, until it is interrupted. An error is reported,
+/// and the next change may mend it.
+pub fn watch(options: &Options, args: &Args) -> Result<Status> {
+    if args.paths.iter().any(|path| path == "-") {
+        bail!("--watch is for files, and `-` is standard input");
+    }
+    let mut session = Session::new(options, Workspace::open)?;
+    let (sender, changes) = mpsc::channel();
+    let _watch = session.workspace.repo().watch(move |change| {
+        // Nobody listens once the program is ending.
+        let _ = sender.send(change);
+    })?;
+    let mut shown = None;
+    loop {
+        let refreshed = session.workspace.refresh();
+        let outcome = refreshed.and_then(|()| Ok(report(&session, args)?.0));
+        let outcome = outcome.map_err(|error| format!("error: {error:#}"));
+        // The same report is not printed twice, or output to a file would start the next check.
+        if shown.as_ref() != Some(&outcome) {
+            show(&outcome)?;
+            shown = Some(outcome);
+        }
+        session.workspace.save_cache();
+        wait_for_a_change(&changes, session.workspace.snapshot())?;
+    }
+}
+
+fn show(outcome: &Result<Report, String>) -> Result<()> {
+    if std::io::stdout().is_terminal() {
+        console::Term::stdout().clear_screen()?;
+    }
+    match outcome {
+        Ok(report) => report.print()?,
+        Err(error) => output::warn(error),
+    }
+    output::warn("Watching for changes. Press Ctrl-C to stop.");
+    Ok(())
+}
+
+fn wait_for_a_change(changes: &mpsc::Receiver<DiskChange>, snapshot: &Snapshot) -> Result<()> {
+    while !changes.recv()?.bears_on(snapshot) {}
+    let deadline = Instant::now() + DELAY;
+    while let Some(left) = deadline.checked_duration_since(Instant::now())
+        && changes.recv_timeout(left).is_ok()
+    {}
+    Ok(())
 }

@@ -4,14 +4,13 @@ use super::input::{At, Input};
 use super::session::Session;
 use super::{Status, TextOrJson, output};
 use crate::model::{Model, Question};
-use crate::ops::fix::{self, FileFix, Plan, Support};
+use crate::ops::fix::{self, Applied, FileFix, Plan, Support};
 use crate::report;
 use crate::report::json::fix::Output;
 use crate::report::terminal::references;
 use crate::text::apply_edits;
 use crate::text::words::count;
 use crate::track::LOCK_FILE;
-use crate::track::repair::RepairMode;
 
 /// Repair the line references whose code has moved
 #[derive(clap::Args)]
@@ -42,17 +41,8 @@ pub struct Args {
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let model = session.model(Question::Everything, &args.paths)?;
-    let mode = if args.takes_risks {
-        RepairMode::Unsafe
-    } else {
-        RepairMode::Safe
-    };
     let plan = output::with_spinner("Following the citations", || {
-        if args.to_symbols {
-            fix::plan_to_symbols(&model, mode)
-        } else {
-            fix::plan(&model, mode)
-        }
+        fix::plan_as_asked(&model, args.takes_risks, args.to_symbols)
     });
 
     let is_json = matches!(args.format, TextOrJson::Json);
@@ -63,21 +53,38 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         );
         return print_repaired(&model, &plan, input, args.dry_run);
     }
-    if is_json {
-        return print_json(&model, &plan, args.dry_run);
-    }
-    let mut out = String::new();
-    let done = if args.dry_run {
-        for fix in &plan.files {
-            out += &output::diff(&fix.rewrite);
-        }
-        plan.files.iter().collect()
+    let applied = (!args.dry_run).then(|| fix::write(&model, &plan));
+    let applied = applied.transpose()?;
+    output::print(&if is_json {
+        report::json(&Output::new(&model, &plan, applied.as_ref()))?
     } else {
-        write(&model, &plan, &mut out)?
-    };
-    out += &summary(&plan, &done, args.dry_run, "roadmap fix");
+        text(&model, &plan, applied.as_ref())
+    })?;
+    if applied.is_some_and(|applied| !applied.errors.is_empty()) {
+        return Ok(Status::Unable);
+    }
+    Ok(Status::passed_if(!plan.leaves_new_findings(&model)?))
+}
+
+/// `applied` is `None` for a dry run.
+fn text<'p>(model: &Model, plan: &'p Plan, applied: Option<&Applied<'p>>) -> String {
+    let mut out = String::new();
+    let mut done: Vec<&FileFix> = plan.files.iter().collect();
+    if let Some(applied) = applied {
+        for error in &applied.errors {
+            output::warn(&format!("error: {error}"));
+        }
+        done.clone_from(&applied.written);
+        out.extend(done.iter().map(|fix| list_repairs(fix)));
+        if applied.lock_updated {
+            out += &format!("Updated {LOCK_FILE}; commit it with the repairs.\n");
+        }
+    } else {
+        out.extend(done.iter().map(|fix| output::diff(&fix.rewrite)));
+    }
+    out += &summary(plan, &done, applied.is_none(), "roadmap fix");
     if plan.files.is_empty() {
-        for line in references::moved_in_records(&model) {
+        for line in references::moved_in_records(model) {
             out += &format!("{line}\n");
         }
     }
@@ -87,24 +94,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
             count(plan.unchecked, "citation")
         );
     }
-    output::print(&out)?;
-    if done.len() < plan.files.len() {
-        return Ok(Status::Unable);
-    }
-    Ok(Status::passed_if(!plan.leaves_new_findings(&model)?))
-}
-
-fn print_json(model: &Model, plan: &Plan, is_dry_run: bool) -> Result<Status> {
-    let applied = if is_dry_run {
-        None
-    } else {
-        Some(fix::write(model, plan)?)
-    };
-    output::print(&report::json(&Output::new(model, plan, applied.as_ref()))?)?;
-    if applied.is_some_and(|applied| !applied.errors.is_empty()) {
-        return Ok(Status::Unable);
-    }
-    Ok(Status::passed_if(!plan.leaves_new_findings(model)?))
+    out
 }
 
 /// Prints the text from standard input with its repairs, and all else on standard error.
@@ -130,21 +120,6 @@ fn print_repaired(model: &Model, plan: &Plan, input: &Input, is_dry_run: bool) -
     Ok(Status::passed_if(!plan.leaves_new_findings(model)?))
 }
 
-/// Gives the files that could be written.
-fn write<'p>(model: &Model, plan: &'p Plan, out: &mut String) -> Result<Vec<&'p FileFix<'p>>> {
-    let applied = fix::write(model, plan)?;
-    for error in &applied.errors {
-        output::warn(&format!("error: {error}"));
-    }
-    for fix in &applied.written {
-        *out += &list_repairs(fix);
-    }
-    if applied.lock_updated {
-        *out += &format!("Updated {LOCK_FILE}; commit it with the repairs.\n");
-    }
-    Ok(applied.written)
-}
-
 fn list_repairs(fix: &FileFix) -> String {
     let mut out = String::new();
     for each in &fix.repaired {
@@ -158,11 +133,8 @@ fn list_repairs(fix: &FileFix) -> String {
 fn list_followed(done: &[&FileFix]) -> String {
     let mut out = String::new();
     for fix in done {
-        for each in fix
-            .repaired
-            .iter()
-            .filter(|it| it.support == Support::Followed)
-        {
+        let repaired = fix.repaired.iter();
+        for each in repaired.filter(|it| it.support == Support::Followed) {
             let place = format!("{}:{}", fix.rewrite.path, each.line);
             let code = each.code.as_deref().unwrap_or_default();
             out += &format!("  {place}: {} is `{code}`\n", each.new);

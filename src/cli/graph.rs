@@ -1,9 +1,8 @@
 use anyhow::Result;
 
 use super::session::{ResultFiles, Session};
-use super::{Status, output};
-use crate::model::Question;
-use crate::model::lookup;
+use super::{Status, done, output};
+use crate::model::{Question, lookup};
 use crate::report;
 use crate::report::graph::Drawing;
 
@@ -46,11 +45,10 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
              `### Phase 1 — Storage (STORE)` with criteria under it.",
         );
     }
-    output::print(&match args.format {
+    done(&match args.format {
         Format::Dot => drawing.dot(),
         Format::Mermaid => drawing.mermaid(),
         Format::Svg => drawing.svg(false),
         Format::Json => report::json(&drawing)?,
-    })?;
-    Ok(Status::Passed)
+    })
 }

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use clap::CommandFactory;
 
-use super::{Cli, Status, output};
+use super::{Cli, Status, done};
 use crate::config::{Rule, Settings};
 use crate::report::terminal::rules;
 
@@ -32,10 +32,6 @@ pub fn grouped_by_job() -> clap::Command {
         template += &format!("{job}:\n  {}\n\n", group.render_help().to_string().trim());
     }
     all.help_template(template + "Options:\n{options}{after-help}")
-}
-
-fn done(text: &str) -> Result<Status> {
-    output::print(text).map(|()| Status::Passed)
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]

@@ -47,12 +47,8 @@ pub struct Args {
     pub(super) dry_run: bool,
 }
 
-/// What the user or a sheet says.
-#[derive(Default)]
-struct Answers<'m> {
-    choices: Vec<Choice<'m>>,
-    gaps: Vec<(Criterion<'m>, Gap)>,
-}
+/// The tests to link, and the criteria that a sheet says have none.
+type Answers<'m> = (Vec<Choice<'m>>, Vec<(Criterion<'m>, Gap)>);
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let destination = if args.in_test {
@@ -64,12 +60,9 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         return link_review::run(session, &args.names, destination);
     }
     let model = session.model(Question::Criteria, &[])?;
-    let Answers { choices, gaps } = match &args.from {
+    let (choices, gaps) = match &args.from {
         Some(file) => read_sheet(session, &model, file)?,
-        None => Answers {
-            choices: named_choices(session, &model, &args.names)?,
-            gaps: Vec::new(),
-        },
+        None => (named_choices(session, &model, &args.names)?, Vec::new()),
     };
     if choices.is_empty() && gaps.is_empty() {
         output::print("Nothing is ticked in the sheet, so no test was linked.\n")?;
@@ -93,16 +86,7 @@ fn named_choices<'m>(
     if tests.is_empty() {
         bail!("no test was named\nhelp: `roadmap suggest {name}` lists the likely ones");
     }
-    let mut choices = Vec::new();
-    for test in tests {
-        let (path, name) = link::split_test_name(test)?;
-        choices.extend(link::choices_named(
-            criterion,
-            &session.existing(&path)?,
-            &name,
-        )?);
-    }
-    Ok(choices)
+    session.names().choices(criterion, tests)
 }
 
 fn read_sheet<'m>(session: &Session, model: &'m Model, file: &Path) -> Result<Answers<'m>> {
@@ -117,22 +101,21 @@ fn read_sheet<'m>(session: &Session, model: &'m Model, file: &Path) -> Result<An
     }
     let text = Text::from_bytes(bytes).ok_or_else(|| anyhow!("{name} is not text"))?;
     let by_key = criteria_by_key(model);
-    let mut answers = Answers::default();
+    let (mut choices, mut gaps) = Answers::default();
     for section in sheet::read(&name, &text)? {
         for tick in section.ticks {
             let place = || format!("{name}:{}", tick.line);
             let criterion =
                 sheet_criterion(model, &by_key, &section.subject).with_context(place)?;
             match tick.answer {
-                Answer::Gap(gap) => answers.gaps.push((criterion, gap)),
+                Answer::Gap(gap) => gaps.push((criterion, gap)),
                 Answer::Test(test) => {
-                    let choices = sheet_choices(session, criterion, &test).with_context(place)?;
-                    answers.choices.extend(choices);
+                    choices.extend(sheet_choices(session, criterion, &test).with_context(place)?);
                 }
             }
         }
     }
-    Ok(answers)
+    Ok((choices, gaps))
 }
 
 pub fn criteria_by_key(model: &Model) -> FxHashMap<String, CriterionId> {
@@ -165,7 +148,7 @@ pub fn sheet_choices<'m>(
 ) -> Result<Vec<Choice<'m>>> {
     let (mut path, name) = link::split_test_name(written)?;
     if !criterion.model.snapshot.files.contains(&path) {
-        path = session.existing(&path)?;
+        path = session.names().existing(&path)?;
     }
     link::choices_named(criterion, &path, &name)
 }

@@ -59,10 +59,7 @@ pub fn run(session: &Session, names: &[String], destination: Destination) -> Res
         );
     }
     let model = session.model(Question::Criteria, &[])?;
-    let names: Vec<String> = names
-        .iter()
-        .map(|name| session.name_from_the_root(name))
-        .collect();
+    let names = session.names().all_from_the_root(names);
     let criteria = suggest::targets(&model, &names)?;
     let mut suggestions = output::with_spinner("Ranking the tests", || {
         suggest::suggest(&model, &criteria, CANDIDATES)
@@ -124,15 +121,7 @@ impl<'r> Review<'r> {
 
     fn choice(&self, at: Cursor) -> Choice<'r> {
         let suggestion = &self.suggestions[at.suggestion];
-        let candidate = &suggestion.tests[at.candidate];
-        Choice {
-            criterion: suggestion.criterion,
-            found: FoundTest {
-                path: candidate.path.clone(),
-                test: candidate.test.clone(),
-            },
-            group: None,
-        }
+        Choice::suggested(suggestion.criterion, &suggestion.tests[at.candidate])
     }
 
     /// Shows a candidate until a key decides on it. Space turns the pages of a long test.

@@ -1,42 +1,34 @@
-//! The command line: one thin file for each command.
+//! The command line: the arguments of each command, and what it prints.
 
-mod audit;
 mod bite;
+mod changes;
 mod check;
-mod diff;
 mod fix;
+mod gate;
 mod graph;
 mod help;
 mod ids;
-mod impact;
-mod init;
 mod input;
 mod link;
 mod link_review;
 mod log;
-mod lsp;
-mod mcp;
-mod next;
 mod output;
 mod output_file;
-mod pin;
-mod refs;
+mod references;
 mod report;
 mod run;
 mod session;
-mod show;
-mod status;
+mod setup;
 mod suggest;
-mod tick;
-mod watch;
+mod work;
 
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{Parser, Subcommand, ValueEnum};
 
-use crate::edit::batch;
 use crate::text::file_names;
+use crate::workspace::Workspace;
 use input::{At, Input};
 use session::Session;
 
@@ -66,26 +58,26 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
-    Status(status::Args),
-    Next(next::Args),
-    Show(show::Args),
+    Status(work::StatusArgs),
+    Next(work::NextArgs),
+    Show(work::ShowArgs),
     Suggest(suggest::Args),
     Link(link::Args),
-    Refs(refs::Args),
+    Refs(references::RefsArgs),
     Fix(fix::Args),
-    Pin(pin::Args),
-    Audit(audit::Args),
+    Pin(references::PinArgs),
+    Audit(gate::AuditArgs),
     Run(run::Args),
-    Tick(tick::Args),
+    Tick(gate::TickArgs),
     Bite(bite::Args),
     Report(report::Args),
     Graph(graph::Args),
-    Diff(diff::Args),
-    Impact(impact::Args),
+    Diff(changes::DiffArgs),
+    Impact(changes::ImpactArgs),
     Ids(ids::Args),
-    Mcp(mcp::Args),
-    Lsp(lsp::Args),
-    Init(init::Args),
+    Mcp(setup::McpArgs),
+    Lsp(setup::LspArgs),
+    Init(setup::InitArgs),
     /// Say why a rule matters and what to do about it, or list the rules
     Explain {
         /// A rule's name, such as moved-ref
@@ -160,6 +152,11 @@ enum Prose {
     Markdown,
 }
 
+/// The end of a command that only shows something.
+fn done(text: &str) -> Result<Status> {
+    output::print(text).map(|()| Status::Passed)
+}
+
 pub fn main() -> ExitCode {
     let cli = parse_arguments();
     // Without the larger pool, rayon's default one does the same work.
@@ -202,10 +199,8 @@ fn run_with_a_large_stack(cli: Cli) -> Result<Status> {
 fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
     let _command = tracing::info_span!("command").entered();
     let in_repository = |job: &dyn Fn(&Session) -> Result<Status>| {
-        let mut session = Session::open(&options)?;
-        if command.edits_the_repository() {
-            session.finish_interrupted()?;
-        } else if let Some(warning) = batch::warning(session.workspace.snapshot()) {
+        let mut session = Session::new(&options, Workspace::open)?;
+        if let Some(warning) = session.workspace.recover(command.edits_the_repository())? {
             output::warn(&warning);
         }
         if let Some((paths, at)) = command.input_arguments() {
@@ -219,29 +214,29 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
         status
     };
     match &command {
-        Command::Check(args) if args.watch => watch::run(&options, args),
+        Command::Check(args) if args.watch => check::watch(&options, args),
         Command::Check(args) if args.staged => check::run_staged(&options, args),
         Command::Check(args) => in_repository(&|session| check::run(session, args)),
-        Command::Status(args) => in_repository(&|session| status::run(session, args)),
-        Command::Next(args) => in_repository(&|session| next::run(session, args)),
-        Command::Show(args) => in_repository(&|session| show::run(session, args)),
+        Command::Status(args) => in_repository(&|session| work::status(session, args)),
+        Command::Next(args) => in_repository(&|session| work::next(session, args)),
+        Command::Show(args) => in_repository(&|session| work::show(session, args)),
         Command::Suggest(args) => in_repository(&|session| suggest::run(session, args)),
         Command::Link(args) => in_repository(&|session| link::run(session, args)),
-        Command::Refs(args) => in_repository(&|session| refs::run(session, args)),
+        Command::Refs(args) => in_repository(&|session| references::refs(session, args)),
         Command::Fix(args) => in_repository(&|session| fix::run(session, args)),
-        Command::Pin(args) => in_repository(&|session| pin::run(session, args)),
-        Command::Audit(args) => in_repository(&|session| audit::run(session, args)),
+        Command::Pin(args) => in_repository(&|session| references::pin(session, args)),
+        Command::Audit(args) => in_repository(&|session| gate::audit(session, args)),
         Command::Run(args) => in_repository(&|session| run::run(session, args)),
-        Command::Tick(args) => in_repository(&|session| tick::run(session, args)),
+        Command::Tick(args) => in_repository(&|session| gate::tick(session, args)),
         Command::Bite(args) => in_repository(&|session| bite::run(session, args)),
         Command::Report(args) => in_repository(&|session| report::run(session, args)),
         Command::Graph(args) => in_repository(&|session| graph::run(session, args)),
-        Command::Diff(args) => in_repository(&|session| diff::run(session, args)),
-        Command::Impact(args) => in_repository(&|session| impact::run(session, args)),
+        Command::Diff(args) => in_repository(&|session| changes::diff(session, args)),
+        Command::Impact(args) => in_repository(&|session| changes::impact(session, args)),
         Command::Ids(args) => in_repository(&|session| ids::run(session, args)),
-        Command::Mcp(args) => mcp::run(&options, args),
-        Command::Lsp(args) => lsp::run(&options, args),
-        Command::Init(args) => in_repository(&|session| init::run(session, args)),
+        Command::Mcp(args) => setup::mcp(&options, args),
+        Command::Lsp(args) => setup::lsp(&options, args),
+        Command::Init(args) => in_repository(&|session| setup::init(session, args)),
         Command::Explain { rule, format } => help::explain(rule.as_deref(), *format),
         Command::Completions { shell } => help::completions(*shell),
         Command::Man => help::man(),

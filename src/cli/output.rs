@@ -22,16 +22,11 @@ fn harmless(text: &str) -> String {
 }
 
 pub fn print(text: &str) -> Result<()> {
-    write_out(&harmless(text))
+    print_unchanged(&harmless(text))
 }
 
-/// Prints lines that are meant as commands to GitHub Actions, and are already escaped for it.
-pub fn print_annotations(text: &str) -> Result<()> {
-    write_out(text)
-}
-
-/// A reader that has gone, as after `| head`, is no error.
-fn write_out(text: &str) -> Result<()> {
+/// Only for text that is escaped already, as commands to GitHub Actions are.
+pub fn print_unchanged(text: &str) -> Result<()> {
     let written = if style::has_colour() {
         anstream::stdout().write_all(text.as_bytes())
     } else {
@@ -43,15 +38,13 @@ fn write_out(text: &str) -> Result<()> {
 /// Prints the user's own text with every byte kept, unless a terminal would act on those bytes.
 pub fn print_exactly(bytes: &[u8]) -> Result<()> {
     if std::io::stdout().is_terminal() {
-        return print(
-            Text::from_bytes(bytes.to_vec())
-                .unwrap_or_default()
-                .as_str(),
-        );
+        let text = Text::from_bytes(bytes.to_vec()).unwrap_or_default();
+        return print(text.as_str());
     }
     flush(std::io::stdout().write_all(bytes))
 }
 
+/// A reader that has gone, as after `| head`, is no error.
 fn flush(written: std::io::Result<()>) -> Result<()> {
     match written.and_then(|()| std::io::stdout().flush()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {

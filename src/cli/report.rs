@@ -6,15 +6,13 @@ use super::output_file::{OutputFile, Rendered};
 use super::session::{ResultFiles, Session};
 use super::{Status, output};
 use crate::model::{Model, Question};
-use crate::ops::check::{self, Checked};
+use crate::ops::check;
 use crate::ops::compare::since::Comparison;
 use crate::report::ci::fit;
 use crate::report::ci::since::Since;
 use crate::report::json::view;
 use crate::report::matrix;
-use crate::report::page::Context;
-use crate::report::page::Page;
-use crate::report::page::templates;
+use crate::report::page::{Context, Page, templates};
 
 /// Write a status page, a Markdown summary, a traceability matrix or a badge
 #[derive(clap::Args)]
@@ -110,16 +108,13 @@ fn is_of_another_format(template: &Path) -> bool {
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     args.require_markdown_where_needed()?;
-    let base = session.branch_point(args.since.as_deref())?;
+    let base = session.workspace.branch_point(args.since.as_deref())?;
     let model = session.model_with_results(Question::Everything, &args.paths, &args.results)?;
     let mut checked = check::check(&model)?;
     if args.allow_fixable {
         checked.demote_fixable();
     }
-    let Checked {
-        findings,
-        passed_over,
-    } = checked;
+    let (findings, baselined) = (checked.findings, checked.passed_over.baselined);
 
     let comparison;
     let mut since = None;
@@ -132,7 +127,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let mut page = None;
     if args.template.is_some() || (since.is_none() && args.format() != Format::Csv) {
         let in_full = args.template.is_some() || args.format() == Format::Html;
-        page = Some(Page::new(&model, &findings, passed_over.baselined, in_full));
+        page = Some(Page::new(&model, &findings, baselined, in_full));
     }
     let mut context = Context {
         page: page.as_ref(),

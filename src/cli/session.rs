@@ -8,9 +8,8 @@ use anyhow::Result;
 use super::input::Input;
 use super::output;
 use crate::config::Scope;
-use crate::edit::batch;
 use crate::model::{Model, Question};
-use crate::repo::{Commit, paths};
+use crate::repo::paths;
 use crate::workspace::{ConfigFile, Names, Workspace, caveats};
 
 #[derive(Clone, clap::Args)]
@@ -28,27 +27,24 @@ pub struct Options {
 }
 
 impl Options {
-    fn start(&self) -> &Path {
-        self.directory.as_deref().unwrap_or(Path::new("."))
-    }
-
-    fn config_file(&self, start: &Path) -> Option<ConfigFile> {
-        self.config.as_ref().map(|file| ConfigFile {
+    /// The workspace around `-C`, or else around `folder`, or else around the current folder.
+    pub fn workspace(&self, folder: Option<&Path>, open: Open) -> Result<Workspace> {
+        let start = self.start(folder);
+        let config_file = self.config.as_ref().map(|file| ConfigFile {
             name: paths::with_slashes(file).replace("//", "/"),
             path: start.join(file),
-        })
+        });
+        open(start, config_file, !self.no_cache)
     }
 
-    /// The workspace around `-C`, or else around `folder`, or else around the current folder.
-    pub fn unread_workspace(&self, folder: Option<&Path>) -> Result<Workspace> {
-        let start = self
-            .directory
-            .as_deref()
-            .or(folder)
-            .unwrap_or(Path::new("."));
-        Workspace::unread(start, self.config_file(start), !self.no_cache)
+    fn start<'s>(&'s self, folder: Option<&'s Path>) -> &'s Path {
+        let chosen = self.directory.as_deref().or(folder);
+        chosen.unwrap_or(Path::new("."))
     }
 }
+
+/// One of the ways to open a workspace, such as [`Workspace::staged`].
+type Open = fn(&Path, Option<ConfigFile>, bool) -> Result<Workspace>;
 
 #[derive(Default, clap::Args)]
 pub struct ResultFiles {
@@ -66,57 +62,24 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(options: &Options) -> Result<Self> {
-        let start = options.start();
-        let workspace = Workspace::open(start, options.config_file(start), !options.no_cache)?;
-        Self::new(start, workspace)
-    }
-
-    /// As [`Self::open`], with every file as it is in the index.
-    pub fn staged(options: &Options) -> Result<Self> {
-        let start = options.start();
-        let workspace = Workspace::staged(start, options.config_file(start), !options.no_cache)?;
-        Self::new(start, workspace)
-    }
-
-    fn new(start: &Path, workspace: Workspace) -> Result<Self> {
+    pub fn new(options: &Options, open: Open) -> Result<Self> {
+        let workspace = options.workspace(None, open)?;
         for note in workspace.notes() {
             output::warn(&format!("note: {note}"));
         }
         Ok(Self {
-            folder: paths::canonical(start)?,
+            folder: paths::canonical(options.start(None))?,
             workspace,
             input: None,
         })
     }
 
-    /// Finishes what an interrupted command began, so that this one starts from a sound state.
-    pub fn finish_interrupted(&mut self) -> Result<()> {
-        if let Some(note) = batch::finish_interrupted(self.workspace.repo())? {
-            output::warn(&note);
-            self.workspace.refresh()?;
-        }
-        Ok(())
-    }
-
-    fn names(&self) -> Names<'_> {
+    pub fn names(&self) -> Names<'_> {
         self.workspace.names_from(&self.folder)
-    }
-
-    pub fn relative(&self, written: &str) -> Result<String> {
-        self.names().relative(written)
-    }
-
-    pub fn existing(&self, written: &str) -> Result<String> {
-        self.names().existing(written)
     }
 
     pub fn name_from_the_root(&self, name: &str) -> String {
         self.names().name_from_the_root(name)
-    }
-
-    pub fn branch_point(&self, revision: Option<&str>) -> Result<Option<&Commit>> {
-        self.workspace.branch_point(revision)
     }
 
     /// The model for a command that reports unreadable files as findings of its own.

@@ -1,7 +1,7 @@
 use anyhow::{Result, bail};
 
 use super::session::Session;
-use super::{Prose, Status, output};
+use super::{Prose, Status, done, output};
 use crate::model::Question;
 use crate::report::terminal::suggestions::{self, Suggestions};
 use crate::report::{self, sheet};
@@ -44,11 +44,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         bail!("--code is for a sheet\nhelp: add --format markdown");
     }
     let model = session.model(Question::Criteria, &[])?;
-    let names: Vec<String> = args
-        .names
-        .iter()
-        .map(|name| session.name_from_the_root(name))
-        .collect();
+    let names = session.names().all_from_the_root(&args.names);
     let search = Search {
         limit: args.limit.get(),
         is_wide: args.wide,
@@ -57,7 +53,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     };
     let criteria = search.targets(&model, &names)?;
     let suggestions = output::with_spinner("Ranking the tests", || search.run(&model, &criteria));
-    output::print(&match args.format {
+    done(&match args.format {
         Prose::Text => suggestions::of_search(&suggestions, &search),
         Prose::Json => report::json(&Suggestions::new(&suggestions))?,
         Prose::Markdown => {
@@ -65,6 +61,5 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
             output::warn(&sheet::size_note(&suggestions, &sheet));
             sheet
         }
-    })?;
-    Ok(Status::Passed)
+    })
 }

@@ -16,7 +16,6 @@ use crate::model::Criterion;
 use crate::ops::fix::{self, FileFix};
 use crate::ops::ids;
 use crate::ops::link::{self, Choice, Destination};
-use crate::proof::FoundTest;
 use crate::rules::Finding;
 use crate::suggest;
 use crate::text::words::count;
@@ -210,15 +209,7 @@ impl<'v> Offer<'v> {
         let model = criterion.model;
         let suggestions = suggest::suggest(model, &[criterion], MOST_TESTS);
         for candidate in suggestions.into_iter().flat_map(|it| it.tests) {
-            let found = FoundTest {
-                path: candidate.path,
-                test: candidate.test,
-            };
-            let choice = Choice {
-                criterion,
-                found,
-                group: None,
-            };
+            let choice = Choice::suggested(criterion, &candidate);
             let symbol_ref = choice.symbol_ref();
             match link::plan(model, vec![choice], Destination::Document) {
                 Ok(plan) if !plan.batch(model).held.is_empty() => {}

@@ -2,17 +2,28 @@
 //! say on standard error goes into the reply.
 
 use std::cell::RefCell;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
+use rmcp::RoleServer;
+use rmcp::model::ProgressNotificationParam;
+use rmcp::service::RequestContext;
 use serde::Serialize;
 use serde_json::Value;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
 
-use super::page::Page;
-use super::progress::Steps;
-use super::reply::Reply;
+use super::reply::{self, Page};
 use crate::model::{Model, Question};
 use crate::ops::run::Progress;
 use crate::workspace::{Names, Workspace, caveats};
+
+/// A client may give up on a silent call, so a long step is told again this often.
+const HEARTBEAT: Duration = Duration::from_secs(5);
+
+/// Takes the name of each step as it starts.
+type Steps = UnboundedSender<String>;
 
 /// What passes between a call and its client before the result.
 pub struct Caller<'c> {
@@ -62,13 +73,6 @@ impl<'w> Call<'w> {
         self.notes.borrow_mut().push(note);
     }
 
-    pub fn names_from_the_root(&self, names: &[String]) -> Vec<String> {
-        names
-            .iter()
-            .map(|name| self.names.name_from_the_root(name))
-            .collect()
-    }
-
     /// The model for a tool that reports unreadable files as findings of its own.
     pub fn model_for_findings(
         &self,
@@ -95,6 +99,33 @@ impl<'w> Call<'w> {
     }
 
     pub fn reply(&self, output: impl Serialize, page: Option<Page>) -> Result<Value> {
-        Reply::new(output, page, self.notes.take()).into_json()
+        reply::within_bounds(output, page, self.notes.take())
     }
+}
+
+/// The task passes the steps on to a client that asked for progress,
+/// and ends when their sender is dropped.
+pub fn report_progress(context: &RequestContext<RoleServer>) -> (Steps, JoinHandle<()>) {
+    let (sender, mut steps) = unbounded_channel();
+    let token = context.meta.get_progress_token();
+    let (client, call) = (context.peer.clone(), context.ct.clone());
+    let task = tokio::spawn(async move {
+        let Some(token) = token else {
+            return;
+        };
+        let mut step = "Working".to_owned();
+        for count in 1u32.. {
+            match timeout(HEARTBEAT, steps.recv()).await {
+                Ok(Some(next)) => step = next,
+                Ok(None) => return,
+                Err(_elapsed) => {}
+            }
+            let progress = ProgressNotificationParam::new(token.clone(), count.into());
+            let progress = progress.with_message(&step);
+            if call.is_cancelled() || client.notify_progress(progress).await.is_err() {
+                return;
+            }
+        }
+    });
+    (sender, task)
 }

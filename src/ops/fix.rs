@@ -7,8 +7,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::config::Rule;
-use crate::config::Scope;
+use crate::config::{Rule, Scope};
 use crate::edit::batch::Batch;
 use crate::edit::rewrite::Rewrite;
 use crate::model::{Doc, LostSymbol, Model, MovedProof, Reference};
@@ -247,10 +246,17 @@ pub fn plan(model: &Model, mode: RepairMode) -> Plan<'_> {
     gather(model, &repairs::plan(model, mode))
 }
 
-/// As [`plan`], and citations of definitions become `path::Symbol`.
-pub fn plan_to_symbols(model: &Model, mode: RepairMode) -> Plan<'_> {
+/// As [`plan`], by a command's options. `to_symbols` makes `path::Symbol` of citations of definitions.
+pub fn plan_as_asked(model: &Model, takes_risks: bool, to_symbols: bool) -> Plan<'_> {
+    let mode = if takes_risks {
+        RepairMode::Unsafe
+    } else {
+        RepairMode::Safe
+    };
     let mut decided = repairs::plan(model, mode);
-    repairs::prefer_symbols(model, &mut decided);
+    if to_symbols {
+        repairs::prefer_symbols(model, &mut decided);
+    }
     gather(model, &decided)
 }
 

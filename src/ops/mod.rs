@@ -12,7 +12,6 @@ pub mod init;
 pub mod input;
 pub mod link;
 pub mod navigate;
-pub mod next;
 pub mod omissions;
 pub mod pin;
 pub mod run;

@@ -63,13 +63,8 @@ fn find(
         ));
     }
     // `init` writes to this name, so it must not be another tool's file.
-    let is_taken = repo.root.join(config::FILE_NAME).exists();
-    Ok((
-        if is_taken {
-            spare_name
-        } else {
-            config::FILE_NAME
-        },
-        Vec::new(),
-    ))
+    if repo.root.join(config::FILE_NAME).exists() {
+        return Ok((spare_name, Vec::new()));
+    }
+    Ok((config::FILE_NAME, Vec::new()))
 }

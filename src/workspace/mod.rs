@@ -12,6 +12,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::config::{self, Config, Scope};
+use crate::edit::batch;
 use crate::model::{Model, Request};
 use crate::proof::{KnownTests, Results, Suite};
 use crate::repo::{Buffers, Repo, Snapshot};
@@ -105,6 +106,19 @@ impl Workspace {
             results.map(Arc::new),
             request,
         )
+    }
+
+    /// What to say of a command that was interrupted. One that `writes` finishes its work first, so
+    /// as to start from a sound state.
+    pub fn recover(&mut self, writes: bool) -> Result<Option<String>> {
+        if !writes {
+            return Ok(batch::warning(&self.snapshot));
+        }
+        let note = batch::finish_interrupted(&self.repo)?;
+        if note.is_some() {
+            self.refresh()?;
+        }
+        Ok(note)
     }
 
     pub fn save_cache(&self) {

@@ -5,7 +5,9 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 
 use super::Workspace;
-use crate::model::{Model, Question, Request};
+use crate::model::{Criterion, Model, Question, Request};
+use crate::ops::impact::changed_since;
+use crate::ops::link::{Choice, choices_named, split_test_name};
 use crate::proof::Results;
 use crate::repo::{Commit, ObjectId, paths};
 use crate::text::STDIN;
@@ -34,7 +36,7 @@ impl Workspace {
     }
 }
 
-impl Names<'_> {
+impl<'w> Names<'w> {
     /// The model of the given files and folders, or of all. `input` is given for text on standard
     /// input, and holds the commits that it may have been written against.
     pub fn open_model(
@@ -114,6 +116,46 @@ impl Names<'_> {
             None => "check the path, and that git does not ignore it".to_owned(),
         };
         bail!("there is no file or folder {written} in the repository\nhelp: {help}")
+    }
+
+    /// The files that were named and those that changed since a revision, with the branch point.
+    pub fn changed(
+        &self,
+        written: &[String],
+        since: Option<&str>,
+        warn: impl Fn(&str),
+    ) -> Result<(Vec<String>, Option<&'w Commit>)> {
+        let mut files = Vec::new();
+        for path in written {
+            // A file that was just deleted is a fair question.
+            if self.existing(path).is_err() {
+                warn(&format!("warning: {path} is not in the work tree"));
+            }
+            files.push(self.relative(path)?);
+        }
+        let base = self.workspace.branch_point(since)?;
+        if let Some(base) = base {
+            files.extend(changed_since(self.workspace.snapshot(), base)?);
+        }
+        Ok((files, base))
+    }
+
+    /// The links of a criterion to these tests, groups and files.
+    pub fn choices<'m>(
+        &self,
+        criterion: Criterion<'m>,
+        tests: &[String],
+    ) -> Result<Vec<Choice<'m>>> {
+        let mut choices = Vec::new();
+        for test in tests {
+            let (path, name) = split_test_name(test)?;
+            choices.extend(choices_named(criterion, &self.existing(&path)?, &name)?);
+        }
+        Ok(choices)
+    }
+
+    pub fn all_from_the_root(&self, names: &[String]) -> Vec<String> {
+        names.iter().map(|it| self.name_from_the_root(it)).collect()
     }
 
     /// A name such as `v2.md#SYNC`, `v2.md:18` or `v2.md`, with its path made relative to the root.

@@ -15,6 +15,7 @@ use crate::edit::rewrite::Rewrite;
 use crate::model::{Criterion, Model, Via, symbol_ref_for};
 use crate::proof::FoundTest;
 use crate::spec::Claim;
+use crate::suggest::Candidate;
 
 pub use naming::{choices_named, criterion_named, split_test_name};
 
@@ -51,7 +52,16 @@ impl Plan<'_> {
     }
 }
 
-impl Choice<'_> {
+impl<'m> Choice<'m> {
+    pub fn suggested(criterion: Criterion<'m>, candidate: &Candidate) -> Self {
+        let (path, test) = (candidate.path.clone(), candidate.test.clone());
+        Self {
+            criterion,
+            found: FoundTest { path, test },
+            group: None,
+        }
+    }
+
     /// What was chosen, as a document names it.
     pub fn symbol_ref(&self) -> String {
         self.group.clone().unwrap_or_else(|| self.test_ref())

@@ -60,25 +60,21 @@ fn why_unread(model: &Model, path: &str) -> Option<NearMiss> {
     Some(miss)
 }
 
-/// Fails where a pass would only mean that nothing was read.
-pub fn require_something_to_check(model: &Model, findings: &[Finding]) -> Result<()> {
-    if findings.is_empty() && model.is_empty() && model.live_symbols().is_empty() {
+/// Fails where a pass would only mean that nothing was read. Gives a note for a check that passes
+/// only because all that it found is of the past.
+pub fn require_something_to_check(model: &Model, findings: &[Finding]) -> Result<Option<String>> {
+    if !findings.is_empty() || !model.live_symbols().is_empty() {
+        return Ok(None);
+    }
+    if model.is_empty() {
         return Err(nothing_to_check(model));
     }
-    Ok(())
-}
-
-/// What to say of a check that passes only because all that it found is of the past.
-pub fn nothing_live(model: &Model) -> Option<String> {
-    let has_live = Tally::of(in_scope(model)).total > 0
-        || !model.live_symbols().is_empty()
-        || !model.live_references().is_empty();
-    if has_live {
-        return None;
+    if Tally::of(in_scope(model)).total > 0 || !model.live_references().is_empty() {
+        return Ok(None);
     }
     let shipped = super::shipped::text(model).unwrap_or_default();
     let note = format!("{NOTHING} that counts\n{shipped}");
-    Some(note.trim_end().to_owned())
+    Ok(Some(note.trim_end().to_owned()))
 }
 
 fn nothing_to_check(model: &Model) -> anyhow::Error {

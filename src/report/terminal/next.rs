@@ -1,13 +1,13 @@
 //! What can start, with what is needed to do it.
 
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::status::waits_for;
 use super::style::{self, BOLD, DIM, indent, paint};
 use crate::model::standing::next_step;
-use crate::model::{Phase, Stage, State};
-use crate::ops::next;
+use crate::model::{Model, Phase, Stage, State, Work};
 use crate::report::json::view;
 use crate::spec::{self, Brief};
 use crate::text::words::{count, list};
@@ -53,19 +53,28 @@ struct Criterion<'m> {
 }
 
 impl<'m> Next<'m> {
-    /// The first `most_steps` steps, each with its first `most_criteria` criteria.
-    pub fn new(found: &next::Next<'m>, most_steps: usize, most_criteria: usize) -> Self {
-        let shown = found.steps.iter().take(most_steps);
-        let steps = shown.map(|step| Step::new(step, most_criteria));
-        Self::with_steps(found, steps.collect())
-    }
-
-    pub fn with_steps(found: &next::Next<'m>, steps: Vec<Step<'m>>) -> Self {
-        Self {
-            next: steps,
-            total: found.steps.len(),
-            reason: why_nothing(found),
+    /// `show` makes the steps that are shown out of the work that can start or is under way.
+    pub fn new(
+        model: &'m Model,
+        show: impl FnOnce(&[Work<'m>]) -> Result<Vec<Step<'m>>>,
+    ) -> Result<Self> {
+        let (mut due, mut blocked, mut has_unmarked) = (Vec::new(), Vec::new(), false);
+        for work in model.work() {
+            match (work.stage, work.phase) {
+                (Stage::Finished, _) => {}
+                (Stage::NoMarks, _) => has_unmarked = true,
+                (_, Some(phase)) if phase.is_unmarked() => has_unmarked = true,
+                (_, Some(phase)) if phase.state() == State::Blocked => blocked.push(phase),
+                _ => due.push(work),
+            }
         }
+        Ok(Self {
+            next: show(&due)?,
+            total: due.len(),
+            reason: due
+                .is_empty()
+                .then(|| why_nothing(model, &blocked, has_unmarked)),
+        })
     }
 
     pub fn text(&self) -> String {
@@ -83,42 +92,39 @@ impl<'m> Next<'m> {
     }
 }
 
-fn why_nothing(found: &next::Next) -> Option<String> {
-    if !found.steps.is_empty() {
-        return None;
+/// `has_unmarked` is whether work was passed over because nothing says how far it has come.
+fn why_nothing(model: &Model, blocked: &[Phase], has_unmarked: bool) -> String {
+    if !model.roadmaps().iter().any(|it| it.document.counts()) {
+        return "No live criteria were found. `roadmap init` gives a starter spec.".into();
     }
-    if !found.has_criteria {
-        return Some("No live criteria were found. `roadmap init` gives a starter spec.".into());
-    }
-    if found.blocked.is_empty() && found.has_unmarked {
+    if blocked.is_empty() && has_unmarked {
         let reason = "Nothing is marked as open, and work with no marks may be finished or not. \
                       `roadmap audit` lists the criteria that have no test.";
-        return Some(reason.into());
+        return reason.into();
     }
-    if found.blocked.is_empty() {
-        return Some("Nothing is open. `roadmap audit` says whether it is all proven.".into());
+    if blocked.is_empty() {
+        return "Nothing is open. `roadmap audit` says whether it is all proven.".into();
     }
-    let phases = count(found.blocked.len(), "blocked phase");
+    let phases = count(blocked.len(), "blocked phase");
     let mut reason = format!("Nothing can start; {phases}:");
-    for &phase in found.blocked.iter().take(MOST_BLOCKED) {
+    for &phase in blocked.iter().take(MOST_BLOCKED) {
         let name = format!("{}#{}", phase.document().path(), phase.alias());
         reason += &format!("\n  {name} waits for {}", list(waits_for(phase), 5));
     }
-    Some(reason)
+    reason
 }
 
 impl<'m> Step<'m> {
-    pub fn new(step: &next::Step<'m>, most_criteria: usize) -> Self {
+    pub fn new(step: &Work<'m>, most_criteria: usize) -> Self {
         let document = step.document.written();
-        let mut title = document.title.as_str();
+        let open = step.open_criteria();
         let mut brief = Brief::default();
         let mut plans = Vec::new();
         if let Some(phase) = step.phase {
-            title = &phase.heading().title;
             brief = spec::brief(document, phase.heading().heading.start);
             plans.extend(phase.plans().map(|plan| plan.path()));
         }
-        let shown = &step.criteria[..step.criteria.len().min(most_criteria)];
+        let shown = &open[..open.len().min(most_criteria)];
         let mut criteria = Vec::new();
         for (&criterion, status) in shown.iter().zip(view::Criterion::all(shown)) {
             criteria.push(Criterion {
@@ -130,17 +136,17 @@ impl<'m> Step<'m> {
         Self {
             doc: &document.path,
             phase: step.phase.map(Phase::alias),
-            title,
+            title: step.title(),
             line: step.phase.map(Phase::line),
             state: step.phase.map(Phase::state),
             stage: step.stage,
             name: step.phase.map(Phase::name),
             critical: step.is_on_critical_path,
-            looks_done: step.looks_done.clone(),
+            looks_done: step.phase.and_then(Phase::looks_done),
             objective: brief.objective,
             key_files: brief.key_files,
             plans,
-            open: step.criteria.len(),
+            open: open.len(),
             criteria,
         }
     }

@@ -1,12 +1,19 @@
+//! `init`, and the two servers that editors and agents start.
+
+use std::path::Path;
+use std::sync::Arc;
+
 use anyhow::Result;
 
-use super::session::Session;
-use super::{Status, output};
+use super::session::{Options, Session};
+use super::{STACK_BYTES, Status, done};
+use crate::mcp::{self, Permissions};
 use crate::model::Question;
 use crate::model::standing::{Tally, in_scope};
 use crate::ops::init::{self, NewFile};
 use crate::report::terminal::{near_misses, style};
 use crate::text::words::count;
+use crate::workspace::Workspace;
 
 const CI_STEP: &str = "
 For pull requests in GitHub Actions, where OWNER/roadmap is the repository that hosts this tool:
@@ -28,7 +35,7 @@ to accept what is left.
 
 /// Write a short roadmap.yaml for this repository, and print the CI step
 #[derive(clap::Args)]
-pub struct Args {
+pub struct InitArgs {
     /// Set up coding agents instead: instructions, the MCP server, a skill and a stop hook
     #[arg(long)]
     agents: bool,
@@ -61,11 +68,10 @@ fn set_up_agents(session: &Session) -> Result<Status> {
             config.path
         );
     }
-    output::print(&out)?;
-    Ok(Status::Passed)
+    done(&out)
 }
 
-pub fn run(session: &Session, args: &Args) -> Result<Status> {
+pub fn init(session: &Session, args: &InitArgs) -> Result<Status> {
     if args.agents {
         return set_up_agents(session);
     }
@@ -94,6 +100,47 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
             style::indent(init::STARTER)
         );
     }
-    output::print(&(out + CI_STEP))?;
+    done(&(out + CI_STEP))
+}
+
+/// Serve diagnostics, quick fixes and navigation to an editor, by the Language Server Protocol
+#[derive(clap::Args)]
+pub struct LspArgs {
+    /// Speak on standard input and output, as it does anyway; some editors pass this
+    #[arg(long)]
+    stdio: bool,
+    /// Results, from the root, that the hover of a criterion shows while they are fresh
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    results: Vec<String>,
+}
+
+pub fn lsp(options: &Options, args: &LspArgs) -> Result<Status> {
+    let open = |folder: Option<&Path>| options.workspace(folder, Workspace::unread);
+    let was_shut_down = crate::lsp::serve(&open, &args.results)?;
+    Ok(Status::passed_if(was_shut_down))
+}
+
+/// Serve a coding agent with the Model Context Protocol, on standard input and output
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  roadmap mcp
+  roadmap mcp --allow-write --allow-run")]
+pub struct McpArgs {
+    /// Add the tools `link` and `fix`, which edit files
+    #[arg(long)]
+    allow_write: bool,
+    /// Add the tool `run`, which executes the documents' proofs; with --allow-write, `tick` too
+    #[arg(long)]
+    allow_run: bool,
+}
+
+pub fn mcp(options: &Options, args: &McpArgs) -> Result<Status> {
+    let permissions = Permissions {
+        may_write: args.allow_write,
+        may_run: args.allow_run,
+    };
+    let options = options.clone();
+    let open = move || Ok(Session::new(&options, Workspace::open)?.workspace);
+    mcp::serve(Arc::new(open), permissions, STACK_BYTES)?;
     Ok(Status::Passed)
 }

@@ -1,3 +1,5 @@
+//! `tick` and `audit`: the gates of one criterion and of a release.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -5,14 +7,15 @@ use clap::builder::NonEmptyStringValueParser;
 
 use super::output_file::OutputFile;
 use super::run::{Meter, TimeLimit, list_commands};
-use super::session::Session;
-use super::{Status, TextOrJson, output};
+use super::session::{ResultFiles, Session};
+use super::{Prose, Status, TextOrJson, output};
 use crate::model::Question;
 use crate::ops::compare::since::ticked_since;
 use crate::ops::run::Options;
-use crate::ops::tick::{Outcome, plan, tick};
+use crate::ops::tick::{self, Outcome, plan};
 use crate::proof::execute::catch_interrupts;
 use crate::report;
+use crate::report::terminal::audit;
 
 /// Run the proof of each criterion, as `run` does, and tick it only if that passes
 #[derive(clap::Args)]
@@ -21,7 +24,7 @@ use crate::report;
   roadmap tick SYNC --dry-run
   roadmap tick specs/v2.md#AC-1 specs/v2.md:18
   roadmap tick EC-SYNC-4 EC-SYNC-5 --out results.xml")]
-pub struct Args {
+pub struct TickArgs {
     /// A criterion, as ID, DOC#ID or DOC:LINE, or a phase
     #[arg(value_name = "ID", required_unless_present = "since")]
     names: Vec<String>,
@@ -47,15 +50,12 @@ pub struct Args {
     limit: TimeLimit,
 }
 
-pub fn run(session: &Session, args: &Args) -> Result<Status> {
+pub fn tick(session: &Session, args: &TickArgs) -> Result<Status> {
     let model = session.model(Question::Criteria, &[])?;
     let model = model.for_the_gate(args.bitten);
     let results_file = OutputFile::checked(session, &model, args.out.as_deref(), None)?;
-    let mut names = Vec::new();
-    for name in &args.names {
-        names.push(session.name_from_the_root(name));
-    }
-    if let Some(base) = session.branch_point(args.since.as_deref())? {
+    let mut names = session.names().all_from_the_root(&args.names);
+    if let Some(base) = session.workspace.branch_point(args.since.as_deref())? {
         names.extend(ticked_since(&model, base)?);
     }
     if args.dry_run {
@@ -76,7 +76,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         limit: args.limit.duration(),
     };
     let mut meter = Meter::new();
-    let ticks = tick(&model, &names, &options, |progress| {
+    let ticks = tick::tick(&model, &names, &options, |progress| {
         meter.show(&progress);
         Ok(())
     })?;
@@ -95,4 +95,55 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         }
     }
     Ok(Status::passed_if(ticks.count(Outcome::Refused) == 0))
+}
+
+/// The release gate: pass only if every criterion is ticked and proven, or waived
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  roadmap audit specs/v2.md
+  roadmap audit --phase SYNC --results junit.xml
+  roadmap audit --bitten --results bites.xml
+  roadmap audit --min 80 --format markdown")]
+pub struct AuditArgs {
+    /// Audit only these documents and folders; a finished one named here counts too
+    #[arg(value_name = "DOC")]
+    docs: Vec<String>,
+    /// Audit one phase
+    #[arg(long, value_name = "[DOC#]ALIAS")]
+    phase: Option<String>,
+    #[command(flatten)]
+    results: ResultFiles,
+    /// Count only tests that caught a mutation, in the results of `bite`
+    #[arg(long)]
+    bitten: bool,
+    /// The share of criteria that must be met
+    #[arg(long, value_name = "PERCENT", default_value = "100", value_parser = percent)]
+    min: f64,
+    #[arg(long, value_enum, default_value_t)]
+    format: Prose,
+    /// List every criterion that is not met, every phase and every file left out
+    #[arg(long)]
+    all: bool,
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    match text.trim_end_matches('%').parse() {
+        Ok(value) if (0.0..=100.0).contains(&value) => Ok(value),
+        _ => Err("give a number from 0 to 100".to_owned()),
+    }
+}
+
+pub fn audit(session: &Session, args: &AuditArgs) -> Result<Status> {
+    let model = session.model_with_results(Question::Criteria, &args.docs, &args.results)?;
+    let model = model.for_the_gate(args.bitten);
+    let phase = args.phase.as_deref();
+    let audit = output::with_spinner("Looking for tests", || {
+        audit::audit(&model, phase, args.min)
+    })?;
+    output::print(&match args.format {
+        Prose::Text => audit.text(args.all),
+        Prose::Json => report::json(&audit)?,
+        Prose::Markdown => report::statement::markdown(&model, &audit)?,
+    })?;
+    Ok(Status::passed_if(audit.passed))
 }

@@ -1,27 +1,66 @@
-use anyhow::{Result, bail};
+//! `refs` and `pin`: the line references, and what each one means.
 
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use super::input::At;
 use super::session::Session;
-use super::{Status, output};
+use super::{Status, TextOrJson, done, output};
 use crate::model::Question;
 use crate::ops::pin::{self, Pinned};
+use crate::report;
+use crate::report::json::view;
+use crate::report::terminal::references;
 use crate::text::words::count;
 use crate::track::{LOCK_FILE, Lock};
 
 /// How many of the citations that were passed over are listed.
 const MOST_LISTED: usize = 20;
 
+/// List every line reference with its verdict
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  roadmap refs
+  roadmap refs docs/design.md --format json")]
+pub struct RefsArgs {
+    /// List only the references in these files and folders. `-` reads
+    /// standard input
+    #[arg(value_name = "PATH")]
+    pub(super) paths: Vec<String>,
+    #[command(flatten)]
+    pub(super) at: At,
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
+}
+
+#[derive(Serialize)]
+struct Refs<'m> {
+    refs: Vec<view::Ref<'m>>,
+}
+
+pub fn refs(session: &Session, args: &RefsArgs) -> Result<Status> {
+    let model = session.model(Question::Citations, &args.paths)?;
+    let all = output::with_spinner("Following the citations", || model.all_references());
+    done(&match args.format {
+        TextOrJson::Text => references::text(&model),
+        TextOrJson::Json => report::json(&Refs {
+            refs: all.into_iter().map(view::Ref::new).collect(),
+        })?,
+    })
+}
+
 /// Record what each line reference means in roadmap.lock, so that it can be checked with no history
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   roadmap pin
   roadmap pin --accept docs/design.md:42")]
-pub struct Args {
+pub struct PinArgs {
     /// Say that all the changed or suspect references there are right as written
     #[arg(long, value_name = "DOC[:LINE]", num_args = 1..)]
     accept: Vec<String>,
 }
 
-pub fn run(session: &Session, args: &Args) -> Result<Status> {
+pub fn pin(session: &Session, args: &PinArgs) -> Result<Status> {
     let mut out = String::new();
     let lock = if args.accept.is_empty() {
         pin_all(session, &mut out)?
@@ -33,8 +72,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     } else {
         out += &format!("{LOCK_FILE} is up to date.\n");
     }
-    output::print(&out)?;
-    Ok(Status::Passed)
+    done(&out)
 }
 
 fn pin_all(session: &Session, out: &mut String) -> Result<Lock> {
