@@ -9,7 +9,7 @@ use tree_sitter::Node;
 use super::judge::{Effect, sounds_like_a_check};
 use super::language::{Descriptor, Grammar};
 use super::parse::builder::{Builder, Next, walk};
-use super::{Language, Outline, Test, parse};
+use super::{Language, Outline, Test, leading_word, parse};
 use crate::text::words::{collapse, is_one_of};
 use crate::text::{Text, pattern, span_at};
 
@@ -65,20 +65,18 @@ impl Assertion {
 
 impl FileAssertions {
     pub fn read(path: &str, text: &Text) -> Self {
-        let Some(language) = Language::of(path) else {
-            return Self::default();
-        };
+        Self::of_file(path, text).unwrap_or_default()
+    }
+
+    fn of_file(path: &str, text: &Text) -> Option<Self> {
+        let language = Language::of(path)?;
         // This also turns away a file that is nested too deeply.
-        let Ok(outline) = Outline::read(path, text) else {
-            return Self::default();
-        };
+        let outline = Outline::read(path, text).ok()?;
         let descriptor = language.descriptor();
         if let Grammar::Lines(_) = descriptor.grammar {
-            return Self::of_tests(&outline, |test| by_lines(text, test));
+            return Some(Self::of_tests(&outline, |test| by_lines(text, test)));
         }
-        let Some(tree) = parse::parse(language, text.as_str()) else {
-            return Self::default();
-        };
+        let tree = parse::parse(language, text.as_str())?;
         let mut lister = Lister {
             builder: &Builder::visit(language, path, text, &tree),
             descriptor,
@@ -87,17 +85,18 @@ impl FileAssertions {
         };
         let tests = outline.tests.iter().map(|test| test.span.clone());
         let file_names = Rc::new(lister.names(&tree.root_node().byte_range(), tests));
-        Self::of_tests(&outline, |test| lister.test(test, &file_names))
+        Some(Self::of_tests(&outline, |test| {
+            lister.test(test, &file_names)
+        }))
     }
 
     fn of_tests(outline: &Outline, mut read: impl FnMut(&Test) -> TestAssertions) -> Self {
-        let mut by_name = FxHashMap::default();
+        let mut by_name: FxHashMap<_, Rc<TestAssertions>> = FxHashMap::default();
         for test in outline.tests.iter().filter(|it| it.weakness().is_none()) {
             let mut found = read(test);
             // Tests with titles may share one, and then count as one test.
             if let Some(namesake) = by_name.remove(&test.names).and_then(Rc::into_inner) {
-                let TestAssertions { assertions, .. } = namesake;
-                found.assertions.splice(0..0, assertions);
+                found.assertions.splice(0..0, namesake.assertions);
             }
             by_name.insert(test.names.clone(), Rc::new(found));
         }
@@ -249,7 +248,7 @@ impl<'t> Lister<'_, 't> {
             && let Some(outer) = statement
                 .parent()
                 .and_then(|it| statement_around(it, scope))
-            && pattern!(r"^(?:if|unless|guard)\b").is_match(self.builder.text(outer))
+            && is_one_of(leading_word(self.builder.text(outer)), "if unless guard")
         {
             let end = self.block_start(&statement.byte_range(), &outer.byte_range());
             return Some(outer.start_byte()..end);

@@ -16,11 +16,6 @@ pub fn citations(path: &str, source: &str) -> Vec<Citation> {
     in_comments(source, &excerpt::regions_around(path, source, &candidates))
 }
 
-/// A quick search that finds every file with a citation, and some others.
-pub fn may_cite(source: &str) -> bool {
-    !candidates(source).is_empty()
-}
-
 pub fn in_comments(source: &str, regions: &Regions) -> Vec<Citation> {
     // A doctest and a Go example's output are tests, which a repair would break.
     let example = pattern!(r"(?s)```.*?```|>>> .*?(\n[ \t]*\n|\z)|// (Unordered o|O)utput:.*");

@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::mentions::attachment::SourceFile;
 use super::mentions::banner;
 use super::mentions::{IdLeads, Scan, Scanner, WantedIds};
-use super::parse::excerpt;
-use super::parse::{self, ParsedFile};
+use super::parse::builder::Judging;
+use super::parse::{self, ParsedFile, excerpt};
 use super::{Language, Outline, Test, TooDeep, citing};
 use super::{has_comments, is_minified, may_hold_stub};
 use crate::repo::{Cache, digest_of};
@@ -85,7 +85,8 @@ impl Search {
             let distinct: BTreeSet<&str> = names.map(|(_, name)| name).collect();
             leads.test_names = distinct.into_iter().map(str::to_owned).collect();
         }
-        leads.may_cite = self.wants_citations && !is_minified(source) && citing::may_cite(source);
+        leads.may_cite =
+            self.wants_citations && !is_minified(source) && !citing::candidates(source).is_empty();
         leads
     }
 
@@ -171,13 +172,13 @@ fn with_outline(
 ) -> Result<(ParsedFile, Extent), TooDeep> {
     let source = text.as_str();
     if let Some(offsets) = part {
-        let read = || parse::around(path, text, offsets).ok_or(());
+        let read = || parse::abridged(path, text, part, Judging::EveryTest).ok_or(());
         if let Ok(parsed) = cache.get((path, source, offsets), read) {
             return Ok((parsed, Extent::SomeFunctions));
         }
     }
     let whole = cache.get((path, source), || {
-        let parsed = parse::whole_file(path, text)?;
+        let parsed = parse::whole_file(path, text, Judging::EveryTest)?;
         parsed.outline.share(path, text, cache);
         Ok(parsed)
     })?;

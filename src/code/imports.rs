@@ -3,6 +3,7 @@
 //! These questions are asked of every file, so they are answered by text searches and not by a
 //! parse. Each language has its own searches in a [`Modules`].
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use regex::{Captures, Regex};
@@ -124,22 +125,17 @@ impl Import {
     /// From `name`, or `name as alias`.
     pub(super) fn of_name(module: &str, written: &str) -> Self {
         let words: Vec<&str> = written.split_whitespace().collect();
+        let named = |name: &str, alias: &str| Binding::Name {
+            name: name.to_owned(),
+            alias: alias.to_owned(),
+        };
         let binding = match words[..] {
             ["*"] => Binding::Glob,
-            [name] => Binding::name(name, name),
-            [name, "as", alias] => Binding::name(name, alias),
+            [name] => named(name, name),
+            [name, "as", alias] => named(name, alias),
             _ => Binding::Nothing,
         };
         Self::new(module, binding)
-    }
-}
-
-impl Binding {
-    pub(super) fn name(name: &str, alias: &str) -> Self {
-        Self::Name {
-            name: name.to_owned(),
-            alias: alias.to_owned(),
-        }
     }
 }
 
@@ -187,15 +183,11 @@ fn name_pattern(path: &str) -> Option<&'static Regex> {
 
 impl Packages<'_> {
     /// The first of these paths under `folder` that is a file, as a list of one or none.
-    pub(super) fn first_file(&self, folder: &str, candidates: &[String]) -> Vec<String> {
-        for candidate in candidates {
-            if let Some(path) = paths::join(folder, candidate)
-                && self.files.contains(&path)
-            {
-                return vec![path];
-            }
-        }
-        Vec::new()
+    pub(super) fn first_file(&self, folder: &str, candidates: &[impl AsRef<str>]) -> Vec<String> {
+        let mut paths = candidates
+            .iter()
+            .filter_map(|it| paths::join(folder, it.as_ref()));
+        Vec::from_iter(paths.find(|path| self.files.contains(path)))
     }
 }
 
@@ -203,19 +195,15 @@ impl Language {
     pub fn summarise(self, path: &str, source: &str) -> Summary {
         let modules = self.descriptor().modules;
         let stripped = self.strip(source);
-        let mut declared = Vec::new();
-        for found in (modules.declarations)().captures_iter(&stripped.code) {
-            declared.push(first_group(&found).to_owned());
-        }
-        declared.sort_unstable();
-        declared.dedup();
+        let declarations = (modules.declarations)().captures_iter(&stripped.code);
+        let declared: BTreeSet<&str> = declarations.map(|it| first_group(&it)).collect();
         let holds_only_tests = self.descriptor().layout != FileLayout::TestsBelowCode
             && self.may_hold_tests(path, source);
         let namespace = (modules.namespace)(&stripped.code);
         let own = namespace.iter().map(|it| Import::new(it, Binding::Package));
         Summary {
             imports: own.chain((modules.imports)(&stripped)).collect(),
-            declared,
+            declared: declared.into_iter().map(str::to_owned).collect(),
             namespace,
             is_test_code: holds_only_tests || is_test_code_path(path),
         }
@@ -292,7 +280,7 @@ pub struct Resolved {
 }
 
 /// The text of the first group that took part in a match.
-pub(super) fn first_group<'t>(found: &Captures<'t>) -> &'t str {
+fn first_group<'t>(found: &Captures<'t>) -> &'t str {
     let group = found.iter().skip(1).flatten().next();
     group.map_or("", |group| group.as_str())
 }

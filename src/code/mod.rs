@@ -14,13 +14,12 @@ mod parse;
 mod test_paths;
 pub mod title;
 
-use crate::repo::Cache;
-use crate::text::words::has_word;
-use crate::text::{Text, line_end, pattern};
+use crate::text::words::{has_word, is_word_char};
+use crate::text::{line_end, pattern};
 
 pub use citing::citations;
 pub use facts::{Facts, Search};
-pub use language::{Language, php_naming, ruby_naming};
+pub use language::{Language, php as php_naming, ruby_naming};
 pub use mentions::{CodeMention, Site};
 pub use outline::*;
 pub use parse::without_bodies;
@@ -28,22 +27,12 @@ pub use test_paths::{is_test_code_path, is_unread_test_file};
 
 /// Whether the comments of such a file can be told from the rest of it.
 pub fn has_comments(path: &str) -> bool {
-    Language::of(path).is_some() || parse::comments::syntax_of(path).is_some()
+    Language::of(path).is_some() || parse::regions::syntax_of(path).is_some()
 }
 
 /// Whether a file's comments are read for citations, and not for mentions.
 pub fn has_only_citations(path: &str) -> bool {
-    !has_comments(path) && parse::comments::syntax_for_citations(path).is_some()
-}
-
-/// The symbols that [`Outline::cached`] gives, without judging tests that nobody has asked about.
-pub fn symbols(path: &str, text: &Text, cache: &Cache) -> Result<Vec<Symbol>, TooDeep> {
-    let key = (path, text.as_str());
-    let known_outline = || cache.get_shared::<Outline, ()>(key, || Err(()));
-    cache.get_shared(key, || match known_outline() {
-        Ok(outline) => Ok(outline.symbols),
-        Err(()) => parse::symbols(path, text),
-    })
+    !has_comments(path) && parse::regions::syntax_for_citations(path).is_some()
 }
 
 /// Whether `word` stands outside the comments of a file.
@@ -80,4 +69,17 @@ pub fn is_minified(source: &str) -> bool {
     }
     let lines = memchr::memchr_iter(b'\n', source.as_bytes()).count() + 1;
     source.len() / lines >= LEAST_AVERAGE_LINE_BYTES
+}
+
+/// The word that a piece of code begins with, which may be empty.
+fn leading_word(code: &str) -> &str {
+    code.split(|c| !is_word_char(c)).next().unwrap_or(code)
+}
+
+fn starts_with_any(code: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| code.starts_with(start))
+}
+
+fn contains_any(code: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| code.contains(part))
 }

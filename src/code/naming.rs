@@ -46,6 +46,14 @@ impl NameMatch {
     pub(super) fn same_if(is_same: bool) -> Self {
         if is_same { Self::Same } else { Self::Different }
     }
+
+    pub(super) fn same_title_if(is_same: bool) -> Self {
+        if is_same {
+            Self::SameTitle
+        } else {
+            Self::Different
+        }
+    }
 }
 
 /// The names that a JUnit file gives one case.

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::parse::builder::Judging;
 use super::{naming, parse};
 use crate::limits::BRACKET_DEPTH;
 use crate::repo::Cache;
@@ -80,6 +81,26 @@ pub struct Test {
 }
 
 impl Test {
+    /// A test with no assertion so far, which is shown at the line of `place`.
+    pub(super) fn new(text: &Text, names: Vec<String>, place: usize, span: Range<usize>) -> Self {
+        Self {
+            names,
+            line: text.line_of(place),
+            lines: Lines {
+                start: text.line_of(span.start),
+                end: text.line_of(span.end.saturating_sub(1).max(span.start)),
+            },
+            span,
+            labels: Vec::new(),
+            marks: Vec::new(),
+            cases: Cases::One,
+            display_pattern: None,
+            skip: None,
+            strength: Strength::NoAssertion,
+            is_inherited: false,
+        }
+    }
+
     pub fn name(&self) -> String {
         self.names.join("::")
     }
@@ -160,6 +181,13 @@ impl Cases {
 pub struct Variant {
     pub id: String,
     pub marks: Vec<String>,
+}
+
+impl Variant {
+    pub(super) fn new(id: String) -> Self {
+        let marks = Vec::new();
+        Self { id, marks }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -263,7 +291,7 @@ impl Outline {
 
     /// Empty for a language with no grammar here.
     pub fn read(path: &str, text: &Text) -> Result<Self, TooDeep> {
-        Ok(parse::whole_file(path, text)?.outline)
+        Ok(parse::whole_file(path, text, Judging::EveryTest)?.outline)
     }
 
     /// As [`Self::read`], and kept between runs.
@@ -282,4 +310,14 @@ impl Outline {
             matches!(symbol.shape, Shape::Function | Shape::Stub) && symbol.span.contains(&offset)
         })
     }
+}
+
+/// The symbols that [`Outline::cached`] gives, without judging tests that nobody has asked about.
+pub fn symbols(path: &str, text: &Text, cache: &Cache) -> Result<Vec<Symbol>, TooDeep> {
+    let key = (path, text.as_str());
+    cache.get_shared(key, || {
+        let known = cache.get_shared::<Outline, ()>(key, || Err(()));
+        let read = |()| Ok(parse::whole_file(path, text, Judging::NoTest)?.outline);
+        Ok(known.or_else(read)?.symbols)
+    })
 }

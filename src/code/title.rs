@@ -1,11 +1,12 @@
-//! JavaScript test titles that are filled in at run time, such as `adds %i` and `${name} works`.
+//! Titles with placeholders that are filled in at run time, such as `adds %i` and `${name} works`.
 
 use regex::Regex;
 
 use super::{Cases, Test};
 use crate::text::pattern;
+use crate::text::words::is_one_of;
 
-/// A test's titles, joined and cut at each placeholder.
+/// A JavaScript test's titles, joined and cut at each placeholder.
 pub struct Template {
     /// The text before, between and after the placeholders.
     fixed: Vec<String>,
@@ -13,6 +14,10 @@ pub struct Template {
 }
 
 impl Template {
+    pub(super) fn placeholders() -> &'static Regex {
+        pattern!(r"%[a-zO#$%]|\$\{[^}]*\}|\$[A-Za-z0-9_.#]+")
+    }
+
     /// The placeholder for a title that is an expression. The test carries it among its marks.
     pub fn placeholder(expression: &str) -> String {
         format!("${{{}}}", expression.replace('}', ")"))
@@ -41,11 +46,11 @@ impl Template {
             has_only_numbers: true,
         };
         let mut start = 0;
-        for found in pattern!(r"%[a-zO#$%]|\$\{[^}]*\}|\$[A-Za-z0-9_.#]+").find_iter(&title) {
+        for found in Self::placeholders().find_iter(&title) {
             if found.as_str() == "%%" {
                 continue;
             }
-            template.has_only_numbers &= pattern!("^(%[idf#$]|\\$#)$").is_match(found.as_str());
+            template.has_only_numbers &= is_one_of(found.as_str(), "%i %d %f %# %$ $#");
             template.fixed.push(title[start..found.start()].to_owned());
             start = found.end();
         }
@@ -96,4 +101,32 @@ impl Template {
         let end_fits = end.is_empty() || text.ends_with(tail) || tail.ends_with(&text);
         start_fits && end_fits
     }
+}
+
+/// A regular expression for all that a title may become.
+pub fn expression(title: &str, placeholder: &Regex) -> String {
+    let fixed: Vec<String> = placeholder.split(title).map(regex::escape).collect();
+    fixed.join(".*")
+}
+
+/// Whether a title is nothing but placeholders, and so would claim the results of other tests.
+pub fn is_blank(title: &str, placeholder: &Regex) -> bool {
+    placeholder.split(title).all(|part| part.trim().is_empty())
+}
+
+/// The text of a string literal, without its quotes and the backslashes that escape quotes.
+pub fn unquoted(literal: &str) -> Option<String> {
+    let quote = literal.get(..1).filter(|it| ["\"", "'"].contains(it))?;
+    let inner = literal[1..].strip_suffix(quote)?;
+    Some(
+        inner
+            .replace(&format!("\\{quote}"), quote)
+            .replace("\\\\", "\\"),
+    )
+}
+
+/// What is inside each double-quoted string in some code.
+pub fn strings_in(code: &str) -> impl Iterator<Item = &str> {
+    let strings = pattern!(r#""((?:[^"\\]|\\.)*)""#).captures_iter(code);
+    strings.map(|found| found.extract::<1>().1[0])
 }

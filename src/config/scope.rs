@@ -49,7 +49,6 @@ const FOREIGN: &[&str] = &[
     "test-data",
     "__snapshots__",
 ];
-const TESTS: &[&str] = &["test", "tests", "__tests__"];
 const ARCHIVES: &[&str] = &["archive", "archives", "archived", "_archive", ".archive"];
 const CHANGELOGS: &[&str] = &[
     "changelog",
@@ -95,6 +94,8 @@ fn is_installed(path: &str) -> bool {
 }
 
 impl Scope {
+    pub const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__"];
+
     pub(super) fn new(settings: &Settings) -> Result<Self, globset::Error> {
         Ok(Self {
             specs: settings.specs.as_deref().map(compile).transpose()?,
@@ -124,7 +125,7 @@ impl Scope {
     }
 
     pub fn is_in_test_folder(path: &str) -> bool {
-        is_under(path, TESTS)
+        is_under(path, Self::TEST_FOLDERS)
     }
 
     pub fn role(&self, path: &str) -> Role {

@@ -112,6 +112,13 @@ pub fn targets<'m>(model: &'m Model, names: &[String]) -> Result<Vec<Criterion<'
 }
 
 impl Search<'_> {
+    fn of_best(limit: usize) -> Self {
+        Self {
+            limit,
+            ..Self::default()
+        }
+    }
+
     /// The criteria that it is for, among those that the names mean.
     pub fn targets<'m>(&self, model: &'m Model, names: &[String]) -> Result<Vec<Criterion<'m>>> {
         if self.query.is_none() && !self.is_for_linked {
@@ -151,7 +158,7 @@ impl Search<'_> {
         found
             .map(|((&criterion, ranking), mut sources)| {
                 let words = ranking.words.clone();
-                let suggestion = assemble(criterion, ranking, self, &line_words);
+                let mut suggestion = assemble(criterion, ranking, self, &line_words);
                 // What a doubtful test uses is as doubtful.
                 sources.retain(|source| source.via != SourceVia::Test);
                 if suggestion.subject == Subject::Behaviour {
@@ -164,10 +171,8 @@ impl Search<'_> {
                     sources[..=first].rotate_right(1);
                 }
                 sources.truncate(MOST_SOURCES);
-                Suggestion {
-                    sources,
-                    ..suggestion
-                }
+                suggestion.sources = sources;
+                suggestion
             })
             .collect()
     }
@@ -176,14 +181,7 @@ impl Search<'_> {
 /// Those whose linked tests all seem to be about something else, and that have a better candidate.
 fn with_doubtful_links<'m>(model: &Model, mut criteria: Vec<Criterion<'m>>) -> Vec<Criterion<'m>> {
     criteria.retain(|it| Subject::of(&it.written().text) == Subject::Behaviour);
-    let ranked = rank::rank(
-        model,
-        &criteria,
-        &Search {
-            limit: 1,
-            ..Search::default()
-        },
-    );
+    let ranked = rank::rank(model, &criteria, &Search::of_best(1));
     let judged = criteria.into_iter().zip(ranked);
     judged
         .filter(|(_, ranking)| ranking.doubts_links && !ranking.tests.is_empty())
@@ -204,10 +202,7 @@ pub fn lacks_proof(criterion: Criterion) -> bool {
 
 /// One suggestion for each criterion, with at most `limit` tests and no source.
 pub fn suggest<'m>(model: &Model, criteria: &[Criterion<'m>], limit: usize) -> Vec<Suggestion<'m>> {
-    let search = Search {
-        limit,
-        ..Search::default()
-    };
+    let search = Search::of_best(limit);
     let line_words = LineWords::default();
     let found = criteria
         .par_iter()

@@ -52,12 +52,10 @@ pub fn find(criterion: Criterion, line_words: &LineWords) -> Option<Passage> {
             // A version number finds a changelog's entry on its own.
             let has_version = shared.iter().any(|word| word.contains('.'));
             let is_entry = has_version && text.line(line).starts_with('#');
-            let score = shared.len()
-                + if is_entry {
-                    wanted.len() + LEAST_SHARED_WORDS
-                } else {
-                    0
-                };
+            let mut score = shared.len();
+            if is_entry {
+                score += wanted.len() + LEAST_SHARED_WORDS;
+            }
             if score <= best_score {
                 continue;
             }
@@ -100,13 +98,9 @@ fn document_names() -> &'static Regex {
 }
 
 fn at_the_root<'f>(stem: &str, files: &'f FileIndex) -> Vec<&'f str> {
-    let mut found = Vec::new();
-    for path in files.all() {
-        let is_at_the_root = !path.contains('/') && Scope::is_markdown(path);
-        if is_at_the_root && paths::stem(path).eq_ignore_ascii_case(stem) {
-            found.push(path.as_str());
-        }
-    }
+    let mut found: Vec<&str> = files.all().iter().map(String::as_str).collect();
+    found.retain(|path| !path.contains('/') && Scope::is_markdown(path));
+    found.retain(|path| paths::stem(path).eq_ignore_ascii_case(stem));
     found
 }
 

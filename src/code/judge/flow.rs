@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::code::Strength;
-use crate::code::parse::builder::{Builder, children};
+use crate::code::parse::builder::{Builder, children, field_children};
+use crate::code::{Strength, contains_any, leading_word};
 use crate::text::words::{is_one_of, is_word_char};
 use crate::text::{line_end, pattern};
 
@@ -41,6 +41,11 @@ impl Flow {
         is_one_of(node.kind(), self.blocks)
     }
 }
+
+/// What shows that a test waits for its timers.
+const WAITS: [&str; 7] = [
+    "await", "done", "return", "Timer", "tick", "t.end", "t.plan",
+];
 
 /// A part of a test whose assertions do not count, and why.
 pub type Muted = (Range<usize>, Strength);
@@ -121,7 +126,25 @@ impl<'t> Control<'_, 't> {
                 return muted.push((node.byte_range(), Strength::ExpectsStub));
             }
             if (self.flow.catches_failure)(header) {
+                self.mute_vague_checks(*handler, muted);
                 return muted.push((tried, Strength::Swallowed));
+            }
+        }
+    }
+
+    /// That a handler was given an error holds whatever failed, be it the test's own `fail()`.
+    fn mute_vague_checks(&self, handler: Node<'t>, muted: &mut Vec<Muted>) {
+        let is_an_error = pattern!(
+            r#"(?x-u) ^(?: expect | assert(?:\.(?:ok|exists|isDefined))? )
+            \( \(? (\w+) (?:\ as\ \w+\))? (?: \??\.message | \ instanceof\ Error )? (?:,\ ["'`](?u:[^()])*)? \)
+            (?: \.(?:toBeDefined|toBeTruthy|not\.toBeNull|not\.toBeUndefined)\(\) | \.toBe\(true\)
+              | \.(?:toBeInstanceOf|to\.be\.(?:an\.)?instance[oO]f)\(Error\) | \.to\.(?:exist|be\.ok) )? ;?$"#
+        );
+        for statement in field_children(handler, "body") {
+            if let Some(found) = is_an_error.captures(self.builder.text(statement))
+                && found[1] == *self.builder.field(handler, "parameter")
+            {
+                muted.push((statement.byte_range(), Strength::Tautology));
             }
         }
     }
@@ -159,13 +182,12 @@ impl<'t> Control<'_, 't> {
             // A test that waits for nothing is over before its timer fires.
             let is_too_late = block == self.body
                 && code.starts_with("setTimeout(")
-                && !pattern!("await|done|return|Timer|tick|t\\.(end|plan)")
-                    .is_match(self.builder.text(block));
+                && !contains_any(self.builder.text(block), &WAITS);
             let has_no_items = code.split_once('.').is_some_and(|(items, call)| {
                 (call.starts_with("forEach(") || call.starts_with("map("))
                     && self.only_value(items).unwrap_or(items) == "[]"
             });
-            return is_too_late || has_no_items || pattern!("^lambda[ :]").is_match(code);
+            return is_too_late || has_no_items || leading_word(code) == "lambda";
         }
         let Some((_, [name])) = declares.captures(code).map(|found| found.extract()) else {
             return false;
@@ -221,14 +243,9 @@ impl<'t> Control<'_, 't> {
 }
 
 fn taken_branch(branch: Node<'_>) -> Option<Node<'_>> {
-    let named = ["consequence", "body"]
-        .into_iter()
-        .find_map(|it| branch.child_by_field_name(it));
-    named.or_else(|| {
-        branch
-            .child_by_field_name("condition")?
-            .next_named_sibling()
-    })
+    let field = |name| branch.child_by_field_name(name);
+    let named = field("consequence").or(field("body"));
+    named.or_else(|| field("condition")?.next_named_sibling())
 }
 
 /// The offsets at which `word` stands whole.
@@ -263,9 +280,10 @@ pub fn constant(condition: &str) -> Option<bool> {
     if is_one_of(
         code,
         "false False 0 None null nil undefined !true !1 TYPE_CHECKING",
-    ) || code == "not True"
-        || pattern!(r"^__name__ == .__main__.$").is_match(code)
-    {
+    ) || matches!(
+        code,
+        "not True" | "__name__ == '__main__'" | "__name__ == \"__main__\""
+    ) {
         return Some(false);
     }
     if let Some(found) = pattern!(r"^([0-9]+) ?([=!]==?|[<>]) ?([0-9]+)$").captures(code) {
@@ -276,7 +294,7 @@ pub fn constant(condition: &str) -> Option<bool> {
             operator => (left == right) == operator.starts_with('='),
         });
     }
-    if pattern!(r"\? | if |=>|lambda").is_match(code) {
+    if contains_any(code, &["? ", " if ", "=>", "lambda"]) {
         return None;
     }
     if pattern!(r"^[tT]rue (\|\||or) | (\|\||or) [tT]rue$").is_match(code) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::flow::places_of;
-use crate::code::parse::builder::{Builder, Next, walk};
+use crate::code::parse::builder::{Builder, Next, ancestors, walk};
 use crate::text::pattern;
 use crate::text::words::{has_word, is_one_of};
 
@@ -16,15 +16,15 @@ pub fn own_checks<'t>(builder: &Builder<'t>, inside: Node<'t>) -> Vec<(&'t str, 
     let declares = pattern!(r"(?-u)(?:const|let|var|function) (assert|expect|ok|\w*[eE]qual)\b");
     let mut checks = Vec::new();
     for found in declares.captures_iter(builder.source) {
-        let root = std::iter::successors(Some(inside), Node::parent).last();
+        let root = ancestors(inside).last();
         if let Some(name) = found.get(1)
             && let Some(node) =
                 root.and_then(|it| it.descendant_for_byte_range(name.start(), name.end()))
             && let Some(definition) = node.parent()
             && does_nothing(builder, definition)
             && is_only_called(builder.source, name.as_str(), name.start())
-            && let Some(block) = std::iter::successors(definition.parent(), Node::parent)
-                .find(|it| is_one_of(it.kind(), "program statement_block"))
+            && let Some(block) =
+                ancestors(definition).find(|it| is_one_of(it.kind(), "program statement_block"))
         {
             checks.push((name.as_str(), block.byte_range()));
         }
@@ -125,11 +125,10 @@ fn comparison(statement: &str) -> Option<(&str, &'static str, &str)> {
     let operator_of = |matcher: &str| match matcher {
         "toBeLessThanOrEqual" | "assertLessEqual" => Some("<="),
         "toBeGreaterThanOrEqual" | "assertGreaterEqual" => Some(">="),
-        _ => is_one_of(
-            matcher,
-            "toEqual toStrictEqual assertEqual assertEquals equal deepEqual",
-        )
-        .then_some("=="),
+        "toEqual" | "toStrictEqual" | "assertEqual" | "assertEquals" | "equal" | "deepEqual" => {
+            Some("==")
+        }
+        _ => None,
     };
     let condition = if let Some(asserted) = statement.strip_prefix("assert ") {
         split_outermost(asserted, ",").map_or(asserted, |(condition, _)| condition)
@@ -141,11 +140,8 @@ fn comparison(statement: &str) -> Option<(&str, &'static str, &str)> {
             arguments
         } else if call == "expect" {
             let (matcher, expected) = after.strip_prefix('.')?.split_once('(')?;
-            return Some((
-                arguments,
-                operator_of(matcher)?,
-                expected.strip_suffix(')')?,
-            ));
+            let expected = expected.strip_suffix(')')?;
+            return Some((arguments, operator_of(matcher)?, expected));
         } else {
             let (left, right) = split_outermost(arguments, ",")?;
             return Some((left, operator_of(name)?, right));

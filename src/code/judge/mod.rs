@@ -8,6 +8,7 @@ mod subject;
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
@@ -17,7 +18,7 @@ pub use self::reach::Names;
 use self::reach::Reach;
 use super::language::Descriptor;
 use super::parse::builder::{Builder, Next, children, walk};
-use super::{Cases, Strength, Test};
+use super::{Cases, Strength, Test, contains_any, starts_with_any};
 use crate::text::{line_start, pattern, words};
 
 /// How many calls deep helpers are followed. One that is deeper is taken to assert.
@@ -36,6 +37,16 @@ pub enum Effect<'t> {
     Delegates(&'t str),
 }
 
+impl<'t> Effect<'t> {
+    /// A call is of a likely test helper if its name says so, or if `may_check` for another reason.
+    pub fn of_name(name: &'t str, may_check: bool) -> Self {
+        if may_check || sounds_like_a_check(name) {
+            return Self::Delegates(name);
+        }
+        Self::Uses(name)
+    }
+}
+
 /// Whether a name reads as a check: `assert_sent`, `verifyAll`, `mustParse`.
 pub fn sounds_like_a_check(name: &str) -> bool {
     pattern!(
@@ -49,6 +60,12 @@ pub fn sounds_like_a_check(name: &str) -> bool {
 /// Whether two operands are spelled alike, and hold no call or arithmetic that could differ.
 pub fn are_the_same(left: &str, right: &str) -> bool {
     left.trim() == right.trim() && !left.contains(['(', '+', '-']) && !left.trim().is_empty()
+}
+
+/// Whether `call` fits a pattern that captures two operands, and those [`are_the_same`].
+pub fn compares_the_same(comparison: &Regex, call: &str) -> bool {
+    let operands = comparison.captures(call).map(|found| found.extract().1);
+    operands.is_some_and(|[left, right]| are_the_same(left, right))
 }
 
 /// A test that is judged once every helper of its file is known.
@@ -106,16 +123,15 @@ fn is_smoke_test(source: &str, test: &Test, previous: Option<&Test>) -> bool {
 
 /// Whether a node runs code that could go wrong. Printing does not count.
 fn is_active(builder: &Builder, node: Node) -> bool {
-    const ACTIVE_KINDS: [&str; 5] = [
+    let active = [
         "call",
         "invocation",
         "import",
         "declaration",
         "new_expression",
     ];
-    let prints = pattern!(r"^(print|console\.log|t\.Log|fmt\.Print)");
-    ACTIVE_KINDS.iter().any(|kind| node.kind().contains(kind))
-        && !prints.is_match(builder.text(node))
+    let prints = ["print", "console.log", "t.Log", "fmt.Print"];
+    contains_any(node.kind(), &active) && !starts_with_any(builder.text(node), &prints)
 }
 
 /// Whether a statement fails the test whenever it is reached.
@@ -182,12 +198,10 @@ impl<'t> Judge<'_, 't> {
             if is_closed && test.cases == Cases::One {
                 return Strength::OwnData;
             }
-            let is_cut_short = found.strength == Strength::Unreachable && !found.is_active;
-            return if is_cut_short {
-                found.strength
-            } else {
-                Strength::Sound
-            };
+            if found.strength == Strength::Unreachable && !found.is_active {
+                return Strength::Unreachable;
+            }
+            return Strength::Sound;
         }
         let previous = builder.outline.tests[..unjudged.index].last();
         if found.strength == Strength::NoAssertion

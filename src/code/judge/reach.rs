@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::flow::places_of;
-use crate::code::parse::builder::{Builder, Next, children, walk};
+use crate::code::parse::builder::{Builder, Next, ancestors, children, walk};
 use crate::text::pattern;
 use crate::text::words::{self, has_word, is_one_of};
 
@@ -155,7 +155,7 @@ impl<'a, 't> Reach<'a, 't> {
     fn definitions_of(&mut self, name: &str, place: Node<'t>) -> Vec<Node<'t>> {
         if !self.scopes_around.contains_key(&place.id()) {
             let mut around = Vec::new();
-            for scope in std::iter::successors(place.parent(), Node::parent) {
+            for scope in ancestors(place) {
                 if !self.scopes.contains_key(&scope.id()) {
                     let definitions = self.definitions_in(scope);
                     self.scopes.insert(scope.id(), definitions);
@@ -212,11 +212,8 @@ impl<'a, 't> Reach<'a, 't> {
         );
         let code = self.builder.text(statement);
         if mocks_a_type.is_match(code) {
-            used.names.extend(
-                code.split(" =")
-                    .next()
-                    .and_then(|it| words::split(it).last()),
-            );
+            let declared = code.split(" =").next().unwrap_or(code);
+            used.names.extend(words::split(declared).last());
             used.bound.extend(&used.names);
             return used;
         }
@@ -242,10 +239,7 @@ impl<'a, 't> Reach<'a, 't> {
     fn is_name(&self, node: Node) -> bool {
         let kind = node.kind();
         let is_name = (kind.ends_with("identifier") && kind != "property_identifier")
-            || matches!(
-                kind,
-                "this" | "super" | "crate" | "import" | "meta_property"
-            );
+            || is_one_of(kind, "this super crate import meta_property");
         if !is_name {
             return false;
         }
@@ -257,12 +251,8 @@ impl<'a, 't> Reach<'a, 't> {
 
     fn bind(&self, node: Node<'t>, bound: &mut FxHashSet<&'t str>) {
         let kind = node.kind();
-        for (_, field) in self
-            .names
-            .binders
-            .iter()
-            .filter(|(binder, _)| *binder == kind)
-        {
+        let binders = self.names.binders.iter();
+        for (_, field) in binders.filter(|(binder, _)| *binder == kind) {
             let mut targets = match *field {
                 "" => children(node),
                 field => node

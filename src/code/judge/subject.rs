@@ -5,6 +5,7 @@ use tree_sitter::Node;
 
 use super::flow::places_of;
 use super::reach::Names;
+use crate::code::contains_any;
 use crate::code::parse::builder::{Builder, Next, walk};
 use crate::text::{line_end, pattern, words};
 
@@ -100,8 +101,13 @@ pub fn names_of_mocked_modules(source: &str) -> Vec<&str> {
         .captures_iter(source)
         .map(|it| it.extract::<1>().1[0])
         .collect();
-    let keeps_the_real = pattern!(r"importOriginal|importActual|requireActual|spy: true");
-    if modules.is_empty() || keeps_the_real.is_match(source) {
+    let keeps_the_real = [
+        "importOriginal",
+        "importActual",
+        "requireActual",
+        "spy: true",
+    ];
+    if modules.is_empty() || contains_any(source, &keeps_the_real) {
         return Vec::new();
     }
     let mut names = Vec::new();

@@ -2,10 +2,10 @@
 
 use regex::Regex;
 
-use super::{Descriptor, by_lines, titles};
+use super::{Descriptor, Grammar, trimmed_lines};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, share_an_end};
-use crate::code::parse::ParsedFile;
-use crate::code::parse::comments;
+use crate::code::parse::{ParsedFile, regions};
+use crate::code::title;
 use crate::code::{Cases, Outline, Shape, Skip, SkipKind, Strength, Symbol, Test};
 use crate::text::{Text, line_start, pattern};
 
@@ -15,7 +15,9 @@ pub const BATS: Descriptor = Descriptor {
         title_pattern,
         ..Naming::fixed(compare)
     },
-    ..by_lines::descriptor("bats", read)
+    family: "bats",
+    grammar: Grammar::Lines(read),
+    ..Descriptor::BY_LINES
 };
 
 fn variable() -> &'static Regex {
@@ -23,10 +25,10 @@ fn variable() -> &'static Regex {
 }
 
 fn title_pattern(test: &Test) -> Option<Regex> {
-    if test.cases == Cases::One || titles::is_blank(test.own_name(), variable()) {
+    if test.cases == Cases::One || title::is_blank(test.own_name(), variable()) {
         return None;
     }
-    let title = titles::expression(test.own_name(), variable());
+    let title = title::expression(test.own_name(), variable());
     Regex::new(&format!("^{title}$")).ok()
 }
 
@@ -36,20 +38,12 @@ fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
         Some(pattern) => pattern.is_match(reported.name),
         None => reported.name.trim() == found.test.own_name(),
     };
-    if !has_title {
-        return NameMatch::Different;
+    let is_its_file =
+        !reported.classname.ends_with(".bats") || share_an_end(reported.classname, found.path);
+    if has_title && reported.classname == found.path {
+        return NameMatch::Same;
     }
-    if !reported.classname.ends_with(".bats") {
-        return NameMatch::SameTitle;
-    }
-    if !share_an_end(reported.classname, found.path) {
-        return NameMatch::Different;
-    }
-    if reported.classname == found.path {
-        NameMatch::Same
-    } else {
-        NameMatch::SameTitle
-    }
+    NameMatch::same_title_if(has_title && is_its_file)
 }
 
 fn read(text: &Text) -> ParsedFile {
@@ -92,7 +86,7 @@ fn read(text: &Text) -> ParsedFile {
         }
     }
     ParsedFile {
-        regions: comments::read(source, &comments::SHELL),
+        regions: regions::read(source, &regions::SHELL),
         outline,
     }
 }
@@ -106,7 +100,7 @@ fn code_lines(source: &str) -> Vec<(usize, &str)> {
     let opens_document = pattern!(r#"^[^#]*[^<]<<-?\s*["'\\]?([A-Za-z_]\w*)"#);
     let mut lines = Vec::new();
     let mut closing_word = None;
-    for (start, line) in by_lines::trimmed_lines(source) {
+    for (start, line) in trimmed_lines(source) {
         // bats takes a `@test` for a test even there, so a `<<` that is misread hides none.
         if closing_word.is_none() || line.starts_with("@test") {
             lines.push((start, line));
@@ -129,13 +123,15 @@ fn test_at(text: &Text, lines: &[(usize, &str)]) -> Option<Test> {
         header.captures(line)?
     };
     let written = found.name("name")?;
-    let name = titles::unquoted(written.as_str()).unwrap_or_else(|| written.as_str().to_owned());
+    let name = title::unquoted(written.as_str()).unwrap_or_else(|| written.as_str().to_owned());
     let is_templated = variable().is_match(&name.replace(r"\$", ""));
     let name = name.replace(r"\$", "$").replace(r"\`", "`");
 
     let body = Body::read(text.as_str(), lines, &found["rest"]);
     let title = start + written.start()..start + written.end();
-    let mut test = by_lines::test(text, vec![name.trim().to_owned()], title, start..body.end);
+    let names = vec![name.trim().to_owned()];
+    let mut test = Test::new(text, names, title.start, start..body.end);
+    test.labels.push(title);
     test.skip = body.skip();
     test.strength = body.strength();
     if is_templated {
@@ -187,7 +183,7 @@ impl<'a> Body<'a> {
     fn skip(&self) -> Option<Skip> {
         let branches = pattern!(r"^(if|case|for|while|until)\s|(\|\||&&|\\|\{)$");
         for statement in &self.statements {
-            if pattern!(r"^skip(\s|;|$)").is_match(statement) {
+            if statement.split([' ', '\t', ';']).next() == Some("skip") {
                 return Some(Skip {
                     kind: SkipKind::Skipped,
                     note: (*statement).to_owned(),

@@ -1,16 +1,16 @@
 //! C and C++, with GoogleTest and Catch2. A namespace is not part of a symbol's name.
 
-mod macros;
+use std::ops::Range;
 
 use regex::Regex;
 use tree_sitter::Node;
 
 use super::{Descriptor, Grammar, TestFiles};
 use crate::code::imports::{Binding, Import, Modules, Packages, Stripped};
-use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
+use crate::code::judge::{Effect, are_the_same};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, without_extension};
-use crate::code::parse::builder::{Builder, Next, Traits, children};
-use crate::code::{Cases, Shape, Test};
+use crate::code::parse::builder::{Builder, Next, Traits, child, children};
+use crate::code::{Cases, Group, Shape, SkipKind, Test, contains_any, title};
 use crate::repo::paths;
 use crate::text::pattern;
 use crate::text::words::is_one_of;
@@ -20,9 +20,8 @@ pub const CPP: Descriptor = Descriptor {
     extensions: &["c", "h", "cc", "cpp", "cxx", "hh", "hpp"],
     grammar: Grammar::Tree(|| tree_sitter_cpp::LANGUAGE.into()),
     // The grammar takes a comment after `#define` for part of the macro.
-    comment_nodes: &[],
     string_nodes: &[],
-    test_files: TestFiles::ByContent(macros::has_test_marker),
+    test_files: TestFiles::ByContent(has_test_marker),
     may_declare_test: |before, _| before.ends_with([',', '"']),
     modules: &MODULES,
     visit,
@@ -48,11 +47,7 @@ fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('/')),
         },
     };
-    if is_same {
-        NameMatch::SameTitle
-    } else {
-        NameMatch::Different
-    }
+    NameMatch::same_title_if(is_same)
 }
 
 /// GoogleTest writes the suite as the `classname`, and CTest writes `Suite.Name` as the name.
@@ -77,7 +72,7 @@ fn title_pattern(test: &Test) -> Option<Regex> {
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     match node.kind() {
         "translation_unit" | "ERROR" if builder.is_test_file && node.parent().is_none() => {
-            macros::read_tests(builder, node);
+            read_tests(builder, node);
         }
         "class_specifier" | "struct_specifier" | "union_specifier" | "enum_specifier"
             if node.child_by_field_name("body").is_some() =>
@@ -103,9 +98,7 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
 }
 
 fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    let has_base = children(node)
-        .into_iter()
-        .any(|child| child.kind() == "base_class_clause");
+    let has_base = child(node, "base_class_clause").is_some();
     let name = builder.named_symbol(node, Shape::of_type(has_base));
     if !name.is_empty() {
         builder.enter(name, node.end_byte(), Traits::default());
@@ -132,7 +125,7 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         return;
     };
     let name = innermost(declarator);
-    if macros::is_test_macro(builder.text(name)) {
+    if is_test_macro(builder.text(name)) {
         return;
     }
     builder.function(name, node.byte_range(), node.child_by_field_name("body"));
@@ -169,11 +162,10 @@ fn name_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
             "SECTION DYNAMIC_SECTION SUBCASE GIVEN WHEN THEN AND_GIVEN AND_WHEN AND_THEN INFO \
              CAPTURE WARN GENERATE SUCCEED SCOPED_TRACE ON_CALL SKIP GTEST_SKIP",
         );
-    if is_macro || sounds_like_a_check(name) || pattern!("^(Run|run_?)?[Tt]est").is_match(name) {
-        Effect::Delegates(name)
-    } else {
-        Effect::Uses(name)
-    }
+    Effect::of_name(
+        name,
+        is_macro || pattern!("^(Run|run_?)?[Tt]est").is_match(name),
+    )
 }
 
 fn is_tautology(builder: &Builder, call: Node) -> bool {
@@ -213,9 +205,13 @@ fn imports(file: &Stripped) -> Vec<Import> {
 fn locate(packages: &Packages, from: &str, header: &str) -> Vec<String> {
     let mut files = packages.first_file(paths::folder(from), &[header.to_owned()]);
     if files.is_empty() {
-        for path in packages.files.matching(header) {
-            files.push(path.to_owned());
-        }
+        files.extend(
+            packages
+                .files
+                .matching(header)
+                .into_iter()
+                .map(str::to_owned),
+        );
     }
     if files.is_empty() {
         return files;
@@ -226,4 +222,146 @@ fn locate(packages: &Packages, from: &str, header: &str) -> Vec<String> {
         files.extend(packages.files.named(&name).map(str::to_owned));
     }
     files
+}
+
+const GOOGLE_TEST: &str = "TEST TEST_F TEST_P TYPED_TEST TYPED_TEST_P GTEST_TEST";
+
+/// One use of a test macro. These are found in the text, because `TEST_CASE("a") { … }` is not
+/// valid C++ until it is expanded, and the grammar may lose its place there.
+struct Declaration<'t> {
+    name: &'t str,
+    start: usize,
+    arguments: Range<usize>,
+    /// With its braces.
+    body: Range<usize>,
+}
+
+fn has_test_marker(source: &str) -> bool {
+    pattern!(r"(?m-u)^[ \t]*(\w*TEST(_[FP]|_CASE\w*)?|SCENARIO\w*) *\(").is_match(source)
+}
+
+fn is_test_macro(name: &str) -> bool {
+    is_one_of(name, GOOGLE_TEST)
+        || pattern!("^(CATCH_)?(TEMPLATE_[A-Z_]*)?(TEST_CASE|SCENARIO)(_METHOD)?(_SIG)?$")
+            .is_match(name)
+}
+
+fn read_tests<'t>(builder: &mut Builder<'t>, root: Node<'t>) {
+    // Catch2's macros are errors to the grammar, and hide no test. A project's own macro may.
+    builder.outline.is_open_ended = pattern!(r"(?m-u)^[A-Z_]*TEST[A-Z_]*\b")
+        .find_iter(builder.source)
+        .any(|name| !is_test_macro(name.as_str()) && !name.as_str().contains("_SUITE"))
+        || pattern!(r"#define.*TEST|RegisterTest").is_match(builder.source);
+    for declaration in declarations(builder.source) {
+        record(builder, root, &declaration);
+    }
+}
+
+fn declarations(source: &str) -> Vec<Declaration<'_>> {
+    let token = pattern!(
+        r#"(?mx) //.* | /\*(?s:.*?)\*/ | ^\#\ *if\ +0\s(?s:.*?)^\#\ *(?:endif|else)
+        | ^\ *\#\ *define(?:.*\\\n)*.* | R"\w*\((?s:.*?)\)\w*" | "(?:[^"\\\n]|\\.)*" | '\\?.' | [{}]
+        | ^[\ \t]* (?<macro>[A-Z_]*(?:TEST|SCENARIO)[A-Z_]*) \s* \(
+          (?<arguments>(?:"(?:[^"\\\n]|\\.)*"|[^"{};])*?) \) (?:\s|//.*)* \{"#
+    );
+    let mut found: Vec<Declaration> = Vec::new();
+    // How many braces are open in the last test that was found.
+    let mut depth = 0;
+    for token in token.captures_iter(source) {
+        let whole = token.get_match();
+        if let (Some(name), Some(arguments)) = (token.name("macro"), token.name("arguments"))
+            && is_test_macro(name.as_str())
+        {
+            depth = 1;
+            found.push(Declaration {
+                name: name.as_str(),
+                start: name.start(),
+                arguments: arguments.range(),
+                body: whole.end() - 1..whole.end(),
+            });
+        } else if depth > 0 && (whole.as_str() == "{" || token.name("macro").is_some()) {
+            depth += 1;
+        } else if depth > 0
+            && whole.as_str() == "}"
+            && let Some(open) = found.last_mut()
+        {
+            depth -= 1;
+            open.body.end = whole.end();
+        }
+    }
+    found
+}
+
+fn record<'t>(builder: &mut Builder<'t>, root: Node<'t>, declaration: &Declaration) {
+    let arguments = &builder.source[declaration.arguments.clone()];
+    let span = declaration.start..declaration.body.end;
+    let mut traits = traits_of(builder, declaration);
+    let Some(names) = names_of(declaration.name, arguments) else {
+        builder.outline.is_open_ended = true;
+        return;
+    };
+    let place = root.descendant_for_byte_range(span.start, span.start + 1);
+    // A body that the grammar misread is not judged.
+    let body = root.descendant_for_byte_range(declaration.body.start, span.end);
+    let body = body.filter(|node| node.byte_range() == declaration.body);
+    traits.skip = traits
+        .skip
+        .or(builder.skip_in(body, pattern!(r"^(GTEST_)?SKIP\(")));
+    if let [suite, _] = &names[..] {
+        builder.outline.groups.push(Group {
+            names: vec![suite.clone()],
+            span: span.clone(),
+            labels: Vec::new(),
+        });
+    }
+    builder.test("", place.unwrap_or(root), span, traits, body);
+    if let Some(test) = builder.outline.tests.last_mut() {
+        test.names = names;
+    }
+}
+
+/// GoogleTest's suite and name, or Catch2's title.
+fn names_of(macro_name: &str, arguments: &str) -> Option<Vec<String>> {
+    if is_one_of(macro_name, GOOGLE_TEST) {
+        let found = pattern!(r"^\s*(\w+)\s*,\s*(\w+)\s*$").captures(arguments)?;
+        return Some(vec![found[1].to_owned(), found[2].to_owned()]);
+    }
+    // Strings that stand side by side are one string.
+    let strings = pattern!(r#"("([^"\\]|\\.)*"\s*)+"#).find(arguments)?;
+    let mut title = String::new();
+    if macro_name.contains("SCENARIO") {
+        title += "Scenario: ";
+    }
+    for string in title::strings_in(strings.as_str()) {
+        title += &pattern!(r"\\(.)").replace_all(string, "$1");
+    }
+    Some(vec![title])
+}
+
+fn traits_of(builder: &Builder, declaration: &Declaration) -> Traits {
+    let arguments = &builder.source[declaration.arguments.clone()];
+    let mut traits = Traits::default();
+    traits.labels.push(declaration.arguments.clone());
+    let section = pattern!(r#"\b(SECTION|SUBCASE|(AND_)?(GIVEN|WHEN|THEN))\s*\(\s*"[^"]*""#);
+    let body_start = declaration.body.start;
+    for title in section.find_iter(&builder.source[declaration.body.clone()]) {
+        traits
+            .labels
+            .push(body_start + title.start()..body_start + title.end());
+    }
+    if let Some(tags) = pattern!(r#",\s*"(\[[^"]*)""#).captures(arguments) {
+        for tag in pattern!(r"\[([^\]]+)\]").captures_iter(&tags[1]) {
+            traits.marks.push(tag[1].to_owned());
+        }
+    }
+    let marker = declaration.arguments.clone();
+    if pattern!(r"(^|,)\s*DISABLED_").is_match(arguments) {
+        traits.skip = Some(builder.skip(SkipKind::Skipped, marker));
+    } else if contains_any(arguments, &["[!shouldfail]", "[!mayfail]"]) {
+        traits.skip = Some(builder.skip(SkipKind::ExpectedToFail, marker));
+    }
+    if declaration.name == "TEST_P" || contains_any(declaration.name, &["TYPED", "TEMPLATE"]) {
+        traits.cases = Cases::Unknown;
+    }
+    traits
 }

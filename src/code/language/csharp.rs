@@ -4,9 +4,9 @@ use tree_sitter::Node;
 
 use super::{Descriptor, Grammar, TestFiles};
 use crate::code::imports::{Binding, Import, Modules, Stripped, namespace_in};
-use crate::code::judge::{Effect, Flow, are_the_same, sounds_like_a_check};
+use crate::code::judge::{Effect, Flow, are_the_same};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, without_parameters};
-use crate::code::parse::builder::{Builder, Next, Traits, children};
+use crate::code::parse::builder::{Builder, Next, Traits, children, grandchildren};
 use crate::code::{Cases, Shape, SkipKind};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
@@ -15,7 +15,6 @@ pub const CSHARP: Descriptor = Descriptor {
     family: "C#",
     extensions: &["cs"],
     grammar: Grammar::Tree(|| tree_sitter_c_sharp::LANGUAGE.into()),
-    comment_nodes: &["comment", "documentation_comment"],
     string_nodes: &[
         "string_literal",
         "verbatim_string_literal",
@@ -58,11 +57,8 @@ fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
     };
     let class = format!(".{}", class.replace('+', "."));
     let own_class = format!(".{}", found.test.group_names().join("."));
-    if method != found.test.own_name() || !class.ends_with(&own_class) {
-        return NameMatch::Different;
-    }
     // Another file may have a class of the same name, in another namespace.
-    NameMatch::SameTitle
+    NameMatch::same_title_if(method == found.test.own_name() && class.ends_with(&own_class))
 }
 
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
@@ -95,9 +91,7 @@ fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let has_more_members = children(node)
         .into_iter()
         .any(|child| child.kind() == "base_list" || builder.text(child) == "partial");
-    builder.outline.is_open_ended |= has_more_members;
-    let name = builder.named_symbol(node, Shape::of_type(has_more_members));
-    builder.group(name, node.byte_range(), traits_of(builder, node));
+    builder.class(node, has_more_members, traits_of(builder, node));
 }
 
 fn method<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
@@ -107,27 +101,16 @@ fn method<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let body = node.child_by_field_name("body");
     builder.function(name, node.byte_range(), body);
 
-    if !attributes(node)
-        .into_iter()
-        .any(|attribute| makes_a_test(attribute_name(builder, attribute)))
+    let attributes = grandchildren(node, "attribute_list");
+    if attributes
+        .iter()
+        .any(|it| makes_a_test(attribute_name(builder, *it)))
     {
-        return;
+        let mut traits = traits_of(builder, node);
+        let skips = pattern!(r"^Assert\.(Ignore|Inconclusive|Skip)\(");
+        traits.skip = traits.skip.or(builder.skip_in(body, skips));
+        builder.test(builder.text(name), name, node.byte_range(), traits, body);
     }
-    let mut traits = traits_of(builder, node);
-    if traits.skip.is_none()
-        && let Some(body) = body
-    {
-        traits.skip = builder.skip_in(body, pattern!(r"^Assert\.(Ignore|Inconclusive|Skip)\("));
-    }
-    builder.test(builder.text(name), name, node.byte_range(), traits, body);
-}
-
-fn attributes(declaration: Node<'_>) -> Vec<Node<'_>> {
-    children(declaration)
-        .into_iter()
-        .filter(|child| child.kind() == "attribute_list")
-        .flat_map(children)
-        .collect()
 }
 
 /// `Fact` for `[Xunit.FactAttribute]`.
@@ -149,7 +132,7 @@ fn makes_a_test(attribute: &str) -> bool {
 
 fn traits_of(builder: &Builder, declaration: Node) -> Traits {
     let mut traits = Traits::default();
-    for attribute in attributes(declaration) {
+    for attribute in grandchildren(declaration, "attribute_list") {
         let name = attribute_name(builder, attribute);
         let written = builder.text(attribute);
         // An ID among a test's data is not a claim about the test.
@@ -164,9 +147,8 @@ fn traits_of(builder: &Builder, declaration: Node) -> Traits {
             traits.skip = Some(builder.skip(SkipKind::Skipped, attribute.byte_range()));
         }
         traits.marks.extend(trait_of(name, written));
-        if name == "ExpectedException" || written.contains("ExpectedResult") {
-            traits.needs_no_assertion = true;
-        }
+        traits.needs_no_assertion |=
+            name == "ExpectedException" || written.contains("ExpectedResult");
         if name.ends_with("Theory") || is_one_of(name, PARAMETERISED) {
             traits.cases = Cases::Unknown;
         }
@@ -210,11 +192,7 @@ fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
     let checks_a_mock = name.starts_with("Received") || name.starts_with("DidNotReceive");
     let may_be_inherited = matches!(owner, "" | "this" | "base")
         && (builder.outline.is_open_ended || builder.source.contains("using static"));
-    if checks_a_mock || may_be_inherited || sounds_like_a_check(name) {
-        Effect::Delegates(name)
-    } else {
-        Effect::Uses(name)
-    }
+    Effect::of_name(name, checks_a_mock || may_be_inherited)
 }
 
 fn is_tautology(assertion: &str, arguments: &[&str]) -> bool {

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use regex::Regex;
 
-use super::{Descriptor, by_lines, titles};
+use super::{Descriptor, Grammar, trimmed_lines};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
 use crate::code::parse::ParsedFile;
 use crate::code::parse::regions::{Region, RegionKind};
+use crate::code::title;
 use crate::code::{Cases, Group, Skip, SkipKind, Strength, Test};
 use crate::text::words::is_one_of;
 use crate::text::{Text, line_end, line_start, pattern};
@@ -19,16 +20,18 @@ pub const GHERKIN: Descriptor = Descriptor {
         title_pattern,
         ..Naming::fixed(compare)
     },
-    ..by_lines::descriptor("Gherkin", read)
+    family: "Gherkin",
+    grammar: Grammar::Lines(read),
+    ..Descriptor::BY_LINES
 };
 
 /// Runners add the rule before a scenario's title, and the row of its examples after it.
 fn title_pattern(test: &Test) -> Option<Regex> {
     let placeholder = pattern!("<[^<>]+>");
-    if titles::is_blank(test.own_name(), placeholder) {
+    if title::is_blank(test.own_name(), placeholder) {
         return None;
     }
-    let title = titles::expression(test.own_name(), placeholder);
+    let title = title::expression(test.own_name(), placeholder);
     let rule = match test.group_names() {
         [_, rule] => format!("({}(: | - ))?", regex::escape(rule)),
         _ => String::new(),
@@ -101,12 +104,9 @@ const KEYWORDS: [(Keyword, &str); 5] = [
 /// The keyword that opens a line, and the title after it.
 fn heading(line: &str) -> Option<(Keyword, &str)> {
     let (written, title) = line.split_once(':')?;
-    for (keyword, spellings) in KEYWORDS {
-        if spellings.split('|').any(|it| it == written.trim_end()) {
-            return Some((keyword, title.trim_start()));
-        }
-    }
-    None
+    let is_written = |spellings: &str| spellings.split('|').any(|it| it == written.trim_end());
+    let (keyword, _) = KEYWORDS.into_iter().find(|it| is_written(it.1))?;
+    Some((keyword, title.trim_start()))
 }
 
 fn read(text: &Text) -> ParsedFile {
@@ -118,7 +118,7 @@ fn read(text: &Text) -> ParsedFile {
         open_groups: Vec::new(),
     };
     let mut open_quote = None;
-    for (start, line) in by_lines::trimmed_lines(text.as_str()) {
+    for (start, line) in trimmed_lines(text.as_str()) {
         let span = start..start + line.len();
         if let Some(quote) = open_quote {
             if line.starts_with(quote) {
@@ -230,7 +230,8 @@ impl Reader<'_> {
     }
 
     fn scenario(&mut self, title: Range<usize>, span: Range<usize>, mut tags: Vec<Range<usize>>) {
-        let mut test = by_lines::test(self.text, self.names(title.clone()), title, span);
+        let mut test = Test::new(self.text, self.names(title.clone()), title.start, span);
+        test.labels.push(title);
         test.labels.extend_from_slice(&tags);
         for (_, inherited) in &self.open_groups {
             tags.extend_from_slice(inherited);

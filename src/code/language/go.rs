@@ -2,16 +2,17 @@
 
 mod mutation;
 mod skim;
-mod subtests;
+
+use std::ops::Range;
 
 use tree_sitter::Node;
 
 use super::{Descriptor, FileLayout, Grammar, TestFiles};
-use crate::code::Shape;
 use crate::code::imports::{Binding, Import, Modules, Packages, Stripped};
 use crate::code::judge::{Effect, Flow, Names, are_the_same, constant, sounds_like_a_check};
 use crate::code::naming::{Location, NameMatch, Naming, ReportedName, TestInProject};
-use crate::code::parse::builder::{Builder, Next, Traits, children};
+use crate::code::parse::builder::{Builder, Next, Traits, ancestors, child};
+use crate::code::{Cases, Shape, Variant};
 use crate::repo::paths;
 use crate::text::pattern;
 use crate::text::words::{self, is_one_of};
@@ -20,7 +21,6 @@ pub const GO: Descriptor = Descriptor {
     family: "Go",
     extensions: &["go"],
     grammar: Grammar::Tree(|| tree_sitter_go::LANGUAGE.into()),
-    comment_nodes: &["comment"],
     string_nodes: &[
         "interpreted_string_literal",
         "raw_string_literal",
@@ -133,10 +133,7 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     if !builder.is_test_file || !is_test(own_name, builder.text(body)) {
         return;
     }
-    let statements = children(body)
-        .into_iter()
-        .find(|child| child.kind() == "statement_list")
-        .unwrap_or(body);
+    let statements = child(body, "statement_list").or(Some(body));
     let mut traits = Traits {
         // An example fails on its output, and a fuzz test on a crash.
         needs_no_assertion: !own_name.starts_with("Test"),
@@ -146,7 +143,7 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         ),
         ..Traits::default()
     };
-    subtests::read(builder, node, body, &mut traits);
+    read_subtests(builder, node, body, &mut traits);
     builder.test(own_name, name, node.byte_range(), traits, Some(body));
 }
 
@@ -215,8 +212,7 @@ fn is_suite_assertion(builder: &Builder, call: Node, owner: &str, name: &str) ->
     if owner.is_empty() || !assertion.is_match(name) {
         return false;
     }
-    let mut ancestors = std::iter::successors(call.parent(), Node::parent);
-    let Some(method) = ancestors.find(|node| node.kind() == "method_declaration") else {
+    let Some(method) = ancestors(call).find(|node| node.kind() == "method_declaration") else {
         return false;
     };
     words::split(builder.field(method, "receiver")).next() == owner.split('.').next()
@@ -291,4 +287,77 @@ fn folder_of(packages: &Packages, from: &str, module: &str) -> Option<String> {
         }
     }
     None
+}
+
+/// Makes a label of each subtest's title, and lists the cases if the source shows them all.
+fn read_subtests(builder: &Builder, function: Node, body: Node, traits: &mut Traits) {
+    let code = builder.text(body);
+    let receiver = words::split(builder.field(function, "receiver")).next();
+    let parameter = words::split(builder.field(function, "parameters")).next();
+    let mut titles = Vec::new();
+    let mut are_all_known = !may_delegate(code, parameter.unwrap_or("t"));
+    let run =
+        pattern!(r#"\b(?<owner>\w+)\.Run\(\s*(?:"(?<title>[^"\n]*)"\s*,|\w+\.(?<field>\w+)\s*,)?"#);
+    let mut tables_read = Vec::new();
+    for call in run.captures_iter(code) {
+        let owner = &call["owner"];
+        if !is_one_of(owner, "t s") && ![receiver, parameter].contains(&Some(owner)) {
+            continue;
+        }
+        if let Some(title) = call.name("title") {
+            titles.push(title.range());
+            continue;
+        }
+        let field = call.name("field").map_or("", |field| field.as_str());
+        if !tables_read.contains(&field) {
+            tables_read.push(field);
+            are_all_known &= read_rows(code, field, &mut titles);
+        }
+    }
+    let offset = body.start_byte();
+    let mut cases = Vec::new();
+    for title in titles {
+        traits.labels.push(offset + title.start..offset + title.end);
+        cases.push(Variant::new(code[title].replace(' ', "_")));
+    }
+    traits.cases = if !are_all_known || (cases.is_empty() && code.contains(".Run(")) {
+        Cases::Unknown
+    } else if cases.is_empty() {
+        Cases::One
+    } else {
+        Cases::Known(cases)
+    };
+}
+
+/// A helper that is handed `t` may add subtests of its own. An assertion adds none.
+fn may_delegate(code: &str, parameter: &str) -> bool {
+    let call = pattern!(r"(?m)(?:^|[{;])\s*([\w.]+(?:\[[^\]\n]*\])?)\(\s*(\w+)[,)]");
+    call.captures_iter(code).any(|found| {
+        let (_, [callee, argument]) = found.extract();
+        argument == parameter && !callee.starts_with("assert.") && !callee.starts_with("require.")
+    })
+}
+
+/// Adds the names of a table's rows, and returns whether those are surely all of them. A row is
+/// `{name: "…"}`, where `field` is `name`, or else `{"…", …}` or `"…": {…}`.
+fn read_rows(code: &str, field: &str, titles: &mut Vec<Range<usize>>) -> bool {
+    let before = titles.len();
+    let mut are_all_literal = true;
+    for entry in pattern!(r#"\b(\w+):\s*(?:"([^"\n]*)"\s*[,}])?"#).captures_iter(code) {
+        let is_title =
+            &entry[1] == field || (field.is_empty() && is_one_of(&entry[1], "name desc"));
+        match entry.get(2) {
+            Some(title) if is_title => titles.push(title.range()),
+            None if is_title => are_all_literal = false,
+            _ => {}
+        }
+    }
+    if titles.len() > before {
+        let has_other_rows = pattern!(r#"append\(|[{,]\s*\{\s*""#).is_match(code);
+        return are_all_literal && !field.is_empty() && !has_other_rows && code.contains("struct");
+    }
+    for row in pattern!(r#"[{,]\s*\{\s*"([^"\n]*)"\s*,|"([^"\n]*)":\s*\{"#).captures_iter(code) {
+        titles.extend(row.get(1).or(row.get(2)).map(|title| title.range()));
+    }
+    false
 }

@@ -5,11 +5,11 @@ mod mutation;
 use tree_sitter::Node;
 
 use super::{Descriptor, FileLayout, Grammar, TestFiles, junit};
-use crate::code::imports::{Binding, Import, Modules, Packages, Stripped, namespace_in};
-use crate::code::judge::{Effect, Flow, Names, are_the_same, constant, sounds_like_a_check};
+use crate::code::Shape;
+use crate::code::imports::{Binding, Import, Modules, Packages, Stripped};
+use crate::code::judge::{Effect, Flow, Names, are_the_same, constant};
 use crate::code::naming::{Location, NameMatch, Naming, ReportedName, TestInProject, share_an_end};
-use crate::code::parse::builder::{Builder, Next, Traits, children};
-use crate::code::{Cases, Shape, SkipKind};
+use crate::code::parse::builder::{Builder, Next};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
@@ -17,7 +17,6 @@ pub const JAVA: Descriptor = Descriptor {
     family: "Java",
     extensions: &["java"],
     grammar: Grammar::Tree(|| tree_sitter_java::LANGUAGE.into()),
-    comment_nodes: &["line_comment", "block_comment"],
     string_nodes: &["string_literal", "character_literal"],
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::HeadBelowImports,
@@ -69,14 +68,11 @@ fn has_test_marker(source: &str) -> bool {
 
 /// The `classname` is `package.Outer$Inner`.
 fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
-    if found
+    let has_title = found
         .title_pattern
-        .is_some_and(|title| !title.is_match(reported.name))
-    {
-        return NameMatch::Different;
-    }
-    let class = full_class_name(found);
-    NameMatch::same_if(share_an_end(&reported.classname.replace('$', "."), &class))
+        .is_none_or(|it| it.is_match(reported.name));
+    let class = reported.classname.replace('$', ".");
+    NameMatch::same_if(has_title && share_an_end(&class, &full_class_name(found)))
 }
 
 fn full_class_name(found: &TestInProject) -> String {
@@ -105,9 +101,8 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
 fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let has_base = node.child_by_field_name("superclass").is_some()
         || node.child_by_field_name("interfaces").is_some();
-    builder.outline.is_open_ended |= has_base;
-    let name = builder.named_symbol(node, Shape::of_type(has_base));
-    builder.group(name, node.byte_range(), traits_of(builder, node));
+    let traits = junit::traits_of(builder, &junit::annotations(node));
+    builder.class(node, has_base, traits);
 }
 
 fn method<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
@@ -118,68 +113,9 @@ fn method<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     builder.function(name, node.byte_range(), body);
 
     let own_name = builder.text(name);
-    let is_annotated = annotations(node).into_iter().any(|annotation| {
-        let name = annotation_name(builder, annotation);
-        name == "Test" || is_one_of(name, junit::REPEATING)
-    });
-    let is_junit_3 = own_name.starts_with("test") && builder.source.contains("extends TestCase");
-    let skip = body.and_then(|body| builder.skip_in(body, junit::aborts()));
-    if !is_annotated && !is_junit_3 {
-        let sets_up = |it: Node| annotation_name(builder, it).starts_with("Before");
-        if let Some(skip) = skip
-            && annotations(node).into_iter().any(sets_up)
-        {
-            builder.skip_all(skip);
-        }
-        return;
+    if let Some(traits) = junit::test_traits(builder, node, own_name, body) {
+        builder.test(own_name, name, node.byte_range(), traits, body);
     }
-    let mut traits = traits_of(builder, node);
-    let written: Vec<&str> = annotations(node)
-        .into_iter()
-        .map(|each| builder.text(each))
-        .collect();
-    traits.display_pattern = junit::display_pattern(own_name, &written);
-    traits.skip = traits.skip.or(skip);
-    builder.test(own_name, name, node.byte_range(), traits, body);
-}
-
-fn annotations(declaration: Node<'_>) -> Vec<Node<'_>> {
-    children(declaration)
-        .into_iter()
-        .filter(|child| child.kind() == "modifiers")
-        .flat_map(children)
-        .collect()
-}
-
-fn annotation_name<'t>(builder: &Builder<'t>, annotation: Node) -> &'t str {
-    let qualified = builder.field(annotation, "name");
-    qualified.rsplit('.').next().unwrap_or_default()
-}
-
-fn traits_of(builder: &Builder, declaration: Node) -> Traits {
-    let mut traits = Traits::default();
-    for annotation in annotations(declaration) {
-        let name = annotation_name(builder, annotation);
-        let arguments = builder.field(annotation, "arguments");
-        traits.labels.push(annotation.byte_range());
-        let is_switched_off =
-            name == "Test" && pattern!(r"enabled\s*=\s*false").is_match(arguments);
-        if is_switched_off || is_one_of(name, "Disabled Ignore") {
-            traits.skip = Some(builder.skip(SkipKind::Skipped, annotation.byte_range()));
-        }
-        if name == "Tag" {
-            traits
-                .marks
-                .push(arguments.trim_matches(['(', ')', '"']).to_owned());
-        }
-        if name == "TestFactory" || (name == "Test" && arguments.contains("expected")) {
-            traits.needs_no_assertion = true;
-        }
-        if is_one_of(name, junit::REPEATING) {
-            traits.cases = Cases::Unknown;
-        }
-    }
-    traits
 }
 
 fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
@@ -210,14 +146,8 @@ fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
     let may_be_inherited = matches!(builder.field(node, "object"), "" | "this" | "super")
         && (builder.outline.is_open_ended || builder.source.contains("import static"));
     let sets_up_a_mock = is_one_of(name, "when mock any given");
-    if sounds_like_a_check(name)
-        || is_one_of(name, "then await")
-        || (may_be_inherited && !sets_up_a_mock)
-    {
-        Effect::Delegates(name)
-    } else {
-        Effect::Uses(name)
-    }
+    let may_check = is_one_of(name, "then await") || (may_be_inherited && !sets_up_a_mock);
+    Effect::of_name(name, may_check)
 }
 
 fn is_tautology(assertion: &str, arguments: &[&str]) -> bool {
@@ -233,7 +163,7 @@ fn is_tautology(assertion: &str, arguments: &[&str]) -> bool {
 const MODULES: Modules = Modules {
     declarations: || pattern!(r"(?-u)\b(?:class|interface|enum|record) +(\w+)|[\w>\]] +(\w+)\("),
     imports,
-    namespace: |code| namespace_in(code, pattern!(r"(?m-u)^package +([\w.]+)")),
+    namespace: junit::package,
     locate,
     ..Modules::USUAL
 };

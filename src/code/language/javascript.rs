@@ -25,7 +25,6 @@ pub const JAVASCRIPT: Descriptor = Descriptor {
     family: "JavaScript",
     extensions: &["js", "jsx", "mjs", "cjs"],
     grammar: Grammar::Tree(|| tree_sitter_javascript::LANGUAGE.into()),
-    comment_nodes: &["comment", "html_comment"],
     string_nodes: &[
         "string",
         "template_string",
@@ -159,11 +158,8 @@ fn declaration<'t>(builder: &mut Builder<'t>, node: Node<'t>, name: Node<'t>) ->
                 .iter()
                 .any(|child| matches!(child.kind(), "class_heritage" | "extends_type_clause"));
             builder.symbol(name, node.byte_range(), Shape::of_type(has_base));
-            builder.group(
-                builder.text(name),
-                span_with_export(node),
-                Traits::default(),
-            );
+            let span = span_with_export(node);
+            builder.group(builder.text(name), span, Traits::default());
         }
         "export_specifier" => {
             let exported = node.child_by_field_name("alias").unwrap_or(name);
@@ -212,15 +208,13 @@ fn import<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     // A test function under another name, or one that `test.extend` made in another file.
     let test_function =
         pattern!(r"\b(?:(?:test|it) as (\w+)|([a-z]\w*(?:Test|It)|(?:test|it)With\w+)\b)");
-    for found in
-        test_function.captures_iter(builder.text(node).split(" from").next().unwrap_or_default())
-    {
+    let names = builder.text(node).split(" from").next().unwrap_or_default();
+    for found in test_function.captures_iter(names) {
         let [name] = found.extract().1;
         builder.aliases.insert(name, node);
     }
     let is_sibling = module.starts_with("./") && is_in_test_folder(builder.path);
     if is_sibling || (module.starts_with('.') && is_test_support(module)) {
-        let names = builder.text(node).split(" from").next().unwrap_or_default();
         builder.imported_helpers.extend(words::split(names));
     }
 }
@@ -293,11 +287,9 @@ fn locate(packages: &Packages, from: &str, module: &str) -> Vec<String> {
     }
     // By convention, these stand for the project's `src` folder or its root.
     if let Some(rest) = module.strip_prefix("@/").or(module.strip_prefix("~/")) {
-        for folder in paths::folders(from) {
-            let found = in_project(packages, folder, rest);
-            if !found.is_empty() {
-                return found;
-            }
+        let mut found = paths::folders(from).map(|folder| in_project(packages, folder, rest));
+        if let Some(files) = found.find(|files| !files.is_empty()) {
+            return files;
         }
     }
     for name in std::iter::once(module).chain(paths::folders(module)) {

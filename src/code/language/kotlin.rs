@@ -1,14 +1,12 @@
 //! JUnit and kotlin.test, whose tests are annotated functions, and Kotest.
 
-mod kotest;
-
 use tree_sitter::Node;
 
 use super::{Descriptor, FileLayout, Grammar, TestFiles, junit};
-use crate::code::imports::{Binding, Import, Modules, Stripped, namespace_in};
-use crate::code::judge::{Effect, Flow, are_the_same, sounds_like_a_check};
+use crate::code::imports::{Binding, Import, Modules, Stripped};
+use crate::code::judge::{Effect, Flow, compares_the_same};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject};
-use crate::code::parse::builder::{Builder, Next, Traits, children};
+use crate::code::parse::builder::{Builder, Next, Traits, child, children};
 use crate::code::{Cases, Shape, SkipKind};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
@@ -17,7 +15,6 @@ pub const KOTLIN: Descriptor = Descriptor {
     family: "Java",
     extensions: &["kt"],
     grammar: Grammar::Tree(|| tree_sitter_kotlin_ng::LANGUAGE.into()),
-    comment_nodes: &["line_comment", "block_comment"],
     string_nodes: &[
         "string_literal",
         "multiline_string_literal",
@@ -62,18 +59,16 @@ fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
     let groups = found.test.group_names();
     let is_in_class =
         (1..=groups.len()).any(|depth| class.ends_with(&format!(".{}", groups[..depth].join("."))));
-    let is_in_inner_class = reported.classname.contains('$');
-    if !is_in_class || (is_in_inner_class && !class.ends_with(&groups.join("."))) {
-        return NameMatch::Different;
-    }
+    let is_in_other_inner_class =
+        reported.classname.contains('$') && !class.ends_with(&groups.join("."));
     // A package need not follow the folders, so another file may have a class of this name.
-    NameMatch::SameTitle
+    NameMatch::same_title_if(is_in_class && !is_in_other_inner_class)
 }
 
 /// JUnit adds the parameters to a name, and some of Kotest's styles put a word before it.
 fn is_same_title(own: &str, reported: &str) -> bool {
     reported.match_indices(own).any(|(start, _)| {
-        pattern!("^(|should |Then: )$").is_match(&reported[..start])
+        matches!(&reported[..start], "" | "should " | "Then: ")
             && pattern!(r"^(\(.*\))?(\[.*\])?$").is_match(&reported[start + own.len()..])
     })
 }
@@ -97,23 +92,17 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
             }
         }
         "call_expression" | "infix_expression" | "binary_expression" if builder.is_test_file => {
-            return kotest::visit(builder, node);
+            return titled_block(builder, node);
         }
         _ => {}
     }
     Next::Inside
 }
 
-fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    children(node).into_iter().find(|each| each.kind() == kind)
-}
-
 fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let has_base = child(node, "delegation_specifiers").is_some();
-    builder.outline.is_open_ended |= has_base;
-    let name = builder.named_symbol(node, Shape::of_type(has_base));
-    let traits = traits_of(builder, &annotations(node));
-    builder.group(name, node.byte_range(), traits);
+    let traits = junit::traits_of(builder, &junit::annotations(node));
+    builder.class(node, has_base, traits);
 }
 
 /// The grammar may read `@A(1) class B { … }` as annotations on the infix call `class B { … }`.
@@ -136,7 +125,7 @@ fn misread_class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         && is_one_of(builder.text(keyword), "class object interface")
     {
         builder.symbol(name, node.byte_range(), Shape::Other);
-        let traits = traits_of(builder, &annotations);
+        let traits = junit::traits_of(builder, &annotations);
         builder.group(builder.text(name), node.byte_range(), traits);
     }
 }
@@ -148,61 +137,14 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let body = child(node, "function_body").map(|body| child(body, "block").unwrap_or(body));
     builder.function(name, node.byte_range(), body);
 
-    let annotations = annotations(node);
-    let is_test = annotations.iter().any(|annotation| {
-        let name = annotation_name(builder.text(*annotation));
-        name == "Test" || is_one_of(name, junit::REPEATING)
-    });
-    if !is_test {
+    let own_name = builder.text(name).trim_matches('`');
+    let Some(mut traits) = junit::test_traits(builder, node, own_name, body) else {
         return;
-    }
-    let mut traits = traits_of(builder, &annotations);
+    };
     traits.labels.push(name.byte_range());
-    if traits.skip.is_none()
-        && let Some(body) = body
-    {
-        traits.skip = builder.skip_in(body, junit::aborts());
-    }
     // A body that the grammar misread may have lost its assertions.
     traits.needs_no_assertion |= node.has_error();
-    let own_name = builder.text(name).trim_matches('`');
-    let written: Vec<&str> = annotations.iter().map(|it| builder.text(*it)).collect();
-    traits.display_pattern = junit::display_pattern(own_name, &written);
     builder.test(own_name, name, node.byte_range(), traits, body);
-}
-
-fn annotations(declaration: Node<'_>) -> Vec<Node<'_>> {
-    let mut modifiers = child(declaration, "modifiers").map_or(Vec::new(), children);
-    modifiers.retain(|modifier| modifier.kind() == "annotation");
-    modifiers
-}
-
-/// `Test` for `@org.junit.Test(timeout = 1)`.
-fn annotation_name(written: &str) -> &str {
-    let qualified = written.split('(').next().unwrap_or(written);
-    qualified.rsplit(['.', '@']).next().unwrap_or("").trim()
-}
-
-fn traits_of(builder: &Builder, annotations: &[Node]) -> Traits {
-    let mut traits = Traits::default();
-    for annotation in annotations {
-        let written = builder.text(*annotation);
-        let name = annotation_name(written);
-        // An ID among a test's data is not a claim about the test.
-        if !name.ends_with("Source") {
-            traits.labels.push(annotation.byte_range());
-        }
-        if is_one_of(name, "Disabled Ignore Ignored") {
-            traits.skip = Some(builder.skip(SkipKind::Skipped, annotation.byte_range()));
-        }
-        if name == "TestFactory" || (name == "Test" && written.contains("expected")) {
-            traits.needs_no_assertion = true;
-        }
-        if is_one_of(name, junit::REPEATING) {
-            traits.cases = Cases::Unknown;
-        }
-    }
-    traits
 }
 
 /// Names are judged wherever they stand, since `a shouldBe b` and `assertThrows<E> { … }` are
@@ -235,11 +177,7 @@ fn name_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
             "println print listOf mapOf setOf mutableListOf repeat runTest runBlocking launch \
              delay mock mockk every coEvery whenever any TODO",
         );
-    if sounds_like_a_check(name) || may_be_a_helper {
-        Effect::Delegates(name)
-    } else {
-        Effect::Uses(name)
-    }
+    Effect::of_name(name, may_be_a_helper)
 }
 
 fn is_tautology(call: &str) -> bool {
@@ -247,11 +185,7 @@ fn is_tautology(call: &str) -> bool {
     let comparison = pattern!(
         r"^(?:\w+\.)?assert(?:Equals|Same)\(([\w.]+), *([\w.]+)\)$|^([\w.]+) shouldBe ([\w.]+)$"
     );
-    constant.is_match(call)
-        || comparison.captures(call).is_some_and(|found| {
-            let [left, right] = found.extract().1;
-            are_the_same(left, right)
-        })
+    constant.is_match(call) || compares_the_same(comparison, call)
 }
 
 /// Kotlin's imports. A file need not be named after a class, so an import leads to its package.
@@ -263,7 +197,7 @@ const MODULES: Modules = Modules {
         )
     },
     imports,
-    namespace: |code| namespace_in(code, pattern!(r"(?m-u)^package +([\w.]+)")),
+    namespace: junit::package,
     ..Modules::USUAL
 };
 
@@ -278,4 +212,49 @@ fn imports(file: &Stripped) -> Vec<Import> {
         }
     }
     imports
+}
+
+const TESTS: &str = "test it should then expect scenario";
+const GROUPS: &str = "context describe given when and feature";
+
+/// Kotest's styles, in which a test is a title and a block: `test("a") { … }` or `"a" { … }`.
+fn titled_block<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
+    let Some(&block) = children(node).last() else {
+        return Next::Inside;
+    };
+    if !is_one_of(block.kind(), "annotated_lambda lambda_literal") {
+        return Next::Inside;
+    }
+    let head = &builder.source[node.start_byte()..block.start_byte()];
+    let titled = pattern!(
+        r#"(?sx) ^ (?: `?(?<function>\w+)`? \s*\(\s* )? "(?<title>(?:[^"\\]|\\.)*)" \s*\)?\s*
+        (?<rest> \.config.* | - | should | `?[wW]hen`? )? \s* $"#
+    );
+    let Some(found) = titled.captures(head) else {
+        return Next::Inside;
+    };
+    let function = found.name("function").map_or("", |name| name.as_str());
+    let function = function.to_lowercase();
+    let enabled_form = function.strip_prefix('x').unwrap_or(&function);
+    let rest = found.name("rest").map_or("", |rest| rest.as_str());
+    let title = found["title"].replace("\\\"", "\"");
+
+    let head_span = node.start_byte()..block.start_byte();
+    let mut traits = Traits::default();
+    traits.labels.push(head_span.clone());
+    if enabled_form != function || title.starts_with('!') || junit::is_switched_off(rest) {
+        traits.skip = Some(builder.skip(SkipKind::Skipped, head_span));
+    }
+    if title.contains('$') {
+        traits.cases = Cases::Unknown;
+    }
+    let opens_a_group = !rest.is_empty() && !rest.starts_with(".config");
+    if opens_a_group || is_one_of(enabled_form, GROUPS) {
+        builder.group(&title, node.byte_range(), traits);
+    } else if function.is_empty() || is_one_of(enabled_form, TESTS) {
+        traits.needs_no_assertion = block.has_error();
+        builder.test(&title, node, node.byte_range(), traits, Some(block));
+        return Next::Past;
+    }
+    Next::Inside
 }

@@ -1,7 +1,6 @@
 //! The languages whose tests and symbols are read. Each is a [`Descriptor`] in a file of its own.
 
 mod bats;
-mod by_lines;
 mod cpp;
 mod csharp;
 mod gherkin;
@@ -10,12 +9,11 @@ mod java;
 mod javascript;
 mod junit;
 mod kotlin;
-mod php;
+pub mod php;
 mod python;
 mod ruby;
 mod rust;
 mod swift;
-pub mod titles;
 
 use tree_sitter::Node;
 
@@ -26,9 +24,8 @@ use super::naming::{NameMatch, Naming};
 use super::parse::ParsedFile;
 use super::parse::builder::{Builder, Next};
 use super::parse::skim::Skim;
-use crate::text::Text;
+use crate::text::{Text, lines_in, pattern};
 
-pub use self::php::naming as php_naming;
 pub use self::ruby::naming as ruby_naming;
 
 /// Makes a [`Language`] of each descriptor.
@@ -80,7 +77,6 @@ pub(super) struct Descriptor {
     /// What opens a comment that runs to the end of its line.
     pub line_comment: &'static str,
     /// With none, comments and strings are found as in a language that has no grammar.
-    pub comment_nodes: &'static [&'static str],
     pub string_nodes: &'static [&'static str],
     /// The nodes that make a docstring of a string that is their only child.
     pub docstring_parents: &'static [&'static str],
@@ -118,7 +114,6 @@ impl Descriptor {
         extensions: &[],
         grammar: Grammar::Lines(|_| ParsedFile::default()),
         line_comment: "//",
-        comment_nodes: &[],
         string_nodes: &[],
         docstring_parents: &[],
         multi_line_quotes: None,
@@ -135,6 +130,22 @@ impl Descriptor {
         mutation: None,
         naming: Naming::fixed(|_, _| NameMatch::Different),
     };
+
+    /// For a language that is read line by line, where every file is a test file.
+    const BY_LINES: Self = Self {
+        line_comment: "#",
+        modules: &Modules {
+            comments_and_strings: || pattern!(r"(?m-u)\B#(?u:.*)"),
+            ..Modules::USUAL
+        },
+        ..Self::USUAL
+    };
+}
+
+/// Each line that is not blank, without the space around it, and where that begins.
+fn trimmed_lines(source: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = lines_in(source, 0..source.len()).filter(|(_, line)| !line.trim().is_empty());
+    lines.map(|(start, line)| (start + line.len() - line.trim_start().len(), line.trim()))
 }
 
 /// How a file's text is taken apart.

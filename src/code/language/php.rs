@@ -1,24 +1,26 @@
 //! PHPUnit and Pest. A namespace is not part of a test's or a symbol's name.
 
-pub mod naming;
-
+use regex::Regex;
 use tree_sitter::Node;
 
-use self::naming::{PEST_IT, PEST_TEST, SHARED};
-use super::{Descriptor, FileLayout, Grammar, TestFiles, titles};
+pub use super::ruby::naming::{SHARED, has_mark};
+use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::imports::{Import, Modules, Stripped, namespace_in};
-use crate::code::judge::{Effect, Flow, are_the_same, sounds_like_a_check};
-use crate::code::parse::builder::{Builder, Next, Traits, argument_nodes, children};
+use crate::code::judge::{Effect, Flow, are_the_same};
+use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, share_an_end};
+use crate::code::parse::builder::{
+    Builder, Next, Traits, argument_nodes, child, children, field_children,
+};
 use crate::code::test_paths::is_in_test_folder;
-use crate::code::{Cases, Shape, Skip, SkipKind};
+use crate::code::{Cases, Shape, Skip, SkipKind, Test, contains_any, starts_with_any, title};
+use crate::repo::paths;
 use crate::text::pattern;
-use crate::text::words::is_one_of;
+use crate::text::words::{self, is_one_of};
 
-pub const PHP: Descriptor = Descriptor {
+pub(super) const PHP: Descriptor = Descriptor {
     family: "PHP",
     extensions: &["php"],
     grammar: Grammar::Tree(|| tree_sitter_php::LANGUAGE_PHP.into()),
-    comment_nodes: &["comment"],
     string_nodes: &["string", "encapsed_string", "heredoc", "nowdoc"],
     test_files: TestFiles::ByPath(|path| {
         path.ends_with("Test.php") || is_in_test_folder(&path.to_ascii_lowercase())
@@ -30,11 +32,14 @@ pub const PHP: Descriptor = Descriptor {
     effect,
     flow: Flow {
         catches_failure: |header| {
-            pattern!(r"\b(Throwable|Exception|AssertionFailedError)\b").is_match(header)
+            words::split(header).any(|it| is_one_of(it, "Throwable Exception AssertionFailedError"))
         },
         ..Flow::USUAL
     },
-    naming: naming::NAMING,
+    naming: Naming {
+        title_pattern,
+        ..Naming::fixed(compare)
+    },
     ..Descriptor::USUAL
 };
 
@@ -71,20 +76,16 @@ fn property<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     }
 }
 
-fn has_child(node: Node, kind: &str) -> bool {
-    children(node).iter().any(|child| child.kind() == kind)
-}
-
 fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    let body = node.child_by_field_name("body");
-    let has_more_members = has_child(node, "base_clause")
-        || body.is_some_and(|body| has_child(body, "use_declaration"));
+    let members = field_children(node, "body");
+    let has_more_members = child(node, "base_clause").is_some()
+        || members.iter().any(|it| it.kind() == "use_declaration");
     let name = builder.named_symbol(node, Shape::of_type(has_more_members));
     let mut traits = traits_of(builder, node);
-    if node.kind() == "trait_declaration" || has_child(node, "abstract_modifier") {
+    if node.kind() == "trait_declaration" || child(node, "abstract_modifier").is_some() {
         traits.marks.push(SHARED.to_owned());
     }
-    for member in body.map(children).unwrap_or_default() {
+    for member in members {
         if builder.field(member, "name") == "setUp" {
             traits.skip = skip_in(builder, member.child_by_field_name("body"));
         }
@@ -98,11 +99,7 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     };
     let body = node.child_by_field_name("body");
     builder.function(name, node.byte_range(), body);
-    for parameter in node
-        .child_by_field_name("parameters")
-        .map(children)
-        .unwrap_or_default()
-    {
+    for parameter in field_children(node, "parameters") {
         if parameter.kind() == "property_promotion_parameter" {
             property(builder, parameter);
         }
@@ -128,45 +125,45 @@ fn may_be_test_case(method: Node) -> bool {
     let Some(owner) = method.parent().and_then(|members| members.parent()) else {
         return false;
     };
-    owner.kind() == "trait_declaration" || has_child(owner, "base_clause")
+    owner.kind() == "trait_declaration" || child(owner, "base_clause").is_some()
 }
 
 fn skip_in(builder: &Builder, body: Option<Node>) -> Option<Skip> {
     let skipping = pattern!(r"^(\$this->|self::|static::)markTest(Skipped|Incomplete)\(");
-    builder.skip_in(body?, skipping)
+    builder.skip_in(body, skipping)
 }
 
 /// A declaration's doc comment and attributes, either of which PHPUnit reads.
 fn metadata(builder: &Builder, declaration: Node) -> String {
-    let comment = declaration.prev_sibling().map_or("", |it| builder.text(it));
-    let comment = if comment.starts_with("/**") {
-        comment
-    } else {
-        ""
-    };
+    let above = declaration.prev_sibling().map(|it| builder.text(it));
+    let comment = above.filter(|it| it.starts_with("/**")).unwrap_or_default();
     format!("{comment}\n{}", builder.field(declaration, "attributes"))
 }
 
 fn traits_of(builder: &Builder, declaration: Node) -> Traits {
     let mut traits = Traits::default();
     let metadata = metadata(builder, declaration);
-    if let Some(attributes) = declaration.child_by_field_name("attributes") {
-        for attribute in children(attributes).into_iter().flat_map(children) {
-            // An ID among a test's data is not a claim about the test.
-            if !builder.text(attribute).contains("TestWith") {
-                traits.labels.push(attribute.byte_range());
-            }
+    for attribute in field_children(declaration, "attributes")
+        .into_iter()
+        .flat_map(children)
+    {
+        // An ID among a test's data is not a claim about the test.
+        if !builder.text(attribute).contains("TestWith") {
+            traits.labels.push(attribute.byte_range());
         }
     }
     let group = pattern!(r#"(?:@group\s+|@ticket\s+|(?:Group|Ticket)\(\s*["'])([^\s"'*]+)"#);
     for found in group.captures_iter(&metadata) {
         traits.marks.push(found[1].to_owned());
     }
-    if pattern!("(?i)dataProvider|testWith").is_match(&metadata) {
+    let metadata = metadata.to_lowercase();
+    if contains_any(&metadata, &["dataprovider", "testwith"]) {
         traits.cases = Cases::Unknown;
     }
-    traits.needs_no_assertion =
-        pattern!("(?i)doesNotPerformAssertions|@expectedException").is_match(&metadata);
+    traits.needs_no_assertion = contains_any(
+        &metadata,
+        &["doesnotperformassertions", "@expectedexception"],
+    );
     traits
 }
 
@@ -194,13 +191,13 @@ fn pest_statement<'t>(builder: &mut Builder<'t>, statement: Node<'t>) -> Next {
     }
     let written = builder.text(arguments[0]);
     let title = match arguments[0].named_child(0).map(|value| value.kind()) {
-        Some("string" | "encapsed_string") => titles::unquoted(written),
+        Some("string" | "encapsed_string") => title::unquoted(written),
         _ => None,
     };
     let title = title.unwrap_or_else(|| format!("{{${}}}", written.trim_start_matches('$')));
     let mut traits = chained_traits(builder, &chained);
     traits.labels.push(arguments[0].byte_range());
-    if !written.starts_with('\'') && naming::placeholder().is_match(&title) {
+    if !written.starts_with('\'') && placeholder().is_match(&title) {
         traits.cases = Cases::Unknown;
     }
     if function == "describe" {
@@ -214,9 +211,7 @@ fn pest_statement<'t>(builder: &mut Builder<'t>, statement: Node<'t>) -> Next {
     if closure.is_none() && chained.is_empty() {
         traits.skip = Some(builder.skip(SkipKind::Skipped, call.byte_range()));
     }
-    if traits.skip.is_none() {
-        traits.skip = skip_in(builder, body);
-    }
+    traits.skip = traits.skip.or(skip_in(builder, body));
     builder.test(&title, call, statement.byte_range(), traits, body);
     Next::Past
 }
@@ -240,12 +235,12 @@ fn chained_traits(builder: &Builder, chained: &[Node]) -> Traits {
             "with" => traits.cases = Cases::Unknown,
             "group" => {
                 traits.labels.push(own_part);
-                let groups = arguments.into_iter().filter_map(titles::unquoted);
+                let groups = arguments.into_iter().filter_map(title::unquoted);
                 traits.marks.extend(groups);
             }
             other => {
                 traits.needs_no_assertion |=
-                    pattern!("^(throws|fails|expect|assert)").is_match(other);
+                    starts_with_any(other, &["throws", "fails", "expect", "assert"]);
             }
         }
     }
@@ -277,11 +272,7 @@ fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
     let may_be_inherited = is_own && !name.starts_with("create") && !name.starts_with("getMock");
     // A mock fails a call whose arguments are not those of `with`.
     let checks_a_mock = name == "with" && owner.contains("->method(");
-    if may_be_inherited || checks_a_mock || sounds_like_a_check(name) {
-        Effect::Delegates(name)
-    } else {
-        Effect::Uses(name)
-    }
+    Effect::of_name(name, may_be_inherited || checks_a_mock)
 }
 
 /// `use`. A file also sees its own namespace.
@@ -304,4 +295,71 @@ fn imports(file: &Stripped) -> Vec<Import> {
         }
     }
     imports
+}
+
+/// These mark the function that made a Pest test. With their spaces, no group is spelled so.
+const PEST_IT: &str = "made by it";
+const PEST_TEST: &str = "made by test";
+
+fn placeholder() -> &'static Regex {
+    pattern!(r"\{\$[^}]*\}|\$\w+")
+}
+
+pub fn is_pest(test: &Test) -> bool {
+    has_mark(test, PEST_IT) || has_mark(test, PEST_TEST)
+}
+
+/// The name of a method, or Pest's `` `group` → it does ``.
+pub fn title(test: &Test) -> String {
+    let mut title = String::new();
+    if is_pest(test) {
+        for group in test.group_names() {
+            title += &format!("`{group}` → ");
+        }
+    }
+    if has_mark(test, PEST_IT) {
+        title += "it ";
+    }
+    title + test.own_name()
+}
+
+fn title_pattern(test: &Test) -> Option<Regex> {
+    if title::is_blank(test.own_name(), placeholder()) {
+        return None;
+    }
+    let title = title::expression(&title(test), placeholder());
+    let data_set = match test.cases {
+        Cases::One => "",
+        _ => r#"( with (data set |dataset |\().*|#\d+|@.*)?"#,
+    };
+    Regex::new(&format!("(?s)^{title}{data_set}$")).ok()
+}
+
+/// The `classname` is the class with its namespace. Pest makes one from the file's path.
+fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
+    let test = found.test;
+    let has_title = match found.title_pattern {
+        Some(pattern) => pattern.is_match(reported.name),
+        None => test.cases == Cases::One && reported.name == title(test),
+    };
+    if !has_title {
+        return NameMatch::Different;
+    }
+    if has_mark(test, SHARED) {
+        return NameMatch::Same;
+    }
+    // Pest writes the title after the path.
+    let file = reported.file.split("::").next().unwrap_or_default();
+    if file.ends_with(".php") && !share_an_end(file, found.path) {
+        return NameMatch::Different;
+    }
+    let class = reported.classname.rsplit(['.', '\\']).next();
+    let own_class = match test.group_names() {
+        [.., class] if !is_pest(test) => class,
+        _ => paths::stem(found.path),
+    };
+    if file.ends_with(".php") && (is_pest(test) || class == Some(own_class)) {
+        return NameMatch::Same;
+    }
+    NameMatch::same_title_if(class == Some(own_class))
 }

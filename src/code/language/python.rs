@@ -18,8 +18,9 @@ use crate::code::naming::{
 };
 use crate::code::parse::builder::{Builder, Class, Next, Traits, children, field_children};
 use crate::code::test_paths::{is_in_test_folder, is_test_support};
-use crate::code::{Shape, Skip, SkipKind, Strength, Symbol, Test};
+use crate::code::{Shape, Skip, SkipKind, Strength, Symbol, Test, leading_word, starts_with_any};
 use crate::repo::paths;
+use crate::text::words::is_one_of;
 use crate::text::{indent_of, line_start, pattern, words};
 
 pub const PYTHON: Descriptor = Descriptor {
@@ -27,7 +28,6 @@ pub const PYTHON: Descriptor = Descriptor {
     extensions: &["py"],
     grammar: Grammar::Tree(|| tree_sitter_python::LANGUAGE.into()),
     line_comment: "#",
-    comment_nodes: &["comment"],
     string_nodes: &["string"],
     docstring_parents: &["expression_statement"],
     skim: Some(skim::skim),
@@ -42,8 +42,8 @@ pub const PYTHON: Descriptor = Descriptor {
         loops: "for_statement",
         handlers: "except_clause",
         catches_failure: |header| {
-            header.starts_with("except:")
-                || pattern!(r"\b((Base)?Exception|AssertionError)\b").is_match(header)
+            let is_broad = |name| is_one_of(name, "Exception BaseException AssertionError");
+            header.starts_with("except:") || words::split(header).any(is_broad)
         },
         swallows: |code| {
             pattern!(
@@ -91,6 +91,8 @@ const NAMES: Names = Names {
     is_test_code: |_| true,
 };
 
+const SET_UP: &str = "setUp setUpClass setUpModule asyncSetUp setup_method setup_function \
+    setup_class setup_module";
 /// How the statements begin that may make tests at run time.
 const TEST_MAKERS: [&str; 6] = [
     "globals()",
@@ -198,31 +200,22 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     if own_name == "pytest_generate_tests" || (is_fixture && decorators.contains("params")) {
         builder.outline.is_open_ended = true;
     }
-    let sets_up = is_fixture && decorators.contains("autouse=True")
-        || pattern!(r"^((asyncS|s)etUp(Class|Module)?|setup_(method|function|class|module))$")
-            .is_match(own_name);
+    let sets_up = is_fixture && decorators.contains("autouse=True") || is_one_of(own_name, SET_UP);
     if sets_up && let Some(skip) = skip_in_body(builder, body) {
         builder.skip_all(skip);
     }
     if !builder.is_test_file || !own_name.starts_with("test") || is_fixture {
         return;
     }
-    if traits.skip.is_none() {
-        traits.skip = skip_in_body(builder, body);
-    }
+    traits.skip = traits.skip.or(skip_in_body(builder, body));
     // The signature is judged with the body, since a fixture that it names may assert.
     builder.test(own_name, name, span, traits, Some(node));
 }
 
 fn skip_in_body(builder: &Builder, body: Node) -> Option<Skip> {
-    let skips = pattern!(r"^(pytest\.(skip|xfail)|self\.skipTest|raise (unittest\.)?SkipTest)\b");
-    let statement = builder.always_reached(body, skips)?;
-    let kind = if builder.text(statement).starts_with("pytest.xfail") {
-        SkipKind::ExpectedToFail
-    } else {
-        SkipKind::Skipped
-    };
-    Some(builder.skip(kind, statement.byte_range()))
+    let skips =
+        pattern!(r"^(pytest\.(skip|(?<fails>xfail))|self\.skipTest|raise (unittest\.)?SkipTest)\b");
+    builder.skip_in(Some(body), skips)
 }
 
 fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
@@ -282,7 +275,7 @@ fn statement<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         module_statement(builder, node);
     }
     let code = builder.text(node);
-    if TEST_MAKERS.iter().any(|start| code.starts_with(start)) {
+    if starts_with_any(code, &TEST_MAKERS) {
         builder.outline.is_open_ended = true;
     }
     let Some(target) = assignment_side(node, "left") else {
@@ -346,16 +339,13 @@ fn finish(builder: &mut Builder) {
             .bases
             .iter()
             .any(|base| base.ends_with("TestCase") || test_cases.contains(&base));
-        if is_test_case {
-            test_cases.push(name);
-        }
         // A base from another file may be a `TestCase`, and may bring tests of its own.
         let has_unknown_base = class
             .bases
             .iter()
             .any(|base| is_unknown_base(base, &builder.classes));
         let may_be_test_case = has_unknown_base && looks_like_a_test_case(builder, class);
-        if may_be_test_case {
+        if is_test_case || may_be_test_case {
             test_cases.push(name);
         }
         if is_test_case || may_be_test_case || name.starts_with("Test") {
@@ -379,13 +369,15 @@ fn replaces(symbol: &Symbol, source: &str) -> bool {
     let column = symbol.span.start - line_start(source, symbol.span.start);
     // One that is indented further is under a condition.
     let is_always_run = column <= 4 * (symbol.names.len() - 1);
-    let is_definition = pattern!(r"^(@|def |async |class )").is_match(code);
+    let is_definition = starts_with_any(code, &["@", "def ", "async ", "class "]);
     let keeps_it = symbol.names.last().is_some_and(|name| {
         let header = code.lines().next().unwrap_or_default();
         let uses = if is_definition { header } else { code };
         words::split(uses).filter(|word| word == name).count() > 1
     });
-    is_always_run && !keeps_it && (is_definition || pattern!(r"^\w+ =").is_match(code))
+    is_always_run
+        && !keeps_it
+        && (is_definition || code[leading_word(code).len()..].starts_with(" ="))
 }
 
 /// Tells a `TestCase` of any name from a fake that has a method such as `test_connection`.
@@ -404,13 +396,8 @@ fn looks_like_a_test_case(builder: &Builder, class: &Class) -> bool {
         .bases
         .iter()
         .any(|base| base.contains("Test") || builder.imported_helpers.contains(&base.as_str()));
-    let is_base_here = |other: &Class| {
-        other
-            .bases
-            .iter()
-            .any(|base| class.names.last() == Some(base))
-    };
-    if has_test_base && builder.classes.iter().any(is_base_here) {
+    let mut all_bases = builder.classes.iter().flat_map(|other| &other.bases);
+    if has_test_base && all_bases.any(|base| class.names.last() == Some(base)) {
         return true;
     }
     builder.outline.tests.iter().any(|test| {

@@ -5,22 +5,21 @@ pub mod naming;
 use tree_sitter::Node;
 
 use self::naming::{MINITEST, SHARED};
-use super::{Descriptor, FileLayout, Grammar, TestFiles, titles};
+use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::imports::{Binding, Import, Modules, Packages, Stripped};
 use crate::code::judge::{Effect, Flow, are_the_same, sounds_like_a_check};
-use crate::code::parse::builder::{Builder, Next, Traits, argument_nodes, children};
+use crate::code::parse::builder::{Builder, Next, Traits, argument_nodes, field_children};
 use crate::code::test_paths::is_in_test_folder;
-use crate::code::{Cases, Shape, Skip, SkipKind};
+use crate::code::{Cases, Shape, Skip, SkipKind, starts_with_any, title};
 use crate::repo::paths;
 use crate::text::pattern;
-use crate::text::words::{collapse, is_one_of};
+use crate::text::words::{self, collapse, is_one_of};
 
 pub const RUBY: Descriptor = Descriptor {
     family: "Ruby",
     extensions: &["rb"],
     grammar: Grammar::Tree(|| tree_sitter_ruby::LANGUAGE.into()),
     line_comment: "#",
-    comment_nodes: &["comment"],
     string_nodes: &["string", "heredoc_body", "regex", "string_array"],
     test_files: TestFiles::ByPath(|path| {
         path.ends_with("_spec.rb") || path.ends_with("_test.rb") || is_in_test_folder(path)
@@ -36,7 +35,8 @@ pub const RUBY: Descriptor = Descriptor {
         branches: "if if_modifier while",
         handlers: "rescue",
         catches_failure: |header| {
-            pattern!(r"\b(Exception|Assertion|ExpectationNotMetError)\b").is_match(header)
+            words::split(header)
+                .any(|it| is_one_of(it, "Exception Assertion ExpectationNotMetError"))
         },
         ..Flow::USUAL
     },
@@ -96,16 +96,14 @@ fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         return;
     }
     let mut traits = Traits::default();
-    if node.kind() == "module" && builder.is_test_file && !has_class(node) {
+    let members = field_children(node, "body");
+    let has_class = members
+        .iter()
+        .any(|it| is_one_of(it.kind(), "class module"));
+    if node.kind() == "module" && builder.is_test_file && !has_class {
         traits.marks.push(SHARED.to_owned());
     }
     builder.group(builder.text(name), node.byte_range(), traits);
-}
-
-fn has_class(module: Node) -> bool {
-    let members = module.child_by_field_name("body").map(children);
-    let mut kinds = members.iter().flatten().map(Node::kind);
-    kinds.any(|kind| kind == "class" || kind == "module")
 }
 
 fn method<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
@@ -126,22 +124,17 @@ fn method<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
         && !builder.enclosing_names().is_empty()
     {
         let traits = Traits {
-            skip: body.and_then(|body| skip_in(builder, body)),
+            skip: skip_in(builder, body),
             ..Traits::default()
         };
         builder.test(builder.text(name), name, node.byte_range(), traits, judged);
     }
 }
 
-fn skip_in(builder: &Builder, body: Node) -> Option<Skip> {
-    let skipping = pattern!(r#"^(skip|pending|omit)(\s*\(?\s*("[^"]*"|'[^']*')\s*\)?)?$"#);
-    let statement = builder.always_reached(body, skipping)?;
-    let kind = if builder.text(statement).starts_with("pending") {
-        SkipKind::ExpectedToFail
-    } else {
-        SkipKind::Skipped
-    };
-    Some(builder.skip(kind, statement.byte_range()))
+fn skip_in(builder: &Builder, body: Option<Node>) -> Option<Skip> {
+    let skipping =
+        pattern!(r#"^(skip|omit|(?<fails>pending))(\s*\(?\s*("[^"]*"|'[^']*')\s*\)?)?$"#);
+    builder.skip_in(body, skipping)
 }
 
 fn call<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
@@ -205,9 +198,7 @@ fn example<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     if !is_given_a_block {
         traits.skip = Some(builder.skip(SkipKind::Skipped, node.byte_range()));
     }
-    if traits.skip.is_none() {
-        traits.skip = body.and_then(|body| skip_in(builder, body));
-    }
+    traits.skip = traits.skip.or(skip_in(builder, body));
     let mut hooked_groups = builder.helpers.get(HOOKS).into_iter().flatten();
     traits.needs_no_assertion =
         hooked_groups.any(|group| group.byte_range().contains(&node.start_byte()));
@@ -220,7 +211,7 @@ fn title_of(builder: &Builder, call: Node) -> String {
     for (index, argument) in argument_nodes(call).into_iter().take(2).enumerate() {
         let written = builder.text(argument);
         let literal = match argument.kind() {
-            "string" => titles::unquoted(written),
+            "string" => title::unquoted(written),
             "constant" | "scope_resolution" => Some(written.trim_start_matches(':').to_owned()),
             "simple_symbol" if index == 0 => Some(written[1..].to_owned()),
             "simple_symbol" | "pair" | "hash" | "block_argument" => break,
@@ -280,15 +271,12 @@ fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
         "super" | "yield" => return Effect::Asserts,
         _ => return Effect::Nothing,
     };
-    let asserts =
-        pattern!(r"^(expect|is_expected|should|should_not|raise|flunk|refute.*|wont_.*)$");
-    if asserts.is_match(name) {
-        Effect::Asserts
-    } else if sounds_like_a_check(name) {
-        Effect::Delegates(name)
-    } else {
-        Effect::Uses(name)
+    if is_one_of(name, "expect is_expected should should_not raise flunk")
+        || starts_with_any(name, &["refute", "wont_"])
+    {
+        return Effect::Asserts;
     }
+    Effect::of_name(name, false)
 }
 
 fn is_tautology(builder: &Builder, call: Node) -> bool {
@@ -342,11 +330,6 @@ fn locate(packages: &Packages, from: &str, module: &str) -> Vec<String> {
         return packages.first_file(paths::folder(from), &[file]);
     }
     let on_load_path = ["lib", "spec", "test"].map(|folder| format!("{folder}/{file}"));
-    for folder in paths::folders(from).chain([""]) {
-        let found = packages.first_file(folder, &on_load_path);
-        if !found.is_empty() {
-            return found;
-        }
-    }
-    Vec::new()
+    let mut found = paths::folders(from).map(|it| packages.first_file(it, &on_load_path));
+    found.find(|files| !files.is_empty()).unwrap_or_default()
 }

@@ -10,7 +10,7 @@ use tree_sitter::Node;
 use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::judge::{Effect, Flow, Names, are_the_same, constant, sounds_like_a_check};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, as_identifier};
-use crate::code::parse::builder::{Builder, Next, Traits, children, walk};
+use crate::code::parse::builder::{Builder, Next, Traits, child, walk};
 use crate::code::test_paths::{is_in_test_folder, is_test_support};
 use crate::code::{Cases, Group, Shape, SkipKind, Variant};
 use crate::text::pattern;
@@ -20,7 +20,6 @@ pub const RUST: Descriptor = Descriptor {
     family: "Rust",
     extensions: &["rs"],
     grammar: Grammar::Tree(|| tree_sitter_rust::LANGUAGE.into()),
-    comment_nodes: &["line_comment", "block_comment"],
     string_nodes: &["string_literal", "raw_string_literal", "char_literal"],
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::TestsBelowCode,
@@ -65,6 +64,8 @@ const NAMES: Names = Names {
     is_test_code: is_in_test_folder,
 };
 
+const TEST_ATTRIBUTES: &str =
+    "test proptest wasm_bindgen_test rstest test_case test_matrix quickcheck";
 /// The macros that never fail a test. Any other macro may.
 const HARMLESS_MACROS: &str = "println print eprintln eprint format vec dbg write writeln matches \
                                json debug info warn error trace cfg";
@@ -96,13 +97,8 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
         "function_item" | "function_signature_item" => {
             if let Some(name) = node.child_by_field_name("name") {
                 let body = node.child_by_field_name("body");
-                function(
-                    builder,
-                    name,
-                    &attributes_above(node),
-                    node.byte_range(),
-                    body,
-                );
+                let attributes = attributes_above(node);
+                function(builder, name, &attributes, node.byte_range(), body);
             }
         }
         "mod_item" | "struct_item" | "enum_item" | "trait_item" | "union_item" => {
@@ -163,11 +159,10 @@ fn module_or_type<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
 
 /// `cfg(unix)` for `#[cfg(unix)]`. A test has the conditions on it and around it as its marks.
 fn condition_in(attribute: &str) -> Option<String> {
-    let found = pattern!(r"(?s)^#!?\[(cfg\(.*\))\]$").captures(attribute)?;
-    if &found[1] == "cfg(test)" {
-        return None;
-    }
-    Some(found[1].to_owned())
+    let inside = attribute
+        .trim_start_matches(['#', '!', '['])
+        .strip_suffix(']')?;
+    (inside.starts_with("cfg(") && inside != "cfg(test)").then(|| inside.to_owned())
 }
 
 /// The cases of `#[test_case(… ; "when empty")]`, which are known if each has such a description.
@@ -185,10 +180,7 @@ fn described_cases(source: &str, attributes: &[Range<usize>]) -> Cases {
         if !id.starts_with(|first: char| first == '_' || first.is_ascii_alphabetic()) {
             id.insert(0, '_');
         }
-        cases.push(Variant {
-            id,
-            marks: Vec::new(),
-        });
+        cases.push(Variant::new(id));
     }
     Cases::Known(cases)
 }
@@ -211,12 +203,8 @@ fn attributes_above(node: Node) -> Vec<Range<usize>> {
 /// `test` for `#[tokio::test(flavor = "multi_thread")]`.
 fn attribute_name(attribute: &str) -> &str {
     let inside = attribute.trim_start_matches(['#', '[', ' ']);
-    last_segment(
-        inside
-            .split(['(', ']', '=', ' '])
-            .next()
-            .unwrap_or_default(),
-    )
+    let path = inside.split(['(', ']', '=', ' ']).next();
+    last_segment(path.unwrap_or_default())
 }
 
 fn function<'t>(
@@ -235,28 +223,17 @@ fn function<'t>(
     };
     let mut is_test = false;
     for attribute in attributes {
-        match attribute_name(&builder.source[attribute.clone()]) {
+        let written = &builder.source[attribute.clone()];
+        let name = attribute_name(written);
+        is_test |= is_one_of(name, TEST_ATTRIBUTES);
+        // All but the first check the value that the function returns.
+        traits.needs_no_assertion |=
+            is_one_of(name, "should_panic test_case test_matrix quickcheck");
+        traits.marks.extend(condition_in(written));
+        match name {
             "ignore" => traits.skip = Some(builder.skip(SkipKind::Skipped, attribute.clone())),
-            "should_panic" => traits.needs_no_assertion = true,
-            "test" | "proptest" | "wasm_bindgen_test" => is_test = true,
-            "rstest" => {
-                is_test = true;
-                traits.cases = Cases::Unknown;
-            }
-            // These check the value that the function returns.
-            "test_case" => {
-                is_test = true;
-                traits.cases = described_cases(builder.source, attributes);
-                traits.needs_no_assertion = true;
-            }
-            "test_matrix" | "quickcheck" => {
-                is_test = true;
-                traits.cases = Cases::Unknown;
-                traits.needs_no_assertion = true;
-            }
-            "cfg" => traits
-                .marks
-                .extend(condition_in(&builder.source[attribute.clone()])),
+            "test_case" => traits.cases = described_cases(builder.source, attributes),
+            "rstest" | "test_matrix" | "quickcheck" => traits.cases = Cases::Unknown,
             _ => {}
         }
     }
@@ -291,10 +268,7 @@ fn import<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
 
 /// A macro's body is only tokens, but a test in it still reads `#[test] fn name(…) {…}`.
 fn tests_in_macro<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
-    let Some(tree) = children(node)
-        .into_iter()
-        .find(|child| child.kind() == "token_tree")
-    else {
+    let Some(tree) = child(node, "token_tree") else {
         return;
     };
     let tokens: Vec<Node> = tree
@@ -358,10 +332,9 @@ fn name_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
     let is_support_module =
         after.starts_with("::") && is_one_of(name, "common helpers support trybuild");
     if is_check || is_support_module || builder.imported_helpers.contains(&name) {
-        Effect::Delegates(name)
-    } else {
-        Effect::Uses(name)
+        return Effect::Delegates(name);
     }
+    Effect::Uses(name)
 }
 
 fn is_tautology(invocation: &str) -> bool {

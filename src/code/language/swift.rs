@@ -4,9 +4,9 @@ use tree_sitter::Node;
 
 use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::imports::Modules;
-use crate::code::judge::{Effect, Flow, are_the_same, sounds_like_a_check};
+use crate::code::judge::{Effect, Flow, compares_the_same};
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, without_parameters};
-use crate::code::parse::builder::{Builder, Next, Traits, children};
+use crate::code::parse::builder::{Builder, Next, Traits, child, children, grandchildren};
 use crate::code::{Shape, SkipKind};
 use crate::text::pattern;
 use crate::text::words::is_one_of;
@@ -15,7 +15,6 @@ pub const SWIFT: Descriptor = Descriptor {
     family: "Swift",
     extensions: &["swift"],
     grammar: Grammar::Tree(|| tree_sitter_swift::LANGUAGE.into()),
-    comment_nodes: &["comment", "multiline_comment"],
     string_nodes: &[
         "line_string_literal",
         "multi_line_string_literal",
@@ -45,11 +44,8 @@ fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
     let without_module = class.split_once('.').map_or("", |(_, types)| types);
     let own_class = found.test.group_names().join(".");
     let name = without_parameters(reported.name).trim_matches('`');
-    if name == found.test.own_name() && (without_module == own_class || class == own_class) {
-        NameMatch::SameTitle
-    } else {
-        NameMatch::Different
-    }
+    let is_its_class = without_module == own_class || class == own_class;
+    NameMatch::same_title_if(name == found.test.own_name() && is_its_class)
 }
 
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
@@ -77,9 +73,7 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
 fn class<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let name = builder.field(node, "name");
     if builder.field(node, "declaration_kind") != "extension" {
-        let has_base = children(node)
-            .into_iter()
-            .any(|child| child.kind() == "inheritance_specifier");
+        let has_base = child(node, "inheritance_specifier").is_some();
         builder.named_symbol(node, Shape::of_type(has_base));
     }
     let may_inherit_tests = builder.field(node, "declaration_kind") == "class"
@@ -99,22 +93,16 @@ fn function<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     builder.function(name, node.byte_range(), body);
 
     let is_marked = modifiers(node)
-        .into_iter()
         .any(|modifier| pattern!(r"^@(Testing\.)?Test\b").is_match(builder.text(modifier)));
     if !is_marked && !is_xctest(builder, node) {
         return;
     }
     let mut traits = traits_of(builder, node);
     traits.labels.push(name.byte_range());
-    if traits.skip.is_none()
-        && let Some(body) = body
-    {
-        let skips = pattern!(r"^(throw XCTSkip\(|try XCTSkip(If\(true|Unless\(false)[,)])");
-        traits.skip = builder.skip_in(body, skips);
-        if let Some(marker) = builder.always_reached(body, pattern!(r"^XCTExpectFailure\([^{]*$")) {
-            traits.skip = Some(builder.skip(SkipKind::ExpectedToFail, marker.byte_range()));
-        }
-    }
+    let skips = pattern!(
+        r"^(throw XCTSkip\(|try XCTSkip(If\(true|Unless\(false)[,)]|(?<fails>XCTExpectFailure\([^{]*$))"
+    );
+    traits.skip = traits.skip.or(builder.skip_in(body, skips));
     // A body that the grammar misread may have lost its assertions.
     traits.needs_no_assertion = node.has_error();
     let own_name = builder.text(name).trim_matches('`');
@@ -131,25 +119,17 @@ fn statements_of(body: Node<'_>) -> Node<'_> {
 /// XCTest runs each instance method that is visible to it, begins with `test` and takes nothing.
 fn is_xctest(builder: &Builder, function: Node) -> bool {
     let is_hidden = modifiers(function)
-        .into_iter()
         .any(|modifier| is_one_of(builder.text(modifier), "private fileprivate static class"));
-    let has_parameters = children(function)
-        .into_iter()
-        .any(|child| child.kind() == "parameter");
     builder.is_test_file
         && builder.field(function, "name").starts_with("test")
         && !is_hidden
-        && !has_parameters
+        && child(function, "parameter").is_none()
         && !builder.enclosing_names().is_empty()
         && builder.source.contains("XCTest")
 }
 
-fn modifiers(declaration: Node<'_>) -> Vec<Node<'_>> {
-    children(declaration)
-        .into_iter()
-        .filter(|child| child.kind() == "modifiers")
-        .flat_map(children)
-        .collect()
+fn modifiers(declaration: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    grandchildren(declaration, "modifiers").into_iter()
 }
 
 fn traits_of(builder: &Builder, declaration: Node) -> Traits {
@@ -192,10 +172,7 @@ fn name_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
         name,
         "XCTFail XCTUnwrap wait fulfillment measure confirmation precondition fatalError",
     );
-    if fails_by_itself || before.ends_with("Issue.") || sounds_like_a_check(name) {
-        return Effect::Delegates(name);
-    }
-    Effect::Uses(name)
+    Effect::of_name(name, fails_by_itself || before.ends_with("Issue."))
 }
 
 fn is_tautology(call: &str) -> bool {
@@ -203,11 +180,7 @@ fn is_tautology(call: &str) -> bool {
         pattern!(r"^((XCTAssert(True)?|#expect)\(true|XCTAssertFalse\(false)(\)$|, *\x22)");
     let comparison =
         pattern!(r"^XCTAssertEqual\(([\w.]+), *([\w.]+)\)$|^#expect\(([\w.]+) == ([\w.]+)\)$");
-    constant.is_match(call)
-        || comparison.captures(call).is_some_and(|found| {
-            let [left, right] = found.extract().1;
-            are_the_same(left, right)
-        })
+    constant.is_match(call) || compares_the_same(comparison, call)
 }
 
 /// The one namespace of all Swift files. No other language can spell it.

@@ -103,13 +103,9 @@ impl<'a> SourceFile<'a> {
 
     fn tests_labelled_at(&self, at: usize) -> Option<Site> {
         let is_here = |labels: &[Range<usize>]| labels.iter().any(|label| label.contains(&at));
-        site_of(
-            self.by_label
-                .at(at)
-                .iter()
-                .map(|&it| &self.outline.tests[it]),
-        )
-        .or_else(|| self.tests_in_group(|group| is_here(&group.labels)))
+        let places = self.by_label.at(at).into_iter();
+        site_of(places.map(|it| &self.outline.tests[it]))
+            .or_else(|| self.tests_in_group(|group| is_here(&group.labels)))
     }
 
     fn tests_named_at(&self, name: &Range<usize>) -> Option<Site> {
@@ -184,13 +180,10 @@ impl<'a> SourceFile<'a> {
     fn tests_of_section(&self, block: &Range<usize>, place: usize) -> Option<Site> {
         let start = self.code_below(block)?;
         let groups = &self.outline.groups;
-        let holds_section =
-            |it: &&Group| it.span.contains(&block.start) && it.span.contains(&start);
-        let group_end = groups
-            .iter()
-            .filter(holds_section)
-            .map(|it| it.span.end)
-            .min();
+        let holders = self
+            .groups_around(block.start)
+            .filter(|it| it.span.contains(&start));
+        let group_end = holders.map(|it| it.span.end).min();
         // Tests further down are not what a banner above the program or its helpers is about.
         let is_in_program = group_end.is_none() && !self.head_speaks_of_tests();
         let helpers = pattern!(r"(?i-u)(helper|fixture|mock|fake|stub|set-?up|constant)s?");
@@ -321,15 +314,10 @@ impl<'a> SourceFile<'a> {
             return true;
         }
         // Such a file is a test file only if each of its top-level functions is a test.
-        self.outline.symbols.iter().all(|symbol| {
-            symbol.names.len() > 1
-                || symbol.shape == Shape::Other
-                || self
-                    .outline
-                    .tests
-                    .iter()
-                    .any(|test| test.span == symbol.span)
-        })
+        let is_test =
+            |span: &Range<usize>| self.outline.tests.iter().any(|test| test.span == *span);
+        let mut symbols = self.outline.symbols.iter();
+        symbols.all(|it| it.names.len() > 1 || it.shape == Shape::Other || is_test(&it.span))
     }
 
     /// Whether `at` is in the first paragraph of the file's head, a licence or a `#!` line aside.
@@ -338,13 +326,8 @@ impl<'a> SourceFile<'a> {
         let mut earlier: Vec<&str> = blank_line.split(&self.source[block.start..at]).collect();
         // The last of them is the mention's own paragraph.
         earlier.pop();
-        for other in self
-            .blocks
-            .iter()
-            .take_while(|other| other.start < block.start)
-        {
-            earlier.push(&self.source[other.clone()]);
-        }
+        let above = self.blocks.iter().take_while(|it| it.start < block.start);
+        earlier.extend(above.map(|it| &self.source[it.clone()]));
         earlier.into_iter().all(is_preamble)
     }
 
@@ -354,11 +337,10 @@ impl<'a> SourceFile<'a> {
             .outline
             .function_at(at)
             .or_else(|| self.outline.function_at(self.code_below(block)?));
-        let stub = match function {
-            Some(function) if function.shape == Shape::Stub => Some(function.names.join(".")),
-            _ => None,
-        };
-        Site::Source { stub }
+        let stub = function.filter(|it| it.shape == Shape::Stub);
+        Site::Source {
+            stub: stub.map(|it| it.names.join(".")),
+        }
     }
 
     /// Where the first line that declares anything begins, or else the first code.
@@ -368,12 +350,9 @@ impl<'a> SourceFile<'a> {
             |struct|final|mod|impl|enum|protocol|extension|interface|private|object|trait|static
             |function|abstract|\#\[|@ )(?-u:\b)"
         );
-        for found in declaration.find_iter(self.source) {
-            if self.regions.at(found.start()).is_none() {
-                return found.start();
-            }
-        }
-        self.regions.next_code(self.source, 0)
+        let mut starts = declaration.find_iter(self.source).map(|it| it.start());
+        let first = starts.find(|&at| self.regions.at(at).is_none());
+        first.unwrap_or_else(|| self.regions.next_code(self.source, 0))
     }
 
     /// The qualifiers that bear on a mention, in groups from the nearest to the farthest.
@@ -438,11 +417,13 @@ impl<'a> SourceFile<'a> {
         }
     }
 
+    fn groups_around(&self, at: usize) -> impl Iterator<Item = &Group> {
+        let groups = self.outline.groups.iter();
+        groups.filter(move |group| group.span.contains(&at))
+    }
+
     fn qualifiers_of_groups(&self, at: usize) -> Vec<Qualifier> {
-        self.outline
-            .groups
-            .iter()
-            .filter(|group| group.span.contains(&at))
+        self.groups_around(at)
             .flat_map(|group| &group.labels)
             .flat_map(|label| self.qualifiers_in(label.clone()))
             .collect()
@@ -450,12 +431,7 @@ impl<'a> SourceFile<'a> {
 
     /// The stories named by the comment just above the innermost group that has one.
     fn stories_above_groups(&self, at: usize) -> Vec<Qualifier> {
-        let mut starts = Vec::new();
-        for group in &self.outline.groups {
-            if group.span.contains(&at) {
-                starts.push(group.span.start);
-            }
-        }
+        let mut starts: Vec<usize> = self.groups_around(at).map(|it| it.span.start).collect();
         starts.sort_unstable();
         for &start in starts.iter().rev() {
             let mut stories = self.qualifiers_in(self.start_with_comment(start)..start);
@@ -510,11 +486,7 @@ impl<'a> SourceFile<'a> {
 /// `None` if there is no test.
 fn site_of<'t>(tests: impl Iterator<Item = &'t Test>) -> Option<Site> {
     let tests: Vec<Test> = tests.cloned().collect();
-    if tests.is_empty() {
-        None
-    } else {
-        Some(Site::Tests(tests))
-    }
+    (!tests.is_empty()).then_some(Site::Tests(tests))
 }
 
 /// Whether a paragraph is a licence, a line for a tool, or a rule with no words.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::attachment::SourceFile;
 use crate::spec::ids::Mention;
+use crate::spec::list_box;
 use crate::text::{indent_of, line_end, line_start, pattern, span_at};
 
 /// How many lines above a mention the heading of its list may stand.
@@ -130,7 +131,7 @@ pub fn is_quoted_example(file: &SourceFile, mention: &Mention) -> bool {
     let Some(comment) = span_at(&file.blocks, mention.span.start) else {
         return false;
     };
-    if pattern!(r"`[-*] \[.\] ?$").is_match(line_before(file, mention)) {
+    if is_sample_item(file, mention) {
         return true;
     }
     let source = file.text.as_str();
@@ -145,13 +146,19 @@ pub fn is_quoted_example(file: &SourceFile, mention: &Mention) -> bool {
 pub fn is_sample_item(file: &SourceFile, mention: &Mention) -> bool {
     let before = line_before(file, mention);
     if span_at(&file.blocks, mention.span.start).is_some() {
-        return pattern!(r"`[-*] \[.\] ?$").is_match(before);
+        return before_last_box(before).is_some_and(|lead| lead.ends_with('`'));
     }
-    pattern!(r"[-*] \[.\] ?\**$").is_match(before)
+    before_last_box(before.trim_end_matches('*')).is_some()
 }
 
 /// An ID after "e.g." need not exist.
 pub fn follows_for_example(file: &SourceFile, mention: &Mention) -> bool {
     let lead = pattern!(r#"(?i)(e\.g\.|for example|such as)[,:]? [`"']*([\w-]+, )*$"#);
     lead.is_match(line_before(file, mention))
+}
+
+/// What stands before the bullet, if a text ends with the box of a list item.
+fn before_last_box(text: &str) -> Option<&str> {
+    let (lead, item) = text.split_at(text[..text.rfind('[')?].rfind(['-', '*'])?);
+    list_box(item)?.rest.trim().is_empty().then_some(lead)
 }

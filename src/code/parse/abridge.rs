@@ -54,8 +54,7 @@ pub fn functions_at(functions: &[Function], offsets: &[usize]) -> Option<Vec<boo
     Some(is_wanted)
 }
 
-/// With no `is_wanted`, every function is.
-pub fn abridge(source: &str, functions: &[Function], is_wanted: Option<&[bool]>) -> Abridgement {
+pub fn abridge(source: &str, functions: &[Function], is_wanted: &[bool]) -> Abridgement {
     let mut abridgement = Abridgement::default();
     for (function, need) in functions.iter().zip(needs(source, functions, is_wanted)) {
         match (need, &function.body) {
@@ -67,14 +66,13 @@ pub fn abridge(source: &str, functions: &[Function], is_wanted: Option<&[bool]>)
     abridgement
 }
 
-fn needs(source: &str, functions: &[Function], is_wanted: Option<&[bool]>) -> Vec<Need> {
+fn needs(source: &str, functions: &[Function], is_wanted: &[bool]) -> Vec<Need> {
     let mut needs = Vec::new();
     // A function may replace an earlier one of its name.
     let mut name_counts: FxHashMap<&str, usize> = FxHashMap::default();
     for function in functions {
-        *name_counts
-            .entry(&source[function.name.clone()])
-            .or_default() += 1;
+        let name = &source[function.name.clone()];
+        *name_counts.entry(name).or_default() += 1;
     }
     let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     // The code that is judged. A helper that it names may assert, so all of that is needed too.
@@ -85,8 +83,7 @@ fn needs(source: &str, functions: &[Function], is_wanted: Option<&[bool]>) -> Ve
         // With no blank line below it, it would seem part of the next test's comment.
         let is_set_apart = function.code_after == source.len()
             || source[function.code.end..function.code_after].contains("\n\n");
-        let is_unwanted = is_wanted.is_some_and(|is_wanted| !is_wanted[index]);
-        if is_unwanted && function.stands_alone && is_set_apart && name_counts[name] == 1 {
+        if !is_wanted[index] && function.stands_alone && is_set_apart && name_counts[name] == 1 {
             needs.push(Need::Nothing);
             continue;
         }

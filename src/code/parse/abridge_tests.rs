@@ -77,16 +77,18 @@ fn assert_reads_the_same(path: &str, source: &str) -> bool {
     let language = Language::of(path).unwrap();
     let text = Text::new(source.to_owned());
     let whole = parse::unabridged(language, path, &text, Judging::EveryTest).unwrap();
+    let unjudged = parse::whole_file(path, &text, Judging::NoTest).unwrap();
     assert_eq!(
-        format!("{:?}", parse::symbols(path, &text).unwrap()),
+        format!("{:?}", unjudged.outline.symbols),
         format!("{:?}", whole.outline.symbols)
     );
     for test in &whole.outline.tests {
         let at = test.span.start;
-        let part = parse::around(path, &text, &[at]).unwrap_or_else(|| whole.clone());
+        let part = parse::abridged(path, &text, Some(&[at]), Judging::EveryTest)
+            .unwrap_or_else(|| whole.clone());
         assert_eq!(tests_at(&part, at), tests_at(&whole, at), "{source}");
     }
-    let Some(abridged) = parse::abridged(language, path, &text, Judging::EveryTest) else {
+    let Some(abridged) = parse::abridged(path, &text, None, Judging::EveryTest) else {
         return false;
     };
     assert_eq!(described(&abridged), described(&whole), "{source}");
@@ -111,7 +113,13 @@ fn most_files_are_abridged_and_an_unsure_one_is_not() {
 fn only_the_test_at_a_place_and_its_helpers_are_parsed() {
     let source = [PYTHON[4], PYTHON[11], PYTHON[5], PYTHON[12], PYTHON[13]].join("\n");
     let at = source.find("outer(f())").unwrap();
-    let file = parse::around("test_a.py", &Text::new(source), &[at]).unwrap();
+    let file = parse::abridged(
+        "test_a.py",
+        &Text::new(source),
+        Some(&[at]),
+        Judging::EveryTest,
+    )
+    .unwrap();
     let symbols = file.outline.symbols.iter().map(|it| it.names.concat());
     assert_eq!(
         symbols.collect::<Vec<_>>(),
@@ -154,7 +162,7 @@ fn real_files_read_the_same() {
             continue;
         };
         let text = Text::from_bytes(std::fs::read(&path).unwrap()).unwrap();
-        let Some(abridged) = parse::abridged(language, &path, &text, Judging::EveryTest) else {
+        let Some(abridged) = parse::abridged(&path, &text, None, Judging::EveryTest) else {
             continue;
         };
         abridged_files += 1;

@@ -10,7 +10,7 @@ use crate::code::judge::Unjudged;
 use crate::code::{
     Cases, Group, Language, Outline, Shape, Skip, SkipKind, Strength, Symbol, Test, judge,
 };
-use crate::text::{Lines, Text, line_end, line_start, pattern};
+use crate::text::{Text, line_end, line_start, pattern};
 
 /// Whether a walk goes on into a node's children.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,6 +110,22 @@ pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
         .collect()
 }
 
+/// The first of a node's [`children`] that is of this kind.
+pub fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
+    children(node).into_iter().find(|it| it.kind() == kind)
+}
+
+/// What is in each of a node's children of this kind, such as its lists of attributes.
+pub fn grandchildren<'t>(node: Node<'t>, kind: &str) -> Vec<Node<'t>> {
+    let lists = children(node).into_iter().filter(|it| it.kind() == kind);
+    lists.flat_map(children).collect()
+}
+
+/// The nodes around this one, innermost first.
+pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(node.parent(), Node::parent)
+}
+
 /// The [`children`] of one of a node's fields, or none if it lacks that field.
 pub fn field_children<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
     node.child_by_field_name(field)
@@ -146,7 +162,8 @@ impl<'t> Builder<'t> {
             if !node.is_named() {
                 return Next::Past;
             }
-            builder.leave_groups_before(node.start_byte());
+            let is_over = |group: &mut Enclosing| group.end <= node.start_byte();
+            while builder.enclosing.pop_if(is_over).is_some() {}
             (descriptor.visit)(&mut builder, node)
         });
         builder
@@ -173,16 +190,6 @@ impl<'t> Builder<'t> {
         }
         (descriptor.finish)(&mut builder);
         builder.outline
-    }
-
-    fn leave_groups_before(&mut self, offset: usize) {
-        while self
-            .enclosing
-            .last()
-            .is_some_and(|group| group.end <= offset)
-        {
-            self.enclosing.pop();
-        }
     }
 
     pub fn text(&self, node: Node) -> &'t str {
@@ -222,7 +229,8 @@ impl<'t> Builder<'t> {
         let mut start = line_start(self.source, marker.start);
         while start > 0 {
             let above = line_start(self.source, start - 1);
-            if !pattern!(r"^\s*(//|#[^\[])").is_match(&self.source[above..start]) {
+            let line = self.source[above..start].trim_start();
+            if !line.starts_with("//") && (!line.starts_with('#') || line.starts_with("#[")) {
                 break;
             }
             start = above;
@@ -235,7 +243,8 @@ impl<'t> Builder<'t> {
     }
 
     /// The first statement of a block that fits `wanted`, unless a `return` comes before it.
-    pub fn always_reached<'n>(&self, block: Node<'n>, wanted: &Regex) -> Option<Node<'n>> {
+    pub fn always_reached<'n>(&self, block: Option<Node<'n>>, wanted: &Regex) -> Option<Node<'n>> {
+        let block = block?;
         let statement = children(block)
             .into_iter()
             .find(|child| wanted.is_match(self.text(*child)))?;
@@ -247,9 +256,14 @@ impl<'t> Builder<'t> {
     }
 
     /// The skip that a block always reaches, if one of its statements fits `skipping`.
-    pub fn skip_in(&self, block: Node, skipping: &Regex) -> Option<Skip> {
+    /// What fits the group `fails` in it expects the test to fail.
+    pub fn skip_in(&self, block: Option<Node>, skipping: &Regex) -> Option<Skip> {
         let statement = self.always_reached(block, skipping)?;
-        Some(self.skip(SkipKind::Skipped, statement.byte_range()))
+        let kind = match skipping.captures(self.text(statement))?.name("fails") {
+            Some(_) => SkipKind::ExpectedToFail,
+            None => SkipKind::Skipped,
+        };
+        Some(self.skip(kind, statement.byte_range()))
     }
 
     /// Skips every test of the group that the walk is in, or of the file, as a set-up step can.
@@ -320,23 +334,27 @@ impl<'t> Builder<'t> {
         self.text(name)
     }
 
+    /// Records a type as a symbol and as a group. One with a base may inherit tests.
+    pub fn class(&mut self, node: Node<'t>, has_base: bool, traits: Traits) {
+        self.outline.is_open_ended |= has_base;
+        let name = self.named_symbol(node, Shape::of_type(has_base));
+        self.group(name, node.byte_range(), traits);
+    }
+
     /// Records a function as a symbol, and as a helper that tests may call.
     pub fn function(&mut self, name: Node, span: Range<usize>, body: Option<Node<'t>>) {
         let is_stub = body.is_some_and(|body| self.only_raises_unimplemented(body))
             && !self.source[span.start..name.start_byte()].contains("abstract");
-        self.symbol(
-            name,
-            span,
-            if is_stub {
-                Shape::Stub
-            } else {
-                Shape::Function
-            },
-        );
-        let bodies = self.helpers.entry(self.text(name)).or_default();
-        if let Some(body) = body {
-            bodies.push(body);
-        }
+        let shape = if is_stub {
+            Shape::Stub
+        } else {
+            Shape::Function
+        };
+        self.symbol(name, span, shape);
+        self.helpers
+            .entry(self.text(name))
+            .or_default()
+            .extend(body);
     }
 
     fn only_raises_unimplemented(&self, body: Node) -> bool {
@@ -368,22 +386,12 @@ impl<'t> Builder<'t> {
         body: Option<Node<'t>>,
     ) {
         let mut test = Test {
-            names: self.names(name),
-            line: self.file.line_of(place.start_byte()),
-            lines: Lines {
-                start: self.file.line_of(span.start),
-                end: self
-                    .file
-                    .line_of(span.end.saturating_sub(1).max(span.start)),
-            },
-            span,
             labels: own.labels,
-            marks: Vec::new(),
             cases: own.cases,
             display_pattern: own.display_pattern,
             skip: own.skip,
             strength: Strength::Sound,
-            is_inherited: false,
+            ..Test::new(self.file, self.names(name), place.start_byte(), span)
         };
         for group in &self.enclosing {
             group.traits.add_to(&mut test);

@@ -3,7 +3,6 @@
 
 mod abridge;
 pub mod builder;
-pub mod comments;
 pub mod excerpt;
 pub mod regions;
 pub mod skim;
@@ -16,10 +15,10 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 
 use super::language::{Descriptor, Grammar};
-use super::{Language, Outline, Strength, Symbol, TooDeep};
+use super::{Language, Outline, Strength, TooDeep};
 use crate::limits::BRACKET_DEPTH;
 use crate::text::{Text, pattern, span_at};
-use abridge::{Abridgement, Cut, abridge, functions_at};
+use abridge::{Cut, abridge, functions_at};
 use builder::{Builder, Judging, Next, walk};
 use regions::{Region, RegionKind, Regions};
 use skim::Skim;
@@ -32,16 +31,7 @@ pub struct ParsedFile {
 }
 
 /// The regions and outline of a file. The outline is empty for a language with no grammar here.
-pub fn whole_file(path: &str, text: &Text) -> Result<ParsedFile, TooDeep> {
-    read_file(path, text, Judging::EveryTest)
-}
-
-/// The symbols that [`whole_file`] finds.
-pub fn symbols(path: &str, text: &Text) -> Result<Vec<Symbol>, TooDeep> {
-    Ok(read_file(path, text, Judging::NoTest)?.outline.symbols)
-}
-
-fn read_file(path: &str, text: &Text, judging: Judging) -> Result<ParsedFile, TooDeep> {
+pub fn whole_file(path: &str, text: &Text, judging: Judging) -> Result<ParsedFile, TooDeep> {
     let source = text.as_str();
     let Some(language) = Language::of(path) else {
         return Ok(ParsedFile {
@@ -52,41 +42,21 @@ fn read_file(path: &str, text: &Text, judging: Judging) -> Result<ParsedFile, To
     if let Grammar::Lines(read) = language.descriptor().grammar {
         return Ok(read(text));
     }
-    match abridged(language, path, text, judging) {
+    match abridged(path, text, None, judging) {
         Some(file) => Ok(file),
         None => unabridged(language, path, text, judging),
     }
 }
 
-/// As [`whole_file`], without the functions that have no bearing on `offsets`.
-/// `None` if none can be left out.
-pub fn around(path: &str, text: &Text, offsets: &[usize]) -> Option<ParsedFile> {
-    let language = Language::of(path)?;
-    let skim = skim(language, text.as_str())?;
-    let is_wanted = functions_at(&skim.functions, offsets)?;
-    let abridgement = abridge(text.as_str(), &skim.functions, Some(&is_wanted));
-    if abridgement.left_out.is_empty() {
-        return None;
-    }
-    read_abridged(
-        language,
-        path,
-        text,
-        skim.regions,
-        &abridgement,
-        Judging::EveryTest,
-    )
-}
-
 /// The comments and strings of a file, if they can be had without its grammar.
 pub fn skimmed_regions(path: &str, source: &str) -> Option<Regions> {
-    Some(skim(Language::of(path)?, source)?.regions)
+    Some(skim(path, source)?.regions)
 }
 
 /// The source without what follows each function's name, where that can be told without a grammar.
 /// The names, decorators and parameter sets of tests are all in what is left.
 pub fn without_bodies(path: &str, source: &str) -> String {
-    let skim = Language::of(path).and_then(|language| skim(language, source));
+    let skim = skim(path, source);
     let mut kept = String::new();
     let mut copied_up_to = 0;
     for function in skim.iter().flat_map(|skim| &skim.functions) {
@@ -96,8 +66,8 @@ pub fn without_bodies(path: &str, source: &str) -> String {
     kept + &source[copied_up_to..]
 }
 
-fn skim(language: Language, source: &str) -> Option<Skim> {
-    language.descriptor().skim?(source)
+fn skim(path: &str, source: &str) -> Option<Skim> {
+    Language::of(path)?.descriptor().skim?(source)
 }
 
 pub(super) fn unabridged(
@@ -115,7 +85,7 @@ pub(super) fn unabridged(
         return Err(TooDeep);
     }
     let mut regions = tokens.regions;
-    if language.descriptor().comment_nodes.is_empty()
+    if language.descriptor().string_nodes.is_empty()
         && let Some(by_syntax) = regions_without_grammar(path, source)
     {
         regions = by_syntax;
@@ -126,26 +96,27 @@ pub(super) fn unabridged(
     })
 }
 
-/// The same as [`unabridged`] gives, or `None` if that cannot be had from less.
+/// The same as [`unabridged`] gives, or `None` if that cannot be had from less. With `offsets`,
+/// the functions that have no bearing on them are left out, and there must be some.
 pub(super) fn abridged(
-    language: Language,
     path: &str,
     text: &Text,
+    offsets: Option<&[usize]>,
     judging: Judging,
 ) -> Option<ParsedFile> {
-    let skim = skim(language, text.as_str())?;
-    let abridgement = abridge(text.as_str(), &skim.functions, None);
-    read_abridged(language, path, text, skim.regions, &abridgement, judging)
-}
-
-fn read_abridged(
-    language: Language,
-    path: &str,
-    text: &Text,
-    mut regions: Regions,
-    abridgement: &Abridgement,
-    judging: Judging,
-) -> Option<ParsedFile> {
+    let language = Language::of(path)?;
+    let Skim {
+        mut regions,
+        functions,
+    } = skim(path, text.as_str())?;
+    let is_wanted = match offsets {
+        Some(offsets) => functions_at(&functions, offsets)?,
+        None => vec![true; functions.len()],
+    };
+    let abridgement = abridge(text.as_str(), &functions, &is_wanted);
+    if offsets.is_some() && abridgement.left_out.is_empty() {
+        return None;
+    }
     let tree = parse_with_cuts(language, text, &abridgement.cuts)?;
     if tree.root_node().has_error() && !abridgement.cuts.is_empty() {
         return None;
@@ -201,23 +172,17 @@ pub fn regions(path: &str, source: &str, offset: usize) -> Regions {
     if let Some(regions) = regions_without_grammar(path, source) {
         return regions;
     }
-    let Some(language) = Language::of(path) else {
-        return Regions::default();
+    let by_grammar = |language: Language| {
+        // The cut is only a guess. If it falls inside a string or a block, the grammar says so.
+        let end = next_declaration(source, offset);
+        if end < source.len()
+            && let Some(regions) = regions_if_valid(language, &source[..end])
+        {
+            return Some(regions);
+        }
+        Some(Tokens::read(language.descriptor(), &parse(language, source)?, source).regions)
     };
-    let end = next_declaration(source, offset);
-    let mut tree = parse(language, &source[..end]);
-    // The cut was only a guess. If it fell inside a string or a block, the grammar says so.
-    if end < source.len()
-        && tree
-            .as_ref()
-            .is_some_and(|tree| tree.root_node().has_error())
-    {
-        tree = parse(language, source);
-    }
-    let Some(tree) = tree else {
-        return Regions::default();
-    };
-    Tokens::read(language.descriptor(), &tree, source).regions
+    Language::of(path).and_then(by_grammar).unwrap_or_default()
 }
 
 /// `None` if only a grammar can read the comments of such a file, or nothing does.
@@ -227,12 +192,12 @@ fn regions_without_grammar(path: &str, source: &str) -> Option<Regions> {
         if let Grammar::Lines(read) = descriptor.grammar {
             return Some(read(&Text::new(source.to_owned())).regions);
         }
-        if !descriptor.comment_nodes.is_empty() {
+        if !descriptor.string_nodes.is_empty() {
             return skimmed_regions(path, source);
         }
     }
-    let syntax = comments::syntax_of(path).or_else(|| comments::syntax_for_citations(path))?;
-    Some(comments::read(source, &syntax))
+    let syntax = regions::syntax_of(path).or_else(|| regions::syntax_for_citations(path))?;
+    Some(regions::read(source, &syntax))
 }
 
 /// The regions of a piece of source, or `None` if the grammar finds an error in it.
@@ -312,7 +277,7 @@ fn region_kind(descriptor: &Descriptor, node: Node, source: &str) -> Option<Regi
     if kind.ends_with("identifier") && source.as_bytes().get(node.start_byte()) == Some(&b'`') {
         return Some(RegionKind::String);
     }
-    if descriptor.comment_nodes.contains(&kind) {
+    if kind.ends_with("comment") {
         return Some(RegionKind::Comment);
     }
     if descriptor.string_nodes.contains(&kind) {

@@ -51,7 +51,7 @@ impl Statement {
 
 /// What a character that may open a comment or a string turns out to be.
 pub enum Opened {
-    Region(Region),
+    Region(RegionKind, Range<usize>),
     Nothing,
     Unsure,
 }
@@ -91,9 +91,9 @@ pub fn statements(
                 regions_before = regions.len();
             }
             _ => match open(source, at) {
-                Opened::Region(region) => {
-                    at = region.span.end - 1;
-                    regions.push(region);
+                Opened::Region(kind, span) => {
+                    at = span.end - 1;
+                    regions.push(Region { span, kind });
                 }
                 Opened::Nothing => {}
                 Opened::Unsure => return None,
@@ -101,10 +101,7 @@ pub fn statements(
         }
         at += 1;
     }
-    if depth > 0 {
-        return None;
-    }
-    Some((statements, regions))
+    (depth == 0).then_some((statements, regions))
 }
 
 /// `None` if the lines hold nothing but comments.
@@ -114,10 +111,8 @@ fn statement(source: &str, lines: Range<usize>, regions: &[Region]) -> Option<St
         if region.kind != RegionKind::Comment || region.span.end < end {
             break;
         }
-        end = lines.start
-            + source[lines.start..region.span.start]
-                .trim_ascii_end()
-                .len();
+        let before = &source[lines.start..region.span.start];
+        end = lines.start + before.trim_ascii_end().len();
     }
     let code = source[lines.start..end].trim_ascii_start();
     if code.is_empty() {

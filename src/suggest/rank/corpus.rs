@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::build_output::written_by_hand;
 use super::index::{Bag, Index};
 use super::terms::{self, Reader, Term};
+use crate::code::naming::without_extension;
 use crate::code::{Cases, Language, Outline, Test};
 use crate::model::{Criterion, Model};
 use crate::repo::paths;
@@ -92,10 +93,7 @@ impl<'m> Corpus<'m> {
 
         let mut files = Vec::new();
         let mut tests = Vec::new();
-        let mut files_by_subject: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (path, file) in indexed {
-            let namesakes = files_by_subject.entry(subject_of(path)).or_default();
-            namesakes.push(files.len());
             files.push(TestFile {
                 path,
                 tests: tests.len()..tests.len() + file.tests.len(),
@@ -123,7 +121,7 @@ impl<'m> Corpus<'m> {
             ),
             by_identifier: Index::new(tests.iter().map(|test| &test.identifiers)),
             files_by_word,
-            files_by_subject,
+            files_by_subject: by_subject(files.iter().map(|file| file.path)),
             named,
             files,
             tests,
@@ -169,20 +167,24 @@ impl<'m> Corpus<'m> {
         };
         let mut files: Vec<_> = namesakes.iter().map(|&file| &self.files[file]).collect();
         let folder = paths::folder(written);
-        if files
-            .iter()
-            .any(|file| paths::ends_with(file.path, written))
-        {
-            files.retain(|file| paths::ends_with(file.path, written));
-        } else if files.iter().any(|file| is_in(file, folder)) {
-            files.retain(|file| is_in(file, folder));
+        let is_it = |file: &&TestFile| paths::ends_with(file.path, written);
+        let is_beside = |file: &&TestFile| paths::ends_with(paths::folder(file.path), folder);
+        if files.iter().any(is_it) {
+            files.retain(is_it);
+        } else if files.iter().any(is_beside) {
+            files.retain(is_beside);
         }
         files
     }
 }
 
-fn is_in(file: &TestFile, folder: &str) -> bool {
-    paths::ends_with(paths::folder(file.path), folder)
+/// The places of some paths, by [`subject_of`].
+pub fn by_subject<'p>(paths: impl Iterator<Item = &'p str>) -> FxHashMap<String, Vec<usize>> {
+    let mut places: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    for (place, path) in paths.enumerate() {
+        places.entry(subject_of(path)).or_default().push(place);
+    }
+    places
 }
 
 /// What a file is about: `sync` for `sync.py`, `test_sync.py`, `sync.spec.ts` and `sync/tests.rs`.
@@ -221,7 +223,7 @@ fn cached_file(model: &Model, path: &str) -> Option<IndexedFile> {
 
 fn index_file(path: &str, text: &Text, outline: &Outline, reader: &mut Reader) -> IndexedFile {
     let source = text.as_str();
-    let path_terms = reader.terms(path.rsplit_once('.').map_or(path, |(stem, _)| stem));
+    let path_terms = reader.terms(without_extension(path));
     let mut file_terms = path_terms.repeat(3);
     let mut tests = Vec::new();
     for test in &outline.tests {
@@ -277,12 +279,8 @@ fn index_groups(
             .iter()
             .filter_map(|span| source.get(span.clone()));
         let prose = labels.collect::<Vec<_>>().join("\n");
-        groups.push(index(
-            &group.names,
-            text.line_of(group.span.start),
-            name,
-            &prose,
-        ));
+        let line = text.line_of(group.span.start);
+        groups.push(index(&group.names, line, name, &prose));
     }
     let opening =
         pattern!(r#"(?s)\A(?:\s*(?:r?""".*?"""|/\*.*?\*/|(?://|#)[^\n]*))+"#).find(source);
@@ -304,12 +302,8 @@ fn description(source: &str, outline: &Outline, test: &Test) -> String {
     let body = source.get(test.span.clone()).unwrap_or_default();
     parts.push(docstring(body));
     if let Cases::Known(cases) = &test.cases {
-        parts.extend(
-            cases
-                .iter()
-                .take(COMMENT_LINES)
-                .map(|case| case.id.as_str()),
-        );
+        let ids = cases.iter().map(|case| case.id.as_str());
+        parts.extend(ids.take(COMMENT_LINES));
     }
     parts.join("\n")
 }

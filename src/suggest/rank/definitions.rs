@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::build_output::written_by_hand;
-use super::corpus::{comments, subject_of};
+use super::corpus::{by_subject, comments, subject_of};
 use super::index::{self, Bag, Index};
 use super::terms::Reader;
 use crate::code::{Outline, Shape};
@@ -51,18 +51,11 @@ impl<'m> Definitions<'m> {
             .par_iter()
             .map(|path| words_of_file(model, path))
             .collect();
-        let mut files_by_subject: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-        for (file, path) in paths.iter().enumerate() {
-            files_by_subject
-                .entry(subject_of(path))
-                .or_default()
-                .push(file);
-        }
         Self {
             model,
-            paths,
             files_by_word: Index::new(words.iter()),
-            files_by_subject,
+            files_by_subject: by_subject(paths.iter().copied()),
+            paths,
             parsed: Memo::default(),
         }
     }
@@ -108,8 +101,7 @@ impl<'m> Definitions<'m> {
             let named = index.share(&definition.own_name, words);
             // One word of many is chance, unless it is most of the name or the file is under test.
             let least_shared = if named >= 0.5 || tested > 0.0 { 1 } else { 2 };
-            let shared = words.terms().filter(|&term| definition.words.has(term));
-            if used == 0.0 && shared.take(least_shared).count() < least_shared {
+            if used == 0.0 && words.shared_with(&definition.words) < least_shared {
                 *score = 0.0;
             } else {
                 *score += BONUS * (used + tested + named);

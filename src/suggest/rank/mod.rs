@@ -4,24 +4,21 @@
 //! |---|---|
 //! | `terms`, `index` | Text to terms, and a search by them |
 //! | `corpus`, `passages`, `timeline` | What is known of the tests, the documents and history |
-//! | `companions`, `clues` | What that says about one spec, and about one criterion |
-//! | `naming`, `arrival` | The tests that documents and commits point to |
+//! | `clues` | What that says about one spec, and about one criterion |
+//! | `pointers` | The tests that documents and commits point to |
 //! | `signals` | Clues to a strength for every test, and a reason |
 //! | `shortlist` | The best tests of each criterion, and how likely each is |
 //! | `query` | A plain search by words, for long shots and for `--query` |
-//! | `groups`, `definitions` | A class or file that fits as a whole, and the source |
+//! | `definitions` | The source |
 //! | `build_output` | Which files are only copies |
 
-mod arrival;
 mod build_output;
 mod clues;
-mod companions;
 mod corpus;
 mod definitions;
-mod groups;
 mod index;
-mod naming;
 mod passages;
+mod pointers;
 mod query;
 mod shortlist;
 mod signals;
@@ -33,12 +30,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Candidate, Confidence, Group, Search};
 use crate::model::{Criterion, CriterionId, Model};
-use corpus::{Corpus, TestId};
+use corpus::{Corpus, IndexedGroup, TestFile, TestId};
 pub use definitions::Definitions;
 use index::Bag;
 use passages::Passages;
 use query::Query;
-use shortlist::Shortlist;
+use shortlist::{LIKELY_COVERAGE, Shortlist};
 pub use terms::{Reader, Term};
 pub use timeline::Timeline;
 
@@ -114,12 +111,8 @@ fn ranking(corpus: &Corpus, shortlist: &Shortlist, search: &Search) -> Ranking {
     let has_likely = judged.first().is_some_and(|it| it.0 == Confidence::Likely);
     let mut tests = Vec::new();
     for &(confidence, entry) in &judged {
-        tests.push(candidate(
-            corpus,
-            entry.test,
-            confidence,
-            shortlist.reasons(corpus, entry),
-        ));
+        let reasons = shortlist.reasons(corpus, entry);
+        tests.push(candidate(corpus, entry.test, confidence, reasons));
     }
     let clues = &shortlist.clues;
     if search.is_wide && tests.len() < search.limit {
@@ -129,24 +122,16 @@ fn ranking(corpus: &Corpus, shortlist: &Shortlist, search: &Search) -> Ranking {
         let by_words = query::search(corpus, &clues.words, &clues.headings, most);
         let others = shortlist.entries.iter().filter(|entry| entry.score > 0.0);
         let long_shots = by_words.into_iter().chain(others.map(|entry| entry.test));
-        for test in long_shots
-            .filter(|&test| listed.insert(test))
-            .take(search.limit - tests.len())
-        {
-            tests.push(found_by_words(
-                corpus,
-                &clues.query,
-                test,
-                Confidence::Unlikely,
-            ));
-        }
+        let new = long_shots.filter(|&test| listed.insert(test));
+        let long_shot = |test| found_by_words(corpus, &clues.query, test, Confidence::Unlikely);
+        tests.extend(new.take(search.limit - tests.len()).map(long_shot));
     }
     Ranking {
         tests,
         group: if has_likely {
             None
         } else {
-            groups::best(corpus, shortlist)
+            best_group(corpus, shortlist)
         },
         words: clues.words.clone(),
         doubts_links: shortlist::doubts_links(corpus, shortlist),
@@ -159,18 +144,11 @@ fn rank_by_query(corpus: &Corpus, criterion: Criterion, text: &str, limit: usize
     let query = Query::read(text, &mut Reader::default());
     let words = Bag::distinct(query.comparable_terms(corpus));
     let linked = corpus.linked_to(criterion);
-    let found = query::search(
-        corpus,
-        &words,
-        &Bag::default(),
-        limit.saturating_add(linked.len()),
-    );
+    let most = limit.saturating_add(linked.len());
+    let mut found = query::search(corpus, &words, &Bag::default(), most);
+    found.retain(|it| !linked.contains(it));
     let mut tests = Vec::new();
-    for test in found
-        .into_iter()
-        .filter(|it| !linked.contains(it))
-        .take(limit)
-    {
+    for test in found.into_iter().take(limit) {
         let confidence = if shortlist::has_enough_of(corpus, &words, test) {
             Confidence::Possible
         } else {
@@ -208,4 +186,67 @@ fn candidate(
         reasons,
         test: test.clone(),
     }
+}
+
+/// Only the groups around this many of the best tests are tried.
+const BEST_TESTS: usize = 5;
+/// A larger group is about more than one criterion.
+const MOST_TESTS: usize = 40;
+
+/// Of the groups whose description fits, the one whose tests have most of the criterion's words.
+fn best_group(corpus: &Corpus, shortlist: &Shortlist) -> Option<Group> {
+    let mut found = Vec::new();
+    for entry in shortlist.entries.iter().take(BEST_TESTS) {
+        let file = &corpus.files[corpus.file_of(entry.test)];
+        let around = corpus.tests[entry.test].test.group_names();
+        let groups = file
+            .groups
+            .iter()
+            .filter(|it| around.starts_with(&it.names));
+        found.extend(groups.filter_map(|it| weigh_group(corpus, shortlist, file, it)));
+    }
+    let best = found.into_iter().min_by(|(a_share, a), (b_share, b)| {
+        b_share.total_cmp(a_share).then(a.tests.cmp(&b.tests))
+    });
+    best.map(|(_, group)| group)
+}
+
+fn weigh_group(
+    corpus: &Corpus,
+    shortlist: &Shortlist,
+    file: &TestFile,
+    group: &IndexedGroup,
+) -> Option<(f32, Group)> {
+    let (index, words) = (&corpus.by_word, &shortlist.clues.words);
+    let described = index.share(words, &group.description);
+    let is_named_alike = index.share(&group.name, words) >= 0.75;
+    if described < if is_named_alike { LIKELY_COVERAGE } else { 0.5 } {
+        return None;
+    }
+    let mut members: Vec<_> = file.tests.clone().collect();
+    members.retain(|&id| {
+        let test = &corpus.tests[id].test;
+        test.group_names().starts_with(&group.names) && test.weakness().is_none()
+    });
+    if !(2..=MOST_TESTS).contains(&members.len())
+        || members.iter().any(|id| shortlist.linked.contains(id))
+    {
+        return None;
+    }
+    let of_members = members
+        .iter()
+        .flat_map(|&id| corpus.tests[id].description.terms());
+    let together = Bag::distinct(of_members.chain(group.description.terms()));
+    let shared = shortlist
+        .clues
+        .query
+        .shared_words(corpus, |term| group.description.has(term))?;
+    let group = Group {
+        path: file.path.to_owned(),
+        name: (!group.names.is_empty()).then(|| group.names.join("::")),
+        line: group.line,
+        tests: members.len(),
+        reason: format!("its name or description has {shared}"),
+    };
+    Some((index.share(words, &together), group))
 }

@@ -50,10 +50,14 @@ impl<'a> Related<'a> {
         self.cites && self.passage.ids.len() == 1
     }
 
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.document.path(), self.line())
+    }
+
     /// As in "tasks.md:12, which cites it".
     pub fn label(&self) -> String {
         let verb = if self.cites { "cites" } else { "restates" };
-        format!("{}:{}, which {verb} it", self.document.path(), self.line())
+        format!("{}, which {verb} it", self.place())
     }
 }
 
@@ -122,11 +126,8 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 
 fn cached_passages(document: Doc) -> Vec<Passage> {
     let grammar = &document.model.code.grammar;
-    let key = (
-        document.text().as_str(),
-        &grammar.prefixes,
-        grammar.markers(),
-    );
+    let source = document.text().as_str();
+    let key = (source, &grammar.prefixes, grammar.markers());
     let Ok(passages) = document.model.snapshot.repo.cache.get(key, || {
         Ok::<_, Infallible>(read_passages(document.text(), grammar))
     });
@@ -219,10 +220,7 @@ impl Blocks {
         }
         let begun = self.paragraphs.partition_point(|span| span.start <= offset);
         let paragraph = self.paragraphs[..begun].last()?;
-        if !paragraph.contains(&offset) {
-            return None;
-        }
-        Some(paragraph.clone())
+        paragraph.contains(&offset).then(|| paragraph.clone())
     }
 }
 

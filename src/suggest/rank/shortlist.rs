@@ -6,11 +6,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Knowledge;
-use super::clues::{self, Boilerplate, Clues};
-use super::companions::{self, Companions};
+use super::clues::{self, Boilerplate, Clues, Companions};
 use super::corpus::{Corpus, TestId};
 use super::index::{self, Bag};
-use super::naming::{self, AuthorsWord};
+use super::pointers::{self, AuthorsWord};
 use super::signals::{Pointers, Reading, Signal, WEIGHTS};
 use super::terms::Reader;
 use crate::model::{Criterion, DocId};
@@ -70,19 +69,14 @@ pub fn draw_up<'a>(known: &'a Knowledge, criteria: &[Criterion<'a>]) -> Vec<Shor
     let mut known_companions: FxHashMap<Vec<DocId>, Rc<Companions>> = FxHashMap::default();
     let mut shortlists = Vec::new();
     for section in criteria.chunk_by(|&a, &b| are_in_one_section(a, b)) {
-        let documents = companions::documents_of(section[0]);
+        let documents = clues::documents_of(section[0]);
         let companions = known_companions
             .entry(documents.clone())
             .or_insert_with(|| Rc::new(Companions::read(known, section[0].document(), documents)));
         let mut readings: Vec<Reading> = Vec::new();
         for &criterion in section {
-            let clues = Clues::gather(
-                known,
-                criterion,
-                Rc::clone(companions),
-                &boilerplate,
-                &mut reader,
-            );
+            let companions = Rc::clone(companions);
+            let clues = Clues::gather(known, criterion, companions, &boilerplate, &mut reader);
             for (place, (signal, _)) in WEIGHTS.into_iter().enumerate() {
                 if place == readings.len() {
                     readings.push(signal.read(known, &clues));
@@ -96,7 +90,7 @@ pub fn draw_up<'a>(known: &'a Knowledge, criteria: &[Criterion<'a>]) -> Vec<Shor
                     .iter()
                     .map(|one| Rc::clone(&one.pointers))
                     .collect(),
-                authors_word: naming::authors_word(&clues, &known.corpus),
+                authors_word: pointers::authors_word(&clues, &known.corpus),
                 linked: known.corpus.linked_to(criterion),
                 clues,
             });
@@ -222,7 +216,7 @@ pub fn judge(corpus: &Corpus, shortlist: &Shortlist, entry: &Entry) -> Option<Co
     let is_well_supported = support(corpus, shortlist, &clues.words, entry) >= LIKELY_SUPPORT
         && (coverage >= LIKELY_COVERAGE
             || (entry.strength(Signal::NamedTest) > 0.0
-                && naming::is_named(entry.test, clues, corpus)));
+                && pointers::is_named(entry.test, clues, corpus)));
     let is_sound = corpus.tests[entry.test].test.weakness().is_none();
     if is_sound
         && (is_well_supported
@@ -231,12 +225,8 @@ pub fn judge(corpus: &Corpus, shortlist: &Shortlist, entry: &Entry) -> Option<Co
     {
         return Some(Confidence::Likely);
     }
-    let best_support = support(
-        corpus,
-        shortlist,
-        &clues.comparable_words,
-        &shortlist.entries[0],
-    );
+    let best = &shortlist.entries[0];
+    let best_support = support(corpus, shortlist, &clues.comparable_words, best);
     (best_support >= POSSIBLE_SUPPORT || is_pointed_to(entry)).then_some(Confidence::Possible)
 }
 

@@ -7,8 +7,8 @@ use super::clues::Clues;
 use super::corpus::{Corpus, TestId};
 use super::index::Bag;
 use super::passages::Related;
+use super::pointers::{self, Pointer};
 use super::terms::{self, Term};
-use super::{arrival, naming};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {
@@ -53,15 +53,6 @@ pub const WEIGHTS: [(Signal, f32); 14] = [
     (Signal::NearSpecCommit, 0.5),
 ];
 
-/// Some tests that one fact points to, such as those of a file that a task names.
-#[derive(Clone)]
-pub struct Pointer {
-    pub tests: Vec<TestId>,
-    /// From 0 to 1.
-    pub weight: f32,
-    pub reason: String,
-}
-
 /// The facts behind a signal, the strongest first. One that compares words has none.
 pub type Pointers = Rc<[Pointer]>;
 
@@ -73,13 +64,6 @@ pub struct Reading {
 }
 
 impl Reading {
-    fn of_words(strengths: Vec<f32>) -> Self {
-        Self {
-            strengths,
-            pointers: Rc::default(),
-        }
-    }
-
     /// Each test is as strong as the best fact that points to it. A fact says less the more tests
     /// it points to, so a first commit that added them all says nothing.
     fn of_pointers(mut pointers: Vec<Pointer>, corpus: &Corpus) -> Self {
@@ -118,27 +102,26 @@ impl Signal {
 
     pub fn read(self, known: &Knowledge, clues: &Clues) -> Reading {
         let corpus = &known.corpus;
+        let of_words = |strengths| Reading {
+            strengths,
+            pointers: Rc::default(),
+        };
+        let of_pointers = |pointers| Reading::of_pointers(pointers, corpus);
         match self {
-            Self::Words => Reading::of_words(corpus.by_word.search(&clues.words)),
-            Self::Description => Reading::of_words(corpus.by_description.search(&clues.words)),
-            Self::Name => Reading::of_words(share_of_names(corpus, &clues.words)),
-            Self::Phrases => Reading::of_words(corpus.by_phrase.search(&clues.phrases)),
-            Self::Symbols => Reading::of_words(corpus.by_identifier.search(&clues.identifiers)),
-            Self::Passages => Reading::of_words(like_passages(corpus, clues)),
-            Self::Headings => Reading::of_words(in_like_files(corpus, &clues.headings)),
-            Self::NamedTest => Reading::of_pointers(naming::named_tests(clues, corpus), corpus),
-            Self::NamedFile => Reading::of_pointers(naming::named_files(clues, corpus), corpus),
-            Self::PhaseFile => Reading::of_pointers(naming::phase_files(clues, corpus), corpus),
-            Self::Tick => Reading::of_pointers(arrival::added_with_tick(clues, known), corpus),
-            Self::NamingCommit => {
-                Reading::of_pointers(arrival::added_by_name(clues, known), corpus)
-            }
-            Self::SpecCommit => {
-                Reading::of_pointers(arrival::added_with_spec(clues, known), corpus)
-            }
-            Self::NearSpecCommit => {
-                Reading::of_pointers(arrival::added_near_spec(clues, known), corpus)
-            }
+            Self::Words => of_words(corpus.by_word.search(&clues.words)),
+            Self::Description => of_words(corpus.by_description.search(&clues.words)),
+            Self::Name => of_words(share_of_names(corpus, &clues.words)),
+            Self::Phrases => of_words(corpus.by_phrase.search(&clues.phrases)),
+            Self::Symbols => of_words(corpus.by_identifier.search(&clues.identifiers)),
+            Self::Passages => of_words(like_passages(corpus, clues)),
+            Self::Headings => of_words(in_like_files(corpus, &clues.headings)),
+            Self::NamedTest => of_pointers(pointers::named_tests(clues, corpus)),
+            Self::NamedFile => of_pointers(pointers::named_files(clues, corpus)),
+            Self::PhaseFile => of_pointers(pointers::phase_files(clues, corpus)),
+            Self::Tick => of_pointers(pointers::added_with_tick(clues, known)),
+            Self::NamingCommit => of_pointers(pointers::added_by_name(clues, known)),
+            Self::SpecCommit => of_pointers(pointers::added_with_spec(clues, known)),
+            Self::NearSpecCommit => of_pointers(pointers::added_near_spec(clues, known)),
         }
     }
 
@@ -160,17 +143,18 @@ impl Signal {
                 Some(format!("it uses `{longest}`"))
             }
             Self::Passages => {
-                let closest = closest_passage(corpus, clues, &indexed.description)?;
+                let closeness = |it: &Related| {
+                    it.weight
+                        * corpus
+                            .by_word
+                            .share(&indexed.description, &it.passage.words)
+                };
+                let related = clues.related.iter();
+                let closest = related.max_by(|a, b| closeness(a).total_cmp(&closeness(b)))?;
                 Some(format!("it has words of {}", closest.label()))
             }
-            Self::Description | Self::Name | Self::Phrases | Self::Headings => None,
-            Self::NamedTest
-            | Self::NamedFile
-            | Self::PhaseFile
-            | Self::Tick
-            | Self::NamingCommit
-            | Self::SpecCommit
-            | Self::NearSpecCommit => {
+            // The other signals that compare words have no pointers.
+            _ => {
                 let best = pointers.iter().find(|one| one.tests.contains(&test))?;
                 Some(best.reason.clone())
             }
@@ -203,20 +187,6 @@ fn like_passages(corpus: &Corpus, clues: &Clues) -> Vec<f32> {
         *strength *= best_weight;
     }
     strengths
-}
-
-fn closest_passage<'c>(
-    corpus: &Corpus,
-    clues: &'c Clues,
-    description: &Bag,
-) -> Option<&'c Related<'c>> {
-    let closeness = |related: &Related| {
-        related.weight * corpus.by_word.share(description, &related.passage.words)
-    };
-    clues
-        .related
-        .iter()
-        .max_by(|a, b| closeness(a).total_cmp(&closeness(b)))
 }
 
 /// How well each test's file as a whole matches some words.

@@ -249,6 +249,10 @@ fn javascript_tests_that_can_notice_nothing_are_weak() {
         "() => { [].forEach((days) => expect(fine(days)).toBe(5)) }",
         "() => { const inner = () => { expect(fine(9)).toBe(5) } }",
         "() => { try { expect(fine(9)).toBe(5) } catch {} }",
+        "() => { try { fine(-1); expect.fail('no error') } catch (error) { console.log(error) } }",
+        "() => { try { fine(-1); expect.fail('no error') } catch (error) { expect(error).toBeDefined() } }",
+        "() => { try { fine(-1); assert.fail() } catch (error) { assert.ok(error instanceof Error, 'thrown') } }",
+        "() => { try { fine(-1); throw new Error('none') } catch (e) { expect(e).toBeInstanceOf(Error); expect(e.message).toBeTruthy() } }",
         "async () => { await fine(9).then((it) => expect(it).toBe(5)).catch(() => {}) }",
         "() => { expect(fine(9)).toBeTruthy }",
         "() => { const fake = vi.fn(() => 5); expect(fake(9)).toBe(5) }",
@@ -262,6 +266,9 @@ fn javascript_tests_that_can_notice_nothing_are_weak() {
     ];
     let sound = [
         "() => { try { fine(-1) } catch (error) { expect(error.code).toBe(2) } }",
+        "() => { try { fine(-1); expect.fail() } catch (e) { expect(e).toBeDefined(); expect(e).toBeInstanceOf(RangeError) } }",
+        "() => { try { fine(-1); expect.fail() } catch (error) { expect(error.code).toBeDefined() } }",
+        "() => { expect.assertions(1); try { fine(-1) } catch (error) { expect(error).toBeDefined() } }",
         "() => { const told = vi.fn(); fine(9, told); expect(told).toHaveBeenCalled() }",
         "() => { expect(fine(9)).to.be.ok }",
         "() => { const it = fine(9); expect(it).toBeDefined() }",
@@ -339,6 +346,24 @@ fn java_tests_that_can_notice_nothing_are_weak() {
         "Bell bell = mock(Bell.class); Desk.fine(9, bell); verify(bell).ring();",
     ];
     assert_each_is("linked", "A.java", frame, &sound);
+}
+
+// EC-WEAK-1
+#[test]
+fn java_and_kotlin_read_annotations_alike() {
+    let kotlin = [
+        "class A {\n@Test(enabled = false)\nfun a() { assertTrue(up()) }\n}",
+        "class A {\n@BeforeEach\nfun b() { assumeTrue(false) }\n@Test\nfun a() { assertTrue(up()) }\n}",
+    ];
+    assert_eq!(proofs("A.kt", &kotlin), ["weak"; 2]);
+
+    let repo = Repo::empty();
+    repo.write(SPEC, "- [x] EC-A-1 — a\n- [x] EC-A-2 — b\n");
+    repo.write(
+        "tests/A.java",
+        "class A {\n@ParameterizedTest(name = \"EC-A-1\")\n@ValueSource(strings = \"EC-A-2\")\nvoid a(String id) { assertTrue(up(id)); }\n}",
+    );
+    assert_eq!(repo.criteria("proof"), ["linked", "none"]);
 }
 
 // EC-WEAK-6

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::code::parse::comments::closing_quote;
-use crate::code::parse::regions::{Region, RegionKind, Regions};
+use crate::code::leading_word;
+use crate::code::parse::regions::{RegionKind, Regions, closing_quote};
 use crate::code::parse::skim::{Body, Function, Opened, Skim, statements};
-use crate::text::words::is_word_char;
+use crate::text::words::is_one_of;
 use crate::text::{indent_of, line_end, lines_in, pattern};
 
 pub fn skim(source: &str) -> Option<Skim> {
@@ -21,7 +21,7 @@ pub fn skim(source: &str) -> Option<Skim> {
             rest = after.trim_start();
         }
         let start = statement.code.end - rest.len();
-        let end = statement.code.end - rest.trim_start_matches(is_word_char).len();
+        let end = start + leading_word(rest).len();
         let mut function = Function::new(source, start..end, &all, index..index + 1);
         function.body = body(source, &function, &regions);
         functions.push(function);
@@ -66,8 +66,9 @@ fn after_first_assertion(source: &str, body: Range<usize>, regions: &Regions) ->
         }
         // gofmt indents a statement of the body by one tab, as it does the cases of its `switch`.
         if has_asserted
-            && pattern!(r"^\t[a-zA-Z]").is_match(line)
-            && !pattern!(r"^\t(case |default:)").is_match(line)
+            && let Some(code) = line.strip_prefix('\t')
+            && code.starts_with(|c: char| c.is_ascii_alphabetic())
+            && !is_one_of(leading_word(code), "case default")
         {
             return Some(at + 1);
         }
@@ -89,11 +90,5 @@ fn open(source: &str, at: usize) -> Opened {
             closing_quote(source, at + 1, &rest[..1]),
         ),
     };
-    match end {
-        Some(end) => Opened::Region(Region {
-            span: at..end,
-            kind,
-        }),
-        None => Opened::Unsure,
-    }
+    end.map_or(Opened::Unsure, |end| Opened::Region(kind, at..end))
 }

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::is_function;
-use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
+use crate::code::judge::{Effect, compares_the_same, sounds_like_a_check};
 use crate::code::parse::builder::{Builder, Next, Traits, argument_nodes, children};
 use crate::code::title::Template;
 use crate::code::{Cases, Skip, SkipKind, Variant};
@@ -30,10 +30,7 @@ impl<'t> TestCall<'t> {
     fn read(builder: &Builder<'t>, node: Node<'t>) -> Option<Self> {
         let chain = callee_chain(builder, node);
         let (function, modifiers) = chain.split_first()?;
-        if !modifiers
-            .iter()
-            .all(|modifier| is_one_of(modifier, MODIFIERS))
-        {
+        if !modifiers.iter().all(|it| is_one_of(it, MODIFIERS)) {
             return None;
         }
         let arguments = argument_nodes(node);
@@ -92,25 +89,21 @@ impl<'t> TestCall<'t> {
         unquoted.replace("\\'", "'").replace("\\\"", "\"")
     }
 
-    /// Playwright's `{ tag: "@fast" }`.
-    fn tags(&self, builder: &Builder) -> Vec<String> {
-        let mut tags = Vec::new();
-        for options in &self.arguments {
-            if options.kind() == "object" {
-                for tag in pattern!(r#"["'](@[^"']+)["']"#).captures_iter(builder.text(*options)) {
-                    tags.push(tag[1].to_owned());
-                }
-            }
-        }
-        tags
+    /// The object among its arguments, as written.
+    fn options(&self, builder: &Builder<'t>) -> &'t str {
+        let options = self.arguments.iter().find(|it| it.kind() == "object");
+        options.map_or("", |it| builder.text(*it))
     }
 
-    fn skip(&self, builder: &Builder) -> Option<Skip> {
+    /// Playwright's `{ tag: "@fast" }`.
+    fn tags(&self, builder: &Builder<'t>) -> Vec<String> {
+        let tags = pattern!(r#"["'](@[^"']+)["']"#).captures_iter(self.options(builder));
+        tags.map(|tag| tag[1].to_owned()).collect()
+    }
+
+    fn skip(&self, builder: &Builder<'t>) -> Option<Skip> {
         let start = self.node.start_byte();
-        let options = self
-            .arguments
-            .iter()
-            .find(|argument| argument.kind() == "object");
+        let options = self.options(builder);
         let skip_option = pattern!(r#"\b(skip|todo)\s*:\s*(true\b|["'`])"#);
         let never_runs =
             pattern!(r"\.((skip|todo)If\(true\)|(runIf|if)\(false\)|(each|for)\(\[\]\))");
@@ -118,7 +111,7 @@ impl<'t> TestCall<'t> {
             || self.has_modifier("skip todo fixme")
             || self.arguments.len() == 1
             || never_runs.is_match(builder.field(self.node, "function"))
-            || options.is_some_and(|options| skip_option.is_match(builder.text(*options)))
+            || skip_option.is_match(options)
         {
             let end = self
                 .callback
@@ -127,18 +120,18 @@ impl<'t> TestCall<'t> {
         }
         let failure_option =
             pattern!(r#"\b(expectFailure|fails)\s*:\s*(true\b|["'`/{(]|[A-Z]\w*Error)"#);
-        let says_it_fails = |body| builder.always_reached(body, pattern!(r"^test\.fail\(\)"));
+        let says_it_fails = builder.always_reached(self.body(), pattern!(r"^test\.fail\(\)"));
         if self.has_modifier("failing failingIf fails fail expectFailure")
-            || options.is_some_and(|options| failure_option.is_match(builder.text(*options)))
-            || self.body().and_then(says_it_fails).is_some()
+            || failure_option.is_match(options)
+            || says_it_fails.is_some()
         {
             return Some(builder.skip(SkipKind::ExpectedToFail, start..self.title.end_byte()));
         }
-        skip_in(builder, self.body()?)
+        skip_in(builder, self.body())
     }
 }
 
-fn skip_in(builder: &Builder, body: Node) -> Option<Skip> {
+fn skip_in(builder: &Builder, body: Option<Node>) -> Option<Skip> {
     let skip_call = pattern!(r#"^(this|t|ctx|context|test)\.(skip|todo|fixme)\((\)|["'`])"#);
     builder.skip_in(body, skip_call)
 }
@@ -163,12 +156,10 @@ fn callee_chain<'t>(builder: &Builder<'t>, call: Node<'t>) -> Vec<&'t str> {
 
 pub fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
     let Some(call) = TestCall::read(builder, node) else {
-        if is_one_of(
-            builder.field(node, "function"),
-            "before beforeEach beforeAll",
-        ) && let Some(hook) = argument_nodes(node).pop()
-            && let Some(body) = hook.child_by_field_name("body")
-            && let Some(skip) = skip_in(builder, body)
+        let function = builder.field(node, "function");
+        if is_one_of(function, "before beforeEach beforeAll")
+            && let Some(hook) = argument_nodes(node).pop()
+            && let Some(skip) = skip_in(builder, hook.child_by_field_name("body"))
         {
             builder.skip_all(skip);
         }
@@ -254,15 +245,10 @@ fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
 
 fn is_tautology(call: &str) -> bool {
     let comparison = pattern!(
-        r"(?x) ^(?: expect\( (?<expected>[^()]*) \)\.to(?:Be|Equal|StrictEqual)\(
-        | assert\.(?:strictEqual|equal|deepEqual|deepStrictEqual)\( (?<asserted>[^(),]*) , )
-        (?<right>[^()]*) \)$"
+        r"(?x) ^(?: expect\( ([^()]*) \)\.to(?:Be|Equal|StrictEqual)\(
+        | assert\.(?:strictEqual|equal|deepEqual|deepStrictEqual)\( ([^(),]*) , )
+        ([^()]*) \)$"
     );
-    if let Some(parts) = comparison.captures(call)
-        && let Some(left) = parts.name("expected").or(parts.name("asserted"))
-    {
-        return are_the_same(left.as_str(), &parts["right"]);
-    }
     let checks_a_constant = pattern!(
         r"(?x) ^( expect\((true|1)\)\.(toBeTruthy|toBeDefined)\(\)
         | expect\([^,]*\ \|\|\ true\)\.toBeTruthy\(\) | assert(\.ok)?\([^,]*\ \|\|\ true\)
@@ -271,7 +257,7 @@ fn is_tautology(call: &str) -> bool {
         | expect\(false\)\.toBeFalsy\(\)
         | assert(\.ok)?\((true|1)(,[^()]*)?\) )$"
     );
-    checks_a_constant.is_match(call)
+    compares_the_same(comparison, call) || checks_a_constant.is_match(call)
 }
 
 /// Vitest shortens a longer value in a title.
@@ -287,18 +273,11 @@ fn titles(builder: &Builder, call: Node, title: &str) -> Option<Vec<Variant>> {
     for (index, row) in children(table).into_iter().enumerate() {
         // Some versions of Vitest put quotes around a string that fills `$name`.
         for quote in ["", "'"] {
-            variants.push(Variant {
-                id: fill(builder, title, row, index, quote)?,
-                marks: Vec::new(),
-            });
+            variants.push(Variant::new(fill(builder, title, row, index, quote)?));
         }
     }
     variants.dedup();
-    if variants.is_empty() {
-        None
-    } else {
-        Some(variants)
-    }
+    (!variants.is_empty()).then_some(variants)
 }
 
 fn fill(builder: &Builder, title: &str, row: Node, index: usize, quote: &str) -> Option<String> {
@@ -310,7 +289,7 @@ fn fill(builder: &Builder, title: &str, row: Node, index: usize, quote: &str) ->
     let mut cells = cells.into_iter();
     let mut filled = String::new();
     let mut start = 0;
-    for found in pattern!(r"%[a-zO#$%]|\$[A-Za-z0-9_.#]+").find_iter(title) {
+    for found in Template::placeholders().find_iter(title) {
         filled += &title[start..found.start()];
         start = found.end();
         match found.as_str() {

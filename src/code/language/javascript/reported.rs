@@ -52,13 +52,10 @@ pub fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
         || is_its_title(found, &nested.join(" "))
         || (has_groups && is_its_title(found, &under_classname))
         || is_its_subtest(found, reported);
-    if !is_same {
-        NameMatch::Different
-    } else if files.is_empty() {
-        NameMatch::SameTitle
-    } else {
-        NameMatch::Same
+    if files.is_empty() {
+        return NameMatch::same_title_if(is_same);
     }
+    NameMatch::same_if(is_same)
 }
 
 fn is_script(name: &str) -> bool {

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
-use crate::code::parse::builder::{Builder, argument_nodes, children};
+use crate::code::parse::builder::{Builder, ancestors, argument_nodes, children};
 use crate::text::words::{has_word, is_one_of};
 use crate::text::{line_start, pattern};
 
@@ -62,15 +62,10 @@ fn is_fixture(builder: &Builder, call: Node, name: &str) -> bool {
     if name.starts_with(char::is_uppercase) {
         return false;
     }
-    let mut parameters = "";
-    let mut current = call;
-    while let Some(parent) = current.parent() {
-        if parent.kind() == "function_definition" {
-            parameters = builder.field(parent, "parameters");
-        }
-        current = parent;
-    }
-    !parameters.is_empty() && has_word(parameters, name)
+    let functions = ancestors(call).filter(|it| it.kind() == "function_definition");
+    functions
+        .last()
+        .is_some_and(|it| has_word(builder.field(it, "parameters"), name))
 }
 
 fn is_tautology(builder: &Builder, assertion: &str, arguments: &[Node]) -> bool {

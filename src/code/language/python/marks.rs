@@ -90,17 +90,9 @@ fn skip_kind(mark: &str, condition: Option<&str>) -> Option<SkipKind> {
 
 /// The elements of a list or tuple, if all of them are written out.
 fn elements(node: Node<'_>) -> Option<Vec<Node<'_>>> {
-    if !matches!(node.kind(), "list" | "tuple") {
-        return None;
-    }
     let elements = children(node);
-    if elements
-        .iter()
-        .any(|element| element.kind() == "list_splat")
-    {
-        return None;
-    }
-    Some(elements)
+    let has_splat = elements.iter().any(|it| it.kind() == "list_splat");
+    (matches!(node.kind(), "list" | "tuple") && !has_splat).then_some(elements)
 }
 
 fn literal(builder: &Builder, node: Node) -> Option<String> {

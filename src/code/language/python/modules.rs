@@ -62,10 +62,7 @@ fn locate(packages: &Packages, from: &str, module: &str) -> Vec<String> {
         };
     }
     // An absolute import starts from a folder that is not itself a package.
-    let is_root = |folder: &str| {
-        let marker = ["__init__.py".to_owned()];
-        folder.is_empty() || packages.first_file(folder, &marker).is_empty()
-    };
+    let is_root = |it: &str| it.is_empty() || packages.first_file(it, &["__init__.py"]).is_empty();
     let mut found = Vec::new();
     for candidate in &candidates {
         for path in packages.files.named(paths::name(candidate)) {
@@ -97,15 +94,7 @@ fn loaded_with(files: &FileIndex, path: &str) -> Vec<String> {
     if super::is_test_path(path) {
         names.push("conftest.py");
     }
-    let mut loaded = Vec::new();
-    for folder in paths::folders(path) {
-        for name in &names {
-            if let Some(other) = paths::join(folder, name)
-                && files.contains(&other)
-            {
-                loaded.push(other);
-            }
-        }
-    }
-    loaded
+    let folders = paths::folders(path);
+    let beside = folders.flat_map(|it| names.iter().filter_map(|name| paths::join(it, name)));
+    beside.filter(|other| files.contains(other)).collect()
 }

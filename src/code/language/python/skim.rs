@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::code::parse::comments::closing_quote;
-use crate::code::parse::regions::{Region, RegionKind, Regions};
+use crate::code::leading_word;
+use crate::code::parse::regions::{Region, RegionKind, Regions, closing_quote};
 use crate::code::parse::skim::{Body, Function, Opened, Skim, Statement, statements};
 use crate::text::words::{is_one_of, is_word_char};
 use crate::text::{indent_of, line_end, lines_in, pattern};
@@ -50,10 +50,7 @@ pub fn skim(source: &str) -> Option<Skim> {
 fn open(source: &str, at: usize) -> Opened {
     let (before, rest) = source.split_at(at);
     if rest.starts_with('#') {
-        return Opened::Region(Region {
-            span: at..line_end(source, at),
-            kind: RegionKind::Comment,
-        });
+        return Opened::Region(RegionKind::Comment, at..line_end(source, at));
     }
     let is_triple = rest.starts_with("\"\"\"") || rest.starts_with("'''");
     let quote = &rest[..if is_triple { 3 } else { 1 }];
@@ -69,10 +66,7 @@ fn open(source: &str, at: usize) -> Opened {
     if prefix.contains(['f', 't']) && ends_inside_braces(&source[at..end]) {
         return Opened::Unsure;
     }
-    Opened::Region(Region {
-        span: at - prefix.len()..end,
-        kind: RegionKind::String,
-    })
+    Opened::Region(RegionKind::String, at - prefix.len()..end)
 }
 
 fn ends_inside_braces(formatted: &str) -> bool {
@@ -101,7 +95,7 @@ fn mark_docstrings(source: &str, all: &[Statement], regions: &mut [Region]) {
             continue;
         }
         let before = source[statement.code.start..region.span.start].trim_end();
-        let is_header = before.ends_with(':') && pattern!("^(async|def|class) ").is_match(before);
+        let is_header = before.ends_with(':') && is_one_of(leading_word(before), "async def class");
         if before.is_empty() || is_header {
             region.kind = RegionKind::Docstring;
         }
@@ -150,7 +144,7 @@ fn after_first_assertion<'s>(source: &str, body: &'s [Statement]) -> Option<&'s 
     for statement in body {
         let code = &source[statement.code.clone()];
         if statement.indent() == outermost
-            && !pattern!(r"^(else|elif|except|finally)\b").is_match(code)
+            && !is_one_of(leading_word(code), "else elif except finally")
         {
             if has_asserted {
                 return Some(statement);

@@ -3,8 +3,8 @@
 use regex::Regex;
 
 use crate::code::Test;
-use crate::code::language::titles;
 use crate::code::naming::{NameMatch, Naming, ReportedName, TestInProject, share_an_end};
+use crate::code::title;
 use crate::text::pattern;
 
 /// Marks a test that Minitest runs. With its space, no tag is spelled like it.
@@ -55,11 +55,11 @@ pub fn method_names(test: &Test) -> Vec<String> {
 
 fn title_pattern(test: &Test) -> Option<Regex> {
     let is_one_liner = test.own_name().starts_with("{ ");
-    if !is_one_liner && titles::is_blank(test.own_name(), placeholder()) {
+    if !is_one_liner && title::is_blank(test.own_name(), placeholder()) {
         return None;
     }
     if has_mark(test, MINITEST) {
-        let title = titles::expression(test.own_name(), placeholder()).replace(' ', "[ _]+");
+        let title = title::expression(test.own_name(), placeholder()).replace(' ', "[ _]+");
         return Regex::new(&format!(r"^(test_(\d{{4}}_)?)?{title}$")).ok();
     }
     // A class may be reported with the modules around it.
@@ -68,7 +68,7 @@ fn title_pattern(test: &Test) -> Option<Regex> {
         if title.starts_with("{ ") {
             expression += r"(\S+ )?(is expected|should|example at) .*";
         } else {
-            expression += &titles::expression(title, placeholder());
+            expression += &title::expression(title, placeholder());
         }
         expression += " ?";
     }

@@ -27,7 +27,7 @@ fn imports(file: &Stripped) -> Vec<Import> {
     let mut imports = Vec::new();
     let statement = pattern!(r"(?m)^([ \t]*)(?:pub[a-z()]* )?use ([^;]+);");
     for found in statement.captures_iter(code) {
-        let start = found.get(0).map_or(0, |whole| whole.start());
+        let start = found.get_match().start();
         let is_nested =
             !found[1].is_empty() && inline_module.is_some_and(|module| module.start() < start);
         // In `mod tests { … }`, `super` is the file itself.
@@ -110,18 +110,16 @@ fn child(packages: &Packages, path: &str, name: &str) -> Option<String> {
 fn parent(packages: &Packages, path: &str) -> Option<String> {
     let folder = paths::folder(own_folder(path));
     let beside = format!("../{}.rs", paths::name(folder));
-    let candidates = ["mod.rs", "lib.rs", "main.rs", &beside].map(str::to_owned);
+    let candidates = ["mod.rs", "lib.rs", "main.rs", &beside];
     packages.first_file(folder, &candidates).pop()
 }
 
 fn crate_root(packages: &Packages, path: &str) -> Option<String> {
-    let candidates = ["lib.rs", "main.rs"].map(str::to_owned);
+    let candidates = ["lib.rs", "main.rs"];
     paths::folders(path).find_map(|folder| packages.first_file(folder, &candidates).pop())
 }
 
 fn library(packages: &Packages, name: &str) -> Option<String> {
     let folder = packages.names.folder("Cargo.toml", name)?;
-    packages
-        .first_file(folder, &["src/lib.rs".to_owned()])
-        .pop()
+    packages.first_file(folder, &["src/lib.rs"]).pop()
 }
