@@ -39,28 +39,21 @@ pub fn past_criteria(
     path: &str,
     blob: ObjectId,
 ) -> Result<Vec<PastCriterion>, Missing> {
-    snapshot
-        .repo
-        .cache
-        .get((path, blob, grammar.cache_key()), || {
-            let text = snapshot.history().ok_or(Missing)?.text(blob)?;
-            let document = spec::read(path, Arc::new(text), grammar).map_err(|_| Missing)?;
-            Ok(document.criteria.iter().map(PastCriterion::from).collect())
-        })
+    let cache = &snapshot.repo.cache;
+    cache.get_shared((path, blob, grammar.cache_key()), || {
+        let text = snapshot.history().ok_or(Missing)?.text(blob)?;
+        let document = spec::read(path, Arc::new(text), grammar).map_err(|_| Missing)?;
+        Ok(document.criteria.iter().map(PastCriterion::from).collect())
+    })
 }
 
 /// For each criterion of `new`, its index among those of `old`, if it was there.
 pub fn partners(old: &[Document], new: &[Document]) -> Vec<Option<usize>> {
     let [before, after] = [old, new].map(|documents| {
         let mut entries = Vec::new();
-        for document in documents {
-            for criterion in &document.criteria {
-                entries.push(Entry::new(
-                    &document.path,
-                    criterion.id.as_deref(),
-                    &criterion.text,
-                ));
-            }
+        for Document { path, criteria, .. } in documents {
+            let criteria = criteria.iter();
+            entries.extend(criteria.map(|it| Entry::new(path, it.id.as_deref(), &it.text)));
         }
         entries
     });
@@ -114,14 +107,8 @@ struct Pairing<'d> {
 /// The IDs that exactly one criterion has.
 fn sole_ids<'d>(criteria: &[Entry<'d>]) -> BTreeSet<&'d str> {
     let mut seen = BTreeSet::new();
-    let mut shared = BTreeSet::new();
-    for each in criteria {
-        if let Some(id) = each.id
-            && !seen.insert(id)
-        {
-            shared.insert(id);
-        }
-    }
+    let ids = criteria.iter().filter_map(|each| each.id);
+    let shared = ids.filter(|&id| !seen.insert(id)).collect();
     &seen - &shared
 }
 

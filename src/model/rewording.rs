@@ -27,11 +27,8 @@ pub fn rewordings(model: &Model) -> Vec<Rewording<'_>> {
         return Vec::new();
     };
     let watched: Vec<Criterion> = model.criteria().filter(|&each| is_watched(each)).collect();
-    let by_document: Vec<&[Criterion]> = watched
-        .chunk_by(|a, b| a.document().index == b.document().index)
-        .collect();
-    let mut found: Vec<Rewording> = by_document
-        .into_par_iter()
+    let mut found: Vec<Rewording> = watched
+        .par_chunk_by(|a, b| a.document().index == b.document().index)
         .flat_map_iter(|criteria| last_rewordings(history, tip, criteria))
         .collect();
     found.retain(|rewording| !has_newer_evidence(history, tip, rewording));
@@ -115,27 +112,16 @@ fn has_newer_evidence(history: &History, tip: &Commit, rewording: &Rewording) ->
     let mut files: BTreeSet<&str> = BTreeSet::new();
     files.extend(evidence.tests.iter().map(|linked| linked.path.as_str()));
     files.extend(evidence.sources.iter().map(|source| source.path.as_str()));
-    files.extend(
-        criterion
-            .plan_items()
-            .into_iter()
-            .map(|(plan, _)| plan.path()),
-    );
-    for path in files {
-        if let Some(commit) = rewording.commit {
-            let change = history.change_to(Step { commit, parent: 0 }, path);
-            // Where history cannot tell, the evidence gets the benefit of the doubt.
-            if !matches!(change, Ok(None)) {
-                return true;
-            }
-        }
-        if criterion
-            .model
-            .snapshot
-            .differs_from(rewording.commit.unwrap_or(tip), path)
-        {
-            return true;
-        }
-    }
-    false
+    files.extend(criterion.plan_items().iter().map(|(plan, _)| plan.path()));
+    let snapshot = &criterion.model.snapshot;
+    files.into_iter().any(|path| {
+        // Where history cannot tell, the evidence gets the benefit of the doubt.
+        let came_with_it = rewording.commit.is_some_and(|commit| {
+            !matches!(
+                history.change_to(Step { commit, parent: 0 }, path),
+                Ok(None)
+            )
+        });
+        came_with_it || snapshot.differs_from(rewording.commit.unwrap_or(tip), path)
+    })
 }

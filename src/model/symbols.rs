@@ -10,6 +10,7 @@ use crate::repo::{Commit, History, ObjectId, paths};
 use crate::spec::{Claim, SymbolRef};
 use crate::text::{Lines, STDIN, Text};
 use crate::track::Place;
+use crate::track::content::only;
 use crate::track::definitions::{Body, find, parts_of, symbols_in};
 
 /// How many versions of a file are parsed for a citation that nothing dates.
@@ -63,10 +64,7 @@ impl Model {
             if let Ok(text) = self.snapshot.text(path)
                 && let Some(symbol) = find(&self.snapshot, path, &text, &parts)
             {
-                let lines = Lines {
-                    start: text.line_of(symbol.span.start),
-                    end: text.line_of(symbol.span.end.saturating_sub(1)),
-                };
+                let lines = lines_of(&text, &symbol);
                 let path = path.to_owned();
                 return Some(Place { path, lines });
             }
@@ -131,19 +129,13 @@ fn makes_promises(criterion: Criterion) -> bool {
 pub fn symbol_for(model: &Model, place: &Place) -> Option<String> {
     let text = model.snapshot.text(&place.path).ok()?;
     let symbols = symbols_in(&model.snapshot, &place.path, &text);
-    let mut fitting = Vec::new();
-    for symbol in &symbols {
+    let symbol = only(symbols.iter().filter(|symbol| {
         // Decorators and attributes come before the line of the name.
-        let first = text.line_of(symbol.span.start);
-        let last = text.line_of(symbol.span.end.saturating_sub(1));
-        let opens_it = place.lines.start == symbol.line || place.lines.start == first;
-        let is_whole = opens_it && place.lines.end == last;
-        let is_first_line = place.lines.start == symbol.line && place.lines.count() == 1;
-        if is_whole || is_first_line {
-            fitting.push(symbol);
-        }
-    }
-    let [symbol] = fitting[..] else { return None };
+        let whole = lines_of(&text, symbol);
+        let is_from_its_name = place.lines.start == symbol.line
+            && (place.lines.end == whole.end || place.lines.count() == 1);
+        place.lines == whole || is_from_its_name
+    }))?;
     let name = symbol.names.join("::");
     let parts = parts_of(&name);
     let namesakes = symbols.iter().filter(|it| it.names.ends_with(&parts));
@@ -242,21 +234,13 @@ impl<'m> Search<'m> {
             let mut commits = dates.iter().filter_map(|&id| self.history.commit(id).ok());
             return commits.find(|commit| self.version_in(commit).is_some());
         }
-        for path in files {
-            for (commit, change) in self
+        files.iter().find_map(|path| {
+            let mut changes = self
                 .history
                 .changes_to(tip, path)
-                .take(MAX_UNDATED_VERSIONS)
-            {
-                if change
-                    .new
-                    .is_some_and(|blob| self.read(path, blob).is_some())
-                {
-                    return Some(commit);
-                }
-            }
-        }
-        None
+                .take(MAX_UNDATED_VERSIONS);
+            changes.find_map(|(commit, change)| self.read(path, change.new?).and(Some(commit)))
+        })
     }
 
     fn read(&self, path: &str, blob: ObjectId) -> Option<Version> {
@@ -273,28 +257,23 @@ impl<'m> Search<'m> {
     /// The definition in a commit, if just one of the files that the path fits had it.
     fn version_in(&self, commit: &Commit) -> Option<Version> {
         let written = self.symbol_ref.path.trim_start_matches("./");
-        let name = paths::name(written);
-        let mut found = Vec::new();
-        for (path, blob) in self.history.files(commit, Some(name)).ok()? {
-            if paths::ends_with(&path, written)
-                && let Some(version) = self.read(&path, blob)
-            {
-                found.push(version);
-            }
-        }
-        if found.len() > 1 {
-            return None;
-        }
-        found.pop()
+        let mut files = self
+            .history
+            .files(commit, Some(paths::name(written)))
+            .ok()?;
+        files.retain(|(path, _)| paths::ends_with(path, written));
+        only(
+            files
+                .iter()
+                .filter_map(|(path, blob)| self.read(path, *blob)),
+        )
     }
 
     /// The definition just before it left its file.
     fn last_version(&self, tip: &'m Commit, path: &str) -> Option<Version> {
-        if let Some(committed) = self.read_in(tip, path) {
-            return Some(committed);
-        }
         let mut changes = self.history.changes_to(tip, path);
-        changes.find_map(|(_, change)| self.read(path, change.old?))
+        let committed = self.read_in(tip, path);
+        committed.or_else(|| changes.find_map(|(_, change)| self.read(path, change.old?)))
     }
 
     /// The like definitions of this name that other files have gained.
@@ -351,4 +330,11 @@ impl<'m> Search<'m> {
 
 fn body(text: &Text, symbol: &Symbol) -> Body {
     Body::new(text, &symbol.span, &symbol.names)
+}
+
+fn lines_of(text: &Text, symbol: &Symbol) -> Lines {
+    Lines {
+        start: text.line_of(symbol.span.start),
+        end: text.line_of(symbol.span.end.saturating_sub(1)),
+    }
 }

@@ -3,19 +3,20 @@
 //! The file is a checksum and then entries, each a key, a length and a value. It is replaced
 //! atomically and dropped whole if the checksum fails, so no state of it can change a result.
 
+use std::fs::File;
 use std::hash::Hash;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use memchr::memmem;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
-use super::build_id::build_id;
 use super::memo::lock;
 use crate::limits::CACHE_BYTES;
 
@@ -26,7 +27,10 @@ const ENTRY_HEADER_BYTES: usize = size_of::<u128>() + size_of::<u32>();
 /// How many analyses may pass over an entry before it is dropped from memory. More than one, so
 /// that an undo, or a question about other files, finds the earlier work.
 const IDLE_SWEEPS: u32 = 8;
+/// An executable's headers fit in this.
+const BLOCK_BYTES: u64 = 32 << 10;
 
+#[derive(Default)]
 pub struct Cache {
     is_enabled: bool,
     /// Where the file is. Outside git there is no place for one.
@@ -70,6 +74,38 @@ fn entry_key<T>(key: impl Hash) -> u128 {
 /// The checksum depends on the build, so a file that another build wrote is never trusted.
 fn checksum(body: &[u8]) -> Option<[u8; CHECKSUM_BYTES]> {
     Some(xxh3_64_with_seed(body, build_id()?).to_le_bytes())
+}
+
+/// How a linker marks its digest of the whole program: ELF's build ID, and Mach-O's UUID.
+const LINKER_DIGESTS: [&[u8]; 2] = [b"\x03\0\0\0GNU\0", b"\x1b\0\0\0\x18\0\0\0"];
+
+/// What tells this build from any other, wherever its file was copied to. `None` if the program
+/// cannot read that file.
+fn build_id() -> Option<u64> {
+    static ID: OnceLock<Option<u64>> = OnceLock::new();
+    *ID.get_or_init(|| {
+        let file = std::env::current_exe().and_then(File::open).ok()?;
+        let length = file.metadata().ok()?.len();
+        digest_of_program(file, length).ok()
+    })
+}
+
+/// Headers that hold the linker's digest stand for the megabytes after them.
+fn digest_of_program(mut program: impl Read, length: u64) -> std::io::Result<u64> {
+    let mut hasher = Xxh3::with_seed(length);
+    let mut block = Vec::new();
+    (&mut program).take(BLOCK_BYTES).read_to_end(&mut block)?;
+    let has_digest = (LINKER_DIGESTS.iter()).any(|mark| memmem::find(&block, mark).is_some());
+    // In a Windows program, those bytes would be a coincidence.
+    let is_head_enough = has_digest && !block.starts_with(b"MZ");
+    while !block.is_empty() {
+        hasher.update(&block);
+        block.clear();
+        if !is_head_enough {
+            (&mut program).take(BLOCK_BYTES).read_to_end(&mut block)?;
+        }
+    }
+    Ok(hasher.digest())
 }
 
 impl Stored {
@@ -119,10 +155,7 @@ impl Cache {
         Self {
             is_enabled,
             folder: Mutex::new(folder.filter(|_| is_enabled)),
-            stored: OnceLock::new(),
-            added: Mutex::default(),
-            has_unsaved_entries: AtomicBool::new(false),
-            hits: AtomicU64::new(0),
+            ..Self::default()
         }
     }
 
@@ -257,20 +290,12 @@ impl Cache {
         for (&key, entry) in added.iter() {
             append_if_it_fits(&mut body, key, &entry.value);
         }
-        let mut unused = Vec::new();
-        for (&key, entry) in &stored.entries {
-            if added.contains_key(&key) {
-                continue;
+        for is_used in [true, false] {
+            for (&key, entry) in &stored.entries {
+                if entry.is_used.load(Ordering::Relaxed) == is_used && !added.contains_key(&key) {
+                    append_if_it_fits(&mut body, key, &stored.bytes[entry.span.clone()]);
+                }
             }
-            let value = &stored.bytes[entry.span.clone()];
-            if entry.is_used.load(Ordering::Relaxed) {
-                append_if_it_fits(&mut body, key, value);
-            } else {
-                unused.push((key, value));
-            }
-        }
-        for (key, value) in unused {
-            append_if_it_fits(&mut body, key, value);
         }
         body
     }
@@ -331,5 +356,24 @@ mod tests {
         }
         assert_eq!(cache.find(98), Some(98));
         assert_eq!(lock(&cache.added).len(), IDLE_SWEEPS as usize + 1);
+    }
+
+    fn digest(head: &[u8], last: u8) -> u64 {
+        let program = [head, &vec![0; 100_000], &[last]].concat();
+        digest_of_program(&program[..], program.len() as u64).unwrap()
+    }
+
+    #[test]
+    fn builds_of_one_size_differ_by_the_linkers_digest_or_else_by_any_byte() {
+        assert_ne!(
+            digest(b"\x03\0\0\0GNU\0a", 0),
+            digest(b"\x03\0\0\0GNU\0b", 0)
+        );
+        assert_ne!(digest(b"\x7fELF", 0), digest(b"\x7fELF", 1));
+        assert_ne!(
+            digest(b"MZ\x03\0\0\0GNU\0", 0),
+            digest(b"MZ\x03\0\0\0GNU\0", 1)
+        );
+        assert_eq!(digest(b"\x7fELF", 1), digest(b"\x7fELF", 1));
     }
 }

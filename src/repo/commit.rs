@@ -64,9 +64,9 @@ impl Commit {
                     parent_id: ObjectId::from_hex(hex),
                     ..Edge::default()
                 }),
-                Some(("author", value)) if author.is_none() => author = Signature::parse(value),
+                Some(("author", value)) if author.is_none() => author = signature(value),
                 Some(("committer", value)) => {
-                    committer = Signature::parse(value);
+                    committer = signature(value);
                     // What follows, such as a long cryptographic signature, is not needed.
                     break;
                 }
@@ -76,15 +76,16 @@ impl Commit {
         if edges.is_empty() {
             edges.push(Edge::default());
         }
-        let author = author.unwrap_or_default();
+        let (author, authored) = author.unwrap_or_default();
+        let (_, committed) = committer.unwrap_or_default();
         let trailer = message
             .lines()
             .rfind(|line| line.starts_with("See merge request "));
         Some(Self {
             id,
-            author: author.person.to_owned(),
-            authored: author.time,
-            committed: committer.unwrap_or_default().time,
+            author: author.to_owned(),
+            authored,
+            committed,
             subject: message.lines().next().unwrap_or_default().to_owned(),
             trailer: trailer.unwrap_or_default().to_owned(),
             may_revert: message.contains("evert") || message.starts_with("Reapply"),
@@ -101,6 +102,16 @@ impl Commit {
             .iter()
             .filter(|edge| edge.parent_id.is_some())
             .count()
+    }
+
+    /// The step to this commit from one of its parents.
+    pub fn step_from(&self, parent: &Self) -> Step<'_> {
+        let is_it = |edge: &Edge| edge.parent_id == Some(parent.id);
+        let parent = self.edges.iter().position(is_it).unwrap_or(0);
+        Step {
+            commit: self,
+            parent,
+        }
     }
 
     /// The pull requests that its message says it merged or squashed.
@@ -125,19 +136,10 @@ fn merged_by(line: &str) -> Option<u32> {
     number.parse().ok()
 }
 
-#[derive(Default)]
-struct Signature<'a> {
-    person: &'a str,
-    time: i64,
-}
-
-impl<'a> Signature<'a> {
-    /// Reads `Ada <ada@example.com> 1700000000 +0100`.
-    fn parse(value: &'a str) -> Option<Self> {
-        let (person, date) = value.rsplit_once("> ")?;
-        let time = date.split(' ').next()?.parse().unwrap_or(0);
-        Some(Self { person, time })
-    }
+/// The person and the time in `Ada <ada@example.com> 1700000000 +0100`.
+fn signature(value: &str) -> Option<(&str, i64)> {
+    let (person, date) = value.rsplit_once("> ")?;
+    Some((person, date.split(' ').next()?.parse().unwrap_or(0)))
 }
 
 #[cfg(test)]

@@ -83,11 +83,7 @@ impl std::fmt::Display for ObjectId {
 pub struct Missing;
 
 /// The size and time of one file with reflogs, which tell that it changed without reading it.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct ReflogStamp {
-    bytes: u64,
-    modified: Option<SystemTime>,
-}
+pub(super) type ReflogStamp = (u64, Option<SystemTime>);
 
 pub struct Git {
     root: PathBuf,
@@ -236,11 +232,10 @@ impl Git {
 
     /// Every commit that `HEAD` or a local branch has pointed at, oldest entry first.
     pub(super) fn reflog(&self) -> Vec<ObjectId> {
-        self.with(|repository| self.read_reflogs(repository))
-            .unwrap_or_default()
+        self.with(Self::read_reflogs).unwrap_or_default()
     }
 
-    fn read_reflogs(&self, repository: &Repository) -> Result<Vec<ObjectId>, git2::Error> {
+    fn read_reflogs(repository: &Repository) -> Result<Vec<ObjectId>, git2::Error> {
         let mut references = vec!["HEAD".to_owned()];
         let mut branches = repository.references_glob("refs/heads/*")?;
         references.extend(branches.names().flatten().map(str::to_owned));
@@ -270,15 +265,8 @@ impl Git {
             .add(self.common_dir.join("reftable"))
             .standard_filters(false)
             .build();
-        let mut stamps = Vec::new();
-        for entry in logs.flatten() {
-            if let Ok(file) = entry.metadata() {
-                stamps.push(ReflogStamp {
-                    bytes: file.len(),
-                    modified: file.modified().ok(),
-                });
-            }
-        }
+        let files = logs.flatten().filter_map(|entry| entry.metadata().ok());
+        let mut stamps: Vec<_> = files.map(|it| (it.len(), it.modified().ok())).collect();
         stamps.sort();
         stamps
     }

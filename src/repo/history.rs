@@ -30,12 +30,7 @@ pub struct History {
     /// The commits at which a shallow clone is cut off.
     boundary: FxHashSet<ObjectId>,
     references: References,
-    /// Only ever appended to, so a commit can be lent out while others are read.
-    read: Arc<boxcar::Vec<Commit>>,
-    commits: Arc<Memo<ObjectId, Result<CommitIndex, Missing>>>,
-    pub(super) paths: Arc<Mutex<PathIndex>>,
-    /// As `paths`, by the last part of each.
-    pub(super) names: Arc<Mutex<PathIndex>>,
+    pub(super) read: Arc<Commits>,
     /// By the tip.
     pub(super) searches: Memo<ObjectId, Arc<Searches>>,
     pub(super) removed: Memo<ObjectId, Arc<RemovedFiles>>,
@@ -43,6 +38,17 @@ pub struct History {
     walks: Memo<ObjectId, Arc<Mutex<AncestryWalk>>>,
     /// The commits in the reflog, oldest first.
     reflog: OnceLock<FxHashMap<Authorship, Vec<CommitIndex>>>,
+}
+
+/// The commits that were read. They stay true when references move.
+#[derive(Default)]
+pub(super) struct Commits {
+    /// Only ever appended to, so a commit can be lent out while others are read.
+    all: boxcar::Vec<Commit>,
+    by_id: Memo<ObjectId, Result<CommitIndex, Missing>>,
+    pub by_path: Mutex<PathIndex>,
+    /// As `by_path`, by the last part of each.
+    pub by_name: Mutex<PathIndex>,
 }
 
 /// What a commit, checkout, merge or rebase changes.
@@ -63,26 +69,14 @@ impl References {
     }
 }
 
-/// What has become of a [`History`] since it was opened.
-pub(super) enum Refreshed {
-    Unchanged,
-    /// References have moved. The new history shares the commits that were already read.
-    Moved(Box<History>),
-    /// What was missing may be there now, or the reverse, so nothing that was read can be kept.
-    Outdated,
-}
-
 impl History {
-    pub(super) fn new(git: Git, cache: Arc<Cache>) -> Self {
+    pub(super) fn new(git: Arc<Git>, cache: Arc<Cache>, read: Arc<Commits>) -> Self {
         Self {
             boundary: git.shallow_boundary(),
             references: References::read(&git),
-            git: Arc::new(git),
+            git,
             cache,
-            read: Arc::default(),
-            commits: Arc::default(),
-            paths: Arc::default(),
-            names: Arc::default(),
+            read,
             searches: Memo::default(),
             removed: Memo::default(),
             trees: Trees::default(),
@@ -91,32 +85,19 @@ impl History {
         }
     }
 
-    pub(super) fn refresh(&self) -> Refreshed {
-        if !self.git.still_exists()
+    /// Whether what was missing may be there now, or the reverse, so nothing read can be kept.
+    pub(super) fn is_outdated(&self) -> bool {
+        !self.git.still_exists()
             || self.git.shallow_boundary() != self.boundary
             || self.git.has_gained_a_missed_object()
-        {
-            return Refreshed::Outdated;
-        }
-        let references = References::read(&self.git);
-        if references == self.references {
-            return Refreshed::Unchanged;
-        }
-        Refreshed::Moved(Box::new(Self {
-            git: Arc::clone(&self.git),
-            cache: Arc::clone(&self.cache),
-            boundary: self.boundary.clone(),
-            references,
-            read: Arc::clone(&self.read),
-            commits: Arc::clone(&self.commits),
-            paths: Arc::clone(&self.paths),
-            names: Arc::clone(&self.names),
-            searches: Memo::default(),
-            removed: Memo::default(),
-            trees: Trees::default(),
-            walks: Memo::default(),
-            reflog: OnceLock::new(),
-        }))
+    }
+
+    /// The history of now, if references have moved. It shares the commits that were already read.
+    pub(super) fn moved(&self) -> Option<Self> {
+        let mut now = Self::new(self.git.clone(), self.cache.clone(), self.read.clone());
+        // The shared commits were read with this boundary, even if a fetch has just moved it.
+        now.boundary.clone_from(&self.boundary);
+        (now.references != self.references).then_some(now)
     }
 
     pub fn is_shallow(&self) -> bool {
@@ -129,14 +110,14 @@ impl History {
     }
 
     pub fn commit(&self, id: ObjectId) -> Result<&Commit, Missing> {
-        let index = self.commits.get(id, || self.read_commit(id))?;
+        let index = self.read.by_id.get(id, || self.read_commit(id))?;
         Ok(self.at(index))
     }
 
     fn read_commit(&self, id: ObjectId) -> Result<CommitIndex, Missing> {
         let raw = self.git.read(id)?;
         let commit = Commit::parse(id, &raw, self.boundary.contains(&id)).ok_or(Missing)?;
-        let index = self.read.push_with(|index| Commit {
+        let index = self.read.all.push_with(|index| Commit {
             index: CommitIndex(index),
             ..commit
         });
@@ -152,7 +133,7 @@ impl History {
     }
 
     pub(super) fn at(&self, index: CommitIndex) -> &Commit {
-        &self.read[index.0]
+        &self.read.all[index.0]
     }
 
     /// `None` in a repository with no commit yet.
@@ -231,8 +212,7 @@ impl History {
     fn compare_a_batch_from(&self, start: &Commit) {
         let mut batch = Vec::new();
         for commit in self.first_parents(start).take(BATCH * 4) {
-            let was_claimed = commit.is_claimed.swap(true, Ordering::Relaxed);
-            if !was_claimed {
+            if !commit.is_claimed.swap(true, Ordering::Relaxed) {
                 batch.push(commit);
             }
             if batch.len() == BATCH {
@@ -263,6 +243,11 @@ impl History {
 
     pub fn file(&self, commit: &Commit, path: &str) -> Result<Option<ObjectId>, Missing> {
         self.trees.file(&self.git, commit.tree, path)
+    }
+
+    /// The text of a file in a commit, if the clone has it.
+    pub fn text_in(&self, commit: &Commit, path: &str) -> Option<Text> {
+        self.text(self.file(commit, path).ok()??).ok()
     }
 
     /// Every file in a commit, or only those with the given base name.
@@ -359,16 +344,10 @@ fn authorship(commit: &Commit) -> Authorship {
 struct AncestryWalk {
     /// The commits that were reached and not yet visited, by commit time.
     queue: BinaryHeap<(i64, ObjectId)>,
-    /// The child through which each commit was first reached. The tip has none.
-    reached_from: FxHashMap<ObjectId, Option<Child>>,
+    /// The child through which each commit was first reached, and which of its parents the commit
+    /// is. The tip has none.
+    reached_from: FxHashMap<ObjectId, Option<(CommitIndex, usize)>>,
     visited: Vec<CommitIndex>,
-}
-
-#[derive(Clone, Copy)]
-struct Child {
-    commit: CommitIndex,
-    /// Which of the child's parents was followed.
-    parent: usize,
 }
 
 impl AncestryWalk {
@@ -395,12 +374,9 @@ impl AncestryWalk {
         }
         let mut steps = Vec::new();
         let mut id = ancestor.id;
-        while let Some(&Some(child)) = self.reached_from.get(&id) {
-            let commit = history.at(child.commit);
-            steps.push(Step {
-                commit,
-                parent: child.parent,
-            });
+        while let Some(&Some((child, parent))) = self.reached_from.get(&id) {
+            let commit = history.at(child);
+            steps.push(Step { commit, parent });
             id = commit.id;
         }
         Some(steps)
@@ -415,10 +391,7 @@ impl AncestryWalk {
             if let Ok(Some(parent)) = history.parent(commit, number)
                 && let Entry::Vacant(slot) = self.reached_from.entry(parent.id)
             {
-                slot.insert(Some(Child {
-                    commit: commit.index,
-                    parent: number,
-                }));
+                slot.insert(Some((commit.index, number)));
                 self.queue.push((parent.committed, parent.id));
             }
         }

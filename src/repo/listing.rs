@@ -23,6 +23,20 @@ pub(super) struct Listing {
 }
 
 impl Listing {
+    /// Files that are all read from git.
+    pub fn of_blobs(files: impl IntoIterator<Item = (String, ObjectId)>) -> Self {
+        let mut listing = Self::default();
+        for (path, blob) in files {
+            listing.add_stored(path, blob);
+        }
+        listing
+    }
+
+    fn add_stored(&mut self, path: String, blob: ObjectId) {
+        self.files.push(path.clone());
+        self.stored.insert(path, blob);
+    }
+
     /// The files on disk that git does not ignore.
     pub fn walk(repo: &Repo) -> Self {
         let root = &repo.root;
@@ -79,8 +93,7 @@ impl Listing {
             // A cone holds whole folders, so a file that is missing from one was deleted.
             let is_deleted = !is_sparse || (is_cone && on_disk.parent().is_some_and(Path::exists));
             if !is_deleted {
-                self.files.push(path.clone());
-                self.stored.insert(path, blob);
+                self.add_stored(path, blob);
             }
         }
     }

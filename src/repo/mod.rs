@@ -1,6 +1,5 @@
 //! The repository as owned data: its files now or at a revision, its history, and the cache.
 
-mod build_id;
 mod cache;
 mod commit;
 mod git;
@@ -13,7 +12,6 @@ mod reverts;
 mod search;
 mod snapshot;
 mod staged;
-mod submodules;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -32,16 +30,15 @@ pub use cache::{Cache, digest_of};
 pub use commit::{Commit, Step};
 pub use git::{Git, Missing, ObjectId};
 pub use history::History;
-pub use memo::{Memo, lock};
+pub use memo::{Memo, Recent, lock};
 pub use paths::FileIndex;
-pub use renames::{RenameCandidate, RenameCandidates};
+pub use renames::{RenameCandidate, RenameCandidates, Side};
 pub use snapshot::{Buffers, ReadError, Snapshot};
 pub use tree::Change;
-pub use versions::Log;
+pub use versions::{Log, Visit};
 pub use watch::{DiskChange, Watch};
 pub use write::{is_stream, overwrite_file, replace_file, require_writable, resolve};
 
-use history::Refreshed;
 use staged::Staged;
 
 /// Why there is no history to read.
@@ -79,7 +76,7 @@ impl Repo {
     pub fn new(root: &Path, git: Result<Git, NoHistory>, cache: Arc<Cache>) -> Self {
         Self {
             root: root.to_owned(),
-            history: git.map(|git| History::new(git, Arc::clone(&cache))),
+            history: git.map(|git| History::new(git.into(), cache.clone(), Arc::default())),
             cache,
             staged: None,
         }
@@ -110,19 +107,19 @@ impl Repo {
 
     /// The repository as it is now, with the same root and cache; `self` if git did nothing.
     pub fn refresh(self: &Arc<Self>) -> Arc<Self> {
-        let Ok(history) = &self.history else {
-            return self.reopen();
+        let history = match &self.history {
+            Ok(history) if !history.is_outdated() => history,
+            _ => return self.reopen(),
         };
-        match history.refresh() {
-            Refreshed::Unchanged => Arc::clone(self),
-            Refreshed::Moved(history) => Arc::new(Self {
-                root: self.root.clone(),
-                history: Ok(*history),
-                cache: Arc::clone(&self.cache),
-                staged: None,
-            }),
-            Refreshed::Outdated => self.reopen(),
-        }
+        let Some(moved) = history.moved() else {
+            return Arc::clone(self);
+        };
+        Arc::new(Self {
+            root: self.root.clone(),
+            history: Ok(moved),
+            cache: Arc::clone(&self.cache),
+            staged: None,
+        })
     }
 
     fn reopen(self: &Arc<Self>) -> Arc<Self> {

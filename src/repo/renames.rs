@@ -25,16 +25,25 @@ pub struct RenameCandidate {
     pub blob: Option<ObjectId>,
 }
 
+/// The files that a change added, or those that it removed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Side {
+    Added,
+    Removed,
+}
+
 impl RenameCandidate {
-    pub fn removed_by(changes: &[Change]) -> Vec<Self> {
-        let mut removed = Vec::new();
-        for change in changes.iter().filter(|change| change.new.is_none()) {
-            removed.push(Self {
-                path: change.path.clone(),
-                blob: change.old,
-            });
+    pub fn among(changes: &[Change], side: Side) -> Vec<Self> {
+        let mut files = Vec::new();
+        for change in changes {
+            if let (Side::Added, None, blob) | (Side::Removed, blob, None) =
+                (side, change.old, change.new)
+            {
+                let path = change.path.clone();
+                files.push(Self { path, blob });
+            }
         }
-        removed
+        files
     }
 }
 

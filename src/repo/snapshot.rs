@@ -11,10 +11,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::listing::{self, Listing};
-use super::staged::Staged;
 use super::{Commit, FileIndex, History, Memo, Missing, ObjectId, Repo, digest_of, lock, paths};
 use crate::limits::FILE_BYTES;
-use crate::text::Text;
+use crate::text::{Text, pattern};
 
 /// What an editor holds and may not have saved, by path from the root.
 pub type Buffers = BTreeMap<String, Arc<str>>;
@@ -73,54 +72,38 @@ struct Seen {
 }
 
 impl Snapshot {
-    /// Every file that git tracks or would add; after [`Repo::into_staged`], those in the index.
-    pub fn work_tree(repo: &Arc<Repo>) -> Self {
-        match &repo.staged {
-            Some(staged) => Self::of_index(repo, staged),
-            None => Self::with_buffers(repo, &Buffers::new()),
-        }
-    }
-
-    fn of_index(repo: &Arc<Repo>, staged: &Staged) -> Self {
-        let head = repo.history.as_ref().ok().and_then(History::head);
+    fn new(repo: &Arc<Repo>, listing: Listing, tip: Option<&Commit>, is_work_tree: bool) -> Self {
         Self {
             repo: Arc::clone(repo),
-            files: Arc::new(FileIndex::new(staged.files.keys().cloned().collect())),
-            tip: head.map(|head| head.id),
-            is_work_tree: true,
-            unlisted: Vec::new(),
-            stored: Arc::new(staged.files.clone()),
+            files: Arc::new(FileIndex::new(listing.files)),
+            tip: tip.map(|tip| tip.id),
+            is_work_tree,
+            unlisted: listing.unlisted,
+            stored: Arc::new(listing.stored),
             buffers: Buffers::new(),
             unsaved: Arc::default(),
             saved: Arc::default(),
         }
     }
 
+    /// Every file that git tracks or would add; after [`Repo::into_staged`], those in the index.
+    pub fn work_tree(repo: &Arc<Repo>) -> Self {
+        let Some(staged) = &repo.staged else {
+            return Self::with_buffers(repo, &Buffers::new());
+        };
+        let head = repo.history.as_ref().ok().and_then(History::head);
+        Self::new(repo, Listing::of_blobs(staged.files.clone()), head, true)
+    }
+
     /// The work tree as it would be if every buffer were saved.
     pub fn with_buffers(repo: &Arc<Repo>, buffers: &Buffers) -> Self {
         let mut listing = Listing::walk(repo);
         listing.add_buffers(repo, buffers);
-        let mut tip = None;
-        if let Ok(history) = &repo.history
-            && let Some(head) = history.head()
-        {
+        let head = repo.history.as_ref().ok().and_then(History::head);
+        if let (Ok(history), Some(head)) = (&repo.history, head) {
             listing.add_tracked(&repo.root, history, head, buffers);
-            tip = Some(head.id);
         }
-        let files = Arc::new(FileIndex::new(listing.files));
-        let mut buffers = buffers.clone();
-        buffers.retain(|path, _| files.contains(path));
-        Self {
-            repo: Arc::clone(repo),
-            files,
-            tip,
-            is_work_tree: true,
-            unlisted: listing.unlisted,
-            stored: Arc::new(listing.stored),
-            buffers,
-            unsaved: Arc::default(),
-            saved: Arc::default(),
-        }
+        Self::new(repo, listing, head, true).edited(buffers)
     }
 
     /// The same list of files, with new text laid over some of them.
@@ -150,19 +133,12 @@ impl Snapshot {
         };
         // A tree can name `..`, which must not lead out of the repository.
         files.retain(|(path, _)| paths::is_normal(path));
-        Ok(Self {
-            repo: Arc::clone(repo),
-            files: Arc::new(FileIndex::new(
-                files.iter().map(|(path, _)| path.clone()).collect(),
-            )),
-            tip: Some(commit.id),
-            is_work_tree: false,
-            unlisted: Vec::new(),
-            stored: Arc::new(files.into_iter().collect()),
-            buffers: Buffers::new(),
-            unsaved: Arc::default(),
-            saved: Arc::default(),
-        })
+        Ok(Self::new(
+            repo,
+            Listing::of_blobs(files),
+            Some(commit),
+            false,
+        ))
     }
 
     /// The revision itself, or the commit that the work tree stands on.
@@ -252,6 +228,22 @@ impl Snapshot {
         false
     }
 
+    /// The submodule that is or holds `path`, whether or not it is checked out. Its files are
+    /// another repository's, and are not listed.
+    pub fn submodule_with(&self, path: &str) -> Option<String> {
+        let path = paths::join("", path)?;
+        let modules = self.text(".gitmodules").ok()?;
+        let setting = pattern!(r#"(?m)^[ \t]*path[ \t]*=[ \t]*"?([^"\n]*[^"\s/])"#);
+        for found in setting.captures_iter(modules.as_str()) {
+            let folder = &found[1];
+            // An entry can outlive a submodule that was replaced by ordinary files.
+            if paths::is_within(&path, folder) && self.files.under(folder).is_empty() {
+                return Some(folder.to_owned());
+            }
+        }
+        None
+    }
+
     /// Reads a file without keeping it.
     pub fn load(&self, path: &str) -> Result<Text, ReadError> {
         Text::from_bytes(self.bytes(path)?).ok_or(ReadError::Binary)
@@ -322,15 +314,9 @@ impl Snapshot {
 
     /// Whether a file's text differs from its text in `commit`, line ends aside.
     pub fn differs_from(&self, commit: &Commit, path: &str) -> bool {
-        let old = self.text_in(commit, path);
+        let old = self.history().and_then(|it| it.text_in(commit, path));
         let new = self.load(path).ok();
         old.as_ref().map(Text::as_str) != new.as_ref().map(Text::as_str)
-    }
-
-    fn text_in(&self, commit: &Commit, path: &str) -> Option<Text> {
-        let history = self.history()?;
-        let blob = history.file(commit, path).ok()??;
-        history.text(blob).ok()
     }
 }
 

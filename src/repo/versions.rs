@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::commit::CommitIndex;
 use super::{Change, Commit, History, Missing, ObjectId, RenameCandidate, RenameCandidates};
-use super::{Snapshot, Step, lock, paths};
+use super::{Side, Snapshot, Step, lock, paths};
 use crate::text::Bag;
 
 /// For each path, the commits that changed it. It reaches as far back as some question has led,
@@ -90,7 +90,7 @@ pub(super) struct RemovedFiles {
 impl RemovedFiles {
     fn among(changes: &[Change]) -> Self {
         let mut by_content: FxHashMap<ObjectId, Vec<String>> = FxHashMap::default();
-        let files = RenameCandidate::removed_by(changes);
+        let files = RenameCandidate::among(changes, Side::Removed);
         for file in &files {
             if let Some(blob) = file.blob {
                 by_content.entry(blob).or_default().push(file.path.clone());
@@ -113,8 +113,8 @@ impl History {
     ) -> Result<&'h Commit, Missing> {
         let key = by.key(path);
         let index = match by {
-            By::Path => &self.paths,
-            By::Name => &self.names,
+            By::Path => &self.read.by_path,
+            By::Name => &self.read.by_name,
         };
         let mut child = None;
         loop {
@@ -304,10 +304,51 @@ impl History {
     }
 }
 
+/// One version of a file, and the things in it that have been traced back as far as that.
+pub struct Visit<'h, F, T> {
+    /// `None` for the files of the snapshot.
+    pub commit: Option<&'h Commit>,
+    pub path: String,
+    pub file: F,
+    pub traces: Vec<T>,
+}
+
 impl Snapshot {
+    /// Follows things back through the versions of a file, to the changes that wrote them.
+    ///
+    /// `matcher` is given a visit at the change that made its version, and that change's parents.
+    /// It adds a visit for each earlier text that has some of the things. The rest were written
+    /// there. Missing history ends one branch of the walk, and is reported after the others.
+    pub fn trace_back<'h, F, T>(
+        &'h self,
+        first: Visit<'h, F, T>,
+        mut matcher: impl FnMut(
+            Visit<'h, F, T>,
+            &[&'h Commit],
+            &mut Vec<Visit<'h, F, T>>,
+        ) -> Result<(), Missing>,
+    ) -> Result<(), Missing> {
+        let history = self.history().ok_or(Missing)?;
+        let mut step_back = |mut visit: Visit<'h, F, T>, pending: &mut Vec<_>| {
+            if let Some(commit) = &mut visit.commit {
+                (*commit, _) = history.last_change(commit, &visit.path)?;
+            }
+            let parents = self.parents(visit.commit)?;
+            matcher(visit, &parents, pending)
+        };
+        let mut outcome = Ok(());
+        let mut pending = vec![first];
+        while let Some(visit) = pending.pop() {
+            if !visit.traces.is_empty() {
+                outcome = outcome.and(step_back(visit, &mut pending));
+            }
+        }
+        outcome
+    }
+
     /// The parents of a commit. `None` stands for these files, whose parents are the tip and any
     /// commit that is being merged into it.
-    pub fn parents(&self, commit: Option<&Commit>) -> Result<Vec<&Commit>, Missing> {
+    fn parents(&self, commit: Option<&Commit>) -> Result<Vec<&Commit>, Missing> {
         let history = self.history().ok_or(Missing)?;
         let mut parents = Vec::new();
         if let Some(commit) = commit {

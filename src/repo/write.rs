@@ -13,56 +13,26 @@ const TEMPORARY_PREFIX: &str = ".roadmap-";
 const TEMPORARY_SUFFIX: &str = ".tmp";
 /// How many symbolic links one path may lead through, as on Linux.
 const MOST_LINKS: usize = 40;
-
-#[derive(Debug)]
-pub enum WriteError {
-    ChangedSinceRead,
-    ReadOnly,
-    Io(io::Error),
-}
-
-impl std::fmt::Display for WriteError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::ChangedSinceRead => {
-                write!(f, "it changed after it was read; run the command again")
-            }
-            Self::ReadOnly => write!(f, "it is read-only"),
-            Self::Io(error) => write!(f, "{error}"),
-        }
-    }
-}
-
-impl std::error::Error for WriteError {}
-
-impl From<io::Error> for WriteError {
-    fn from(error: io::Error) -> Self {
-        Self::Io(error)
-    }
-}
+const CHANGED_SINCE_READ: &str = "it changed after it was read; run the command again";
 
 /// Replaces the file at `path`, provided that it still holds `expected`; `None` expects no file.
-pub fn replace_file(
-    path: &Path,
-    expected: Option<&[u8]>,
-    content: &[u8],
-) -> Result<(), WriteError> {
+pub fn replace_file(path: &Path, expected: Option<&[u8]>, content: &[u8]) -> io::Result<()> {
     let path = resolve(path)?;
     require_writable(&path)?;
     let draft = Draft::holding(&path, content)?;
     // Compared last, to leave the least time in which an edit could go unnoticed.
     if std::fs::read(&path).ok().as_deref() != expected {
-        return Err(WriteError::ChangedSinceRead);
+        return Err(io::Error::other(CHANGED_SINCE_READ));
     }
-    Ok(draft.publish_durably()?)
+    draft.publish_durably()
 }
 
 /// Writes a file that can be made again, such as a report, over whatever it holds.
 ///
 /// Where it cannot be replaced as a whole and keep its owner, it is written in place.
-pub fn overwrite_file(path: &Path, content: &[u8]) -> Result<(), WriteError> {
+pub fn overwrite_file(path: &Path, content: &[u8]) -> io::Result<()> {
     if is_stream(path) {
-        return Ok(std::fs::write(path, content)?);
+        return std::fs::write(path, content);
     }
     let path = resolve(path)?;
     require_writable(&path)?;
@@ -76,8 +46,8 @@ pub fn overwrite_file(path: &Path, content: &[u8]) -> Result<(), WriteError> {
         // The folder is not ours, or the file alone is mounted into a container.
         Err(
             ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem | ErrorKind::ResourceBusy,
-        ) => Ok(std::fs::write(&path, content)?),
-        _ => Ok(replaced?),
+        ) => std::fs::write(&path, content),
+        _ => replaced,
     }
 }
 
@@ -90,9 +60,9 @@ pub fn is_stream(path: &Path) -> bool {
             .is_ok_and(|it| !it.is_file() && !it.is_dir())
 }
 
-pub fn require_writable(path: &Path) -> Result<(), WriteError> {
+pub fn require_writable(path: &Path) -> io::Result<()> {
     if path.metadata().is_ok_and(|it| it.permissions().readonly()) {
-        return Err(WriteError::ReadOnly);
+        return Err(io::Error::other("it is read-only"));
     }
     Ok(())
 }
@@ -244,7 +214,7 @@ mod tests {
 
         let outcome = replace_file(&path, Some(b"as it was read"), b"repaired");
 
-        assert!(matches!(outcome, Err(WriteError::ChangedSinceRead)));
+        assert_eq!(outcome.unwrap_err().to_string(), CHANGED_SINCE_READ);
         assert_eq!(std::fs::read_to_string(&path).unwrap(), "edited meanwhile");
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }

@@ -1,20 +1,25 @@
 //! Judges a document's citations from history: each one alone, and then the continuations together.
+//!
+//! The verdicts are reused for as long as everything that they depend on is unchanged. An entry may
+//! come from another run, or from another snapshot in this process. So each use checks it against
+//! the snapshot at hand, and never against the disk, which lacks unsaved edits.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
-use super::file::resolve;
+use super::file;
 use super::origin::{self, Origin};
-use super::reader::{Moment, VersionReader};
+use super::reader::{Dependency, Moment, VersionReader};
 use super::version::evidence::Reason;
 use super::version::sentence::Answer;
 use super::version::weigh::Shared;
 use super::version::{Judge, is_port};
 use super::{Basis, Doubt, Tracked, Verdict};
-use crate::repo::{Missing, ObjectId};
+use crate::repo::{Missing, ObjectId, digest_of};
 use crate::spec::Citation;
 use crate::text::{Lines, Text};
 
@@ -25,6 +30,17 @@ struct Judged<'c> {
     tracked: Option<Tracked>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct CachedVerdicts {
+    tip: ObjectId,
+    /// This is no part of the key, so that an edit to the document replaces its entry. Otherwise
+    /// each key press in an editor would add one.
+    text_digest: u128,
+    /// Each with a digest of its state at the time.
+    dependencies: Vec<(Dependency, u128)>,
+    verdicts: Vec<Option<Tracked>>,
+}
+
 /// The verdict on each citation at `indices`; `None` for one that proves to be no citation.
 pub fn judge(
     reader: &VersionReader,
@@ -33,8 +49,77 @@ pub fn judge(
     citations: &[Citation],
     indices: &[usize],
 ) -> Vec<Option<Tracked>> {
-    let origins = origin::find_all(reader, doc, text, citations, indices);
-    judge_from(reader, doc, text, citations, indices, origins)
+    if indices.is_empty() {
+        return Vec::new();
+    }
+    let snapshot = reader.snapshot;
+    let cache = &snapshot.repo.cache;
+    let judge_with = |reader: &VersionReader| {
+        let origins = origin::find_all(reader, doc, text, citations, indices);
+        judge_from(reader, doc, text, citations, indices, origins)
+    };
+    let (history, tip) = match (snapshot.history(), snapshot.tip()) {
+        // In a shallow clone or during a merge, history can change while the tip stays the same.
+        (Some(history), Some(tip)) if cache.is_kept() && history.is_at_rest() => (history, tip),
+        _ => return judge_with(reader),
+    };
+
+    let committed_doc = history.file(tip, doc).ok().flatten();
+    let key = (doc, committed_doc, indices, snapshot.is_work_tree);
+    let text_digest = digest_of(&text.as_str());
+    if let Some(cached) = cache.find::<CachedVerdicts>(key)
+        && cached.text_digest == text_digest
+        && cached
+            .dependencies
+            .iter()
+            .all(|(it, state)| state_of(reader, it) == Some(*state))
+        && let Some(touched) = history.touched_since(tip, cached.tip)
+        && !cached
+            .dependencies
+            .iter()
+            .any(|(it, _)| it.is_one_of(&touched))
+    {
+        tracing::debug!(doc, "reused its verdicts; --no-cache shows their reasons");
+        return cached.verdicts;
+    }
+
+    let recorder = reader.with_empty_record();
+    recorder.depend_on(Dependency::File(doc.to_owned()));
+    let verdicts = judge_with(&recorder);
+    let with_state = |it| state_of(reader, &it).map(|state| (it, state));
+    // An object that a partial clone lacks today may be fetched tomorrow.
+    if let Some(dependencies) = recorder.into_dependencies().map(with_state).collect()
+        && !history.git.has_missed_an_object()
+    {
+        let entry = CachedVerdicts {
+            tip: tip.id,
+            text_digest,
+            dependencies,
+            verdicts: verdicts.clone(),
+        };
+        cache.keep(key, &entry);
+    }
+    verdicts
+}
+
+/// A digest of a dependency as it is now, or `None` if it cannot be compared later.
+fn state_of(reader: &VersionReader, dependency: &Dependency) -> Option<u128> {
+    let files = &reader.snapshot.files;
+    match dependency {
+        Dependency::File(path) => {
+            let content = reader.current(path).map(|version| version.id);
+            Some(digest_of(&(files.contains(path), content)))
+        }
+        Dependency::FilesNamed(name) => Some(digest_of(&files.named(name).collect::<Vec<_>>())),
+        Dependency::DocsCiting(cited) => Some(digest_of(&reader.docs_citing(cited))),
+        Dependency::Reflog(id) => {
+            let commit = reader.history().ok()?.commit(*id).ok()?;
+            let forms = reader.earlier_forms(commit);
+            let ids: Vec<ObjectId> = forms.iter().map(|form| form.id).collect();
+            Some(digest_of(&ids))
+        }
+        Dependency::AllFiles => None,
+    }
 }
 
 /// As [`judge`], given the origin of each citation at `indices`.
@@ -46,16 +131,17 @@ pub fn judge_from(
     indices: &[usize],
     origins: Vec<Result<Origin, Missing>>,
 ) -> Vec<Option<Tracked>> {
-    let shared = Shared::default();
     let judge = Judge {
         reader,
-        shared: &shared,
+        doc,
+        text,
+        shared: Shared::default(),
     };
     let judge_alone = |(&index, origin): (&usize, Result<Origin, Missing>)| {
         let citation = &citations[index];
         let _span = super::span(doc, text, citation).entered();
         let tracked = match &origin {
-            Ok(origin) => judge.judge(origin, doc, text, citation),
+            Ok(origin) => judge.judge(origin, citation),
             Err(Missing) => Err(Missing),
         };
         Judged {
@@ -126,7 +212,7 @@ fn doubt_among_wrong_numbers(all: &mut [Judged]) {
 
 /// The verdict is `unknown`, unless today's files show that the number is a port.
 fn without_history(reader: &VersionReader, doc: &str, citation: &Citation) -> Option<Tracked> {
-    let files = resolve::candidates(reader, Moment::Now, doc, &citation.file).unwrap_or_default();
+    let files = file::candidates(reader, Moment::Now, doc, &citation.file).unwrap_or_default();
     let is_port_in = |path: &String| {
         let file = reader.current(path);
         file.is_some_and(|file| is_port(citation, &file))
@@ -154,7 +240,7 @@ impl Judged<'_> {
         }
         if let Some(path) = tracked.source_path()
             && let Ok(origin) = &self.origin
-            && !resolve::leads_to(&origin.citation.file, doc, path)
+            && !file::leads_to(&origin.citation.file, doc, path)
         {
             return true;
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::repo::Memo;
@@ -23,12 +23,13 @@ const MIN_DISTINCTIVE_LETTERS: usize = 6;
 const SEARCHES_BEFORE_INDEX: usize = 40;
 
 /// Lines are given by index, counted from 0.
+#[derive(Default)]
 pub struct Version {
     pub text: Arc<Text>,
     /// A hash of the whole text.
     pub id: u64,
     keys: OnceLock<Vec<u64>>,
-    key_counts: OnceLock<FxHashMap<u64, u32>>,
+    key_set: OnceLock<FxHashSet<u64>>,
     searches: AtomicUsize,
     index: OnceLock<LineIndex>,
     occurrences: Memo<String, usize>,
@@ -47,6 +48,15 @@ pub struct Snippet {
 }
 
 impl Snippet {
+    pub fn new(path: &str, version: Arc<Version>, lines: Range<usize>) -> Self {
+        let path = path.to_owned();
+        Self {
+            path,
+            version,
+            lines,
+        }
+    }
+
     pub fn text(&self) -> &str {
         self.version.slice(self.lines.clone())
     }
@@ -57,11 +67,7 @@ impl Snippet {
 
     /// Other lines, or another version, of the same file.
     pub fn at(&self, version: &Arc<Version>, lines: Range<usize>) -> Self {
-        Self {
-            path: self.path.clone(),
-            version: Arc::clone(version),
-            lines,
-        }
+        Self::new(&self.path, Arc::clone(version), lines)
     }
 }
 
@@ -96,17 +102,13 @@ fn key(line: &str, buffer: &mut Vec<u8>) -> u64 {
 /// A quick test that passes whatever [`mask_numbers`] would change, and few other lines.
 fn may_cite_lines(line: &str) -> bool {
     let bytes = line.as_bytes();
-    for (at, byte) in bytes.iter().enumerate() {
-        if byte.is_ascii_digit()
+    (0..bytes.len()).any(|at| {
+        bytes[at].is_ascii_digit()
             && matches!(
                 bytes[..at],
                 [.., b':' | b'#' | b'~' | b'L'] | [.., b'n', b'e', b' '] | [.., b'e', b's', b' ']
             )
-        {
-            return true;
-        }
-    }
-    false
+    })
 }
 
 impl Version {
@@ -114,13 +116,7 @@ impl Version {
         Self {
             id: xxh3_64(text.as_str().as_bytes()),
             text,
-            keys: OnceLock::new(),
-            key_counts: OnceLock::new(),
-            searches: AtomicUsize::new(0),
-            index: OnceLock::new(),
-            occurrences: Memo::default(),
-            headers: Memo::default(),
-            citations: Memo::default(),
+            ..Self::default()
         }
     }
 
@@ -254,17 +250,9 @@ impl Version {
         Some(offsets)
     }
 
-    /// How many lines have this key.
-    pub fn count(&self, key: u64) -> u32 {
-        let counts = self.key_counts.get_or_init(|| {
-            let mut counts = FxHashMap::default();
-            counts.reserve(self.length());
-            for &key in self.keys() {
-                *counts.entry(key).or_default() += 1;
-            }
-            counts
-        });
-        counts.get(&key).copied().unwrap_or(0)
+    pub fn has_key(&self, key: u64) -> bool {
+        let list = || self.keys().iter().copied().collect();
+        self.key_set.get_or_init(list).contains(&key)
     }
 
     /// How often some text occurs in the file.
@@ -276,10 +264,7 @@ impl Version {
 
     /// Whether a line has words, and no other line of the file is the same.
     pub fn is_landmark(&self, index: usize) -> bool {
-        if !self.has_words(index) {
-            return false;
-        }
-        only(self.positions(&self.keys()[index..=index])).is_some()
+        self.has_words(index) && only(self.positions(&self.keys()[index..=index])).is_some()
     }
 
     /// Whether these lines say enough that finding them again is no coincidence. `return None`
@@ -346,10 +331,7 @@ pub fn has_at_least(items: impl Iterator, count: usize) -> bool {
 pub fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
     let mut items = items.into_iter();
     let first = items.next()?;
-    match items.next() {
-        Some(_) => None,
-        None => Some(first),
-    }
+    items.next().is_none().then_some(first)
 }
 
 /// Each line's key and index, sorted, for a version that is searched often.

@@ -1,7 +1,7 @@
 //! Withdraws a verdict that rests on what a git filter stored, such as ciphertext or an LFS pointer.
 
 use super::content::only;
-use super::file::resolve;
+use super::file;
 use super::reader::{Moment, VersionReader};
 use super::verdict::Age;
 use super::{Basis, Doubt, Tracked, Verdict};
@@ -62,7 +62,7 @@ fn misread_file(
     let snapshot = reader.snapshot;
     let path = match tracked.source_path() {
         Some(path) => path.to_owned(),
-        None => only(resolve::candidates(reader, Moment::Now, doc, &citation.file).ok()?)?,
+        None => only(file::candidates(reader, Moment::Now, doc, &citation.file).ok()?)?,
     };
     if !snapshot.files.contains(&path) || !snapshot.is_filtered(&path) {
         return None;

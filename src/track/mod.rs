@@ -5,7 +5,7 @@
 //! | Question | Where |
 //! |---|---|
 //! | Is it pinned? If the pin is certain, history is not asked | `lock/` |
-//! | Is its verdict cached? If not, `by_history.rs` asks the next four | `cache.rs` |
+//! | Is its verdict cached? If not, the next four are asked | `by_history.rs` |
 //! | When was it written? | `origin/` |
 //! | Which file did it mean? | `file/` |
 //! | Which version of that file did its author see? | `version/` |
@@ -20,7 +20,6 @@
 //! out its end.
 
 mod by_history;
-pub mod cache;
 pub mod content;
 pub mod definitions;
 pub mod file;
@@ -29,7 +28,6 @@ mod follow;
 mod lock;
 mod origin;
 mod reader;
-mod recent;
 pub mod repair;
 mod verdict;
 pub mod version;
@@ -41,8 +39,6 @@ use rustc_hash::FxHashSet;
 use crate::repo::{ObjectId, Snapshot, paths};
 use crate::spec::Citation;
 use crate::text::{Lines, STDIN, Text};
-use content::Snippet;
-use file::resolve;
 use lock::by_pin::{self, PinVerdict};
 use origin::dating;
 use reader::{Moment, VersionReader};
@@ -97,7 +93,7 @@ impl<'a> Tracker<'a> {
             }
         }
 
-        let from_history = cache::reuse_or_judge(reader, doc, text, citations, &for_history);
+        let from_history = by_history::judge(reader, doc, text, citations, &for_history);
         for (&index, from_history) in for_history.iter().zip(from_history) {
             if let Some(pin) = pins[index]
                 && !by_pin::yields_to(reader, pin, from_history.as_ref())
@@ -150,30 +146,6 @@ impl<'a> Tracker<'a> {
         }
         verdicts
     }
-
-    /// A pin of what a citation meant, or `None` if that is in doubt. `existing` is kept for as
-    /// long as it finds the code.
-    pub fn pin(
-        &self,
-        doc: &str,
-        citation: &Citation,
-        tracked: &Tracked,
-        existing: Option<&Pin>,
-    ) -> Option<Pin> {
-        let meaning = by_pin::meaning_of(&self.reader, citation, tracked, existing)?;
-        Some(Pin::new(doc, citation, meaning))
-    }
-
-    /// A pin that says the citation means what is at `place` today.
-    pub fn pin_at(&self, doc: &str, citation: &Citation, place: &Place) -> Option<Pin> {
-        let meaning = by_pin::meaning_at(&self.reader, place)?;
-        Some(Pin::new(doc, citation, meaning))
-    }
-
-    /// The place that a citation names today, if its path and numbers are taken to be right.
-    pub fn as_written(&self, doc: &str, citation: &Citation, tracked: &Tracked) -> Option<Place> {
-        by_pin::place_as_written(&self.reader, doc, citation, tracked)
-    }
 }
 
 /// Names a citation in the log.
@@ -211,7 +183,7 @@ fn indices_to_judge(
         }
         // Text such as `example.com:443` is a citation only if there is such a file.
         if citation.is_doubtful() {
-            let files = resolve::candidates(reader, Moment::Now, doc, &citation.file);
+            let files = file::candidates(reader, Moment::Now, doc, &citation.file);
             if files.unwrap_or_default().is_empty() {
                 continue;
             }
@@ -225,8 +197,8 @@ fn indices_to_judge(
 fn doubt_if_it_cites_nothing(reader: &VersionReader, tracked: &mut Tracked) {
     if tracked.verdict == Verdict::Moved
         && let Some(now) = &tracked.now
-        && let Some(version) = reader.current(&now.path)
-        && evidence::shape::says_nothing(version.line(now.lines.indices().start))
+        && let Some(cited) = reader.lines_at(now)
+        && evidence::shape::says_nothing(cited.version.line(cited.lines.start))
     {
         tracked.verdict = Verdict::Suspect;
         tracked.doubt = Some(Doubt::CitesNothing);
@@ -244,13 +216,8 @@ fn confirm_if_unasked(
     if tracked.verdict == Verdict::Moved
         && tracked.answer.is_none()
         && let Some(now) = &tracked.now
-        && let Some(version) = reader.current(&now.path)
+        && let Some(lines) = reader.lines_at(now)
     {
-        let lines = Snippet {
-            path: now.path.clone(),
-            version,
-            lines: now.lines.indices(),
-        };
         tracked.answer = Some(if Sentence::of(doc, text, citation).confirms(&lines) {
             Answer::Confirms
         } else {

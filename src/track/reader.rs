@@ -1,22 +1,21 @@
 //! Hands out versions of files, and records each read whose answer may differ in another snapshot.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::content::Version;
+use super::Place;
+use super::content::{Snippet, Version};
 use super::file::namesakes::Namesakes;
 use super::follow::mapping::LineMap;
 use super::origin::copies::{CitedLines, DocsByCitation};
 use super::origin::doc_version::DocVersion;
-use super::recent::Recent;
 use crate::config::Scope;
 use crate::repo::{
-    Commit, History, Memo, Missing, ObjectId, RenameCandidate, RenameCandidates, Snapshot, Step,
-    digest_of, lock,
+    Commit, History, Memo, Missing, ObjectId, Recent, RenameCandidate, RenameCandidates, Side,
+    Snapshot, digest_of, lock,
 };
 use crate::spec::Citation;
 use crate::text::Text;
@@ -34,6 +33,14 @@ pub enum Moment<'a> {
 }
 
 impl<'a> Moment<'a> {
+    pub fn of(commit: Option<&'a Commit>) -> Self {
+        commit.map_or(Self::Now, Self::Commit)
+    }
+
+    pub fn id(self) -> Option<ObjectId> {
+        self.commit().map(|commit| commit.id)
+    }
+
     pub fn commit(self) -> Option<&'a Commit> {
         match self {
             Self::Commit(commit) => Some(commit),
@@ -57,41 +64,26 @@ pub enum Dependency {
     AllFiles,
 }
 
-/// The files that one change added or removed. `None` stands for what is not committed.
-#[derive(PartialEq, Eq, Hash)]
-pub enum ChangeSide {
-    /// The files that a commit added, against the parent with this index.
-    Added(Option<(ObjectId, usize)>),
-    Removed {
-        commit: Option<ObjectId>,
-        parent: ObjectId,
-    },
+impl Dependency {
+    pub fn is_one_of(&self, files: &FxHashSet<String>) -> bool {
+        matches!(self, Self::File(path) if files.contains(path))
+    }
 }
 
-/// The removal of one file.
-#[derive(PartialEq, Eq, Hash)]
-struct Removal {
-    /// The commit and the index of its parent, or `None` if the removal is not committed.
-    step: Option<(ObjectId, usize)>,
-    path: String,
-}
-
-/// A file of the snapshot whose citations have been read.
-struct ParsedFile {
-    text: Arc<Text>,
-    citations: Arc<[Citation]>,
-}
-
+/// One side of the change from a commit to its child, which is `None` if it is not committed.
+type ChangeSide = (Side, ObjectId, Option<ObjectId>);
 type Paths = Arc<[String]>;
 type Files = Arc<[(String, ObjectId)]>;
 
 /// What the trackers of one snapshot work out once and share. Each snapshot needs its own.
+#[derive(Default)]
 pub struct Versions {
-    blobs: Recent<ObjectId, Result<Arc<Version>, Missing>>,
+    blobs: Recent<ObjectId, Result<Arc<Version>, Missing>, KEPT_VERSION_BYTES>,
     current: Memo<String, Option<Arc<Version>>>,
     /// By the IDs of the old version and the new one.
     line_maps: Memo<(u64, u64), Arc<LineMap>>,
-    new_names: Memo<Removal, Result<Option<String>, Missing>>,
+    /// By the path and the ID of the version too.
+    renames: Memo<(ChangeSide, String, u64), Result<Option<RenameCandidate>, Missing>>,
     rename_candidates: Memo<ChangeSide, Result<Arc<RenameCandidates>, Missing>>,
     /// By the commit and the base name.
     files_named: Memo<(ObjectId, String), Result<Paths, Missing>>,
@@ -100,31 +92,21 @@ pub struct Versions {
     /// By the commit.
     outdated_docs: Memo<ObjectId, Result<Files, Missing>>,
     docs_by_citation: DocsByCitation,
-    parsed: FxHashMap<String, ParsedFile>,
+    /// The files of the snapshot whose citations have been read.
+    parsed: FxHashMap<String, (Arc<Text>, Arc<[Citation]>)>,
 }
 
 impl Versions {
     pub fn new(docs_by_citation: DocsByCitation) -> Self {
         Self {
-            blobs: Recent::new(KEPT_VERSION_BYTES),
-            current: Memo::default(),
-            line_maps: Memo::default(),
-            new_names: Memo::default(),
-            rename_candidates: Memo::default(),
-            files_named: Memo::default(),
-            namesakes: Memo::default(),
-            outdated_docs: Memo::default(),
             docs_by_citation,
-            parsed: FxHashMap::default(),
+            ..Self::default()
         }
     }
 
     /// Spares parsing a past version of the file that has this same text.
     pub fn add_parsed(&mut self, path: &str, text: &Arc<Text>, citations: &Arc<[Citation]>) {
-        let file = ParsedFile {
-            text: Arc::clone(text),
-            citations: Arc::clone(citations),
-        };
+        let file = (Arc::clone(text), Arc::clone(citations));
         self.parsed.insert(path.to_owned(), file);
     }
 }
@@ -155,8 +137,8 @@ impl<'a> VersionReader<'a> {
         lock(&self.dependencies).insert(dependency);
     }
 
-    pub fn into_dependencies(self) -> BTreeSet<Dependency> {
-        std::mem::take(&mut *lock(&self.dependencies))
+    pub fn into_dependencies(self) -> impl Iterator<Item = Dependency> {
+        std::mem::take(&mut *lock(&self.dependencies)).into_iter()
     }
 
     pub fn history(&self) -> Result<&'a History, Missing> {
@@ -174,20 +156,17 @@ impl<'a> VersionReader<'a> {
     }
 
     /// A past version of a file that has citations.
-    pub fn doc_version(&self, path: &str, blob: ObjectId) -> Result<Rc<DocVersion>, Missing> {
+    pub fn doc_version(&self, path: &str, blob: ObjectId) -> Result<DocVersion, Missing> {
         // A source file's history is walked once, and would crowd out what is wanted again.
         let version = if Scope::is_markdown(path) || self.versions.blobs.contains(blob) {
             self.blob(blob)?
         } else {
             Arc::new(Version::new(Arc::new(self.history()?.text(blob)?)))
         };
-        if let Some(today) = self.versions.parsed.get(path)
-            && today.text.as_str() == version.text.as_str()
-        {
-            let citations = Arc::clone(&today.citations);
-            return Ok(DocVersion::already_parsed(path, version, citations));
-        }
-        Ok(DocVersion::new(path, version))
+        let today = self.versions.parsed.get(path);
+        let same = today.filter(|(text, _)| text.as_str() == version.text.as_str());
+        let citations = same.map(|(_, citations)| Arc::clone(citations));
+        Ok(DocVersion::new(path, version, citations))
     }
 
     /// A file of the snapshot, if it exists and is text.
@@ -199,48 +178,58 @@ impl<'a> VersionReader<'a> {
         })
     }
 
+    /// The lines at a place in the snapshot.
+    pub fn lines_at(&self, place: &Place) -> Option<Snippet> {
+        let version = self.current(&place.path)?;
+        Some(Snippet::new(&place.path, version, place.lines.indices()))
+    }
+
+    /// A blob, or without one the file of the snapshot.
+    pub fn read(
+        &self,
+        path: &str,
+        blob: Option<ObjectId>,
+    ) -> Result<Option<Arc<Version>>, Missing> {
+        match blob {
+            Some(blob) => self.blob(blob).map(Some),
+            None => Ok(self.current(path)),
+        }
+    }
+
     /// A file as it was at some moment, if it existed then.
     pub fn version(&self, moment: Moment, path: &str) -> Result<Option<Arc<Version>>, Missing> {
         let Moment::Commit(commit) = moment else {
             return Ok(self.current(path));
         };
-        match self.history()?.file(commit, path)? {
-            Some(blob) => Ok(Some(self.blob(blob)?)),
-            None => Ok(None),
-        }
+        let blob = self.history()?.file(commit, path)?;
+        blob.map(|blob| self.blob(blob)).transpose()
     }
 
     /// The paths of the files that have a base name at some moment.
     pub fn files_named(&self, moment: Moment, name: &str) -> Result<Arc<[String]>, Missing> {
-        match moment {
-            Moment::Commit(commit) => {
-                self.versions
-                    .files_named
-                    .get((commit.id, name.to_owned()), || {
-                        let files = self.history()?.files(commit, Some(name))?;
-                        Ok(files.into_iter().map(|(path, _)| path).collect())
-                    })
-            }
-            Moment::Now => {
-                self.depend_on(Dependency::FilesNamed(name.to_owned()));
-                Ok(self.snapshot.files.named(name).map(str::to_owned).collect())
-            }
-        }
+        let Moment::Commit(commit) = moment else {
+            self.depend_on(Dependency::FilesNamed(name.to_owned()));
+            return Ok(self.snapshot.files.named(name).map(str::to_owned).collect());
+        };
+        let key = (commit.id, name.to_owned());
+        self.versions.files_named.get(key, || {
+            let files = self.history()?.files(commit, Some(name))?;
+            Ok(files.into_iter().map(|(path, _)| path).collect())
+        })
     }
 
     /// `paths` are sorted, and are files of one name at that moment.
     pub fn namesakes(&self, moment: Moment, paths: &[String]) -> Result<Arc<Namesakes>, Missing> {
-        let commit = moment.commit();
-        if commit.is_none() {
+        if moment.commit().is_none() {
             for path in paths {
                 self.depend_on(Dependency::File(path.clone()));
             }
         }
-        let key = (commit.map(|commit| commit.id), digest_of(&paths));
+        let key = (moment.id(), digest_of(&paths));
         self.versions.namesakes.get(key, || {
             let mut files = Vec::new();
             for path in paths {
-                let blob = match commit {
+                let blob = match moment.commit() {
                     Some(commit) => Some(self.history()?.file(commit, path)?.ok_or(Missing)?),
                     None => None,
                 };
@@ -270,10 +259,8 @@ impl<'a> VersionReader<'a> {
     /// What the reflog has of a commit from before it was rebased or amended.
     pub fn earlier_forms(&self, commit: &Commit) -> Vec<&'a Commit> {
         self.depend_on(Dependency::Reflog(commit.id));
-        match self.history() {
-            Ok(history) => history.earlier_forms(commit),
-            Err(Missing) => Vec::new(),
-        }
+        self.history()
+            .map_or(Vec::new(), |it| it.earlier_forms(commit))
     }
 
     pub fn commit_before(&self, moment: Moment) -> Result<Option<&'a Commit>, Missing> {
@@ -288,40 +275,59 @@ impl<'a> VersionReader<'a> {
         self.versions.line_maps.get((old.id, new.id), diff)
     }
 
-    /// The file of `side` that is clearly `version` under another name, if one is. `list` gives
-    /// those files. It does not record which files of the snapshot it read.
-    pub fn renamed_file(
+    /// Of the files that were added or removed between `parent` and `moment`, the one that is
+    /// clearly `version` under another name than `path`, if one is.
+    pub fn renamed(
         &self,
-        side: ChangeSide,
-        list: impl FnOnce() -> Result<Vec<RenameCandidate>, Missing>,
+        side: Side,
+        parent: &Commit,
+        moment: Moment,
         path: &str,
         version: &Version,
     ) -> Result<Option<RenameCandidate>, Missing> {
-        let index = || Ok(Arc::new(RenameCandidates::new(list()?)));
-        let candidates = self.versions.rename_candidates.get(side, index)?;
-        let read = |file: &RenameCandidate| {
-            let version = match file.blob {
-                Some(blob) => Some(self.blob(blob)?),
-                None => self.current(&file.path),
+        if moment.commit().is_none() {
+            self.depend_on(Dependency::AllFiles);
+        }
+        let change = (side, parent.id, moment.id());
+        let key = (change, path.to_owned(), version.id);
+        self.versions.renames.get(key, || {
+            let index = || Ok(RenameCandidates::new(self.files_on(side, parent, moment)?).into());
+            let candidates = self.versions.rename_candidates.get(change, index)?;
+            let read = |file: &RenameCandidate| {
+                let version = self.read(&file.path, file.blob)?;
+                Ok(version.map(|version| version.bag_of_lines()))
             };
-            Ok(version.map(|version| version.bag_of_lines()))
-        };
-        let found = candidates.most_similar(path, || version.bag_of_lines(), read)?;
-        Ok(found.cloned())
+            let found = candidates.most_similar(path, || version.bag_of_lines(), read)?;
+            Ok(found.cloned())
+        })
     }
 
-    /// The new name of a file that `step` removed. Only the first caller runs `search`, so it must
-    /// not be relied on to record dependencies.
-    pub fn new_name_once(
+    fn files_on(
         &self,
-        step: Option<Step>,
-        path: &str,
-        search: impl FnOnce() -> Result<Option<String>, Missing>,
-    ) -> Result<Option<String>, Missing> {
-        let removal = Removal {
-            step: step.map(|step| (step.commit.id, step.parent)),
-            path: path.to_owned(),
-        };
-        self.versions.new_names.get(removal, search)
+        side: Side,
+        parent: &Commit,
+        moment: Moment,
+    ) -> Result<Vec<RenameCandidate>, Missing> {
+        let history = self.history()?;
+        if let Moment::Commit(commit) = moment {
+            let changes = history.changes(commit.step_from(parent))?;
+            return Ok(RenameCandidate::among(changes, side));
+        }
+        let mut files = Vec::new();
+        if side == Side::Removed {
+            for (path, blob) in self.snapshot.removed_since(parent)? {
+                let blob = Some(blob);
+                files.push(RenameCandidate { path, blob });
+            }
+        } else {
+            let committed = history.files(parent, None)?;
+            for path in self.snapshot.files.all() {
+                if committed.binary_search_by(|(it, _)| it.cmp(path)).is_err() {
+                    let path = path.clone();
+                    files.push(RenameCandidate { path, blob: None });
+                }
+            }
+        }
+        Ok(files)
     }
 }

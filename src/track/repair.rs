@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use super::file::resolve::{leads_to, shorter_forms};
+use super::file::{leads_to, shorter_forms};
 use super::{Doubt, Place, Tracked, Verdict};
 use crate::repo::{FileIndex, paths};
 use crate::spec::Citation;

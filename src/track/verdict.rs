@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::file::resolve::leads_to;
+use super::file::leads_to;
 use super::version::evidence::Reason;
 use super::version::sentence::Answer;
 use crate::repo::ObjectId;
@@ -11,7 +11,7 @@ use crate::text::{Lines, words};
 
 const MAX_EXCERPT_LENGTH: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Fresh,
@@ -21,6 +21,7 @@ pub enum Verdict {
     Suspect,
     Ambiguous,
     External,
+    #[default]
     Unknown,
 }
 
@@ -55,8 +56,9 @@ pub enum Basis {
 }
 
 /// When a version of a file was current, seen from the commit that brought a citation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Age {
+    #[default]
     Own,
     BeforeCommit,
     BeforeRebase,
@@ -121,7 +123,7 @@ pub struct Source {
     pub digest: u64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tracked {
     pub verdict: Verdict,
     /// Where the code is today.
@@ -152,20 +154,7 @@ impl Tracked {
     pub(super) fn bare(verdict: Verdict) -> Self {
         Self {
             verdict,
-            now: None,
-            evidence: None,
-            source: None,
-            age: Age::Own,
-            reasons: Vec::new(),
-            doubt: None,
-            answer: None,
-            was: None,
-            is: None,
-            was_offset: 0,
-            is_offset: 0,
-            instead: None,
-            needs_new_path: false,
-            candidates: Vec::new(),
+            ..Self::default()
         }
     }
 

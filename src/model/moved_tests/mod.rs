@@ -101,11 +101,8 @@ fn add_broken<'m>(
     }
     for symbol_ref in &evidence.symbol_refs {
         if let SymbolState::Missing { .. } = symbol_ref.state {
-            broken.push((
-                criterion,
-                symbol_ref.spot.clone(),
-                Naming::Symbol(&symbol_ref.name),
-            ));
+            let naming = Naming::Symbol(&symbol_ref.name);
+            broken.push((criterion, symbol_ref.spot.clone(), naming));
         }
     }
     for snippet in &criterion.written().offer.snippets {

@@ -53,12 +53,13 @@ impl<'m> Timeline<'m> {
         let Some(history) = timeline.history else {
             return timeline;
         };
-        let births: Vec<Vec<Option<CommitId>>> = (corpus.files.par_iter())
+        let births: Vec<_> = (corpus.files.par_iter())
             .map(|file| timeline.births(model, history, corpus, file))
             .collect();
-        for (test, birth) in births.into_iter().flatten().enumerate() {
-            if let Some(commit) = birth {
-                timeline.added.entry(commit).or_default().push(test);
+        for (file, births) in corpus.files.iter().zip(births) {
+            for (place, commit) in births {
+                let added = timeline.added.entry(commit).or_default();
+                added.push(file.tests.start + place);
             }
         }
         timeline.read_messages(model, history);
@@ -124,32 +125,41 @@ impl<'m> Timeline<'m> {
         &lines_of(change.new) - &lines_of(change.old)
     }
 
-    /// For each test of a file, the commit that first had its name there.
+    /// The tests of a file by their place in it, each with the commit that first had its name there.
     fn births(
         &self,
         model: &Model,
         history: &History,
         corpus: &Corpus,
         file: &TestFile,
-    ) -> Vec<Option<CommitId>> {
+    ) -> Vec<(usize, CommitId)> {
         let tests = corpus.tests[file.tests.clone()].iter();
         let names: Vec<&str> = tests.map(|indexed| indexed.test.own_name()).collect();
-        let versions = self.versions(file.path);
-        let blobs = blobs_of(&versions);
         let cache = &model.snapshot.repo.cache;
-        let firsts = cache.get(("births", &names, &blobs), || {
-            first_versions(history, &names, &blobs)
+        let mut births = self.first_seen(file.path, |blobs| {
+            cache.get(("births", &names, blobs), || {
+                first_versions(history, &names, blobs)
+            })
         });
-        let mut births = Vec::new();
-        for first in firsts.unwrap_or_else(|Missing| vec![None; names.len()]) {
-            // Where a shallow clone begins, a file already has tests of unknown age.
-            let is_of_unknown_age = first == Some(0) && versions[0].1.old.is_some();
-            match first {
-                Some(version) if !is_of_unknown_age => births.push(Some(versions[version].0)),
-                _ => births.push(None),
-            }
-        }
+        births.sort_unstable();
         births
+    }
+
+    /// The commit that brought each thing that `search` finds, given the versions of a file.
+    fn first_seen<K>(
+        &self,
+        path: &str,
+        search: impl FnOnce(&[ObjectId]) -> Result<Firsts<K>, Missing>,
+    ) -> Vec<(K, CommitId)> {
+        let versions = self.versions(path);
+        let blobs: Vec<_> = versions.iter().filter_map(|(_, it)| it.new).collect();
+        let mut firsts = search(&blobs).unwrap_or_default();
+        // Where a shallow clone begins, a file already has things of unknown age.
+        firsts.retain(|_, version| *version > 0 || versions[0].1.old.is_none());
+        firsts
+            .into_iter()
+            .map(|(key, version)| (key, versions[version].0))
+            .collect()
     }
 
     fn read_ticks(&self, history: &History, document: Doc) -> FxHashMap<u128, CommitId> {
@@ -157,38 +167,26 @@ impl<'m> Timeline<'m> {
         if !source.contains("[x]") && !source.contains("[X]") {
             return FxHashMap::default();
         }
-        let versions = self.versions(document.path());
-        let blobs = blobs_of(&versions);
         let cache = &document.model.snapshot.repo.cache;
-        let firsts = cache.get(("ticks", &blobs), || first_ticks(history, &blobs));
-        let mut ticks = FxHashMap::default();
-        for (key, version) in firsts.unwrap_or_default() {
-            let (commit, change) = versions[version];
-            if version > 0 || change.old.is_none() {
-                ticks.insert(key, commit);
-            }
-        }
-        ticks
+        let search =
+            |blobs: &[ObjectId]| cache.get(("ticks", blobs), || first_ticks(history, blobs));
+        FxHashMap::from_iter(self.first_seen(document.path(), search))
     }
 }
 
-fn blobs_of(versions: &[(CommitId, &Change)]) -> Vec<ObjectId> {
-    versions
-        .iter()
-        .filter_map(|(_, change)| change.new)
-        .collect()
-}
+/// Things, each with the index of the first version that has it.
+type Firsts<K> = FxHashMap<K, usize>;
 
 /// For each name, the first of the `blobs` that has it as a whole word.
 fn first_versions(
     history: &History,
     names: &[&str],
     blobs: &[ObjectId],
-) -> Result<Vec<Option<usize>>, Missing> {
-    let mut firsts = vec![None; names.len()];
+) -> Result<Firsts<usize>, Missing> {
+    let mut firsts = Firsts::default();
     let finder = AhoCorasick::new(names).map_err(|_| Missing)?;
     for (version, &blob) in blobs.iter().enumerate() {
-        if firsts.iter().all(Option::is_some) {
+        if firsts.len() == names.len() {
             break;
         }
         let text = history.text(blob)?;
@@ -198,7 +196,7 @@ fn first_versions(
                 && !source[..found.start()].ends_with(is_word_char)
                 && !source[found.end()..].starts_with(is_word_char);
             if is_whole_word {
-                firsts[found.pattern().as_usize()].get_or_insert(version);
+                firsts.entry(found.pattern().as_usize()).or_insert(version);
             }
         }
     }
@@ -206,14 +204,11 @@ fn first_versions(
 }
 
 /// Each line that is ticked in any of the `blobs`, with the first in which it is.
-fn first_ticks(history: &History, blobs: &[ObjectId]) -> Result<Vec<(u128, usize)>, Missing> {
-    let mut seen = FxHashSet::default();
-    let mut firsts = Vec::new();
+fn first_ticks(history: &History, blobs: &[ObjectId]) -> Result<Firsts<u128>, Missing> {
+    let mut firsts = Firsts::default();
     for (version, &blob) in blobs.iter().enumerate() {
         for key in history.text(blob)?.as_str().lines().filter_map(tick_key) {
-            if seen.insert(key) {
-                firsts.push((key, version));
-            }
+            firsts.entry(key).or_insert(version);
         }
     }
     Ok(firsts)

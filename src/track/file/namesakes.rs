@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::resolve::shorter_forms;
+use super::shorter_forms;
 use crate::repo::{Missing, ObjectId, paths};
 use crate::text::words;
 use crate::track::content::Version;
@@ -34,10 +34,7 @@ pub struct Namesake {
 
 impl Namesake {
     pub fn version(&self, reader: &VersionReader) -> Result<Arc<Version>, Missing> {
-        match self.blob {
-            Some(blob) => reader.blob(blob),
-            None => reader.current(&self.path).ok_or(Missing),
-        }
+        reader.read(&self.path, self.blob)?.ok_or(Missing)
     }
 }
 
@@ -111,11 +108,6 @@ impl Namesakes {
             .ok()
     }
 
-    /// The indices of the files that have a folder of their own which begins with `word`.
-    pub fn in_folder(&self, word: &str) -> &[usize] {
-        self.by_folder.get(word).map_or(&[], Vec::as_slice)
-    }
-
     /// The indices of the files that have a word. It may not record that it read them.
     pub fn with_word(&self, reader: &VersionReader, word: &str) -> Result<Vec<usize>, Missing> {
         if self.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_BEFORE_INDEX {
@@ -159,7 +151,6 @@ pub type SpelledOut = BTreeMap<usize, Reading>;
 /// The indices of the files that have some of the quoted code, or that the document names or is
 /// beside. `None` if the code cannot be looked up by its words.
 pub fn shortlist(
-    reader: &VersionReader,
     dated: &DatedCitation,
     namesakes: &Namesakes,
     spelled_out: &SpelledOut,
@@ -169,16 +160,11 @@ pub fn shortlist(
         return Ok(None);
     }
     let mut indices = BTreeSet::new();
-    for code in written
-        .name
-        .iter()
-        .chain(&written.hints)
-        .chain(&written.clues.terms)
-    {
+    for code in dated.quoted_code() {
         let Some(word) = words::split(code).max_by_key(|word| word.len()) else {
             return Ok(None);
         };
-        indices.extend(namesakes.with_word(reader, word)?);
+        indices.extend(namesakes.with_word(dated.reader, word)?);
     }
     if indices.is_empty() {
         return Ok(None);
@@ -186,7 +172,7 @@ pub fn shortlist(
     indices.extend(spelled_out.keys());
     indices.extend(namesakes.beside(dated.written_in));
     for word in words::split(&written.context) {
-        indices.extend(namesakes.in_folder(word));
+        indices.extend(namesakes.by_folder.get(word).into_iter().flatten());
     }
     Ok(Some(indices))
 }

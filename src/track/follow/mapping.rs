@@ -7,11 +7,11 @@ use std::sync::Arc;
 use imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, InternedInput, Interner, Token};
 
 use super::block::{find_block, find_in_same_block};
-use super::restyled::with_one_kind_of_quote;
 use super::similar_lines::{AddedLines, RemovedLines};
-use crate::repo::Memo;
+use crate::repo::{Memo, paths};
+use crate::text::words::is_one_of;
 use crate::track::content::{
-    BLANK, Version, has_at_least, only, without_blanks, without_white_space,
+    BLANK, Snippet, Version, has_at_least, only, without_blanks, without_white_space,
 };
 
 const TAB_WIDTH: u8 = 8;
@@ -23,6 +23,12 @@ pub const SHORT_HUNK_LINES: usize = 2;
 // These two bound the work on very large hunks and ranges.
 const MAX_REWRAP_SEARCH_LINES: usize = 400;
 const MAX_LINES_TRIED: usize = 40;
+
+/// In these, `'a'` and `"a"` are different things.
+const QUOTES_DIFFER: &str = "c h cc cpp cxx hpp cs fs go java kt scala rs swift zig hs ml erl ex exs \
+                             jl sql json";
+/// In these they are the same, even around a `$`.
+const NEVER_INTERPOLATE: &str = "py pyi js jsx mjs cjs ts tsx mts cts vue svelte";
 
 /// A run of old items, and the run of new ones that replaces it.
 pub type Hunk = (Range<usize>, Range<usize>);
@@ -129,10 +135,7 @@ impl LineMap {
 
     /// Where an old line is, if the diff left it unchanged.
     fn unchanged_at(&self, line: usize) -> Option<usize> {
-        match self.hunk_at(line) {
-            Some(_) => None,
-            None => Some(self.nearest(line)),
-        }
+        self.hunk_at(line).is_none().then(|| self.nearest(line))
     }
 
     /// Where an old line is, if it is unchanged or in a hunk that replaces line for line.
@@ -169,10 +172,7 @@ impl LineMap {
             .or_else(|| find_block(old, new, &lines, |found| self.adds_any(found)))
             .or_else(|| find_in_same_block(old, new, &lines))
             .or_else(|| diff.rewrapped(&lines));
-        match kept {
-            Some(kept) => Fate::Kept(kept),
-            None => diff.fate_of_edited(lines),
-        }
+        kept.map_or_else(|| diff.fate_of_edited(lines), Fate::Kept)
     }
 }
 
@@ -291,52 +291,52 @@ impl FileDiff<'_> {
     /// The line itself, or the new line in its hunk that is most like it.
     fn counterpart(&self, line: usize) -> Option<usize> {
         let Some((removed, added)) = self.map.hunk_at(line) else {
-            if self.is_reliable(line) || self.map.is_between_replacements(line) {
-                return Some(self.map.nearest(line));
-            }
-            return None;
+            let is_same = self.is_reliable(line) || self.map.is_between_replacements(line);
+            return is_same.then(|| self.map.nearest(line));
         };
-        if let Some(best) = self.most_similar(line, removed, added) {
-            if self.belongs_to_another(best, line, removed, added) {
-                return None;
-            }
-            return Some(best);
+        // The added line that is most like one of the removed ones, if any is like it.
+        let most_similar = |line: usize| {
+            let index = || Arc::new(AddedLines::new(self.new, added));
+            let lines = self.map.added.get(added.clone(), index);
+            lines.most_like(self.old.line(line), added.start + (line - removed.start))
+        };
+        if let Some(best) = most_similar(line) {
+            // If that is the edit of another removed line, this one is a look-alike that was deleted.
+            let index = || Arc::new(RemovedLines::new(self.old, removed));
+            let lines = self.map.removed.get(removed.clone(), index);
+            let rival = lines.best_rival(self.old, line, self.new, best..added.end);
+            return (rival.and_then(most_similar) != Some(best)).then_some(best);
         }
         let aligned = added.start + (line - removed.start);
         let is_short_replacement = removed.len() == added.len() && added.len() <= SHORT_HUNK_LINES;
-        if is_short_replacement && self.new.keys()[aligned] != BLANK {
-            return Some(aligned);
+        (is_short_replacement && self.new.keys()[aligned] != BLANK).then_some(aligned)
+    }
+}
+
+/// Whether two snippets differ, line for line, only in a formatter's choice of quotation marks and
+/// trailing commas. Keys keep both, since locks store their digests.
+pub fn is_restyled(old: &Snippet, new: &Snippet) -> bool {
+    let extension = paths::extension(&old.path);
+    let may_interpolate =
+        old.text().contains(['$', '#', '\\']) && !is_one_of(extension, NEVER_INTERPOLATE);
+    let quotes_differ = may_interpolate || is_one_of(extension, QUOTES_DIFFER);
+    let plain = |line: &str| {
+        let line = without_white_space(line)
+            .replace(",]", "]")
+            .replace(",}", "}");
+        let line = line.trim_end_matches(',');
+        if quotes_differ {
+            line.to_owned()
+        } else {
+            with_one_kind_of_quote(line)
         }
-        None
-    }
+    };
+    let old_lines = old.text().lines().map(plain);
+    old.keys() != new.keys() && old_lines.eq(new.text().lines().map(plain))
+}
 
-    /// The added line that is most like one of the removed ones, if any is like it.
-    fn most_similar(
-        &self,
-        line: usize,
-        removed: &Range<usize>,
-        added: &Range<usize>,
-    ) -> Option<usize> {
-        let index = || Arc::new(AddedLines::new(self.new, added));
-        let lines = self.map.added.get(added.clone(), index);
-        let aligned = added.start + (line - removed.start);
-        lines.most_like(self.old.line(line), aligned)
-    }
-
-    /// Whether a new line is the edit of another removed line, so that `line` is only a look-alike
-    /// that was deleted.
-    fn belongs_to_another(
-        &self,
-        new_line: usize,
-        line: usize,
-        removed: &Range<usize>,
-        added: &Range<usize>,
-    ) -> bool {
-        let index = || Arc::new(RemovedLines::new(self.old, removed));
-        let lines = self.map.removed.get(removed.clone(), index);
-        let rival = lines.best_rival(self.old, line, self.new, new_line..added.end);
-        rival.is_some_and(|rival| self.most_similar(rival, removed, added) == Some(new_line))
-    }
+fn with_one_kind_of_quote(code: &str) -> String {
+    code.replace('\'', "\"").replace("\\\"", "\"")
 }
 
 /// Leaves out what a formatter adds and removes: white space, commas and the kind of quotation mark.

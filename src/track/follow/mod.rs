@@ -2,9 +2,7 @@
 
 pub mod block;
 pub mod mapping;
-mod relocated;
-pub mod renames;
-mod restyled;
+pub mod moves;
 pub mod similar_lines;
 
 use std::collections::VecDeque;
@@ -13,7 +11,7 @@ use std::sync::Arc;
 
 use super::content::{Snippet, Version, without_blanks};
 use super::reader::{Dependency, Moment, VersionReader};
-use crate::repo::{Commit, Missing, ObjectId, Step};
+use crate::repo::{Commit, Missing, ObjectId, Side, Step};
 use crate::text::words;
 use mapping::Fate;
 
@@ -76,7 +74,7 @@ fn fate_in(reader: &VersionReader, old: &Snippet, new: &Arc<Version>) -> Fate {
     let map = reader.line_map(&old.version, new);
     match map.fate(&old.version, new, old.lines.clone()) {
         Fate::Touched(lines) | Fate::Rewritten(lines)
-            if restyled::is_restyled(old, &old.at(new, lines.clone()))
+            if mapping::is_restyled(old, &old.at(new, lines.clone()))
                 && (map.aligned(old.lines.start) == Some(lines.start)
                     || old.lines.clone().any(|line| old.version.is_landmark(line))) =>
         {
@@ -235,64 +233,59 @@ fn follow_one_change(
     change: Option<FileChange>,
 ) -> Result<Whereabouts, Missing> {
     let mut in_own_file = Whereabouts::FileDeleted;
-    let own_file = file_after(reader, &old.path, change)?.map(|(path, version)| Snippet {
-        path,
-        lines: 0..version.length(),
-        version,
-    });
+    let own_file = file_after(reader, &old.path, change)?;
     if let Some(file) = &own_file {
         let fate = fate_in(reader, old, &file.version);
         let at = |lines| file.at(&file.version, lines);
         in_own_file = match fate {
             Fate::Kept(lines) => return Ok(Whereabouts::Intact(at(lines))),
             Fate::Touched(lines) => return Ok(Whereabouts::Edited(at(lines))),
-            Fate::Rewritten(lines) => {
-                let new = at(lines);
-                if is_same_code(old, &new) {
-                    return Ok(Whereabouts::Edited(new));
-                }
-                Whereabouts::Edited(new)
+            Fate::Rewritten(lines) if is_same_code(old, &at(lines.clone())) => {
+                return Ok(Whereabouts::Edited(at(lines)));
             }
+            Fate::Rewritten(lines) => Whereabouts::Edited(at(lines)),
             Fate::Removed => Whereabouts::LinesDeleted,
         };
     }
     // Little or nothing of the lines is left in their file, so they may have gone to another.
     let step = change.map(|change| change.step);
-    if let Some(moved) = renames::moved_lines(reader, old, step)? {
+    if let Some(moved) = moves::moved_lines(reader, old, step)? {
         return Ok(Whereabouts::Intact(moved));
     }
     if !matches!(in_own_file, Whereabouts::Edited(_))
-        && let Some(likely) = relocated::find(reader, old, own_file.as_ref(), step)?
+        && let Some(likely) = moves::moved_and_edited(reader, old, own_file.as_ref(), step)?
     {
         return Ok(Whereabouts::Edited(likely));
     }
     Ok(in_own_file)
 }
 
-/// The path and version of a file after a change, which may have renamed it.
+/// All of a file after a change, which may have renamed it.
 fn file_after(
     reader: &VersionReader,
     path: &str,
     change: Option<FileChange>,
-) -> Result<Option<(String, Arc<Version>)>, Missing> {
-    let moment = match change {
-        Some(change) => {
-            if let Some(blob) = change.blob {
-                return Ok(Some((path.to_owned(), reader.blob(blob)?)));
-            }
-            Moment::Commit(change.step.commit)
-        }
-        None => {
-            if reader.snapshot.files.contains(path) {
-                let version = reader.current(path).ok_or(Missing)?;
-                return Ok(Some((path.to_owned(), version)));
-            }
-            Moment::Now
-        }
+) -> Result<Option<Snippet>, Missing> {
+    let whole = |path: &str, blob| {
+        let version = reader.read(path, blob)?.ok_or(Missing)?;
+        let lines = 0..version.length();
+        Ok(Some(Snippet::new(path, version, lines)))
     };
-    let Some(new_path) = renames::new_name(reader, path, change.map(|change| change.step))? else {
-        return Ok(None);
+    let history = reader.history()?;
+    let (parent, commit) = match change {
+        Some(FileChange { blob, .. }) if blob.is_some() => return whole(path, blob),
+        Some(FileChange { step, .. }) => {
+            (history.parent(step.commit, step.parent)?, Some(step.commit))
+        }
+        None if reader.snapshot.files.contains(path) => return whole(path, None),
+        None => (reader.snapshot.tip(), None),
     };
-    let version = reader.version(moment, &new_path)?;
-    Ok(version.map(|version| (new_path, version)))
+    if let Some(parent) = parent
+        && let Some(blob) = history.file_before(commit, parent, path)?
+        && let old = reader.blob(blob)?
+        && let Some(new) = reader.renamed(Side::Added, parent, Moment::of(commit), path, &old)?
+    {
+        return whole(&new.path, new.blob);
+    }
+    Ok(None)
 }

@@ -8,11 +8,11 @@ use super::{Meaning, Pin, PinnedCode};
 use crate::spec::Citation;
 use crate::text::Lines;
 use crate::track::content::{Snippet, Version, has_at_least, only};
-use crate::track::file::resolve;
-use crate::track::follow::renames::is_same_language;
+use crate::track::file;
+use crate::track::follow::moves::is_same_language;
 use crate::track::reader::{Moment, VersionReader};
 use crate::track::verdict::{Source, excerpt};
-use crate::track::{Basis, Doubt, Place, Tracked, Verdict};
+use crate::track::{Basis, Doubt, Place, Tracked, Tracker, Verdict};
 
 pub enum PinVerdict {
     Certain(Tracked),
@@ -93,11 +93,7 @@ impl PinnedCitation<'_> {
     fn copies<'r>(&'r self, reader: &'r VersionReader<'r>) -> impl Iterator<Item = Snippet> {
         files_in_same_language(reader, &self.code.path).filter_map(|(path, version)| {
             let lines = self.code.fingerprint.find_certain(&version)?;
-            Some(Snippet {
-                path: path.to_owned(),
-                version,
-                lines,
-            })
+            Some(Snippet::new(path, version, lines))
         })
     }
 
@@ -168,57 +164,73 @@ pub fn yields_to(reader: &VersionReader, pin: &Pin, from_history: Option<&Tracke
     }
     // A line such as `return None` is the same line only if it has the same lines around it.
     code.fingerprint.is_known_by_text()
-        || find_in_source(reader, &code.fingerprint, source)
+        || version_of(reader, source)
+            .and_then(|version| code.fingerprint.find_certain(&version))
             .is_some_and(|lines| lines.start == source.place.lines.indices().start)
 }
 
-/// Where the pinned lines are in the version of the file that history began from.
-fn find_in_source(
-    reader: &VersionReader,
-    fingerprint: &Fingerprint,
-    source: &Source,
-) -> Option<Range<usize>> {
+/// The version of the file that history began from.
+fn version_of(reader: &VersionReader, source: &Source) -> Option<Arc<Version>> {
     let moment = match source.commit {
         Some(id) => Moment::Commit(reader.history().ok()?.commit(id).ok()?),
         None => Moment::Now,
     };
-    let version = reader.version(moment, &source.place.path).ok()??;
-    fingerprint.find_certain(&version)
+    reader.version(moment, &source.place.path).ok()?
 }
 
-/// What a citation meant, or `None` if that is in doubt.
-pub fn meaning_of(
-    reader: &VersionReader,
-    citation: &Citation,
-    tracked: &Tracked,
-    existing: Option<&Pin>,
-) -> Option<Meaning> {
-    let mut meaning = match existing {
-        Some(pin) if !needs_renewal(reader, pin, citation, tracked) => pin.means.clone(),
-        _ => meaning_from_verdict(reader, tracked)?,
-    };
-    // Only history can follow an edit. Record where it led, for clones that have no history.
-    if tracked.verdict == Verdict::Changed
-        && let Meaning::Code(code) = &mut meaning
-        && let Some(now) = &tracked.now
-        && let Some(version) = reader.current(&now.path)
-        && now.lines.indices().end <= version.length()
-    {
-        code.path = now.path.clone();
-        code.became = Some(Box::new(Fingerprint::take(&version, now.lines.indices())));
+impl Tracker<'_> {
+    /// A pin of what a citation meant, or `None` if that is in doubt. `existing` is kept for as
+    /// long as it finds the code.
+    pub fn pin(
+        &self,
+        doc: &str,
+        citation: &Citation,
+        tracked: &Tracked,
+        existing: Option<&Pin>,
+    ) -> Option<Pin> {
+        let reader = &self.reader;
+        // The lines are intact, and yet the pin alone no longer finds them for certain.
+        let needs_renewal = |pin| {
+            tracked.intact_place().is_some()
+                && matches!(judge(reader, pin, citation), PinVerdict::Unsure(_))
+        };
+        let mut meaning = match existing {
+            Some(pin) if !needs_renewal(pin) => pin.means.clone(),
+            _ => meaning_from_verdict(reader, tracked)?,
+        };
+        // Only history can follow an edit. Record where it led, for clones that have no history.
+        if tracked.verdict == Verdict::Changed
+            && let Meaning::Code(code) = &mut meaning
+            && let Some(now) = &tracked.now
+            && let Some(version) = reader.current(&now.path)
+            && now.lines.indices().end <= version.length()
+        {
+            code.path = now.path.clone();
+            code.became = Some(Box::new(Fingerprint::take(&version, now.lines.indices())));
+        }
+        Some(Pin::new(doc, citation, meaning))
     }
-    Some(meaning)
-}
 
-/// Whether the lines are intact, and yet the pin alone no longer finds them for certain.
-fn needs_renewal(
-    reader: &VersionReader,
-    pin: &Pin,
-    citation: &Citation,
-    tracked: &Tracked,
-) -> bool {
-    tracked.intact_place().is_some()
-        && matches!(judge(reader, pin, citation), PinVerdict::Unsure(_))
+    /// A pin that says the citation means what is at `place` today.
+    pub fn pin_at(&self, doc: &str, citation: &Citation, place: &Place) -> Option<Pin> {
+        Some(Pin::new(doc, citation, meaning_at(&self.reader, place)?))
+    }
+
+    /// The place that a citation names today, if its path and numbers are taken to be right. Of
+    /// several such files, it takes the one that the verdict began from.
+    pub fn as_written(&self, doc: &str, citation: &Citation, tracked: &Tracked) -> Option<Place> {
+        let candidates = file::candidates(&self.reader, Moment::Now, doc, &citation.file).ok()?;
+        let path = match &tracked.source {
+            Some(source) if citation.is_continuation || candidates.contains(&source.place.path) => {
+                source.place.path.clone()
+            }
+            _ => only(candidates)?,
+        };
+        Some(Place {
+            path,
+            lines: citation.lines,
+        })
+    }
 }
 
 fn meaning_from_verdict(reader: &VersionReader, tracked: &Tracked) -> Option<Meaning> {
@@ -230,10 +242,8 @@ fn meaning_from_verdict(reader: &VersionReader, tracked: &Tracked) -> Option<Mea
         }
         // Pin the lines that the author saw, so that the citation stays stale.
         Verdict::Changed | Verdict::Gone => {
-            let source = tracked.source.as_ref()?;
-            let commit = reader.history().ok()?.commit(source.commit?).ok()?;
-            let seen = reader.version(Moment::Commit(commit), &source.place.path);
-            let version = seen.ok()??;
+            let source = tracked.source.as_ref().filter(|it| it.commit.is_some())?;
+            let version = version_of(reader, source)?;
             let path = &tracked.now.as_ref().unwrap_or(&source.place).path;
             meaning_of_lines(reader, path, &version, source.place.lines)
         }
@@ -242,7 +252,7 @@ fn meaning_from_verdict(reader: &VersionReader, tracked: &Tracked) -> Option<Mea
 }
 
 /// The code that is at `place` today.
-pub fn meaning_at(reader: &VersionReader, place: &Place) -> Option<Meaning> {
+fn meaning_at(reader: &VersionReader, place: &Place) -> Option<Meaning> {
     let version = reader.current(&place.path)?;
     meaning_of_lines(reader, &place.path, &version, place.lines)
 }
@@ -262,7 +272,7 @@ fn meaning_of_lines(
     let keys = &version.keys()[lines.clone()];
     // Looking up the keys rules out nearly every file, and is quicker than the search.
     let copied = files_in_same_language(reader, path).any(|(_, other)| {
-        keys.iter().all(|&key| other.count(key) > 0) && fingerprint.find_certain(&other).is_some()
+        keys.iter().all(|&key| other.has_key(key)) && fingerprint.find_certain(&other).is_some()
     });
     Some(Meaning::Code(PinnedCode {
         path: path.to_owned(),
@@ -271,25 +281,4 @@ fn meaning_of_lines(
         copied,
         became: None,
     }))
-}
-
-/// The cited numbers in the file that the citation names today. Of several such files, it takes the
-/// one that the verdict began from.
-pub fn place_as_written(
-    reader: &VersionReader,
-    doc: &str,
-    citation: &Citation,
-    tracked: &Tracked,
-) -> Option<Place> {
-    let candidates = resolve::candidates(reader, Moment::Now, doc, &citation.file).ok()?;
-    let path = match &tracked.source {
-        Some(source) if citation.is_continuation || candidates.contains(&source.place.path) => {
-            source.place.path.clone()
-        }
-        _ => only(candidates)?,
-    };
-    Some(Place {
-        path,
-        lines: citation.lines,
-    })
 }

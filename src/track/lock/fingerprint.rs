@@ -78,11 +78,7 @@ impl TryFrom<String> for HashedLines {
 
 /// A polynomial hash of line keys, which can be rolled along a file one line at a time.
 pub fn digest(keys: &[u64]) -> u64 {
-    let mut sum = 0;
-    for &key in keys {
-        sum = append(sum, key);
-    }
-    sum
+    keys.iter().copied().fold(0, append)
 }
 
 fn append(digest: u64, key: u64) -> u64 {
@@ -208,10 +204,8 @@ impl Fingerprint {
         if is_unique_then_and_now {
             return FingerprintMatch::Probable(self.lines_from(starts[0]));
         }
-        match self.find_edited(version, first_line) {
-            Some(lines) => FingerprintMatch::Edited(lines),
-            None => FingerprintMatch::Absent,
-        }
+        let edited = self.find_edited(version, first_line);
+        edited.map_or(FingerprintMatch::Absent, FingerprintMatch::Edited)
     }
 
     /// What now stands between the two contexts, or else lines that begin much as these did.

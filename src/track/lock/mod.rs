@@ -89,10 +89,7 @@ impl Lock {
         } else {
             snapshot.bytes(LOCK_FILE).ok()
         };
-        match bytes {
-            Some(bytes) => Self::parse(bytes),
-            None => Ok(Self::default()),
-        }
+        bytes.map_or(Ok(Self::default()), Self::parse)
     }
 
     pub fn parse(bytes: Vec<u8>) -> Result<Self> {

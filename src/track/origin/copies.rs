@@ -2,12 +2,11 @@
 //! review into a plan means what the review meant, however the file has changed in between.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::doc_version::{DocVersion, MAX_GENERATIONS, Trace, offset_of};
-use super::pairing;
+use super::{Visit, pairing, visit_to};
 use crate::repo::{Commit, Missing, paths};
 use crate::spec::Citation;
 use crate::text::Lines;
@@ -47,19 +46,13 @@ fn cited_lines(citation: &Citation) -> CitedLines {
     (paths::name(&citation.file.path).to_owned(), citation.lines)
 }
 
-/// Another document, and the citations in it that were copied.
-pub struct Originals {
-    pub doc: Rc<DocVersion>,
-    pub traces: Vec<Trace>,
-}
-
 /// The originals that `parent` has for the `new` citations of `doc`.
-pub fn originals(
+pub fn originals<'a>(
     reader: &VersionReader,
-    parent: &Commit,
+    parent: &'a Commit,
     doc: &DocVersion,
     new: &[Trace],
-) -> Result<Vec<Originals>, Missing> {
+) -> Result<Vec<Visit<'a>>, Missing> {
     let mut copies = Vec::new();
     for &trace in new {
         if trace.generation < MAX_GENERATIONS
@@ -102,9 +95,7 @@ pub fn originals(
         };
         let other = reader.doc_version(path, blob)?;
         let traces = copied_from(other.citations(), doc.citations(), &shared);
-        if !traces.is_empty() {
-            found.push(Originals { doc: other, traces });
-        }
+        found.push(visit_to(parent, other, traces));
     }
     Ok(found)
 }
@@ -133,11 +124,7 @@ fn copied_from(older: &[Citation], all: &[Citation], new: &[(Trace, &Citation)])
         let is_copied_with_another =
             beside.any(|other| other.lines != copy.lines && original_of(other).is_some());
         if is_copied_with_another || is_no_coincidence(copy, original) {
-            traces.push(Trace {
-                id: trace.id,
-                generation: trace.generation + 1,
-                offset: offset_of(original),
-            });
+            traces.push(trace.predecessor(original));
         }
     }
     traces
@@ -159,20 +146,14 @@ fn is_no_coincidence(copy: &Citation, original: &Citation) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use super::super::doc_version::traces_of;
     use super::*;
 
     /// How many of the citations in `new` are taken for copies of those in `old`.
     fn copies(old: &str, new: &str) -> usize {
         let citations = crate::spec::citations(new);
-        let mut traced = Vec::new();
-        for (id, citation) in citations.iter().enumerate() {
-            let trace = Trace {
-                id,
-                generation: 0,
-                offset: offset_of(citation),
-            };
-            traced.push((trace, citation));
-        }
+        let traces = traces_of(&Vec::from_iter(&citations));
+        let traced: Vec<_> = traces.into_iter().zip(&citations).collect();
         copied_from(&crate::spec::citations(old), &citations, &traced).len()
     }
 

@@ -11,11 +11,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Origin;
-use crate::repo::{Commit, Missing, ObjectId, Step, paths};
+use crate::repo::{Missing, ObjectId, Step, paths};
 use crate::spec::Citation;
-use crate::text::{STDIN, Text};
+use crate::text::STDIN;
 use crate::track::content::{Snippet, Version};
-use crate::track::file::resolve;
+use crate::track::file;
 use crate::track::follow::{Whereabouts, follow};
 use crate::track::reader::{Moment, VersionReader};
 use crate::track::version::names::{self, Fit};
@@ -58,13 +58,6 @@ pub fn origins(
         }));
     }
     origins
-}
-
-/// Whether a rebase of its commit may have shifted a citation. Text on standard input was written
-/// against that commit as it stands, unless it is the commit's own message.
-pub fn may_predate_rebase(doc: &str, text: &Text, moment: Moment) -> bool {
-    let is_message = |commit: &Commit| text.as_str().starts_with(&commit.subject);
-    doc != STDIN || moment.commit().is_some_and(is_message)
 }
 
 /// The commit that a citation was written against; `None` for the work tree.
@@ -199,11 +192,7 @@ impl<'a> Timeline<'a> {
                     best.snippets.clear();
                 }
                 if score == best.score {
-                    best.snippets.push(Snippet {
-                        version,
-                        path: path.clone(),
-                        lines,
-                    });
+                    best.snippets.push(Snippet::new(path, version, lines));
                 }
             }
             readings.push(best);
@@ -219,7 +208,10 @@ impl<'a> Timeline<'a> {
         best.retain(|&index| !readings[index].snippets.is_empty());
         let Some(top) = best.iter().map(|&index| rank(index)).max() else {
             // It fits no file at any moment, so the date makes no difference.
-            return self.newest_if_complete();
+            return self
+                .is_complete
+                .then(|| self.moments[0].id())
+                .ok_or(Missing);
         };
         best.retain(|&index| rank(index) == top);
 
@@ -247,14 +239,7 @@ impl<'a> Timeline<'a> {
                 }
             }
         }
-        Ok(self.moments[newest].commit().map(|commit| commit.id))
-    }
-
-    fn newest_if_complete(&self) -> Date {
-        if !self.is_complete {
-            return Err(Missing);
-        }
-        Ok(self.moments[0].commit().map(|commit| commit.id))
+        Ok(self.moments[newest].id())
     }
 }
 
@@ -265,13 +250,13 @@ fn files_at(
 ) -> Result<BTreeSet<String>, Missing> {
     let mut paths = BTreeSet::new();
     for citation in cited {
-        paths.extend(resolve::candidates(reader, moment, STDIN, &citation.file)?);
+        paths.extend(file::candidates(reader, moment, STDIN, &citation.file)?);
     }
     Ok(paths)
 }
 
 fn may_mean(citation: &Citation, path: &str) -> bool {
-    resolve::leads_to(&citation.file, STDIN, path)
+    file::leads_to(&citation.file, STDIN, path)
 }
 
 fn with_surroundings(snippet: &Snippet) -> &str {

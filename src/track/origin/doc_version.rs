@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::pairing::{self, is_same_token};
@@ -23,6 +22,7 @@ const MOVED_SENTENCE: f32 = 0.9;
 const NEAR_LINES: usize = 2;
 
 /// One version of a document, parsed only if it must be.
+#[derive(Clone)]
 pub struct DocVersion {
     pub path: String,
     pub version: Arc<Version>,
@@ -40,22 +40,33 @@ pub struct Trace {
     pub offset: usize,
 }
 
+impl Trace {
+    /// The trace of the citation that this one replaced or copied.
+    pub fn predecessor(self, citation: &Citation) -> Self {
+        Self {
+            id: self.id,
+            generation: self.generation + 1,
+            offset: offset_of(citation),
+        }
+    }
+}
+
+/// A trace of each citation, known by its place among them.
+pub fn traces_of(citations: &[&Citation]) -> Vec<Trace> {
+    let trace = |(id, citation): (usize, &&Citation)| Trace {
+        id,
+        generation: 0,
+        offset: offset_of(citation),
+    };
+    citations.iter().enumerate().map(trace).collect()
+}
+
 /// What an earlier text is to the document.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DocRelation {
     SameDocument,
     /// A citation can have come from here only if its whole sentence did.
     OtherDocument,
-}
-
-#[derive(Default)]
-pub struct TracedBack {
-    /// The citations that the earlier text already has, with their offsets there.
-    pub found: Vec<Trace>,
-    /// The rest, unchanged.
-    pub not_found: Vec<Trace>,
-    /// What some of the rest replaced, with their offsets in the earlier text.
-    pub predecessors: Vec<Trace>,
 }
 
 pub fn citations_in(path: &str, text: &str) -> Vec<Citation> {
@@ -75,24 +86,13 @@ pub fn offset_of(citation: &Citation) -> usize {
 }
 
 impl DocVersion {
-    pub fn new(path: &str, version: Arc<Version>) -> Rc<Self> {
-        Rc::new(Self {
+    /// `citations` are those of the version, if they are known already.
+    pub fn new(path: &str, version: Arc<Version>, citations: Option<Arc<[Citation]>>) -> Self {
+        Self {
             path: path.to_owned(),
             version,
-            citations: OnceCell::new(),
-        })
-    }
-
-    pub fn already_parsed(
-        path: &str,
-        version: Arc<Version>,
-        citations: Arc<[Citation]>,
-    ) -> Rc<Self> {
-        Rc::new(Self {
-            path: path.to_owned(),
-            version,
-            citations: OnceCell::from(citations),
-        })
+            citations: citations.map(OnceCell::from).unwrap_or_default(),
+        }
     }
 
     pub fn text(&self) -> &Text {
@@ -132,45 +132,7 @@ impl DocVersion {
     }
 }
 
-/// Looks in `old` for the citations that `traces` point to in `new`.
-pub fn trace_back(
-    new: &DocVersion,
-    old: &DocVersion,
-    relation: DocRelation,
-    traces: &[Trace],
-) -> TracedBack {
-    let comparison = DocComparison::new(old, new, relation, traces.len());
-    let mut traced = TracedBack::default();
-    for &trace in traces {
-        match comparison.find(trace) {
-            Counterpart::Same { offset } => traced.found.push(Trace { offset, ..trace }),
-            Counterpart::Replaced { offset } => {
-                traced.not_found.push(trace);
-                traced.predecessors.push(Trace {
-                    id: trace.id,
-                    generation: trace.generation + 1,
-                    offset,
-                });
-            }
-            Counterpart::Absent => traced.not_found.push(trace),
-        }
-    }
-    traced
-}
-
-/// What the old text has for a citation of the new one.
-enum Counterpart {
-    Same {
-        offset: usize,
-    },
-    /// Its sentence, with other numbers, another path or another name.
-    Replaced {
-        offset: usize,
-    },
-    Absent,
-}
-
-struct DocComparison<'d> {
+pub struct DocComparison<'d> {
     old: &'d DocVersion,
     new: &'d DocVersion,
     relation: DocRelation,
@@ -184,7 +146,13 @@ struct DocComparison<'d> {
 }
 
 impl<'d> DocComparison<'d> {
-    fn new(old: &'d DocVersion, new: &'d DocVersion, relation: DocRelation, count: usize) -> Self {
+    /// `count` is how many citations will be looked for.
+    pub fn new(
+        old: &'d DocVersion,
+        new: &'d DocVersion,
+        relation: DocRelation,
+        count: usize,
+    ) -> Self {
         let mut common_prefix = 0;
         let mut common_suffix = 0;
         if relation == DocRelation::SameDocument {
@@ -205,22 +173,18 @@ impl<'d> DocComparison<'d> {
         }
     }
 
-    fn find(&self, trace: Trace) -> Counterpart {
+    /// What the old text has for a citation of the new one. It is of the next generation if it is
+    /// the same sentence with other numbers, another path or another name.
+    pub fn find(&self, trace: Trace) -> Option<Trace> {
         if let Some(offset) = self.find_in_unchanged_text(trace.offset) {
-            return Counterpart::Same { offset };
+            return Some(Trace { offset, ..trace });
         }
-        let Some(index) = self.new.index_at(trace.offset) else {
-            return Counterpart::Absent;
-        };
+        let index = self.new.index_at(trace.offset)?;
         let partners = self
             .partners
             .get_or_init(|| pairing::pair(self.old.citations(), self.new.citations()));
-        let Some(partner) = partners[index] else {
-            return Counterpart::Absent;
-        };
-        let old = &self.old.citations()[partner];
-        let new = &self.new.citations()[index];
-        self.compare(old, new, trace.generation)
+        let old = &self.old.citations()[partners[index]?];
+        self.compare(old, &self.new.citations()[index], trace)
     }
 
     /// The old offset, if the text around it is unchanged. This spares parsing either version.
@@ -241,28 +205,23 @@ impl<'d> DocComparison<'d> {
     }
 
     /// Decides what two paired citations are to each other.
-    fn compare(&self, old: &Citation, new: &Citation, generation: usize) -> Counterpart {
+    fn compare(&self, old: &Citation, new: &Citation, trace: Trace) -> Option<Trace> {
         let offset = offset_of(old);
+        let same = is_same_token(old, new).then_some(Trace { offset, ..trace });
         let similarity = pairing::similarity(&old.context, &new.context);
         if self.relation == DocRelation::OtherDocument {
-            if is_same_token(old, new) && similarity > MOVED_SENTENCE {
-                return Counterpart::Same { offset };
-            }
-            return Counterpart::Absent;
+            return same.filter(|_| similarity > MOVED_SENTENCE);
         }
         if similarity < pairing::UNRELATED && !self.was_edited_in_place(old, new) {
-            return Counterpart::Absent;
+            return None;
         }
         // The same numbers beside a new name may be a new claim or a corrected one. Only the code
         // can tell, so both are traced.
-        let is_replaced = !is_same_token(old, new) || has_new_subject(old, new);
-        if is_replaced && generation < MAX_GENERATIONS {
-            Counterpart::Replaced { offset }
-        } else if is_same_token(old, new) {
-            Counterpart::Same { offset }
-        } else {
-            Counterpart::Absent
+        let is_replaced = same.is_none() || has_new_subject(old, new);
+        if is_replaced && trace.generation < MAX_GENERATIONS {
+            return Some(trace.predecessor(old));
         }
+        same
     }
 
     /// It was not, if the old citation's line was deleted and the new one's was added elsewhere.

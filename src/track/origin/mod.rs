@@ -3,22 +3,25 @@
 
 pub mod copies;
 pub mod dating;
-pub mod doc_history;
 pub mod doc_version;
 pub mod pairing;
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::content::Version;
-use super::reader::{Moment, VersionReader};
-use crate::repo::{Missing, ObjectId};
+use super::content::{Version, contains};
+use super::reader::{Dependency, Moment, VersionReader};
+use crate::config::Scope;
+use crate::repo::{Commit, Missing, ObjectId, Side, Step, paths};
 use crate::spec::Citation;
 use crate::text::Text;
-use doc_history::EarlierDoc;
-use doc_version::{DocVersion, Trace, offset_of, trace_back};
+use doc_version::{DocComparison, DocRelation, DocVersion, Trace, traces_of};
+
+/// How many of the files that changed along with a new citation are searched for it.
+const MAX_FILES_SEARCHED: usize = 100;
+/// A commit is small if it changes at most this many other files of the document's kind.
+const SMALL_COMMIT_FILES: usize = 3;
 
 /// A citation as it was first written.
 #[derive(Clone)]
@@ -53,126 +56,117 @@ pub fn find_all(
     indices: &[usize],
 ) -> Vec<Result<Origin, Missing>> {
     let today: Vec<&Citation> = indices.iter().map(|&index| &citations[index]).collect();
-    let mut traces = Vec::new();
-    for (id, citation) in today.iter().enumerate() {
-        traces.push(Trace {
-            id,
-            generation: 0,
-            offset: offset_of(citation),
-        });
-    }
     let version = Arc::new(Version::new(Arc::clone(text)));
     let first = Visit {
-        moment: Moment::Now,
-        doc: DocVersion::already_parsed(doc, version, citations.into()),
-        traces,
+        commit: None,
+        path: doc.to_owned(),
+        file: DocVersion::new(doc, version, Some(citations.into())),
+        traces: traces_of(&today),
     };
     let mut search = OriginSearch {
         reader,
         today,
-        pending: vec![first],
         origins: vec![Err(Missing); indices.len()],
     };
-    while let Some(visit) = search.pending.pop() {
-        // Where history is missing, this visit's citations keep `Err(Missing)` as their origin.
-        let _ = search.step_back(visit);
-    }
+    // Where history is missing, the citations keep `Err(Missing)` as their origin.
+    let _ = reader
+        .snapshot
+        .trace_back(first, |visit, parents, pending| {
+            search.step_back(visit, parents, pending)
+        });
     search.origins
 }
 
-/// One version of a document, and the citations that have been traced back as far as that.
-struct Visit<'a> {
-    moment: Moment<'a>,
-    doc: Rc<DocVersion>,
-    traces: Vec<Trace>,
+type Visit<'a> = crate::repo::Visit<'a, DocVersion, Trace>;
+
+fn visit_to(commit: &Commit, file: DocVersion, traces: Vec<Trace>) -> Visit<'_> {
+    Visit {
+        commit: Some(commit),
+        path: file.path.clone(),
+        file,
+        traces,
+    }
 }
 
 struct OriginSearch<'a> {
     reader: &'a VersionReader<'a>,
     /// The citations as they are today, by [`Trace::id`].
     today: Vec<&'a Citation>,
-    pending: Vec<Visit<'a>>,
     /// The results, by [`Trace::id`].
     origins: Vec<Result<Origin, Missing>>,
 }
 
 impl<'a> OriginSearch<'a> {
-    /// Looks at the change that made this version of the document. A citation that was there before
-    /// it is queued for the earlier version. The rest were written in that change.
-    fn step_back(&mut self, mut visit: Visit<'a>) -> Result<(), Missing> {
-        let history = self.reader.history()?;
-        if let Moment::Commit(commit) = visit.moment {
-            let (last_change, _) = history.last_change(commit, &visit.doc.path)?;
-            visit.moment = Moment::Commit(last_change);
-        }
-        let parents = self.reader.snapshot.parents(visit.moment.commit())?;
-
+    fn step_back(
+        &mut self,
+        mut visit: Visit<'a>,
+        parents: &[&'a Commit],
+        pending: &mut Vec<Visit<'a>>,
+    ) -> Result<(), Missing> {
         let mut predecessors = Vec::new();
-        for &parent in &parents {
+        // Takes out of the visit the citations that an earlier text already has.
+        let mut look_in = |visit: &mut Visit, parent: &'a Commit, old: DocVersion, relation| {
+            let comparison = DocComparison::new(&old, &visit.file, relation, visit.traces.len());
+            let (mut found, mut replaced) = (Vec::new(), Vec::new());
+            for trace in std::mem::take(&mut visit.traces) {
+                match comparison.find(trace) {
+                    Some(same) if same.generation == trace.generation => found.push(same),
+                    predecessor => {
+                        replaced.extend(predecessor);
+                        visit.traces.push(trace);
+                    }
+                }
+            }
+            pending.push(visit_to(parent, old.clone(), found));
+            predecessors.push(visit_to(parent, old, replaced));
+        };
+        for &parent in parents {
             if !visit.traces.is_empty()
-                && let Some(earlier) =
-                    doc_history::previous_version(self.reader, visit.moment, parent, &visit.doc)?
+                && let Some(old) = previous_version(self.reader, &visit, parent)?
             {
-                predecessors.push(self.look_in(earlier, &mut visit));
+                look_in(&mut visit, parent, old, DocRelation::SameDocument);
             }
         }
         if let [parent] = parents[..]
             && !visit.traces.is_empty()
         {
-            let written = visit.doc.written_forms(&visit.traces);
-            let path = &visit.doc.path;
-            for other in doc_history::moved_from(self.reader, visit.moment, parent, path, &written)?
-            {
-                predecessors.push(self.look_in(other, &mut visit));
+            for other in moved_from(self.reader, &visit, parent)? {
+                look_in(&mut visit, parent, other, DocRelation::OtherDocument);
             }
         }
-        if !visit.traces.is_empty() {
-            self.record_origins(&visit, companions(&visit.doc, &predecessors));
-            if let [parent] = parents[..] {
-                for copied in copies::originals(self.reader, parent, &visit.doc, &visit.traces)? {
-                    predecessors.push(Visit {
-                        moment: Moment::Commit(parent),
-                        doc: copied.doc,
-                        traces: copied.traces,
-                    });
-                }
-            }
-            self.queue_predecessors(&visit.traces, predecessors);
+        if visit.traces.is_empty() {
+            return Ok(());
+        }
+
+        self.record_origins(&visit, companions(&visit.file, &predecessors));
+        if let [parent] = parents[..] {
+            predecessors.extend(copies::originals(
+                self.reader,
+                parent,
+                &visit.file,
+                &visit.traces,
+            )?);
+        }
+        // Each new citation gets one predecessor. In a merge, the first parent's is taken.
+        let mut lacking_one: FxHashSet<usize> = visit.traces.iter().map(|it| it.id).collect();
+        for mut earlier in predecessors {
+            earlier.traces.retain(|trace| lacking_one.remove(&trace.id));
+            pending.push(earlier);
         }
         Ok(())
     }
 
-    /// Takes the citations that `earlier` already has out of `visit`, and queues them. Returns the
-    /// predecessors that the others have there.
-    fn look_in(&mut self, earlier: EarlierDoc<'a>, visit: &mut Visit<'a>) -> Visit<'a> {
-        let traced = trace_back(&visit.doc, &earlier.doc, earlier.relation, &visit.traces);
-        visit.traces = traced.not_found;
-        let moment = Moment::Commit(earlier.commit);
-        if !traced.found.is_empty() {
-            self.pending.push(Visit {
-                moment,
-                doc: Rc::clone(&earlier.doc),
-                traces: traced.found,
-            });
-        }
-        Visit {
-            moment,
-            doc: earlier.doc,
-            traces: traced.predecessors,
-        }
-    }
-
     fn record_origins(&mut self, visit: &Visit, companions: Arc<[Citation]>) {
         for trace in &visit.traces {
-            let citation = match visit.doc.citation_at(trace.offset) {
+            let citation = match visit.file.citation_at(trace.offset) {
                 Some(written) => written,
                 // The same text was fenced or commented out when it was first written.
                 None if trace.generation == 0 => self.today[trace.id],
                 None => continue,
             };
             let origin = Origin {
-                commit: visit.moment.commit().map(|commit| commit.id),
-                doc: visit.doc.path.clone(),
+                commit: visit.commit.map(|commit| commit.id),
+                doc: visit.path.clone(),
                 citation: citation.clone(),
                 companions: Arc::clone(&companions),
                 predecessor: None,
@@ -183,24 +177,13 @@ impl<'a> OriginSearch<'a> {
             }
         }
     }
-
-    /// Queues one predecessor for each new citation. In a merge, the first parent's is taken.
-    fn queue_predecessors(&mut self, new: &[Trace], predecessors: Vec<Visit<'a>>) {
-        let mut lacking_one: FxHashSet<usize> = new.iter().map(|trace| trace.id).collect();
-        for mut visit in predecessors {
-            visit.traces.retain(|trace| lacking_one.remove(&trace.id));
-            if !visit.traces.is_empty() {
-                self.pending.push(visit);
-            }
-        }
-    }
 }
 
 /// The citations of `doc` that no earlier version has.
 fn companions(doc: &DocVersion, earlier: &[Visit]) -> Arc<[Citation]> {
     let older: FxHashSet<_> = earlier
         .iter()
-        .flat_map(|visit| visit.doc.citations())
+        .flat_map(|visit| visit.file.citations())
         .map(Citation::identity)
         .collect();
     doc.citations()
@@ -208,4 +191,97 @@ fn companions(doc: &DocVersion, earlier: &[Visit]) -> Arc<[Citation]> {
         .filter(|citation| !older.contains(&citation.identity()))
         .cloned()
         .collect()
+}
+
+/// The document in `parent`, under whatever name it had there.
+fn previous_version(
+    reader: &VersionReader,
+    visit: &Visit,
+    parent: &Commit,
+) -> Result<Option<DocVersion>, Missing> {
+    let (path, version) = (&visit.path, &visit.file.version);
+    if let Some(blob) = reader.history()?.file_before(visit.commit, parent, path)? {
+        return reader.doc_version(path, blob).map(Some);
+    }
+    let renamed = reader.renamed(
+        Side::Removed,
+        parent,
+        Moment::of(visit.commit),
+        path,
+        version,
+    )?;
+    renamed
+        .map(|file| reader.doc_version(&file.path, file.blob.ok_or(Missing)?))
+        .transpose()
+}
+
+/// The other files that had one of the visit's citations in `parent`, and have lost it.
+fn moved_from(
+    reader: &VersionReader,
+    visit: &Visit,
+    parent: &Commit,
+) -> Result<Vec<DocVersion>, Missing> {
+    let moment = Moment::of(visit.commit);
+    let written = visit.file.written_forms(&visit.traces);
+    let edited = edited_files(reader, moment, parent, &visit.path)?;
+    let mut found = Vec::new();
+    for (path, blob) in edited.into_iter().take(MAX_FILES_SEARCHED) {
+        let old = reader.blob(blob)?;
+        let mut had = written.clone();
+        had.retain(|citation| contains(old.text.as_str(), citation));
+        if had.is_empty() {
+            continue;
+        }
+        if let Some(new) = reader.version(moment, &path)?
+            && had.iter().all(|each| contains(new.text.as_str(), each))
+        {
+            continue;
+        }
+        found.push(reader.doc_version(&path, blob)?);
+    }
+    Ok(found)
+}
+
+/// The files worth searching for text that moved to `doc`, each with its blob in `parent`.
+fn edited_files(
+    reader: &VersionReader,
+    moment: Moment,
+    parent: &Commit,
+    doc: &str,
+) -> Result<Vec<(String, ObjectId)>, Missing> {
+    let history = reader.history()?;
+    let Moment::Commit(commit) = moment else {
+        reader.depend_on(Dependency::AllFiles);
+        let mut files = history.files(parent, None)?;
+        files
+            .retain(|(path, blob)| may_lose_text(path, doc) && !reader.snapshot.holds(path, *blob));
+        return Ok(files);
+    };
+    let all_changes = history.changes(Step { commit, parent: 0 })?;
+    let changes: Vec<_> = all_changes
+        .iter()
+        .filter(|change| may_lose_text(&change.path, doc))
+        .collect();
+    // Searching all the source files of every large commit would be slow. Unless the commit created
+    // `doc`, as when it splits a file, only the ones that it removed are searched.
+    let searches_all = Scope::is_markdown(doc)
+        || changes.len() <= SMALL_COMMIT_FILES
+        || history.file(parent, doc)?.is_none();
+    let mut edited = Vec::new();
+    for change in changes {
+        if let Some(old) = change.old
+            && (searches_all || change.new.is_none())
+        {
+            edited.push((change.path.clone(), old));
+        }
+    }
+    Ok(edited)
+}
+
+/// Whether text is likely to move from `path` to `doc`. A changelog only grows, and it is slow to
+/// search, since it is large and changes often.
+fn may_lose_text(path: &str, doc: &str) -> bool {
+    path != doc
+        && paths::extension(path) == paths::extension(doc)
+        && paths::stem(path) != "CHANGELOG"
 }

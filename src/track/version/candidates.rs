@@ -3,16 +3,18 @@
 
 use std::sync::Arc;
 
+use super::Judge;
 use super::evidence::Reading;
 use crate::repo::{Commit, History, Missing, Step};
 use crate::spec::Citation;
-use crate::text::STDIN;
-use crate::track::Basis;
+use crate::spec::citation::FileName;
+use crate::text::{STDIN, Text};
 use crate::track::content::{Snippet, Version};
 use crate::track::origin::Origin;
 use crate::track::origin::pairing::{self, is_same_token};
 use crate::track::reader::{Dependency, Moment, VersionReader};
 use crate::track::verdict::Age;
+use crate::track::{Basis, file};
 
 /// How many earlier versions are tried at first, and how many if none of those fits.
 pub const RECENT_VERSIONS: usize = 5;
@@ -48,131 +50,10 @@ impl<'a> Candidate<'a> {
     }
 }
 
-/// The cited lines in the file as it was at `moment`.
-pub fn own<'a>(
-    reader: &VersionReader,
-    dated: &DatedCitation,
-    moment: Moment<'a>,
-    path: &str,
-) -> Result<Candidate<'a>, Missing> {
-    let lines = Snippet {
-        version: reader.version(moment, path)?.ok_or(Missing)?,
-        path: path.to_owned(),
-        lines: dated.written.lines.indices(),
-    };
-    Ok(Candidate::new(lines, moment, Age::Own, 0.0))
-}
-
-/// The version from just before the citation's commit, if that commit changed the file. A plan is
-/// often committed with the change that it describes.
-pub fn before_commit<'a>(
-    reader: &VersionReader<'a>,
-    dated: &DatedCitation<'a>,
-    own: &Snippet,
-) -> Result<Option<Candidate<'a>>, Missing> {
-    if !dated.came_with_change_to(reader, &own.path)? {
-        return Ok(None);
-    }
-    let Some(parent) = reader.commit_before(dated.moment)? else {
-        return Ok(None);
-    };
-    let moment = Moment::Commit(parent);
-    // Text on standard input was written against its commit, and did not come with it.
-    let prior = if dated.doc == STDIN { -3.5 } else { -1.5 };
-    Ok(reader.version(moment, &own.path)?.map(|version| {
-        let lines = own.at(&version, own.lines.clone());
-        Candidate::new(lines, moment, Age::BeforeCommit, prior)
-    }))
-}
-
-/// The lines that were meant if, as its dates suggest, the commit was rebased after it was written.
-pub fn before_rebase<'a>(
-    reader: &VersionReader<'a>,
-    dated: &DatedCitation<'a>,
-    own: &Snippet,
-) -> Result<Option<Candidate<'a>>, Missing> {
-    let Moment::Commit(commit) = dated.moment else {
-        return Ok(None);
-    };
-    if was_amended_in(reader, commit) {
-        return Ok(None);
-    }
-    Ok(lines_before_rebase(reader, commit, own)?
-        .map(|(base, lines)| Candidate::new(lines, Moment::Commit(base), Age::BeforeRebase, 0.5)))
-}
-
-/// The versions before the one in the commit's parent, newest first, from the `skip`th to the
-/// `count`th. A branch may have begun at any of them.
-pub fn earlier<'a>(
-    reader: &VersionReader<'a>,
-    dated: &DatedCitation<'a>,
-    own: &Snippet,
-    skip: usize,
-    count: usize,
-) -> Result<Vec<Candidate<'a>>, Missing> {
-    let history = reader.history()?;
-    let mut found = Vec::new();
-    let Some(parent) = reader.commit_before(dated.moment)? else {
-        return Ok(found);
-    };
-    if history.file(parent, &own.path)?.is_none() {
-        return Ok(found);
-    }
-    let written_at = dated.moment.commit().unwrap_or(parent).authored;
-    let changes = history.changes_to(parent, &own.path).enumerate();
-    for (back, (commit, change)) in changes.take(count + 1).skip(skip + 1) {
-        if let Some(blob) = change.new {
-            let lines = own.at(&reader.blob(blob)?, own.lines.clone());
-            let prior = -3.5 - (back as f32).log2();
-            found.push(Candidate::new(
-                lines,
-                Moment::Commit(commit),
-                Age::Earlier,
-                prior,
-            ));
-        }
-        if back >= RECENT_VERSIONS && written_at - commit.committed > REACH_SECONDS {
-            break;
-        }
-    }
-    Ok(found)
-}
-
-/// The next few versions. A note may describe a branch that merged after it.
-pub fn later<'a>(
-    reader: &VersionReader<'a>,
-    dated: &DatedCitation<'a>,
-    own: &Snippet,
-) -> Result<Vec<Candidate<'a>>, Missing> {
-    let history = reader.history()?;
-    let mut found = Vec::new();
-    let (Some(written), Some(tip)) = (dated.brought_by, reader.snapshot.tip()) else {
-        return Ok(found);
-    };
-    reader.depend_on(Dependency::File(own.path.clone()));
-    for step in history.trail(written, tip).unwrap_or_default() {
-        let is_too_late = step.commit.committed - written.committed > REACH_SECONDS;
-        if is_too_late || found.len() == LATER_VERSIONS {
-            break;
-        }
-        if let Some(change) = history.change_to(step, &own.path)?
-            && let Some(blob) = change.new
-        {
-            let lines = own.at(&reader.blob(blob)?, own.lines.clone());
-            let prior = -5.5 - found.len() as f32;
-            found.push(Candidate::new(
-                lines,
-                Moment::Commit(step.commit),
-                Age::Later,
-                prior,
-            ));
-        }
-    }
-    Ok(found)
-}
-
 pub struct DatedCitation<'a> {
+    pub reader: &'a VersionReader<'a>,
     pub doc: &'a str,
+    pub text: &'a Text,
     pub today: &'a Citation,
     /// The document and the citation as they were first written.
     pub written_in: &'a str,
@@ -188,11 +69,11 @@ pub struct DatedCitation<'a> {
 
 impl<'a> DatedCitation<'a> {
     pub fn new(
-        reader: &VersionReader<'a>,
+        judge: &Judge<'a>,
         origin: &'a Origin,
-        doc: &'a str,
         today: &'a Citation,
     ) -> Result<Self, Missing> {
+        let reader = judge.reader;
         let history = reader.history()?;
         let brought_by = origin.commit.map(|id| history.commit(id)).transpose()?;
         let earlier_form = brought_by.and_then(|commit| earliest_form(reader, commit, origin));
@@ -202,14 +83,14 @@ impl<'a> DatedCitation<'a> {
             written.name = today.name.clone();
         }
         Ok(Self {
-            doc,
+            reader,
+            doc: judge.doc,
+            text: judge.text,
             today,
             written_in: &origin.doc,
             written,
             brought_by,
-            moment: earlier_form
-                .or(brought_by)
-                .map_or(Moment::Now, Moment::Commit),
+            moment: Moment::of(earlier_form.or(brought_by)),
             basis: match earlier_form {
                 Some(_) => Basis::Reflog,
                 None => Basis::Commit,
@@ -218,18 +99,135 @@ impl<'a> DatedCitation<'a> {
         })
     }
 
+    /// A file as it was when the citation was written.
+    pub fn version(&self, path: &str) -> Result<Option<Arc<Version>>, Missing> {
+        self.reader.version(self.moment, path)
+    }
+
+    /// The files at some moment that a path in its document can mean.
+    pub fn files(&self, moment: Moment, name: &FileName) -> Result<Vec<String>, Missing> {
+        file::candidates(self.reader, moment, self.written_in, name)
+    }
+
+    /// Its name, and the other code that its sentence quotes.
+    pub fn quoted_code(&self) -> impl Iterator<Item = &String> {
+        let written = &self.written;
+        written
+            .name
+            .iter()
+            .chain(&written.hints)
+            .chain(&written.clues.terms)
+    }
+
     /// Whether its commit, or the uncommitted work, changes a file.
-    pub fn came_with_change_to(&self, reader: &VersionReader, path: &str) -> Result<bool, Missing> {
-        match self.moment {
-            Moment::Commit(commit) => {
-                let step = Step { commit, parent: 0 };
-                Ok(reader.history()?.change_to(step, path)?.is_some())
+    pub fn came_with_change_to(&self, path: &str) -> Result<bool, Missing> {
+        let snapshot = self.reader.snapshot;
+        let Moment::Commit(commit) = self.moment else {
+            return Ok(snapshot
+                .tip()
+                .is_some_and(|tip| snapshot.differs_from(tip, path)));
+        };
+        let step = Step { commit, parent: 0 };
+        Ok(self.reader.history()?.change_to(step, path)?.is_some())
+    }
+
+    /// The cited lines in the file as it was at `moment`.
+    pub fn own(&self, moment: Moment<'a>, path: &str) -> Result<Candidate<'a>, Missing> {
+        let version = self.reader.version(moment, path)?.ok_or(Missing)?;
+        let lines = Snippet::new(path, version, self.written.lines.indices());
+        Ok(Candidate::new(lines, moment, Age::Own, 0.0))
+    }
+
+    /// The version from just before the citation's commit, if that commit changed the file. A plan is
+    /// often committed with the change that it describes.
+    pub fn before_commit(&self, own: &Snippet) -> Result<Option<Candidate<'a>>, Missing> {
+        if !self.came_with_change_to(&own.path)? {
+            return Ok(None);
+        }
+        let Some(parent) = self.reader.commit_before(self.moment)? else {
+            return Ok(None);
+        };
+        let moment = Moment::Commit(parent);
+        // Text on standard input was written against its commit, and did not come with it.
+        let prior = if self.doc == STDIN { -3.5 } else { -1.5 };
+        Ok(self.reader.version(moment, &own.path)?.map(|version| {
+            let lines = own.at(&version, own.lines.clone());
+            Candidate::new(lines, moment, Age::BeforeCommit, prior)
+        }))
+    }
+
+    /// The lines that were meant if, as its dates suggest, the commit was rebased after it was written.
+    pub fn before_rebase(&self, own: &Snippet) -> Result<Option<Candidate<'a>>, Missing> {
+        let Moment::Commit(commit) = self.moment else {
+            return Ok(None);
+        };
+        // Text on standard input was written against its commit as it stands, unless it is the message.
+        let is_issue = self.doc == STDIN && !self.text.as_str().starts_with(&commit.subject);
+        if is_issue || was_amended_in(self.reader, commit) {
+            return Ok(None);
+        }
+        Ok(
+            lines_before_rebase(self.reader, commit, own)?.map(|(base, lines)| {
+                Candidate::new(lines, Moment::Commit(base), Age::BeforeRebase, 0.5)
+            }),
+        )
+    }
+
+    /// The versions before the one in the commit's parent, newest first, from the `skip`th to the
+    /// `count`th. A branch may have begun at any of them.
+    pub fn earlier(
+        &self,
+        own: &Snippet,
+        skip: usize,
+        count: usize,
+    ) -> Result<Vec<Candidate<'a>>, Missing> {
+        let history = self.reader.history()?;
+        let mut found = Vec::new();
+        let Some(parent) = self.reader.commit_before(self.moment)? else {
+            return Ok(found);
+        };
+        if history.file(parent, &own.path)?.is_none() {
+            return Ok(found);
+        }
+        let written_at = self.moment.commit().unwrap_or(parent).authored;
+        let changes = history.changes_to(parent, &own.path).enumerate();
+        for (back, (commit, change)) in changes.take(count + 1).skip(skip + 1) {
+            if let Some(blob) = change.new {
+                let lines = own.at(&self.reader.blob(blob)?, own.lines.clone());
+                let prior = -3.5 - (back as f32).log2();
+                let moment = Moment::Commit(commit);
+                found.push(Candidate::new(lines, moment, Age::Earlier, prior));
             }
-            Moment::Now => {
-                let tip = reader.snapshot.tip();
-                Ok(tip.is_some_and(|tip| reader.snapshot.differs_from(tip, path)))
+            if back >= RECENT_VERSIONS && written_at - commit.committed > REACH_SECONDS {
+                break;
             }
         }
+        Ok(found)
+    }
+
+    /// The next few versions. A note may describe a branch that merged after it.
+    pub fn later(&self, own: &Snippet) -> Result<Vec<Candidate<'a>>, Missing> {
+        let history = self.reader.history()?;
+        let mut found = Vec::new();
+        let (Some(written), Some(tip)) = (self.brought_by, self.reader.snapshot.tip()) else {
+            return Ok(found);
+        };
+        self.reader.depend_on(Dependency::File(own.path.clone()));
+        for step in history.trail(written, tip).unwrap_or_default() {
+            let is_too_late = step.commit.committed - written.committed > REACH_SECONDS;
+            if is_too_late || found.len() == LATER_VERSIONS {
+                break;
+            }
+            if let Some(change) = history.change_to(step, &own.path)?
+                && let Some(blob) = change.new
+            {
+                let lines = own.at(&self.reader.blob(blob)?, own.lines.clone());
+                let prior = -5.5 - found.len() as f32;
+                let moment = Moment::Commit(step.commit);
+                found.push(Candidate::new(lines, moment, Age::Later, prior));
+            }
+        }
+        Ok(found)
     }
 }
 

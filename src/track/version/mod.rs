@@ -8,14 +8,13 @@
 pub mod candidates;
 pub mod evidence;
 pub mod names;
-pub mod outcome;
+mod outcome;
 pub mod ranking;
 pub mod sentence;
 pub mod weigh;
 
 use super::content::{Snippet, Version, only};
-use super::file::continuation;
-use super::file::resolve::{self, Resolution, without_file};
+use super::file::{Resolution, continuation, without_file};
 use super::origin::Origin;
 use super::origin::pairing::{self, is_same_token};
 use super::reader::VersionReader;
@@ -28,8 +27,7 @@ use crate::text::Text;
 use candidates::DatedCitation;
 use evidence::Reason;
 use names::Fit;
-use outcome::{ambiguous, explained_verdict, verdict_of};
-use ranking::Ranked;
+use ranking::{Ranked, ambiguous};
 use sentence::{Answer, Sentence};
 use weigh::{Scales, Shared};
 
@@ -40,9 +38,12 @@ const WORDS_OF_A_QUOTATION: usize = 4;
 /// The best version and its nearest rivals explain a choice.
 const CANDIDATES_LOGGED: usize = 3;
 
+/// Judges the citations of one document.
 pub struct Judge<'a> {
     pub reader: &'a VersionReader<'a>,
-    pub shared: &'a Shared,
+    pub doc: &'a str,
+    pub text: &'a Text,
+    pub shared: Shared,
 }
 
 impl<'a> Judge<'a> {
@@ -50,28 +51,23 @@ impl<'a> Judge<'a> {
     pub fn judge(
         &self,
         origin: &'a Origin,
-        doc: &'a str,
-        text: &Text,
         today: &'a Citation,
     ) -> Result<Option<Tracked>, Missing> {
-        let dated = DatedCitation::new(self.reader, origin, doc, today)?;
+        let dated = DatedCitation::new(self, origin, today)?;
         let earlier = origin.predecessor.as_deref();
-        let predecessor =
-            earlier.and_then(|earlier| self.judge(earlier, doc, text, today).ok().flatten());
+        let predecessor = earlier.and_then(|earlier| self.judge(earlier, today).ok().flatten());
         let inherited = predecessor
             .as_ref()
             .and_then(|earlier| earlier.now.as_ref());
         let scales = Scales {
-            reader: self.reader,
-            shared: self.shared,
+            shared: &self.shared,
             dated: &dated,
-            text,
             predecessor: predecessor.as_ref(),
         };
-        let files = self.files(&scales, inherited)?;
+        let files = files(&scales, inherited)?;
         tracing::debug!(
             written_in = dated.written_in,
-            commit = dated.moment.commit().map(|commit| commit.id.short()),
+            commit = dated.moment.id().map(|id| id.short()),
             dated_by = ?dated.basis,
             ?files,
             "found when it was written, and the files that its path fitted then"
@@ -80,17 +76,17 @@ impl<'a> Judge<'a> {
             Resolution::File(path) => (vec![path], false),
             Resolution::Probably(path) => (vec![path], true),
             Resolution::Several(paths) => (paths, dated.written.is_continuation),
-            Resolution::Nothing => return without_file(self.reader, &dated, text).map(Some),
+            Resolution::Nothing => return without_file(&dated).map(Some),
         };
 
         if let [path] = &paths[..] {
-            let own = candidates::own(self.reader, &dated, dated.moment, path)?;
+            let own = dated.own(dated.moment, path)?;
             if is_port(&dated.written, &own.lines.version) {
                 return Ok(None);
             }
             // A repair leads to the code that was cited before it, and needs no more evidence.
             if inherited.is_some() {
-                let as_written = verdict_of(self.reader, &dated, &own)?;
+                let as_written = dated.verdict_of(&own)?;
                 if starts_at(as_written.now.as_ref(), inherited) {
                     tracing::debug!("it leads to the code that it cited before it was renumbered");
                     return Ok(Some(as_written));
@@ -108,18 +104,18 @@ impl<'a> Judge<'a> {
         if let Some(ambiguous) = ambiguous(&ranked) {
             return Ok(Some(ambiguous));
         }
-        let mut tracked = self.decide(&dated, &ranked)?;
+        let mut tracked = dated.decide(&ranked)?;
         if !best.has(|reason| *reason == Reason::PastTheEnd) {
-            let sentence = Sentence::of(doc, text, today);
+            let sentence = Sentence::of(self.doc, self.text, today);
             let answer = sentence.ask(&best.candidate.lines, &dated.written, dated.companions);
-            tracked = self.with_answer(&dated, tracked, answer);
+            tracked = dated.with_answer(tracked, answer);
         }
         let is_same_claim =
             earlier.is_some_and(|earlier| earlier.citation.context == dated.written.context);
         if let Some(before) = predecessor
             && is_same_claim
             && !tracked.is_confirmed()
-            && self.outweighs_renumbering(&dated, &before, best)
+            && dated.outweighs_renumbering(&before, best)
             && !starts_at(tracked.now.as_ref(), before.now.as_ref())
         {
             tracked = before.doubted(Doubt::EditedAfterRepair);
@@ -129,43 +125,37 @@ impl<'a> Judge<'a> {
         }
         Ok(Some(tracked))
     }
+}
 
-    /// The files that the citation may mean. `inherited` is where its predecessor led.
-    fn files(
-        &self,
-        scales: &Scales<'_, 'a>,
-        inherited: Option<&Place>,
-    ) -> Result<Resolution, Missing> {
-        let dated = scales.dated;
-        let written = &dated.written;
-        let inherited = inherited.map(|place| place.path.as_str());
-        let mut paths =
-            resolve::candidates(self.reader, dated.moment, dated.written_in, &written.file)?;
-        if let Some(path) = paths.iter().find(|path| Some(path.as_str()) == inherited) {
-            return Ok(Resolution::File(path.clone()));
-        }
-        // A continuation's rivals can be compared only with one file.
-        if written.is_continuation && paths.len() > 1 {
-            let ranked = scales.weigh(&paths)?;
-            if ambiguous(&ranked).is_none() {
-                paths = vec![ranked[0].path().to_owned()];
-            }
-        }
-        match &paths[..] {
-            [] => Ok(Resolution::Nothing),
-            [path] if written.is_continuation => {
-                let doc = dated.written_in;
-                continuation::resolve(self.reader, dated.moment, doc, written, path, inherited)
-            }
-            [path] => Ok(Resolution::File(path.clone())),
-            _ => Ok(Resolution::Several(paths)),
+/// The files that the citation may mean. `inherited` is where its predecessor led.
+fn files(scales: &Scales, inherited: Option<&Place>) -> Result<Resolution, Missing> {
+    let dated = scales.dated;
+    let written = &dated.written;
+    let inherited = inherited.map(|place| place.path.as_str());
+    let mut paths = dated.files(dated.moment, &written.file)?;
+    if let Some(path) = paths.iter().find(|path| Some(path.as_str()) == inherited) {
+        return Ok(Resolution::File(path.clone()));
+    }
+    // A continuation's rivals can be compared only with one file.
+    if written.is_continuation && paths.len() > 1 {
+        let ranked = scales.weigh(&paths)?;
+        if ambiguous(&ranked).is_none() {
+            paths = vec![ranked[0].path().to_owned()];
         }
     }
+    match &paths[..] {
+        [] => Ok(Resolution::Nothing),
+        [path] if written.is_continuation => continuation::resolve(dated, path, inherited),
+        [path] => Ok(Resolution::File(path.clone())),
+        _ => Ok(Resolution::Several(paths)),
+    }
+}
 
+impl<'a> DatedCitation<'a> {
     /// The verdict from the best candidate. It is sure unless a close rival leads elsewhere.
-    fn decide(&self, dated: &DatedCitation<'a>, ranked: &[Ranked<'a>]) -> Result<Tracked, Missing> {
+    fn decide(&self, ranked: &[Ranked<'a>]) -> Result<Tracked, Missing> {
         let best = &ranked[0];
-        let tracked = explained_verdict(self.reader, dated, best)?;
+        let tracked = self.explained_verdict(best)?;
         let mut is_supported = best.candidate.age == Age::Own || best.is_supported();
         let mut rival_place = None;
         for other in &ranked[1..] {
@@ -174,7 +164,7 @@ impl<'a> Judge<'a> {
             if !other.rivals(best) && (is_supported || !is_own) {
                 continue;
             }
-            let theirs = verdict_of(self.reader, dated, &other.candidate)?;
+            let theirs = self.verdict_of(&other.candidate)?;
             if starts_at(theirs.now.as_ref(), tracked.now.as_ref()) {
                 is_supported |= is_own || other.is_supported();
             } else if other.rivals(best) && rival_place.is_none() {
@@ -186,11 +176,11 @@ impl<'a> Judge<'a> {
         if age == Age::BeforeRebase && (!is_supported || rival_place.is_some()) {
             return Ok(tracked.doubted(Doubt::Rebased));
         }
-        if let Some(name) = misplaced_name(&dated.written, best) {
-            return Ok(self.at_definition(dated, tracked, name));
+        if let Some(name) = misplaced_name(&self.written, best) {
+            return Ok(self.at_definition(tracked, name));
         }
-        if let Some(quotation) = misplaced_quotation(&dated.written, best) {
-            return Ok(self.at_definition(dated, tracked, quotation));
+        if let Some(quotation) = misplaced_quotation(&self.written, best) {
+            return Ok(self.at_definition(tracked, quotation));
         }
         Ok(match rival_place {
             Some(place) => tracked.doubted_if_stale(Doubt::CloseRival(place)),
@@ -200,7 +190,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Holds back a repair that the sentence contradicts, and offers the place of what it quotes.
-    fn with_answer(&self, dated: &DatedCitation, mut tracked: Tracked, answer: Answer) -> Tracked {
+    fn with_answer(&self, mut tracked: Tracked, answer: Answer) -> Tracked {
         if tracked.verdict == Verdict::Moved
             && let Answer::Contradicts(code) = &answer
         {
@@ -208,9 +198,9 @@ impl<'a> Judge<'a> {
                 .now
                 .as_ref()
                 .and_then(|now| self.reader.current(&now.path));
-            let has_one_place = dated.today.name.as_ref() == Some(code)
+            let has_one_place = self.today.name.as_ref() == Some(code)
                 || file.is_some_and(|file| only_line_with(&file, code).is_some());
-            let offered = self.at_definition(dated, tracked.clone(), code);
+            let offered = self.at_definition(tracked.clone(), code);
             if !has_one_place || offered.now.is_none() {
                 tracked = tracked.doubted(Doubt::QuotedElsewhere(code.clone()));
             } else if !starts_at(offered.now.as_ref(), tracked.now.as_ref()) {
@@ -223,30 +213,20 @@ impl<'a> Judge<'a> {
 
     /// Whether the code that was cited before a hand renumbering suits the claim at least as well
     /// as the code that is cited since.
-    fn outweighs_renumbering(
-        &self,
-        dated: &DatedCitation,
-        before: &Tracked,
-        best: &Ranked,
-    ) -> bool {
-        let Some(place) = before.intact_place() else {
+    fn outweighs_renumbering(&self, before: &Tracked, best: &Ranked) -> bool {
+        let Some(lines) = before
+            .intact_place()
+            .and_then(|it| self.reader.lines_at(it))
+        else {
             return false;
         };
-        let Some(version) = self.reader.current(&place.path) else {
-            return false;
-        };
-        let lines = Snippet {
-            path: place.path.clone(),
-            version,
-            lines: place.lines.indices(),
-        };
-        let old_fit = evidence::total(&evidence::read(&dated.written, &lines));
+        let old_fit = evidence::total(&evidence::read(&self.written, &lines));
         let new_fit = evidence::total(&best.candidate.readings);
         !best.is_quoted() && new_fit < old_fit + TRUSTED_RENUMBERING
     }
 
     /// Offers the name's definition as the place, since the number missed it in every version.
-    fn at_definition(&self, dated: &DatedCitation, mut tracked: Tracked, name: &str) -> Tracked {
+    fn at_definition(&self, mut tracked: Tracked, name: &str) -> Tracked {
         let path = match &tracked.now {
             Some(now) => now.path.clone(),
             None => tracked.source_path().unwrap_or_default().to_owned(),
@@ -257,7 +237,7 @@ impl<'a> Judge<'a> {
         if let Some(version) = self.reader.current(&path)
             && let Some(line) = names::definition(&version, name).or(only_line_with(&version, name))
         {
-            let mut lines = dated.today.lines.starting_at(line as u32 + 1);
+            let mut lines = self.today.lines.starting_at(line as u32 + 1);
             lines.end = lines.end.min(version.length() as u32);
             tracked.now = Some(Place { path, lines });
             tracked.is = Some(excerpt(version.line(line)));
@@ -270,11 +250,7 @@ impl<'a> Judge<'a> {
 
 /// Whether two readings lead to the same first line, or both lead nowhere.
 fn starts_at(one: Option<&Place>, other: Option<&Place>) -> bool {
-    match (one, other) {
-        (Some(one), Some(other)) => one.path == other.path && one.lines.start == other.lines.start,
-        (None, None) => true,
-        _ => false,
-    }
+    one.map(|it| (&it.path, it.lines.start)) == other.map(|it| (&it.path, it.lines.start))
 }
 
 /// Whether only the words around the citation changed, and the new ones do not fit `own`.

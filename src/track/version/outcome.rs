@@ -1,7 +1,5 @@
 //! The verdict on a citation, given the lines that its author saw.
 
-use rustc_hash::FxHashSet;
-
 use super::candidates::{Candidate, DatedCitation};
 use super::evidence::shape;
 use super::ranking::Ranked;
@@ -10,127 +8,102 @@ use crate::text::Lines;
 use crate::track::content::Snippet;
 use crate::track::follow::{Whereabouts, follow};
 use crate::track::lock::fingerprint::digest;
-use crate::track::reader::VersionReader;
 use crate::track::verdict::{Age, Source, excerpt};
 use crate::track::{Basis, Doubt, Place, Tracked, Verdict};
 
-/// The verdict from the best candidate, with the reasons for it.
-pub fn explained_verdict<'a>(
-    reader: &VersionReader<'a>,
-    dated: &DatedCitation<'a>,
-    best: &Ranked<'a>,
-) -> Result<Tracked, Missing> {
-    let mut tracked = verdict_of(reader, dated, &best.candidate)?;
-    let age = best.candidate.age;
-    tracked.reasons = best.reasons();
-    tracked.evidence = Some(if age == Age::Own && dated.basis == Basis::Reflog {
-        Basis::Reflog
-    } else if best.is_quoted() {
-        Basis::Name
-    } else if age == Age::BeforeRebase {
-        Basis::Dates
-    } else {
-        Basis::Commit
-    });
-    Ok(tracked)
-}
+impl<'a> DatedCitation<'a> {
+    /// The verdict from the best candidate, with the reasons for it.
+    pub fn explained_verdict(&self, best: &Ranked<'a>) -> Result<Tracked, Missing> {
+        let mut tracked = self.verdict_of(&best.candidate)?;
+        let age = best.candidate.age;
+        tracked.reasons = best.reasons();
+        tracked.evidence = Some(if age == Age::Own && self.basis == Basis::Reflog {
+            Basis::Reflog
+        } else if best.is_quoted() {
+            Basis::Name
+        } else if age == Age::BeforeRebase {
+            Basis::Dates
+        } else {
+            Basis::Commit
+        });
+        Ok(tracked)
+    }
 
-/// The verdict if the author saw this candidate.
-pub fn verdict_of<'a>(
-    reader: &VersionReader<'a>,
-    dated: &DatedCitation<'a>,
-    candidate: &Candidate<'a>,
-) -> Result<Tracked, Missing> {
-    let cited = &candidate.lines;
-    let commit = candidate.moment.commit();
-    let length = cited.version.length();
-    let mut source = Source {
-        place: Place {
-            path: cited.path.clone(),
-            lines: Lines::from_indices(cited.lines.clone()),
-        },
-        commit: commit.map(|commit| commit.id),
-        digest: 0,
-    };
-    let mut tracked = Tracked::bare(Verdict::Gone);
-    tracked.evidence = Some(dated.basis);
-    tracked.age = candidate.age;
-    if shape::past_the_end(cited).is_some() {
+    /// The verdict if the author saw this candidate.
+    pub fn verdict_of(&self, candidate: &Candidate<'a>) -> Result<Tracked, Missing> {
+        let cited = &candidate.lines;
+        let commit = candidate.moment.commit();
+        let length = cited.version.length();
+        let mut source = Source {
+            place: Place {
+                path: cited.path.clone(),
+                lines: Lines::from_indices(cited.lines.clone()),
+            },
+            commit: candidate.moment.id(),
+            digest: 0,
+        };
+        let mut tracked = Tracked::bare(Verdict::Gone);
+        tracked.evidence = Some(self.basis);
+        tracked.age = candidate.age;
+        if shape::past_the_end(cited).is_some() {
+            tracked.source = Some(source);
+            let length = length as u32;
+            return Ok(tracked.gone(Doubt::PastTheEnd { length }));
+        }
+
+        let overshoot = cited.lines.end.saturating_sub(length);
+        let seen = cited.at(
+            &cited.version,
+            cited.lines.start..cited.lines.end - overshoot,
+        );
+        source.digest = digest(&seen.keys());
         tracked.source = Some(source);
-        let length = length as u32;
-        return Ok(tracked.gone(Doubt::PastTheEnd { length }));
-    }
+        tracked.was = Some(excerpt(seen.version.line(seen.lines.start)));
+        let whereabouts = self.follow_from(&seen, commit)?;
+        let is_intact = matches!(whereabouts, Whereabouts::Intact(_));
+        let now = match whereabouts {
+            Whereabouts::Intact(now) | Whereabouts::Edited(now) => now,
+            Whereabouts::LinesDeleted => return Ok(tracked.gone(Doubt::LinesDeleted)),
+            Whereabouts::FileDeleted => return Ok(tracked.gone(Doubt::FileDeleted)),
+        };
 
-    let overshoot = cited.lines.end.saturating_sub(length);
-    let seen = cited.at(
-        &cited.version,
-        cited.lines.start..cited.lines.end - overshoot,
-    );
-    source.digest = digest(&seen.keys());
-    tracked.source = Some(source);
-    tracked.was = Some(excerpt(seen.version.line(seen.lines.start)));
-    let whereabouts = follow_from(reader, dated, &seen, commit)?;
-    let is_intact = matches!(whereabouts, Whereabouts::Intact(_));
-    let now = match whereabouts {
-        Whereabouts::Intact(now) | Whereabouts::Edited(now) => now,
-        Whereabouts::LinesDeleted => return Ok(tracked.gone(Doubt::LinesDeleted)),
-        Whereabouts::FileDeleted => return Ok(tracked.gone(Doubt::FileDeleted)),
-    };
-
-    // The message shows the first line that differs.
-    let mut shown = 0;
-    if !is_intact {
-        let mut pairs = seen.keys().into_iter().zip(now.keys());
-        shown = pairs.position(|(old, new)| old != new).unwrap_or(0);
-    }
-    tracked.was = Some(excerpt(seen.version.line(seen.lines.start + shown)));
-    tracked.is = Some(excerpt(now.version.line(now.lines.start + shown)));
-    tracked.was_offset = shown as u32;
-    tracked.is_offset = shown as u32;
-    let place = Place {
-        lines: Lines::from_indices(now.lines.start..now.lines.end + overshoot),
-        path: now.path,
-    };
-    Ok(tracked.found_at(dated.today, dated.doc, place, is_intact))
-}
-
-/// The verdict if no file is clearly ahead of the others.
-pub fn ambiguous(ranked: &[Ranked]) -> Option<Tracked> {
-    let best = ranked.first()?;
-    let mut tracked = Tracked::bare(Verdict::Ambiguous);
-    let mut seen = FxHashSet::default();
-    for other in ranked {
-        let is_first_of_file = seen.insert(other.path());
-        if is_first_of_file && other.rivals(best) {
-            tracked.candidates.push(other.path().to_owned());
+        // The message shows the first line that differs.
+        let mut shown = 0;
+        if !is_intact {
+            let mut pairs = seen.keys().into_iter().zip(now.keys());
+            shown = pairs.position(|(old, new)| old != new).unwrap_or(0);
         }
+        tracked.was = Some(excerpt(seen.version.line(seen.lines.start + shown)));
+        tracked.is = Some(excerpt(now.version.line(now.lines.start + shown)));
+        tracked.was_offset = shown as u32;
+        tracked.is_offset = shown as u32;
+        let place = Place {
+            lines: Lines::from_indices(now.lines.start..now.lines.end + overshoot),
+            path: now.path,
+        };
+        Ok(tracked.found_at(self.today, self.doc, place, is_intact))
     }
-    tracked.candidates.sort_unstable();
-    if tracked.candidates.len() < 2 {
-        return None;
-    }
-    Some(tracked)
-}
 
-/// A commit from before a rebase is not in today's history. Its lines are followed from the commit
-/// that replaced it, or failing that from its newest ancestor that is.
-fn follow_from<'a>(
-    reader: &VersionReader<'a>,
-    dated: &DatedCitation<'a>,
-    seen: &Snippet,
-    commit: Option<&'a Commit>,
-) -> Result<Whereabouts, Missing> {
-    let (Some(commit), Basis::Reflog, Some(tip)) = (commit, dated.basis, reader.snapshot.tip())
-    else {
-        return follow(reader, seen, commit);
-    };
-    match follow(reader, seen, dated.brought_by)? {
-        Whereabouts::LinesDeleted | Whereabouts::FileDeleted => {
-            let history = reader.history()?;
-            let mut ancestors = history.first_parents(commit);
-            let kept = ancestors.find(|older| history.trail(older, tip).is_some());
-            follow(reader, seen, kept.or(dated.brought_by))
+    /// A commit from before a rebase is not in today's history. Its lines are followed from the commit
+    /// that replaced it, or failing that from its newest ancestor that is.
+    fn follow_from(
+        &self,
+        seen: &Snippet,
+        commit: Option<&'a Commit>,
+    ) -> Result<Whereabouts, Missing> {
+        let (Some(commit), Basis::Reflog, Some(tip)) =
+            (commit, self.basis, self.reader.snapshot.tip())
+        else {
+            return follow(self.reader, seen, commit);
+        };
+        match follow(self.reader, seen, self.brought_by)? {
+            Whereabouts::LinesDeleted | Whereabouts::FileDeleted => {
+                let history = self.reader.history()?;
+                let mut ancestors = history.first_parents(commit);
+                let kept = ancestors.find(|older| history.trail(older, tip).is_some());
+                follow(self.reader, seen, kept.or(self.brought_by))
+            }
+            found => Ok(found),
         }
-        found => Ok(found),
     }
 }

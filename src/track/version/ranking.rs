@@ -1,8 +1,10 @@
 //! Puts the candidates in order, and says whether the first is clearly ahead.
 
+use rustc_hash::FxHashSet;
+
 use super::candidates::Candidate;
 use super::evidence::{self, Reading, Reason};
-use crate::track::verdict::Age;
+use crate::track::verdict::{Age, Tracked, Verdict};
 
 /// How far the best version must be ahead of one that leads elsewhere.
 const CLEAR_LEAD: f32 = 1.0;
@@ -54,6 +56,21 @@ pub fn rank(candidates: Vec<(Candidate<'_>, f32)>) -> Vec<Ranked<'_>> {
     ranked
 }
 
+/// The verdict if no file is clearly ahead of the others.
+pub fn ambiguous(ranked: &[Ranked]) -> Option<Tracked> {
+    let best = ranked.first()?;
+    let mut tracked = Tracked::bare(Verdict::Ambiguous);
+    let mut seen = FxHashSet::default();
+    for other in ranked {
+        let is_first_of_file = seen.insert(other.path());
+        if is_first_of_file && other.rivals(best) {
+            tracked.candidates.push(other.path().to_owned());
+        }
+    }
+    tracked.candidates.sort_unstable();
+    (tracked.candidates.len() > 1).then_some(tracked)
+}
+
 impl Ranked<'_> {
     pub fn path(&self) -> &str {
         &self.candidate.lines.path
@@ -62,7 +79,7 @@ impl Ranked<'_> {
     pub fn log(&self) {
         tracing::debug!(
             file = self.path(),
-            commit = self.candidate.moment.commit().map(|commit| commit.id.short()),
+            commit = self.candidate.moment.id().map(|id| id.short()),
             age = ?self.candidate.age,
             score = self.score,
             votes = self.votes,

@@ -5,22 +5,21 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::candidates::{self, Candidate, DatedCitation, OLD_VERSIONS, RECENT_VERSIONS};
+use super::candidates::{Candidate, DatedCitation, OLD_VERSIONS, RECENT_VERSIONS};
 use super::evidence::{self, Reading, Reason, file};
 use super::names;
 use super::ranking::{self, Ranked};
 use crate::repo::{Memo, Missing, ObjectId, Step, digest_of, paths};
 use crate::spec::Citation;
-use crate::text::{Lines, Text};
+use crate::text::Lines;
 use crate::track::Tracked;
 use crate::track::content::{Snippet, only};
+use crate::track::file::leads_to;
 use crate::track::file::namesakes::{
     Namesake, Namesakes, SpelledOut, is_beyond_unlisted_files, shortlist,
 };
-use crate::track::file::resolve::leads_to;
 use crate::track::lock::fingerprint::digest;
-use crate::track::origin::dating::may_predate_rebase;
-use crate::track::reader::{Dependency, Moment, VersionReader};
+use crate::track::reader::{Dependency, Moment};
 use crate::track::verdict::Age;
 
 /// With this many points a version fits so well that older ones are not read.
@@ -46,10 +45,8 @@ pub struct Shared {
 }
 
 pub struct Scales<'s, 'a> {
-    pub reader: &'s VersionReader<'a>,
     pub shared: &'s Shared,
     pub dated: &'s DatedCitation<'a>,
-    pub text: &'s Text,
     /// The verdict on the same claim, from before its number was edited.
     pub predecessor: Option<&'s Tracked>,
 }
@@ -59,11 +56,11 @@ impl<'a> Scales<'_, 'a> {
     /// that nothing points to, if one of the rest has the quoted code.
     pub fn weigh(&self, paths: &[String]) -> Result<Vec<Ranked<'a>>, Missing> {
         if let [path] = paths {
-            let own = candidates::own(self.reader, self.dated, self.dated.moment, path)?;
+            let own = self.dated.own(self.dated.moment, path)?;
             let first = own.lines.clone();
             return Ok(ranking::rank(self.weigh_file(own, &first, 1, &[])?));
         }
-        let namesakes = self.reader.namesakes(self.dated.moment, paths)?;
+        let namesakes = self.dated.reader.namesakes(self.dated.moment, paths)?;
         let key = digest_of(&paths);
         let spelled_out = self
             .shared
@@ -71,7 +68,7 @@ impl<'a> Scales<'_, 'a> {
             .get(key, || self.spelled_out(&namesakes));
         if paths.len() > MOST_FILES_WEIGHED
             && self.predecessor.is_none()
-            && let Some(indices) = shortlist(self.reader, self.dated, &namesakes, &spelled_out)?
+            && let Some(indices) = shortlist(self.dated, &namesakes, &spelled_out)?
         {
             let ranked = self.weigh_files(&namesakes, &spelled_out, indices)?;
             if ranked.first().is_some_and(is_beyond_unlisted_files) {
@@ -84,7 +81,7 @@ impl<'a> Scales<'_, 'a> {
     fn spelled_out(&self, namesakes: &Namesakes) -> Arc<SpelledOut> {
         let mut found = SpelledOut::new();
         for (index, namesake) in namesakes.files.iter().enumerate() {
-            if let Some(reading) = file::spelled_out(self.text.as_str(), namesake) {
+            if let Some(reading) = file::spelled_out(self.dated.text.as_str(), namesake) {
                 found.insert(index, reading);
             }
         }
@@ -118,11 +115,12 @@ impl<'a> Scales<'_, 'a> {
     }
 
     fn cited_lines(&self, file: &Namesake) -> Result<Snippet, Missing> {
-        Ok(Snippet {
-            path: file.path.clone(),
-            version: file.version(self.reader)?,
-            lines: self.dated.written.lines.indices(),
-        })
+        let lines = self.dated.written.lines.indices();
+        Ok(Snippet::new(
+            &file.path,
+            file.version(self.dated.reader)?,
+            lines,
+        ))
     }
 
     /// The versions of one of `file_count` files, each with its votes against `first`.
@@ -172,21 +170,14 @@ impl<'a> Scales<'_, 'a> {
         own: &Snippet,
         neighbours: &[&Citation],
     ) -> Result<(), Missing> {
-        let reader = self.reader;
         let dated = self.dated;
-        self.add(all, candidates::before_commit(reader, dated, own)?);
-        if may_predate_rebase(dated.doc, self.text, dated.moment) {
-            self.add(all, candidates::before_rebase(reader, dated, own)?);
-        }
-
-        let written = &dated.written;
-        let quotes_code = written.name.is_some()
-            || !written.hints.is_empty()
-            || !written.clues.terms.is_empty()
-            || !written.clues.fence.is_empty();
+        self.add(all, dated.before_commit(own)?);
+        self.add(all, dated.before_rebase(own)?);
         if best_fit(all) >= GOOD_FIT {
             return Ok(());
         }
+        let quotes_code =
+            dated.quoted_code().next().is_some() || !dated.written.clues.fence.is_empty();
         let has_stale_neighbour = neighbours.iter().any(|other| {
             other.name.as_ref().is_some_and(|name| {
                 names::fit_nearby(&own.version, &other.lines.indices(), name).is_none()
@@ -195,15 +186,12 @@ impl<'a> Scales<'_, 'a> {
         });
         let is_implausible = evidence::total(&all[0].readings) < 0.0;
         if quotes_code || has_stale_neighbour || is_implausible {
-            self.add(
-                all,
-                candidates::earlier(reader, dated, own, 0, RECENT_VERSIONS)?,
-            );
+            self.add(all, dated.earlier(own, 0, RECENT_VERSIONS)?);
         }
         if best_fit(all) < FAIR_FIT && (quotes_code || has_stale_neighbour) {
-            let old = candidates::earlier(reader, dated, own, RECENT_VERSIONS, OLD_VERSIONS)?;
+            let old = dated.earlier(own, RECENT_VERSIONS, OLD_VERSIONS)?;
             self.add(all, old);
-            self.add(all, candidates::later(reader, dated, own)?);
+            self.add(all, dated.later(own)?);
         }
         Ok(())
     }
@@ -225,15 +213,17 @@ impl<'a> Scales<'_, 'a> {
         readings.extend(file::folder_named(&self.dated.written, namesake));
         readings.extend(file::same_folder(self.dated.written_in, &own.path));
         readings.extend(file::has_name(&self.dated.written, own));
-        if self.dated.came_with_change_to(self.reader, &own.path)? {
+        if self.dated.came_with_change_to(&own.path)? {
             readings.push(Reading::new(Reason::ChangedTogether, 1.5));
         }
         Ok(readings)
     }
 
     fn is_there_today(&self, path: &str) -> bool {
-        self.reader.depend_on(Dependency::File(path.to_owned()));
-        self.reader.snapshot.files.contains(path)
+        self.dated
+            .reader
+            .depend_on(Dependency::File(path.to_owned()));
+        self.dated.reader.snapshot.files.contains(path)
     }
 
     /// The IDs of the versions of those files that are still there today.
@@ -241,7 +231,7 @@ impl<'a> Scales<'_, 'a> {
         let mut ids = FxHashSet::default();
         for file in files {
             if self.is_there_today(&file.path) {
-                ids.insert(file.version(self.reader)?.id);
+                ids.insert(file.version(self.dated.reader)?.id);
             }
         }
         Ok(ids)
@@ -295,7 +285,11 @@ impl<'a> Scales<'_, 'a> {
         let Moment::Commit(commit) = self.dated.moment else {
             return Ok(0.0);
         };
-        let changes = self.reader.history()?.changes(Step { commit, parent: 0 })?;
+        let changes = self
+            .dated
+            .reader
+            .history()?
+            .changes(Step { commit, parent: 0 })?;
         let mut votes = 0.0;
         for other in self.nearest_companions() {
             let name = paths::name(&other.file.path);
@@ -308,8 +302,10 @@ impl<'a> Scales<'_, 'a> {
                 && let (Some(old), Some(new)) = (change.old, change.new)
             {
                 let lines = other.lines.indices();
-                let old = before.lines.at(&self.reader.blob(old)?, lines.clone());
-                let new = before.lines.at(&self.reader.blob(new)?, lines);
+                let old = before
+                    .lines
+                    .at(&self.dated.reader.blob(old)?, lines.clone());
+                let new = before.lines.at(&self.dated.reader.blob(new)?, lines);
                 votes += self.vote(other, &new, &old) / 2.0;
             }
         }

@@ -28,29 +28,21 @@ pub struct Trace {
     pub line: u32,
 }
 
-/// One version of a file, and the mentions that have been traced back as far as that.
-struct Visit<'h> {
-    commit: &'h Commit,
-    path: String,
-    text: Text,
-    traces: Vec<Trace>,
-}
+type Visit<'h> = crate::repo::Visit<'h, Arc<Text>, Trace>;
+
+/// Lines that have an ID, each with its number.
+type Lines = Vec<(u32, Line)>;
 
 /// All the files of a commit look for their mentions in the same other files, and this spares
 /// reading those again.
 #[derive(Default)]
 pub struct OtherFiles {
     numbered_lines: Memo<ObjectId, Result<Arc<Text>, Missing>>,
-    lost_lines: Memo<Loss, Result<Arc<LostLines>, Missing>>,
+    lost_lines: Memo<Loss, Result<Arc<Lines>, Missing>>,
 }
 
-/// A change to a file, and the ID whose lines it may have taken away.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Loss {
-    old: ObjectId,
-    new: Option<ObjectId>,
-    spelling: String,
-}
+/// A file before and after a change, and the ID whose lines the change may have taken away.
+type Loss = (ObjectId, Option<ObjectId>, String);
 
 impl OtherFiles {
     fn numbered_lines(&self, history: &History, blob: ObjectId) -> Result<Arc<Text>, Missing> {
@@ -59,14 +51,15 @@ impl OtherFiles {
         })
     }
 
-    fn lost_lines(&self, history: &History, loss: &Loss) -> Result<Arc<LostLines>, Missing> {
+    fn lost_lines(&self, history: &History, loss: Loss) -> Result<Arc<Lines>, Missing> {
         self.lost_lines.get(loss.clone(), || {
-            let old = self.numbered_lines(history, loss.old)?;
-            let rest = match loss.new {
-                Some(blob) => self.numbered_lines(history, blob)?,
-                None => Arc::default(),
-            };
-            Ok(Arc::new(LostLines::new(&old, &rest, &loss.spelling)))
+            let (old, new, spelling) = loss;
+            let mut lines = lines_with(&*self.numbered_lines(history, old)?, &spelling);
+            if let Some(new) = new {
+                let kept = lines_with(&*self.numbered_lines(history, new)?, &spelling);
+                lines.retain(|(_, line)| !kept.iter().any(|(_, it)| it == line));
+            }
+            Ok(Arc::new(lines))
         })
     }
 }
@@ -92,7 +85,6 @@ struct Search<'h> {
     other_files: &'h OtherFiles,
     snapshot: &'h Snapshot,
     history: &'h History,
-    pending: Vec<Visit<'h>>,
     origins: Vec<Origin>,
 }
 
@@ -101,167 +93,154 @@ pub fn find_all(
     snapshot: &Snapshot,
     other_files: &OtherFiles,
     path: &str,
-    text: &Text,
+    text: &Arc<Text>,
     traces: &[Trace],
 ) -> Result<Vec<Origin>, Missing> {
     let history = snapshot.history().ok_or(Missing)?;
     if history.is_shallow() {
         return Err(Missing);
     }
-    let Some(tip) = snapshot.tip() else {
-        return Ok(vec![Origin::Uncommitted; traces.len()]);
+    let search = |commit| {
+        let origins = vec![Origin::Uncommitted; traces.len()];
+        let mut search = Search {
+            other_files,
+            snapshot,
+            history,
+            origins,
+        };
+        let first = Visit {
+            commit,
+            path: path.to_owned(),
+            file: Arc::clone(text),
+            traces: traces.to_vec(),
+        };
+        snapshot.trace_back(first, |visit, parents, pending| {
+            search.step_back(visit, parents, pending)
+        })?;
+        Ok(search.origins)
     };
-    let cache = &snapshot.repo.cache;
-    let mut search = Search {
-        other_files,
-        snapshot,
-        history,
-        pending: Vec::new(),
-        origins: vec![Origin::Uncommitted; traces.len()],
-    };
-    let committed = history.file(tip, path)?;
-    if let Some(blob) = committed
+    if let Some(tip) = snapshot.tip()
+        && let Some(blob) = history.file(tip, path)?
         && snapshot.holds(path, blob)
     {
         // The answer hangs on the file's last change, so other commits leave it in the cache.
+        let cache = &snapshot.repo.cache;
         let last_change: ObjectId = cache.get(("last change", tip.id, path), || {
             history.last_change(tip, path).map(|(commit, _)| commit.id)
         })?;
         return cache.get((last_change, path, traces), || {
-            search.pending.push(Visit {
-                commit: history.commit(last_change)?,
-                path: path.to_owned(),
-                text: history.text(blob)?,
-                traces: traces.to_vec(),
-            });
-            search.finish()
+            search(Some(history.commit(last_change)?))
         });
     }
-
-    let mut new = search.look_in_parents(None, path, text, traces.to_vec())?;
-    if committed.is_none() {
-        // The file may have been renamed since the last commit.
-        for (other, blob) in snapshot.removed_since(tip)? {
-            if is_same_kind(&other, path) {
-                new = search.look_in(tip, &other, history.text(blob)?, text, new);
-            }
-        }
-    }
-    search.finish()
+    search(None)
 }
 
 impl<'h> Search<'h> {
-    fn finish(mut self) -> Result<Vec<Origin>, Missing> {
-        while let Some(visit) = self.pending.pop() {
-            self.step_back(visit)?;
+    fn step_back(
+        &mut self,
+        mut visit: Visit<'h>,
+        parents: &[&'h Commit],
+        pending: &mut Vec<Visit<'h>>,
+    ) -> Result<(), Missing> {
+        for &parent in parents {
+            if !visit.traces.is_empty()
+                && let Some(blob) = self
+                    .history
+                    .file_before(visit.commit, parent, &visit.path)?
+            {
+                pending.push(self.look_in(parent, visit.path.clone(), blob, &mut visit)?);
+            }
         }
-        Ok(self.origins)
-    }
-
-    /// Looks at the commit that made this version. A mention that was there before it is queued for
-    /// the earlier version. The rest were written in that commit.
-    fn step_back(&mut self, visit: Visit<'h>) -> Result<(), Missing> {
-        let (commit, _) = self.history.last_change(visit.commit, &visit.path)?;
-        let new = self.look_in_parents(Some(commit), &visit.path, &visit.text, visit.traces)?;
-        for trace in self.follow_moves(commit, &visit.path, &visit.text, new)? {
-            self.origins[trace.index] = Origin::Commit(commit.id);
+        if let Some(commit) = visit.commit {
+            if let Some(parent) = parents.first() {
+                pending.extend(self.follow_moves(commit, parent, &mut visit)?);
+            }
+            for trace in visit.traces {
+                self.origins[trace.index] = Origin::Commit(commit.id);
+            }
+        } else if let Some(tip) = self.snapshot.tip()
+            && self.history.file(tip, &visit.path)?.is_none()
+        {
+            // The file may have been renamed since the last commit.
+            for (other, blob) in self.snapshot.removed_since(tip)? {
+                if is_same_kind(&other, &visit.path) {
+                    pending.push(self.look_in(tip, other, blob, &mut visit)?);
+                }
+            }
         }
         Ok(())
     }
 
-    fn look_in_parents(
-        &mut self,
-        commit: Option<&Commit>,
-        path: &str,
-        text: &Text,
-        mut new: Vec<Trace>,
-    ) -> Result<Vec<Trace>, Missing> {
-        for parent in self.snapshot.parents(commit)? {
-            if !new.is_empty()
-                && let Some(blob) = self.history.file_before(commit, parent, path)?
-            {
-                new = self.look_in(parent, path, self.history.text(blob)?, text, new);
-            }
-        }
-        Ok(new)
-    }
-
-    /// Queues the mentions that an earlier version has too, and returns those that are new.
+    /// Takes out of `visit` the mentions that an earlier version has too, or may have.
     fn look_in(
         &mut self,
         commit: &'h Commit,
-        path: &str,
-        old: Text,
-        text: &Text,
-        traces: Vec<Trace>,
-    ) -> Vec<Trace> {
-        let mut found = Vec::new();
-        let mut new = Vec::new();
-        for trace in traces {
-            match earlier_line(&old, text, &trace) {
-                Earlier::At(line) => found.push(Trace { line, ..trace }),
-                Earlier::Absent => new.push(trace),
+        path: String,
+        blob: ObjectId,
+        visit: &mut Visit,
+    ) -> Result<Visit<'h>, Missing> {
+        let mut old = self.visit(commit, path, blob, Vec::new())?;
+        for trace in std::mem::take(&mut visit.traces) {
+            match earlier_line(&old.file, &visit.file, &trace) {
+                Earlier::At(line) => old.traces.push(Trace { line, ..trace }),
+                Earlier::Absent => visit.traces.push(trace),
                 Earlier::Unclear => self.origins[trace.index] = Origin::Unclear,
             }
         }
-        self.queue(commit, path, old, found);
-        new
+        Ok(old)
     }
 
-    fn queue(&mut self, commit: &'h Commit, path: &str, text: Text, traces: Vec<Trace>) {
-        if !traces.is_empty() {
-            self.pending.push(Visit {
-                commit,
-                path: path.to_owned(),
-                text,
-                traces,
-            });
-        }
-    }
-
-    /// Queues the mentions whose lines another file lost in this commit, as when a file is renamed
-    /// or split. Returns the others.
-    fn follow_moves(
-        &mut self,
+    fn visit(
+        &self,
         commit: &'h Commit,
-        path: &str,
-        text: &Text,
-        mut new: Vec<Trace>,
-    ) -> Result<Vec<Trace>, Missing> {
-        let history = self.history;
-        let Some(parent) = history.parent(commit, 0)? else {
-            return Ok(new);
-        };
+        path: String,
+        blob: ObjectId,
+        traces: Vec<Trace>,
+    ) -> Result<Visit<'h>, Missing> {
+        Ok(Visit {
+            commit: Some(commit),
+            path,
+            file: Arc::new(self.history.text(blob)?),
+            traces,
+        })
+    }
+
+    /// Takes out of `visit` the mentions whose lines another file lost in this commit, as when a
+    /// file is renamed or split.
+    fn follow_moves(
+        &self,
+        commit: &Commit,
+        parent: &'h Commit,
+        visit: &mut Visit,
+    ) -> Result<Vec<Visit<'h>>, Missing> {
+        let (path, traces) = (&visit.path, &mut visit.traces);
         let own_lines: Memo<u32, Arc<Line>> = Memo::default();
-        for change in history.changes(Step { commit, parent: 0 })? {
-            let Some(old_blob) = change.old else { continue };
-            if new.is_empty() || change.path == path || !is_same_kind(&change.path, path) {
+        let mut sources = Vec::new();
+        for change in self.history.changes(Step { commit, parent: 0 })? {
+            let Some(old) = change.old else { continue };
+            if traces.is_empty() || change.path == *path || !is_same_kind(&change.path, path) {
                 continue;
             }
-            let numbered = self.other_files.numbered_lines(history, old_blob)?;
+            let numbered = self.other_files.numbered_lines(self.history, old)?;
             let mut moved = Vec::new();
-            for trace in std::mem::take(&mut new) {
-                let mut line = None;
+            for trace in std::mem::take(traces) {
                 if numbered.as_str().contains(&trace.spelling) {
-                    let loss = Loss {
-                        old: old_blob,
-                        new: change.new,
-                        spelling: trace.spelling.clone(),
-                    };
-                    let lost = self.other_files.lost_lines(history, &loss)?;
-                    let own = own_lines.get(trace.line, || Arc::new(read_line(text, trace.line)));
-                    line = lost.find(&own);
+                    let loss = (old, change.new, trace.spelling.clone());
+                    let lost = self.other_files.lost_lines(self.history, loss)?;
+                    let own =
+                        own_lines.get(trace.line, || Arc::new(read_line(&visit.file, trace.line)));
+                    if let Some(&(line, _)) = lost.iter().find(|(_, it)| is_edit(it, &own)) {
+                        moved.push(Trace { line, ..trace });
+                        continue;
+                    }
                 }
-                match line {
-                    Some(line) => moved.push(Trace { line, ..trace }),
-                    None => new.push(trace),
-                }
+                traces.push(trace);
             }
             if !moved.is_empty() {
-                self.queue(parent, &change.path, history.text(old_blob)?, moved);
+                sources.push(self.visit(parent, change.path.clone(), old, moved)?);
             }
         }
-        Ok(new)
+        Ok(sources)
     }
 }
 
@@ -325,26 +304,6 @@ fn earlier_line(old: &Text, text: &Text, trace: &Trace) -> Earlier {
     Earlier::Unclear
 }
 
-/// The lines with an ID that a file lost between `old` and `new`.
-struct LostLines(Vec<(u32, Line)>);
-
-impl LostLines {
-    pub fn new(old: &Text, new: &Text, spelling: &str) -> Self {
-        let mut lines = lines_with(old, spelling);
-        if !lines.is_empty() {
-            let kept = lines_with(new, spelling);
-            lines.retain(|(_, line)| !kept.iter().any(|(_, it)| it == line));
-        }
-        Self(lines)
-    }
-
-    /// Where a mention's line stood among them, if it did.
-    pub fn find(&self, own: &Line) -> Option<u32> {
-        let (number, _) = self.0.iter().find(|(_, line)| is_edit(line, own))?;
-        Some(*number)
-    }
-}
-
 fn is_edit(old: &Line, new: &Line) -> bool {
     words::sorted_overlap(old.letter_pairs(), new.letter_pairs()) >= EDITED_LINE_SIMILARITY
 }
@@ -366,8 +325,8 @@ impl PartialEq for Line {
     }
 }
 
-/// The lines that have an ID, each with its number. `AC-10` does not hold `AC-1`.
-fn lines_with(text: &Text, spelling: &str) -> Vec<(u32, Line)> {
+/// `AC-10` does not hold `AC-1`.
+fn lines_with(text: &Text, spelling: &str) -> Lines {
     let source = text.as_str();
     let mut numbers = Vec::new();
     for at in memchr::memmem::find_iter(source.as_bytes(), spelling) {

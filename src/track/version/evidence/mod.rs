@@ -81,11 +81,8 @@ fn logout() {
     pub fn cite(document: &str, source: &str) -> (Citation, Snippet) {
         let citation = citations_in("notes.md", document).remove(0);
         let text = Text::from_bytes(source.into()).unwrap();
-        let snippet = Snippet {
-            path: citation.file.path.clone(),
-            version: Arc::new(Version::new(Arc::new(text))),
-            lines: citation.lines.indices(),
-        };
+        let version = Arc::new(Version::new(Arc::new(text)));
+        let snippet = Snippet::new(&citation.file.path, version, citation.lines.indices());
         (citation, snippet)
     }
 }
