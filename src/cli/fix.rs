@@ -5,9 +5,9 @@ use super::session::Session;
 use super::{Status, TextOrJson, output};
 use crate::model::{Model, Question};
 use crate::ops::fix::{self, Applied, FileFix, Plan, Support};
-use crate::report;
-use crate::report::json::fix::Output;
+use crate::report::json::Fixed;
 use crate::report::terminal::references;
+use crate::report::{self, nonzero};
 use crate::text::apply_edits;
 use crate::text::words::count;
 use crate::track::LOCK_FILE;
@@ -56,7 +56,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let applied = (!args.dry_run).then(|| fix::write(&model, &plan));
     let applied = applied.transpose()?;
     output::print(&if is_json {
-        report::json(&Output::new(&model, &plan, applied.as_ref()))?
+        report::json(&Fixed::new(&model, &plan, applied.as_ref()))?
     } else {
         text(&model, &plan, applied.as_ref())
     })?;
@@ -147,18 +147,13 @@ fn list_followed(done: &[&FileFix]) -> String {
 }
 
 fn count_by_support(done: &[&FileFix]) -> String {
-    let mut parts = Vec::new();
-    for (support, words) in [
-        (Support::Confirmed, "confirmed by a name or quotation"),
-        (Support::Followed, "only followed"),
-        (Support::Uncertain, "uncertain"),
-    ] {
-        let all = done.iter().flat_map(|fix| &fix.repaired);
-        let number = all.filter(|each| each.support == support).count();
-        if number > 0 {
-            parts.push(format!("{number} {words}"));
-        }
-    }
+    let all = done.iter().flat_map(|fix| &fix.repaired);
+    let with = |support| all.clone().filter(|it| it.support == support).count();
+    let parts = nonzero([
+        (with(Support::Confirmed), "confirmed by a name or quotation"),
+        (with(Support::Followed), "only followed"),
+        (with(Support::Uncertain), "uncertain"),
+    ]);
     parts.join(", ")
 }
 

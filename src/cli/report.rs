@@ -73,6 +73,7 @@ impl Args {
     }
 
     fn require_markdown_where_needed(&self) -> Result<()> {
+        const OTHER_FORMATS: &str = "html htm svg xml csv json yaml yml";
         const HELP: &str = "help: use `--format markdown`, or an output file that ends in .md";
         let is_markdown = self.format() == Format::Markdown;
         if self.since.is_some() && self.template.is_none() && !is_markdown {
@@ -82,7 +83,7 @@ impl Args {
             return Ok(());
         }
         if let Some(template) = &self.template
-            && is_of_another_format(template)
+            && templates::is_named_as(&template.to_string_lossy(), OTHER_FORMATS)
         {
             bail!(
                 "--max-chars can shorten only Markdown, and {} is named as another format\n\
@@ -95,15 +96,6 @@ impl Args {
         }
         Ok(())
     }
-}
-
-fn is_of_another_format(template: &Path) -> bool {
-    let name = template.to_string_lossy().to_ascii_lowercase();
-    let name = name.trim_end_matches(".j2").trim_end_matches(".jinja");
-    let endings = [
-        ".html", ".htm", ".svg", ".xml", ".csv", ".json", ".yaml", ".yml",
-    ];
-    endings.iter().any(|ending| name.ends_with(ending))
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {

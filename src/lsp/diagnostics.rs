@@ -10,9 +10,8 @@ use lsp_types::{
 };
 
 use super::notify;
-use super::positions::Positions;
 use super::uris::Uris;
-use super::view::View;
+use super::view::{Positions, View};
 use crate::config::Severity;
 use crate::rules::Finding;
 use crate::text::pattern;

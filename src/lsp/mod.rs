@@ -6,7 +6,6 @@
 mod actions;
 mod diagnostics;
 mod navigation;
-mod positions;
 mod server;
 mod uris;
 mod view;
@@ -56,7 +55,7 @@ pub fn serve(open: Open, result_files: &[String]) -> Result<bool> {
     };
     server.result_files = result_files.to_vec();
     let is_shut_down = run(&mut server, &mut inbox)?;
-    server.save_cache();
+    server.workspace.save_cache();
     Ok(is_shut_down)
 }
 
@@ -106,8 +105,10 @@ fn run(server: &mut Server, inbox: &mut Inbox) -> Result<bool> {
                 return Ok(true);
             }
             Event::Message(Message::Request(request)) => server.answer(request)?,
-            Event::Message(Message::Notification(notice)) => {
-                server.take_notice(notice)?;
+            Event::Message(Message::Notification(Notification { method, params })) => {
+                if let Err(error) = server.take_notice(&method, params) {
+                    log(&format!("`{method}` was passed over: {error:#}"))?;
+                }
                 due = Some(Instant::now());
             }
             Event::Garbled(why) => log(&format!("a message was passed over: {why}"))?,

@@ -9,8 +9,7 @@ use lsp_types::{
     SymbolKind, TextDocumentIdentifier, TextDocumentPositionParams, TextEdit, WorkspaceEdit,
 };
 
-use super::positions::Positions;
-use super::view::View;
+use super::view::{Positions, View};
 use crate::model::{Criterion, Doc, Model};
 use crate::ops::navigate::{self, Completed, Entry, Subject};
 use crate::report::hover;
@@ -89,16 +88,17 @@ pub fn references(view: &View, params: ReferenceParams) -> Option<Vec<Location>>
 
 pub fn completion(view: &View, params: CompletionParams) -> Option<CompletionResponse> {
     let at = cursor(view, &params.text_document_position)?;
+    let (typed, found) = navigate::complete(view.model, &at.path, at.offset);
     let mut items = Vec::new();
-    for found in navigate::complete(view.model, &at.path, at.offset) {
-        let (kind, detail) = match found.subject {
+    for (text, subject) in found {
+        let (kind, detail) = match subject {
             Completed::Criterion(criterion) => (CompletionItemKind::CONSTANT, summary(criterion)),
             Completed::Phase(phase) => (CompletionItemKind::MODULE, phase.heading().title.clone()),
             Completed::Test => (CompletionItemKind::FUNCTION, "test".to_owned()),
         };
-        let edit = TextEdit::new(at.positions.range(&found.span), found.text.clone());
+        let edit = TextEdit::new(at.positions.range(&typed), text.clone());
         items.push(CompletionItem {
-            label: found.text,
+            label: text,
             kind: Some(kind),
             detail: Some(detail),
             text_edit: Some(edit.into()),

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::Sender;
 
 use anyhow::{Context, Result, anyhow, bail};
-use lsp_server::{ErrorCode, Notification, Request, Response};
+use lsp_server::{ErrorCode, Request, Response};
 use lsp_types::notification::{self as notices, Notification as _};
 use lsp_types::request::{self as requests, Request as _};
 use lsp_types::{
@@ -13,7 +13,8 @@ use lsp_types::{
     ServerCapabilities, ServerInfo, TextDocumentSyncKind, TextDocumentSyncOptions, Uri,
     WorkDoneProgressOptions,
 };
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, from_value};
 
 use super::diagnostics::{self, Published};
@@ -28,7 +29,7 @@ use crate::rules::Finding;
 use crate::workspace::Workspace;
 
 pub struct Server {
-    workspace: Workspace,
+    pub workspace: Workspace,
     client: ClientCapabilities,
     uris: Uris,
     /// `None` while the repository cannot be analysed, as when its configuration is not valid.
@@ -134,39 +135,22 @@ impl Server {
         Ok(())
     }
 
-    pub fn save_cache(&self) {
-        self.workspace.save_cache();
-    }
-
     pub fn answer(&mut self, request: Request) -> Result<()> {
         self.update()?;
         match request.method.as_str() {
-            requests::CodeActionRequest::METHOD => {
-                self.reply::<requests::CodeActionRequest>(request, actions::at)
-            }
-            requests::HoverRequest::METHOD => self
-                .look_up::<requests::HoverRequest>(request, |view, params| {
-                    navigation::hover(view, params, || self.model_with_results())
-                }),
-            requests::GotoDefinition::METHOD => {
-                self.look_up::<requests::GotoDefinition>(request, navigation::definition)
-            }
-            requests::References::METHOD => {
-                self.look_up::<requests::References>(request, navigation::references)
-            }
-            requests::Completion::METHOD => {
-                self.look_up::<requests::Completion>(request, navigation::completion)
-            }
-            requests::DocumentSymbolRequest::METHOD => {
-                self.look_up::<requests::DocumentSymbolRequest>(request, navigation::outline)
-            }
-            requests::CodeLensRequest::METHOD => {
-                self.look_up::<requests::CodeLensRequest>(request, navigation::lenses)
-            }
+            requests::CodeActionRequest::METHOD => self.reply(request, actions::at),
+            requests::HoverRequest::METHOD => self.look_up(request, |view, params| {
+                navigation::hover(view, params, || self.model_with_results())
+            }),
+            requests::GotoDefinition::METHOD => self.look_up(request, navigation::definition),
+            requests::References::METHOD => self.look_up(request, navigation::references),
+            requests::Completion::METHOD => self.look_up(request, navigation::completion),
+            requests::DocumentSymbolRequest::METHOD => self.look_up(request, navigation::outline),
+            requests::CodeLensRequest::METHOD => self.look_up(request, navigation::lenses),
             requests::PrepareRenameRequest::METHOD => {
-                self.reply::<requests::PrepareRenameRequest>(request, navigation::prepare_rename)
+                self.reply(request, navigation::prepare_rename)
             }
-            requests::Rename::METHOD => self.reply::<requests::Rename>(request, navigation::rename),
+            requests::Rename::METHOD => self.reply(request, navigation::rename),
             method => {
                 let why = format!("there is no method `{method}`");
                 refuse(request.id, ErrorCode::MethodNotFound, &why)
@@ -175,10 +159,10 @@ impl Server {
     }
 
     /// The answer is null while there is no analysis; a diagnostic has said why.
-    fn reply<R: requests::Request>(
+    fn reply<P: DeserializeOwned, R: Serialize>(
         &self,
         request: Request,
-        handle: impl FnOnce(&View, R::Params) -> Result<R::Result>,
+        handle: impl FnOnce(&View, P) -> Result<R>,
     ) -> Result<()> {
         let params = match from_value(request.params) {
             Ok(params) => params,
@@ -194,12 +178,12 @@ impl Server {
     }
 
     /// As [`Self::reply`], for a request that cannot be refused.
-    fn look_up<R: requests::Request>(
+    fn look_up<P: DeserializeOwned, R: Serialize>(
         &self,
         request: Request,
-        handle: impl FnOnce(&View, R::Params) -> R::Result,
+        handle: impl FnOnce(&View, P) -> R,
     ) -> Result<()> {
-        self.reply::<R>(request, |view, params| Ok(handle(view, params)))
+        self.reply(request, |view, params| Ok(handle(view, params)))
     }
 
     /// `None` unless there are fresh results.
@@ -208,15 +192,9 @@ impl Server {
             return None;
         }
         let workspace = &self.workspace;
-        let results =
-            match Results::read(workspace.root(), &self.result_files, workspace.snapshot()) {
-                Ok(results) if results.stale.is_empty() => results,
-                Ok(_) => return None,
-                Err(error) => {
-                    log(&format!("{error:#}")).ok()?;
-                    return None;
-                }
-            };
+        let read = Results::read(workspace.root(), &self.result_files, workspace.snapshot());
+        let results = read.inspect_err(|error| _ = log(&format!("{error:#}")));
+        let results = results.ok().filter(|it| it.stale.is_empty())?;
         let request = model::Request {
             question: model::Question::Criteria,
             ..model::Request::default()
@@ -233,14 +211,7 @@ impl Server {
         })
     }
 
-    pub fn take_notice(&mut self, Notification { method, params }: Notification) -> Result<()> {
-        match self.apply_notice(&method, params) {
-            Ok(()) => Ok(()),
-            Err(error) => log(&format!("`{method}` was passed over: {error:#}")),
-        }
-    }
-
-    fn apply_notice(&mut self, method: &str, params: Value) -> Result<()> {
+    pub fn take_notice(&mut self, method: &str, params: Value) -> Result<()> {
         match method {
             notices::DidOpenTextDocument::METHOD => {
                 let opened = from_value::<DidOpenTextDocumentParams>(params)?.text_document;

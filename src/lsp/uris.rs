@@ -4,16 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use lsp_types::Uri;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 
 use crate::repo::paths;
-
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
+use crate::report::forge::encode_path;
 
 pub struct Uris {
     root: PathBuf,
@@ -76,7 +70,7 @@ impl Uris {
         if cfg!(windows) {
             file = format!("/{}", file.replace('\\', "/"));
         }
-        let uri = format!("file://{}", utf8_percent_encode(&file, ESCAPED));
+        let uri = format!("file://{}", encode_path(&file));
         uri.parse().expect("an escaped path is a valid URI")
     }
 

@@ -51,17 +51,20 @@ pub fn changed_since(snapshot: &Snapshot, commit: &Commit) -> Result<Vec<String>
 /// `changed` holds files and folders, which need not exist any more. `base` is what they changed
 /// from.
 pub fn assess<'m>(model: &'m Model, changed: &[String], base: Option<&Commit>) -> Impact<'m> {
-    let by_bites = through_bites(model, changed, base);
-    let mut affected = linked_to(model, changed);
+    let mut files = changed.to_vec();
+    for path in changed {
+        files.extend_from_slice(model.snapshot.files.under(path));
+    }
+    let mut affected = criteria_downstream(model, files.iter().cloned().map(Node::File));
     for criterion in model.criteria() {
         if names_any_of(criterion, changed) {
-            affected.insert(criterion.index);
+            affected.push(criterion.index);
         }
     }
     if let Some(base) = base {
         affected.extend(formerly_mentioned(model, changed, base));
     }
-    let mut reaches = through_the_code(model, changed, by_bites);
+    let mut reaches = through_the_code(model, files, through_bites(model, changed, base));
     for index in affected {
         let reach = reaches.entry(index).or_insert(Reach::Link);
         *reach = Reach::Link.min(*reach);
@@ -72,13 +75,19 @@ pub fn assess<'m>(model: &'m Model, changed: &[String], base: Option<&Commit>) -
         .collect();
     reached.retain(|&(criterion, _)| counts(criterion));
     reached.sort_by_key(|&(_, reach)| reach);
-    let criteria: Vec<Criterion> = reached.iter().map(|&(criterion, _)| criterion).collect();
 
-    let mut commands: Vec<String> = criteria.iter().copied().flat_map(commands_of).collect();
+    let mut commands: Vec<_> = reached.iter().flat_map(|it| commands_of(it.0)).collect();
     let mut seen = BTreeSet::new();
     commands.retain(|command| seen.insert(command.clone()));
 
-    let phases = phases_downstream(model, &criteria);
+    let mut phases = Vec::new();
+    let starts = reached.iter().map(|(it, _)| Node::Criterion(it.index));
+    for node in model.graph.downstream(starts) {
+        if let Node::Phase(index) = node {
+            phases.push(model.phase(*index));
+        }
+    }
+    phases.sort_by_key(|phase| phase.index);
     Impact {
         criteria: reached,
         commands,
@@ -101,18 +110,17 @@ fn through_bites(
     let Some(results) = &model.results else {
         return reaches;
     };
-    let is_changed = |path: &str| changed.iter().any(|it| paths::is_within(path, it));
     let mut edited_lines: BTreeMap<&str, Option<EditedLines>> = BTreeMap::new();
     for criterion in model.criteria() {
         let key = criterion.result_key();
         let mut records: Vec<&Record> = results.verdicts(&key).collect();
         records.extend(results.stale_verdicts(&key));
         let mut sources = records.iter().flat_map(|it| it.judgement.executed_lines());
-        if sources.any(|it| is_changed(&it.path)) {
+        if sources.any(|it| is_among(&it.path, changed)) {
             reaches.insert(criterion.index, Reach::Source);
         }
         for (path, digest) in records.iter().flat_map(|it| &it.bitten_lines) {
-            if !is_changed(path) {
+            if !is_among(path, changed) {
                 continue;
             }
             let edited = edited_lines
@@ -154,13 +162,9 @@ impl EditedLines {
 /// Adds the criteria whose source is in the changed files, or whose tests import them.
 fn through_the_code(
     model: &Model,
-    changed: &[String],
+    files: Vec<String>,
     mut reaches: BTreeMap<CriterionId, Reach>,
 ) -> BTreeMap<CriterionId, Reach> {
-    let mut files = changed.to_vec();
-    for path in changed {
-        files.extend_from_slice(model.snapshot.files.under(path));
-    }
     let importers = model.importers(&files);
     let files: BTreeSet<String> = files.into_iter().collect();
     let criteria: Vec<Criterion> = model.criteria().filter(|&each| counts(each)).collect();
@@ -176,19 +180,24 @@ fn through_the_code(
         }
     }
     // So are the criteria that rest on those.
-    for node in model
-        .graph
-        .downstream(reaches.keys().copied().map(Node::Criterion))
-    {
-        if let Node::Criterion(index) = node {
-            reaches.entry(*index).or_insert(Reach::Import);
-        }
+    for index in criteria_downstream(model, reaches.keys().copied().map(Node::Criterion)) {
+        reaches.entry(index).or_insert(Reach::Import);
     }
     reaches
 }
 
+fn criteria_downstream(model: &Model, starts: impl Iterator<Item = Node>) -> Vec<CriterionId> {
+    let mut criteria = Vec::new();
+    for node in model.graph.downstream(starts) {
+        if let Node::Criterion(index) = node {
+            criteria.push(*index);
+        }
+    }
+    criteria
+}
+
 /// A criterion's own commands, then the usual ones for the tests that those do not select.
-pub fn commands_of(criterion: Criterion) -> Vec<String> {
+fn commands_of(criterion: Criterion) -> Vec<String> {
     let evidence = criterion.evidence();
     let suite = &criterion.model.code.suite;
     let mut commands = Vec::new();
@@ -207,30 +216,6 @@ pub fn commands_of(criterion: Criterion) -> Vec<String> {
     commands
 }
 
-/// The criteria that have evidence in the changed files today.
-fn linked_to(model: &Model, changed: &[String]) -> BTreeSet<CriterionId> {
-    let mut files = Vec::new();
-    for path in changed {
-        files.extend(
-            model
-                .snapshot
-                .files
-                .under(path)
-                .iter()
-                .cloned()
-                .map(Node::File),
-        );
-        files.push(Node::File(path.clone()));
-    }
-    let mut criteria = BTreeSet::new();
-    for node in model.graph.downstream(files) {
-        if let Node::Criterion(index) = node {
-            criteria.insert(*index);
-        }
-    }
-    criteria
-}
-
 /// A deleted file links nothing now, but citations, commands and pins still name it.
 fn names_any_of(criterion: Criterion, changed: &[String]) -> bool {
     let mut named: Vec<&str> = Vec::new();
@@ -246,11 +231,11 @@ fn names_any_of(criterion: Criterion, changed: &[String]) -> bool {
             named.push(&source.place.path);
         }
     }
-    named.iter().any(|path| {
-        changed
-            .iter()
-            .any(|changed| paths::is_within(path, changed))
-    })
+    named.iter().any(|path| is_among(path, changed))
+}
+
+fn is_among(path: &str, changed: &[String]) -> bool {
+    changed.iter().any(|it| paths::is_within(path, it))
 }
 
 /// The criteria that the changed files mentioned in `base`. A deleted test links nothing any more.
@@ -277,19 +262,4 @@ fn formerly_mentioned(model: &Model, changed: &[String], base: &Commit) -> Vec<C
         }
     }
     criteria
-}
-
-/// The phases of these criteria, and all the phases that depend on those.
-fn phases_downstream<'m>(model: &'m Model, criteria: &[Criterion]) -> Vec<Phase<'m>> {
-    let starts = criteria
-        .iter()
-        .map(|criterion| Node::Criterion(criterion.index));
-    let mut phases = Vec::new();
-    for node in model.graph.downstream(starts) {
-        if let Node::Phase(index) = node {
-            phases.push(model.phase(*index));
-        }
-    }
-    phases.sort_by_key(|phase| phase.index);
-    phases
 }

@@ -31,31 +31,18 @@ pub struct NewFile {
 /// The configuration, and a starter spec for a new project that has no criterion yet.
 pub fn files(model: &Model) -> Vec<NewFile> {
     let settings = SETTINGS.replace("{found}", &where_criteria_are(model));
-    let mut files = vec![NewFile {
-        path: model.config.path.clone(),
-        content: settings,
-    }];
+    let mut files = vec![NewFile::new(&model.config.path, &settings)];
     if model.criteria().len() == 0 && !is_mature(&model.snapshot) {
-        files.push(NewFile {
-            path: STARTER_PATH.to_owned(),
-            content: STARTER.to_owned(),
-        });
+        files.push(NewFile::new(STARTER_PATH, STARTER));
     }
     files
 }
 
 /// Whether a made-up spec would be noise among what the repository has.
 pub fn is_mature(snapshot: &Snapshot) -> bool {
-    let has_long_history = snapshot
-        .history()
-        .zip(snapshot.tip())
-        .is_some_and(|(history, tip)| {
-            history
-                .ancestry(tip)
-                .nth(MOST_COMMITS_OF_A_NEW_PROJECT)
-                .is_some()
-        });
-    has_long_history || snapshot.files.all().len() > MOST_FILES_OF_A_NEW_PROJECT
+    let head = snapshot.history().zip(snapshot.tip());
+    let old = head.and_then(|(it, tip)| it.ancestry(tip).nth(MOST_COMMITS_OF_A_NEW_PROJECT));
+    old.is_some() || snapshot.files.all().len() > MOST_FILES_OF_A_NEW_PROJECT
 }
 
 /// The files that set up Claude Code, Codex and Cursor, each with the text that shows that it has
@@ -85,14 +72,8 @@ pub fn agent_files(snapshot: &Snapshot) -> Vec<(NewFile, &'static str)> {
     if has_own_claude_file(snapshot) {
         files.push((CLAUDE_RULE, instructions, "roadmap next"));
     }
-    let file = |path: &str, content: &str| NewFile {
-        path: path.to_owned(),
-        content: content.to_owned(),
-    };
-    files
-        .into_iter()
-        .map(|(path, content, sign)| (file(path, content), sign))
-        .collect()
+    let file = |(path, content, sign)| (NewFile::new(path, content), sign);
+    files.into_iter().map(file).collect()
 }
 
 /// Whether Claude Code reads a `CLAUDE.md` in place of `AGENTS.md`, and learns nothing of us there.
@@ -129,6 +110,13 @@ fn where_criteria_are(model: &Model) -> String {
 }
 
 impl NewFile {
+    fn new(path: &str, content: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            content: content.to_owned(),
+        }
+    }
+
     /// Writes the file unless its name or a folder's is taken, and says whether it did.
     pub fn create(&self, root: &Path) -> Result<bool> {
         let full = root.join(&self.path);

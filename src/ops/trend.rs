@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::{Doc, Model};
 use crate::repo::{Commit, History, Memo, Missing, ObjectId, Step};
 use crate::spec::ids::Grammar;
-use crate::spec::{self, Claim, Document, DocumentKind, SideFile};
+use crate::spec::{self, Claim, DocumentKind, SideFile};
 
 const MOST_POINTS: usize = 40;
 
@@ -166,39 +166,28 @@ impl Counter<'_> {
 
     fn count(&self, versions: &Versions) -> Result<Counts, Missing> {
         let grammar = Grammar::configured(&self.model.config);
-        self.model
-            .snapshot
-            .repo
-            .cache
-            .get((versions, grammar.cache_key()), || {
-                let mut documents = Vec::new();
-                let mut side_files = Vec::new();
-                for &(path, blob) in versions {
-                    let text = Arc::new(self.history.text(blob)?);
-                    if spec::is_side_file(path) {
-                        let path = path.to_owned();
-                        side_files.push(SideFile { path, text });
-                    } else if let Ok(document) = spec::read(path, text, &grammar) {
-                        documents.push(document);
-                    }
+        let cache = &self.model.snapshot.repo.cache;
+        cache.get((versions, grammar.cache_key()), || {
+            let mut documents = Vec::new();
+            let mut side_files = Vec::new();
+            for &(path, blob) in versions {
+                let text = Arc::new(self.history.text(blob)?);
+                if spec::is_side_file(path) {
+                    let path = path.to_owned();
+                    side_files.push(SideFile { path, text });
+                } else if let Ok(document) = spec::read(path, text, &grammar) {
+                    documents.push(document);
                 }
-                spec::resolve(&mut documents, &side_files);
-                Ok(Counts::of(&documents))
+            }
+            spec::resolve(&mut documents, &side_files);
+            let claims = documents
+                .iter()
+                .flat_map(|it| &it.criteria)
+                .map(|it| it.claim);
+            Ok(Counts {
+                total: claims.clone().filter(|&it| it != Claim::Dropped).count(),
+                done: claims.filter(|&it| it == Claim::Done).count(),
             })
-    }
-}
-
-impl Counts {
-    fn of(documents: &[Document]) -> Self {
-        let mut counts = Self::default();
-        for criterion in documents.iter().flat_map(|document| &document.criteria) {
-            if criterion.claim != Claim::Dropped {
-                counts.total += 1;
-            }
-            if criterion.claim == Claim::Done {
-                counts.done += 1;
-            }
-        }
-        counts
+        })
     }
 }

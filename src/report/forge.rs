@@ -46,12 +46,11 @@ impl Forge {
             Some(configured) => Some(make_safe(configured)),
             None => remote.as_ref().and_then(Remote::link_pattern),
         };
-        let pattern = match (pattern, model.snapshot.tip()) {
-            (Some(pattern), Some(tip)) => Some(pattern.replace("{commit}", &tip.id.to_string())),
-            _ => None,
-        };
+        let commit = model.snapshot.tip().map(|tip| tip.id.to_string());
         Self {
-            pattern,
+            pattern: pattern
+                .zip(commit)
+                .map(|(it, id)| it.replace("{commit}", &id)),
             project: remote.map(|remote| remote.project),
         }
     }

@@ -1,11 +1,10 @@
 //! The marks of many criteria together: a bar's counts, and a phase's colour and words.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
 use crate::model::standing::Mark;
 use crate::model::{Criterion, Phase, State, TaskTally};
+use crate::report::tally;
 
 /// How many criteria have each mark. Dropped ones are left out, as in every total.
 #[derive(Clone, Default, Serialize)]
@@ -19,17 +18,10 @@ pub struct MarkCount {
 
 impl Marks {
     pub fn of<'m>(criteria: impl IntoIterator<Item = Criterion<'m>>) -> Self {
-        let mut counts: BTreeMap<Mark, usize> = BTreeMap::new();
-        for criterion in criteria {
-            *counts.entry(Mark::of(criterion)).or_default() += 1;
-        }
+        let mut counts = tally(criteria.into_iter().map(Mark::of));
         counts.remove(&Mark::Dropped);
-        let counts = counts.into_iter();
-        Self(
-            counts
-                .map(|(mark, count)| MarkCount { mark, count })
-                .collect(),
-        )
+        let counted = |(mark, count)| MarkCount { mark, count };
+        Self(counts.into_iter().map(counted).collect())
     }
 
     pub fn counts(&self) -> &[MarkCount] {
@@ -39,6 +31,11 @@ impl Marks {
     pub fn count(&self, mark: Mark) -> usize {
         let found = self.0.iter().find(|each| each.mark == mark);
         found.map_or(0, |each| each.count)
+    }
+
+    /// How many have a sound test that was not run, ticked or not.
+    pub fn with_a_test(&self) -> usize {
+        self.count(Mark::Tested) + self.count(Mark::Unticked)
     }
 
     pub fn total(&self) -> usize {
@@ -76,8 +73,7 @@ impl PhaseMark {
         } else if phase.model.results.is_some() {
             format!("{passed}/{total} passed")
         } else {
-            let tested = marks.count(Mark::Tested) + marks.count(Mark::Unticked);
-            format!("{tested}/{total} have a test")
+            format!("{}/{total} have a test", marks.with_a_test())
         };
         Self {
             mark,

@@ -10,7 +10,7 @@ use crate::mcp::call::Call;
 use crate::model::Question;
 use crate::ops::fix;
 use crate::ops::link::{self, Choice, Destination};
-use crate::report::json::fix::Output;
+use crate::report::json::Fixed;
 use crate::text::words::count;
 
 pub fn tools() -> Vec<Tool> {
@@ -22,7 +22,7 @@ pub fn tools() -> Vec<Tool> {
              each test. It runs nothing and ticks nothing.",
             link,
         ),
-        Tool::new::<_, Output>(
+        Tool::new::<_, Fixed>(
             "fix",
             Access::Writes,
             "Repair the line references and test names whose code has moved. Read each repair \
@@ -130,7 +130,7 @@ fn fix(call: &Call, args: FixArguments) -> Result<Value> {
     let plan = fix::plan_as_asked(&model, args.takes_risks, args.to_symbols);
     let applied = (!args.dry_run).then(|| fix::write(&model, &plan));
     call.reply(
-        Output::new(&model, &plan, applied.transpose()?.as_ref()),
+        Fixed::new(&model, &plan, applied.transpose()?.as_ref()),
         None,
     )
 }

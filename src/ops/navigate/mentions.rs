@@ -14,12 +14,6 @@ pub struct Named<'m> {
     pub criteria: Vec<Criterion<'m>>,
 }
 
-impl Named<'_> {
-    pub fn may_mean(&self, criterion: Criterion) -> bool {
-        self.criteria.iter().any(|it| it.index == criterion.index)
-    }
-}
-
 pub fn in_file<'m>(model: &'m Model, path: &str) -> Vec<Named<'m>> {
     if Scope::is_markdown(path) || path == model.config.path {
         return in_prose(model, path, "");
@@ -38,18 +32,13 @@ pub fn of(criterion: Criterion<'_>) -> Vec<Named<'_>> {
     let mut found = ambiguous_in_source(model);
     found.extend(linked_in_source(criterion));
     if let Some(id) = criterion.id() {
-        for path in prose_files(model) {
+        let documents = model.documents().map(|doc| doc.path());
+        for path in documents.chain([model.config.path.as_str()]) {
             found.extend(in_prose(model, path, id));
         }
     }
-    found.retain(|named| named.may_mean(criterion));
+    found.retain(|named| named.criteria.iter().any(|it| it.index == criterion.index));
     found
-}
-
-fn prose_files(model: &Model) -> Vec<&str> {
-    let mut files: Vec<&str> = model.documents().map(|doc| doc.path()).collect();
-    files.push(&model.config.path);
-    files
 }
 
 fn linked_in_source(criterion: Criterion<'_>) -> impl Iterator<Item = Named<'_>> {

@@ -4,8 +4,6 @@
 
 mod complete;
 mod mentions;
-mod outline;
-mod ranges;
 mod rename;
 mod subject;
 
@@ -16,9 +14,8 @@ use crate::repo::paths;
 use crate::text::Lines;
 
 pub use complete::{Completed, complete};
-pub use outline::{Entry, criteria_in, outline};
 pub use rename::{renamable, rename};
-pub use subject::{Subject, subject_at};
+pub use subject::{Entry, Subject, criteria_in, outline, subject_at};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
@@ -63,7 +60,12 @@ pub fn definition(model: &Model, path: &str, offset: usize) -> Vec<Location> {
         && Location::of_criterion(only) == Location::new(path, &span)
         && !only.evidence().tests.is_empty()
     {
-        return tests_of(only);
+        let tests = only.evidence().tests.iter();
+        return in_order(
+            tests
+                .filter_map(|it| Location::of_test(model, it))
+                .collect(),
+        );
     }
     declarations(model, &subject)
 }
@@ -127,14 +129,6 @@ fn declarations(model: &Model, subject: &Subject) -> Vec<Location> {
         },
         Subject::Code(place) => Vec::from_iter(Location::of_lines(model, &place.path, place.lines)),
     }
-}
-
-pub fn tests_of(criterion: Criterion) -> Vec<Location> {
-    let mut tests = Vec::new();
-    for linked in &criterion.evidence().tests {
-        tests.extend(Location::of_test(criterion.model, linked));
-    }
-    in_order(tests)
 }
 
 fn referring_to_criterion(criterion: Criterion) -> Vec<Location> {

@@ -1,9 +1,8 @@
-//! What the text at a place stands for.
+//! What the text at a place stands for, and all that a document declares.
 
 use std::ops::Range;
 
 use super::mentions;
-use super::outline::{criteria_in, phases_in};
 use crate::model::{Criterion, Doc, Model, Phase, Reference};
 use crate::spec::{Dependency, Target};
 use crate::text::{line_end, line_start, pattern};
@@ -125,4 +124,55 @@ fn alias_at<'m>(model: &'m Model, path: &str, offset: usize) -> Found<'m> {
         start + word.start()..start + word.end(),
         Subject::Phase(phase),
     ))
+}
+
+pub enum Entry<'m> {
+    Phase {
+        phase: Phase<'m>,
+        /// From its heading to the end of its last criterion.
+        span: Range<usize>,
+        criteria: Vec<Criterion<'m>>,
+    },
+    /// A criterion that stands under no phase of this document.
+    Criterion(Criterion<'m>),
+}
+
+pub fn criteria_in(document: Doc<'_>) -> Vec<Criterion<'_>> {
+    let all = document.model.criteria();
+    all.filter(|criterion| criterion.document().index == document.index)
+        .collect()
+}
+
+fn phases_in(document: Doc<'_>) -> Vec<Phase<'_>> {
+    let all = document.model.phases();
+    all.filter(|phase| phase.document().index == document.index)
+        .collect()
+}
+
+/// The phases and criteria of one document, nested as an editor's outline shows them.
+pub fn outline(document: Doc<'_>) -> Vec<Entry<'_>> {
+    let mut loose = criteria_in(document);
+    let mut entries = Vec::new();
+    for phase in phases_in(document) {
+        let mut span = phase.heading().heading.clone();
+        let is_under = |criterion: &mut Criterion| {
+            criterion.phase().is_some_and(|it| it.index == phase.index)
+                && criterion.written().span.start >= span.start
+        };
+        let criteria: Vec<Criterion> = loose.extract_if(.., is_under).collect();
+        for criterion in &criteria {
+            span.end = span.end.max(criterion.written().span.end);
+        }
+        entries.push(Entry::Phase {
+            phase,
+            span,
+            criteria,
+        });
+    }
+    entries.extend(loose.into_iter().map(Entry::Criterion));
+    entries.sort_by_key(|entry| match entry {
+        Entry::Phase { span, .. } => span.start,
+        Entry::Criterion(criterion) => criterion.written().span.start,
+    });
+    entries
 }

@@ -53,9 +53,7 @@ fn annotation(finding: &Finding) -> String {
     let place = format!("{}:{}", finding.path, finding.position.line);
     let headline = format!("{place}: {}", finding.message);
     let mut lines = vec![one_line(&headline)];
-    if let Some(label) = &finding.label {
-        lines.push(one_line(label));
-    }
+    lines.extend(finding.label.as_deref().map(one_line));
     lines.extend(finding.notes.iter().map(|note| one_line(note)));
     lines.push(one_line(&finding.help));
     format!(

@@ -188,11 +188,7 @@ fn result(finding: &Finding, fingerprint: String) -> SarifResult {
             ("primaryLocationLineHash", fingerprint.clone()),
             ("roadmap/v1", fingerprint),
         ]),
-        fixes: if finding.fix.is_empty() {
-            Vec::new()
-        } else {
-            vec![fix(finding)]
-        },
+        fixes: Vec::from_iter((!finding.fix.is_empty()).then(|| fix(finding))),
     }
 }
 
@@ -214,12 +210,10 @@ fn fix(finding: &Finding) -> SarifFix {
 }
 
 fn region(finding: &Finding, span: &Range<usize>) -> Region {
-    let mut start = finding.position;
-    let mut end = finding.position;
-    if let Some(text) = &finding.text {
-        start = text.position(span.start);
-        end = text.position(span.end);
-    }
+    let [start, end] = [span.start, span.end].map(|offset| match &finding.text {
+        Some(text) => text.position(offset),
+        None => finding.position,
+    });
     Region {
         start_line: start.line,
         start_column: start.column,

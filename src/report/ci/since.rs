@@ -4,14 +4,13 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::config::Severity;
-use crate::model::standing::{self, Tally, TestState};
-use crate::model::{Criterion, Proof};
+use crate::model::Criterion;
+use crate::model::standing::{self, Mark, Tally, TestState};
 use crate::ops::compare::branch::{self, Broken, Loss};
 use crate::ops::compare::ratchet::Ratchet;
 use crate::ops::compare::since::Comparison;
 use crate::repo::Commit;
 use crate::report::json::view;
-use crate::spec::Claim;
 
 #[derive(Serialize)]
 pub struct Since<'m> {
@@ -81,14 +80,9 @@ impl<'m> Since<'m> {
         let sides = comparison.revisions.sides();
         let changes = branch::compare(sides);
         let in_scope = standing::in_scope(sides.current);
-        let mut failing = Vec::new();
-        for &criterion in &in_scope {
-            let is_excused = criterion.claim() == Claim::Dropped || criterion.waiver().is_some();
-            // The tests of unfinished work are expected to fail.
-            if criterion.proof() == Proof::Failing && criterion.is_claimed() && !is_excused {
-                failing.push(Entry::new(criterion));
-            }
-        }
+        let mut failing = in_scope.clone();
+        // The tests of unfinished work are expected to fail.
+        failing.retain(|&it| Mark::of(it) == Mark::Failing && it.is_claimed());
         let mut findings: Vec<_> = comparison.findings.iter().map(view::Finding::new).collect();
         findings.sort_by_key(|finding| (finding.severity != Severity::Error, finding.fixable));
 
@@ -122,7 +116,7 @@ impl<'m> Since<'m> {
             broke: changes.broke.iter().map(BrokenEntry::new).collect(),
             findings,
             unchecked: comparison.unchecked,
-            failing,
+            failing: entries(&failing),
             ticked: entries(&changes.ticked),
             proved,
             more_tests: entries(&changes.more_tests),

@@ -57,22 +57,15 @@ pub fn lay_out(count: usize, edges: &[(usize, usize)]) -> Layout {
         let room = MOST_WAYPOINTS - (vertices.len() - count);
         routes.push(route(&mut vertices, from, to, room));
     }
-    let columns = vertices
-        .iter()
-        .map(|vertex| vertex.slot.column + 1)
-        .max()
-        .unwrap_or(0);
+    let ends = vertices.iter().map(|vertex| vertex.slot.column + 1);
+    let columns = ends.max().unwrap_or(0);
     arrange(&mut vertices, columns);
 
-    let bottoms = vertices
-        .iter()
-        .map(|vertex| vertex.slot.middle + vertex.height / 2.0);
+    let bottoms = vertices.iter().map(|it| it.slot.middle + it.height / 2.0);
+    let slots = |route: &Vec<usize>| route.iter().map(|&it| vertices[it].slot).collect();
     Layout {
-        nodes: slots(&vertices, 0..count),
-        routes: routes
-            .into_iter()
-            .map(|route| slots(&vertices, route))
-            .collect(),
+        nodes: vertices[..count].iter().map(|it| it.slot).collect(),
+        routes: routes.iter().map(slots).collect(),
         columns,
         height: bottoms.fold(0.0, f32::max),
     }
@@ -90,13 +83,6 @@ impl Vertex {
             after: Vec::new(),
         }
     }
-}
-
-fn slots(vertices: &[Vertex], indices: impl IntoIterator<Item = usize>) -> Vec<Slot> {
-    indices
-        .into_iter()
-        .map(|index| vertices[index].slot)
-        .collect()
 }
 
 /// Puts each node one column past the furthest that it needs. A cycle is broken at its first node.

@@ -1,8 +1,7 @@
-//! The graph as nodes and edges to draw. Each output format has a file of its own.
+//! The graph as nodes and edges to draw.
 
-mod dot;
 mod layout;
-mod mermaid;
+mod source;
 mod svg;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,8 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::mark::{Marks, PhaseMark};
-use crate::model::standing::Mark;
-use crate::model::standing::{Standing, standing};
+use crate::model::standing::{Mark, standing};
 use crate::model::{
     Blocker, Criterion, LinkedTest, Model, Phase, PhaseId, Roadmap, State, TaskTally,
 };
@@ -38,7 +36,8 @@ pub struct Shape<'m> {
     group: &'m str,
     name: String,
     title: String,
-    state: ShapeState,
+    /// The name of its state or standing. A test is "sound" or "weak".
+    state: &'static str,
     /// What its colour says.
     mark: Mark,
     /// The marks of a phase's criteria.
@@ -81,16 +80,6 @@ enum ShapeKind {
     Test,
 }
 
-#[derive(Clone, Copy, Serialize)]
-#[serde(into = "&'static str")]
-enum ShapeState {
-    /// The state of a phase or a pull request.
-    Work(State),
-    Criterion(Standing),
-    SoundTest,
-    WeakTest,
-}
-
 /// For the formats that carry their own colours.
 #[derive(Clone, Copy)]
 struct Colours {
@@ -98,68 +87,20 @@ struct Colours {
     outline: &'static str,
 }
 
-const GREEN: Colours = Colours {
-    fill: "#dff5e4",
-    outline: "#1a7f37",
-};
-const BLUE: Colours = Colours {
-    fill: "#dfeeff",
-    outline: "#0b62c4",
-};
-const AMBER: Colours = Colours {
-    fill: "#fff3d1",
-    outline: "#8a5a00",
-};
-const RED: Colours = Colours {
-    fill: "#ffe5e3",
-    outline: "#c22a2f",
-};
-const VIOLET: Colours = Colours {
-    fill: "#f0e8ff",
-    outline: "#6e40c9",
-};
-const PALE_BLUE: Colours = Colours {
-    fill: "#f6f7f9",
-    outline: "#3d6f93",
-};
-const BROWN: Colours = Colours {
-    fill: "#f6f7f9",
-    outline: "#8a5a00",
-};
-const GREY: Colours = Colours {
-    fill: "#f6f7f9",
-    outline: "#59636e",
-};
-
-impl ShapeState {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Work(state) => state.name(),
-            Self::Criterion(standing) => standing.name(),
-            Self::SoundTest => "sound",
-            Self::WeakTest => "weak",
-        }
-    }
-}
-
 impl Colours {
     fn of(mark: Mark) -> Self {
-        match mark {
-            Mark::Passed => GREEN,
-            Mark::Tested => BLUE,
-            Mark::Waived => VIOLET,
-            Mark::Ticked => AMBER,
-            Mark::Failing => RED,
-            Mark::Unticked => PALE_BLUE,
-            Mark::Leftover => BROWN,
-            Mark::Open | Mark::Dropped => GREY,
-        }
-    }
-}
-
-impl From<ShapeState> for &'static str {
-    fn from(state: ShapeState) -> Self {
-        state.name()
+        const PLAIN: &str = "#f6f7f9";
+        let (fill, outline) = match mark {
+            Mark::Passed => ("#dff5e4", "#1a7f37"),           // green
+            Mark::Tested => ("#dfeeff", "#0b62c4"),           // blue
+            Mark::Waived => ("#f0e8ff", "#6e40c9"),           // violet
+            Mark::Ticked => ("#fff3d1", "#8a5a00"),           // amber
+            Mark::Failing => ("#ffe5e3", "#c22a2f"),          // red
+            Mark::Unticked => (PLAIN, "#3d6f93"),             // pale blue
+            Mark::Leftover => (PLAIN, "#8a5a00"),             // brown
+            Mark::Open | Mark::Dropped => (PLAIN, "#59636e"), // grey
+        };
+        Self { fill, outline }
     }
 }
 
@@ -207,12 +148,12 @@ impl<'m> Drawing<'m> {
     }
 
     /// Puts one shape in the place of some finished phases. A click on it leads to `anchor`.
-    pub(super) fn fold(&mut self, phases: impl Iterator<Item = Phase<'m>> + Clone, anchor: String) {
-        let Some(first) = phases.clone().next() else {
+    pub(super) fn fold(&mut self, phases: &[Phase<'m>], anchor: String) {
+        let Some(&first) = phases.first() else {
             return;
         };
-        let ids: BTreeSet<String> = phases.clone().map(phase_id).collect();
-        let marks = Marks::of(phases.flat_map(Phase::criteria));
+        let ids: BTreeSet<String> = phases.iter().map(|&it| phase_id(it)).collect();
+        let marks = Marks::of(phases.iter().flat_map(|it| it.criteria()));
         let folded = Shape {
             name: format!("{} finished", with_commas(ids.len())),
             title: "Folded away".to_owned(),
@@ -250,11 +191,10 @@ impl<'m> Drawing<'m> {
         let mut legend = Legend::default();
         for shape in &self.nodes {
             legend.marks.insert(shape.mark);
-            legend
-                .marks
-                .extend(shape.marks.counts().iter().map(|it| it.mark));
+            let counts = shape.marks.counts().iter();
+            legend.marks.extend(counts.map(|it| it.mark));
             legend.tasks |= shape.tasks.is_some();
-            legend.blocked |= matches!(shape.state, ShapeState::Work(State::Blocked));
+            legend.blocked |= shape.state == State::Blocked.name();
             legend.critical |= shape.critical;
         }
         legend
@@ -299,13 +239,12 @@ impl<'m> Drawing<'m> {
             next_on_path.insert(pair[1].index, None);
         }
         let mut pull_requests = BTreeMap::new();
+        let shape = |phase: Phase<'m>| Shape::phase(phase, next_on_path.contains_key(&phase.index));
         for &phase in &roadmap.phases {
-            self.nodes
-                .push(Shape::phase(phase, next_on_path.contains_key(&phase.index)));
+            self.nodes.push(shape(phase));
             for needed in phase.depends_on() {
                 if drawn.insert(needed.index) {
-                    let mut outsider =
-                        Shape::phase(needed, next_on_path.contains_key(&needed.index));
+                    let mut outsider = shape(needed);
                     outsider.title = format!("in {}", needed.document().path());
                     self.nodes.push(outsider);
                 }
@@ -313,11 +252,8 @@ impl<'m> Drawing<'m> {
                 self.connect(&phase_id(needed), &phase_id(phase), critical);
             }
             for &blocker in phase.blockers() {
-                let id = format!(
-                    "r{}_{}",
-                    roadmap.document.index.index(),
-                    blocker.pull_request
-                );
+                let document = roadmap.document.index.index();
+                let id = format!("r{document}_{}", blocker.pull_request);
                 self.connect(&id, &phase_id(phase), false);
                 let shape = Shape::pull_request(&id, phase.document().path(), blocker);
                 pull_requests.insert(blocker.pull_request, shape);
@@ -344,50 +280,51 @@ impl<'m> Drawing<'m> {
 }
 
 impl<'m> Shape<'m> {
-    fn phase(phase: Phase<'m>, critical: bool) -> Self {
-        let shown = PhaseMark::of(phase);
-        Self {
-            id: phase_id(phase),
-            kind: ShapeKind::Phase,
-            doc: phase.document().path(),
-            group: phase.document().path(),
-            name: phase.alias().to_owned(),
-            title: phase.heading().title.clone(),
-            state: ShapeState::Work(phase.state()),
-            mark: shown.mark,
-            marks: shown.marks,
-            tasks: shown.tasks,
-            anchor: None,
-            caption: format!("{} · {}", shown.label, shown.progress),
-            critical,
-        }
-    }
-
-    fn pull_request(id: &str, doc: &'m str, blocker: Blocker) -> Self {
-        let state = if blocker.merged {
-            State::Done
-        } else {
-            State::Blocked
-        };
-        let caption = if blocker.merged {
-            "merged"
-        } else {
-            "not merged"
-        };
+    /// One with no words and no colour.
+    fn new(id: &str, kind: ShapeKind, doc: &'m str, state: &'static str) -> Self {
         Self {
             id: id.to_owned(),
-            kind: ShapeKind::PullRequest,
+            kind,
             doc,
             group: doc,
-            name: format!("PR #{}", blocker.pull_request),
-            title: "Outside blocker".to_owned(),
-            state: ShapeState::Work(state),
+            name: String::new(),
+            title: String::new(),
+            state,
             mark: Mark::Open,
             marks: Marks::default(),
             tasks: None,
             anchor: None,
-            caption: caption.to_owned(),
+            caption: String::new(),
             critical: false,
+        }
+    }
+
+    fn phase(phase: Phase<'m>, critical: bool) -> Self {
+        let shown = PhaseMark::of(phase);
+        let (doc, state) = (phase.document().path(), phase.state().name());
+        Self {
+            name: phase.alias().to_owned(),
+            title: phase.heading().title.clone(),
+            mark: shown.mark,
+            marks: shown.marks,
+            tasks: shown.tasks,
+            caption: format!("{} · {}", shown.label, shown.progress),
+            critical,
+            ..Self::new(&phase_id(phase), ShapeKind::Phase, doc, state)
+        }
+    }
+
+    fn pull_request(id: &str, doc: &'m str, blocker: Blocker) -> Self {
+        let (state, caption) = if blocker.merged {
+            (State::Done, "merged")
+        } else {
+            (State::Blocked, "not merged")
+        };
+        Self {
+            name: format!("PR #{}", blocker.pull_request),
+            title: "Outside blocker".to_owned(),
+            caption: caption.to_owned(),
+            ..Self::new(id, ShapeKind::PullRequest, doc, state.name())
         }
     }
 
@@ -396,36 +333,19 @@ impl<'m> Shape<'m> {
             Some(name) => name.to_owned(),
             None => format!("line {}", criterion.line()),
         };
+        let text = &criterion.written().text;
+        let (claim, proof) = (criterion.claim().name(), criterion.proof().name());
         Self {
-            id: id.to_owned(),
-            kind: ShapeKind::Criterion,
-            doc,
-            group: doc,
             name,
-            title: criterion
-                .written()
-                .text
-                .replace(['`', '*'], "")
-                .replace("~~", ""),
-            state: ShapeState::Criterion(standing(criterion)),
+            title: text.replace(['`', '*'], "").replace("~~", ""),
             mark: Mark::of(criterion),
-            marks: Marks::default(),
-            tasks: None,
-            anchor: None,
-            caption: format!(
-                "{} · {}",
-                criterion.claim().name(),
-                criterion.proof().name()
-            ),
-            critical: false,
+            caption: format!("{claim} · {proof}"),
+            ..Self::new(id, ShapeKind::Criterion, doc, standing(criterion).name())
         }
     }
 
     fn test(id: &str, doc: &'m str, linked: &LinkedTest) -> Self {
-        let state = match linked.weakness() {
-            Some(_) => ShapeState::WeakTest,
-            None => ShapeState::SoundTest,
-        };
+        let state = linked.weakness().map_or("sound", |_| "weak");
         let mark = match (linked.result, linked.weakness()) {
             (Some(result), _) if result.is_bad() => Mark::Failing,
             (_, Some(_)) => Mark::Ticked,
@@ -433,22 +353,11 @@ impl<'m> Shape<'m> {
             (_, None) => Mark::Tested,
         };
         Self {
-            id: id.to_owned(),
-            kind: ShapeKind::Test,
-            doc,
-            group: doc,
             name: linked.test.own_name().to_owned(),
             title: linked.path.clone(),
-            state,
             mark,
-            marks: Marks::default(),
-            tasks: None,
-            anchor: None,
-            caption: linked
-                .result
-                .map_or(state.name(), |result| result.name())
-                .to_owned(),
-            critical: false,
+            caption: linked.result.map_or(state, Outcome::name).to_owned(),
+            ..Self::new(id, ShapeKind::Test, doc, state)
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::layout::{Layout, Slot, lay_out};
-use super::{Arrow, Colours, Drawing, GREY, Shape};
+use super::layout::{Slot, lay_out};
+use super::{Arrow, Colours, Drawing, Shape};
 use crate::model::standing::Mark;
 use crate::report::page::markup::escape_xml;
 use crate::text::words::{collapse, list, shorten};
@@ -95,26 +95,21 @@ impl Canvas {
                 edges.push((from, to));
             }
         }
-        let Layout {
-            nodes,
-            routes,
-            columns,
-            height,
-        } = lay_out(shapes.len(), &edges);
+        let layout = lay_out(shapes.len(), &edges);
 
         if !self.in_page {
             self.draw_heading(heading);
         }
         for (index, &(from, to)) in edges.iter().enumerate() {
-            self.draw_arrow(arrows[index], nodes[from], &routes[index], nodes[to]);
+            let (from, to) = (layout.nodes[from], layout.nodes[to]);
+            self.draw_arrow(arrows[index], from, &layout.routes[index], to);
         }
-        for (shape, slot) in shapes.iter().zip(nodes) {
+        for (shape, slot) in shapes.iter().zip(layout.nodes) {
             self.draw_shape(shape, slot);
         }
-        self.width = self
-            .width
-            .max(columns as f32 * COLUMN_WIDTH - COLUMN_GAP + 2.0 * MARGIN);
-        self.height += (height * ROW_HEIGHT).ceil();
+        let width = layout.columns as f32 * COLUMN_WIDTH - COLUMN_GAP + 2.0 * MARGIN;
+        self.width = self.width.max(width);
+        self.height += (layout.height * ROW_HEIGHT).ceil();
     }
 
     fn pixel(&self, slot: Slot) -> Pixel {
@@ -138,30 +133,19 @@ impl Canvas {
         for &slot in route {
             let next = self.pixel(slot);
             path += &format!("{}h{BOX_WIDTH}", curve(pen, next));
-            pen = Pixel {
-                x: next.x + BOX_WIDTH,
-                y: next.y,
-            };
+            pen = next;
+            pen.x += BOX_WIDTH;
         }
         let Pixel { x, y } = self.pixel(to);
-        path += &format!(
-            "{}h0",
-            curve(
-                pen,
-                Pixel {
-                    x: x - ARROWHEAD_GAP,
-                    y
-                }
-            )
-        );
+        let mut end = Pixel { x, y };
+        end.x -= ARROWHEAD_GAP;
+        path += &format!("{}h0", curve(pen, end));
 
-        let class = if arrow.critical {
-            "edge critical"
+        let (class, colour, thickness) = if arrow.critical {
+            ("edge critical", INK, 3.0)
         } else {
-            "edge"
+            ("edge", "#8c959f", 1.3)
         };
-        let colour = if arrow.critical { INK } else { "#8c959f" };
-        let thickness = if arrow.critical { 3.0 } else { 1.3 };
         let stroke = format!(r#"stroke="currentColor" stroke-width="{thickness}""#);
         let line = format!(r#"<path d="{path}" fill="none" {stroke}/>"#);
         let head = format!(r#"<path d="M{x} {y}l-9 -5v10z" fill="currentColor"/>"#);
@@ -171,7 +155,7 @@ impl Canvas {
     fn draw_shape(&mut self, shape: &Shape, slot: Slot) {
         let Pixel { x, y } = self.pixel(slot);
         let top = y - BOX_HEIGHT / 2.0;
-        let class = format!("node {} {}", shape.state.name(), shape.mark.name());
+        let class = format!("node {} {}", shape.state, shape.mark.name());
         let inside = labelled_box(shape);
         let group = format!(r#"<g class="{class}" transform="translate({x} {top})">{inside}</g>"#);
         if let Some(anchor) = &shape.anchor {
@@ -201,17 +185,9 @@ impl Canvas {
 }
 
 /// A curve that leaves and arrives level.
-fn curve(from: Pixel, to: Pixel) -> String {
+fn curve(from: Pixel, Pixel { x, y }: Pixel) -> String {
     let pull = COLUMN_GAP / 2.0;
-    format!(
-        "C{} {} {} {} {} {}",
-        from.x + pull,
-        from.y,
-        to.x - pull,
-        to.y,
-        to.x,
-        to.y
-    )
+    format!("C{} {} {} {y} {x} {y}", from.x + pull, from.y, x - pull)
 }
 
 /// A shape's tooltip, its box, its three lines of text and its bar.
@@ -240,7 +216,7 @@ fn bar(shape: &Shape) -> String {
     const EMPTY: &str = "#d0d7de";
     let mut parts = Vec::new();
     if let Some(tasks) = shape.tasks {
-        parts.push(("tasks", GREY.outline, tasks.done));
+        parts.push(("tasks", Colours::of(Mark::Open).outline, tasks.done));
         parts.push((Mark::Open.name(), EMPTY, tasks.total - tasks.done));
     } else {
         for part in shape.marks.counts() {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::anchors::Anchors;
 use crate::model::standing::{Mark, in_scope, next_step};
-use crate::model::{Criterion, CriterionId, LinkedTest, Model, Source, Via};
+use crate::model::{Criterion, CriterionId, LinkedTest, Model, Phase, Source, Via};
 use crate::proof::bite::Bite;
 use crate::proof::junit::Outcome;
 use crate::report::json::view;
@@ -72,11 +72,7 @@ struct Excerpt {
 pub fn suggest(model: &Model) -> Suggested<'_> {
     let mut criteria = in_scope(model);
     criteria.retain(|&criterion| {
-        let looks_done = || {
-            criterion
-                .phase()
-                .is_some_and(|it| it.looks_done().is_some())
-        };
+        let looks_done = || criterion.phase().and_then(Phase::looks_done).is_some();
         suggest::lacks_proof(criterion) && (criterion.is_claimed() || looks_done())
     });
     let suggestions = suggest::suggest(model, &criteria, SUGGESTIONS_PER_CRITERION);
@@ -125,16 +121,11 @@ impl<'m> PageCriterion<'m> {
 fn put_direct_tests_first(criterion: Criterion, tests: &mut Vec<view::Test>) -> usize {
     let mut ranked = Vec::new();
     let mut direct = 0;
-    for (linked, view) in criterion
-        .tests_by_relevance()
-        .into_iter()
-        .zip(tests.drain(..))
-    {
+    let all = criterion.tests_by_relevance();
+    for (linked, view) in all.into_iter().zip(tests.drain(..)) {
         let has_failed = linked.result.is_some_and(Outcome::is_bad);
         let leads = has_failed || is_direct(criterion, linked);
-        if leads {
-            direct += 1;
-        }
+        direct += usize::from(leads);
         ranked.push(((!has_failed, !leads, view.weakness.is_some()), view));
     }
     ranked.sort_by_key(|(rank, _)| *rank);

@@ -17,25 +17,17 @@ pub fn to_html(markdown: &str, doc: &str, forge: &Forge) -> String {
     let mut safe = Vec::new();
     // For each link that has begun and not ended, whether it was kept.
     let mut open_links = Vec::new();
-    for event in events(markdown) {
+    for mut event in events(markdown) {
         match event {
             Event::Html(raw) | Event::InlineHtml(raw) => safe.push(Event::Text(raw)),
             Event::Start(Tag::Link {
-                link_type,
-                dest_url,
-                title,
-                id,
+                ref mut dest_url, ..
             }) => {
-                let address = safe_address(&dest_url, doc, forge);
+                let address = safe_address(dest_url, doc, forge);
                 open_links.push(address.is_some());
                 if let Some(address) = address {
-                    let dest_url = address.into();
-                    safe.push(Event::Start(Tag::Link {
-                        link_type,
-                        dest_url,
-                        title,
-                        id,
-                    }));
+                    *dest_url = address.into();
+                    safe.push(event);
                 }
             }
             Event::End(TagEnd::Link) => {
@@ -76,22 +68,26 @@ fn first_line(fragment: &str) -> Option<u32> {
     fragment.strip_prefix('L')?.split('-').next()?.parse().ok()
 }
 
-/// Plain words, or the inside of a code span.
-struct Piece {
-    is_code: bool,
-    text: String,
-}
-
-/// The words and code spans of one line, cut to about `most` characters.
-fn pieces(markdown: &str, most: usize) -> Vec<Piece> {
+/// The words and code spans of one line, cut to about `most` characters, and written by `plain`
+/// and `code`.
+fn brief(
+    markdown: &str,
+    most: usize,
+    plain: fn(&str) -> String,
+    code: fn(&str) -> String,
+) -> String {
     // Put first, this keeps a first word such as `1.` or `#` from being read as structure. The
     // plain space after it lets emphasis open, as in `**(a)**`.
     const LEAD: &str = "\u{200B} ";
-    let mut found = Vec::new();
+    let mut out = String::new();
     let mut room = most;
     for event in events(&format!("{LEAD}{markdown}")) {
-        let is_code = matches!(event, Event::Code(_));
-        let text = match event {
+        let write = if matches!(event, Event::Code(_)) {
+            code
+        } else {
+            plain
+        };
+        let mut text = match event {
             Event::Code(code) => code.into_string(),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 text.replace(LEAD, "").replace(LEAD.trim_end(), "")
@@ -101,21 +97,17 @@ fn pieces(markdown: &str, most: usize) -> Vec<Piece> {
         };
         let length = text.chars().count();
         if length > room {
-            found.push(Piece {
-                is_code,
-                text: cut_at_word(&text, room),
-            });
-            found.push(Piece {
-                is_code: false,
-                text: "…".to_owned(),
-            });
-            break;
+            text = cut_at_word(&text, room);
+        }
+        if !text.is_empty() {
+            out += &write(&text);
+        }
+        if length > room {
+            return out + "…";
         }
         room -= length;
-        found.push(Piece { is_code, text });
     }
-    found.retain(|piece| !piece.text.is_empty());
-    found
+    out
 }
 
 /// At most `most` characters, ending with a whole word if there is one.
@@ -138,27 +130,12 @@ pub fn escape_xml(text: &str) -> String {
 }
 
 pub fn brief_html(markdown: &str, most: usize) -> String {
-    let mut out = String::new();
-    for Piece { is_code, text } in pieces(markdown, most) {
-        if is_code {
-            out += &format!("<code>{}</code>", escape_xml(&text));
-        } else {
-            out += &escape_xml(&text);
-        }
-    }
-    out
+    let code = |text: &str| format!("<code>{}</code>", escape_xml(text));
+    brief(markdown, most, escape_xml, code)
 }
 
 pub fn brief_markdown(markdown: &str, most: usize) -> String {
-    let mut out = String::new();
-    for Piece { is_code, text } in pieces(markdown, most) {
-        if is_code {
-            out += &code_span(&text);
-        } else {
-            out += &escape_markdown(&text);
-        }
-    }
-    out
+    brief(markdown, most, escape_markdown, code_span)
 }
 
 /// Plain text for a line or a table cell of Markdown. It also keeps `@name` from notifying anyone.

@@ -1,10 +1,8 @@
 //! The context that every template gets. `docs/json.md` documents it.
 
 mod anchors;
-mod chart;
 mod criteria;
 pub mod markup;
-mod order;
 mod sections;
 mod stale;
 mod steps;
@@ -19,14 +17,13 @@ use super::ci::since::Since;
 use super::forge::Forge;
 use super::json::view::{self, Status};
 use super::mark::Marks;
+use super::terminal::diagnostics;
 use crate::config::{Rule, Severity};
 use crate::model::standing::in_scope;
 use crate::model::{Model, Proof, Roadmap};
 use crate::ops::trend::{self, Point};
 use crate::rules::Finding;
-
 use anchors::Anchors;
-use chart::{Chart, chart};
 use criteria::Suggested;
 use sections::RoadmapSection;
 use stale::{StaleDocument, StaleRef};
@@ -98,12 +95,9 @@ impl<'m> Page<'m> {
     pub fn new(model: &'m Model, findings: &'m [Finding], baselined: usize, in_full: bool) -> Self {
         let status = Status::new(model);
         let work = model.work();
-        let stages = order::Stages::new(&work);
-        let roadmaps = order::roadmaps(model, &stages);
-        let errors = findings
-            .iter()
-            .filter(|it| it.severity == Severity::Error)
-            .count();
+        let stages = work::Stages::new(&work);
+        let roadmaps = work::roadmaps(model, &stages);
+        let errors = diagnostics::count_errors(findings);
         let (trend, suggested) = if in_full {
             (trend::trend(model), criteria::suggest(model))
         } else {
@@ -127,6 +121,7 @@ impl<'m> Page<'m> {
         };
         let steps = planner.steps();
         let counted = in_scope(model);
+        let guarded = counted.iter().filter(|it| it.proof() == Proof::Bitten);
         let stale_refs = stale::references(model, findings);
         let project = Forge::new(model).project;
         Self {
@@ -142,10 +137,7 @@ impl<'m> Page<'m> {
             warnings: findings.len() - errors,
             baselined,
             status,
-            guarded: counted
-                .iter()
-                .filter(|it| it.proof() == Proof::Bitten)
-                .count(),
+            guarded: guarded.count(),
             marks: Marks::of(counted),
             work: work::by_stage(&work, &anchors),
             steps,
@@ -179,7 +171,7 @@ fn commit(model: &Model, roadmaps: &[Roadmap]) -> Option<PageCommit> {
 
 fn group_by_rule(findings: &[Finding]) -> Vec<RuleGroup<'_>> {
     let mut groups = Vec::new();
-    for ((severity, rule), same) in super::terminal::diagnostics::by_rule(findings) {
+    for ((severity, rule), same) in diagnostics::by_rule(findings) {
         groups.push(RuleGroup {
             rule,
             severity,
@@ -189,4 +181,45 @@ fn group_by_rule(findings: &[Finding]) -> Vec<RuleGroup<'_>> {
     }
     groups.sort_by_key(|group| (group.severity, Reverse(group.findings.len())));
     groups
+}
+
+/// Criteria over time: two step lines, as SVG path data in a box of 100 by 100.
+#[derive(Serialize)]
+struct Chart {
+    total: String,
+    done: String,
+    /// The count at the top of the box.
+    top: usize,
+}
+
+/// The last step stops short of the right edge, so that it has some width to be seen.
+const X_OF_LAST_STEP: f64 = 97.0;
+
+/// `None` with fewer than two points.
+fn chart(points: &[Point]) -> Option<Chart> {
+    if points.len() < 2 {
+        return None;
+    }
+    let start = points[0].time;
+    let duration = points.iter().map(|point| point.time - start).max()?.max(1);
+    let top = points.iter().map(|point| point.total).max()?.max(1);
+    let mut total = String::new();
+    let mut done = String::new();
+    let mut x = 0.0f64;
+    for point in points {
+        // Clocks can disagree, and the line must not run backwards.
+        x = x.max((point.time - start) as f64 / duration as f64 * X_OF_LAST_STEP);
+        total += &chart_step(x, point.total, top);
+        done += &chart_step(x, point.done, top);
+    }
+    Some(Chart {
+        total: format!("M0 100{total}H100"),
+        done: format!("M0 100{done}H100"),
+        top,
+    })
+}
+
+fn chart_step(x: f64, count: usize, top: usize) -> String {
+    let y = 100.0 - count as f64 / top as f64 * 100.0;
+    format!("H{x:.1}V{y:.1}")
 }

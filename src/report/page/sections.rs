@@ -4,13 +4,14 @@ use serde::Serialize;
 
 use super::anchors::Anchors;
 use super::criteria::{PageCriterion, Suggested};
-use super::order::{self, Stages};
+use super::work::{self, Stages};
 use crate::model::standing::Mark;
 use crate::model::{Criterion, Phase, Roadmap, Stage, State};
 use crate::ops::trend;
 use crate::report::graph::{Drawing, Legend};
 use crate::report::json::view;
 use crate::report::mark::{Marks, PhaseMark};
+use crate::report::terminal::status;
 
 /// Up to this many finished phases are shown among the others.
 const MOST_UNFOLDED: usize = 3;
@@ -33,15 +34,14 @@ pub struct RoadmapSection<'m> {
     passed: usize,
     /// Whether its graph has an edge, without which it is not worth drawing.
     has_edges: bool,
-    svg: String,
-    mermaid: String,
-    legend: Legend,
+    #[serde(flatten)]
+    graph: Graph,
     /// The graph with one shape for all the folded phases, if that leaves it an edge.
     folded_graph: Option<Graph>,
     groups: Vec<PhaseGroup<'m>>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Graph {
     svg: String,
     mermaid: String,
@@ -80,9 +80,9 @@ impl<'m> RoadmapSection<'m> {
         suggested: &Suggested,
     ) -> Self {
         let anchor = anchors.of_roadmap(roadmap.document).unwrap_or_default();
-        let finished = roadmap.phases.iter().filter(|&&it| can_be_folded(it));
-        let has_fold =
-            finished.count() > MOST_UNFOLDED && !roadmap.phases.iter().all(|&it| can_be_folded(it));
+        let mut finished = roadmap.phases.clone();
+        finished.retain(|&it| can_be_folded(it));
+        let has_fold = finished.len() > MOST_UNFOLDED && finished.len() < roadmap.phases.len();
         let mut groups = Vec::new();
         for &phase in &roadmap.phases {
             let criteria: Vec<Criterion> = phase.criteria().collect();
@@ -125,48 +125,40 @@ impl<'m> RoadmapSection<'m> {
 
         let view = view::Roadmap::new(roadmap, critical_path);
         let marks = Marks::of(roadmap.criteria.iter().copied());
-        let with_a_test = [Mark::Passed, Mark::Tested, Mark::Failing, Mark::Unticked];
-        let drawing = Drawing::of_roadmap(roadmap, critical_path, |it| anchors.of_phase(it));
-        let mut folded_graph = None;
+        let passed = marks.count(Mark::Passed);
+        let mut drawing = Drawing::of_roadmap(roadmap, critical_path, |it| anchors.of_phase(it));
+        let (graph, has_edges) = (Graph::new(&drawing), !drawing.edges.is_empty());
         if has_fold {
-            let mut drawing =
-                Drawing::of_roadmap(roadmap, critical_path, |it| anchors.of_phase(it));
-            drawing.fold(
-                roadmap
-                    .phases
-                    .iter()
-                    .copied()
-                    .filter(|&it| can_be_folded(it)),
-                format!("finished-{anchor}"),
-            );
-            folded_graph = (!drawing.edges.is_empty()).then(|| Graph {
-                svg: drawing.svg(true),
-                mermaid: drawing.mermaid(),
-                legend: drawing.legend(),
-            });
+            drawing.fold(&finished, format!("finished-{anchor}"));
         }
-        let mut section = Self {
+        Self {
             stage: stages.of(roadmap),
-            legend: drawing.legend(),
-            folded_graph,
+            folded_graph: (has_fold && !drawing.edges.is_empty()).then(|| Graph::new(&drawing)),
             anchor,
             name: roadmap.name(),
-            added: order::added(roadmap).map(trend::date),
+            added: work::added(roadmap).map(trend::date),
             finished: view.summary.met == view.summary.total,
-            tested: with_a_test.map(|mark| marks.count(mark)).iter().sum(),
-            passed: marks.count(Mark::Passed),
+            tested: passed + marks.with_a_test() + marks.count(Mark::Failing),
+            passed,
             marks,
             roadmap: view,
-            has_edges: !drawing.edges.is_empty(),
-            svg: String::new(),
-            mermaid: String::new(),
+            has_edges,
+            graph,
             groups,
-        };
-        if !drawing.nodes.is_empty() {
-            section.svg = drawing.svg(true);
-            section.mermaid = drawing.mermaid();
         }
-        section
+    }
+}
+
+impl Graph {
+    fn new(drawing: &Drawing) -> Self {
+        if drawing.nodes.is_empty() {
+            return Self::default();
+        }
+        Self {
+            svg: drawing.svg(true),
+            mermaid: drawing.mermaid(),
+            legend: drawing.legend(),
+        }
     }
 }
 
@@ -176,28 +168,9 @@ fn can_be_folded(phase: Phase) -> bool {
 
 pub fn awaited(phase: Phase, anchors: &Anchors) -> Vec<Awaited> {
     let mut awaited = Vec::new();
-    if phase.state() != State::Done {
-        for other in phase.waits_for() {
-            let name = other.name_in(phase.document());
-            awaited.push(Awaited {
-                name: if name == other.alias() {
-                    other.name()
-                } else {
-                    name
-                },
-                anchor: anchors.of_phase(other),
-            });
-        }
-    }
-    for name in phase.unknown_dependencies() {
-        let name = format!("{name}, which was not found");
-        awaited.push(Awaited { name, anchor: None });
-    }
-    for blocker in phase.blockers() {
-        if !blocker.merged {
-            let name = format!("PR #{}", blocker.pull_request);
-            awaited.push(Awaited { name, anchor: None });
-        }
+    for (name, other) in status::awaited(phase, ", which was not found") {
+        let anchor = other.and_then(|it| anchors.of_phase(it));
+        awaited.push(Awaited { name, anchor });
     }
     awaited
 }

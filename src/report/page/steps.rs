@@ -29,7 +29,7 @@ const RULES_WITH_OWN_STEP: [Rule; 4] = [
     Rule::UnrunProof,
 ];
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Step {
     action: String,
     /// How much of the same work is left for afterwards, such as "12 more in other roadmaps".
@@ -130,15 +130,13 @@ impl Step {
     fn new(action: String, command: String) -> Self {
         Self {
             action,
-            more: None,
-            path: None,
-            line: None,
-            anchor: None,
-            roadmap: None,
-            state: None,
             command,
-            places: Vec::new(),
+            ..Self::default()
         }
+    }
+
+    fn for_audit(action: String, path: &str, line: u32, anchor: &str) -> Self {
+        Self::new(action, "roadmap audit".to_owned()).at(path, line, Some(anchor.to_owned()))
     }
 
     fn at(self, path: &str, line: u32, anchor: Option<String>) -> Self {
@@ -150,18 +148,16 @@ impl Step {
         }
     }
 
+    fn showing(mut self, view: View, first: Criterion) -> Self {
+        self.state = Some(view);
+        self.at(first.document().path(), first.line(), None)
+    }
+
     fn and(mut self, more: usize, whereabouts: &str) -> Self {
         if more > 0 {
             self.more = Some(format!("{} more {whereabouts}", with_commas(more)));
         }
         self
-    }
-
-    fn showing(self, view: View) -> Self {
-        Self {
-            state: Some(view),
-            ..self
-        }
     }
 }
 
@@ -177,49 +173,12 @@ fn name_and_title(work: &Work) -> String {
     }
 }
 
-/// The criteria of one roadmap that a step is for.
-struct Batch<'p, 'm> {
-    roadmap: &'p Roadmap<'m>,
-    criteria: Vec<Criterion<'m>>,
-    /// How many more there are in the other roadmaps.
-    elsewhere: usize,
-    anchor: Option<String>,
-    view: View,
-}
-
-impl Batch<'_, '_> {
-    fn step(&self, action: String, command: String) -> Step {
-        let first = self.criteria[0];
-        let mut step = Step::new(action, command).at(first.document().path(), first.line(), None);
-        step.roadmap.clone_from(&self.anchor);
-        step.state = Some(self.view);
-        step.and(self.elsewhere, "in other roadmaps")
-    }
-
-    fn size(&self) -> String {
-        count(self.criteria.len(), "criterion")
-    }
-
-    /// What names them in a command.
-    fn place(&self) -> String {
-        if self.criteria.len() <= MOST_NAMED {
-            let labels = self.criteria.iter().map(|it| for_shell(&it.unique_label()));
-            return labels.collect::<Vec<_>>().join(" ");
-        }
-        for_shell(self.roadmap.name())
-    }
-
-    fn first_label(&self) -> String {
-        for_shell(&self.criteria[0].unique_label())
-    }
-}
-
 impl<'p, 'm> Planner<'p, 'm> {
     pub fn steps(&self) -> Vec<Step> {
         let obstacles = self.obstacles();
         let mut steps = Vec::new();
         steps.extend(self.work_at(Stage::UnderWay));
-        steps.extend(self.mend_failing_tests());
+        steps.extend(self.work_on(View::Marked(Mark::Failing)));
         steps.extend(self.clarify_unread());
         for (&obstacle, criteria) in &obstacles {
             steps.push(self.remove_obstacle(obstacle, criteria));
@@ -229,20 +188,17 @@ impl<'p, 'm> Planner<'p, 'm> {
         }
         steps.extend(self.run_fix());
         steps.extend(self.mend_findings(Severity::Error, &obstacles));
-        steps.extend(self.review_suggestions());
-        steps.extend(self.find_tests());
+        steps.extend(self.work_on(View::Suggested));
+        steps.extend(self.work_on(View::Unsuggested));
         steps.extend(self.write_a_roadmap());
         steps.extend(self.confirm_phases());
-        steps.extend(self.tick_tested());
-        steps.extend(self.settle_leftovers());
+        steps.extend(self.work_on(View::Marked(Mark::Unticked)));
+        steps.extend(self.work_on(View::Marked(Mark::Leftover)));
         steps.extend(self.run_tests());
         steps.extend(self.give_phases_criteria());
         steps.extend(self.review_left_out());
-        steps.extend(
-            self.mend_findings(Severity::Warning, &obstacles)
-                .into_iter()
-                .next(),
-        );
+        let warnings = self.mend_findings(Severity::Warning, &obstacles);
+        steps.extend(warnings.into_iter().take(1));
         steps
     }
 
@@ -275,80 +231,87 @@ impl<'p, 'm> Planner<'p, 'm> {
     }
 
     fn clarify_unread(&self) -> Option<Step> {
-        let unread = &self.omissions.unread;
-        let first = unread.first()?;
-        let action = format!(
-            "Rewrite {} that could not be understood",
-            count(unread.len(), "place")
-        );
-        let step = Step::new(action, "roadmap audit".to_owned());
-        Some(step.at(&first.doc, first.line, Some("not-understood".to_owned())))
+        let first = self.omissions.unread.first()?;
+        let places = count(self.omissions.unread.len(), "place");
+        let action = format!("Rewrite {places} that could not be understood");
+        Some(Step::for_audit(
+            action,
+            &first.doc,
+            first.line,
+            "not-understood",
+        ))
     }
 
     fn give_phases_criteria(&self) -> Option<Step> {
         let phases = &self.omissions.phases_without_criteria;
-        let first = phases.first()?;
-        let action = format!(
-            "Write criteria for {} with none",
-            count(phases.len(), "open phase")
-        );
-        let step = Step::new(action, "roadmap audit".to_owned());
-        Some(step.at(first.doc, first.line, Some("without-criteria".to_owned())))
+        let (first, number) = (phases.first()?, count(phases.len(), "open phase"));
+        let action = format!("Write criteria for {number} with none");
+        Some(Step::for_audit(
+            action,
+            first.doc,
+            first.line,
+            "without-criteria",
+        ))
     }
 
     fn review_left_out(&self) -> Option<Step> {
         let files = &self.omissions.left_out;
-        let first = files.first()?;
+        let (first, number) = (files.first()?, count(files.len(), "file"));
         let open = count(files.iter().map(|it| it.open).sum(), "open item");
-        let action = format!(
-            "Review {open} in {} that the audit leaves out",
-            count(files.len(), "file")
-        );
-        let step = Step::new(action, "roadmap audit".to_owned());
-        Some(step.at(first.doc, 1, Some("left-out".to_owned())))
+        let action = format!("Review {open} in {number} that the audit leaves out");
+        Some(Step::for_audit(action, first.doc, 1, "left-out"))
     }
 
-    fn settle_leftovers(&self) -> Option<Step> {
-        let batch = self.batch(View::Marked(Mark::Leftover))?;
-        let action = format!(
-            "Tick or drop {} left unticked in finished work",
-            batch.size()
-        );
-        let command = format!("roadmap show {}", batch.first_label());
-        Some(batch.step(action, command))
-    }
+    /// The step for the criteria that a view shows, in the first roadmap that has any.
+    fn work_on(&self, view: View) -> Option<Step> {
+        let is_shown = |criterion: &Criterion| match view {
+            View::Marked(mark) => Mark::of(*criterion) == mark,
+            View::Suggested => has_suggested_test(*criterion, self.suggested),
+            View::Unsuggested => lacks_any_test(*criterion, self.suggested),
+            View::Fixable => false,
+        };
+        let mut roadmaps = self.roadmaps.iter();
+        let roadmap = roadmaps.find(|it| it.criteria.iter().any(is_shown))?;
+        let criteria: Vec<_> = roadmap.criteria.iter().copied().filter(is_shown).collect();
+        let others = roadmaps
+            .flat_map(|it| &it.criteria)
+            .copied()
+            .filter(is_shown);
 
-    /// The criteria that a view shows, in the first roadmap that has any.
-    fn batch(&self, view: View) -> Option<Batch<'p, 'm>> {
-        let mut batch: Option<Batch> = None;
-        for &roadmap in &self.roadmaps {
-            let mut criteria = roadmap.criteria.clone();
-            criteria.retain(|&criterion| match view {
-                View::Marked(mark) => Mark::of(criterion) == mark,
-                View::Suggested => has_suggested_test(criterion, self.suggested),
-                View::Unsuggested => lacks_any_test(criterion, self.suggested),
-                View::Fixable => false,
-            });
-            if let Some(batch) = &mut batch {
-                batch.elsewhere += criteria.len();
-            } else if !criteria.is_empty() {
-                batch = Some(Batch {
-                    roadmap,
-                    criteria,
-                    elsewhere: 0,
-                    anchor: self.anchors.of_roadmap(roadmap.document),
-                    view,
-                });
-            }
-        }
-        batch
-    }
-
-    fn mend_failing_tests(&self) -> Option<Step> {
-        let batch = self.batch(View::Marked(Mark::Failing))?;
-        let action = format!("Mend the failing tests of {}", batch.size());
-        let command = format!("roadmap run {}", batch.place());
-        Some(batch.step(action, command))
+        let size = count(criteria.len(), "criterion");
+        let label = |criterion: &Criterion| for_shell(&criterion.unique_label());
+        let first = label(&criteria[0]);
+        let all = if criteria.len() <= MOST_NAMED {
+            criteria.iter().map(label).collect::<Vec<_>>().join(" ")
+        } else {
+            for_shell(roadmap.name())
+        };
+        let (action, command) = match view {
+            View::Marked(Mark::Failing) => (
+                format!("Mend the failing tests of {size}"),
+                format!("roadmap run {all}"),
+            ),
+            View::Marked(Mark::Unticked) => (
+                format!("Tick {size} whose tests exist"),
+                format!("roadmap tick {first}"),
+            ),
+            View::Marked(Mark::Leftover) => (
+                format!("Tick or drop {size} left unticked in finished work"),
+                format!("roadmap show {first}"),
+            ),
+            View::Suggested => (
+                format!("Review the tests suggested for {size}"),
+                format!("roadmap link --review {all}"),
+            ),
+            View::Unsuggested => (
+                format!("Prove or waive {size} with no test"),
+                format!("roadmap suggest {all}"),
+            ),
+            View::Marked(_) | View::Fixable => return None,
+        };
+        let mut step = Step::new(action, command).showing(view, criteria[0]);
+        step.roadmap = self.anchors.of_roadmap(roadmap.document);
+        Some(step.and(others.count(), "in other roadmaps"))
     }
 
     fn run_fix(&self) -> Option<Step> {
@@ -361,17 +324,13 @@ impl<'p, 'm> Planner<'p, 'm> {
             count(fixable.len(), "stale reference"),
             count(files.len(), "file")
         );
-        let step = Step::new(action, "roadmap fix".to_owned());
-        let step = step.at(
-            &first.path,
-            first.position.line,
-            Some("findings".to_owned()),
-        );
+        let mut step = Step::new(action, "roadmap fix".to_owned());
+        let mut anchor = "findings";
         if fixable.iter().any(|it| it.rule == Rule::MovedRef) {
-            let anchor = Some("citations".to_owned());
-            return Some(Step { anchor, ..step }.showing(View::Fixable));
+            anchor = "citations";
+            step.state = Some(View::Fixable);
         }
-        Some(step)
+        Some(step.at(&first.path, first.position.line, Some(anchor.to_owned())))
     }
 
     /// A step for each rule whose findings need a person, the most numerous first. A finding
@@ -416,20 +375,6 @@ impl<'p, 'm> Planner<'p, 'm> {
             steps.push(step.at(&first.path, first.position.line, Some(rule.to_owned())));
         }
         steps
-    }
-
-    fn review_suggestions(&self) -> Option<Step> {
-        let batch = self.batch(View::Suggested)?;
-        let action = format!("Review the tests suggested for {}", batch.size());
-        let command = format!("roadmap link --review {}", batch.place());
-        Some(batch.step(action, command))
-    }
-
-    fn find_tests(&self) -> Option<Step> {
-        let batch = self.batch(View::Unsuggested)?;
-        let action = format!("Prove or waive {} with no test", batch.size());
-        let command = format!("roadmap suggest {}", batch.place());
-        Some(batch.step(action, command))
     }
 
     fn all_at(&self, stage: Stage) -> Vec<&'p Work<'m>> {
@@ -507,13 +452,6 @@ impl<'p, 'm> Planner<'p, 'm> {
         })
     }
 
-    fn tick_tested(&self) -> Option<Step> {
-        let batch = self.batch(View::Marked(Mark::Unticked))?;
-        let action = format!("Tick {} whose tests exist", batch.size());
-        let command = format!("roadmap tick {}", batch.first_label());
-        Some(batch.step(action, command))
-    }
-
     fn run_tests(&self) -> Option<Step> {
         let mut unrun = in_scope(self.model);
         unrun.retain(|&criterion| Mark::of(criterion) == Mark::Tested);
@@ -523,7 +461,6 @@ impl<'p, 'm> Planner<'p, 'm> {
             count(unrun.len(), "criterion")
         );
         let step = Step::new(action, "roadmap run --out results.xml".to_owned());
-        let step = step.at(first.document().path(), first.line(), None);
-        Some(step.showing(View::Marked(Mark::Tested)))
+        Some(step.showing(View::Marked(Mark::Tested), *first))
     }
 }

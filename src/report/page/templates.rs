@@ -16,7 +16,7 @@ use crate::repo::{paths, read_limited};
 use crate::report::forge::Forge;
 use crate::spec::own_report;
 use crate::text::decode;
-use crate::text::words::{count, with_commas};
+use crate::text::words::{count, is_one_of, with_commas};
 
 /// Users name these with the prefix `roadmap/`, so that their own files can have any name.
 const BUILT_IN: [(&str, &str); 10] = [
@@ -129,15 +129,16 @@ fn environment(forge: Forge) -> Result<Environment<'static>> {
     Ok(environment)
 }
 
+/// Whether a template's name, less any `.j2` or `.jinja`, has one of these extensions.
+pub fn is_named_as(template_name: &str, extensions: &str) -> bool {
+    let name = template_name.to_ascii_lowercase();
+    let name = name.trim_end_matches(".j2").trim_end_matches(".jinja");
+    name.rsplit_once('.')
+        .is_some_and(|(_, it)| is_one_of(it, extensions))
+}
+
 fn escaping_for(template_name: &str) -> AutoEscape {
-    let name = template_name
-        .trim_end_matches(".j2")
-        .trim_end_matches(".jinja")
-        .to_ascii_lowercase();
-    if [".html", ".htm", ".svg", ".xml"]
-        .iter()
-        .any(|extension| name.ends_with(extension))
-    {
+    if is_named_as(template_name, "html htm svg xml") {
         AutoEscape::Html
     } else {
         AutoEscape::None

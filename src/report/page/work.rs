@@ -1,13 +1,15 @@
-//! The work of all roadmaps by its stage, as a page lists it.
+//! The work of all roadmaps by its stage, and the order that this gives a page's roadmaps.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::anchors::Anchors;
 use super::sections::{Awaited, awaited};
-use crate::model::{Stage, Work};
-use crate::text::words::{count, list};
+use crate::model::{Model, Roadmap, Stage, Work};
+use crate::report::terminal::status::by_noun;
 
 #[derive(Serialize)]
 pub struct StageList<'m> {
@@ -34,15 +36,9 @@ struct Item<'m> {
 
 /// A stage with no work is left out, unless every reader will ask about it.
 pub fn by_stage<'m>(work: &[Work<'m>], anchors: &Anchors) -> Vec<StageList<'m>> {
-    let mut stages: BTreeMap<Stage, &[Work]> = BTreeMap::new();
-    for stage in [
-        Stage::UnderWay,
-        Stage::CanStart,
-        Stage::Blocked,
-        Stage::Finished,
-    ] {
-        stages.insert(stage, &[]);
-    }
+    use Stage::{Blocked, CanStart, Finished, UnderWay};
+    let mut stages =
+        BTreeMap::from([UnderWay, CanStart, Blocked, Finished].map(|it| (it, &work[..0])));
     for same in work.chunk_by(|a, b| a.stage == b.stage) {
         stages.insert(same[0].stage, same);
     }
@@ -51,23 +47,11 @@ pub fn by_stage<'m>(work: &[Work<'m>], anchors: &Anchors) -> Vec<StageList<'m>> 
         lists.push(StageList {
             stage,
             label: stage.label(),
-            size: size(same),
+            size: by_noun(same),
             items: same.iter().map(|it| Item::new(it, anchors)).collect(),
         });
     }
     lists
-}
-
-fn size(work: &[Work]) -> String {
-    let mut nouns: BTreeMap<&str, usize> = BTreeMap::new();
-    for each in work {
-        *nouns.entry(each.noun()).or_default() += 1;
-    }
-    let most = nouns.len();
-    list(
-        nouns.into_iter().map(|(noun, number)| count(number, noun)),
-        most,
-    )
 }
 
 impl<'m> Item<'m> {
@@ -91,4 +75,68 @@ impl<'m> Item<'m> {
             waits_for: blocked.map(|it| awaited(it, anchors)).unwrap_or_default(),
         }
     }
+}
+
+/// The stages of the work that counts, by the scope of its roadmap.
+#[derive(Default)]
+pub struct Stages<'m> {
+    most_active: FxHashMap<&'m str, Stage>,
+    outside_phases: FxHashMap<&'m str, Stage>,
+}
+
+impl<'m> Stages<'m> {
+    /// `work` is in the order of its stages.
+    pub fn new(work: &[Work<'m>]) -> Self {
+        let mut stages = Self::default();
+        for each in work {
+            let scope = each.document.written().scope.as_str();
+            stages.most_active.entry(scope).or_insert(each.stage);
+            if each.phase.is_none() {
+                stages.outside_phases.insert(scope, each.stage);
+            }
+        }
+        stages
+    }
+
+    /// `None` if it is closed, or all its work was dropped.
+    pub fn of(&self, roadmap: &Roadmap) -> Option<Stage> {
+        let scope = roadmap.document.written().scope.as_str();
+        self.most_active.get(scope).copied()
+    }
+
+    pub fn outside_phases(&self, roadmap: &Roadmap) -> Option<Stage> {
+        let scope = roadmap.document.written().scope.as_str();
+        self.outside_phases.get(scope).copied()
+    }
+}
+
+/// When it was first committed, or the newest of its phases' files was. `None` if that is still
+/// to come.
+pub fn added(roadmap: &Roadmap) -> Option<i64> {
+    let snapshot = &roadmap.document.model.snapshot;
+    let history = snapshot.history()?;
+    let mut paths = BTreeSet::from([roadmap.document.path()]);
+    if roadmap.name() != roadmap.document.path() {
+        paths.extend(roadmap.phases.iter().map(|it| it.document().path()));
+    }
+    let mut newest = None;
+    for path in paths {
+        let (first, _) = history.changes_to(snapshot.tip()?, path).last()?;
+        newest = newest.max(Some(first.committed));
+    }
+    newest
+}
+
+/// The newest one that is under way leads.
+pub fn roadmaps<'m>(model: &'m Model, stages: &Stages) -> Vec<Roadmap<'m>> {
+    let mut roadmaps = model.roadmaps();
+    // Of those added together, `v10.md` is newer than `v9.md`.
+    roadmaps.reverse();
+    roadmaps.sort_by_cached_key(|roadmap| {
+        let stage = stages.of(roadmap);
+        let is_met = stage == Some(Stage::Finished) && roadmap.tally().reaches(100.0);
+        let added = added(roadmap).unwrap_or(i64::MAX);
+        (stage.is_none(), stage, is_met, Reverse(added))
+    });
+    roadmaps
 }

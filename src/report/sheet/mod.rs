@@ -3,12 +3,11 @@
 mod answers;
 mod excerpt;
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 
 use super::page::markup::{brief_markdown, escape_markdown};
 use crate::model::{Criterion, Model, stable_keys, symbol_ref_for};
+use crate::report::tally;
 use crate::spec::in_backticks;
 use crate::suggest::{Candidate, Group, Suggestion};
 use crate::text::words::{count, for_shell, list, with_commas};
@@ -106,14 +105,9 @@ pub fn markdown(suggestions: &[Suggestion], with_code: bool) -> String {
 fn group_entry(model: &Model, group: &Group) -> String {
     let outline = model.code.suite.outline(&group.path);
     let prefix = group.name.as_ref().map(|name| format!("{name}::"));
+    let prefix = prefix.unwrap_or_default();
     let tests = outline.tests.iter().map(|test| test.name());
-    let names: Vec<String> = tests
-        .filter_map(|name| {
-            Some(in_backticks(
-                name.strip_prefix(prefix.as_deref().unwrap_or_default())?,
-            ))
-        })
-        .collect();
+    let names = tests.filter_map(|name| name.strip_prefix(&prefix).map(in_backticks));
     format!(
         "- [ ] {} (together: {})\n",
         in_backticks(&group.target()),
@@ -180,16 +174,10 @@ pub fn size_note(suggestions: &[Suggestion], sheet: &str) -> String {
 
 /// The document with the most criteria on the sheet, or the phase if they are all in one document.
 fn largest_part(suggestions: &[Suggestion]) -> Option<String> {
-    let mut documents: BTreeMap<String, usize> = BTreeMap::new();
-    let mut phases: BTreeMap<String, usize> = BTreeMap::new();
-    for Suggestion { criterion, .. } in suggestions {
-        let path = criterion.document().path();
-        *documents.entry(path.to_owned()).or_default() += 1;
-        if let Some(phase) = criterion.phase() {
-            let name = format!("{}#{}", phase.document().path(), phase.alias());
-            *phases.entry(name).or_default() += 1;
-        }
-    }
+    let criteria = suggestions.iter().map(|it| it.criterion);
+    let documents = tally(criteria.clone().map(|it| it.document().path().to_owned()));
+    let phases = criteria.filter_map(Criterion::phase);
+    let phases = tally(phases.map(|it| format!("{}#{}", it.document().path(), it.alias())));
     let parts = [documents, phases].into_iter().find(|it| it.len() > 1)?;
     let (name, _) = parts.into_iter().max_by_key(|(_, size)| *size)?;
     Some(name)

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::screen::{self, MOST_LINES, more_line};
 use super::style::{self, BAD, BOLD, GOOD, paint};
-use super::{near_misses, omissions, shipped, suggestions};
+use super::{finished, near_misses, suggestions};
 use crate::config::Waiver;
 use crate::model::standing::NextStep;
 use crate::model::{Model, Proof};
@@ -25,15 +25,9 @@ const MOST_GROUPS: usize = 12;
 const WORDS_WIDTH: usize = 70;
 
 pub fn describe_waiver(waiver: &Waiver) -> String {
-    let mut details: Vec<String> = waiver
-        .issue
-        .iter()
-        .chain(&waiver.evidence)
-        .cloned()
-        .collect();
-    if let Some(until) = waiver.until {
-        details.push(format!("until {until}"));
-    }
+    let links = waiver.issue.iter().chain(&waiver.evidence).cloned();
+    let until = waiver.until.map(|until| format!("until {until}"));
+    let details: Vec<String> = links.chain(until).collect();
     format!("{} ({})", waiver.reason.trim(), details.join(", "))
 }
 
@@ -41,8 +35,8 @@ pub fn describe_waiver(waiver: &Waiver) -> String {
 pub fn audit<'m>(model: &'m Model, phase: Option<&str>, min: f64) -> Result<Audit<'m>> {
     let audit = Audit::new(model, phase, min, view::Criterion::all)?;
     if audit.summary.total == 0 {
-        if let Some(shipped) = shipped::text(model) {
-            let omitted = omissions::text(&audit.omissions, false);
+        if let Some(shipped) = finished::shipped(model) {
+            let omitted = screen::omissions(&audit.omissions, false);
             bail!(
                 "there is no criterion to audit\n{omitted}{}",
                 shipped.trim_end()
@@ -53,7 +47,7 @@ pub fn audit<'m>(model: &'m Model, phase: Option<&str>, min: f64) -> Result<Audi
              help: dropped criteria never count, and a finished roadmap counts only if you name it; \
              `roadmap status` shows what was read",
             near_misses::notes(model),
-            omissions::text(&audit.omissions, false)
+            screen::omissions(&audit.omissions, false)
         );
     }
     Ok(audit)
@@ -84,7 +78,7 @@ impl Unmet<'_> {
                 "Proven by other criteria: meet those first",
                 Some(self.next.as_str()),
             ),
-            (_, NextStep::FinishWork) => ("Not ticked: finish the work, then link its test", None),
+            (_, NextStep::FinishWork) => ("Still to do: finish the work, then link its test", None),
             _ => {
                 let heading = format!("{}: {}", in_words(self.view.proof), self.next);
                 return (heading, Some(&self.view.reason));
@@ -111,23 +105,19 @@ type Group<'a, 'm> = (String, Vec<&'a Unmet<'m>>);
 impl<'m> Audit<'m> {
     pub fn text(&self, shows_all: bool) -> String {
         let groups = self.groups();
-        let mut ending = omissions::text(&self.omissions, shows_all);
+        let mut ending = screen::omissions(&self.omissions, shows_all);
         if !ending.is_empty() {
             ending.push('\n');
         }
         ending += &self.verdict();
         ending += &screen::next_line(&self.advice(&groups));
-        if shows_all || self.unmet.len() < MOST_LINES {
-            let whole = unmet_by_group(&groups, usize::MAX)
-                + &self.waivers(usize::MAX)
-                + &self.coverage()
-                + &ending;
-            if shows_all || screen::fits(&whole) {
-                return whole;
+        let is_few = self.unmet.len() < MOST_LINES;
+        screen::longest_that_fits(shows_all, is_few, FIRST_FEW, |most| {
+            let mut out = unmet_by_group(&groups, most) + &self.waivers(most);
+            if most == usize::MAX {
+                out += &self.coverage();
             }
-        }
-        screen::longest_that_fits(FIRST_FEW, |most| {
-            unmet_by_group(&groups, most) + &self.waivers(most) + &ending
+            out + &ending
         })
     }
 

@@ -1,7 +1,5 @@
 //! `diff` and `impact` for a person, and as data.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -10,6 +8,7 @@ use crate::ops::compare::diff::{Change, ChangeKind, Side, Words};
 use crate::ops::compare::ratchet::{Named, Ratchet};
 use crate::ops::impact::{Impact, Reach};
 use crate::report::json::view;
+use crate::report::{nonzero, nonzero_counts, tally};
 use crate::text::words::{count, shorten};
 
 /// An unchanged run with more words than this is cut to its ends.
@@ -38,13 +37,12 @@ impl Diff<'_> {
     pub fn text(&self) -> String {
         let mut out = String::new();
         for in_document in self.changes.chunk_by(|a, b| a.doc == b.doc) {
-            let rows: Vec<_> = in_document.iter().map(change_row).collect();
-            out += &titled_table(&in_document[0].doc, &rows);
+            out += &titled_table(&in_document[0].doc, in_document.iter().map(change_row));
             out.push('\n');
         }
         for (title, rows) in ratchet_tables(&self.ratchet) {
             if !rows.is_empty() {
-                out += &titled_table(title, &rows);
+                out += &titled_table(title, rows);
                 out.push('\n');
             }
         }
@@ -55,23 +53,13 @@ impl Diff<'_> {
         if self.changes.is_empty() && self.ratchet.is_empty() {
             return "no criterion changed".to_owned();
         }
-        let mut by_kind: BTreeMap<ChangeKind, usize> = BTreeMap::new();
-        for change in &self.changes {
-            *by_kind.entry(change.change).or_default() += 1;
-        }
-        let mut counts: Vec<String> = by_kind
-            .iter()
-            .map(|(kind, number)| format!("{number} {}", kind.name()))
-            .collect();
-        for (number, what) in [
+        let by_kind = tally(self.changes.iter().map(|it| it.change));
+        let mut counts = nonzero(by_kind.iter().map(|(kind, &number)| (number, kind.name())));
+        counts.extend(nonzero_counts([
             (self.ratchet.lost_proofs.len(), "lost proof"),
             (self.ratchet.changed_proofs.len(), "changed proof"),
             (self.ratchet.new_waivers.len(), "new waiver"),
-        ] {
-            if number > 0 {
-                counts.push(count(number, what));
-            }
-        }
+        ]));
         counts.join(", ")
     }
 }
@@ -114,12 +102,8 @@ fn change_row(change: &Change) -> Vec<String> {
     let words = if change.words.is_empty() {
         shorten(&change.text, 80)
     } else {
-        change
-            .words
-            .iter()
-            .map(marked_words)
-            .collect::<Vec<_>>()
-            .join(" ")
+        let runs: Vec<_> = change.words.iter().map(marked_words).collect();
+        runs.join(" ")
     };
     vec![paint(colour, change.change.name()), label, words]
 }
@@ -178,23 +162,16 @@ impl<'m> Affected<'m> {
                 Reach::Source => "Criteria that name this code, or whose tests use it",
                 Reach::Import => "Criteria whose tests import it",
             };
-            let rows: Vec<_> = group
-                .iter()
-                .map(|each| criterion_row(&each.criterion))
-                .collect();
-            tables.push(titled_table(title, &rows));
+            let rows = group.iter().map(|each| criterion_row(&each.criterion));
+            tables.push(titled_table(title, rows));
         }
         if !self.commands.is_empty() {
-            let rows: Vec<_> = self
-                .commands
-                .iter()
-                .map(|command| vec![command.clone()])
-                .collect();
-            tables.push(titled_table("Commands", &rows));
+            let rows = self.commands.iter().map(|command| vec![command.clone()]);
+            tables.push(titled_table("Commands", rows));
         }
         if !self.phases.is_empty() {
-            let rows: Vec<_> = self.phases.iter().map(phase_row).collect();
-            tables.push(titled_table("Their phases, and those downstream", &rows));
+            let rows = self.phases.iter().map(phase_row);
+            tables.push(titled_table("Their phases, and those downstream", rows));
         }
         tables.join("\n")
     }
@@ -217,7 +194,8 @@ fn phase_row(phase: &view::Phase) -> Vec<String> {
     ]
 }
 
-fn titled_table(title: &str, rows: &[Vec<String>]) -> String {
+fn titled_table(title: &str, rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let rows = Vec::from_iter(rows);
     let shown = &rows[..rows.len().min(MOST_ROWS)];
     let mut out = format!("{}\n{}", paint(BOLD, title), style::table(shown));
     if rows.len() > MOST_ROWS {

@@ -9,6 +9,7 @@ use crate::config::{Rule, Severity};
 use crate::model::Model;
 use crate::model::standing::{Tally, in_scope};
 use crate::ops::check::PassedOver;
+use crate::report::nonzero;
 use crate::rules::{Finding, MISSING_HISTORY};
 use crate::text::file_names::one_line;
 use crate::text::words::{count, list, shorten};
@@ -172,7 +173,15 @@ fn render_as_one(alike: &[&Finding], shows_all: bool) -> String {
 /// What was passed over, what was checked, and the one thing to do next.
 pub fn summary(model: &Model, findings: &[Finding], passed_over: &PassedOver) -> String {
     let mut out = finished::in_brief(model);
-    let left_out = left_out(passed_over);
+    let mut left_out = Vec::new();
+    for (number, whence) in [
+        (passed_over.baselined, "in the baseline"),
+        (passed_over.preexisting, "from before this branch"),
+    ] {
+        if number > 0 {
+            left_out.push(format!("{} {whence}", count(number, "finding")));
+        }
+    }
     if !left_out.is_empty() {
         out += &paint(DIM, format!("Passed over {}.", left_out.join(", ")));
         out.push('\n');
@@ -205,21 +214,6 @@ pub fn by_rule(findings: &[Finding]) -> BTreeMap<(Severity, Rule), Vec<&Finding>
     groups
 }
 
-fn left_out(passed_over: &PassedOver) -> Vec<String> {
-    let mut parts = Vec::new();
-    if passed_over.baselined > 0 {
-        parts.push(format!(
-            "{} in the baseline",
-            count(passed_over.baselined, "finding")
-        ));
-    }
-    if passed_over.preexisting > 0 {
-        let findings = count(passed_over.preexisting, "finding");
-        parts.push(format!("{findings} from before this branch"));
-    }
-    parts
-}
-
 fn checked(model: &Model) -> String {
     let criteria = in_scope(model);
     let references = model.live_references();
@@ -241,30 +235,23 @@ fn checked(model: &Model) -> String {
 }
 
 fn count_fixable(findings: &[Finding]) -> usize {
-    findings
-        .iter()
-        .filter(|finding| !finding.fix.is_empty())
-        .count()
+    findings.iter().filter(|it| !it.fix.is_empty()).count()
+}
+
+pub fn count_errors(findings: &[Finding]) -> usize {
+    let severities = findings.iter().map(|it| it.severity);
+    severities.filter(|&it| it == Severity::Error).count()
 }
 
 fn outcome(findings: &[Finding], passed_over: &PassedOver) -> String {
     if findings.is_empty() {
-        let some_are_known = passed_over.baselined + passed_over.preexisting > 0;
-        return paint(
-            GOOD,
-            if some_are_known {
-                "nothing new"
-            } else {
-                "no findings"
-            },
-        );
+        return match passed_over.baselined + passed_over.preexisting {
+            0 => paint(GOOD, "no findings"),
+            _ => paint(GOOD, "nothing new"),
+        };
     }
-    let errors = findings
-        .iter()
-        .filter(|finding| finding.severity == Severity::Error)
-        .count();
+    let errors = count_errors(findings);
     let warnings = findings.len() - errors;
-    let fixable = count_fixable(findings);
     let mut parts = Vec::new();
     if errors > 0 {
         parts.push(paint(BAD, count(errors, "error")));
@@ -272,9 +259,7 @@ fn outcome(findings: &[Finding], passed_over: &PassedOver) -> String {
     if warnings > 0 {
         parts.push(paint(WARN, count(warnings, "warning")));
     }
-    if fixable > 0 {
-        parts.push(format!("{fixable} fixable"));
-    }
+    parts.extend(nonzero([(count_fixable(findings), "fixable")]));
     parts.join(", ")
 }
 

@@ -72,7 +72,7 @@ pub fn require_something_to_check(model: &Model, findings: &[Finding]) -> Result
     if Tally::of(in_scope(model)).total > 0 || !model.live_references().is_empty() {
         return Ok(None);
     }
-    let shipped = super::shipped::text(model).unwrap_or_default();
+    let shipped = super::finished::shipped(model).unwrap_or_default();
     let note = format!("{NOTHING} that counts\n{shipped}");
     Ok(Some(note.trim_end().to_owned()))
 }

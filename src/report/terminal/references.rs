@@ -1,9 +1,8 @@
 //! `refs` for a person: each citation with its verdict, file by file.
 
-use std::collections::BTreeMap;
-
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use crate::model::{Model, Reference};
+use crate::report::{nonzero, tally};
 use crate::rules::why_unchecked;
 use crate::text::words::{count, for_shell, list};
 use crate::track::{Basis, Doubt, Tracked, Verdict};
@@ -156,14 +155,8 @@ fn whereabouts(tracked: &Tracked) -> String {
 }
 
 fn summary(model: &Model, references: &[Reference]) -> String {
-    let mut by_verdict: BTreeMap<Verdict, usize> = BTreeMap::new();
-    for reference in references {
-        *by_verdict.entry(reference.tracked.verdict).or_default() += 1;
-    }
-    let counts: Vec<String> = by_verdict
-        .iter()
-        .map(|(verdict, number)| format!("{number} {}", verdict.name()))
-        .collect();
+    let by_verdict = tally(references.iter().map(|it| it.tracked.verdict));
+    let counts = nonzero(by_verdict.iter().map(|(it, &number)| (number, it.name())));
     let mut out = count(references.len(), "citation");
     if !counts.is_empty() {
         out += &format!(": {}", counts.join(", "));

@@ -56,7 +56,8 @@ pub fn criterion(criterion: Criterion) -> String {
         criterion.references().iter().map(references::describe),
     );
     out += &section("Mutations", mutations(criterion));
-    out += &section("Gaps", evidence.gaps.iter().map(|it| gap(model, it)));
+    let gap = |gap: &Gap| format!("{}  {}", place_of(model, &gap.spot), gap.name);
+    out += &section("Gaps", evidence.gaps.iter().map(gap));
     out += &section("Blockers", criterion.blockers().iter().map(blocker));
     out
 }
@@ -102,12 +103,8 @@ pub fn phase(phase: Phase) -> String {
     );
     let rows: Vec<_> = phase.criteria().map(criterion_row).collect();
     out += &format!("\n{title}\n{}", style::table(&rows));
-    out += &section(
-        "Plans",
-        phase
-            .plans()
-            .map(|plan| plan.path().to_owned() + &plan_note(plan)),
-    );
+    let noted = |plan: Doc| plan.path().to_owned() + &plan_note(plan).unwrap_or_default();
+    out += &section("Plans", phase.plans().map(noted));
     out += &section(
         "Commands for the phase as a whole",
         phase.commands().iter().map(|it| command(phase.model, it)),
@@ -195,43 +192,26 @@ fn plan_items(criterion: Criterion) -> Vec<String> {
     for (plan, item) in criterion.plan_items() {
         let line = plan.text().line_of(item.span.start);
         let words = item.markdown.replace('\n', "\n  ");
-        entries.push(format!(
-            "{}:{line}{}\n  {words}",
-            plan.path(),
-            plan_note(plan)
-        ));
+        let note = plan_note(plan).unwrap_or_default();
+        entries.push(format!("{}:{line}{note}\n  {words}", plan.path()));
     }
     entries
 }
 
-/// Says whether a plan was written for today's roadmap. It is empty if the plan records no hash.
-fn plan_note(plan: Doc) -> String {
-    let recorded = plan
-        .written()
-        .plan
-        .as_ref()
-        .and_then(|it| it.roadmap_sha256.as_ref());
-    let Some(recorded) = recorded else {
-        return String::new();
-    };
-    let Some(roadmap) = plan.answers() else {
-        return String::new();
-    };
-    let Ok(bytes) = plan.model.snapshot.bytes(roadmap.path()) else {
-        return String::new();
-    };
+/// Says whether a plan was written for today's roadmap, if it records a hash.
+fn plan_note(plan: Doc) -> Option<String> {
+    let recorded = plan.written().plan.as_ref()?.roadmap_sha256.as_ref()?;
+    let bytes = plan.model.snapshot.bytes(plan.answers()?.path()).ok()?;
     let verdict = if sha256(&bytes).starts_with(recorded.trim_end_matches(['…', '.'])) {
         "is the roadmap as it stands"
     } else {
         "is an earlier version of the roadmap"
     };
-    paint(
-        DIM,
-        format!(
-            "  (its roadmap_sha256, {}, {verdict})",
-            shorten(recorded, 13)
-        ),
-    )
+    let note = format!(
+        "  (its roadmap_sha256, {}, {verdict})",
+        shorten(recorded, 13)
+    );
+    Some(paint(DIM, note))
 }
 
 fn outcome(result: Outcome) -> String {
@@ -241,9 +221,13 @@ fn outcome(result: Outcome) -> String {
 
 /// Where a proof is written, which may be far from its criterion.
 fn written_at(model: &Model, spot: &DocSpan) -> String {
+    paint(DIM, format!("written at {}", place_of(model, spot)))
+}
+
+fn place_of(model: &Model, spot: &DocSpan) -> String {
     let document = model.document(spot.doc);
     let line = document.text().line_of(spot.span.start);
-    paint(DIM, format!("written at {}:{line}", document.path()))
+    format!("{}:{line}", document.path())
 }
 
 fn command(model: &Model, offered: &Offered) -> String {
@@ -379,12 +363,6 @@ fn mutations(criterion: Criterion) -> Vec<String> {
         ));
     }
     lines
-}
-
-fn gap(model: &Model, gap: &Gap) -> String {
-    let document = model.document(gap.spot.doc);
-    let line = document.text().line_of(gap.spot.span.start);
-    format!("{}:{line}  {}", document.path(), gap.name)
 }
 
 fn blocker(blocker: &Blocker) -> String {

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::screen::{self, MOST_LINES, more_line};
 use super::style::{self, BAD, BOLD, DIM, WARN, paint};
-use super::{finished, omissions, shipped, suggestions};
+use super::{finished, suggestions};
 use crate::model::standing::{Mark, Tally, in_scope};
-use crate::model::{Criterion, Model, Phase, Roadmap, Stage, State, Work};
+use crate::model::{Criterion, Doc, Model, Phase, Roadmap, Stage, State, Work};
 use crate::ops::omissions::Omissions;
 use crate::report::mark::Marks;
+use crate::report::{nonzero, tally};
 use crate::spec::DocumentKind;
 use crate::text::words::{count, for_shell, list, shorten, with_commas};
 
@@ -18,35 +19,41 @@ const TITLE_WIDTH: usize = 56;
 
 pub fn text(model: &Model, shows_all: bool) -> String {
     let status = Status::new(model, shows_all);
-    if shows_all || status.work.len() < MOST_LINES {
-        let whole = status.text(usize::MAX);
-        if shows_all || screen::fits(&whole) {
-            return whole;
-        }
-    }
-    screen::longest_that_fits(MOST_ROWS, |most| status.text(most))
+    let is_few = status.work.len() < MOST_LINES;
+    screen::longest_that_fits(shows_all, is_few, MOST_ROWS, |most| status.text(most))
 }
 
-/// What a phase still waits for.
-pub fn waits_for(phase: Phase) -> Vec<String> {
+/// What a phase still waits for, by name, with the phase where it is one. `not_found` follows a
+/// name that means nothing.
+pub fn awaited<'m>(phase: Phase<'m>, not_found: &str) -> Vec<(String, Option<Phase<'m>>)> {
     let mut awaited = Vec::new();
-    for other in phase.waits_for() {
-        let name = other.name_in(phase.document());
-        awaited.push(if name == other.alias() {
-            other.name()
-        } else {
-            name
-        });
-    }
-    for name in phase.unknown_dependencies() {
-        awaited.push(format!("{name} (not found)"));
-    }
-    for blocker in phase.blockers() {
-        if !blocker.merged {
-            awaited.push(format!("PR #{}", blocker.pull_request));
+    if phase.state() != State::Done {
+        for other in phase.waits_for() {
+            awaited.push((name_for(other, phase.document()), Some(other)));
         }
     }
+    for name in phase.unknown_dependencies() {
+        awaited.push((format!("{name}{not_found}"), None));
+    }
+    for blocker in phase.blockers().iter().filter(|it| !it.merged) {
+        awaited.push((format!("PR #{}", blocker.pull_request), None));
+    }
     awaited
+}
+
+pub fn waits_for(phase: Phase) -> Vec<String> {
+    let all = awaited(phase, " (not found)").into_iter();
+    all.map(|(name, _)| name).collect()
+}
+
+/// Such as "Phase 3", or `v2.md#3` for the reader of another roadmap.
+fn name_for(phase: Phase, reader: Doc) -> String {
+    let name = phase.name_in(reader);
+    if name == phase.alias() {
+        phase.name()
+    } else {
+        name
+    }
 }
 
 /// The entry under `phases:` that makes a phase done.
@@ -82,8 +89,8 @@ impl<'m> Status<'m> {
         if shows_all || roadmaps.is_empty() {
             ending += &documents_read(model, shows_all);
         }
-        ending += &omissions::text(&Omissions::of(model), shows_all);
-        if let Some(shipped) = shipped::text(model) {
+        ending += &screen::omissions(&Omissions::of(model), shows_all);
+        if let Some(shipped) = finished::shipped(model) {
             ending += &shipped;
         } else {
             if !shows_all {
@@ -218,15 +225,9 @@ fn title(work: &Work) -> String {
 }
 
 /// Such as "2 phases, 1 change".
-fn by_noun(work: &[Work]) -> String {
-    let mut numbers: BTreeMap<&str, usize> = BTreeMap::new();
-    for each in work {
-        *numbers.entry(each.noun()).or_default() += 1;
-    }
-    let counts = numbers
-        .into_iter()
-        .map(|(noun, number)| count(number, noun));
-    list(counts, usize::MAX)
+pub fn by_noun(work: &[Work]) -> String {
+    let nouns = tally(work.iter().map(Work::noun)).into_iter();
+    list(nouns.map(|(noun, number)| count(number, noun)), usize::MAX)
 }
 
 fn awaited_by(work: &Work) -> Vec<String> {
@@ -250,39 +251,25 @@ fn waits_only_for_confirmation(phase: Phase) -> bool {
 
 /// Such as "13/14 tasks done, 2/5 criteria ticked, 1 with a test".
 fn progress(work: &Work) -> String {
-    let Tally {
-        done,
-        total,
-        unmarked,
-        ..
-    } = work.tally();
+    let (criteria, tasks) = (work.tally(), work.tasks);
+    let total = criteria.total;
     let mut parts = Vec::new();
-    if work.tasks.total > 0 {
-        parts.push(format!(
-            "{}/{} tasks done",
-            work.tasks.done, work.tasks.total
-        ));
+    if tasks.total > 0 {
+        parts.push(format!("{}/{} tasks done", tasks.done, tasks.total));
     }
-    if unmarked < total {
-        parts.push(format!("{done}/{total} criteria ticked"));
+    if criteria.unmarked < total {
+        parts.push(format!("{}/{total} criteria ticked", criteria.done));
     } else if total > 0 {
         parts.push(count(total, "criterion"));
     } else if parts.is_empty() {
         parts.push("no criteria".to_owned());
     }
     let marks = Marks::of(work.criteria.iter().copied());
-    for (number, words) in [
+    parts.extend(nonzero([
         (marks.count(Mark::Passed), "passed"),
-        (
-            marks.count(Mark::Tested) + marks.count(Mark::Unticked),
-            "with a test",
-        ),
+        (marks.with_a_test(), "with a test"),
         (marks.count(Mark::Failing), "failing"),
-    ] {
-        if number > 0 {
-            parts.push(format!("{number} {words}"));
-        }
-    }
+    ]));
     parts.join(", ")
 }
 
@@ -295,9 +282,7 @@ fn critical_paths(model: &Model, roadmaps: &[Roadmap]) -> Vec<String> {
             continue;
         }
         let mut names: Vec<String> = path.iter().map(|it| it.name_in(roadmap.document)).collect();
-        if names[0] == path[0].alias() {
-            names[0] = path[0].name();
-        }
+        names[0] = name_for(path[0], roadmap.document);
         let place = match roadmaps {
             [_] => String::new(),
             _ => format!(" of {}", roadmap.name()),

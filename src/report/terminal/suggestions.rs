@@ -3,8 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::screen::next_line;
 use super::style::{BOLD, DIM, GOOD, WARN, paint};
 use crate::model::{Criterion, Source};
+use crate::report::{nonzero, tally};
 use crate::suggest::{Candidate, Confidence, Group, Passage, Remedy, Search, Subject, Suggestion};
 use crate::text::words::{count, list, shorten};
 
@@ -62,12 +64,15 @@ impl<'s, Test> Entry<'s, Test> {
 
 /// The list, and the last words that suit the search.
 pub fn of_search(suggestions: &[Suggestion], search: &Search) -> String {
-    if search.query.is_none() && !search.is_for_linked {
-        return text(suggestions);
-    }
     let out: String = suggestions.iter().map(in_full).collect();
     if !search.is_for_linked {
-        return out;
+        return match search.query {
+            Some(_) => out,
+            None if suggestions.is_empty() => {
+                "There is nothing to suggest: no criterion here lacks a test.\n".to_owned()
+            }
+            None => out + &summary(suggestions),
+        };
     }
     if suggestions.is_empty() {
         return "No link here looks wrong.\n".to_owned();
@@ -77,13 +82,6 @@ pub fn of_search(suggestions: &[Suggestion], search: &Search) -> String {
          link that is wrong.\n",
         count(suggestions.len(), "criterion")
     )
-}
-
-pub fn text(suggestions: &[Suggestion]) -> String {
-    if suggestions.is_empty() {
-        return "There is nothing to suggest: no criterion here lacks a test.\n".to_owned();
-    }
-    suggestions.iter().map(in_full).collect::<String>() + &summary(suggestions)
 }
 
 fn in_full(suggestion: &Suggestion) -> String {
@@ -157,36 +155,22 @@ fn describe_source(source: &Source) -> String {
 }
 
 fn summary(suggestions: &[Suggestion]) -> String {
-    let kinds: [(&[Remedy], &str); 5] = [
-        (&[Remedy::LinkLikelyTest], "with a likely test"),
-        (&[Remedy::ReadPossibleTests], "with only possible tests"),
-        (&[Remedy::WriteTest], "with no test found"),
-        (&[Remedy::QuoteDocument], "about a document"),
-        (
-            &[Remedy::RunChecks, Remedy::GiveEvidence],
-            "about a process",
-        ),
-    ];
-    let mut parts = Vec::new();
-    for (remedies, words) in kinds {
-        let number = suggestions
-            .iter()
-            .filter(|each| remedies.contains(&each.remedy()))
-            .count();
-        if number > 0 {
-            parts.push(format!("{number} {words}"));
-        }
-    }
+    let remedies = tally(suggestions.iter().map(Suggestion::remedy));
+    let with = |remedy| remedies.get(&remedy).copied().unwrap_or(0);
+    let processes = with(Remedy::RunChecks) + with(Remedy::GiveEvidence);
+    let parts = nonzero([
+        (with(Remedy::LinkLikelyTest), "with a likely test"),
+        (with(Remedy::ReadPossibleTests), "with only possible tests"),
+        (with(Remedy::WriteTest), "with no test found"),
+        (with(Remedy::QuoteDocument), "about a document"),
+        (processes, "about a process"),
+    ]);
     let total = count(suggestions.len(), "criterion");
     let mut out = format!("{total} without a test: {}.\n", parts.join(", "));
-    if suggestions
-        .iter()
-        .any(|suggestion| !suggestion.tests.is_empty())
-    {
-        out += &format!(
-            "{} `roadmap link --review` shows each test's code. A suggestion proves nothing until \
-             you link it.\n",
-            paint(BOLD, "Next:")
+    if suggestions.iter().any(|it| !it.tests.is_empty()) {
+        out += &next_line(
+            "`roadmap link --review` shows each test's code. A suggestion proves nothing until \
+             you link it.",
         );
     }
     out

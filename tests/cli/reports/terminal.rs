@@ -168,3 +168,29 @@ fn the_comment_agrees_with_a_check_that_allows_what_is_fixable() {
         "{comment}"
     );
 }
+
+// EC-SCREEN-7
+#[test]
+fn the_terminal_and_the_page_count_under_the_same_words() {
+    let plan = "## Phase 1: Loans\n\n### Exit criteria\n\
+                - [x] EC-A-1 — Lends.\n- [x] EC-A-2 — Renews.\n\
+                - [ ] EC-A-3 — Charges.\n- [ ] EC-A-4 — Caps.\n- [ ] EC-A-5 — Forgives.\n";
+    let task = "---\nid: task-1\ntitle: Recall\nstatus: Done\n---\n\n\
+                ## Acceptance Criteria\n\n- [ ] #1 Recalls.\n";
+    let fines = "def test_charge():\n    # EC-A-3\n    assert charge(1)\n";
+    let repo = Repo::with(&[
+        ("specs/a.md", plan),
+        ("backlog/tasks/task-1 - Recall.md", task),
+        ("tests/test_loans.py", TEST),
+        ("tests/test_fines.py", fines),
+    ]);
+    let counts = "Has a test 1 · Ticked only 1 · Not ticked 1 · Left unticked 1 · Open 2";
+    assert_has(&repo.exits(0, "status").out, &[counts]);
+    assert_has(&repo.exits(1, "audit").out, &[counts]);
+
+    let page = repo.exits(0, "report --format html").out;
+    let tile = regex::Regex::new(r"#criteria.><b>(\d+)</b> <span>([^<]+)</span>").unwrap();
+    let tiles = tile.captures_iter(&page);
+    let tiles: Vec<_> = tiles.map(|it| format!("{} {}", &it[2], &it[1])).collect();
+    assert_eq!(tiles.join(" · "), counts);
+}

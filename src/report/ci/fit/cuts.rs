@@ -5,8 +5,8 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use super::length;
-use crate::text::pattern;
 use crate::text::words::is_one_of;
+use crate::text::{line_end, pattern};
 
 /// A paragraph or a line of more bytes than this may be cut between two words.
 const LONG: usize = 1_000;
@@ -120,7 +120,8 @@ impl<'t> Structure<'t> {
             Tag::Heading { .. } => self.keep_with_next(span),
             Tag::TableHead => {
                 // The row of dashes is in no event.
-                let dashes_end = self.end_of_line(self.end_of_line(span.start) + 1);
+                let dashes = self.text.len().min(line_end(self.text, span.start) + 1);
+                let dashes_end = line_end(self.text, dashes);
                 self.keep_with_next(span.start..dashes_end);
             }
             Tag::TableRow
@@ -146,7 +147,7 @@ impl<'t> Structure<'t> {
         let block = &self.text[span.clone()];
         let mark = if block.starts_with('~') { '~' } else { '`' };
         let fence: String = block.chars().take_while(|&c| c == mark).collect();
-        self.keep_with_next(span.start..self.end_of_line(span.start));
+        self.keep_with_next(span.start..line_end(self.text, span.start));
         self.containers.push(Container {
             inside: span.start..self.end_of_content(&span),
             closing: format!("\n{fence}"),
@@ -209,13 +210,5 @@ impl<'t> Structure<'t> {
 
     fn end_of_content(&self, span: &Range<usize>) -> usize {
         span.start + self.text[span.clone()].trim_end().len()
-    }
-
-    fn end_of_line(&self, from: usize) -> usize {
-        let rest = self.text.as_bytes().get(from..).unwrap_or_default();
-        match memchr::memchr(b'\n', rest) {
-            Some(distance) => from + distance,
-            None => self.text.len(),
-        }
     }
 }
