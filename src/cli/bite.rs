@@ -100,7 +100,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
         .portion(session, &model, args.out.as_deref())?;
     let options = Options {
         method: args.method(),
-        limit: args.limit.duration(),
+        limit: args.limit.get(),
     };
 
     catch_interrupts()?;

@@ -73,7 +73,7 @@ pub fn tick(session: &Session, args: &TickArgs) -> Result<Status> {
     catch_interrupts()?;
     let options = Options {
         skip: &args.skip,
-        limit: args.limit.duration(),
+        limit: args.limit.get(),
     };
     let mut meter = Meter::new();
     let ticks = tick::tick(&model, &names, &options, |progress| {

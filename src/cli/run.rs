@@ -14,7 +14,7 @@ use crate::model::{Model, Question};
 use crate::ops::run::{self, Options, Portion, Progress, Run};
 use crate::ops::schedule::{Job, Schedule, schedule};
 use crate::proof::Results;
-use crate::proof::execute::{Execution, catch_interrupts};
+use crate::proof::execute::{Execution, Limit, catch_interrupts};
 use crate::proof::junit::Outcome;
 use crate::proof::workers::Shard;
 use crate::report::terminal::style::{BAD, DIM, GOOD, indent, paint, printable};
@@ -93,8 +93,11 @@ pub struct TimeLimit {
 }
 
 impl TimeLimit {
-    pub fn duration(&self) -> Duration {
-        Duration::from_secs(self.timeout.into())
+    pub fn get(&self) -> Limit<'static> {
+        Limit {
+            time: Duration::from_secs(self.timeout.into()),
+            is_cancelled: &|| false,
+        }
     }
 }
 
@@ -134,7 +137,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     catch_interrupts()?;
     let options = Options {
         skip: &args.skip,
-        limit: args.limit.duration(),
+        limit: args.limit.get(),
     };
     let mut meter = Meter::new();
     let run = run::prove_portion(&model, &criteria, &options, &portion, |progress| {

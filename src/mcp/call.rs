@@ -16,7 +16,8 @@ use tokio::time::timeout;
 
 use super::reply::{self, Page};
 use crate::model::{Model, Question};
-use crate::ops::run::Progress;
+use crate::ops::run::{Progress, USUAL_SECONDS};
+use crate::proof::execute::Limit;
 use crate::workspace::{Names, Workspace, caveats};
 
 /// A client may give up on a silent call, so a long step is told again this often.
@@ -46,6 +47,14 @@ impl<'w> Call<'w> {
             names: workspace.names_from(workspace.root()),
             notes: RefCell::new(notes.collect()),
             caller,
+        }
+    }
+
+    /// Ends a command after some seconds, or once the client has cancelled the call.
+    pub fn limit(&self, seconds: Option<u32>) -> Limit<'w> {
+        Limit {
+            time: Duration::from_secs(seconds.unwrap_or(USUAL_SECONDS).into()),
+            is_cancelled: self.caller.is_cancelled,
         }
     }
 

@@ -21,7 +21,7 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 
 use crate::ops::init::LINKING_SKILL;
-use crate::proof::execute::{cancel_when, catch_interrupts_and};
+use crate::proof::execute::catch_interrupts_and;
 use crate::text::words::list;
 use crate::workspace::Workspace;
 use call::{Call, Caller};
@@ -132,10 +132,6 @@ impl Server {
             repository = Arc::clone(&self.for_runs).lock_owned().await;
         }
         let work = tokio::task::spawn_blocking(move || {
-            if tool.access.runs() {
-                let token = context.ct.clone();
-                cancel_when(move || token.is_cancelled());
-            }
             let caller = Caller {
                 is_cancelled: &|| context.ct.is_cancelled(),
                 steps,

@@ -3,23 +3,22 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::bite;
-use super::schedule::{Job, Schedule, schedule, schedule_some, with_bases};
 use crate::model::{Criterion, LinkedTest, Model, Proof};
-use crate::proof::execute::{Ending, Execution, execute};
+use crate::ops::bite;
+use crate::ops::schedule::{Job, Schedule, schedule, schedule_some, with_bases};
+use crate::proof::execute::{Ending, Execution, Limit, execute};
 use crate::proof::fingerprint::Fingerprint;
 use crate::proof::judgement::VERDICT;
 use crate::proof::junit::{self, Case, Outcome};
 use crate::proof::sharing::{self, Group};
 use crate::proof::workers::{Shard, Worker, in_parallel};
-use crate::proof::{COMMAND, FoundTest, Invocation, MUTATION, Results, Selection};
+use crate::proof::{COMMAND, FoundTest, Invocation, MUTATION, Results};
 use crate::repo::Snapshot;
 
 /// How long a command may take, unless the user says otherwise.
@@ -29,7 +28,7 @@ pub struct Options<'a> {
     /// Commands that contain one of these texts are left out.
     pub skip: &'a [String],
     /// For each command.
-    pub limit: Duration,
+    pub limit: Limit<'a>,
 }
 
 /// Which part of the work is done here, and how much of it at once.
@@ -216,7 +215,9 @@ impl Portion {
         self.earlier.as_ref().is_some_and(|earlier| {
             let mut keys = job.spellings.iter().cloned().chain([job.invocation.key()]);
             keys.all(|key| earlier.of_command(&key) == Some(Outcome::Passed))
-                && have_passed(&outcomes(model, earlier, &job.invocation))
+                && outcomes(model, earlier, &job.invocation)
+                    .iter()
+                    .all(|it| *it == Some(Outcome::Passed))
         })
     }
 }
@@ -224,18 +225,12 @@ impl Portion {
 /// The outcome of each test that a command is known to select.
 fn outcomes(model: &Model, results: &Results, invocation: &Invocation) -> Vec<Option<Outcome>> {
     let suite = &model.code.suite;
-    let mut outcomes = Vec::new();
-    if let Some(Selection::Tests { found, .. }) = suite.selection(invocation).as_deref() {
-        for FoundTest { path, test } in found {
-            let named = invocation.cases_named(path, test);
-            outcomes.push(results.of_cases_named(suite, path, test, &named));
-        }
-    }
-    outcomes
-}
-
-fn have_passed(outcomes: &[Option<Outcome>]) -> bool {
-    outcomes.iter().all(|it| *it == Some(Outcome::Passed))
+    let outcome = |FoundTest { path, test }: &FoundTest| {
+        results.of_cases_named(suite, path, test, &invocation.cases_named(path, test))
+    };
+    let selection = suite.selection(invocation);
+    let found = selection.iter().flat_map(|it| it.tests());
+    found.map(outcome).collect()
 }
 
 /// A job is given by its place.
@@ -247,7 +242,7 @@ enum Event {
 struct Executor<'a> {
     model: &'a Model,
     jobs: &'a [Job],
-    limit: Duration,
+    limit: Limit<'a>,
 }
 
 impl Executor<'_> {
@@ -317,12 +312,9 @@ impl Executor<'_> {
     }
 
     fn is_unloaded(&self, results: &Results, one_file: &Invocation) -> bool {
-        match self.model.code.suite.selection(one_file).as_deref() {
-            Some(Selection::Tests { found, .. }) => found
-                .first()
-                .is_some_and(|it| results.names_as_unloaded(&it.path)),
-            _ => false,
-        }
+        let selection = self.model.code.suite.selection(one_file);
+        let first = selection.as_ref().and_then(|it| it.tests().first());
+        first.is_some_and(|it| results.names_as_unloaded(&it.path))
     }
 }
 
@@ -332,7 +324,7 @@ impl Run {
         &mut self,
         model: &Model,
         criteria: &[Criterion],
-        limit: Duration,
+        limit: Limit,
         mut watch: impl FnMut(Progress) -> Result<()>,
     ) -> Result<()> {
         let after = Model::build(

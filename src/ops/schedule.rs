@@ -195,13 +195,11 @@ impl<'m> Planner<'m> {
                         None => shared.push((part, wanted)),
                     }
                 }
-                Ok(TestCommand::Alone(invocations)) => {
-                    for invocation in &invocations {
-                        let key = invocation.key();
-                        match self.asked_to_skip(&key) {
-                            Some(reason) => _ = self.leave_out(key, &wanted.serves, reason),
-                            None => _ = self.add_built(invocation, &[&wanted]),
-                        }
+                Ok(TestCommand::Alone(invocation)) => {
+                    let key = invocation.key();
+                    match self.asked_to_skip(&key) {
+                        Some(reason) => _ = self.leave_out(key, &wanted.serves, reason),
+                        None => _ = self.add_built(&invocation, &[&wanted]),
                     }
                 }
                 Err(NoCommand { what, reason }) => _ = self.leave_out(what, &wanted.serves, reason),

@@ -1,16 +1,18 @@
 //! Starts a built command the way its project does: by `runners:`, by its test script, or as the
 //! commands in its documents do.
 
+use std::hash::Hash;
+
 use rustc_hash::FxHashMap;
 
 use crate::code::Test;
 use crate::config::{Config, RunnerSetting};
 use crate::proof::command::script::Script;
-use crate::proof::runner::builder::{Filters, Frame, Part};
+use crate::proof::runner::builder::{Frame, Part, argument};
 use crate::proof::runner::options::{Takes, is_option};
+use crate::proof::runner::part_for;
 use crate::proof::{Command, Invocation, Selection, Suite, TestCommand};
 use crate::repo::paths;
-use crate::spec::Snippet;
 use crate::text::words::{for_shell, is_one_of};
 
 /// Launchers that bring the project's environment with them.
@@ -24,6 +26,9 @@ const SET_UP: &str = "--import --require --loader --experimental-loader --preloa
     --runInBand --maxWorkers --testTimeout --env --testEnvironment --environment --globals --pool \
     --preset --setupFiles --setupFilesAfterEnv --exit --file --ui --timeout --ds --import-mode \
     --asyncio-mode";
+
+const NO_RUNNER: &str =
+    "no runner is known for it; give its criterion a command, or set `runners:`";
 
 /// Why a test gets no command.
 pub struct NoCommand {
@@ -66,33 +71,31 @@ impl<'m> OwnCommands<'m> {
             reason,
         };
         let setting = self.config.runner_for(path);
-        let command = match setting {
-            Some(setting) => self.as_set(setting, path, test).map_err(in_file)?,
-            None => {
-                if let Some(project) = self.suite.missing_project(path) {
-                    return Err(NoCommand {
-                        what: format!("the .{} tests with no {project}", paths::extension(path)),
-                        reason: "they cannot be run here; say how under `runners:`".to_owned(),
-                    });
-                }
-                let mut command =
-                    TestCommand::of(self.suite, path, test, &self.written).map_err(in_file)?;
-                if let TestCommand::Shared(part) = &mut command {
-                    self.adopt_start(part);
-                }
-                command
+        let part = if let Some(setting) = setting {
+            self.as_set(setting, path, test).map_err(in_file)?
+        } else if let Some(project) = self.suite.missing_project(path) {
+            return Err(NoCommand {
+                what: format!("the .{} tests with no {project}", paths::extension(path)),
+                reason: "they cannot be run here; say how under `runners:`".to_owned(),
+            });
+        } else {
+            let unknown = || in_file(NO_RUNNER.to_owned());
+            let mut part = part_for(self.suite, path, test, &self.written).ok_or_else(unknown)?;
+            if !part.frame.is_shared {
+                return Ok(TestCommand::Alone(part.invocation().ok_or_else(unknown)?));
             }
+            self.adopt_start(&mut part);
+            part
         };
-        if let TestCommand::Shared(part) = &command
-            && let Some(cause) = self.suite.why_left_out(path, test)
-            && !self.reaches_left_out(part, setting.is_some())
+        if let Some(cause) = self.suite.why_left_out(path, test)
+            && !self.reaches_left_out(&part, setting.is_some())
         {
             return Err(NoCommand {
                 what: format!("tests in {path} that the project leaves out"),
                 reason: format!("{cause}; to run them, give their command under `runners:`"),
             });
         }
-        Ok(command)
+        Ok(TestCommand::Shared(part))
     }
 
     /// A file that is left out must not join a batch of others, unless the user has said so.
@@ -124,10 +127,8 @@ impl<'m> OwnCommands<'m> {
 
     fn of_test_script(&self, default: &Invocation) -> Option<Start> {
         let folder = default.folder.as_deref()?;
-        let call = self.read(&format!(
-            "cd {} && npm test",
-            for_shell(&format!("./{folder}"))
-        ))?;
+        let line = format!("cd {} && npm test", for_shell(&format!("./{folder}")));
+        let call = self.read(&line)?;
         let Some(Script::Tests { runs, .. }) = &call.script else {
             return None;
         };
@@ -151,12 +152,7 @@ impl<'m> OwnCommands<'m> {
         ranked.max().map(|(_, _, start)| start)
     }
 
-    fn as_set(
-        &self,
-        setting: &RunnerSetting,
-        path: &str,
-        test: &Test,
-    ) -> Result<TestCommand, String> {
+    fn as_set(&self, setting: &RunnerSetting, path: &str, test: &Test) -> Result<Part, String> {
         let Some(set) = self
             .read(&setting.command)
             .filter(|it| !it.depends_on_a_shell())
@@ -169,17 +165,8 @@ impl<'m> OwnCommands<'m> {
         let (Some(folder), Some(runs_in)) = (&set.folder, &set.runs_in) else {
             return Err(format!("`{}` leaves the repository", setting.command));
         };
-        let mut part = match TestCommand::of(self.suite, path, test, &[&set]) {
-            Ok(TestCommand::Shared(part)) => part,
-            Ok(TestCommand::Alone(invocations)) => match &invocations[..] {
-                [only] => whole(
-                    only.folder.as_deref().unwrap_or_default(),
-                    only.words.clone(),
-                ),
-                _ => whole("", Vec::new()),
-            },
-            Err(_) => whole("", Vec::new()),
-        };
+        let part = part_for(self.suite, path, test, &[&set]);
+        let mut part = part.unwrap_or_else(|| Part::new("", &[""; 0]));
         let default = part.frame.invocation(&[]);
 
         // It starts in the test's own project, unless it says where, or names a file from the root.
@@ -204,36 +191,31 @@ impl<'m> OwnCommands<'m> {
         if set.words[0] == "npm" && !set.words.iter().any(|word| word == "--") {
             words.push("--".to_owned());
         }
-        let file = relative_argument(runs_in, path);
+
         match default {
             // Another runner has other filters, but each takes a file.
-            Some(default)
+            Some(mut default)
                 if set.runner.is_none() || set.has_runner_of(&default) || path.ends_with(".rs") =>
             {
                 let moved = |word: &mut String| rebase(word, path, &project, runs_in);
-                let mut default = default;
+
                 default.words.iter_mut().for_each(moved);
                 part.target.iter_mut().for_each(moved);
                 part.frame.start_with(words, &default);
             }
             _ => {
-                words.push(file);
-                part = whole(folder, words);
+                words.push(argument(runs_in, path));
+                part = Part::new(folder, &words);
                 part.frame.replaces = Some(Vec::new());
             }
         }
         folder.clone_into(&mut part.frame.folder);
-        Ok(TestCommand::Shared(part))
+        Ok(part)
     }
 
     /// The one program that a line starts.
     fn read(&self, line: &str) -> Option<Invocation> {
-        let snippet = Snippet {
-            code: line.to_owned(),
-            span: 0..0,
-            is_offered: true,
-        };
-        let mut command = Command::parse(&snippet, "", &self.suite.snapshot)?;
+        let mut command = Command::parse(line, "", &self.suite.snapshot)?;
         let last = command.invocations.pop()?;
         command.invocations.is_empty().then_some(last)
     }
@@ -241,7 +223,7 @@ impl<'m> OwnCommands<'m> {
 
 impl Start {
     fn of(own: &Invocation, default: &Invocation, takes_config: bool) -> Self {
-        let mut program = own.words[..own.first_argument].to_vec();
+        let mut program = own.program().to_vec();
         let is_tsx = program.iter().any(|word| paths::name(word) == "tsx");
         let is_managed = is_one_of(&program[0], MANAGERS) && own.folder == default.folder;
         // Node's options before Jest's own file are how Jest loads ES modules.
@@ -249,7 +231,7 @@ impl Start {
         if is_tsx {
             program = vec!["npx".to_owned(), "tsx".to_owned()];
         } else if !is_managed && !has_node_options {
-            program = default.words[..default.first_argument].to_vec();
+            program = default.program().to_vec();
         } else if let [.., before, last] = &program[..]
             && last == "pytest"
             && before != "-m"
@@ -320,25 +302,6 @@ fn set_up_options(own: &Invocation, takes_config: bool) -> Vec<String> {
     kept
 }
 
-/// A command that no other test adds to.
-fn whole(folder: &str, head: Vec<String>) -> Part {
-    let mut frame = Frame::new(folder, &[], Filters::None);
-    frame.head = head;
-    Part {
-        frame,
-        target: None,
-        filter: None,
-    }
-}
-
-fn relative_argument(folder: &str, path: &str) -> String {
-    let relative = paths::relative(folder, path);
-    if relative.starts_with(['-', '@']) {
-        return format!("./{relative}");
-    }
-    relative
-}
-
 /// If `word` names the test's file or package from the folder `from`, makes it do so from `to`.
 fn rebase(word: &mut String, path: &str, from: &str, to: &str) {
     if from == to {
@@ -347,7 +310,7 @@ fn rebase(word: &mut String, path: &str, from: &str, to: &str) {
     let (file, rest) = word.split_at(word.find(':').unwrap_or(word.len()));
     let named = paths::join(from, file).unwrap_or_default();
     if named == path {
-        *word = relative_argument(to, path) + rest;
+        *word = argument(to, path) + rest;
     } else if word.starts_with("./") && named == paths::folder(path) {
         *word = format!("./{}", paths::relative(to, &named));
     }

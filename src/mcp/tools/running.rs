@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
-use std::time::Duration;
 
 use anyhow::{Result, bail};
 use schemars::JsonSchema;
@@ -14,7 +13,7 @@ use crate::mcp::call::Call;
 use crate::model::{Question, lookup};
 use crate::ops::audit::scope;
 use crate::ops::bite::{self, Method, Progress, Report};
-use crate::ops::run::{self, Portion, Ran, USUAL_SECONDS};
+use crate::ops::run::{self, Portion, Ran};
 use crate::ops::tick::Ticks;
 use crate::ops::{self};
 use crate::report::terminal::audit::{Audit, audit};
@@ -76,7 +75,7 @@ fn run(call: &Call, args: RunArguments) -> Result<Value> {
     let before = before.for_the_gate(args.bitten);
     let options = run::Options {
         skip: &[],
-        limit: time_limit(args.timeout),
+        limit: call.limit(args.timeout),
     };
     let run = run::prove(&before, &scope(&before, phase)?, &options, |it| {
         call.watch(it)
@@ -135,7 +134,7 @@ fn bite(call: &Call, args: BiteArguments) -> Result<Value> {
     } else if !criteria.iter().any(|&it| bite::applies(method, it)) {
         bail!("there is nothing to try\nhelp: name criteria that have tests");
     }
-    let limit = time_limit(args.timeout);
+    let limit = call.limit(args.timeout);
     let options = bite::Options { method, limit };
     let watch = |progress| match progress {
         Progress::Started(criterion) => call.watch(run::Progress::Biting(criterion)),
@@ -175,12 +174,8 @@ fn tick(call: &Call, args: TickArguments) -> Result<Value> {
     let model = call.model(Question::Criteria, &[], &[])?;
     let model = model.for_the_gate(args.bitten);
     let names = call.names.all_from_the_root(&args.criteria);
-    let limit = time_limit(args.timeout);
+    let limit = call.limit(args.timeout);
     let options = run::Options { skip: &[], limit };
     let ticks = ops::tick::tick(&model, &names, &options, |it| call.watch(it))?;
     call.reply(ticks, None)
-}
-
-fn time_limit(seconds: Option<u32>) -> Duration {
-    Duration::from_secs(seconds.unwrap_or(USUAL_SECONDS).into())
 }

@@ -11,6 +11,7 @@ use crate::model::Criterion;
 use crate::ops::schedule::schedule;
 use crate::proof::Coverage;
 use crate::proof::bite::{Bench, Changes, Reaction};
+use crate::proof::execute::Limit;
 use crate::proof::junit::Case;
 use crate::proof::{Invocation, Suite};
 use crate::repo::{digest_of, lock};
@@ -21,7 +22,7 @@ const GRACE: Duration = Duration::from_secs(5);
 
 pub struct Benches<'m> {
     suite: &'m Suite,
-    limit: Duration,
+    limit: Limit<'m>,
     idle: Mutex<Vec<Bench<'m>>>,
     /// Both are by the commands, so that criteria with the same tests share their runs.
     baselines: Mutex<FxHashMap<Vec<String>, Baseline>>,
@@ -42,7 +43,7 @@ fn keys(commands: &[Invocation]) -> Vec<String> {
 }
 
 impl<'m> Benches<'m> {
-    pub fn new(suite: &'m Suite, limit: Duration) -> Self {
+    pub fn new(suite: &'m Suite, limit: Limit<'m>) -> Self {
         Self {
             suite,
             limit,
@@ -88,7 +89,7 @@ impl<'m> Benches<'m> {
         if let Some(known) = lock(&self.reactions).get(&key) {
             return Ok(known.clone());
         }
-        let limit = self.limit.min(usual * SLOWDOWN + GRACE);
+        let limit = self.limit.time.min(usual * SLOWDOWN + GRACE);
         let reaction = self.with(|bench| {
             let reaction = bench.try_mutant(commands, changes, limit)?;
             let has_built = commands

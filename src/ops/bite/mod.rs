@@ -10,8 +10,6 @@ mod rank;
 mod sources;
 mod test_code;
 
-use std::time::Duration;
-
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
@@ -23,6 +21,7 @@ use super::schedule::test_runs;
 use crate::model::{Criterion, Model};
 use crate::proof::Results;
 use crate::proof::bite::Bite;
+use crate::proof::execute::Limit;
 use crate::proof::fingerprint::Fingerprint;
 use crate::proof::judgement::{Judgement, Verdict};
 use crate::proof::junit::{self, Case};
@@ -39,7 +38,7 @@ pub const USUAL_TRIES: usize = 16;
 pub struct Options<'a> {
     pub method: Method<'a>,
     /// For each command on the unchanged code, and for one with a declared mutation.
-    pub limit: Duration,
+    pub limit: Limit<'a>,
 }
 
 /// How the code is broken.
@@ -163,7 +162,7 @@ enum Event<'m> {
 pub fn bite<'m>(
     model: &'m Model,
     criteria: &[Criterion<'m>],
-    options: &Options,
+    options: &Options<'m>,
     portion: &Portion,
     mut watch: impl FnMut(Progress<'m>) -> Result<()>,
 ) -> Result<Bitten<'m>> {

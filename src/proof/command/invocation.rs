@@ -1,5 +1,6 @@
 //! One program that a proof command would start.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use tracing::debug;
@@ -8,13 +9,22 @@ use super::launcher::Launcher;
 use super::script::Script;
 use super::shell::SimpleCommand;
 use crate::proof::runner::{self, Runner};
+use crate::proof::selection::unknown;
 use crate::proof::{Selection, Suite};
 use crate::repo::{FileIndex, lock, paths};
 use crate::spec::citation::has_known_extension;
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
-const HAS_VARIABLE: &str = "it has a variable or a placeholder in it";
+/// Words before a runner's name that only say how to find it.
+const LAUNCHER_WORDS: &str = "python python3 -m npx pnpm yarn bunx exec uv poetry pdm pipenv run";
+/// Options that only change how much a runner prints.
+const VERBOSITY: &str = "-q -qq -v -vv -vvv --quiet --verbose";
+/// Programs that are real even where they are not installed.
+pub(super) const WELL_KNOWN: &str = "make just npm pnpm yarn npx uv poetry cargo go docker tox nox ruff mypy \
+    bun uvx gh rg";
+/// Programs that do nothing with options alone, so that `curl --max-time` only names an option.
+pub(super) const NEED_AN_OPERAND: &str = "curl wget grep rg cat diff jq sed awk git gh docker";
 
 #[derive(Clone)]
 pub struct Invocation {
@@ -54,11 +64,8 @@ impl Invocation {
             }
             first_argument += launcher.word_count;
         }
-        let mut runner = None;
-        if let Some((recognised, word_count)) = runner::recognise(&words[first_argument..]) {
-            runner = Some(recognised);
-            first_argument += word_count;
-        }
+        let (runner, word_count) = runner::recognise(&words[first_argument..]).unzip();
+        first_argument += word_count.unwrap_or(0);
         Some(Self {
             folder,
             env,
@@ -86,9 +93,13 @@ impl Invocation {
         let found = candidates
             .find(|folder| paths::join(folder, file).is_some_and(|path| files.contains(&path)));
         if let Some(folder) = found {
-            self.folder = Some(folder.to_owned());
-            self.runs_in = Some(folder.to_owned());
+            self.move_to(folder);
         }
+    }
+
+    pub fn move_to(&mut self, folder: &str) {
+        self.folder = Some(folder.to_owned());
+        self.runs_in = Some(folder.to_owned());
     }
 
     fn first_file(&self) -> Option<&str> {
@@ -101,6 +112,11 @@ impl Invocation {
     pub fn has_runner_of(&self, other: &Self) -> bool {
         let runners = self.runner.zip(other.runner);
         runners.is_some_and(|(own, other)| std::ptr::eq(own, other))
+    }
+
+    /// The launchers and the runner's name.
+    pub fn program(&self) -> &[String] {
+        &self.words[..self.first_argument]
     }
 
     /// The words after the launchers and the runner's name.
@@ -118,9 +134,7 @@ impl Invocation {
         for (name, value) in &self.env {
             parts.push(format!("{name}={}", quote(value)));
         }
-        for word in &self.words {
-            parts.push(quote(word));
-        }
+        parts.extend(self.words.iter().map(|word| quote(word)));
         parts.join(" ")
     }
 
@@ -139,6 +153,50 @@ impl Invocation {
     /// Whether it is usually run in a build folder, which is not committed.
     pub fn runs_in_build_folder(&self) -> bool {
         self.starts_a_test_program() || self.words.iter().any(|word| word == "ctest")
+    }
+
+    /// What is the same in `pytest -q a.py -k x` and `python -m pytest -k x ./a.py`.
+    pub fn meaning(&self) -> String {
+        if self.runner.is_none() || self.is_dynamic {
+            return self.key();
+        }
+        let mut head = self.program().to_vec();
+        head.retain(|word| !is_one_of(word, LAUNCHER_WORDS));
+        let mut env = self.env.clone();
+        env.sort();
+        let mut sections = Vec::new();
+        for section in self.arguments().split(|word| word == "--") {
+            sections.push(in_standard_order(section));
+        }
+        format!("{:?} {env:?} {head:?} {sections:?}", self.runs_in)
+    }
+
+    /// Whether it names the runner more fully than `other`, as `uv run pytest` does than `pytest`.
+    /// The fuller spelling is the likelier to find the project's own environment.
+    pub fn is_fuller_than(&self, other: &Self) -> bool {
+        let fullness = |it: &Self| {
+            let has_manager = it.words.get(1).is_some_and(|word| word == "run");
+            (has_manager, it.program().concat().len())
+        };
+        fullness(self) > fullness(other)
+    }
+
+    /// Whether it could be started, and is not just some words in backticks.
+    pub fn is_real(&self, root: &Path) -> bool {
+        let program = &self.words[0];
+        let folder = root.join(self.folder.as_deref().unwrap_or_default());
+        if program.contains('/') {
+            return folder.join(program).is_file();
+        }
+        let has_operand = self.words[1..].iter().any(|word| !word.starts_with('-'));
+        if !has_operand && is_one_of(program, NEED_AN_OPERAND) {
+            return false;
+        }
+        let file = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+        let search_path = std::env::var_os("PATH").unwrap_or_default();
+        self.first_argument > 0
+            || is_one_of(program, WELL_KNOWN)
+            || std::env::split_paths(&search_path).any(|folder| folder.join(&file).is_file())
     }
 }
 
@@ -162,26 +220,19 @@ impl Suite {
 
     /// `None` if the command starts no test runner that is understood.
     pub fn select(&self, invocation: &Invocation) -> Option<Selection> {
+        if invocation.is_dynamic && (invocation.script.is_some() || invocation.runner.is_some()) {
+            return Some(unknown("it has a variable or a placeholder in it"));
+        }
         if let Some(script) = &invocation.script {
-            if invocation.is_dynamic {
-                return Some(Selection::Unknown(HAS_VARIABLE.to_owned()));
-            }
             return Some(script.select(self));
         }
         let runner = invocation.runner?;
-        let unknown = |reason: &str| Some(Selection::Unknown(reason.to_owned()));
-        if invocation.is_dynamic {
-            return unknown(HAS_VARIABLE);
-        }
-        if invocation
-            .env
-            .iter()
-            .any(|(name, _)| name == "PYTEST_ADDOPTS" || name == "GOFLAGS")
-        {
-            return unknown("it takes options from its environment");
+        let mut variables = invocation.env.iter();
+        if variables.any(|(name, _)| is_one_of(name, "PYTEST_ADDOPTS GOFLAGS")) {
+            return Some(unknown("it takes options from its environment"));
         }
         let Some(folder) = invocation.runs_in.as_deref() else {
-            return unknown("it runs outside this repository");
+            return Some(unknown("it runs outside this repository"));
         };
         if !folder.is_empty()
             && self.snapshot.files.under(folder).is_empty()
@@ -189,7 +240,7 @@ impl Suite {
         {
             return Some(self.missing(folder));
         }
-        Some((runner.select)(self, folder, invocation.arguments()))
+        Some(runner.select(self, folder, invocation.arguments()))
     }
 }
 
@@ -236,4 +287,28 @@ pub fn quote(word: &str) -> String {
     } else {
         word.to_owned()
     }
+}
+
+/// The plain words as written, then the options by name, each with the word that may be its value.
+fn in_standard_order(words: &[String]) -> Vec<Vec<&str>> {
+    let mut plain = Vec::new();
+    let mut options: Vec<Vec<&str>> = Vec::new();
+    let mut may_be_value = false;
+    for word in words {
+        if is_one_of(word, VERBOSITY) {
+            may_be_value = false;
+        } else if word.starts_with('-') {
+            options.push(word.splitn(2, '=').collect());
+            may_be_value = !word.contains('=');
+        } else if may_be_value && let Some(option) = options.last_mut() {
+            option.push(word);
+            may_be_value = false;
+        } else {
+            plain.push(word.trim_start_matches("./").trim_end_matches('/'));
+        }
+    }
+    // The sort is stable, so the last of a repeated option stays last.
+    options.sort_by_key(|option| option[0]);
+    options.push(plain);
+    options
 }

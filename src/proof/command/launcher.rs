@@ -25,8 +25,7 @@ impl<'a> Launcher<'a> {
             ("npx" | "pnpm" | "yarn" | "bunx" | "uvx", _) => Some(Self::with_options(words, 1)),
             ("timeout" | "gtimeout", _) => Self::wrapper(words, 1, 1),
             ("bundle", "exec") => Some(Self::in_place(2)),
-            ("nice", _) => Self::wrapper(words, 1, 0),
-            ("xvfb-run", _) => Self::wrapper(words, 1, 0),
+            ("nice" | "xvfb-run", _) => Self::wrapper(words, 1, 0),
             ("coverage" | "coverage3", "run") => Self::coverage(words),
             _ if pattern!(r"^(python[0-9.]*|py)(\.exe)?$").is_match(program) => Self::python(words),
             _ => None,
@@ -50,10 +49,7 @@ impl<'a> Launcher<'a> {
     /// Without `-m`, `coverage run` starts a script and not a module.
     fn coverage(words: &[String]) -> Option<Self> {
         let launcher = Self::wrapper(words, 2, 0)?;
-        if !is_one_of(&words[launcher.word_count - 1], "-m --module") {
-            return None;
-        }
-        Some(launcher)
+        is_one_of(&words[launcher.word_count - 1], "-m --module").then_some(launcher)
     }
 
     /// Options, then `operands` words such as a time limit, and then the program to start.
@@ -61,11 +57,7 @@ impl<'a> Launcher<'a> {
         let options = options_of(paths::name(&words[0]));
         let mut next = first_option;
         while words.get(next)?.starts_with('-') {
-            next += if options.needs_value(&words[next]) {
-                2
-            } else {
-                1
-            };
+            next += 1 + usize::from(options.needs_value(&words[next]));
         }
         next += operands;
         // A program outside the repository must not get past the checks by being wrapped.

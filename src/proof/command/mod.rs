@@ -6,13 +6,11 @@ pub mod named_cases;
 pub mod safety;
 pub mod script;
 pub mod shell;
-pub mod spelling;
 pub mod stated_folder;
 
-use self::invocation::{Invocation, folder_inside_repository};
+use self::invocation::{Invocation, NEED_AN_OPERAND, WELL_KNOWN, folder_inside_repository};
 use self::script::Script;
 use self::shell::SimpleCommand;
-use self::spelling::{NEED_AN_OPERAND, WELL_KNOWN};
 use crate::limits::COMMAND_BYTES;
 use crate::repo::{FileIndex, Snapshot};
 use crate::spec::Snippet;
@@ -61,23 +59,27 @@ impl Command {
                     && looks_like_a_command(&it.words)
                     && (shows_a_program(&it.words) || is_named()))
         };
-        let command = Self::parse(snippet, doc, snapshot);
-        Ok(command.filter(|command| command.invocations.iter().any(proves)))
+        let Some(mut command) = Self::parse(&snippet.code, doc, snapshot) else {
+            return Ok(None);
+        };
+        for invocation in &mut command.invocations {
+            // A criterion that only speaks of a script may be about its removal.
+            if !snippet.is_offered && matches!(invocation.script, Some(Script::Missing(_))) {
+                invocation.script = None;
+            }
+        }
+        Ok(command.invocations.iter().any(proves).then_some(command))
     }
 
     /// Reads any line of shell, whether or not it proves anything.
-    pub(super) fn parse(snippet: &Snippet, doc: &str, snapshot: &Snapshot) -> Option<Self> {
+    pub(super) fn parse(code: &str, doc: &str, snapshot: &Snapshot) -> Option<Self> {
         let files = &snapshot.files;
-        let text = join_wrapped_lines(&snippet.code, files);
+        let text = join_wrapped_lines(code, files);
         let simple_commands = shell::split(text.trim_start_matches("$ "))?;
         let mut invocations = read_invocations(simple_commands);
         for invocation in &mut invocations {
             invocation.infer_folder(doc, files);
             invocation.follow_script(doc, snapshot);
-            // A criterion that only speaks of a script may be about its removal.
-            if !snippet.is_offered && matches!(invocation.script, Some(Script::Missing(_))) {
-                invocation.script = None;
-            }
         }
         Some(Self { text, invocations })
     }

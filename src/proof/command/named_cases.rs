@@ -5,9 +5,9 @@ use regex::{Regex, escape};
 use crate::code::naming::share_an_end;
 use crate::code::{Cases, Language, Test};
 use crate::proof::Invocation;
-use crate::proof::selection::expression::Expression;
+use crate::proof::selection::expression::{Expression, word_or_bracket};
 use crate::text::pattern;
-use crate::text::words::is_one_of;
+use crate::text::words::{is_one_of, is_word_char};
 
 const LEAVING_OUT: &str = "--deselect --skip -skip --grep-invert --test-skip-pattern";
 const BY_TITLE: &str = "-t --testNamePattern -g --grep --test-name-pattern -e --example";
@@ -48,7 +48,11 @@ fn after_its_name(word: &str, path: &str, test: &Test) -> Option<String> {
     let (before, after) = word
         .match_indices(name)
         .map(|(at, _)| (&word[..at], &word[at + name.len()..]))
-        .find(|(_, after)| pattern!(r"^(\[|\$?/|::)").is_match(after))?;
+        .find(|(_, after)| {
+            ["[", "/", "$/", "::"]
+                .iter()
+                .any(|it| after.starts_with(it))
+        })?;
     if before.ends_with(|it: char| it.is_alphanumeric() || it == '_') {
         return None;
     }
@@ -71,8 +75,11 @@ fn after_its_name(word: &str, path: &str, test: &Test) -> Option<String> {
             }
             Some(format!("{}{levels}$", escape(name)))
         }
-        Language::Rust if test.cases != Cases::One && pattern!(r"^::\w+$").is_match(after) => {
-            Some(escape(&format!("{name}{after}")))
+        Language::Rust if test.cases != Cases::One => {
+            let case = after.strip_prefix("::").filter(|it| !it.is_empty())?;
+            case.chars()
+                .all(is_word_char)
+                .then(|| escape(&format!("{name}::{case}")))
         }
         _ => None,
     }
@@ -80,7 +87,7 @@ fn after_its_name(word: &str, path: &str, test: &Test) -> Option<String> {
 
 /// The terms of pytest's `-k` that only a parameter has.
 fn by_keyword(keywords: &str, path: &str, test: &Test) -> Vec<String> {
-    let expression = Expression::parse(keywords, pattern!(r"[()]|[^()\s]+"));
+    let expression = Expression::parse(keywords, word_or_bracket());
     let (Cases::Known(cases), Some(expression)) = (&test.cases, expression) else {
         return Vec::new();
     };

@@ -28,8 +28,7 @@ impl Command {
                 stated_folders(text.as_str(), files).into()
             });
             if let Some(folder) = choose(invocation, &stated, files) {
-                invocation.folder = Some(folder.clone());
-                invocation.runs_in = Some(folder.clone());
+                invocation.move_to(folder);
                 if invocation.script.is_some() {
                     invocation.follow_script(doc, &suite.snapshot);
                 }
@@ -73,9 +72,6 @@ fn choose<'a>(
     stated: &'a [String],
     files: &FileIndex,
 ) -> Option<&'a String> {
-    if stated.is_empty() {
-        return None;
-    }
     for landmark in landmarks(invocation) {
         if is_in(files, "", &landmark) {
             return None;

@@ -2,7 +2,6 @@
 
 pub mod bite;
 pub mod copy;
-mod crash;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -6,19 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::junit::{Case, Outcome};
-use super::path_ends::PathEnds;
 use crate::code::naming::{NameMatch, TestInProject, parts_from_end};
 use crate::code::{Cases, Language, Test};
 use crate::proof::{FoundTest, Suite};
 use crate::repo::{FileIndex, Memo, paths};
 use crate::text::pattern;
-
-/// The cases of one result file, or of one command in a file that `run` wrote.
-#[derive(Default)]
-pub struct Batch {
-    /// The package that the file lies in, or the folder that the command ran in.
-    pub folder: Option<String>,
-}
 
 /// A case whose name fits a test.
 pub struct Fit<'a> {
@@ -51,7 +43,9 @@ type Owners = Arc<[Arc<FoundTest>]>;
 
 #[derive(Default)]
 pub struct Attribution {
-    pub batches: Vec<Batch>,
+    /// A batch is the cases of one result file, or of one command in a file that `run` wrote. This
+    /// has the package that each file lies in, or the folder that each command ran in.
+    pub batches: Vec<Option<String>>,
     /// By language family, and then by a test's own name.
     namesakes: Memo<&'static str, Arc<FxHashMap<String, Namesakes>>>,
     /// By a case, and the family and name of the tests that ask about it.
@@ -88,7 +82,7 @@ impl Attribution {
         };
         self.owners.get((fit.index, family, name.to_owned()), || {
             let mut owners = namesakes.fitting(suite, language, fit.case);
-            if let Some(folder) = &self.batches[fit.batch].folder {
+            if let Some(folder) = &self.batches[fit.batch] {
                 keep_best(&mut owners, |it| paths::is_within(&it.path, folder));
             }
             keep_closest(suite, &mut owners, fit.case);
@@ -206,11 +200,11 @@ impl Namesakes {
     }
 }
 
-fn in_project<'a>(suite: &'a Suite, found: &'a FoundTest) -> TestInProject<'a> {
+pub fn in_project<'a>(suite: &'a Suite, path: &'a str, test: &'a Test) -> TestInProject<'a> {
     TestInProject {
         project: suite,
-        path: &found.path,
-        test: &found.test,
+        path,
+        test,
         title_pattern: None,
     }
 }
@@ -222,7 +216,7 @@ fn fits(suite: &Suite, found: &FoundTest, case: &Case) -> bool {
     let is_named = |title_pattern: Option<&regex::Regex>| {
         let found = TestInProject {
             title_pattern,
-            ..in_project(suite, found)
+            ..in_project(suite, &found.path, &found.test)
         };
         (naming.compare)(&found, &case.reported_name()) != NameMatch::Different
     };
@@ -231,7 +225,7 @@ fn fits(suite: &Suite, found: &FoundTest, case: &Case) -> bool {
 
 fn locations(suite: &Suite, found: &FoundTest) -> Vec<String> {
     match Language::of(&found.path).and_then(|it| it.naming().location.as_ref()) {
-        Some(location) => (location.of_test)(&in_project(suite, found)),
+        Some(location) => (location.of_test)(&in_project(suite, &found.path, &found.test)),
         None => vec![found.path.clone()],
     }
 }
@@ -267,11 +261,9 @@ fn keep_closest(suite: &Suite, owners: &mut Vec<Arc<FoundTest>>, case: &Case) {
         groups.filter(is_spelled).count()
     });
     // A runner gives paths from its package, so there a whole path is no shortened longer one.
-    let package = package_of(suite, &owners[0].path);
-    if owners
-        .iter()
-        .all(|it| package_of(suite, &it.path) == package)
-    {
+    let package_of = |found: &FoundTest| package_around(&suite.snapshot.files, &found.path);
+    let package = package_of(&owners[0]);
+    if owners.iter().all(|it| package_of(it) == package) {
         let above = parts_from_end(package.as_deref().unwrap_or_default()).count();
         let is_whole = |it: &String| parts_from_end(it).count() == above + parts_spelled(it);
         keep_best(owners, |it| locations(suite, it).iter().any(is_whole));
@@ -282,10 +274,6 @@ fn keep_best<T: Ord>(owners: &mut Vec<Arc<FoundTest>>, score: impl Fn(&FoundTest
     if let Some(best) = owners.iter().map(|it| score(it)).max() {
         owners.retain(|it| score(it) == best);
     }
-}
-
-fn package_of(suite: &Suite, path: &str) -> Option<String> {
-    package_around(&suite.snapshot.files, path)
 }
 
 /// The nearest folder above a file that has a package's manifest, other than the root.
@@ -303,4 +291,68 @@ pub fn package_around(files: &FileIndex, path: &str) -> Option<String> {
 pub fn folder_of_command(key: &str) -> Option<String> {
     let found = pattern!("^cd '?(.+?)'? && ").captures(key)?;
     (!key.contains("../")).then(|| found[1].to_owned())
+}
+
+/// Finds, among many dotted or slashed paths, those that share an end with another.
+/// A key has the path's parts in reverse, each followed by a slash.
+#[derive(Default)]
+pub struct PathEnds(BTreeMap<String, Vec<usize>>);
+
+fn key_of(path: &str) -> String {
+    let mut key = String::with_capacity(path.len() + 1);
+    for part in parts_from_end(path) {
+        key.push_str(part);
+        key.push('/');
+    }
+    key
+}
+
+impl PathEnds {
+    pub fn add(&mut self, path: &str, number: usize) {
+        self.0.entry(key_of(path)).or_default().push(number);
+    }
+
+    /// The numbers of the paths for which `share_an_end` holds, in no fixed order.
+    pub fn sharing_an_end(&self, path: &str) -> Vec<usize> {
+        let key = key_of(path);
+        let mut found = Vec::new();
+        let mut length = 0;
+        for part in key.split_inclusive('/') {
+            if let Some(shorter) = self.0.get(&key[..length]) {
+                found.extend(shorter);
+            }
+            length += part.len();
+        }
+        for (longer, numbers) in self.0.range(key.clone()..) {
+            if !longer.starts_with(&key) {
+                break;
+            }
+            found.extend(numbers);
+        }
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::code::naming::share_an_end;
+
+    #[test]
+    fn it_finds_shorter_equal_and_longer_paths() {
+        let paths = [
+            "", "a", "ba", "ab", "t.a", "t/a", "u.a", "s.t.a", "a.t", "st.a",
+        ];
+        let mut ends = PathEnds::default();
+        for (number, path) in paths.iter().enumerate() {
+            ends.add(path, number);
+        }
+        for path in paths {
+            let mut expected: Vec<usize> = (0..paths.len()).collect();
+            expected.retain(|&number| share_an_end(paths[number], path));
+            let mut found = ends.sharing_an_end(path);
+            found.sort_unstable();
+            assert_eq!(found, expected, "{path}");
+        }
+    }
 }

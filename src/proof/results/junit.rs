@@ -41,6 +41,15 @@ impl Outcome {
         self >= Self::Errored
     }
 
+    /// From a runner's word for it. Each has words of its own for a test that did not run.
+    pub fn named(word: &str) -> Self {
+        match word {
+            "passed" | "PASS" => Self::Passed,
+            "failed" | "FAIL" => Self::Failed,
+            _ => Self::Skipped,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Skipped => "skipped",
@@ -113,8 +122,13 @@ impl Case {
 
     /// Looks inside such an element, if its message says nothing of the cause.
     fn take_cause(&mut self, content: &str) {
-        let says_nothing = pattern!("^(collection (failure|skipped)|(test )?[Ff]ailed|)$");
-        if content.is_empty() || !says_nothing.is_match(&self.message) {
+        let says_nothing = ["", "collection failure", "collection skipped"]
+            .contains(&&*self.message)
+            || matches!(
+                self.message.trim_start_matches("test "),
+                "failed" | "Failed"
+            );
+        if content.is_empty() || !says_nothing {
             return;
         }
         let text = match content.trim().strip_prefix("<![CDATA[") {
@@ -151,8 +165,11 @@ impl Case {
                 (ImportError | ModuleNotFoundError | SyntaxError | IndentationError | File\ ")"#
         );
         // JavaScript runners report a file that does not load as a failed test named after it.
-        let script_name = pattern!(r"^[^ ]*\.[cm]?[jt]sx?$");
-        python_error.is_match(problem) || script_name.is_match(&self.name)
+        python_error.is_match(problem) || self.is_named_like_a_script()
+    }
+
+    pub fn is_named_like_a_script(&self) -> bool {
+        pattern!(r"^[^ ]*\.[cm]?[jt]sx?$").is_match(&self.name)
     }
 }
 
@@ -162,7 +179,8 @@ fn is_raised_by_the_test(problem: &str) -> bool {
     let is_exception = problem.contains("Exception")
         && !problem.contains("failed on")
         && !problem.contains("collection");
-    is_exception || pattern!("failed on setup with \"(assert|AssertionError)").is_match(problem)
+    let in_setup = |error| problem.contains(&format!("failed on setup with \"{error}"));
+    is_exception || in_setup("assert") || in_setup("AssertionError")
 }
 
 /// The value of an attribute, or an empty string if it is absent.
@@ -187,8 +205,10 @@ pub fn read_text(path: &Path) -> Result<String> {
         .to_string())
 }
 
-pub fn read_file(path: &Path) -> Result<Vec<Case>> {
-    parse(&read_text(path)?)
+/// What a runner left in a file. Nothing, if that is missing or damaged.
+pub fn read_file(path: &Path) -> Vec<Case> {
+    let cases = read_text(path).and_then(|xml| parse(&xml));
+    cases.unwrap_or_default()
 }
 
 /// When the first suite in a file was started, as JUnit XML or TRX gives it.

@@ -7,15 +7,15 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
-use super::output::without_middle;
-use super::process::{self, Exit};
-pub use super::process::{cancel_when, catch_interrupts, catch_interrupts_and};
+use super::process::{self, Exit, without_middle};
+pub use super::process::{Limit, catch_interrupts, catch_interrupts_and};
 use super::summary;
+use crate::code::naming::NODE_CLASSNAME;
 use crate::proof::results::cause;
 use crate::proof::results::junit::{self, Case, Outcome};
 use crate::proof::runner::Finished;
-use crate::proof::runner::javascript::NODE_OWNER;
-use crate::proof::{COMMAND, FoundTest, Invocation, Results, Selection, Suite};
+use crate::proof::runner::builder::argument;
+use crate::proof::{COMMAND, FoundTest, Invocation, Results, Suite};
 use crate::repo::paths;
 use crate::spec::citation::has_known_extension;
 use crate::text::pattern;
@@ -108,10 +108,6 @@ impl Execution {
         }
     }
 
-    fn not_started(invocation: &Invocation, reason: String) -> Self {
-        Self::new(invocation, Ending::NotStarted(reason), Vec::new())
-    }
-
     /// For a command whose tests passed in a process that it shared.
     pub fn passed(invocation: &Invocation, cases: Vec<Case>) -> Self {
         Self::new(invocation, Ending::Passed, cases)
@@ -160,10 +156,8 @@ impl Execution {
     /// Notes whose result each case is, from the tests that the command selects or was built for.
     pub fn attribute(&mut self, suite: &Suite, invocation: &Invocation, built_for: &[FoundTest]) {
         let selection = suite.selection(invocation);
-        let mut selected: Vec<&FoundTest> = built_for.iter().collect();
-        if let Some(Selection::Tests { found, .. }) = selection.as_deref() {
-            selected.extend(found);
-        }
+        let found = selection.iter().flat_map(|it| it.tests());
+        let selected: Vec<&FoundTest> = built_for.iter().chain(found).collect();
         Results::mark_test_files(suite, &mut self.cases, &selected);
         if !matches!(self.ending, Ending::Passed | Ending::Failed) {
             self.unfinished_files = selected.iter().map(|it| it.path.clone()).collect();
@@ -190,7 +184,7 @@ impl Execution {
 /// The suites around a case are not written to result files, and Node's tests need them.
 fn with_suites_in_name(case: &Case) -> Case {
     let mut case = case.clone();
-    if case.owner == NODE_OWNER && !case.suites.is_empty() {
+    if case.owner == NODE_CLASSNAME && !case.suites.is_empty() {
         case.name = format!("{} > {}", case.suites.join(" > "), case.name);
     }
     case
@@ -201,7 +195,7 @@ pub fn execute(
     invocation: &Invocation,
     root: &Path,
     env: &[(&str, OsString)],
-    limit: Duration,
+    limit: Limit,
 ) -> Result<Execution> {
     Ok(execute_with(invocation, root, env, limit, &|_| {})?.0)
 }
@@ -212,7 +206,7 @@ pub fn execute_with(
     invocation: &Invocation,
     root: &Path,
     env: &[(&str, OsString)],
-    limit: Duration,
+    limit: Limit,
     adjust: &dyn Fn(&mut Vec<String>),
 ) -> Result<(Execution, String)> {
     // The runner is started without the package manager, which could only add arguments at the end.
@@ -223,10 +217,13 @@ pub fn execute_with(
         execution.key = invocation.key();
         return Ok((execution, log));
     }
+    let not_started = |reason| {
+        let execution = Execution::new(invocation, Ending::NotStarted(reason), Vec::new());
+        Ok((execution, String::new()))
+    };
     let folder = root.join(invocation.folder.as_deref().unwrap_or_default());
     if !is_really_inside(&folder, root) {
-        let reason = "its folder is not in the repository".to_owned();
-        return Ok((Execution::not_started(invocation, reason), String::new()));
+        return not_started("its folder is not in the repository".to_owned());
     }
     // A report may quote secrets, so under `bite` it goes where a killed run leaves nothing.
     let temporary = match env.iter().find(|(name, _)| *name == "TMPDIR") {
@@ -240,10 +237,10 @@ pub fn execute_with(
         arguments.extend(expand_wildcard(word, &folder));
     }
     if let Some(runner) = invocation.runner {
-        (runner.ask_for_report)(&mut arguments, &report, &folder);
+        (runner.ask_for_report)(&mut arguments, &report.to_string_lossy(), &folder);
         adjust(&mut arguments);
     }
-    let words = [&invocation.words[..invocation.first_argument], &arguments].concat();
+    let words = [invocation.program(), &arguments].concat();
     // A document that says `jest` or `pytest` means the one that its project has installed.
     let mut env = env.to_vec();
     let has_path = env.iter().any(|(name, _)| *name == "PATH")
@@ -256,8 +253,7 @@ pub fn execute_with(
     let started = SystemTime::now() - CLOCK_SLACK;
     let (exit, output) = process::run(command, limit)?;
     if let Exit::NotStarted(error) = &exit {
-        let reason = format!("`{}`: {error}", words[0]);
-        return Ok((Execution::not_started(invocation, reason), String::new()));
+        return not_started(format!("`{}`: {error}", words[0]));
     }
 
     let has_lost_results = output.has_lost_results;
@@ -287,16 +283,11 @@ pub fn execute_with(
         _ if invocation.runner.is_none() => ending_of_failed_script(&output),
         exit => ending_of_tests(matches!(exit, Exit::Success), &cases, &output),
     };
-    let execution = Execution {
-        key: invocation.key(),
-        error: (ending.outcome().is_bad())
-            .then(|| cause::error_in(&output))
-            .flatten(),
-        ending,
-        cases,
-        tail: last_lines(&output),
-        unfinished_files: Vec::new(),
-    };
+    let mut execution = Execution::new(invocation, ending, cases);
+    execution.tail = last_lines(&output);
+    if execution.ending.outcome().is_bad() {
+        execution.error = cause::error_in(&output);
+    }
     let reported = junit::read_text(&report).unwrap_or_default();
     Ok((execution, output + &reported))
 }
@@ -378,13 +369,7 @@ fn expand_wildcard(word: &str, folder: &Path) -> Vec<String> {
                 && matcher.is_match(file_name)
                 && let Some(path) = paths::join(subfolder, file_name)
             {
-                // A file's name must not become an option.
-                let lead = if path.starts_with(['-', '@']) {
-                    "./"
-                } else {
-                    ""
-                };
-                found.push(format!("{lead}{path}"));
+                found.push(argument("", &path));
             }
         }
     }

@@ -1,8 +1,6 @@
-//! Batches linked tests into commands, and executes commands.
+//! Executes commands, alone or together.
 
-pub mod batch;
 pub mod execute;
-mod output;
 mod process;
 pub mod sharing;
 mod summary;

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
-use crate::limits::BATCH_BYTES;
+use crate::proof::runner::builder::pack;
 use crate::proof::runner::options::Takes;
 use crate::proof::{Invocation, Selection, Suite};
 use crate::text::words::is_one_of;
@@ -70,13 +68,10 @@ impl<'i> Parts<'i> {
                 && let Some((_, joining)) = FILTERS.iter().find(|it| is_one_of(option.name, it.0))
             {
                 let text = option.attached.or(value.map(String::as_str))?;
-                if parts
-                    .filter
-                    .replace((option.name, *joining, text))
-                    .is_some()
-                {
+                if parts.filter.is_some() {
                     return None;
                 }
+                parts.filter = Some((option.name, *joining, text));
                 continue;
             }
             parts.rest.words.push(word.clone());
@@ -99,13 +94,8 @@ fn selected(suite: &Suite, invocation: &Invocation) -> Option<BTreeSet<(String, 
         return None;
     };
     let tests = found.iter();
-    let tests = tests.map(|it| (it.path.clone(), it.test.line, it.test.name().to_string()));
+    let tests = tests.map(|it| (it.path.clone(), it.test.line, it.test.name()));
     idle.is_empty().then(|| tests.collect())
-}
-
-fn is_node(invocation: &Invocation) -> bool {
-    let runner = invocation.runner_of_script().unwrap_or(invocation);
-    runner.words.iter().any(|word| word == "--test")
 }
 
 fn join(members: &[&Parts]) -> Invocation {
@@ -125,11 +115,8 @@ fn join(members: &[&Parts]) -> Invocation {
     let mut options = joined.words.split_off(joined.first_argument);
     let files = operands.len();
     let mut selecting = operands;
-    let texts: Vec<&str> = members
-        .iter()
-        .flat_map(|it| it.filter)
-        .map(|it| it.2)
-        .collect();
+    let filters = members.iter().flat_map(|it| it.filter);
+    let texts: Vec<&str> = filters.map(|(_, _, text)| text).collect();
     let alternatives;
     match members[0].filter {
         Some((option, Joining::Between(between), _)) => {
@@ -148,7 +135,7 @@ fn join(members: &[&Parts]) -> Invocation {
             options.push("--".to_owned());
         }
         joined.words.append(&mut options);
-    } else if is_node(fullest) {
+    } else if fullest.started().words.iter().any(|word| word == "--test") {
         // Node reads no option after the first file: without `--test`, it would run only that one.
         joined.words.append(&mut options);
         selecting.rotate_left(files);
@@ -164,26 +151,11 @@ fn join(members: &[&Parts]) -> Invocation {
 /// the result selects just the tests that they do, and is permitted to run.
 pub fn groups(suite: &Suite, allow: &[String], commands: &[&Invocation]) -> Vec<Group> {
     let parts: Vec<Option<Parts>> = commands.iter().map(|it| Parts::of(suite, it)).collect();
-    let mut alike: Vec<(Vec<usize>, usize)> = Vec::new();
-    let mut newest: FxHashMap<String, usize> = FxHashMap::default();
-    for (index, own) in parts.iter().enumerate() {
-        let length = commands[index].key().len();
-        if let Some(own) = own {
-            let place = newest.entry(own.frame()).or_insert(alike.len());
-            if let Some((members, total)) = alike.get_mut(*place)
-                && *total + length <= BATCH_BYTES
-            {
-                members.push(index);
-                *total += length;
-                continue;
-            }
-            *place = alike.len();
-        }
-        alike.push((vec![index], length));
-    }
+    let frames = parts.iter().map(|own| own.as_ref().map(Parts::frame));
+    let lengths = commands.iter().map(|it| it.key().len());
 
     let mut groups = Vec::new();
-    for (members, _) in alike {
+    for members in pack(frames.zip(lengths), |_| 0) {
         if members.len() > 1 {
             let own: Vec<&Parts> = members.iter().flat_map(|&at| &parts[at]).collect();
             let joined = join(&own);

@@ -126,14 +126,8 @@ fn skipped(line: &str) -> u64 {
 /// The first group of `pattern` that matches.
 fn number(line: &str, pattern: &regex::Regex) -> Option<u64> {
     let groups = pattern.captures(line)?;
-    groups
-        .iter()
-        .skip(1)
-        .flatten()
-        .next()?
-        .as_str()
-        .parse()
-        .ok()
+    let first = groups.iter().skip(1).flatten().next()?;
+    first.as_str().parse().ok()
 }
 
 #[cfg(test)]

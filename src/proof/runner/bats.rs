@@ -1,24 +1,18 @@
 //! bats: files, folders, `--filter` and `--filter-tags`.
 
-use regex::Regex;
-
-use super::builder::{Builder, escape_regex};
+use super::Runner;
+use super::builder::{Filters, Part, argument, escape_regex};
 use super::options::{Arguments, NAME, NOTHING, Options, Style, Takes};
-use super::scope::{Scope, unknown};
-use super::{Finished, Runner};
+use super::patterns::{NameFilter, Scope};
 use crate::code::{Cases, Language, Test};
-use crate::proof::results::junit::{self, Case};
-use crate::proof::{Selection, Suite};
+use crate::proof::Suite;
+use crate::proof::selection::{Selected, unknown};
 use crate::repo::paths;
-use crate::text::words::for_shell;
 
 pub const RUNNER: Runner = Runner {
-    recognise: |program, _| if program == "bats" { Some(1) } else { None },
-    select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    options: &OPTIONS,
     ask_for_report: |words, _, _| words.extend(["--formatter", "junit"].map(str::to_owned)),
-    read_report,
-    biting: &super::biting::PLAIN,
+    read_report: |finished| finished.read_printed(),
+    ..Runner::new(&["bats"], select, &OPTIONS)
 };
 
 const OPTIONS: Options = Options {
@@ -41,19 +35,16 @@ const OPTIONS: Options = Options {
     ..NOTHING
 };
 
-fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     let arguments = Arguments::read(words, &OPTIONS);
     if arguments.has("--filter-status -c --count") {
         return Err(unknown("only bats can tell what it runs"));
     }
-    let compile =
-        |written: &str| Regex::new(written).map_err(|_| unknown("only bats can read its pattern"));
-    let title = arguments.last("-f --filter");
-    let wanted = title.map(compile).transpose()?;
-    let unwanted = arguments
-        .last("--negative-filter")
-        .map(compile)
-        .transpose()?;
+    let (title, unwanted) = (
+        arguments.last("-f --filter"),
+        arguments.last("--negative-filter"),
+    );
+    let titles = NameFilter::new(title, unwanted, "only bats can read its pattern")?;
     let tag_lists = arguments.values("--filter-tags");
     let is_recursive = arguments.has("-r --recursive");
     let scope = Scope::read(
@@ -61,16 +52,11 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
         folder,
         &arguments.positional,
         Language::Bats,
-        &|given, path| is_recursive || paths::folder(path) == given,
+        |given, path| is_recursive || paths::folder(path) == given,
         title.is_some() || !tag_lists.is_empty(),
     )?;
     let is_selected = |_: &str, test: &Test| {
-        wanted
-            .as_ref()
-            .is_none_or(|it| it.is_match(test.own_name()))
-            && !unwanted
-                .as_ref()
-                .is_some_and(|it| it.is_match(test.own_name()))
+        titles.accepts(&[test.own_name()])
             && (tag_lists.is_empty() || tag_lists.iter().any(|list| has_tags(test, list)))
     };
     let filter = arguments.values("-f --filter --filter-tags").join(" ");
@@ -90,23 +76,12 @@ fn has_tags(test: &Test, list: &str) -> bool {
         })
 }
 
-/// Warnings may be printed on either side of the XML.
-fn read_report(finished: &Finished) -> Vec<Case> {
-    let xml = crate::text::pattern!("(?s)<testsuites.*</testsuites>").find(finished.output);
-    junit::parse(xml.map_or("", |xml| xml.as_str())).unwrap_or_default()
-}
-
-pub const BUILDER: Builder = Builder {
-    command_line,
-    part: |_, _, _, _| None,
-};
-
-fn command_line(_suite: &Suite, path: &str, test: &Test) -> Option<String> {
-    let path = for_shell(path);
+pub fn part(path: &str, test: &Test) -> Part {
+    let file = Part::new("", &["bats"]).with_target(argument("", path));
     // Some versions filter on the title as written, and others on what the shell makes of it.
     if test.cases != Cases::One || test.own_name().contains(['"', '\\', '`', '$']) {
-        return Some(format!("bats {path}"));
+        return file;
     }
-    let filter = format!("^{}$", escape_regex(test.own_name()));
-    Some(format!("bats {path} -f {}", for_shell(&filter)))
+    let title = format!("^{}$", escape_regex(test.own_name()));
+    file.with_filter(Filters::Pattern("-f"), title)
 }

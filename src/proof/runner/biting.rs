@@ -3,9 +3,8 @@
 use regex::Regex;
 
 use super::{cargo, go, jvm, pytest};
-use crate::code::Cases;
+use crate::proof::Invocation;
 use crate::proof::coverage::Tool;
-use crate::proof::{FoundTest, Invocation};
 use crate::text::pattern;
 
 pub struct Biting {
@@ -33,8 +32,10 @@ pub const PLAIN: Biting = Biting {
 
 impl Biting {
     pub fn of(invocation: &Invocation) -> &'static Self {
-        let started = invocation.runner_of_script().unwrap_or(invocation);
-        started.runner.map_or(&PLAIN, |runner| runner.biting)
+        invocation
+            .started()
+            .runner
+            .map_or(&PLAIN, |runner| runner.biting)
     }
 }
 
@@ -67,28 +68,4 @@ fn stacks_of_any_runner(log: &str) -> Vec<Stack> {
     stacks.extend(raised.into_iter().map(|frame| vec![frame]));
     stacks.extend(Some(super::javascript::biting::stack(log)).filter(|it| !it.is_empty()));
     stacks
-}
-
-impl Invocation {
-    /// A built command that runs no test but those that it was built for, so that a catch is
-    /// theirs. Only Node's own runner is otherwise given a whole file.
-    pub fn narrowed_to(mut self, tests: &[FoundTest]) -> Self {
-        let is_literal = |found: &FoundTest| {
-            found.test.cases == Cases::One && !found.test.own_name().contains(['\\', '\n'])
-        };
-        let is_node = self.words.iter().any(|word| word == "node");
-        if let Some(at) = self.words.iter().position(|word| word == "--test")
-            && is_node
-            && !tests.is_empty()
-            && tests.iter().all(is_literal)
-        {
-            let titles: Vec<String> = tests
-                .iter()
-                .map(|it| regex::escape(it.test.own_name()))
-                .collect();
-            let filter = format!("--test-name-pattern=^({})$", titles.join("|"));
-            self.words.insert(self.first_argument.max(at + 1), filter);
-        }
-        self
-    }
 }

@@ -1,47 +1,33 @@
 //! CTest, and the programs that are built with GoogleTest or Catch2. A command does not say which
 //! files such a program is built from, so every C and C++ test of the repository is considered.
 
-use regex::Regex;
-
+use super::Runner;
 use super::options::{Arguments, NAME, NOTHING, Options, Style, Takes, is_option};
-use super::patterns::Wildcard;
-use super::{Runner, read_junit_report};
+use super::patterns::{NameFilter, Wildcard};
 use crate::code::{Cases, Language, Test};
-use crate::proof::selection::{Parsed, nothing_matches, tests_where};
+use crate::proof::results::junit;
+use crate::proof::selection::{
+    Parsed, Selected, may_hide_a_test, nothing_matches, tests_where, unknown,
+};
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
 
 pub const CTEST: Runner = Runner {
-    recognise: |program, _| if program == "ctest" { Some(1) } else { None },
-    select: select_ctest,
-    options: &CTEST_OPTIONS,
-    ask_for_report: |words, report, _| {
-        words.extend(["--output-junit".to_owned(), report.display().to_string()]);
-    },
-    read_report: read_junit_report,
-    biting: &super::biting::PLAIN,
+    ask_for_report: |words, report, _| words.extend(["--output-junit", report].map(str::to_owned)),
+    ..Runner::new(&["ctest"], select_ctest, &CTEST_OPTIONS)
 };
 
 const GOOGLE_TEST: Runner = Runner {
-    recognise: |_, _| None,
-    select: select_google_test,
-    options: &NOTHING,
-    ask_for_report: |words, report, _| {
-        let file = report.with_extension("xml");
-        words.push(format!("--gtest_output=xml:{}", file.display()));
-    },
-    read_report: |finished| {
-        crate::proof::results::junit::read_file(&finished.report.with_extension("xml"))
-            .unwrap_or_default()
-    },
-    biting: &super::biting::PLAIN,
+    ask_for_report: |words, report, _| words.push(format!("--gtest_output=xml:{report}.xml")),
+    read_report: |finished| junit::read_file(&finished.report.with_extension("xml")),
+    ..Runner::new(&[], select_google_test, &NOTHING)
 };
 
 const CATCH2: Runner = Runner {
     select: select_catch2,
     ask_for_report: |words, report, _| {
-        let file = report.with_extension("xml").display().to_string();
+        let file = format!("{report}.xml");
         words.extend(["-r", "junit", "-o", &file].map(str::to_owned));
     },
     ..GOOGLE_TEST
@@ -88,50 +74,38 @@ pub fn test_program(words: &[String]) -> Option<&'static Runner> {
     None
 }
 
-fn test_files(suite: &Suite) -> Vec<Parsed<'_>> {
-    suite.parse(&suite.test_files("", |language| language == Language::Cpp))
-}
-
 /// `is_known` says whether every name that the filter could match is in the source.
 fn select(
     files: &[Parsed],
     filter: &str,
     is_known: bool,
     is_selected: impl Fn(&Test) -> bool,
-) -> Selection {
+) -> Selected {
     let found = tests_where(files, |_, test| is_selected(test));
     if !found.is_empty() {
-        return Selection::Tests {
-            found,
-            idle: Vec::new(),
-        };
+        return Ok(Selection::of(found));
     }
-    let may_be_hidden = files.iter().any(|(_, outline)| {
-        let may_be_meant =
-            |test: &Test| test.cases == Cases::Unknown && filter.contains(&test.names[0]);
-        outline.is_open_ended || outline.tests.iter().any(may_be_meant)
-    });
-    nothing_matches(
-        filter,
-        files,
-        may_be_hidden || !is_known || files.is_empty(),
-    )
+    let may_be_meant =
+        |test: &Test| test.cases == Cases::Unknown && filter.contains(&test.names[0]);
+    let may_be_hidden = !is_known || files.is_empty() || may_hide_a_test(files, may_be_meant);
+    Err(nothing_matches(filter, files, may_be_hidden))
 }
 
-fn select_google_test(suite: &Suite, _folder: &str, words: &[String]) -> Selection {
+fn select_google_test(suite: &Suite, _folder: &str, words: &[String]) -> Selected {
     let arguments = Arguments::read(words, &NOTHING);
     if arguments.has("--gtest_list_tests") {
-        return Selection::Unknown("it only lists tests".to_owned());
+        return Err(unknown("it only lists tests"));
     }
     let filter = arguments.last("--gtest_filter").unwrap_or_default();
     let (wanted, unwanted) = filter.split_once('-').unwrap_or((filter, ""));
     if matches!(wanted, "" | "*" | "*.*") {
-        return Selection::Everything;
+        return Ok(Selection::Everything);
     }
     let wildcards = |list: &str| Wildcard::each(&list.split(':').collect::<Vec<_>>());
     let wanted = wildcards(wanted);
     let unwanted = wildcards(unwanted);
-    select(&test_files(suite), filter, !filter.contains('/'), |test| {
+    let files = suite.parse_all("", Language::Cpp);
+    select(&files, filter, !filter.contains('/'), |test| {
         let [group, own] = &test.names[..] else {
             return false;
         };
@@ -145,15 +119,15 @@ fn select_google_test(suite: &Suite, _folder: &str, words: &[String]) -> Selecti
 }
 
 /// A comma parts alternatives. Each has tags and a title, which must all match unless `~` leads.
-fn select_catch2(suite: &Suite, _folder: &str, words: &[String]) -> Selection {
+fn select_catch2(suite: &Suite, _folder: &str, words: &[String]) -> Selected {
     let filter = &words[0];
     let has_more = words[1..]
         .iter()
         .any(|word| !is_option(word, "-s --success"));
     if has_more || filter.contains(['\\', '"', '#']) || filter.contains("exclude:") {
-        return Selection::Unknown("it has more than one plain filter".to_owned());
+        return Err(unknown("it has more than one plain filter"));
     }
-    let files = test_files(suite);
+    let files = suite.parse_all("", Language::Cpp);
     let is_titled = |test: &Test| test.names.len() == 1;
     let uses_catch2 = !tests_where(&files, |_, test| is_titled(test)).is_empty();
     let term = pattern!(r"(~?)(?:\[([^\]]*)\]|([^\[~\s][^\[]*))");
@@ -194,36 +168,33 @@ fn has_title(test: &Test, wanted: &str) -> bool {
     }
 }
 
-fn select_ctest(suite: &Suite, _folder: &str, words: &[String]) -> Selection {
+fn select_ctest(suite: &Suite, _folder: &str, words: &[String]) -> Selected {
     let arguments = Arguments::read(words, &CTEST_OPTIONS);
-    let unknown = |reason: &str| Selection::Unknown(reason.to_owned());
+
     if arguments.has("-N --show-only") {
-        return unknown("it only lists tests");
+        return Err(unknown("it only lists tests"));
     }
     if arguments.has("-L -LE --label-regex --label-exclude -I") {
-        return unknown("it picks tests by what CMake says of them");
+        return Err(unknown("it picks tests by what CMake says of them"));
     }
     let Some(filter) = arguments.last("-R --tests-regex") else {
-        return Selection::Everything;
+        return Ok(Selection::Everything);
     };
     let excluded = arguments.last("-E --exclude-regex").unwrap_or("^$");
-    let (Ok(wanted), Ok(unwanted)) = (Regex::new(filter), Regex::new(excluded)) else {
-        return unknown("its filter is not understood");
-    };
-    if !cmake_has(suite, pattern!("_discover_tests|gtest_add_tests")) {
-        return unknown("CMake gives its tests their names");
+    let names = NameFilter::new([filter], [excluded], "its filter is not understood")?;
+    if !cmake_files(suite).any(|it| suite.mentions(it, &["_discover_tests", "gtest_add_tests"])) {
+        return Err(unknown("CMake gives its tests their names"));
     }
-    let has_own_names = cmake_has(suite, pattern!(r"(?i)\badd_test\s*\(|TEST_(PRE|SUF)FIX"));
+    let own_name = pattern!(r"(?i)\badd_test\s*\(|TEST_(PRE|SUF)FIX");
+    let has_own_names = cmake_files(suite).any(|it| own_name.is_match(suite.source(it).as_str()));
     let is_known = !has_own_names && !filter.contains('/');
-    select(&test_files(suite), filter, is_known, |test| {
-        let name = test.names.join(".").replace("DISABLED_", "");
-        wanted.is_match(&name) && !unwanted.is_match(&name)
+    let files = suite.parse_all("", Language::Cpp);
+    select(&files, filter, is_known, |test| {
+        names.accepts(&[test.names.join(".").replace("DISABLED_", "")])
     })
 }
 
-fn cmake_has(suite: &Suite, wanted: &Regex) -> bool {
-    suite.snapshot.files.all().iter().any(|path| {
-        (paths::name(path) == "CMakeLists.txt" || paths::extension(path) == "cmake")
-            && wanted.is_match(suite.snapshot.load(path).unwrap_or_default().as_str())
-    })
+fn cmake_files(suite: &Suite) -> impl Iterator<Item = &String> {
+    let files = suite.snapshot.files.all().iter();
+    files.filter(|it| paths::name(it) == "CMakeLists.txt" || paths::extension(it) == "cmake")
 }

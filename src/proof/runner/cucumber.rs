@@ -1,55 +1,40 @@
 //! The runners of Gherkin: cucumber-js, Ruby's Cucumber, and behave.
 
-use regex::Regex;
-
-use super::builder::{Builder, escape_regex};
+use super::Runner;
+use super::builder::{Filters, Part, argument, escape_regex, has_any};
 use super::options::{Arguments, NAME, NOTHING, Options, Takes};
-use super::scope::{Scope, unknown};
-use super::{Finished, Runner, read_junit_report};
+use super::patterns::{NameFilter, Scope};
 use crate::code::{Cases, Language, Test};
-use crate::proof::results::junit::{self, Case};
-use crate::proof::selection::expression::Expression;
-use crate::proof::{Selection, Suite};
+use crate::proof::Suite;
+use crate::proof::selection::expression::{Expression, word_or_bracket};
+use crate::proof::selection::{Selected, unknown};
 use crate::repo::paths;
 use crate::text::pattern;
-use crate::text::words::for_shell;
 
 pub const JAVASCRIPT: Runner = Runner {
-    recognise: |program, _| {
-        if program == "cucumber-js" {
-            Some(1)
-        } else {
-            None
-        }
-    },
-    select: |suite, folder, words| {
-        select(suite, folder, words, &CUCUMBER_OPTIONS).unwrap_or_else(|early| early)
-    },
-    options: &CUCUMBER_OPTIONS,
-    ask_for_report: |words, report, _| words.push(format!("--format=junit:{}", report.display())),
-    read_report: read_junit_report,
-    biting: &super::biting::PLAIN,
+    ask_for_report: |words, report, _| words.push(format!("--format=junit:{report}")),
+    ..Runner::new(
+        &["cucumber-js"],
+        |suite, folder, words| select(suite, folder, words, &CUCUMBER_OPTIONS),
+        &CUCUMBER_OPTIONS,
+    )
 };
 
 pub const RUBY: Runner = Runner {
-    recognise: |program, _| if program == "cucumber" { Some(1) } else { None },
+    names: &["cucumber"],
     ask_for_report: |words, report, _| {
-        words.extend(["--format", "junit", "--out"].map(str::to_owned));
-        words.push(report.display().to_string());
+        words.extend(["--format", "junit", "--out", report].map(str::to_owned))
     },
-    read_report: read_folder,
+    read_report: |finished| finished.read_folder(),
     ..JAVASCRIPT
 };
 
 pub const BEHAVE: Runner = Runner {
-    recognise: |program, _| if program == "behave" { Some(1) } else { None },
-    select: |suite, folder, words| {
-        select(suite, folder, words, &BEHAVE_OPTIONS).unwrap_or_else(|early| early)
-    },
+    names: &["behave"],
+    select: |suite, folder, words| select(suite, folder, words, &BEHAVE_OPTIONS),
     options: &BEHAVE_OPTIONS,
     ask_for_report: |words, report, _| {
-        words.push("--junit".to_owned());
-        words.push(format!("--junit-directory={}", report.display()));
+        words.extend(["--junit".to_owned(), format!("--junit-directory={report}")])
     },
     ..RUBY
 };
@@ -94,22 +79,13 @@ const BEHAVE_OPTIONS: Options = Options {
     ..NOTHING
 };
 
-fn select(
-    suite: &Suite,
-    folder: &str,
-    words: &[String],
-    options: &Options,
-) -> Result<Selection, Selection> {
+fn select(suite: &Suite, folder: &str, words: &[String], options: &Options) -> Selected {
     let arguments = Arguments::read(words, options);
     if arguments.has("-p --profile -i --include -e --exclude -d --dry-run -w --wip") {
         return Err(unknown("only its runner can tell what it selects"));
     }
-    let mut names = Vec::new();
-    for written in arguments.values("-n --name") {
-        names.push(
-            Regex::new(written).map_err(|_| unknown("only its runner can read its pattern"))?,
-        );
-    }
+    let names = arguments.values("-n --name");
+    let names = NameFilter::new(names, [], "only its runner can read its pattern")?;
     let mut tags = Vec::new();
     for written in arguments.values("-t --tags") {
         tags.push(read_tags(written).ok_or_else(|| unknown("only its runner can read its tags"))?);
@@ -117,20 +93,19 @@ fn select(
     let scope = Scope::read(
         suite,
         folder,
-        &super::scope::or_default(&arguments.positional, "."),
+        &arguments.positional_or("."),
         Language::Gherkin,
-        &|_, _| true,
-        !names.is_empty() || !tags.is_empty(),
+        |_, _| true,
+        names.asks_for_something() || !tags.is_empty(),
     )?;
     let is_selected = |path: &str, test: &Test| {
-        let lines = scope.lines_of(path);
         let has_tag = |tag: &str| test.marks.iter().any(|mark| mark == tag);
-        (lines.is_empty() || lines.iter().any(|&line| test.lines.contains(line)))
-            && (names.is_empty() || names.iter().any(|name| name.is_match(test.own_name())))
+        scope.is_on_its_lines(path, test)
+            && names.accepts(&[test.own_name()])
             && tags.iter().all(|expression| expression.holds(&has_tag))
     };
     let filter = arguments.values("-n --name -t --tags").join(" ");
-    let may_hide = |test: &Test| !names.is_empty() && test.cases != Cases::One;
+    let may_hide = |test: &Test| names.asks_for_something() && test.cases != Cases::One;
     Ok(scope.select(&filter, is_selected, may_hide))
 }
 
@@ -141,55 +116,42 @@ fn read_tags(written: &str) -> Option<Expression> {
     }
     let negated = pattern!("(^|,)[~-]").replace_all(written, "${1}not ");
     let plain = negated.replace(',', " or ").replace('@', "");
-    Expression::parse(&plain, pattern!(r"[()]|[^\s()]+"))
-}
-
-/// One file for each feature.
-fn read_folder(finished: &Finished) -> Vec<Case> {
-    let mut cases = Vec::new();
-    for entry in std::fs::read_dir(finished.report)
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
-        cases.extend(junit::read_file(&entry.path()).unwrap_or_default());
-    }
-    cases
+    Expression::parse(&plain, word_or_bracket())
 }
 
 /// The runner whose language the steps beside a feature are written in.
-fn runner_with_steps(suite: &Suite, path: &str) -> Option<String> {
+fn runner_with_steps(suite: &Suite, path: &str) -> Option<&'static [&'static str]> {
     for folder in paths::folders(path) {
         for name in ["steps", "step_definitions", "step-definitions"] {
             for file in suite.snapshot.files.under(&paths::join(folder, name)?) {
-                let text = suite.snapshot.load(file).unwrap_or_default();
-                let runner = match paths::extension(file) {
-                    "py" if text.as_str().contains("behave") => "behave",
-                    "rb" if suite.snapshot.files.contains("Gemfile") => "bundle exec cucumber",
-                    "rb" => "cucumber",
-                    _ if text.as_str().contains("@cucumber/cucumber") => "npx cucumber-js",
+                return Some(match paths::extension(file) {
+                    "py" if suite.mentions(file, &["behave"]) => &["behave"],
+                    "rb" if has_any(suite, "", "Gemfile") => &["bundle", "exec", "cucumber"],
+                    "rb" => &["cucumber"],
+                    _ if suite.mentions(file, &["@cucumber/cucumber"]) => &["npx", "cucumber-js"],
                     _ => continue,
-                };
-                return Some(runner.to_owned());
+                });
             }
         }
     }
     None
 }
 
-pub const BUILDER: Builder = Builder {
-    command_line,
-    part: |_, _, _, _| None,
-};
-
 /// Which runner has the steps shows only in the files around the feature.
-fn command_line(suite: &Suite, path: &str, test: &Test) -> Option<String> {
-    let runner = runner_with_steps(suite, path)?;
-    let path = for_shell(path);
+pub fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
+    let head = runner_with_steps(suite, path)?;
+    let (part, file) = (Part::new("", head), argument("", path));
     let title = test.own_name();
-    if test.cases != Cases::One || title.is_empty() {
-        return Some(format!("{runner} {path}:{}", test.line));
-    }
-    let name = for_shell(&format!("^{}$", escape_regex(title)));
-    Some(format!("{runner} {path} --name {name}"))
+    let part = if test.cases != Cases::One || title.is_empty() {
+        part.with_target(format!("{file}:{}", test.line))
+    } else {
+        let name = format!("^{}$", escape_regex(title));
+        part.with_target(file)
+            .with_filter(Filters::Repeated("--name"), name)
+    };
+    Some(if head == ["behave"] {
+        part.unshared()
+    } else {
+        part
+    })
 }

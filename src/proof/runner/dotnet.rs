@@ -4,29 +4,22 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::builder::{Builder, Filters, Frame, Part};
-use super::options::{Arguments, NAME, NOTHING, Options, Style, Takes, is_option};
-use super::patterns::split_outside_brackets;
-use super::{Finished, Runner};
+use super::Runner;
+use super::builder::{Filters, Part};
+use super::options::{Arguments, NAME, NOTHING, Options, Style, Takes, remove_options};
 use crate::code::{Language, Test};
-use crate::limits::BRACKET_DEPTH;
-use crate::proof::results::junit::{self, Case};
-use crate::proof::selection::{nothing_matches, tests_where};
+use crate::proof::results::junit;
+use crate::proof::selection::expression::Expression;
+use crate::proof::selection::{Selected, nothing_matches, tests_where, unknown};
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
 pub const RUNNER: Runner = Runner {
-    recognise: |program, words| match words.first() {
-        Some(verb) if program == "dotnet" && verb == "test" => Some(2),
-        _ => None,
-    },
-    select,
-    options: &OPTIONS,
     ask_for_report,
-    read_report,
-    biting: &super::biting::PLAIN,
+    read_report: |finished| finished.read_folder(),
+    ..Runner::new(&["dotnet test"], select, &OPTIONS)
 };
 
 /// MSBuild's properties and targets can run anything. It takes them after `/` too.
@@ -59,19 +52,16 @@ const OPTIONS: Options = Options {
 };
 
 /// Each project writes a file of its own, so the report is a folder.
-fn ask_for_report(words: &mut Vec<String>, report: &Path, folder: &Path) {
-    if let Some(at) = words.iter().position(|word| word == "--results-directory") {
-        words.drain(at..words.len().min(at + 2));
-    }
-    words.retain(|word| !is_option(word, "--results-directory"));
+fn ask_for_report(words: &mut Vec<String>, report: &str, folder: &Path) {
+    remove_options(words, "--results-directory");
     let mut added = Vec::new();
     if !uses_testing_platform(folder) {
         added.extend(["--logger", "trx"]);
     } else if !words.iter().any(|it| is_one_of(it, TRX_FLAGS)) {
         added.push(trx_flag(words, folder));
     }
-    let report = report.to_string_lossy();
-    added.extend(["--results-directory", &report]);
+
+    added.extend(["--results-directory", report]);
     let end = words.iter().take_while(|word| *word != "--").count();
     words.splice(end..end, added.into_iter().map(str::to_owned));
 }
@@ -117,81 +107,38 @@ fn trx_flag(words: &[String], folder: &Path) -> &'static str {
     }
 }
 
-fn read_report(finished: &Finished) -> Vec<Case> {
-    let mut cases = Vec::new();
-    if let Ok(entries) = std::fs::read_dir(finished.report) {
-        for entry in entries.flatten() {
-            cases.extend(junit::read_file(&entry.path()).unwrap_or_default());
-        }
-    }
-    cases
+/// A term of a filter, such as `Category!=Slow`. In lower case, since filters ignore case.
+struct Condition {
+    property: String,
+    operator: String,
+    value: String,
 }
 
-enum Filter {
-    Any(Vec<Filter>),
-    All(Vec<Filter>),
-    /// In lower case, since filters ignore case.
-    Condition {
-        property: String,
-        operator: String,
-        value: String,
-    },
-}
-
-impl Filter {
+impl Condition {
     /// `None` if it asks for what the source does not tell.
     fn read(text: &str) -> Option<Self> {
-        let read_each = |parts: Vec<&str>| parts.into_iter().map(Self::read).collect::<Option<_>>();
-        let text = text.trim();
-        let alternatives = split_outside_brackets(text, '|');
-        if alternatives.len() > 1 {
-            return read_each(alternatives).map(Self::Any);
-        }
-        let conditions = split_outside_brackets(text, '&');
-        if conditions.len() > 1 {
-            return read_each(conditions).map(Self::All);
-        }
-        if let Some(inner) = text.strip_prefix('(') {
-            return Self::read(inner.strip_suffix(')')?);
-        }
-        let found = pattern!(r"^(?:(\w+)\s*(!?[=~])\s*)?([\w.+ -]+)$").captures(text)?;
+        let found = pattern!(r"^(?:(\w+)\s*(!?[=~])\s*)?([\w.+ -]+)$").captures(text.trim())?;
         let property = found.get(1).map_or("FullyQualifiedName", |it| it.as_str());
-        if property.eq_ignore_ascii_case("DisplayName") {
-            return None;
-        }
-        Some(Self::Condition {
+        (!property.eq_ignore_ascii_case("DisplayName")).then(|| Self {
             property: property.to_lowercase(),
             operator: found.get(2).map_or("~", |it| it.as_str()).to_owned(),
             value: found[3].to_lowercase(),
         })
     }
 
-    fn matches(&self, namespace: &str, test: &Test) -> bool {
-        match self {
-            Self::Any(parts) => parts.iter().any(|part| part.matches(namespace, test)),
-            Self::All(parts) => parts.iter().all(|part| part.matches(namespace, test)),
-            Self::Condition {
-                property,
-                operator,
-                value,
-            } => {
-                let is_found = values_of(property, namespace, test).iter().any(|own| {
-                    let own = own.to_lowercase();
-                    own == *value || (operator.ends_with('~') && own.contains(value))
-                });
-                is_found != operator.starts_with('!')
-            }
-        }
+    fn holds(&self, namespace: &str, test: &Test) -> bool {
+        let is_found = values_of(&self.property, namespace, test)
+            .iter()
+            .any(|own| {
+                let own = own.to_lowercase();
+                own == self.value || (self.operator.ends_with('~') && own.contains(&self.value))
+            });
+        is_found != self.operator.starts_with('!')
     }
 
     /// A trait can also come from an assembly, a base class or an attribute of the project's own.
     fn asks_for_a_trait(&self) -> bool {
-        match self {
-            Self::Any(parts) | Self::All(parts) => parts.iter().any(Self::asks_for_a_trait),
-            Self::Condition { property, .. } => {
-                !is_one_of(property, "fullyqualifiedname classname name")
-            }
-        }
+        !is_one_of(&self.property, "fullyqualifiedname classname name")
     }
 }
 
@@ -215,36 +162,36 @@ fn values_of(property: &str, namespace: &str, test: &Test) -> Vec<String> {
     }
 }
 
-fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     let arguments = Arguments::read(words.iter().take_while(|word| *word != "--"), &OPTIONS);
     if arguments.has("--list-tests") {
-        return Selection::Unknown("it only lists tests".to_owned());
+        return Err(unknown("it only lists tests"));
     }
     let Some(written) = arguments.last("--filter") else {
-        return Selection::Everything;
+        return Ok(Selection::Everything);
     };
-    let unknown = || Selection::Unknown(format!("only running it would tell what `{written}` is"));
-    if written.matches('(').count() > BRACKET_DEPTH {
-        return unknown();
+    let unreadable = || unknown(&format!("only running it would tell what `{written}` is"));
+    let token = pattern!(r"[()&|]|[^()&|\s][^)&|]*");
+    let filter = Expression::parse(written, token).ok_or_else(unreadable)?;
+    let mut conditions = FxHashMap::default();
+    for term in filter.terms() {
+        conditions.insert(term, Condition::read(term).ok_or_else(unreadable)?);
     }
-    let Some(filter) = Filter::read(written) else {
-        return unknown();
-    };
     let scope = project_folder(suite, folder, &arguments);
-    let files = suite.parse(&suite.test_files(&scope, |language| language == Language::CSharp));
+    let files = suite.parse_all(&scope, Language::CSharp);
     let namespaces: FxHashMap<&str, String> = files
         .iter()
         .map(|(path, _)| (*path, namespace_of(suite, path)))
         .collect();
-    let found = tests_where(&files, |path, test| filter.matches(&namespaces[path], test));
+    let found = tests_where(&files, |path, test| {
+        filter.holds(&|term| conditions[term].holds(&namespaces[path], test))
+    });
     if found.is_empty() {
-        let may_be_hidden = filter.asks_for_a_trait() || may_hide(suite, &scope, written);
-        return nothing_matches(written, &files, may_be_hidden);
+        let may_be_hidden = conditions.values().any(Condition::asks_for_a_trait)
+            || may_hide(suite, &scope, written);
+        return Err(nothing_matches(written, &files, may_be_hidden));
     }
-    Selection::Tests {
-        found,
-        idle: Vec::new(),
-    }
+    Ok(Selection::of(found))
 }
 
 /// The folder of the project that the command names, or else the one that it runs in.
@@ -266,7 +213,7 @@ fn project_folder(suite: &Suite, folder: &str, arguments: &Arguments) -> String 
 }
 
 fn namespace_of(suite: &Suite, path: &str) -> String {
-    let text = suite.snapshot.load(path).unwrap_or_default();
+    let text = suite.source(path);
     let found = pattern!(r"(?m)^\s*namespace\s+([\w.]+)").captures(text.as_str());
     found.map_or(String::new(), |found| format!("{}.", &found[1]))
 }
@@ -281,34 +228,21 @@ fn may_hide(suite: &Suite, folder: &str, filter: &str) -> bool {
         }
         path.ends_with(".cs")
             && filter.contains(&paths::stem(path).to_lowercase())
-            && derived.is_match(suite.snapshot.load(path).unwrap_or_default().as_str())
+            && derived.is_match(suite.source(path).as_str())
     })
 }
 
-pub const BUILDER: Builder = Builder {
-    command_line,
-    part: |suite, path, test, _| part(suite, path, test),
-};
-
 /// `~` means "contains", since the full name begins with the namespace and may end in arguments.
-fn command_line(_suite: &Suite, _path: &str, test: &Test) -> Option<String> {
-    let class = test.group_names().join("+");
-    let method = test.own_name();
-    Some(format!(
-        "dotnet test --filter 'FullyQualifiedName~{class}.{method}'"
-    ))
-}
-
-fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
+pub fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
     let has_a_project = |folder: &&str| {
         let mut files = suite.snapshot.files.under(folder).iter();
         files.any(|file| file.ends_with(".csproj") && paths::folder(file) == *folder)
     };
-    let folder = paths::folders(path).find(has_a_project)?;
+    let at_the_root = || suite.missing_project(path).is_none().then_some("");
+    let folder = paths::folders(path)
+        .find(has_a_project)
+        .or_else(at_the_root)?;
     let class = test.group_names().join("+");
-    Some(Part {
-        frame: Frame::new(folder, &["dotnet", "test"], Filters::Pattern("--filter")),
-        target: None,
-        filter: Some(format!("FullyQualifiedName~{class}.{}", test.own_name())),
-    })
+    let name = format!("FullyQualifiedName~{class}.{}", test.own_name());
+    Some(Part::new(folder, &["dotnet", "test"]).with_filter(Filters::Pattern("--filter"), name))
 }

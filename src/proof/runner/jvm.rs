@@ -1,32 +1,29 @@
 //! Maven's `-Dtest=` and Gradle's `--tests`.
 
 use std::path::Path;
-use std::time::SystemTime;
 
 use super::biting::{Biting, Stack, frames};
-use super::builder::{Builder, Filters, Frame, Part, argument, has_any, nearest_with};
+use super::builder::{Filters, Part, argument, has_any, nearest_with};
 use super::options::{Arguments, NAME, NOTHING, Options, Style, Takes};
 use super::patterns::Wildcard;
 use super::{Finished, Runner};
 use crate::code::{Language, Test};
 use crate::proof::results::junit::{self, Case};
-use crate::proof::selection::{Parsed, nothing_matches, tests_where};
+use crate::proof::selection::{Parsed, Selected, idle_among, nothing_matches, tests_where};
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
 pub const MAVEN: Runner = Runner {
-    recognise: recognise_maven,
-    select: select_maven,
-    options: &MAVEN_OPTIONS,
-    ask_for_report: |_, _, _| {},
+    recognise: |program, words| recognise(program, words, "mvn mvnw", "verify"),
     read_report,
     biting: &BITING,
+    ..Runner::new(&[], select_maven, &MAVEN_OPTIONS)
 };
 
 pub const GRADLE: Runner = Runner {
-    recognise: recognise_gradle,
+    recognise: |program, words| recognise(program, words, "gradle gradlew", "check"),
     select: select_gradle,
     options: &GRADLE_OPTIONS,
     ask_for_report: |words, _, _| rerun_tests(words),
@@ -114,25 +111,10 @@ const GRADLE_OPTIONS: Options = Options {
     ..NOTHING
 };
 
-fn recognise_maven(program: &str, words: &[String]) -> Option<usize> {
-    match program {
-        "mvn" | "mvnw"
-            if words
-                .iter()
-                .any(|word| is_test_task(word) || word == "verify") =>
-        {
-            Some(1)
-        }
-        _ => None,
-    }
-}
-
-fn recognise_gradle(program: &str, words: &[String]) -> Option<usize> {
-    let runs_tests = |word: &String| is_test_task(word) || word == "check";
-    match program {
-        "gradle" | "gradlew" if words.iter().any(runs_tests) => Some(1),
-        _ => None,
-    }
+/// `goal` runs the tests among other things.
+fn recognise(program: &str, words: &[String], programs: &str, goal: &str) -> Option<usize> {
+    let runs_tests = |word: &String| is_test_task(word) || word == goal;
+    (is_one_of(program, programs) && words.iter().any(runs_tests)).then_some(1)
 }
 
 fn is_test_task(word: &str) -> bool {
@@ -225,7 +207,7 @@ impl MavenPattern {
     }
 }
 
-fn select_maven(suite: &Suite, folder: &str, words: &[String]) -> Selection {
+fn select_maven(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     let setting = words.iter().rev().find_map(|word| {
         word.strip_prefix("-Dtest=")
             .or(word.strip_prefix("-Dit.test="))
@@ -248,18 +230,12 @@ fn select_maven(suite: &Suite, folder: &str, words: &[String]) -> Selection {
     })
 }
 
-fn select_gradle(suite: &Suite, folder: &str, words: &[String]) -> Selection {
+fn select_gradle(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     let arguments = Arguments::read(words, &GRADLE_OPTIONS);
     // The task `:a:b:test` belongs to the project in the folder `a/b`.
-    let project = match arguments
-        .positional
-        .iter()
-        .find_map(|task| task.rsplit_once(':'))
-    {
-        Some((project, _)) => project.replace(':', "/"),
-        None => String::new(),
-    };
-    let folder = module_folder(suite, folder, &project);
+    let mut tasks = arguments.positional.iter();
+    let (project, _) = tasks.find_map(|it| it.rsplit_once(':')).unwrap_or_default();
+    let folder = module_folder(suite, folder, &project.replace(':', "/"));
     let entries = arguments.values("--tests");
     let wildcards = Wildcard::each(&entries);
     select(suite, &folder, &entries, |index, path, test| {
@@ -297,9 +273,9 @@ fn select(
     folder: &str,
     entries: &[&str],
     selects: impl Fn(usize, &str, &Test) -> bool,
-) -> Selection {
+) -> Selected {
     if entries.is_empty() {
-        return Selection::Everything;
+        return Ok(Selection::Everything);
     }
     let files = suite.parse(&suite.test_files(folder, |language| {
         language.family() == Language::Java.family()
@@ -311,18 +287,14 @@ fn select(
         let may_be_hidden = entries
             .iter()
             .any(|entry| may_hide(suite, folder, &files, entry));
-        return nothing_matches(&entries.join(","), &files, may_be_hidden);
+        return Err(nothing_matches(&entries.join(","), &files, may_be_hidden));
     }
-    let mut idle = Vec::new();
-    for (index, entry) in entries.iter().enumerate() {
-        let is_used = found
-            .iter()
-            .any(|each| selects(index, &each.path, &each.test));
-        if !is_used && !may_hide(suite, folder, &files, entry) {
-            idle.push((*entry).to_owned());
-        }
-    }
-    Selection::Tests { found, idle }
+    let idle = idle_among(0..entries.len(), &found, |&at, path, test| {
+        selects(at, path, test)
+    });
+    let mut idle: Vec<String> = idle.map(|at| entries[at].to_owned()).collect();
+    idle.retain(|entry| !may_hide(suite, folder, &files, entry));
+    Ok(Selection::Tests { found, idle })
 }
 
 /// Whether `entry` may select a test that cannot be seen, such as one in Groovy or a base class.
@@ -362,9 +334,10 @@ fn read_report(finished: &Finished) -> Vec<Case> {
     for entry in walk.flatten() {
         let name = entry.file_name().to_string_lossy();
         let is_report = name.starts_with("TEST-") && name.ends_with(".xml");
-        if is_report && is_written_since(&entry, finished.started) {
+        let modified = || entry.metadata().ok()?.modified().ok();
+        if is_report && modified() >= Some(finished.started) {
             let module = module_of(entry.path(), finished);
-            for mut case in junit::read_file(entry.path()).unwrap_or_default() {
+            for mut case in junit::read_file(entry.path()) {
                 case.test_files.extend(module.clone());
                 cases.push(case);
             }
@@ -373,19 +346,7 @@ fn read_report(finished: &Finished) -> Vec<Case> {
     cases
 }
 
-fn is_written_since(entry: &ignore::DirEntry, time: SystemTime) -> bool {
-    let Ok(metadata) = entry.metadata() else {
-        return false;
-    };
-    metadata.modified().is_ok_and(|modified| modified >= time)
-}
-
-pub const BUILDER: Builder = Builder {
-    command_line: |_, _, _| None,
-    part: |suite, path, test, _| part(suite, path, test),
-};
-
-fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
+pub fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
     let module = nearest_with(suite, path, "pom.xml build.gradle build.gradle.kts")?;
     let mut class = test.group_names().join("$");
     let package = package_of(path);
@@ -401,34 +362,26 @@ fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
         for_gradle.clone_from(&for_maven);
     }
     if has_any(suite, module, "pom.xml") {
-        return Some(Part {
-            frame: maven(suite, path, module),
-            target: None,
-            filter: Some(for_maven),
-        });
+        return Some(maven(suite, path, module).with_filter(Filters::Listed("-Dtest="), for_maven));
     }
-    Some(Part {
-        frame: gradle(suite, path, module),
-        target: None,
-        filter: Some(for_gradle),
-    })
+    Some(gradle(suite, path, module).with_filter(Filters::Repeated("--tests"), for_gradle))
 }
 
 /// A module is built from the top, with the modules that it needs.
-fn maven(suite: &Suite, path: &str, module: &str) -> Frame {
+fn maven(suite: &Suite, path: &str, module: &str) -> Part {
     let projects = paths::folders(path).filter(|folder| has_any(suite, folder, "pom.xml"));
     let top = projects.last().unwrap_or(module);
     let has_wrapper = has_any(suite, top, "mvnw");
     let mut head = vec![if has_wrapper { "./mvnw" } else { "mvn" }, "test"];
     let inner = argument(top, module);
-    if !inner.is_empty() {
+    if module != top {
         head.extend(["-pl", &inner, "-am"]);
         head.push("-Dsurefire.failIfNoSpecifiedTests=false");
     }
-    Frame::new(top, &head, Filters::Listed("-Dtest="))
+    Part::new(top, &head)
 }
 
-fn gradle(suite: &Suite, path: &str, module: &str) -> Frame {
+fn gradle(suite: &Suite, path: &str, module: &str) -> Part {
     let top = nearest_with(suite, path, "settings.gradle settings.gradle.kts").unwrap_or(module);
     let mut task = String::new();
     let inner = module.strip_prefix(top).unwrap_or_default();
@@ -439,5 +392,5 @@ fn gradle(suite: &Suite, path: &str, module: &str) -> Frame {
     let clean = clean_task(&task);
     let has_wrapper = has_any(suite, top, "gradlew");
     let program = if has_wrapper { "./gradlew" } else { "gradle" };
-    Frame::new(top, &[program, &clean, &task], Filters::Repeated("--tests"))
+    Part::new(top, &[program, &clean, &task])
 }

@@ -2,25 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::options::{Arguments, NOTHING, Options, Style, Takes};
-use super::scope::{Scope, or_default, unknown};
+use super::patterns::{NameFilter, Scope};
 use super::{Finished, Runner};
 use crate::code::ruby_naming::{SHARED, has_mark, method_names};
 use crate::code::{Cases, Language, Test};
+use crate::proof::Suite;
 use crate::proof::results::junit::{Case, Outcome};
-use crate::proof::{Selection, Suite};
+use crate::proof::selection::Selected;
 use crate::text::pattern;
 
 pub const RUNNER: Runner = Runner {
     recognise,
-    select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    options: &OPTIONS,
     ask_for_report: |words, _, _| words.push("-v".to_owned()),
     read_report,
-    biting: &super::biting::PLAIN,
+    ..Runner::new(&["rails test"], select, &OPTIONS)
 };
 
 /// Ruby's own options, before a Minitest file.
@@ -48,9 +46,6 @@ const OPTIONS: Options = Options {
 
 /// `ruby` is a test runner only when nothing but load paths come before a test file.
 fn recognise(program: &str, words: &[String]) -> Option<usize> {
-    if program == "rails" && words.first()? == "test" {
-        return Some(2);
-    }
     if program != "ruby" {
         return None;
     }
@@ -67,53 +62,48 @@ fn recognise(program: &str, words: &[String]) -> Option<usize> {
     }
 }
 
-fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     let arguments = Arguments::read(words, &OPTIONS);
     let name = arguments.last("-n --name -i --include");
-    let wanted = name.map(read_filter).transpose()?;
-    let unwanted = arguments
-        .last("-e --exclude")
-        .map(read_filter)
-        .transpose()?;
+    let unwanted = arguments.last("-e --exclude").map(read_filter);
+    let unreadable = "only Minitest can read its pattern";
+    let filter = NameFilter::new(name.map(read_filter), unwanted, unreadable)?;
     let scope = Scope::read(
         suite,
         folder,
-        &or_default(&arguments.positional, "test"),
+        &arguments.positional_or("test"),
         Language::Ruby,
-        &|_, path| path.ends_with("_test.rb"),
-        wanted.is_some(),
+        |_, path| path.ends_with("_test.rb"),
+        name.is_some(),
     )?;
     let is_selected = |path: &str, test: &Test| {
-        let lines = scope.lines_of(path);
-        (lines.is_empty() || lines.iter().any(|&line| test.lines.contains(line)))
-            && wanted.as_ref().is_none_or(|filter| matches(filter, test))
-            && !unwanted
-                .as_ref()
-                .is_some_and(|filter| matches(filter, test))
+        scope.is_on_its_lines(path, test) && filter.accepts(&names_of(test))
     };
     let may_hide = |test: &Test| test.cases != Cases::One || has_mark(test, SHARED);
     Ok(scope.select(name.unwrap_or_default(), is_selected, may_hide))
 }
 
 /// A whole name, or `/an expression/`. Rails also takes a title with its spaces.
-fn read_filter(written: &str) -> Result<Regex, Selection> {
-    let expression = match pattern!("^/(.*)/$").captures(written) {
-        Some(found) => found[1].to_owned(),
+fn read_filter(written: &str) -> String {
+    let expression = match written
+        .strip_prefix('/')
+        .and_then(|it| it.strip_suffix('/'))
+    {
+        Some(inner) => inner.to_owned(),
         None if written.contains(' ') && !written.contains("test_") => {
             format!("^test_{}$", regex::escape(&written.replace(' ', "_")))
         }
         None => format!("^{}$", regex::escape(written)),
     };
     // The number that Minitest gives to each `it` is not worked out.
-    let expression = pattern!(r"test_\d{4}_").replace(&expression, "test_0001_");
-    Regex::new(&expression).map_err(|_| unknown("only Minitest can read its pattern"))
+    let number = pattern!(r"test_\d{4}_");
+    number.replace(&expression, "test_0001_").into_owned()
 }
 
-fn matches(filter: &Regex, test: &Test) -> bool {
+fn names_of(test: &Test) -> Vec<String> {
     let class = test.group_names().join("::");
-    method_names(test)
-        .iter()
-        .any(|method| filter.is_match(method) || filter.is_match(&format!("{class}#{method}")))
+    let both = |method: String| [format!("{class}#{method}"), method];
+    method_names(test).into_iter().flat_map(both).collect()
 }
 
 /// With `-v`, a test prints `LoanTest#test_lends = ` when it starts and `0.01 s = F` when it ends.

@@ -1,6 +1,6 @@
 //! The test runners that are understood, each in a file or folder of its own.
 //!
-//! A [`Runner`] reads a written command and its results, by one table of [`Options`]. A [`Builder`]
+//! A [`Runner`] reads a written command and its results, by one table of [`Options`]. Its `part`
 //! makes the command for a test that is linked without one.
 
 mod bats;
@@ -19,7 +19,6 @@ mod patterns;
 mod phpunit;
 pub mod pytest;
 mod rspec;
-mod scope;
 mod swift;
 #[cfg(test)]
 mod tests;
@@ -28,24 +27,53 @@ mod unittest;
 use std::path::Path;
 
 use self::biting::Biting;
-use self::builder::Builder;
+use self::builder::Part;
 use self::options::Options;
-use super::results::junit::Case;
-use super::{Selection, Suite};
+use super::results::junit::{self, Case};
+use super::selection::Selected;
+use super::{Invocation, Selection, Suite, entries};
 use crate::code::naming::{CargoTest, Project};
 use crate::code::{Language, Test};
 use crate::repo::paths;
+use crate::text::pattern;
+
+type Select = fn(&Suite, folder: &str, arguments: &[String]) -> Selected;
 
 pub struct Runner {
-    /// How many of a command's words name this runner, if they do.
-    pub recognise: fn(program: &str, arguments: &[String]) -> Option<usize>,
-    pub select: fn(&Suite, folder: &str, arguments: &[String]) -> Selection,
+    /// The words that start it, such as `go test`.
+    names: &'static [&'static str],
+    /// How many of a command's words name this runner, if they do so in some other way.
+    recognise: fn(program: &str, arguments: &[String]) -> Option<usize>,
+    select: Select,
     /// Which options take a value, which select tests, and which are safe without `allow:`.
     pub options: &'static Options,
     /// Extends the arguments so that the outcome of each test can be read afterwards.
-    pub ask_for_report: fn(arguments: &mut Vec<String>, report: &Path, folder: &Path),
+    pub ask_for_report: fn(arguments: &mut Vec<String>, report: &str, folder: &Path),
     pub read_report: fn(&Finished) -> Vec<Case>,
     pub biting: &'static Biting,
+}
+
+impl Runner {
+    /// One that writes JUnit XML to the report, and has nothing special for `bite`.
+    const fn new(
+        names: &'static [&'static str],
+        select: Select,
+        options: &'static Options,
+    ) -> Self {
+        Self {
+            names,
+            recognise: |_, _| None,
+            select,
+            options,
+            ask_for_report: |_, _, _| {},
+            read_report: |finished| junit::read_file(finished.report),
+            biting: &biting::PLAIN,
+        }
+    }
+
+    pub fn select(&self, suite: &Suite, folder: &str, arguments: &[String]) -> Selection {
+        (self.select)(suite, folder, arguments).unwrap_or_else(|early| early)
+    }
 }
 
 /// What a finished run left behind.
@@ -63,6 +91,19 @@ impl Finished<'_> {
     /// Empty if there is no report, or it is past the limit for a results file.
     fn report_bytes(&self) -> Vec<u8> {
         crate::repo::read_limited(self.report, crate::limits::RESULTS_BYTES).unwrap_or_default()
+    }
+
+    /// For a runner that makes the report a folder, with a file for each project or feature.
+    fn read_folder(&self) -> Vec<Case> {
+        entries(self.report)
+            .flat_map(|file| junit::read_file(&file))
+            .collect()
+    }
+
+    /// For a runner that prints its report, perhaps with warnings on either side.
+    fn read_printed(&self) -> Vec<Case> {
+        let xml = pattern!("(?s)<testsuites.*</testsuites>").find(self.output);
+        junit::parse(xml.map_or("", |xml| xml.as_str())).unwrap_or_default()
     }
 }
 
@@ -97,42 +138,38 @@ static RUNNERS: &[&Runner] = &[
 pub(super) fn recognise(words: &[String]) -> Option<(&'static Runner, usize)> {
     let (program, arguments) = words.split_first()?;
     let program = paths::name(program).trim_end_matches(".exe");
+    let word_count = |name: &&str| match name.split_once(' ') {
+        Some((name, verb)) => (name == program && arguments.first()? == verb).then_some(2),
+        None => (*name == program).then_some(1),
+    };
     for &runner in RUNNERS {
-        if let Some(word_count) = (runner.recognise)(program, arguments) {
+        let named = runner.names.iter().find_map(word_count);
+        if let Some(word_count) = named.or_else(|| (runner.recognise)(program, arguments)) {
             return Some((runner, word_count));
         }
     }
     Some((cpp::test_program(words)?, 1))
 }
 
-fn read_junit_report(finished: &Finished) -> Vec<Case> {
-    super::results::junit::read_file(finished.report).unwrap_or_default()
-}
-
-/// What builds the commands for the tests of a file.
-pub fn builder_for(path: &str) -> Option<&'static Builder> {
-    Some(match Language::of(path)? {
-        Language::Bats => &bats::BUILDER,
-        Language::Cpp => return None,
-        Language::CSharp => &dotnet::BUILDER,
-        Language::Gherkin => &cucumber::BUILDER,
-        Language::Go => &go::BUILDER,
-        Language::Java | Language::Kotlin => &jvm::BUILDER,
-        Language::JavaScript | Language::TypeScript | Language::Tsx => &javascript::BUILDER,
-        Language::Php => &phpunit::BUILDER,
-        Language::Python => &pytest::BUILDER,
-        Language::Ruby => &rspec::BUILDER,
-        Language::Rust => &cargo::BUILDER,
-        Language::Swift => &swift::BUILDER,
-    })
-}
-
-/// A line of shell that runs one test, for a criterion whose document gives none.
-pub fn command_for(suite: &Suite, path: &str, test: &Test) -> Option<String> {
-    if suite.missing_project(path).is_some() {
-        return None;
+/// A test's part in the command that runs it. `written` holds the commands that the documents
+/// give, which show how a project starts its runner.
+pub fn part_for(suite: &Suite, path: &str, test: &Test, written: &[&Invocation]) -> Option<Part> {
+    match Language::of(path)? {
+        Language::Bats => Some(bats::part(path, test)),
+        Language::Cpp => None,
+        Language::CSharp => dotnet::part(suite, path, test),
+        Language::Gherkin => cucumber::part(suite, path, test),
+        Language::Go => Some(go::part(suite, path, test)),
+        Language::Java | Language::Kotlin => jvm::part(suite, path, test),
+        Language::JavaScript | Language::TypeScript | Language::Tsx => {
+            javascript::part(suite, path, test)
+        }
+        Language::Php => phpunit::part(suite, path, test),
+        Language::Python => Some(pytest::part(suite, path, test, written)),
+        Language::Ruby => rspec::part(suite, path, test),
+        Language::Rust => cargo::part(suite, path, test),
+        Language::Swift => swift::part(suite, path, test),
     }
-    (builder_for(path)?.command_line)(suite, path, test)
 }
 
 impl Project for Suite {
@@ -146,7 +183,7 @@ impl Project for Suite {
 
     fn cargo_tests(&self, path: &str, test: &Test) -> Vec<CargoTest> {
         let mut tests = Vec::new();
-        for home in cargo::layout::Home::of(self, path) {
+        for home in self.homes(path) {
             tests.push(CargoTest {
                 manifest: home.manifest.clone(),
                 full_name: home.full_name(test),

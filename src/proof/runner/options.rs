@@ -4,7 +4,6 @@
 //! as its value, installs, uploads, listens on a port or waits for a person is not harmless. Such a
 //! flag is left out of its table, and such an option with a value is listed as [`Takes::Unsafe`].
 
-use crate::text::pattern;
 use crate::text::words::is_one_of;
 
 /// What a program may be given. A list of names is one string, with spaces between the names.
@@ -146,8 +145,9 @@ impl Options {
                 names.find(|listed| listed.starts_with("--") && letters(listed).eq(letters(name)))
             }
             Style::Go => {
-                let plain = pattern!(r"^--?(test\.)?").replace(name, "-");
-                names.find(|listed| *listed == plain)
+                let bare = name.strip_prefix("--").or(name.strip_prefix('-'))?;
+                let bare = bare.strip_prefix("test.").unwrap_or(bare);
+                names.find(|listed| listed.strip_prefix('-') == Some(bare))
             }
             _ => names.find(|listed| *listed == name),
         }
@@ -178,16 +178,17 @@ impl Options {
             if let Some(option) = self.with_value(name) {
                 return Some(vec![option.with(text)]);
             }
+            let is_number = !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
             // Such as `--coverage=false` and `--bail=2`.
             if let Some(flag) = self.flag_or_negation(name)
-                && pattern!("^(true|false|[0-9]+)$").is_match(text)
+                && (is_one_of(text, "true false") || is_number)
             {
                 return Some(vec![flag.with(text)]);
             }
         }
         let (name, text) = match self.style {
             Style::Clustered => return self.read_cluster(word),
-            Style::Java if pattern!("^-[A-Z]").is_match(word) => word.split_at(2),
+            Style::Java if matches!(word.as_bytes(), [b'-', b'A'..=b'Z', ..]) => word.split_at(2),
             Style::Dotnet => word.split_once(':')?,
             _ => return None,
         };
@@ -274,6 +275,14 @@ impl<'a> Arguments<'a> {
             .collect()
     }
 
+    /// The positional arguments, or the runner's own default if there are none.
+    pub fn positional_or(&self, default: &'a str) -> Vec<&'a str> {
+        if self.positional.is_empty() {
+            return vec![default];
+        }
+        self.positional.clone()
+    }
+
     pub fn last(&self, names: &str) -> Option<&'a str> {
         self.values(names).pop()
     }
@@ -286,4 +295,14 @@ impl<'a> Arguments<'a> {
 /// Whether `word` is one of the options in `names`, with or without `=value`.
 pub fn is_option(word: &str, names: &str) -> bool {
     is_one_of(word.split('=').next().unwrap_or(word), names)
+}
+
+/// Removes options together with their values.
+pub fn remove_options(words: &mut Vec<String>, names: &str) {
+    while let Some(at) = words.iter().position(|word| is_option(word, names)) {
+        let option = words.remove(at);
+        if !option.contains('=') && at < words.len() {
+            words.remove(at);
+        }
+    }
 }

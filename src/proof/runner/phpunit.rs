@@ -1,25 +1,20 @@
 //! PHPUnit, Pest and Laravel's `artisan test`: files, `--filter` and `--group`.
 
-use regex::Regex;
-
-use super::builder::{Builder, nearest_with};
+use super::Runner;
+use super::builder::{Filters, Part, argument, nearest_with};
 use super::options::{Arguments, NOTHING, Options, Takes};
-use super::scope::{Scope, or_default, unknown};
-use super::{Runner, read_junit_report};
+use super::patterns::{NameFilter, Scope};
 use crate::code::php_naming::{SHARED, has_mark, is_pest, title};
 use crate::code::{Cases, Language, Test};
+use crate::proof::selection::{Selected, unknown};
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
-use crate::text::words::for_shell;
 
 pub const RUNNER: Runner = Runner {
     recognise,
-    select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    options: &OPTIONS,
-    ask_for_report: |words, report, _| words.push(format!("--log-junit={}", report.display())),
-    read_report: read_junit_report,
-    biting: &super::biting::PLAIN,
+    ask_for_report: |words, report, _| words.push(format!("--log-junit={report}")),
+    ..Runner::new(&[], select, &OPTIONS)
 };
 
 /// PHPUnit, Pest and `artisan test`.
@@ -72,13 +67,14 @@ fn recognise(program: &str, words: &[String]) -> Option<usize> {
     }
 }
 
-fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     let arguments = Arguments::read(words, &OPTIONS);
     if arguments.has(UNKNOWABLE) {
         return Err(unknown("only its runner can tell what it selects"));
     }
     let written = arguments.last("--filter");
-    let filter = written.map(read_filter).transpose()?;
+    let unreadable = "only its runner can read its pattern";
+    let filter = NameFilter::new(written.map(read_filter), [], unreadable)?;
     let groups = |option| -> Vec<&str> {
         let lists = arguments.values(option).into_iter();
         lists.flat_map(|list| list.split(',')).collect()
@@ -90,15 +86,13 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
     let scope = Scope::read(
         suite,
         folder,
-        &or_default(&arguments.positional, "."),
+        &arguments.positional_or("."),
         Language::Php,
-        &|_, path| is_configured || path.ends_with("Test.php"),
-        filter.is_some() || !wanted.is_empty(),
+        |_, path| is_configured || path.ends_with("Test.php"),
+        written.is_some() || !wanted.is_empty(),
     )?;
     let is_selected = |path: &str, test: &Test| {
-        filter
-            .as_ref()
-            .is_none_or(|it| it.is_match(&full_name(suite, path, test)))
+        (written.is_none() || filter.accepts(&[full_name(suite, path, test)]))
             && (wanted.is_empty() || wanted.iter().any(|group| has_mark(test, group)))
             && !unwanted.iter().any(|group| has_mark(test, group))
     };
@@ -111,7 +105,7 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
         Selection::Empty(_) if has_shared_tests(suite, folder, written) => Err(unknown(
             "it may select tests that a class has from its base class or a trait",
         )),
-        Selection::Empty(_) if filter.is_none() && has_shared_groups(suite, folder) => {
+        Selection::Empty(_) if written.is_none() && has_shared_groups(suite, folder) => {
             Err(unknown("Pest.php gives groups to whole folders"))
         }
         Selection::Tests { .. } if is_configured && arguments.has("--testsuite") => Err(unknown(
@@ -126,8 +120,7 @@ fn has_shared_tests(suite: &Suite, folder: &str, filter: Option<&str>) -> bool {
     let filter = filter.unwrap_or_default();
     let method = filter.rsplit("::").next().unwrap_or(filter).to_lowercase();
     let means_any = method.is_empty() || method.ends_with("test");
-    let files = suite.test_files(folder, |language| language == Language::Php);
-    let files = suite.parse(&files);
+    let files = suite.parse_all(folder, Language::Php);
     let mut tests = files.iter().flat_map(|(_, outline)| &outline.tests);
     tests.any(|test| {
         has_mark(test, SHARED) && (means_any || test.own_name().to_lowercase().contains(&method))
@@ -136,21 +129,19 @@ fn has_shared_tests(suite: &Suite, folder: &str, filter: Option<&str>) -> bool {
 
 fn has_shared_groups(suite: &Suite, folder: &str) -> bool {
     let path = paths::join(folder, "tests/Pest.php").unwrap_or_default();
-    let text = suite.snapshot.load(&path).unwrap_or_default();
-    text.as_str().contains("->group(")
+    suite.mentions(&path, &["->group("])
 }
 
 /// `/an expression/` is taken as it is. Anything else ignores case, and may end in a data set.
-fn read_filter(written: &str) -> Result<Regex, Selection> {
-    let expression = match pattern!("^/(.*)/([imsx]*)u?$").captures(written) {
+fn read_filter(written: &str) -> String {
+    match pattern!("^/(.*)/([imsx]*)u?$").captures(written) {
         Some(found) if found[2].is_empty() => found[1].to_owned(),
         Some(found) => format!("(?{}){}", &found[2], &found[1]),
         None => {
             let data_set = pattern!(r"#\d+(-\d+)?$|@.+$| with data set .*");
             format!("(?i){}", data_set.replace(written, ""))
         }
-    };
-    Regex::new(&expression).map_err(|_| unknown("only its runner can read its pattern"))
+    }
 }
 
 /// `Namespace\Class::method`. Pest makes a class from the file's path.
@@ -159,46 +150,33 @@ fn full_name(suite: &Suite, path: &str, test: &Test) -> String {
         let class = path.trim_end_matches(".php").replace('/', "\\");
         return format!("{class}::{}", title(test));
     }
-    let text = suite.snapshot.load(path).unwrap_or_default();
+    let text = suite.source(path);
     match pattern!(r"(?m)^(?:<\?php +)?namespace +([\w\\]+)").captures(text.as_str()) {
         Some(found) => format!("{}\\{}", &found[1], test.name()),
         None => test.name(),
     }
 }
 
-pub const BUILDER: Builder = Builder {
-    command_line,
-    part: |_, _, _, _| None,
-};
-
-fn command_line(suite: &Suite, path: &str, test: &Test) -> Option<String> {
+pub fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
     if has_mark(test, SHARED) {
         return None;
     }
-    let mut command = String::new();
-    let mut file = path.to_owned();
     let root = nearest_with(suite, path, "composer.json");
-    if let Some(root) = &root {
-        if !root.is_empty() {
-            command = format!("cd {} && ", for_shell(root));
-            file = paths::relative(root, path);
-        }
-        command += "vendor/bin/";
-    }
-    let has_pest = nearest_with(suite, path, "Pest.php").is_some();
-    command += if is_pest(test) || has_pest {
-        "pest "
-    } else {
-        "phpunit "
-    };
-    command += &for_shell(&file);
+    let has_pest = is_pest(test) || nearest_with(suite, path, "Pest.php").is_some();
+    let name = if has_pest { "pest" } else { "phpunit" };
+    let program = root.map_or(name.to_owned(), |_| format!("vendor/bin/{name}"));
+    let folder = root.unwrap_or_default();
+    let file = Part::new(folder, &[program, argument(folder, path)]);
     let filter = if !is_pest(test) {
         format!(r"::{}\b", test.own_name())
     } else if pattern!(r"^\w[\w ,:'-]*$").is_match(test.own_name()) {
         test.own_name().to_owned()
     } else {
         // Its versions differ on whether a filter is text or a regular expression.
-        return Some(command);
+        return Some(file.unshared());
     };
-    Some(format!("{command} --filter {}", for_shell(&filter)))
+    Some(
+        file.with_filter(Filters::Repeated("--filter"), filter)
+            .unshared(),
+    )
 }

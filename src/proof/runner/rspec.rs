@@ -1,30 +1,26 @@
 //! RSpec: files, `file:line`, `-e`, `-E` and `--tag`.
 
-use regex::Regex;
 use serde::Deserialize;
 
-use super::builder::{Builder, escape_regex, nearest_with};
+use super::builder::{Filters, Part, argument, escape_regex, nearest_with};
 use super::options::{Arguments, NAME, NOTHING, Options, Style, Takes};
-use super::scope::{Scope, or_default, unknown};
+use super::patterns::{NameFilter, Scope};
 use super::{Finished, Runner};
 use crate::code::ruby_naming::{MINITEST, SHARED, description, has_mark};
 use crate::code::{Cases, Language, Test};
+use crate::proof::Suite;
 use crate::proof::results::junit::{Case, Outcome};
-use crate::proof::{Selection, Suite};
+use crate::proof::selection::{Selected, unknown};
 use crate::repo::paths;
-use crate::text::words::for_shell;
-use crate::text::{Text, pattern};
 
 pub const RUNNER: Runner = Runner {
-    recognise: |program, _| if program == "rspec" { Some(1) } else { None },
-    select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    options: &OPTIONS,
     ask_for_report: |words, report, _| {
-        words.extend(["--format", "progress", "--format", "json", "--out"].map(str::to_owned));
-        words.push(report.display().to_string());
+        words.extend(
+            ["--format", "progress", "--format", "json", "--out", report].map(str::to_owned),
+        )
     },
     read_report,
-    biting: &super::biting::PLAIN,
+    ..Runner::new(&["rspec"], select, &OPTIONS)
 };
 
 const OPTIONS: Options = Options {
@@ -55,23 +51,20 @@ const OPTIONS: Options = Options {
 const UNKNOWABLE: &str = "-P --pattern --exclude-pattern --default-path -O --options \
     --only-failures -n --next-failure --dry-run";
 
-fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     let arguments = Arguments::read(words, &OPTIONS);
     let settings = paths::join(folder, ".rspec").unwrap_or_default();
-    let settings = suite.snapshot.load(&settings).unwrap_or_default();
-    let has_other_files = pattern!("-P|--pattern|--default-path").is_match(settings.as_str());
+    let has_other_files = suite.mentions(&settings, &["-P", "--pattern", "--default-path"]);
     if arguments.has(UNKNOWABLE) || (has_other_files && arguments.positional.is_empty()) {
         return Err(unknown("only RSpec can tell what it selects"));
     }
-    let mut titles = Vec::new();
+
     let literals = arguments.values("-e --example").into_iter();
     let expressions = arguments.values("-E --example-matches").into_iter();
-    for written in literals
+    let titles = literals
         .map(regex::escape)
-        .chain(expressions.map(str::to_owned))
-    {
-        titles.push(Regex::new(&written).map_err(|_| unknown("only RSpec can read its pattern"))?);
-    }
+        .chain(expressions.map(str::to_owned));
+    let titles = NameFilter::new(titles, [], "only RSpec can read its pattern")?;
     let (unwanted, wanted): (Vec<&str>, Vec<&str>) = arguments
         .values("-t --tag")
         .into_iter()
@@ -79,19 +72,18 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
     let scope = Scope::read(
         suite,
         folder,
-        &or_default(&arguments.positional, "spec"),
+        &arguments.positional_or("spec"),
         Language::Ruby,
-        &|_, path| path.ends_with("_spec.rb"),
-        !titles.is_empty() || !wanted.is_empty(),
+        |_, path| path.ends_with("_spec.rb"),
+        titles.asks_for_something() || !wanted.is_empty(),
     )?;
     let is_selected = |path: &str, test: &Test| {
         if has_mark(test, SHARED) {
             return false;
         }
         // A title overrides every other filter, and a line overrides the tags.
-        if !titles.is_empty() {
-            let full = description(&test.names);
-            return titles.iter().any(|title| title.is_match(&full));
+        if titles.asks_for_something() {
+            return titles.accepts(&[description(&test.names)]);
         }
         let lines = scope.lines_of(path);
         if !lines.is_empty() {
@@ -104,17 +96,14 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
     // RSpec and its helpers derive some tags, such as Rails's `type`, from a file's folder.
     let may_derive_tags = !wanted.is_empty() && derives_tags(suite, folder);
     let may_hide =
-        |test: &Test| may_derive_tags || (!titles.is_empty() && test.cases != Cases::One);
+        |test: &Test| may_derive_tags || (titles.asks_for_something() && test.cases != Cases::One);
     Ok(scope.select(&filter.join(" "), is_selected, may_hide))
 }
 
 fn derives_tags(suite: &Suite, folder: &str) -> bool {
-    let helpers = suite.test_files(folder, |language| language == Language::Ruby);
-    let derives = pattern!("define_derived_metadata|infer_spec_type");
-    helpers
-        .iter()
-        .filter(|path| !path.ends_with("_spec.rb"))
-        .any(|path| derives.is_match(suite.snapshot.load(path).unwrap_or_default().as_str()))
+    let files = suite.test_files(folder, |language| language == Language::Ruby);
+    let mut helpers = files.iter().filter(|path| !path.ends_with("_spec.rb"));
+    helpers.any(|path| suite.mentions(path, &["define_derived_metadata", "infer_spec_type"]))
 }
 
 fn has_tag(test: &Test, written: &str) -> bool {
@@ -125,7 +114,7 @@ fn has_tag(test: &Test, written: &str) -> bool {
 /// A line means the last example or group that begins on it or above it.
 fn is_at(suite: &Suite, path: &str, test: &Test, line: u32) -> bool {
     let outline = suite.outline(path);
-    let text: &Text = &suite.snapshot.load(path).unwrap_or_default();
+    let text = suite.source(path);
     let last_test = outline.tests.iter().rfind(|test| test.line <= line);
     let mut groups = outline.groups.iter();
     match groups.rfind(|group| text.line_of(group.span.start) <= line) {
@@ -146,15 +135,7 @@ struct Report {
 struct Example {
     full_description: String,
     file_path: String,
-    status: Status,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Status {
-    Passed,
-    Failed,
-    Pending,
+    status: String,
 }
 
 fn read_report(finished: &Finished) -> Vec<Case> {
@@ -164,11 +145,7 @@ fn read_report(finished: &Finished) -> Vec<Case> {
     };
     let mut cases = Vec::new();
     for example in report.examples {
-        let outcome = match example.status {
-            Status::Passed => Outcome::Passed,
-            Status::Failed => Outcome::Failed,
-            Status::Pending => Outcome::Skipped,
-        };
+        let outcome = Outcome::named(&example.status);
         let mut case = Case::new("rspec".to_owned(), example.full_description, outcome);
         case.file = example.file_path;
         cases.push(case);
@@ -177,43 +154,36 @@ fn read_report(finished: &Finished) -> Vec<Case> {
 }
 
 /// For Minitest too, since both start through Bundler.
-pub const BUILDER: Builder = Builder {
-    command_line,
-    part: |_, _, _, _| None,
-};
-
-fn command_line(suite: &Suite, path: &str, test: &Test) -> Option<String> {
+pub fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
     if has_mark(test, SHARED) {
         return None;
     }
     let root = nearest_with(suite, path, "Gemfile");
-    let mut lead = String::new();
-    let mut path = path.to_owned();
-    if let Some(root) = &root {
-        if !root.is_empty() {
-            lead = format!("cd {} && ", for_shell(root));
-            path = paths::relative(root, &path);
-        }
-        lead += "bundle exec ";
-    }
-    let path = for_shell(&path);
+    let lead: &[&str] = if root.is_some() {
+        &["bundle", "exec"]
+    } else {
+        &[]
+    };
+    let folder = root.unwrap_or_default();
+    let (file, title) = (argument(folder, path), test.own_name());
     if has_mark(test, MINITEST) {
-        let file = format!("{lead}ruby -Ilib -Itest {path}");
-        if test.cases != Cases::One {
-            return Some(file);
-        }
-        let name = if test.own_name().starts_with("test_") {
-            test.own_name().to_owned()
-        } else {
-            format!("/_{}$/", escape_regex(test.own_name()).replace(' ', "."))
+        let part = Part::new(
+            folder,
+            &[lead, &["ruby", "-Ilib", "-Itest", &file]].concat(),
+        );
+        let name = match test.cases {
+            Cases::One if title.starts_with("test_") => title.to_owned(),
+            Cases::One => format!("/_{}$/", escape_regex(title).replace(' ', ".")),
+            _ => return Some(part.unshared()),
         };
-        return Some(format!("{file} -n {}", for_shell(&name)));
+        return Some(part.with_filter(Filters::Repeated("-n"), name).unshared());
     }
+    let part = Part::new(folder, &[lead, &["rspec"]].concat());
     if test.cases != Cases::One {
-        return Some(format!("{lead}rspec {path}:{}", test.line));
+        return Some(part.with_target(format!("{file}:{}", test.line)));
     }
-    Some(format!(
-        "{lead}rspec {path} -e {}",
-        for_shell(test.own_name())
-    ))
+    Some(
+        part.with_target(file)
+            .with_filter(Filters::Repeated("-e"), title.to_owned()),
+    )
 }

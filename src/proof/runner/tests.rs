@@ -125,7 +125,7 @@ fn a_safe_option_that_is_no_filter_leaves_the_selection_alone() {
     for command in COMMANDS {
         let words = shlex::split(command).unwrap();
         let (runner, start) = recognise(&words).unwrap();
-        let select = |arguments: &[String]| selected((runner.select)(&suite, "", arguments));
+        let select = |arguments: &[String]| selected(runner.select(&suite, "", arguments));
         let expected = select(&words[start..]);
         assert_eq!(expected.len(), 1, "{command}");
 

@@ -2,22 +2,20 @@
 
 use super::biting::Biting;
 use super::options::{Arguments, NOTHING, Options, Style, Takes};
-use super::patterns::Wildcard;
+use super::patterns::{Wildcard, inside_repository};
 use super::{Finished, Runner};
 use crate::code::{Language, Outline, Shape, Test};
 use crate::proof::results::junit::{Case, Outcome};
-use crate::proof::selection::{has_unknown_names, nothing_matches, tests_where};
+use crate::proof::selection::{Selected, has_unknown_names, nothing_matches, tests_where, unknown};
 use crate::proof::{Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
 
 pub const RUNNER: Runner = Runner {
-    recognise: |program, _| if program == "unittest" { Some(1) } else { None },
-    select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    options: &OPTIONS,
     ask_for_report: |words, _, _| words.push("-v".to_owned()),
     read_report,
     biting: &BITING,
+    ..Runner::new(&["unittest"], select, &OPTIONS)
 };
 
 const BITING: Biting = Biting {
@@ -41,13 +39,12 @@ const OPTIONS: Options = Options {
 };
 
 /// Some files, and the class and method that are wanted of them.
-struct Target<'a> {
+struct Target {
     files: Vec<String>,
-    names: Vec<&'a str>,
+    names: Vec<String>,
 }
 
-/// The error is an answer that settles the whole command early.
-fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     let arguments = Arguments::read(words, &OPTIONS);
     let mut targets = Vec::new();
     if matches!(arguments.positional[..], [] | ["discover", ..]) {
@@ -64,43 +61,27 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
         let paths: Vec<&str> = target.files.iter().map(String::as_str).collect();
         let files = suite.parse(&paths);
         let mut covered = tests_where(&files, |path, test| {
-            let names: Vec<&str> = test.names.iter().map(String::as_str).collect();
-            names.starts_with(&target.names) && is_in_test_case(&suite.outline(path), test)
+            test.names.starts_with(&target.names) && is_in_test_case(&suite.outline(path), test)
         });
         if covered.is_empty() {
             let may_be_hidden = has_unknown_names(&files)
                 || paths.iter().any(|path| builds_its_own_suite(suite, path));
-            return Err(nothing_matches(
-                &target.names.join("."),
-                &files,
-                may_be_hidden,
-            ));
+            let name = target.names.join(".");
+            return Err(nothing_matches(&name, &files, may_be_hidden));
         }
         covered.retain(|each| has_keyword(&keywords, &each.path, &each.test));
         found.extend(covered);
-        scope.extend(&target.files);
+        scope.extend(files);
     }
     if found.is_empty() {
-        let paths: Vec<&str> = scope.into_iter().map(String::as_str).collect();
-        let files = suite.parse(&paths);
-        return Err(nothing_matches(
-            &keywords.join(" "),
-            &files,
-            has_unknown_names(&files),
-        ));
+        let may_be_hidden = has_unknown_names(&scope);
+        return Err(nothing_matches(&keywords.join(" "), &scope, may_be_hidden));
     }
-    Ok(Selection::Tests {
-        found,
-        idle: Vec::new(),
-    })
+    Ok(Selection::of(found))
 }
 
 /// `discover` takes its folder and its pattern as options, or in that order.
-fn discover<'a>(
-    suite: &Suite,
-    folder: &str,
-    arguments: &Arguments,
-) -> Result<Target<'a>, Selection> {
+fn discover(suite: &Suite, folder: &str, arguments: &Arguments) -> Result<Target, Selection> {
     let positional = |index: usize| arguments.positional.get(index).copied();
     let start = arguments
         .last("-s --start-directory")
@@ -132,12 +113,12 @@ fn discover<'a>(
 }
 
 /// Reads `tests/test_a.py`, or `tests.test_a.Login.test_retry`.
-fn read_target<'a>(suite: &Suite, folder: &str, written: &'a str) -> Result<Target<'a>, Selection> {
+fn read_target(suite: &Suite, folder: &str, written: &str) -> Result<Target, Selection> {
     let index = &suite.snapshot.files;
     if written.ends_with(".py") {
         let path = inside_repository(folder, written)?;
         if written.contains('*') {
-            return Err(Selection::Unknown("a shell chooses its files".to_owned()));
+            return Err(unknown("a shell chooses its files"));
         }
         if !index.contains(&path) {
             return Err(suite.missing(&path));
@@ -147,7 +128,7 @@ fn read_target<'a>(suite: &Suite, folder: &str, written: &'a str) -> Result<Targ
             names: Vec::new(),
         });
     }
-    let parts: Vec<&str> = written.split('.').collect();
+    let mut parts: Vec<String> = written.split('.').map(str::to_owned).collect();
     for length in 1..=parts.len() {
         let module = parts[..length].join("/");
         let path = inside_repository(folder, &module)?;
@@ -155,7 +136,7 @@ fn read_target<'a>(suite: &Suite, folder: &str, written: &'a str) -> Result<Targ
         if index.contains(&file) {
             return Ok(Target {
                 files: vec![file],
-                names: parts[length..].to_vec(),
+                names: parts.split_off(length),
             });
         }
         if !index.under(&path).is_empty() {
@@ -172,15 +153,6 @@ fn read_target<'a>(suite: &Suite, folder: &str, written: &'a str) -> Result<Targ
     Err(imported_from_elsewhere(written))
 }
 
-fn inside_repository(folder: &str, written: &str) -> Result<String, Selection> {
-    match paths::join(folder, written) {
-        Some(path) if !written.starts_with(['/', '~']) => Ok(path),
-        _ => Err(Selection::Unknown(format!(
-            "{written} is outside this repository"
-        ))),
-    }
-}
-
 fn imported_from_elsewhere(name: &str) -> Selection {
     Selection::Unknown(format!("only Python can tell what `{name}` imports"))
 }
@@ -192,9 +164,7 @@ fn is_in_test_case(outline: &Outline, test: &Test) -> bool {
 }
 
 fn builds_its_own_suite(suite: &Suite, path: &str) -> bool {
-    let source = suite.snapshot.load(path).unwrap_or_default();
-    !Language::Python.may_hold_tests(path, "")
-        || pattern!("load_tests|TestSuite").is_match(source.as_str())
+    !Language::Python.may_hold_tests(path, "") || suite.mentions(path, &["load_tests", "TestSuite"])
 }
 
 /// A keyword is part of the test's dotted name, or with a `*` a pattern for all of it.

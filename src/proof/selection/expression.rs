@@ -1,6 +1,7 @@
 //! Boolean filters, as in pytest's `-k` and `-m`, nextest's `-E` and Go's build constraints.
 
 use crate::limits::BRACKET_DEPTH;
+use crate::text::pattern;
 
 pub enum Expression {
     Term(String),
@@ -11,16 +12,18 @@ pub enum Expression {
 
 type Tokens<'a> = std::iter::Peekable<std::vec::IntoIter<&'a str>>;
 
+/// The tokens of pytest's and Cucumber's filters: brackets, and the words between them.
+pub fn word_or_bracket() -> &'static regex::Regex {
+    pattern!(r"[()]|[^()\s]+")
+}
+
 impl Expression {
     /// `token` matches one operator, bracket or term. Returns `None` if the text is malformed.
     pub fn parse(text: &str, token: &regex::Regex) -> Option<Self> {
         let tokens: Vec<&str> = token.find_iter(text).map(|found| found.as_str()).collect();
         let mut tokens = tokens.into_iter().peekable();
         let expression = Self::parse_or(&mut tokens, 0)?;
-        if tokens.next().is_some() {
-            return None;
-        }
-        Some(expression)
+        tokens.next().is_none().then_some(expression)
     }
 
     fn parse_or(tokens: &mut Tokens, depth: usize) -> Option<Self> {
@@ -29,9 +32,7 @@ impl Expression {
             tokens.next();
             options.push(Self::parse_and(tokens, depth)?);
         }
-        if options.len() == 1 {
-            return options.pop();
-        }
+
         Some(Self::Any(options))
     }
 
@@ -47,9 +48,7 @@ impl Expression {
                 parts.push(part);
             }
         }
-        if parts.len() == 1 {
-            return parts.pop();
-        }
+
         Some(Self::All(parts))
     }
 
@@ -61,10 +60,7 @@ impl Expression {
             "not" | "!" => Some(Self::Not(Box::new(Self::parse_operand(tokens, depth + 1)?))),
             "(" => {
                 let inner = Self::parse_or(tokens, depth + 1)?;
-                if tokens.next()? != ")" {
-                    return None;
-                }
-                Some(inner)
+                (tokens.next()? == ")").then_some(inner)
             }
             ")" | "and" | "or" => None,
             term => Some(Self::Term(term.to_owned())),

@@ -4,17 +4,18 @@ use crate::code::{Language, Test};
 use crate::proof::runner::options::Arguments;
 use crate::proof::runner::{cargo, go, javascript, pytest};
 use crate::proof::{Invocation, Refusal, Selection, Suite};
+use crate::repo::paths;
 use crate::text::words::is_one_of;
 
 impl Suite {
     /// What keeps a test out of its project's default run, if anything does.
     pub fn why_left_out(&self, path: &str, test: &Test) -> Option<&'static str> {
         match Language::of(path)? {
-            Language::Python => pytest::left_out::by_addopts(self, path, test)
+            Language::Python => pytest::config::by_addopts(self, path, test)
                 .then_some("pytest's `addopts` deselects them"),
-            Language::Go => self
-                .needs_tags(path)
-                .then_some("they are built only with a tag"),
+            Language::Go => {
+                (!go::is_built(self, path, &[])).then_some("they are built only with a tag")
+            }
             Language::Rust => {
                 // A test that `--ignored` selected has lost its mark, so the file is asked.
                 let outline = self.outline(path);
@@ -28,11 +29,6 @@ impl Suite {
         }
     }
 
-    fn needs_tags(&self, path: &str) -> bool {
-        let text = self.snapshot.text(path).unwrap_or_default();
-        !go::is_built(text.as_str(), &[])
-    }
-
     /// Such tests often call a real service, so a document alone must not start them.
     pub fn refusal_to_opt_in(
         &self,
@@ -42,24 +38,19 @@ impl Suite {
         if invocation.is_trusted || invocation.is_listed(allowed) {
             return None;
         }
-        let run = invocation.runner_of_script().unwrap_or(invocation);
-        self.opts_in(run).then_some(Refusal::OptsIn)
+        self.opts_in(invocation.started())
+            .then_some(Refusal::OptsIn)
     }
 
     fn opts_in(&self, run: &Invocation) -> bool {
-        let selection = self.selection(run);
-        let names_its_tests = match selection.as_deref() {
-            None => return false,
-            Some(Selection::Tests { found, .. }) => {
-                let is_run = |test: &Test| test.skip.is_none();
-                let mut found = found.iter().filter(|it| is_run(&it.test));
-                if found.any(|it| self.why_left_out(&it.path, &it.test).is_some()) {
-                    return true;
-                }
-                true
-            }
-            Some(_) => false,
+        let Some(selection) = self.selection(run) else {
+            return false;
         };
+        let mut to_run = selection.tests().iter().filter(|it| it.test.skip.is_none());
+        if to_run.any(|it| self.why_left_out(&it.path, &it.test).is_some()) {
+            return true;
+        }
+        let names_its_tests = matches!(*selection, Selection::Tests { .. });
         let folder = run.runs_in.as_deref().unwrap_or_default();
         let mut words = Vec::new();
         for (name, value) in &run.env {
@@ -68,30 +59,26 @@ impl Suite {
             }
         }
         words.extend_from_slice(run.arguments());
-        let program = &run.words[..run.first_argument];
+
         let is_started = |names| {
-            let mut stems = program.iter().map(|word| crate::repo::paths::name(word));
+            let mut stems = run.program().iter().map(|word| paths::name(word));
             stems.any(|name| is_one_of(name.trim_end_matches(".exe"), names))
         };
         if is_started("pytest py.test") {
-            pytest::left_out::is_overridden(self, folder, &words, names_its_tests)
+            pytest::config::is_overridden(self, folder, &words, names_its_tests)
         } else if names_its_tests {
             false
         } else if is_started("go") {
-            let arguments = Arguments::read(&words, &go::OPTIONS);
-            let tags = arguments.last("-tags").unwrap_or_default();
-            let tags: Vec<&str> = tags.split([',', ' ']).collect();
+            let tags = go::tags(&Arguments::read(&words, &go::OPTIONS));
             let files = self.test_files(folder, |language| language == Language::Go);
-            files.into_iter().any(|path| {
-                let text = self.snapshot.text(path).unwrap_or_default();
-                self.needs_tags(path) && go::is_built(text.as_str(), &tags)
-            })
+            let mut tagged = files
+                .into_iter()
+                .filter(|path| !go::is_built(self, path, &[]));
+            tagged.any(|path| go::is_built(self, path, &tags))
         } else if is_started("cargo") {
             let arguments = Arguments::read(&words, cargo::NEXTEST.options);
-            arguments.has("--ignored --include-ignored")
-                || arguments
-                    .last("--run-ignored")
-                    .is_some_and(|it| it != "default")
+            let run_ignored = arguments.last("--run-ignored").unwrap_or("default");
+            arguments.has("--ignored --include-ignored") || run_ignored != "default"
         } else {
             false
         }

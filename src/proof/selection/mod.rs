@@ -1,5 +1,6 @@
 //! Which tests a command would run, worked out without running it.
 
+pub mod cargo_layout;
 pub mod expression;
 mod left_out;
 pub mod nearest;
@@ -10,9 +11,9 @@ use std::sync::{Arc, Mutex};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use self::cargo_layout::{Home, Layout, Package};
 use self::nearest::Nearest;
 use self::vocabulary::{Vocabularies, distinct_words};
-use super::runner::cargo::layout::Layout;
 use crate::code::{Cases, Language, Outline, Test, without_bodies};
 use crate::repo::{Memo, Snapshot, digest_of, lock};
 use crate::text::Text;
@@ -36,11 +37,27 @@ pub enum Selection {
     Empty(Emptiness),
 }
 
+/// Either way it is the answer. An error is one that was clear before any test was looked at.
+pub(super) type Selected = Result<Selection, Selection>;
+
 impl Selection {
+    pub(super) fn of(found: Vec<FoundTest>) -> Self {
+        let idle = Vec::new();
+        Self::Tests { found, idle }
+    }
+
+    /// The tests that it is known to select.
+    pub fn tests(&self) -> &[FoundTest] {
+        match self {
+            Self::Tests { found, .. } => found,
+            _ => &[],
+        }
+    }
+
     /// The answer for a command that only lists or builds what it selects.
     pub(super) fn without_running(self, reason: &str) -> Self {
         match self {
-            Self::Tests { .. } => Self::Unknown(reason.to_owned()),
+            Self::Tests { .. } => unknown(reason),
             other => other,
         }
     }
@@ -59,7 +76,7 @@ pub struct Suite {
     pub(super) known: Arc<KnownTests>,
     manifests: Memo<String, Option<Arc<toml::Table>>>,
     /// By the path of a Cargo manifest.
-    pub(super) layouts: Memo<String, Arc<Layout>>,
+    layouts: Memo<String, Arc<Layout>>,
     /// By document: the folders in which it says that its commands run.
     pub(super) stated_folders: Memo<String, Arc<[String]>>,
     /// By a folder and the rules for searching it: the places of its test files among its files.
@@ -163,14 +180,34 @@ impl Suite {
             .collect()
     }
 
+    pub(super) fn parse_all(&self, folder: &str, language: Language) -> Vec<Parsed<'_>> {
+        self.parse(&self.test_files(folder, |other| other == language))
+    }
+
+    /// Empty if the file cannot be read.
+    pub(super) fn source(&self, path: &str) -> Text {
+        self.snapshot.load(path).unwrap_or_default()
+    }
+
+    pub(super) fn mentions(&self, path: &str, texts: &[&str]) -> bool {
+        let source = self.source(path);
+        texts.iter().any(|text| source.as_str().contains(text))
+    }
+
+    /// Every place where a Rust file is compiled, in the package of the nearest manifest.
+    pub(super) fn homes(&self, path: &str) -> Vec<Home> {
+        let Some(package) = Package::holding(&self.snapshot, path, |it| self.toml(it)) else {
+            return Vec::new();
+        };
+        let layout = || Arc::new(package.layout());
+        package.homes(&self.layouts.get(package.manifest.clone(), layout), path)
+    }
+
     /// A quick test that parses nothing.
     pub fn may_hold_tests(&self, path: &str, is_wanted: impl Fn(Language) -> bool) -> bool {
-        let Some(language) = Language::of(path) else {
+        let Some(language) = Language::of(path).filter(|it| is_wanted(*it)) else {
             return false;
         };
-        if !is_wanted(language) {
-            return false;
-        }
         if !language.finds_tests_by_content() {
             return language.may_hold_tests(path, "");
         }
@@ -227,12 +264,34 @@ pub(super) fn tests_where(
 
 /// Whether some test in these files has a name that only running it would tell.
 pub(super) fn has_unknown_names(files: &[Parsed]) -> bool {
-    files.iter().any(|(_, outline)| {
-        outline.is_open_ended
-            || outline
-                .tests
-                .iter()
-                .any(|test| test.cases == Cases::Unknown)
+    may_hide_a_test(files, |test| test.cases == Cases::Unknown)
+}
+
+/// Whether a file has tests that cannot be seen, or one that `may_be_meant` under another name.
+pub(super) fn may_hide_a_test(files: &[Parsed], may_be_meant: impl Fn(&Test) -> bool) -> bool {
+    let mut outlines = files.iter().map(|(_, outline)| outline);
+    outlines.any(|it| it.is_open_ended || it.tests.iter().any(&may_be_meant))
+}
+
+/// The parts of a command that select none of the tests that were found.
+pub(super) fn idle_among<P>(
+    parts: impl IntoIterator<Item = P>,
+    found: &[FoundTest],
+    selects: impl Fn(&P, &str, &Test) -> bool,
+) -> impl Iterator<Item = P> {
+    let is_idle = move |part: &P| !found.iter().any(|it| selects(part, &it.path, &it.test));
+    parts.into_iter().filter(is_idle)
+}
+
+pub(super) fn unknown(reason: &str) -> Selection {
+    Selection::Unknown(reason.to_owned())
+}
+
+pub(super) fn empty(reason: String) -> Selection {
+    Selection::Empty(Emptiness {
+        reason,
+        nearest: Nearest::Nothing,
+        missing_file: None,
     })
 }
 

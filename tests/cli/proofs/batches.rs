@@ -102,6 +102,27 @@ fn each_project_gets_one_command_for_its_runner() {
     );
 }
 
+// EC-GRAPH-6
+#[test]
+fn impact_gives_a_command_that_starts_in_the_project_of_its_test() {
+    let go = "package p\n// EC-A-1\nfunc TestA(t *testing.T) { if f() { t.Fatal(1) } }\n";
+    let script = "// EC-A-2\nit('adds up', () => { expect(f()).toBe(1) })\n";
+    let repo = Repo::with(&[
+        (SPEC, TWO),
+        ("go/go.mod", "module m\n"),
+        ("go/p/a_test.go", go),
+        ("web/vitest.config.ts", ""),
+        ("web/a.test.ts", script),
+    ]);
+    assert_has(
+        &repo.exits(0, "impact go web").out,
+        &[
+            "cd go && go test ./p -run '^TestA$'",
+            "cd web && npx vitest run a.test.ts -t 'adds up'",
+        ],
+    );
+}
+
 // EC-PROVE-1
 #[test]
 fn a_long_batch_is_split_and_loses_no_test() {

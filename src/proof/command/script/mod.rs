@@ -1,17 +1,15 @@
 //! Follows `npm test` and its kin through `package.json` to the test runner that they start.
 
-mod call;
 mod package;
 
-use self::call::Call;
+use self::package::Call;
 pub use self::package::Package;
 use super::invocation::folder_inside_repository;
 use super::shell::{self, SimpleCommand};
-use crate::proof::selection::Emptiness;
-use crate::proof::{Invocation, Nearest, Selection, Suite};
+use crate::proof::selection::{empty, unknown};
+use crate::proof::{Invocation, Selection, Suite};
 use crate::repo::{Snapshot, paths};
 use crate::spec::citation::has_known_extension;
-use crate::text::pattern;
 use crate::text::words::is_one_of;
 
 /// Scripts may call each other in a circle, so only this many are followed for one command.
@@ -46,10 +44,8 @@ impl Invocation {
         if self.folder.as_deref() == Some("") && !chooses_package {
             let mut packages = Package::around(snapshot, "");
             packages.extend(Package::around(snapshot, paths::folder(doc)));
-            if let Some(owner) = packages
-                .iter()
-                .find(|each| each.script(call.name).is_some())
-            {
+            let has_script = |package: &&Package| package.script(call.name).is_some();
+            if let Some(owner) = packages.iter().find(has_script) {
                 self.folder = Some(owner.folder.clone());
                 self.runs_in = Some(owner.folder.clone());
             }
@@ -59,18 +55,17 @@ impl Invocation {
 
     /// The runner that its script starts, if that is all the script does.
     pub fn runner_of_script(&self) -> Option<&Self> {
-        let Some(Script::Tests {
-            runs,
-            does_more: false,
-            ..
-        }) = &self.script
-        else {
-            return None;
-        };
-        match &runs[..] {
-            [run] => Some(run),
+        match self.script.as_ref()? {
+            Script::Tests {
+                runs, does_more, ..
+            } if !does_more && runs.len() == 1 => runs.first(),
             _ => None,
         }
+    }
+
+    /// What is really started: the runner of its script, or else the command itself.
+    pub fn started(&self) -> &Self {
+        self.runner_of_script().unwrap_or(self)
     }
 }
 
@@ -93,7 +88,8 @@ impl Script {
                 has_arguments: !call.arguments.is_empty(),
             });
         }
-        if invocation.runner.is_none() && !pattern!("^(test|e2e)($|[:_-])").is_match(call.name) {
+        let first_word = call.name.split([':', '_', '-']).next()?;
+        if invocation.runner.is_none() && !is_one_of(first_word, "test e2e") {
             return None;
         }
         Some(Self::not_followed(call, trail.scripts_followed, snapshot))
@@ -120,11 +116,7 @@ impl Script {
     pub fn select(&self, suite: &Suite) -> Selection {
         match self {
             Self::Unknown(reason) => Selection::Unknown(reason.clone()),
-            Self::Missing(reason) => Selection::Empty(Emptiness {
-                reason: reason.clone(),
-                nearest: Nearest::Nothing,
-                missing_file: None,
-            }),
+            Self::Missing(reason) => empty(reason.clone()),
             Self::Tests {
                 runs,
                 does_more,
@@ -143,12 +135,10 @@ impl Script {
                     && (*does_more
                         || !emptiness
                             .missing_file
-                            .as_deref()
-                            .is_some_and(has_known_extension))
+                            .iter()
+                            .any(|it| has_known_extension(it)))
                 {
-                    return Selection::Unknown(
-                        "its script names no test that can be seen".to_owned(),
-                    );
+                    return unknown("its script names no test that can be seen");
                 }
                 selection
             }
@@ -172,10 +162,7 @@ fn merge(mut selections: Vec<Selection>) -> Selection {
     }
     match otherwise {
         Some(selection) if all_found.is_empty() => selection,
-        _ => Selection::Tests {
-            found: all_found,
-            idle: Vec::new(),
-        },
+        _ => Selection::of(all_found),
     }
 }
 
@@ -224,8 +211,8 @@ impl Trail<'_> {
             return packages;
         }
         // These choose packages by what they depend on, by what has changed, or by exclusion.
-        let is_indirect = pattern!(r"\.\.\.|^!|\[");
-        if call.packages.iter().any(|each| is_indirect.is_match(each)) {
+        let is_indirect = |it: &&str| it.contains("...") || it.starts_with('!') || it.contains('[');
+        if call.packages.iter().any(is_indirect) {
             return Vec::new();
         }
         let mut packages = Package::all(self.snapshot);

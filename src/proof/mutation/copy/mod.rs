@@ -14,8 +14,8 @@ use self::reset::Stamps;
 use self::scratch::Scratch;
 use self::unlisted::Unlisted;
 use super::Changes;
-use crate::proof::Invocation;
 use crate::proof::coverage::Environment;
+use crate::proof::{Invocation, entries};
 use crate::repo::{Snapshot, paths};
 use crate::text::words::list;
 
@@ -100,11 +100,9 @@ impl<'a> TempCopy<'a> {
     /// Says what the work tree has and the copy has not. What `output` mentions comes first.
     pub fn lacks(&self, output: &str) -> Option<String> {
         let mut left_out = Vec::from_iter(&self.unlisted.left_out);
-        left_out.sort_by_key(|it| (!output.contains(paths::name(&it.path)), &it.path));
-        let mut shown = Vec::new();
-        for each in left_out {
-            shown.push(format!("{} ({})", each.path, each.reason));
-        }
+        left_out.sort_by_key(|(path, _)| (!output.contains(paths::name(path)), path));
+        let describe = |(path, reason): &(String, &str)| format!("{path} ({reason})");
+        let mut shown: Vec<String> = left_out.into_iter().map(describe).collect();
         if self.source.repo.root.join(".git").exists() {
             shown.push(".git".to_owned());
         }
@@ -205,9 +203,7 @@ impl<'a> TempCopy<'a> {
         }
         let mut pending = Vec::new();
         for project in projects {
-            pending.push(Path::new(project).join("node_modules"));
-            pending.push(Path::new(project).join(".venv"));
-            pending.push(Path::new(project).join("venv"));
+            pending.extend(["node_modules", ".venv", "venv"].map(|it| Path::new(project).join(it)));
         }
         while let Some(relative) = pending.pop() {
             let original = self.source.repo.root.join(&relative);
@@ -331,9 +327,7 @@ fn open_up(folder: &Path) {
     }
     #[cfg(unix)]
     let _ = std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        open_up(&entry.path());
-    }
+    entries(folder).for_each(|entry| open_up(&entry));
 }
 
 fn symlink(target: &Path, link: &Path) -> std::io::Result<()> {

@@ -1,10 +1,11 @@
 //! What the work tree has besides its listed files: links, ignored files and submodules.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
 use crate::limits::{COPIED_BYTES, COPIED_FILES, COPIED_IN_ALL_BYTES};
+use crate::proof::entries;
 use crate::repo::{Snapshot, paths};
 use crate::text::words::is_one_of;
 
@@ -21,13 +22,8 @@ pub struct Unlisted {
     /// The files that are small enough to copy.
     pub files: Vec<String>,
     /// What the copy will lack, each with the reason.
-    pub left_out: Vec<LeftOut>,
+    pub left_out: Vec<(String, &'static str)>,
     bytes: u64,
-}
-
-pub struct LeftOut {
-    pub path: String,
-    pub reason: &'static str,
 }
 
 /// An ignored file or folder, which is copied whole or not at all.
@@ -45,7 +41,7 @@ impl Unlisted {
         let mut groups = Vec::new();
         let mut pending = vec![String::new()];
         while let Some(folder) = pending.pop() {
-            for path in entries(&source.repo.root, &folder) {
+            for path in paths_in(&source.repo.root, &folder) {
                 let name = paths::name(&path);
                 if !source.files.under(&path).is_empty() && !source.files.contains(&path) {
                     pending.push(path);
@@ -71,8 +67,7 @@ impl Unlisted {
     }
 
     pub fn leave_out(&mut self, path: &str, reason: &'static str) {
-        let path = path.to_owned();
-        self.left_out.push(LeftOut { path, reason });
+        self.left_out.push((path.to_owned(), reason));
     }
 
     fn add(&mut self, group: Group) {
@@ -117,17 +112,9 @@ impl Group {
 }
 
 /// The paths in a folder, in order. A folder that cannot be read has none.
-fn entries(root: &Path, folder: &str) -> Vec<String> {
-    let mut found = Vec::new();
-    for entry in std::fs::read_dir(root.join(folder))
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
-        found.push(paths::with_slashes(
-            &Path::new(folder).join(entry.file_name()),
-        ));
-    }
+fn paths_in(root: &Path, folder: &str) -> Vec<String> {
+    let from_root = |path: PathBuf| Some(paths::with_slashes(path.strip_prefix(root).ok()?));
+    let mut found: Vec<String> = entries(&root.join(folder)).filter_map(from_root).collect();
     found.sort();
     found
 }

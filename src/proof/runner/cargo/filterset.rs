@@ -3,8 +3,8 @@
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::layout::Home;
 use crate::proof::runner::patterns::Wildcard;
+use crate::proof::selection::cargo_layout::Home;
 use crate::proof::selection::expression::Expression;
 use crate::text::pattern;
 
@@ -23,7 +23,7 @@ impl Filtersets {
         for text in written {
             let expression = Expression::parse(text, token)?;
             for term in expression.terms() {
-                predicates.insert(term.to_owned(), Predicate::parse(term));
+                predicates.insert(term.to_owned(), predicate(term));
             }
             expressions.push(expression);
         }
@@ -40,72 +40,42 @@ impl Filtersets {
     /// A test runs if there are no filtersets, or if it is in any of them.
     pub fn accept(&self, home: &Home, test_name: &str) -> bool {
         let term_holds = |term: &str| match self.predicates.get(term) {
-            Some(Some(predicate)) => predicate.holds(home, test_name),
+            Some(Some(predicate)) => predicate(home, test_name),
             _ => false,
         };
-        self.expressions.is_empty()
-            || self
-                .expressions
-                .iter()
-                .any(|expression| expression.holds(&term_holds))
+        self.expressions.is_empty() || self.expressions.iter().any(|it| it.holds(&term_holds))
     }
 }
 
-enum Predicate {
-    All,
-    Test(Matcher),
-    Package(Matcher),
-    Binary(Matcher),
-    Kind(Matcher),
-}
+/// Says whether the test with a name, in a target, is in a set.
+type Predicate = Box<dyn Fn(&Home, &str) -> bool>;
 
-impl Predicate {
-    fn parse(term: &str) -> Option<Self> {
-        let (function, argument) = term.strip_suffix(')')?.split_once('(')?;
-        let predicate = match function {
-            "all" => return Some(Self::All),
-            "test" => Self::Test,
-            "package" => Self::Package,
-            "binary" => Self::Binary,
-            "kind" => Self::Kind,
-            _ => return None,
-        };
-        let matcher = match argument.split_at_checked(1)? {
-            ("=", name) => Matcher::Equals(name.to_owned()),
-            ("~", part) => Matcher::Contains(part.to_owned()),
-            ("#", glob) => Matcher::Glob(Wildcard::new(glob)),
-            ("/", regex) => Matcher::Regex(Regex::new(regex.strip_suffix('/')?).ok()?),
-            _ if function == "test" => Matcher::Contains(argument.to_owned()),
-            _ => Matcher::Glob(Wildcard::new(argument)),
-        };
-        Some(predicate(matcher))
-    }
-
-    fn holds(&self, home: &Home, test_name: &str) -> bool {
-        match self {
-            Self::All => true,
-            Self::Test(matcher) => matcher.matches(test_name),
-            Self::Package(matcher) => matcher.matches(&home.package),
-            Self::Binary(matcher) => matcher.matches(&home.target.name),
-            Self::Kind(matcher) => matcher.matches(home.target.kind.name()),
+fn predicate(term: &str) -> Option<Predicate> {
+    let (function, argument) = term.strip_suffix(')')?.split_once('(')?;
+    let subject: for<'a> fn(&'a Home, &'a str) -> &'a str = match function {
+        "all" => return Some(Box::new(|_, _| true)),
+        "test" => |_, test_name| test_name,
+        "package" => |home, _| &home.package,
+        "binary" => |home, _| &home.target.name,
+        "kind" => |home, _| home.target.kind.name(),
+        _ => return None,
+    };
+    let (sign, text) = match argument.split_at_checked(1)? {
+        signed @ ("=" | "~" | "#" | "/", _) => signed,
+        _ if function == "test" => ("~", argument),
+        _ => ("#", argument),
+    };
+    let text = text.to_owned();
+    Some(match sign {
+        "=" => Box::new(move |home, name| subject(home, name) == text),
+        "~" => Box::new(move |home, name| subject(home, name).contains(&text)),
+        "#" => {
+            let glob = Wildcard::new(&text);
+            Box::new(move |home, name| glob.matches(subject(home, name)))
         }
-    }
-}
-
-enum Matcher {
-    Equals(String),
-    Contains(String),
-    Glob(Wildcard),
-    Regex(Regex),
-}
-
-impl Matcher {
-    fn matches(&self, text: &str) -> bool {
-        match self {
-            Self::Equals(name) => text == name,
-            Self::Contains(part) => text.contains(part),
-            Self::Glob(glob) => glob.matches(text),
-            Self::Regex(regex) => regex.is_match(text),
+        _ => {
+            let regex = Regex::new(text.strip_suffix('/')?).ok()?;
+            Box::new(move |home, name| regex.is_match(subject(home, name)))
         }
-    }
+    })
 }

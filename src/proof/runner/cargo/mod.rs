@@ -1,43 +1,46 @@
 //! `cargo test` and `cargo nextest run`: packages, targets, name filters and filtersets.
 
-mod biting;
-mod command;
 mod filterset;
-pub mod layout;
+
 pub mod output;
 mod scope;
 
-pub use self::biting::BITING;
-pub use self::command::BUILDER;
 use std::collections::BTreeMap;
 
 use self::filterset::Filtersets;
-use self::layout::{Home, TargetKind};
+pub use self::output::BITING;
 use self::output::{read_libtest, read_nextest};
+pub use self::scope::part;
 use self::scope::{Features, Scope};
 use super::Runner;
-use super::options::{Arguments, NAME, NOTHING, Options, Style, Takes, is_option};
+use super::options::{Arguments, NAME, NOTHING, Options, Style, Takes, remove_options};
 use super::patterns::Wildcard;
 use crate::code::naming::as_identifier;
 use crate::code::{Cases, Language, Test};
-use crate::proof::selection::{Parsed, has_unknown_names, nothing_matches, tests_where};
+use crate::proof::selection::cargo_layout::{Home, TargetKind};
+use crate::proof::selection::{
+    Parsed, Selected, empty, has_unknown_names, idle_among, nothing_matches, tests_where, unknown,
+};
 use crate::proof::{Emptiness, Nearest, Selection, Suite};
 use crate::repo::paths;
 use crate::text::words;
 
 pub const TEST: Runner = Runner {
     recognise: |program, words| recognise(program, words, &["test"]),
-    select,
-    options: &OPTIONS,
     // Quiet output has a dot for each test in place of its name.
     ask_for_report: |words, _, _| words.retain(|word| word != "-q" && word != "--quiet"),
     read_report: read_libtest,
     biting: &BITING,
+    ..Runner::new(&[], select, &OPTIONS)
 };
 
 pub const NEXTEST: Runner = Runner {
     recognise: |program, words| recognise(program, words, &["nextest", "run"]),
-    ask_for_report: ask_for_passes,
+    // A profile's `status-level`, or the command's own, may keep it from printing what passed.
+    ask_for_report: |words, _, _| {
+        remove_options(words, "--status-level");
+        words.insert(0, "--status-level=pass".to_owned());
+    },
     read_report: read_nextest,
     ..TEST
 };
@@ -85,39 +88,26 @@ fn recognise(program: &str, words: &[String], subcommand: &[&str]) -> Option<usi
     Some(1 + end)
 }
 
-/// A profile's `status-level`, or the command's own, may keep nextest from printing what passed.
-fn ask_for_passes(words: &mut Vec<String>, _report: &std::path::Path, _folder: &std::path::Path) {
-    if let Some(at) = words.iter().position(|word| word == "--status-level") {
-        words.drain(at..words.len().min(at + 2));
-    }
-    words.retain(|word| !is_option(word, "--status-level"));
-    words.insert(0, "--status-level=pass".to_owned());
-}
-
-fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     let arguments = Arguments::read(words.iter().filter(|word| *word != "--"), &OPTIONS);
     let written_sets = arguments.values("-E --filterset --filter-expr");
     if arguments.positional.is_empty() && written_sets.is_empty() && !arguments.has("--test") {
-        return Selection::Everything;
+        return Ok(Selection::Everything);
     }
-    let only_cargo_knows = Selection::Unknown("only Cargo can tell what it selects".to_owned());
+    let only_cargo_knows = || unknown("only Cargo can tell what it selects");
     if arguments.has("--doc") {
-        return only_cargo_knows;
+        return Err(only_cargo_knows());
     }
-    let Some(scope) = Scope::read(suite, folder, &arguments) else {
-        return only_cargo_knows;
-    };
-    let Some(filtersets) = Filtersets::parse(&written_sets) else {
-        return only_cargo_knows;
-    };
+    let scope = Scope::read(suite, folder, &arguments).ok_or_else(only_cargo_knows)?;
+    let filtersets = Filtersets::parse(&written_sets).ok_or_else(only_cargo_knows)?;
 
     let mut homes = Homes::new();
     for path in suite.test_files(&scope.root, |language| language == Language::Rust) {
-        homes.insert(path, Home::of(suite, path));
+        homes.insert(path, suite.homes(path));
     }
     for name in arguments.values("--test") {
         if !has_test_target(suite, &scope.root, name) {
-            return missing_test_target(name, &scope.root, &homes);
+            return Err(missing_test_target(name, &scope.root, &homes));
         }
     }
     let mut undeclared = Vec::new();
@@ -130,31 +120,22 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
     homes.retain(|_, places| !places.is_empty());
     if !homes.is_empty() && !filtersets.are_understood() {
         let reason = "its filterset uses a predicate that only nextest can work out";
-        return Selection::Unknown(reason.to_owned());
+        return Err(unknown(reason));
     }
 
     let filter = Filter::new(suite, &arguments, filtersets);
     let first_filter = arguments.positional.first().or(written_sets.first());
-    let selection = collect(
-        suite,
-        &scope.root,
-        &homes,
-        &filter,
-        first_filter.unwrap_or(&""),
-    );
+    let first_filter = first_filter.unwrap_or(&"");
+    let selection = collect(suite, &scope.root, &homes, &filter, first_filter);
     if matches!(selection, Selection::Empty(_))
         && let Some(reason) = why_not_compiled(suite, &homes, &undeclared, &filter)
     {
-        return Selection::Empty(Emptiness {
-            reason,
-            nearest: Nearest::Nothing,
-            missing_file: None,
-        });
+        return Err(empty(reason));
     }
     if arguments.has("--no-run --list") {
-        return selection.without_running("it only builds or lists tests, and runs none");
+        return Ok(selection.without_running("it only builds or lists tests, and runs none"));
     }
-    selection
+    Ok(selection)
 }
 
 /// Why a test that the filter names is left out of the build, if there is such a test.
@@ -170,10 +151,8 @@ fn why_not_compiled(
                 if filter.accepts(home, test)
                     && let Some(condition) = filter.features.unmet(home, test)
                 {
-                    return Some(format!(
-                        "`{}` is compiled only with `{condition}`",
-                        test.own_name()
-                    ));
+                    let name = test.own_name();
+                    return Some(format!("`{name}` is compiled only with `{condition}`"));
                 }
             }
         }
@@ -191,18 +170,14 @@ fn why_not_compiled(
 }
 
 fn rust_files<'a>(suite: &'a Suite, root: &str) -> impl Iterator<Item = &'a String> {
-    suite
-        .snapshot
-        .files
-        .under(root)
-        .iter()
-        .filter(|path| path.ends_with(".rs"))
+    let files = suite.snapshot.files.under(root).iter();
+    files.filter(|path| path.ends_with(".rs"))
 }
 
 fn has_test_target(suite: &Suite, root: &str, name: &str) -> bool {
     let name = Wildcard::new(name);
     rust_files(suite, root)
-        .flat_map(|path| Home::of(suite, path))
+        .flat_map(|path| suite.homes(path))
         .any(|home| home.target.kind == TargetKind::Test && name.matches(&home.target.name))
 }
 
@@ -227,41 +202,32 @@ struct Filter<'a> {
     skipped_names: Vec<&'a str>,
     is_exact: bool,
     filtersets: Filtersets,
-    ignored: Ignored,
+    /// Whether it runs the tests that are marked `#[ignore]`, and whether it runs no others.
+    runs_ignored: bool,
+    is_only_ignored: bool,
     features: Features<'a>,
-}
-
-/// What happens to tests that are marked `#[ignore]`.
-#[derive(PartialEq)]
-enum Ignored {
-    Skipped,
-    Included,
-    Only,
 }
 
 impl<'a> Filter<'a> {
     fn new(suite: &'a Suite, arguments: &Arguments<'a>, filtersets: Filtersets) -> Self {
         let run_ignored = arguments.last("--run-ignored").unwrap_or_default();
-        let ignored =
-            if arguments.has("--ignored") || matches!(run_ignored, "only" | "ignored-only") {
-                Ignored::Only
-            } else if arguments.has("--include-ignored") || run_ignored == "all" {
-                Ignored::Included
-            } else {
-                Ignored::Skipped
-            };
+        let is_only_ignored =
+            arguments.has("--ignored") || matches!(run_ignored, "only" | "ignored-only");
         Self {
             names: arguments.positional.clone(),
             skipped_names: arguments.values("--skip"),
             is_exact: arguments.has("--exact"),
             filtersets,
-            ignored,
+            runs_ignored: is_only_ignored
+                || arguments.has("--include-ignored")
+                || run_ignored == "all",
+            is_only_ignored,
             features: Features::read(suite, arguments),
         }
     }
 
     fn accepts(&self, home: &Home, test: &Test) -> bool {
-        if self.ignored == Ignored::Only && test.skip.is_none() {
+        if self.is_only_ignored && test.skip.is_none() {
             return false;
         }
         full_names(home, test).iter().any(|full_name| {
@@ -320,23 +286,17 @@ fn collect(
         };
         return nothing_matches(first_filter, &files, may_be_hidden);
     }
-    if filter.ignored != Ignored::Skipped {
+    if filter.runs_ignored {
         for each in &mut found {
             each.test.skip = None;
         }
     }
-    let mut idle = Vec::new();
-    for name in &filter.names {
-        let is_used = found.iter().any(|each| {
-            homes[each.path.as_str()]
-                .iter()
-                .flat_map(|home| full_names(home, &each.test))
-                .any(|full_name| filter.matches_name(name, &full_name, &each.test))
-        });
-        if !is_used && !may_hide(suite, root, &files, name) {
-            idle.push((*name).to_owned());
-        }
-    }
+    let idle = idle_among(&filter.names, &found, |name, path, test| {
+        let mut names = homes[path].iter().flat_map(|home| full_names(home, test));
+        names.any(|full_name| filter.matches_name(name, &full_name, test))
+    });
+    let idle = idle.filter(|name| !may_hide(suite, root, &files, name));
+    let idle = idle.map(|name| (*name).to_owned()).collect();
     Selection::Tests { found, idle }
 }
 
@@ -346,31 +306,23 @@ fn may_hide(suite: &Suite, root: &str, files: &[Parsed], filter: &str) -> bool {
         .rsplit("::")
         .find(|part| !part.is_empty())
         .unwrap_or(filter);
-    for path in rust_files(suite, root) {
-        let Ok(text) = suite.snapshot.load(path) else {
-            continue;
-        };
-        // A documentation test is named after its item, and `#[path]` moves a module.
+    // A documentation test is named after its item, and `#[path]` moves a module.
+    let names_it_otherwise = |path: &String| {
+        let text = suite.source(path);
         let source = text.as_str();
-        if (source.contains("/// ```") || source.contains("#[path")) && source.contains(item) {
-            return true;
-        }
-    }
-    for file in files {
-        if !has_unknown_names(std::slice::from_ref(file)) {
-            continue;
-        }
-        // Macros build names from words in the file, or number them `case_1`, `case_2` and so on.
-        let (path, _) = file;
-        let has_item = suite.snapshot.load(path).is_ok_and(|text| {
-            let source = text.as_str();
-            source.contains(item)
-                || (source.contains("test_case")
-                    && as_identifier(source).contains(item.trim_end_matches("_expects")))
-        });
-        if has_item || item.starts_with("case") {
-            return true;
-        }
-    }
-    false
+        (source.contains("/// ```") || source.contains("#[path")) && source.contains(item)
+    };
+    // Macros build names from words in the file, or number them `case_1`, `case_2` and so on.
+    let may_build_it = |path: &str| {
+        let text = suite.source(path);
+        let source = text.as_str();
+        item.starts_with("case")
+            || source.contains(item)
+            || (source.contains("test_case")
+                && as_identifier(source).contains(item.trim_end_matches("_expects")))
+    };
+    rust_files(suite, root).any(names_it_otherwise)
+        || files
+            .chunks(1)
+            .any(|file| has_unknown_names(file) && may_build_it(file[0].0))
 }

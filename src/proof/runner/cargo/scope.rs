@@ -1,13 +1,14 @@
-//! The packages, targets and features that a Cargo command builds.
+//! The packages, targets and features that a Cargo command builds, and those that a test needs.
 
 use rustc_hash::FxHashSet;
 
-use super::layout::{Home, TargetKind};
-use crate::code::Test;
+use crate::code::{Cases, Test};
 use crate::limits::BRACKET_DEPTH;
 use crate::proof::Suite;
+use crate::proof::runner::builder::{Filters, Part};
 use crate::proof::runner::options::Arguments;
 use crate::proof::runner::patterns::{Wildcard, split_outside_brackets};
+use crate::proof::selection::cargo_layout::{Home, TargetKind};
 use crate::repo::paths;
 use crate::text::pattern;
 
@@ -114,10 +115,8 @@ fn default_members(suite: &Suite, manifest: &str) -> Option<Vec<Wildcard>> {
     let mut members = Vec::new();
     for member in table.get("workspace")?.get("default-members")?.as_array()? {
         let inner = format!("{}/Cargo.toml", member.as_str()?);
-        members.push(Wildcard::new(&paths::join(
-            paths::folder(manifest),
-            &inner,
-        )?));
+        let path = paths::join(paths::folder(manifest), &inner)?;
+        members.push(Wildcard::new(&path));
     }
     Some(members)
 }
@@ -145,10 +144,8 @@ impl<'a> Features<'a> {
     pub fn read(suite: &'a Suite, arguments: &Arguments<'a>) -> Self {
         let mut requested = Vec::new();
         for list in arguments.values("--features -F") {
-            requested.extend(
-                list.split([',', ' '])
-                    .filter_map(|name| name.rsplit('/').next()),
-            );
+            let names = list.split([',', ' ']);
+            requested.extend(names.filter_map(|name| name.rsplit('/').next()));
         }
         if !arguments.has("--no-default-features") {
             requested.push("default");
@@ -210,11 +207,8 @@ impl<'a> Features<'a> {
                     .and_then(|all| all.get(name)?.as_array())
             {
                 // `serde/derive` also turns on the optional dependency `serde`.
-                pending.extend(
-                    implied
-                        .iter()
-                        .filter_map(|each| each.as_str()?.split('/').next()),
-                );
+                let implied = implied.iter().filter_map(toml::Value::as_str);
+                pending.extend(implied.filter_map(|it| it.split('/').next()));
             }
         }
         if on.contains(feature) {
@@ -238,4 +232,45 @@ impl<'a> Features<'a> {
                 || lists.any(|list| list.as_str().contains(&format!("\"{feature}\"")))
         })
     }
+}
+
+pub fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
+    let home = suite.homes(path).into_iter().next()?;
+    let target = match home.target.kind {
+        TargetKind::Lib => "--lib".to_owned(),
+        kind => format!("--{}={}", kind.name(), home.target.name),
+    };
+    let mut head = vec!["cargo", "test", "--no-fail-fast"];
+    let mut features = Vec::from_iter(required_features(suite, &home));
+    for condition in home.conditions.iter().chain(&test.marks) {
+        if let Some(found) =
+            pattern!(r#"^cfg\((?:all\(test, *)?feature *= *"([^"]+)"\)+$"#).captures(condition)
+        {
+            features.push(found[1].to_owned());
+        }
+    }
+    let features = features.join(",");
+    if !features.is_empty() {
+        head.extend(["--features", &features]);
+    }
+    // A macro such as rstest adds to the name of each case, so the name is then not exact.
+    let filters = match test.cases {
+        Cases::One => Filters::After(&["--", "--exact"]),
+        _ => Filters::After(&["--"]),
+    };
+    let part = Part::new(paths::folder(&home.manifest), &head).with_target(target);
+    Some(part.with_filter(filters, home.full_name(test)))
+}
+
+/// Cargo refuses to build a target without these.
+fn required_features(suite: &Suite, home: &Home) -> Option<String> {
+    let manifest = suite.toml(&home.manifest)?;
+    for target in manifest.get(home.target.kind.name())?.as_array()? {
+        if target.get("name").and_then(toml::Value::as_str) == Some(&home.target.name) {
+            let features = target.get("required-features")?.as_array()?;
+            let names: Vec<&str> = features.iter().filter_map(toml::Value::as_str).collect();
+            return Some(names.join(","));
+        }
+    }
+    None
 }

@@ -1,35 +1,34 @@
 //! `go test`: package patterns, `-run` and `-skip`.
 
-mod biting;
 mod output;
 mod packages;
 
 use regex::Regex;
 
-pub use self::biting::BITING;
+pub use self::output::BITING;
 use self::packages::Packages;
 pub use self::packages::{import_path, is_built};
 use super::Runner;
-use super::builder::{Builder, Filters, Frame, Part, nearest_with};
+use super::builder::{Filters, Part, nearest_with};
 use super::options::{Arguments, NOTHING, Options, Style, Takes};
 use super::patterns::{alternatives, split_outside_brackets};
 use crate::code::{Cases, Language, Test};
-use crate::proof::selection::{Parsed, nothing_matches, tests_where};
-use crate::proof::{Emptiness, FoundTest, Nearest, Selection, Suite};
+use crate::proof::selection::{
+    Parsed, Selected, empty, idle_among, nothing_matches, tests_where, unknown,
+};
+use crate::proof::{FoundTest, Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
 use crate::text::words::is_one_of;
 
 pub const RUNNER: Runner = Runner {
-    recognise,
-    select,
-    options: &OPTIONS,
     ask_for_report: |words, _, _| {
         words.retain(|word| word != "-json");
         words.insert(0, "-v".to_owned());
     },
     read_report: output::read_report,
     biting: &BITING,
+    ..Runner::new(&["go test"], select, &OPTIONS)
 };
 
 /// `go test` and `GOFLAGS`. `-mod=mod` rewrites `go.mod`, and `-ldflags` can name a linker to start.
@@ -66,57 +65,39 @@ pub const OPTIONS: Options = Options {
     ..NOTHING
 };
 
-fn recognise(program: &str, words: &[String]) -> Option<usize> {
-    match (program, words.first()?.as_str()) {
-        ("go", "test") => Some(2),
-        _ => None,
-    }
-}
-
-fn select(suite: &Suite, folder: &str, words: &[String]) -> Selection {
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     // What follows `-args` is for the test binary.
     let arguments = Arguments::read(words.iter().take_while(|word| *word != "-args"), &OPTIONS);
-    let mut patterns = arguments.positional.clone();
-    if patterns.is_empty() {
-        patterns.push(".");
-    }
+    let patterns = arguments.positional_or(".");
     let test_files = suite.test_files("", |language| language == Language::Go);
     let mut scope = Vec::new();
     for written in &patterns {
-        match Packages::read(suite, folder, written, &test_files) {
-            Ok(packages) => scope.push(packages),
-            Err(selection) => return selection,
-        }
+        scope.push(Packages::read(suite, folder, written, &test_files)?);
     }
     let run = match arguments.last("-run") {
         None | Some("." | ".*") => "",
         Some(run) => run,
     };
     if run.is_empty() && !patterns.iter().any(|written| written.ends_with("_test.go")) {
-        return Selection::Everything;
+        return Ok(Selection::Everything);
     }
-    match Filter::read(run, &arguments) {
+    Ok(match Filter::read(run, &arguments) {
         Some(filter) if arguments.has("-list -c -n") => collect(suite, &scope, &filter)
             .without_running("it only builds or lists tests, and runs none"),
         Some(filter) if !arguments.has("-bench -fuzz") => collect(suite, &scope, &filter),
-        _ => Selection::Unknown("only go test can tell what it selects".to_owned()),
-    }
+        _ => unknown("only go test can tell what it selects"),
+    })
 }
 
 fn collect(suite: &Suite, scope: &[Packages], filter: &Filter) -> Selection {
-    let mut paths: Vec<&str> = Vec::new();
-    for packages in scope {
-        paths.extend(&packages.files);
-    }
+    let mut paths: Vec<&str> = scope.iter().flat_map(|it| it.files.clone()).collect();
     paths.sort_unstable();
     paths.dedup();
-    let mut likely = Vec::new();
-    for path in &paths {
+    let mut likely = paths.clone();
+    likely.retain(|path| {
         let text = suite.snapshot.text(path).unwrap_or_default();
-        if is_built(text.as_str(), &filter.tags) && filter.may_accept_file(text.as_str()) {
-            likely.push(*path);
-        }
-    }
+        is_built(suite, path, &filter.tags) && filter.may_accept_file(text.as_str())
+    });
     let mut found = tests_where(&suite.parse(&likely), |_, test| filter.accepts(test));
     if found.is_empty() {
         return explain_no_match(&suite.parse(&paths), filter);
@@ -140,32 +121,23 @@ fn explain_no_match(files: &[Parsed], filter: &Filter) -> Selection {
     if filter.skipped.is_empty()
         && let Some(unbuilt) = tests_where(files, |_, test| filter.accepts(test)).first()
     {
-        return Selection::Empty(Emptiness {
-            reason: format!("{} is built only with other `-tags`", unbuilt.path),
-            nearest: Nearest::Nothing,
-            missing_file: None,
-        });
+        return empty(format!("{} is built only with other `-tags`", unbuilt.path));
     }
     nothing_matches(filter.run, files, false)
 }
 
 /// The alternatives of `-run`, and the package patterns, that select nothing.
 fn idle_parts(scope: &[Packages], filter: &Filter, found: &[FoundTest]) -> Vec<String> {
-    let mut idle = Vec::new();
-    for pattern in &filter.wanted {
-        if !found.iter().any(|each| pattern.matches(&each.test)) {
-            idle.push(pattern.written.clone());
-        }
-    }
-    for packages in scope {
-        let is_used = found
-            .iter()
-            .any(|each| packages.files.contains(&each.path.as_str()));
-        if !is_used && !packages.files.is_empty() {
-            idle.push(packages.written.to_owned());
-        }
-    }
-    idle
+    let names = idle_among(&filter.wanted, found, |it, _, test| it.matches(test));
+    let with_tests = scope.iter().filter(|it| !it.files.is_empty());
+    let packages = idle_among(with_tests, found, |it, path, _| it.files.contains(&path));
+    let packages = packages.map(|it| it.written.to_owned());
+    names.map(|it| it.written.clone()).chain(packages).collect()
+}
+
+pub fn tags<'a>(arguments: &Arguments<'a>) -> Vec<&'a str> {
+    let list = arguments.last("-tags").unwrap_or_default();
+    list.split([',', ' ']).collect()
 }
 
 struct Filter<'a> {
@@ -183,31 +155,23 @@ impl<'a> Filter<'a> {
             Some(skip) => NamePattern::read_alternatives(skip)?,
             None => Vec::new(),
         };
-        let tags = arguments.last("-tags").unwrap_or_default();
+
         Some(Self {
             run,
             wanted: NamePattern::read_alternatives(run)?,
             skipped,
-            tags: tags.split([',', ' ']).collect(),
+            tags: tags(arguments),
         })
     }
 
     /// A text search that rules out files without parsing them.
     fn may_accept_file(&self, source: &str) -> bool {
         let function = pattern!(r"(?m)^func (?<receiver>\([^)]*\) )?(?<name>[A-Za-z0-9_]+)");
-        for found in function.captures_iter(source) {
+        function.captures_iter(source).any(|found| {
             let name = &found["name"];
             let is_suite_method = found.name("receiver").is_some() && name.starts_with("Test");
-            if is_suite_method
-                || self
-                    .wanted
-                    .iter()
-                    .any(|pattern| pattern.test.is_match(name))
-            {
-                return true;
-            }
-        }
-        false
+            is_suite_method || self.wanted.iter().any(|it| it.test.is_match(name))
+        })
     }
 
     fn accepts(&self, test: &Test) -> bool {
@@ -282,19 +246,9 @@ impl NamePattern {
     }
 }
 
-pub const BUILDER: Builder = Builder {
-    command_line,
-    part: |suite, path, test, _| Some(part(suite, path, test)),
-};
-
-fn command_line(_suite: &Suite, path: &str, test: &Test) -> Option<String> {
-    let folder = paths::folder(path);
-    Some(format!("go test ./{folder} -run '^{}$'", test.name()))
-}
-
-fn part(suite: &Suite, path: &str, test: &Test) -> Part {
+pub fn part(suite: &Suite, path: &str, test: &Test) -> Part {
     let folder = nearest_with(suite, path, "go.mod").unwrap_or_default();
-    let text = suite.snapshot.load(path).unwrap_or_default();
+    let text = suite.source(path);
     let mut head = vec!["go", "test"];
     let tag = pattern!(r"(?m)^//go:build ([A-Za-z0-9_]+)\s*$").captures(text.as_str());
     if let Some(tag) = &tag
@@ -308,9 +262,6 @@ fn part(suite: &Suite, path: &str, test: &Test) -> Part {
         [] => Filters::WholeNames("-run"),
         _ => Filters::None,
     };
-    Part {
-        frame: Frame::new(folder, &head, filters),
-        target: Some(format!("./{package}")),
-        filter: Some(test.own_name().to_owned()),
-    }
+    let part = Part::new(folder, &head).with_target(format!("./{package}"));
+    part.with_filter(filters, test.own_name().to_owned())
 }

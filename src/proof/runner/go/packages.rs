@@ -1,6 +1,7 @@
 //! Which files `go test` builds: package patterns, modules and build constraints.
 
 use crate::proof::selection::expression::Expression;
+use crate::proof::selection::unknown;
 use crate::proof::{Selection, Suite};
 use crate::repo::{FileIndex, paths};
 use crate::text::pattern;
@@ -44,7 +45,7 @@ impl<'a> Packages<'a> {
             package == base || (is_recursive && paths::is_within(&package, base))
         });
         if files.is_empty() {
-            return Err(Selection::Unknown(format!(
+            return Err(unknown(&format!(
                 "{written} is no package of this repository"
             )));
         }
@@ -86,8 +87,9 @@ fn is_reached_from(index: &FileIndex, start: &str, file: &str) -> bool {
 }
 
 /// Whether a file's build constraint can hold with these tags, on some platform.
-pub fn is_built(source: &str, tags: &[&str]) -> bool {
-    let Some(line) = pattern!("(?m)^//go:build (.*)").captures(source) else {
+pub fn is_built(suite: &Suite, path: &str, tags: &[&str]) -> bool {
+    let source = suite.snapshot.text(path).unwrap_or_default();
+    let Some(line) = pattern!("(?m)^//go:build (.*)").captures(source.as_str()) else {
         return true;
     };
     let token = pattern!(r"&&|\|\||[!()]|[A-Za-z0-9_.]+");

@@ -3,17 +3,12 @@
 use super::config::TestFiles;
 use super::filters::Flavour;
 use crate::code::{Cases, Test};
-use crate::proof::Suite;
 use crate::proof::command::script::Package;
-use crate::proof::runner::builder::{Builder, Filters, Frame, Part, argument, nearest_with};
+use crate::proof::runner::builder::{Filters, Part, argument, escape_regex, has_any, nearest_with};
 use crate::proof::runner::options::Arguments;
+use crate::proof::{FoundTest, Invocation, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
-
-pub const BUILDER: Builder = Builder {
-    command_line: |_, _, _| None,
-    part: |suite, path, test, _| part(suite, path, test),
-};
 
 struct Tool {
     /// As `package.json` names it.
@@ -67,7 +62,7 @@ const TOOLS: [Tool; 5] = [
     },
 ];
 
-fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
+pub fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
     let text = suite.snapshot.text(path).ok()?;
     let import = pattern!(r#"(?:from|require\()\s*['"]([^'"]+)['"]"#);
     let imports: Vec<&str> = import
@@ -78,11 +73,7 @@ fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
     if imports.contains(&"node:test") {
         // Node does not say which file a test is in, so each file has its own command.
         let head = ["node", "--test", &argument(package, path)];
-        return Some(Part {
-            frame: Frame::new(package, &head, Filters::None),
-            target: None,
-            filter: None,
-        });
+        return Some(Part::new(package, &head));
     }
 
     let mut imported = TOOLS.iter().find(|tool| imports.contains(&tool.module));
@@ -103,22 +94,18 @@ fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
     }
     // Runners join the titles of groups in different ways, so only the test's own is matched. If
     // that is made at run time, the whole file is run.
-    let title = test.own_name();
-    let is_literal = test.cases == Cases::One && !title.contains(['\\', '\n']);
-    let mut part = Part {
-        frame: Frame::new(folder, tool.head, Filters::None),
-        target: Some(target),
-        filter: None,
-    };
-    if is_literal {
-        part.frame.filters = Filters::Pattern(tool.title_option);
-        part.filter = Some(
-            pattern!(r"[.*+?^$(){}\[\]|]")
-                .replace_all(title, r"\$0")
-                .into(),
-        );
+    let file = Part::new(folder, tool.head).with_target(target);
+    if !has_literal_title(test) {
+        return Some(file);
     }
-    Some(part)
+    Some(file.with_filter(
+        Filters::Pattern(tool.title_option),
+        escape_regex(test.own_name()),
+    ))
+}
+
+fn has_literal_title(test: &Test) -> bool {
+    test.cases == Cases::One && !test.own_name().contains(['\\', '\n'])
 }
 
 /// Whether the test is Vitest's, and the configuration that its project starts with excludes it.
@@ -142,26 +129,39 @@ pub fn is_excluded(suite: &Suite, path: &str, test: &Test) -> bool {
 }
 
 fn nearest_tool<'p>(suite: &Suite, path: &'p str) -> Option<(&'static Tool, &'p str)> {
-    for folder in paths::folders(path) {
-        if let Some(tool) = TOOLS.iter().find(|tool| is_set_up(suite, folder, tool)) {
-            return Some((tool, folder));
-        }
-    }
-    None
+    paths::folders(path).find_map(|folder| {
+        let tool = TOOLS.iter().find(|tool| is_set_up(suite, folder, tool))?;
+        Some((tool, folder))
+    })
 }
 
 /// Whether a folder configures the tool, or its `package.json` lists or starts it.
 fn is_set_up(suite: &Suite, folder: &str, tool: &Tool) -> bool {
-    for extension in ["js", "ts", "mjs", "mts", "cjs", "json", "yml", "yaml"] {
-        let config = paths::join(folder, &format!("{}.{extension}", tool.config));
-        if config.is_some_and(|config| suite.snapshot.files.contains(&config)) {
-            return true;
-        }
-    }
+    let extensions = ["js", "ts", "mjs", "mts", "cjs", "json", "yml", "yaml"];
+    let configs = extensions.map(|extension| format!("{}.{extension}", tool.config));
     let manifest = paths::join(folder, "package.json").unwrap_or_default();
-    let Ok(text) = suite.snapshot.text(&manifest) else {
-        return false;
-    };
+    let text = suite.snapshot.text(&manifest).unwrap_or_default();
     let mut words = text.as_str().split(['"', ' ']);
-    words.any(|word| word == tool.package)
+    has_any(suite, folder, &configs.join(" ")) || words.any(|word| word == tool.package)
+}
+
+impl Invocation {
+    /// A built command that runs no test but those that it was built for, so that a catch is
+    /// theirs. Only Node's own runner is otherwise given a whole file.
+    pub fn narrowed_to(mut self, tests: &[FoundTest]) -> Self {
+        let is_node = self.words.iter().any(|word| word == "node");
+        if let Some(at) = self.words.iter().position(|word| word == "--test")
+            && is_node
+            && !tests.is_empty()
+            && tests.iter().all(|it| has_literal_title(&it.test))
+        {
+            let titles: Vec<String> = tests
+                .iter()
+                .map(|it| regex::escape(it.test.own_name()))
+                .collect();
+            let filter = format!("--test-name-pattern=^({})$", titles.join("|"));
+            self.words.insert(self.first_argument.max(at + 1), filter);
+        }
+        self
+    }
 }

@@ -53,14 +53,8 @@ impl TestFiles {
         }
         let path = find(suite, root, written, &["vitest.config", "vite.config"])?;
         let config = Config::read(suite, &path)?;
-        let moves_files = [
-            "test.projects",
-            "test.workspace",
-            "test.dir",
-            "test.root",
-            "root",
-        ];
-        if moves_files.iter().any(|key| config.has(key)) {
+        let moves_files = "test.projects test.workspace test.dir test.root root";
+        if moves_files.split(' ').any(|key| config.has(key)) {
             return None;
         }
         let mut files = Self {
@@ -68,11 +62,7 @@ impl TestFiles {
             ..Self::default()
         };
         if let Some(exclude) = config.get("test.exclude") {
-            files.exclude = exclude
-                .strings
-                .iter()
-                .filter_map(|text| glob(text))
-                .collect();
+            files.exclude = exclude.strings.iter().filter_map(|it| glob(it)).collect();
         }
         if !config.has_other_parts && !config.has("test.includeSource") {
             files.include = match config.get("test.include") {
@@ -108,17 +98,14 @@ impl TestFiles {
         {
             return None;
         }
-        let mut named = arguments.positional.clone();
-        if named.is_empty() {
-            named.push("test");
-        }
+
         let below = if arguments.has("--recursive") {
             "**/*"
         } else {
             "*"
         };
         let mut include = Vec::new();
-        for path in named {
+        for path in arguments.positional_or("test") {
             let path = path.trim_end_matches('/');
             include.push(glob(path)?);
             include.push(glob(&format!("{path}.js"))?);
@@ -225,12 +212,7 @@ impl Config {
     /// `None` too if it is set in several places, of which any may be the one that counts.
     fn get(&self, key: &str) -> Option<&Setting> {
         let mut found = self.settings.iter().filter(|setting| setting.key == key);
-        let first = found.next()?;
-        if found.next().is_some() {
-            None
-        } else {
-            Some(first)
-        }
+        found.next().filter(|_| found.next().is_none())
     }
 }
 

@@ -38,14 +38,12 @@ pub struct FileFilter<'a> {
 impl<'a> FileFilter<'a> {
     pub fn new(flavour: Flavour, root: &'a str, written: &'a str) -> Self {
         let text = written.trim_start_matches("./");
-        let mut glob = None;
-        if text.contains('*') {
-            glob = Some(Wildcard::new(&text.replace("**/", "*")));
-        }
-        let mut shell_glob = None;
-        if text.contains(['{', '(']) && matches!(flavour, Flavour::Mocha | Flavour::Node) {
-            shell_glob = super::config::glob(text);
-        }
+        let glob = text
+            .contains('*')
+            .then(|| Wildcard::new(&text.replace("**/", "*")));
+        let has_braces =
+            text.contains(['{', '(']) && matches!(flavour, Flavour::Mocha | Flavour::Node);
+        let shell_glob = has_braces.then(|| super::config::glob(text)).flatten();
         let regex = match flavour {
             Flavour::Jest | Flavour::Playwright => {
                 RegexBuilder::new(text).case_insensitive(true).build().ok()
@@ -84,14 +82,8 @@ impl<'a> FileFilter<'a> {
     /// `path` must lie under the runner's root folder.
     pub fn matches(&self, path: &str) -> bool {
         let relative = path[self.root.len()..].trim_start_matches('/');
-        if self
-            .glob
-            .as_ref()
-            .is_some_and(|glob| glob.matches(relative))
-            || self
-                .shell_glob
-                .as_ref()
-                .is_some_and(|glob| glob.is_match(relative))
+        if self.glob.iter().any(|it| it.matches(relative))
+            || self.shell_glob.iter().any(|it| it.is_match(relative))
         {
             return true;
         }
@@ -101,11 +93,7 @@ impl<'a> FileFilter<'a> {
                 relative.to_lowercase().contains(&text.to_lowercase())
             }
             Flavour::Jest | Flavour::Playwright => {
-                relative.contains(text)
-                    || self
-                        .regex
-                        .as_ref()
-                        .is_some_and(|regex| regex.is_match(relative))
+                relative.contains(text) || self.regex.iter().any(|it| it.is_match(relative))
             }
             Flavour::Mocha if relative.strip_suffix(".js") == Some(text) => true,
             Flavour::Node | Flavour::Mocha => {
@@ -188,13 +176,9 @@ impl TitlePattern {
     fn matches_titles(&self, path: &str, test: &Test, titles: &[String]) -> bool {
         if self.flavour == Flavour::Playwright {
             let mut parts = vec![paths::name(path)];
-            parts.extend(titles.iter().map(String::as_str));
-            parts.extend(
-                test.marks
-                    .iter()
-                    .map(String::as_str)
-                    .filter(|mark| mark.starts_with('@')),
-            );
+
+            let tags = test.marks.iter().filter(|mark| mark.starts_with('@'));
+            parts.extend(titles.iter().chain(tags).map(String::as_str));
             return self.regex.is_match(&parts.join(" "));
         }
         if self.flavour == Flavour::Node && titles.iter().any(|title| self.regex.is_match(title)) {

@@ -8,105 +8,113 @@ mod filters;
 pub mod options;
 mod report;
 
-pub use self::command::{BUILDER, is_excluded};
+pub use self::command::{is_excluded, part};
 use self::config::TestFiles;
 use self::filters::{FileFilter, Flavour, Separators, TitlePattern};
-pub use self::report::NODE_OWNER;
-use super::options::{Arguments, is_option};
+use super::Runner;
+use super::options::{Arguments, is_option, remove_options};
 use super::patterns::alternatives;
-use super::{Runner, read_junit_report};
 use crate::code::{Language, Test};
-use crate::proof::selection::{Emptiness, Parsed, nothing_matches, tests_where};
-use crate::proof::{FoundTest, Nearest, Selection, Suite};
+use crate::proof::selection::{
+    Selected, empty, idle_among, may_hide_a_test, nothing_matches, tests_where, unknown,
+};
+use crate::proof::{Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
+use crate::text::words::is_one_of;
 
 pub const VITEST: Runner = Runner {
-    recognise: recognise_vitest,
-    select: |suite, folder, words| select(suite, folder, words, Flavour::Vitest),
-    options: &options::VITEST,
-    ask_for_report: report::ask_vitest,
-    read_report: read_junit_report,
+    ask_for_report: |words, report, _| {
+        words.extend(["--run", "--reporter=default", "--reporter=junit"].map(str::to_owned));
+        words.push(format!("--outputFile.junit={report}"));
+    },
     biting: &biting::VITEST,
+    ..Runner::new(
+        &["vitest run", "vitest"],
+        |suite, folder, words| select(suite, folder, words, Flavour::Vitest),
+        &options::VITEST,
+    )
 };
 
 pub const JEST: Runner = Runner {
     recognise: recognise_jest,
-    select: |suite, folder, words| select(suite, folder, words, Flavour::Jest),
-    options: &options::JEST,
-    ask_for_report: report::ask_jest,
+    ask_for_report: |words, report, _| {
+        words.extend(["--json".to_owned(), format!("--outputFile={report}")])
+    },
     read_report: report::read_jest,
     biting: &biting::JEST,
+    ..Runner::new(
+        &["jest"],
+        |suite, folder, words| select(suite, folder, words, Flavour::Jest),
+        &options::JEST,
+    )
 };
 
 pub const NODE: Runner = Runner {
     recognise: recognise_node,
-    select: |suite, folder, words| select(suite, folder, words, Flavour::Node),
-    options: &options::NODE,
     ask_for_report: report::ask_node,
     read_report: report::read_node,
     biting: &biting::NODE,
+    ..Runner::new(
+        &[],
+        |suite, folder, words| select(suite, folder, words, Flavour::Node),
+        &options::NODE,
+    )
 };
 
 pub const BUN: Runner = Runner {
-    recognise: |program, words| recognise_subcommand("bun", program, words),
-    select: |suite, folder, words| select(suite, folder, words, Flavour::Bun),
-    options: &options::BUN,
-    ask_for_report: report::ask_bun,
-    read_report: read_junit_report,
+    ask_for_report: |words, report, _| {
+        words.push("--reporter=junit".to_owned());
+        words.push(format!("--reporter-outfile={report}"));
+    },
     biting: &biting::BUN,
+    ..Runner::new(
+        &["bun test"],
+        |suite, folder, words| select(suite, folder, words, Flavour::Bun),
+        &options::BUN,
+    )
 };
 
 pub const MOCHA: Runner = Runner {
-    recognise: |program, _| if program == "mocha" { Some(1) } else { None },
-    select: |suite, folder, words| select(suite, folder, words, Flavour::Mocha),
-    options: &options::MOCHA,
-    ask_for_report: report::ask_mocha,
-    read_report: read_junit_report,
+    ask_for_report: |words, report, _| {
+        remove_options(
+            words,
+            "-R --reporter -O --reporter-option --reporter-options",
+        );
+        words.push("--reporter=xunit".to_owned());
+        words.push(format!("--reporter-option=output={report}"));
+    },
     biting: &biting::MOCHA,
+    ..Runner::new(
+        &["mocha"],
+        |suite, folder, words| select(suite, folder, words, Flavour::Mocha),
+        &options::MOCHA,
+    )
 };
 
 pub const PLAYWRIGHT: Runner = Runner {
-    recognise: |program, words| recognise_subcommand("playwright", program, words),
-    select: |suite, folder, words| select(suite, folder, words, Flavour::Playwright),
-    options: &options::PLAYWRIGHT,
-    ask_for_report: report::ask_playwright,
+    // No option names a file for the report, so it is read from the output.
+    ask_for_report: |words, _, _| {
+        remove_options(words, "--reporter");
+        words.push("--reporter=junit".to_owned());
+    },
     read_report: report::read_playwright,
     biting: &biting::PLAYWRIGHT,
+    ..Runner::new(
+        &["playwright test"],
+        |suite, folder, words| select(suite, folder, words, Flavour::Playwright),
+        &options::PLAYWRIGHT,
+    )
 };
 
-fn recognise_vitest(program: &str, words: &[String]) -> Option<usize> {
-    match (program, words.first()) {
-        ("vitest", Some(word)) if word == "run" => Some(2),
-        ("vitest", _) => Some(1),
-        _ => None,
-    }
-}
-
+/// This is how Jest is started for ES modules.
 fn recognise_jest(program: &str, words: &[String]) -> Option<usize> {
-    if program == "jest" {
-        return Some(1);
-    }
-    // This is how Jest is started for ES modules.
     let script = words
         .iter()
         .position(|word| !is_option(word, "--experimental-vm-modules --no-warnings"))?;
     let is_jest =
         pattern!(r"node_modules/(\.bin/jest|jest/bin/jest(\.js)?)$").is_match(&words[script]);
-    if program == "node" && is_jest {
-        Some(script + 2)
-    } else {
-        None
-    }
-}
-
-/// For a runner that is started as `NAME test`.
-fn recognise_subcommand(name: &str, program: &str, words: &[String]) -> Option<usize> {
-    if program == name && words.first()? == "test" {
-        Some(2)
-    } else {
-        None
-    }
+    (program == "node" && is_jest).then_some(script + 2)
 }
 
 fn recognise_node(program: &str, words: &[String]) -> Option<usize> {
@@ -116,25 +124,18 @@ fn recognise_node(program: &str, words: &[String]) -> Option<usize> {
     // In `node script.js --test`, the option belongs to the script.
     let test_flag = words.iter().position(|word| word == "--test")?;
     let before = Arguments::read(&words[..test_flag], options::of(Flavour::Node));
-    if before.positional.is_empty() {
-        Some(1)
-    } else {
-        None
-    }
+    before.positional.is_empty().then_some(1)
 }
 
-fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Selection {
-    let arguments = Arguments::read(
-        words.iter().filter(|word| *word != "--"),
-        options::of(flavour),
-    );
+fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Selected {
+    let words = words.iter().filter(|word| *word != "--");
+    let arguments = Arguments::read(words, options::of(flavour));
     if arguments.has("--list --listTests --dry-run") {
-        return Selection::Unknown("it lists tests and runs none".to_owned());
+        return Err(unknown("it lists tests and runs none"));
     }
     let root = arguments.last("--root --rootDir --dir").unwrap_or(".");
-    let Some(root) = paths::join(folder, root) else {
-        return Selection::Unknown("it runs outside this repository".to_owned());
-    };
+    let root =
+        paths::join(folder, root).ok_or_else(|| unknown("it runs outside this repository"))?;
     let mut written_files = arguments.positional.clone();
     // Vitest's subcommand may also follow options, as in `vitest --config a.js run`.
     if flavour == Flavour::Vitest && written_files.first() == Some(&"run") {
@@ -148,7 +149,7 @@ fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Se
     if !arguments.has(options::for_titles(flavour))
         && files.iter().all(|filter| filter.is_folder(suite))
     {
-        return Selection::Everything;
+        return Ok(Selection::Everything);
     }
     let depends_on_run = arguments
         .has("--changed --onlyChanged --findRelatedTests --test-only --only-changed --last-failed")
@@ -156,7 +157,7 @@ fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Se
     let separators = filters::separators(suite, flavour, &root);
     let filter = match Filter::read(flavour, separators, &arguments, files) {
         Some(filter) if !depends_on_run => filter,
-        _ => return Selection::Unknown("only the runner can tell what it selects".to_owned()),
+        _ => return Err(unknown("only the runner can tell what it selects")),
     };
 
     let mut scope = suite.test_files(&root, Language::is_javascript);
@@ -171,7 +172,7 @@ fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Se
     if scope.is_empty() || flavour == Flavour::Node {
         for file in &filter.files {
             if !scope.iter().any(|path| file.matches(path)) {
-                return explain_unmatched(suite, &root, file);
+                return Err(explain_unmatched(suite, &root, file));
             }
         }
     }
@@ -182,30 +183,20 @@ fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Se
         && scope.is_empty()
         && !filter.files.is_empty()
     {
-        return empty(format!("the runner's configuration leaves out {path}"));
+        return Err(empty(format!(
+            "the runner's configuration leaves out {path}"
+        )));
     }
-    collect(suite, &scope, &filter)
-}
-
-fn empty(reason: String) -> Selection {
-    Selection::Empty(Emptiness {
-        reason,
-        nearest: Nearest::Nothing,
-        missing_file: None,
-    })
+    Ok(collect(suite, &scope, &filter))
 }
 
 fn explain_unmatched(suite: &Suite, root: &str, filter: &FileFilter) -> Selection {
     let path = paths::join(root, filter.written).unwrap_or_default();
-    let is_build_output = pattern!("(^|/)(dist|build|out)/").is_match(&path);
+    let mut folders = paths::folder(&path).split('/');
+    let is_build_output = folders.any(|folder| is_one_of(folder, "dist build out"));
     // The runner's own configuration may make a test file of any file.
-    let matches_other_file = suite
-        .snapshot
-        .files
-        .under(root)
-        .iter()
-        .any(|file| filter.matches(file));
-    if is_build_output || matches_other_file {
+    let mut files = suite.snapshot.files.under(root).iter();
+    if is_build_output || files.any(|file| filter.matches(file)) {
         return Selection::Unknown(format!("{} is not named like a test file", filter.written));
     }
     suite.missing(&path)
@@ -216,16 +207,21 @@ fn collect(suite: &Suite, scope: &[&str], filter: &Filter) -> Selection {
     let found = tests_where(&files, |path, test| filter.accepts(path, test));
     // A file in which no test is seen may define its tests through a helper.
     let has_empty_file = files.iter().any(|(_, outline)| outline.tests.is_empty());
+    let may_match = |test: &Test| filter.titles.iter().any(|title| title.may_match(test));
     let may_be_hidden =
-        filter.may_match_at_run_time(&files) || (has_empty_file && filter.titles.is_empty());
+        may_hide_a_test(&files, may_match) || (has_empty_file && filter.titles.is_empty());
     if found.is_empty() {
         return nothing_matches(filter.first_title, &files, may_be_hidden);
     }
-    let idle = if may_be_hidden {
-        Vec::new()
-    } else {
-        filter.idle_parts(&found)
-    };
+    if may_be_hidden {
+        return Selection::of(found);
+    }
+    let files = idle_among(&filter.files, &found, |it, path, _| it.matches(path));
+    let titles = idle_among(&filter.titles, &found, |it, path, test| {
+        it.matches(path, test)
+    });
+    let files = files.map(|it| it.written.to_owned());
+    let idle = files.chain(titles.map(|it| it.written.clone())).collect();
     Selection::Tests { found, idle }
 }
 
@@ -282,39 +278,9 @@ impl<'a> Filter<'a> {
     fn accepts(&self, path: &str, test: &Test) -> bool {
         let is_in_files =
             self.files.is_empty() || self.files.iter().any(|file| file.covers(path, test));
+        let matches = |title: &TitlePattern| title.matches(path, test);
         is_in_files
-            && (self.titles.is_empty() || self.titles.iter().any(|title| title.matches(path, test)))
-            && !self
-                .skipped_titles
-                .iter()
-                .any(|title| title.matches(path, test))
-    }
-
-    /// Whether a pattern could match a title that only running the files would tell.
-    fn may_match_at_run_time(&self, files: &[Parsed]) -> bool {
-        files.iter().any(|(_, outline)| {
-            let mut tests = outline.tests.iter();
-            outline.is_open_ended
-                || tests.any(|test| self.titles.iter().any(|title| title.may_match(test)))
-        })
-    }
-
-    /// The file filters and title patterns that select nothing.
-    fn idle_parts(&self, found: &[FoundTest]) -> Vec<String> {
-        let mut idle = Vec::new();
-        for file in &self.files {
-            if !found.iter().any(|each| file.matches(&each.path)) {
-                idle.push(file.written.to_owned());
-            }
-        }
-        for title in &self.titles {
-            if !found
-                .iter()
-                .any(|each| title.matches(&each.path, &each.test))
-            {
-                idle.push(title.written.clone());
-            }
-        }
-        idle
+            && (self.titles.is_empty() || self.titles.iter().any(matches))
+            && !self.skipped_titles.iter().any(matches)
     }
 }

@@ -9,7 +9,7 @@ use super::filter::Filter;
 use super::target::{Target, source_of_ids};
 use crate::code::{Cases, Language, Shape};
 use crate::proof::selection::expression::Expression;
-use crate::proof::selection::{Parsed, nothing_matches, tests_where};
+use crate::proof::selection::{Parsed, idle_among, nothing_matches, tests_where};
 use crate::proof::{FoundTest, Selection, Suite};
 use crate::repo::paths;
 use crate::text::pattern;
@@ -18,10 +18,7 @@ use crate::text::pattern;
 const FEW_FILES: usize = 3;
 
 pub fn collect(suite: &Suite, targets: &[Target], filter: &Filter, config: &Config) -> Selection {
-    let mut scope: Vec<&str> = Vec::new();
-    for target in targets {
-        scope.extend(&target.files);
-    }
+    let mut scope: Vec<&str> = targets.iter().flat_map(|it| it.files.clone()).collect();
     scope.sort_unstable();
     scope.dedup();
     let collector = Collector {
@@ -89,17 +86,12 @@ impl<'a> Collector<'a> {
             return self.suite.parse(&self.scope);
         }
         let vocabularies = self.suite.vocabularies(&self.scope);
-        let mut likely = Vec::new();
-        for (&path, is_likely) in self
+        let verdicts = self
             .scope
             .iter()
-            .zip(self.filter.may_accept_files(&vocabularies))
-        {
-            if is_likely {
-                likely.push(path);
-            }
-        }
-        self.suite.parse(&likely)
+            .zip(self.filter.may_accept_files(&vocabularies));
+        let likely = verdicts.filter_map(|(&path, is_likely)| is_likely.then_some(path));
+        self.suite.parse(&likely.collect::<Vec<_>>())
     }
 
     /// The terms of `-k` that none of the selected tests has.
@@ -107,20 +99,14 @@ impl<'a> Collector<'a> {
         let Some(keyword) = &self.filter.keyword else {
             return Vec::new();
         };
-        let mut idle = Vec::new();
-        for term in keyword.wanted_terms() {
-            let is_used = found.iter().any(|each| {
-                self.filter
-                    .accepts_with_keyword(&each.path, &each.test, term)
-            });
-            if !is_used {
-                idle.push(term.to_owned());
-            }
-        }
-        if idle.is_empty() {
-            return idle;
-        }
-        if self.has_collection_hook(&self.scope) || self.may_hide_tests(&self.scope) {
+        let idle = idle_among(keyword.wanted_terms(), found, |term, path, test| {
+            self.filter.accepts_with_keyword(path, test, term)
+        });
+        let mut idle: Vec<String> = idle.map(str::to_owned).collect();
+        if idle.is_empty()
+            || self.has_collection_hook(&self.scope)
+            || self.may_hide_tests(&self.scope)
+        {
             return Vec::new();
         }
         let files = self.suite.parse(&self.scope);
@@ -131,11 +117,7 @@ impl<'a> Collector<'a> {
     /// Whether `keyword` may match one of the IDs that are worked out at run time.
     fn may_match_an_id(&self, files: &[Parsed], keyword: &Expression) -> bool {
         for (path, outline) in files {
-            for test in outline
-                .tests
-                .iter()
-                .filter(|test| test.cases == Cases::Unknown)
-            {
+            for test in outline.tests.iter().filter(|it| it.cases == Cases::Unknown) {
                 let source = self.suite.snapshot.text(path).unwrap_or_default();
                 let Some(ids) = source_of_ids(source.as_str(), outline, test) else {
                     return true;
@@ -178,14 +160,10 @@ impl<'a> Collector<'a> {
                 | fixture\([^)]*params"
         );
         let folders: BTreeSet<&str> = files.iter().flat_map(|path| paths::folders(path)).collect();
-        for folder in folders {
-            if let Some(path) = paths::join(folder, "conftest.py")
-                && let Ok(text) = self.suite.snapshot.text(&path)
-                && hook.is_match(text.as_str())
-            {
-                return true;
-            }
-        }
-        false
+        folders.into_iter().any(|folder| {
+            let path = paths::join(folder, "conftest.py").unwrap_or_default();
+            let text = self.suite.snapshot.text(&path).unwrap_or_default();
+            hook.is_match(text.as_str())
+        })
     }
 }

@@ -1,8 +1,15 @@
-//! The settings in pytest's configuration that decide which tests are collected.
+//! The settings in pytest's configuration that decide which tests are collected, and the arguments
+//! that override them.
 
 use ini::{Ini, ParseOption};
 
+use super::filter::Filter;
+use super::options::OPTIONS;
+use crate::code::Test;
 use crate::proof::Suite;
+use crate::proof::runner::options::Arguments;
+use crate::proof::runner::patterns::Wildcard;
+use crate::proof::selection::expression::{Expression, word_or_bracket};
 use crate::repo::paths;
 
 /// The files that may hold the configuration, in the order in which pytest tries them.
@@ -32,8 +39,25 @@ pub struct Config {
     pub escapes_ids: bool,
 }
 
+/// pytest uses the file that `-c` names, or else searches upwards from the first path.
+pub fn of_command(suite: &Suite, folder: &str, arguments: &Arguments) -> Config {
+    if let Some(file) = arguments.last("-c --config-file")
+        && let Some(path) = paths::join(folder, file)
+        && let Some(config) = read(suite, &path)
+    {
+        return config;
+    }
+    if let Some(first) = arguments.positional.first()
+        && let Some(file) = first.split("::").next()
+        && let Some(path) = paths::join(folder, file)
+    {
+        return find(suite, &path);
+    }
+    find(suite, folder)
+}
+
 /// The first configuration at or above `folder`, or else pytest's defaults.
-pub fn find(suite: &Suite, folder: &str) -> Config {
+fn find(suite: &Suite, folder: &str) -> Config {
     for above in std::iter::once(folder).chain(paths::folders(folder)) {
         for name in FILES {
             if let Some(path) = paths::join(above, name)
@@ -47,7 +71,7 @@ pub fn find(suite: &Suite, folder: &str) -> Config {
 }
 
 /// Returns `None` if the file is missing, is malformed, or has no section for pytest.
-pub fn read(suite: &Suite, path: &str) -> Option<Config> {
+fn read(suite: &Suite, path: &str) -> Option<Config> {
     let text = suite.snapshot.text(path).ok()?;
     let root = paths::folder(path);
     if path.ends_with(".toml") {
@@ -123,6 +147,61 @@ impl Config {
 
 fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(str::to_owned).collect()
+}
+
+/// Whether `addopts` deselects a test.
+pub fn by_addopts(suite: &Suite, path: &str, test: &Test) -> bool {
+    let config = find(suite, paths::folder(path));
+    let addopts = Arguments::read(&config.addopts, &OPTIONS);
+    let ignored = addopts.values("--ignore");
+    let mut ignored = ignored
+        .iter()
+        .filter_map(|it| paths::join(&config.root, it));
+    ignored.any(|folder| paths::is_within(path, &folder))
+        || Wildcard::any_matches(&Wildcard::each(&addopts.values("--ignore-glob")), path)
+        || Filter::read(&addopts, &config).is_ok_and(|filter| !filter.accepts(path, test))
+}
+
+/// Whether a command may run what `addopts` deselects. A `conftest.py` can add marks unseen, so this
+/// compares the expressions. `names_its_tests` says that the visible marks were found harmless.
+pub fn is_overridden(suite: &Suite, folder: &str, words: &[String], names_its_tests: bool) -> bool {
+    let written = Arguments::read(words, &OPTIONS);
+    let config = of_command(suite, folder, &written);
+    let settings = written.values("-o --override-ini");
+    let mut addopts = config.addopts.clone();
+    if let Some(own) = settings.iter().find_map(|it| it.strip_prefix("addopts=")) {
+        addopts = shlex::split(own).unwrap_or_default();
+    }
+    let effective = Arguments::read(addopts.iter().chain(words), &OPTIONS);
+    let overrides = |config: &Config| {
+        let default = Arguments::read(&config.addopts, &OPTIONS);
+        let drops = |option| {
+            let kept = effective.values(option);
+            default.values(option).iter().any(|it| !kept.contains(it))
+        };
+        let widens = |option| {
+            let given = effective.last(option).unwrap_or_default();
+            let default = default.last(option).unwrap_or_default();
+            lets_in_more(given, default, names_its_tests)
+        };
+        widens("-m")
+            || widens("-k")
+            || (!names_its_tests && drops("--ignore --ignore-glob --deselect"))
+    };
+    overrides(&config) || overrides(&find(suite, folder))
+}
+
+/// Whether `given` accepts a test that `default` rejects for one of its terms.
+fn lets_in_more(given: &str, default: &str, only_if_asked: bool) -> bool {
+    let token = word_or_bracket();
+    let accepts = |text: &str, mark: &str| {
+        Expression::parse(text, token).is_none_or(|it| it.holds(&|term| term == mark))
+    };
+    if only_if_asked && accepts(given, "") {
+        return false;
+    }
+    let mut marks = token.find_iter(default).map(|found| found.as_str());
+    marks.any(|mark| !accepts(default, mark) && accepts(given, mark))
 }
 
 #[cfg(test)]

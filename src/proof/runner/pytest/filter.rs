@@ -5,9 +5,10 @@ use super::target::spell_id;
 use crate::code::{Cases, Test, Variant};
 use crate::proof::Selection;
 use crate::proof::runner::options::Arguments;
-use crate::proof::selection::expression::Expression;
+use crate::proof::selection::expression::{Expression, word_or_bracket};
+use crate::proof::selection::unknown;
 use crate::proof::selection::vocabulary::Vocabularies;
-use crate::text::{pattern, words};
+use crate::text::words;
 
 pub struct Filter<'a> {
     /// The `-k` or else the `-m` expression as written, for messages.
@@ -94,20 +95,12 @@ impl<'a> Filter<'a> {
     }
 
     fn accepts_item(&self, item: &Item) -> bool {
-        if let Some(keyword) = &self.keyword
-            && !keyword.holds(&|term| item.has_keyword(term))
-        {
-            return false;
-        }
-        if let Some(marker) = &self.marker
-            && !marker.holds(&|term| item.marks().any(|mark| mark == term))
-        {
-            return false;
-        }
-        !self
-            .deselected
-            .iter()
-            .any(|prefix| item.node_id().starts_with(prefix.trim_start_matches("./")))
+        let has_keyword = |term: &str| item.has_keyword(term);
+        let has_mark = |term: &str| item.marks().any(|mark| mark == term);
+        let is_under = |id: &&str| item.node_id().starts_with(id.trim_start_matches("./"));
+        self.keyword.iter().all(|it| it.holds(&has_keyword))
+            && self.marker.iter().all(|it| it.holds(&has_mark))
+            && !self.deselected.iter().any(is_under)
     }
 }
 
@@ -115,11 +108,9 @@ fn parse_expression(text: &str) -> Result<Option<Expression>, Selection> {
     if text.trim().is_empty() {
         return Ok(None);
     }
-    let Some(expression) = Expression::parse(text, pattern!(r"[()]|[^()\s]+")) else {
+    let Some(expression) = Expression::parse(text, word_or_bracket()) else {
         let shown = words::shorten(text, 60);
-        return Err(Selection::Unknown(format!(
-            "the filter `{shown}` cannot be read"
-        )));
+        return Err(unknown(&format!("the filter `{shown}` cannot be read")));
     };
     Ok(Some(expression))
 }

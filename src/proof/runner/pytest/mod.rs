@@ -1,63 +1,46 @@
 //! pytest: paths, node IDs, `-k`, `-m`, `--deselect` and `--ignore`.
-//!
-//! Some functions here can settle the whole selection early, as when a file does not exist. They
-//! return that [`Selection`] as their error.
 
-mod biting;
 mod collect;
-mod command;
 pub mod config;
 mod filter;
-pub mod left_out;
 pub mod options;
 mod target;
 
-pub use self::biting::BITING;
-use self::collect::collect;
-pub use self::command::BUILDER;
 use self::config::Config;
 use self::filter::Filter;
 use self::options::{OPTIONS, RUNS_NO_TEST};
 use self::target::Target;
+use super::Runner;
+use super::biting::{Biting, Stack, frames};
+use super::builder::{Part, argument, nearest_with};
 use super::options::Arguments;
 use super::patterns::Wildcard;
-use super::{Runner, read_junit_report};
-use crate::proof::{Selection, Suite};
+use crate::code::Test;
+use crate::code::naming::without_extension;
+use crate::proof::coverage::Tool;
+use crate::proof::selection::{Selected, unknown};
+use crate::proof::{Invocation, Selection, Suite};
 use crate::repo::paths;
+use crate::text::pattern;
 
 pub const RUNNER: Runner = Runner {
-    recognise,
-    select: |suite, folder, words| select(suite, folder, words).unwrap_or_else(|early| early),
-    options: &OPTIONS,
-    ask_for_report: |words, report, _| words.push(format!("--junitxml={}", report.display())),
-    read_report: read_junit_report,
+    ask_for_report: |words, report, _| words.push(format!("--junitxml={report}")),
     biting: &BITING,
+    ..Runner::new(&["pytest", "py.test"], select, &OPTIONS)
 };
 
-fn recognise(program: &str, _arguments: &[String]) -> Option<usize> {
-    match program {
-        "pytest" | "py.test" => Some(1),
-        _ => None,
-    }
-}
-
-fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Selection> {
+fn select(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     let words = options::normalise(words, folder, &suite.snapshot.files);
     let written = Arguments::read(&words, &OPTIONS);
-    let config = find_config(suite, folder, &written);
-    let addopts = options::normalise(&config.addopts, folder, &suite.snapshot.files);
+    let config = config::of_command(suite, folder, &written);
+    let mut addopts = options::normalise(&config.addopts, folder, &suite.snapshot.files);
     let overrides = written.values("-o --override-ini");
-    let effective = if overrides
-        .iter()
-        .any(|setting| setting.starts_with("addopts"))
-    {
-        Arguments::read(&words, &OPTIONS)
-    } else {
-        Arguments::read(addopts.iter().chain(&words), &OPTIONS)
-    };
+    if overrides.iter().any(|it| it.starts_with("addopts")) {
+        addopts.clear();
+    }
+    let effective = Arguments::read(addopts.iter().chain(&words), &OPTIONS);
     if only_pytest_can_collect(&written, &effective) {
-        let reason = "it collects by rules that only pytest can apply";
-        return Ok(Selection::Unknown(reason.to_owned()));
+        return Err(unknown("it collects by rules that only pytest can apply"));
     }
 
     let mut targets = find_targets(suite, folder, &written.positional, &config)?;
@@ -71,28 +54,11 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Result<Selection, Se
     if targets.is_empty() {
         return Ok(Selection::Everything);
     }
-    let selection = collect(suite, &targets, &filter, &config);
+    let selection = collect::collect(suite, &targets, &filter, &config);
     if effective.has(RUNS_NO_TEST) {
         return Ok(selection.without_running("it only lists tests, and runs none"));
     }
     Ok(selection)
-}
-
-/// pytest uses the file that `-c` names, or else searches upwards from the first path.
-fn find_config(suite: &Suite, folder: &str, arguments: &Arguments) -> Config {
-    if let Some(file) = arguments.last("-c --config-file")
-        && let Some(path) = paths::join(folder, file)
-        && let Some(config) = config::read(suite, &path)
-    {
-        return config;
-    }
-    if let Some(first) = arguments.positional.first()
-        && let Some(file) = first.split("::").next()
-        && let Some(path) = paths::join(folder, file)
-    {
-        return config::find(suite, &path);
-    }
-    config::find(suite, folder)
 }
 
 /// `written` has the command's own arguments. `effective` also has those from `addopts`.
@@ -111,9 +77,7 @@ fn find_targets<'a>(
 ) -> Result<Vec<Target<'a>>, Selection> {
     let mut targets = Vec::new();
     for written in positional {
-        if let Some(target) = Target::read(suite, folder, written, config)? {
-            targets.push(target);
-        }
+        targets.extend(Target::read(suite, folder, written, config)?);
     }
     if targets.is_empty() && config.root == folder {
         for path in &config.testpaths {
@@ -124,10 +88,8 @@ fn find_targets<'a>(
             }
         }
     }
-    if targets.is_empty()
-        && let Some(target) = Target::read(suite, folder, ".", config)?
-    {
-        targets.push(target);
+    if targets.is_empty() {
+        targets.extend(Target::read(suite, folder, ".", config)?);
     }
     Ok(targets)
 }
@@ -151,4 +113,55 @@ fn remove_ignored_files(targets: &mut [Target], folder: &str, arguments: &Argume
             .files
             .retain(|file| !Wildcard::any_matches(&ignored_globs, file));
     }
+}
+
+pub fn part(suite: &Suite, path: &str, test: &Test, written: &[&Invocation]) -> Part {
+    let marks = "pyproject.toml setup.py setup.cfg tox.ini pytest.ini pytest.toml";
+    let folder = nearest_with(suite, path, marks).unwrap_or_default();
+    let is_used = |runner: &str| {
+        let mut heads = written.iter().map(|it| it.program());
+        heads.any(|head| head.iter().any(|word| word == runner))
+    };
+    // Such a project may not have pytest at all.
+    if !test.group_names().is_empty() && is_used("unittest") && !is_used("pytest") {
+        let module = argument(folder, without_extension(path)).replace('/', ".");
+        let head = [interpreter(suite, folder), "-m", "unittest"];
+        return Part::new(folder, &head).with_target(format!("{module}.{}", test.names.join(".")));
+    }
+    let head = [interpreter(suite, folder), "-m", "pytest"];
+    Part::new(folder, &head).with_target(format!("{}::{}", argument(folder, path), test.name()))
+}
+
+/// The project's own interpreter has its dependencies.
+fn interpreter(suite: &Suite, folder: &str) -> &'static str {
+    let project = suite.snapshot.repo.root.join(folder);
+    let mut own = [".venv/bin/python", "venv/bin/python"].into_iter();
+    // The command is spelled alike on every system, and `Scripts` is tried when it is started.
+    let on_windows = |python: &str| python.replace("bin/python", "Scripts/python.exe");
+    own.find(|python| project.join(python).is_file() || project.join(on_windows(python)).is_file())
+        .unwrap_or("python3")
+}
+
+/// coverage.py is started by the copy's `sitecustomize`, so that it measures any launcher and each
+/// process that the tests start.
+pub const BITING: Biting = Biting {
+    stop_early: |words| words.extend(["-x", "--tb=native", "--show-capture=no"].map(String::from)),
+    stacks,
+    coverage: Some(&Tool {
+        environment: |run| Some(vec![("ROADMAP_COVERAGE", run.reports.clone().into())]),
+        ask: |_, _| {},
+        read: |run, _| run.read_lcov(),
+        builds_apart: false,
+        advice: "install coverage.py where the tests run, to find the lines that they execute",
+    }),
+};
+
+/// Of a chain of exceptions, the last is the one that failed the test.
+fn stacks(log: &str) -> Vec<Stack> {
+    let Some((_, last)) = log.rsplit_once("Traceback (most recent call last):") else {
+        return Vec::new();
+    };
+    let mut stack = frames(last, pattern!(r#"File "([^"\n]+)", line ([0-9]+)"#));
+    stack.reverse();
+    vec![stack]
 }

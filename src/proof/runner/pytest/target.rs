@@ -4,11 +4,11 @@ use rustc_hash::FxHashSet;
 
 use super::config::Config;
 use crate::code::{Cases, Language, Outline, Shape, Test};
-use crate::proof::runner::patterns::Wildcard;
+use crate::proof::runner::patterns::{Wildcard, inside_repository};
 use crate::proof::{Selection, Suite};
 use crate::repo::{FileIndex, digest_of, paths};
-use crate::text::words::is_one_of;
-use crate::text::{pattern, words};
+use crate::text::pattern;
+use crate::text::words::{self, is_one_of};
 
 /// For example `tests`, or `tests/test_a.py::TestLogin::test_retry[slow]`.
 pub struct Target<'a> {
@@ -34,14 +34,7 @@ impl<'a> Target<'a> {
         let (node_id, case_id) = split_case_id(written);
         let mut parts = node_id.split("::");
         let file = parts.next().unwrap_or_default();
-        let path = match paths::join(folder, file) {
-            Some(path) if !file.starts_with(['/', '~']) => path,
-            _ => {
-                return Err(Selection::Unknown(format!(
-                    "{file} is outside this repository"
-                )));
-            }
-        };
+        let path = inside_repository(folder, file)?;
         let index = &suite.snapshot.files;
         let is_folder = !index.under(&path).is_empty();
         let files = if is_folder {
@@ -178,13 +171,8 @@ pub fn source_of_ids(source: &str, outline: &Outline, test: &Test) -> Option<Str
         }
     }
     // The other marks come from its class, its file or an alias.
-    if pending.len()
-        != test
-            .marks
-            .iter()
-            .filter(|mark| *mark == "parametrize")
-            .count()
-    {
+    let marks = test.marks.iter().filter(|mark| *mark == "parametrize");
+    if pending.len() != marks.count() {
         return None;
     }
     let mut text = String::new();

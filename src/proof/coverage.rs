@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use lcov::Record;
 
-use super::Suite;
+use crate::proof::{Suite, entries};
 use crate::repo::paths;
 
 /// The executed lines of the repository's files, test files included. Lines count from one.
@@ -70,9 +70,7 @@ impl Measurement<'_> {
     }
 
     pub fn reports_ending_in(&self, extension: &str) -> Vec<PathBuf> {
-        let entries = std::fs::read_dir(&self.reports).into_iter().flatten();
-        let files = entries.flatten().map(|entry| entry.path());
-        files
+        entries(&self.reports)
             .filter(|file| file.extension().is_some_and(|it| it == extension))
             .collect()
     }

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::Test;
-use crate::proof::Suite;
-use crate::repo::paths;
+use crate::repo::{Snapshot, paths};
 use crate::text::pattern;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,27 +88,6 @@ impl TargetKind {
 }
 
 impl Home {
-    /// Every place where the file at `path` is compiled.
-    pub fn of(suite: &Suite, path: &str) -> Vec<Self> {
-        let Some(package) = Package::holding(suite, path) else {
-            return Vec::new();
-        };
-        let layout = suite
-            .layouts
-            .get(package.manifest.clone(), || Arc::new(package.layout()));
-        if let Some(homes) = layout.homes.get(path) {
-            return homes.clone();
-        }
-        if !layout.may_reach(path) {
-            return Vec::new();
-        }
-        // No plain `mod` declares the file, but a macro may. So go by where it lies.
-        match package.home_by_convention(path) {
-            Some(home) => vec![home],
-            None => Vec::new(),
-        }
-    }
-
     /// The test's name as Cargo prints it, with its modules.
     pub fn full_name(&self, test: &Test) -> String {
         [&self.modules[..], &test.names].concat().join("::")
@@ -137,27 +115,40 @@ impl Home {
     }
 }
 
-struct Package<'a> {
-    suite: &'a Suite,
+pub struct Package<'a> {
+    snapshot: &'a Snapshot,
     name: String,
-    manifest: String,
+    pub manifest: String,
     table: Arc<toml::Table>,
 }
 
 impl<'a> Package<'a> {
     /// The package of the nearest manifest above `path`.
-    fn holding(suite: &'a Suite, path: &str) -> Option<Self> {
+    pub fn holding(
+        snapshot: &'a Snapshot,
+        path: &str,
+        read: impl Fn(&str) -> Option<Arc<toml::Table>>,
+    ) -> Option<Self> {
         let manifest = paths::folders(path)
             .filter_map(|folder| paths::join(folder, "Cargo.toml"))
-            .find(|manifest| suite.snapshot.files.contains(manifest))?;
-        let table = suite.toml(&manifest)?;
+            .find(|manifest| snapshot.files.contains(manifest))?;
+        let table = read(&manifest)?;
         let name = table.get("package")?.get("name")?.as_str()?.to_owned();
         Some(Self {
-            suite,
+            snapshot,
             name,
             manifest,
             table,
         })
+    }
+
+    pub fn homes(&self, layout: &Layout, path: &str) -> Vec<Home> {
+        match layout.homes.get(path) {
+            Some(homes) => homes.clone(),
+            // No plain `mod` declares the file, but a macro may. So go by where it lies.
+            None if layout.may_reach(path) => Vec::from_iter(self.home_by_convention(path)),
+            None => Vec::new(),
+        }
     }
 
     fn folder(&self) -> &str {
@@ -179,11 +170,9 @@ impl<'a> Package<'a> {
     }
 
     /// Follows the `mod` declarations from the root of each target.
-    fn layout(&self) -> Layout {
-        let mut pending = Vec::new();
-        for target in self.targets() {
-            pending.push((target.root.clone(), self.home(target, Vec::new())));
-        }
+    pub fn layout(&self) -> Layout {
+        let start = |target: Target| (target.root.clone(), self.home(target, Vec::new()));
+        let mut pending: Vec<_> = self.targets().into_iter().map(start).collect();
         let mut layout = Layout::default();
         while let Some((path, home)) = pending.pop() {
             let homes = layout.homes.entry(path.clone()).or_default();
@@ -194,9 +183,9 @@ impl<'a> Package<'a> {
                 continue;
             }
             homes.push(home.clone());
-            let text = self.suite.snapshot.load(&path).unwrap_or_default();
+            let text = self.snapshot.load(&path).unwrap_or_default();
             let modules =
-                declared_modules(self.suite, &path, text.as_str(), home.modules.is_empty());
+                declared_modules(self.snapshot, &path, text.as_str(), home.modules.is_empty());
             layout.note_unfollowed(text.as_str(), &modules);
             for module in modules {
                 let mut inner = home.clone();
@@ -210,14 +199,10 @@ impl<'a> Package<'a> {
 
     /// The targets that Cargo finds by convention, and those that the manifest declares.
     fn targets(&self) -> Vec<Target> {
-        let mut targets = Vec::new();
-        for path in self.suite.snapshot.files.under(self.folder()) {
-            if let Some(home) = self.home_by_convention(path)
-                && !home.target.root.is_empty()
-            {
-                targets.push(home.target);
-            }
-        }
+        let files = self.snapshot.files.under(self.folder()).iter();
+        let homes = files.filter_map(|path| self.home_by_convention(path));
+        let mut targets: Vec<Target> = homes.map(|home| home.target).collect();
+        targets.retain(|target| !target.root.is_empty());
         for kind in TargetKind::ALL {
             let entries = match self.table.get(kind.name()) {
                 Some(toml::Value::Array(entries)) => entries.as_slice(),
@@ -241,10 +226,8 @@ impl<'a> Package<'a> {
             None if kind == TargetKind::Lib => "src/lib.rs",
             None => return None,
         };
-        let name = match entry.get("name").and_then(toml::Value::as_str) {
-            Some(name) => name.to_owned(),
-            None => self.library_name(),
-        };
+        let name = entry.get("name").and_then(toml::Value::as_str);
+        let name = name.map_or_else(|| self.library_name(), str::to_owned);
         let root = paths::join(self.folder(), path)?;
         Some(Target { kind, name, root })
     }
@@ -254,7 +237,7 @@ impl<'a> Package<'a> {
         let relative = path[self.folder().len()..].trim_start_matches('/');
         let parts: Vec<&str> = relative.strip_suffix(".rs")?.split('/').collect();
         let library = paths::join(self.folder(), "src/lib.rs")?;
-        let has_library = self.suite.snapshot.files.contains(&library);
+        let has_library = self.snapshot.files.contains(&library);
         let (kind, name, rest) = match &parts[..] {
             ["src", "bin", name, rest @ ..] => (TargetKind::Bin, (*name).to_owned(), rest),
             ["src", rest @ ..] if has_library && rest != ["main"] => {
@@ -285,7 +268,7 @@ struct Module {
     conditions: Vec<String>,
 }
 
-fn declared_modules(suite: &Suite, path: &str, source: &str, is_root: bool) -> Vec<Module> {
+fn declared_modules(snapshot: &Snapshot, path: &str, source: &str, is_root: bool) -> Vec<Module> {
     let declaration = pattern!(
         r#"(?mx) ^
             (?: \#\[.*\] \s* )*
@@ -307,7 +290,7 @@ fn declared_modules(suite: &Suite, path: &str, source: &str, is_root: bool) -> V
             paths::join(module_folder, &format!("{name}/mod.rs")),
         ];
         let mut candidates = candidates.into_iter().flatten();
-        if let Some(file) = candidates.find(|file| suite.snapshot.files.contains(file)) {
+        if let Some(file) = candidates.find(|file| snapshot.files.contains(file)) {
             let conditions = pattern!(r"#\[(cfg\([^\]]*\))\]")
                 .captures_iter(&declared[0])
                 .map(|found| found[1].to_owned())
