@@ -52,8 +52,7 @@ pub fn partners(old: &[Document], new: &[Document]) -> Vec<Option<usize>> {
     let [before, after] = [old, new].map(|documents| {
         let mut entries = Vec::new();
         for Document { path, criteria, .. } in documents {
-            let criteria = criteria.iter();
-            entries.extend(criteria.map(|it| Entry::new(path, it.id.as_deref(), &it.text)));
+            entries.extend(criteria.iter().map(|it| Entry::new(path, &it.id, &it.text)));
         }
         entries
     });
@@ -62,11 +61,9 @@ pub fn partners(old: &[Document], new: &[Document]) -> Vec<Option<usize>> {
 
 /// As [`partners`], for two versions of one document.
 pub fn partners_within(old: &[PastCriterion], new: &[PastCriterion]) -> Vec<Option<usize>> {
-    let [before, after]: [Vec<Entry>; 2] = [old, new].map(|criteria| {
-        let criteria = criteria.iter();
-        criteria
-            .map(|it| Entry::new("", it.id.as_deref(), &it.text))
-            .collect()
+    let [before, after]: [Vec<_>; 2] = [old, new].map(|criteria| {
+        let entries = criteria.iter().map(|it| Entry::new("", &it.id, &it.text));
+        entries.collect()
     });
     Pairing::of(&before, &after).partners
 }
@@ -80,7 +77,8 @@ struct Entry<'d> {
 }
 
 impl<'d> Entry<'d> {
-    fn new(path: &'d str, id: Option<&'d str>, text: &'d str) -> Self {
+    fn new(path: &'d str, id: &'d Option<String>, text: &'d str) -> Self {
+        let id = id.as_deref();
         Self { path, id, text }
     }
 

@@ -307,17 +307,13 @@ impl History {
                 break;
             }
             // A script can make several commits in one second; an ancestor is no earlier form.
-            if !self.is_along_first_parents(form, commit) {
+            let ancestors = self.first_parents(commit);
+            let mut since = ancestors.take_while(|it| it.committed >= form.committed);
+            if !since.any(|it| it.id == form.id) {
                 earlier.push(form);
             }
         }
         earlier
-    }
-
-    fn is_along_first_parents(&self, older: &Commit, start: &Commit) -> bool {
-        self.first_parents(start)
-            .take_while(|commit| commit.committed >= older.committed)
-            .any(|commit| commit.id == older.id)
     }
 
     fn read_reflog(&self) -> FxHashMap<Authorship, Vec<CommitIndex>> {

@@ -218,14 +218,11 @@ impl Snapshot {
     /// Whether a file reads just as the tip stores it, as a filtered one does where the filter is
     /// not set up.
     pub fn reads_as_stored(&self, path: &str) -> bool {
-        if let (Some(history), Some(tip)) = (self.history(), self.tip())
-            && let Ok(Some(blob)) = history.file(tip, path)
-        {
-            return self
-                .bytes(path)
-                .is_ok_and(|bytes| blob_ids(bytes, blob).contains(&blob));
-        }
-        false
+        let committed = || self.history()?.file(self.tip()?, path).ok()?;
+        let (Some(blob), Ok(bytes)) = (committed(), self.bytes(path)) else {
+            return false;
+        };
+        blob_ids(bytes, blob).contains(&blob)
     }
 
     /// The submodule that is or holds `path`, whether or not it is checked out. Its files are

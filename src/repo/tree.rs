@@ -83,10 +83,7 @@ impl Entry<'_> {
 
 /// The ID of an entry, if it is there and of this kind.
 fn id_of(entry: Option<Entry>, kind: EntryKind) -> Option<ObjectId> {
-    match entry {
-        Some(entry) if entry.kind == kind => ObjectId::from_bytes(entry.id),
-        _ => None,
-    }
+    ObjectId::from_bytes(entry.filter(|it| it.kind == kind)?.id)
 }
 
 struct Tree {
@@ -184,6 +181,8 @@ impl Comparer {
         old: Option<ObjectId>,
         new: ObjectId,
     ) -> Result<Vec<Change>, Missing> {
+        // A folder that is not there reads as an empty one.
+        let read = |tree: Option<ObjectId>| tree.map_or(Ok(Vec::new()), |id| git.read(id));
         let mut changed_files = Vec::new();
         let mut changed_folders = vec![Change {
             path: String::new(),
@@ -191,10 +190,10 @@ impl Comparer {
             new: Some(new),
         }];
         while let Some(folder) = changed_folders.pop() {
-            let old_raw = read_or_empty(git, folder.old)?;
+            let old_raw = read(folder.old)?;
             let new_raw = match self.last_old.remove(&folder.path) {
                 Some((id, raw)) if Some(id) == folder.new => raw,
-                _ => read_or_empty(git, folder.new)?,
+                _ => read(folder.new)?,
             };
             for (before, after) in differing(&old_raw, &new_raw, new) {
                 let Some(entry) = before.or(after) else {
@@ -220,14 +219,6 @@ impl Comparer {
         }
         changed_files.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(changed_files)
-    }
-}
-
-/// A folder that is not there reads as an empty one.
-fn read_or_empty(git: &Git, tree: Option<ObjectId>) -> Result<Vec<u8>, Missing> {
-    match tree {
-        Some(id) => git.read(id),
-        None => Ok(Vec::new()),
     }
 }
 

@@ -19,7 +19,7 @@ use super::version::sentence::Answer;
 use super::version::weigh::Shared;
 use super::version::{Judge, is_port};
 use super::{Basis, Doubt, Tracked, Verdict};
-use crate::repo::{Missing, ObjectId, digest_of};
+use crate::repo::{Commit, History, Missing, ObjectId, digest_of};
 use crate::spec::Citation;
 use crate::text::{Lines, Text};
 
@@ -69,15 +69,7 @@ pub fn judge(
     let text_digest = digest_of(&text.as_str());
     if let Some(cached) = cache.find::<CachedVerdicts>(key)
         && cached.text_digest == text_digest
-        && cached
-            .dependencies
-            .iter()
-            .all(|(it, state)| state_of(reader, it) == Some(*state))
-        && let Some(touched) = history.touched_since(tip, cached.tip)
-        && !cached
-            .dependencies
-            .iter()
-            .any(|(it, _)| it.is_one_of(&touched))
+        && cached.still_hold(reader, history, tip)
     {
         tracing::debug!(doc, "reused its verdicts; --no-cache shows their reasons");
         return cached.verdicts;
@@ -100,6 +92,19 @@ pub fn judge(
         cache.keep(key, &entry);
     }
     verdicts
+}
+
+impl CachedVerdicts {
+    /// Whether all that was read is the same, and no commit since the entry's has touched it.
+    fn still_hold(&self, reader: &VersionReader, history: &History, tip: &Commit) -> bool {
+        let Some(touched) = history.touched_since(tip, self.tip) else {
+            return false;
+        };
+        self.dependencies.iter().all(|(dependency, state)| {
+            let is_touched = matches!(dependency, Dependency::File(it) if touched.contains(it));
+            !is_touched && state_of(reader, dependency) == Some(*state)
+        })
+    }
 }
 
 /// A digest of a dependency as it is now, or `None` if it cannot be compared later.
@@ -155,14 +160,13 @@ pub fn judge_from(
 
     let warnings = FileWarnings::collect(doc, &all);
     let mut verdicts = Vec::new();
-    for judged in all {
-        let is_file_in_doubt = warnings.apply_to(doc, &judged);
-        verdicts.push(match judged.tracked {
-            Some(tracked) if is_file_in_doubt => {
-                Some(tracked.doubted_if_stale(Doubt::UncertainFile))
-            }
-            tracked => tracked,
-        });
+    for mut judged in all {
+        if warnings.apply_to(doc, &judged) {
+            judged.tracked = judged
+                .tracked
+                .map(|it| it.doubted_if_stale(Doubt::UncertainFile));
+        }
+        verdicts.push(judged.tracked);
     }
     verdicts
 }

@@ -262,6 +262,16 @@ impl Version {
         self.occurrences.get(text.to_owned(), count)
     }
 
+    /// The lines that have some text, in order.
+    pub fn lines_with(&self, text: &str) -> Vec<usize> {
+        let places = memchr::memmem::find_iter(self.text.as_str().as_bytes(), text);
+        let mut lines: Vec<_> = places
+            .map(|at| self.text.line_of(at) as usize - 1)
+            .collect();
+        lines.dedup();
+        lines
+    }
+
     /// Whether a line has words, and no other line of the file is the same.
     pub fn is_landmark(&self, index: usize) -> bool {
         self.has_words(index) && only(self.positions(&self.keys()[index..=index])).is_some()
@@ -335,10 +345,10 @@ pub fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
 }
 
 /// Each line's key and index, sorted, for a version that is searched often.
-pub struct LineIndex(Vec<(u64, usize)>);
+struct LineIndex(Vec<(u64, usize)>);
 
 impl LineIndex {
-    pub fn new(keys: &[u64]) -> Self {
+    fn new(keys: &[u64]) -> Self {
         let mut lines: Vec<(u64, usize)> = keys.iter().copied().zip(0..).collect();
         lines.sort_unstable();
         Self(lines)
@@ -350,7 +360,7 @@ impl LineIndex {
     }
 
     /// Where lines with the keys in `block` may begin, in order, going by the rarest of them.
-    pub fn possible_starts(&self, block: &[u64]) -> Vec<usize> {
+    fn possible_starts(&self, block: &[u64]) -> Vec<usize> {
         let mut rarest: Option<(usize, &[(u64, usize)])> = None;
         for (offset, &key) in block.iter().enumerate() {
             let lines = self.lines_with(key);

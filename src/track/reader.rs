@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Place;
@@ -62,12 +62,6 @@ pub enum Dependency {
     Reflog(ObjectId),
     /// A search through the whole snapshot.
     AllFiles,
-}
-
-impl Dependency {
-    pub fn is_one_of(&self, files: &FxHashSet<String>) -> bool {
-        matches!(self, Self::File(path) if files.contains(path))
-    }
 }
 
 /// One side of the change from a commit to its child, which is `None` if it is not committed.

@@ -9,7 +9,7 @@ use crate::proof::{Command, FoundTest, Selection, Suite};
 use crate::repo::paths;
 use crate::spec::{Snippet, split_symbol_ref};
 use crate::text::pattern;
-use crate::text::words::is_word_char;
+use crate::text::words::{has_word, is_word_char};
 
 /// The proof with each old path and name replaced, or `None` if one would need two replacements.
 pub(super) fn respell(written: &str, moves: &[Move]) -> Option<String> {
@@ -23,7 +23,7 @@ pub(super) fn respell(written: &str, moves: &[Move]) -> Option<String> {
         }
         let old_names = old.test.names.iter().rev();
         for (old_name, new_name) in old_names.zip(new.test.names.iter().rev()) {
-            if !whole_word_offsets(written, old_name).is_empty() {
+            if has_word(written, old_name) {
                 pairs.push((old_name, new_name.clone()));
             }
         }

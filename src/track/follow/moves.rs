@@ -46,34 +46,20 @@ pub fn moved_lines(
         if !has_line_with(&new, word, &keys) || new.positions(&keys).next().is_none() {
             continue;
         }
-        let map = match old {
-            Some(old) => Some(reader.line_map(&*reader.blob(old)?, &new)),
-            None => None,
-        };
+        let old = old.map(|blob| reader.blob(blob)).transpose()?;
+        let map = old.map(|old| reader.line_map(&old, &new));
         let lines = find_block(&snippet.version, &new, &snippet.lines, |lines| {
             map.as_ref().is_none_or(|map| map.adds_any(lines))
         });
-        if let Some(lines) = lines {
-            found.push(Snippet::new(path, new, lines));
-        }
+        found.extend(lines.map(|lines| Snippet::new(path, new, lines)));
     }
     Ok(only(found))
 }
 
 /// Whether `word` is on a line that has one of these keys. It hashes no other line.
 fn has_line_with(version: &Version, word: &str, keys: &[u64]) -> bool {
-    if word.is_empty() {
-        return true;
-    }
-    let mut hashed = None;
-    for at in memchr::memmem::find_iter(version.text.as_str().as_bytes(), word) {
-        let line = version.text.line_of(at) as usize - 1;
-        if hashed != Some(line) && keys.contains(&version.keys_of(line..line + 1)[0]) {
-            return true;
-        }
-        hashed = Some(line);
-    }
-    false
+    let has_key = |line: usize| keys.contains(&version.keys_of(line..line + 1)[0]);
+    word.is_empty() || version.lines_with(word).into_iter().any(has_key)
 }
 
 /// A word that any copy of the code must have: the longest with no digit. Digits may be a

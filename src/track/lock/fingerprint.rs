@@ -147,12 +147,7 @@ impl Fingerprint {
         self.occurrences == 1 && self.distinctive
     }
 
-    /// On how many sides context was recorded.
-    fn recorded_sides(&self) -> usize {
-        usize::from(self.above.is_some()) + usize::from(self.below.is_some())
-    }
-
-    /// On how many sides that context is found, if the lines begin at `start`.
+    /// On how many sides the context is found, if the lines begin at `start`.
     fn matching_sides(&self, version: &Version, start: usize) -> usize {
         let end = start + self.lines.length;
         let above = self.above.is_some_and(|it| it.ends_at(version, start));
@@ -173,11 +168,14 @@ impl Fingerprint {
     /// The one place that has the lines and all their context. Failing that, the one place that has
     /// the lines, if their text identifies them.
     pub fn find_certain(&self, version: &Version) -> Option<Range<usize>> {
-        let starts = self.lines.positions(version);
-        let sides = self.recorded_sides();
+        self.certain_among(version, &self.lines.positions(version))
+    }
+
+    fn certain_among(&self, version: &Version, starts: &[usize]) -> Option<Range<usize>> {
+        let sides = usize::from(self.above.is_some()) + usize::from(self.below.is_some());
         // Context on one side is enough only while no copy of the lines has come or gone.
         let has_enough_context = sides == 2 || (sides == 1 && starts.len() == self.occurrences);
-        if has_enough_context && let Some(start) = self.only_with_sides(version, &starts, sides) {
+        if has_enough_context && let Some(start) = self.only_with_sides(version, starts, sides) {
             return Some(self.lines_from(start));
         }
         match starts[..] {
@@ -189,10 +187,10 @@ impl Fingerprint {
     /// Looks in the lines' own file. `first_line` is the text that they began with, which tells an
     /// edit from a deletion.
     pub fn find(&self, version: &Version, first_line: &str) -> FingerprintMatch {
-        if let Some(lines) = self.find_certain(version) {
+        let starts = self.lines.positions(version);
+        if let Some(lines) = self.certain_among(version, &starts) {
             return FingerprintMatch::Certain(lines);
         }
-        let starts = self.lines.positions(version);
         let is_unique_then_and_now = self.occurrences == 1 && starts.len() == 1;
         if let Some(start) = self.only_with_sides(version, &starts, 1) {
             // With no other copy to mistake for it, one side is proof enough.

@@ -164,11 +164,7 @@ fn score(old: &Citation, new: &Citation) -> Option<f32> {
         return None;
     }
     let similarity = similarity(&old.context, &new.context);
-    if similarity >= SAME_CLAIM {
-        Some(similarity)
-    } else {
-        None
-    }
+    (similarity >= SAME_CLAIM).then_some(similarity)
 }
 
 /// What a citation says it is about: its name, or else the code quoted nearest to it.

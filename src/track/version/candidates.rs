@@ -161,16 +161,34 @@ impl<'a> DatedCitation<'a> {
         let Moment::Commit(commit) = self.moment else {
             return Ok(None);
         };
-        // Text on standard input was written against its commit as it stands, unless it is the message.
+        // Text on standard input was written against its commit as it stands, unless it is the
+        // commit's own message.
         let is_issue = self.doc == STDIN && !self.text.as_str().starts_with(&commit.subject);
         if is_issue || was_amended_in(self.reader, commit) {
             return Ok(None);
         }
-        Ok(
-            lines_before_rebase(self.reader, commit, own)?.map(|(base, lines)| {
-                Candidate::new(lines, Moment::Commit(base), Age::BeforeRebase, 0.5)
-            }),
-        )
+        let reader = self.reader;
+        let Some((old_base, new_base)) = find_rebase(reader.history()?, commit)? else {
+            return Ok(None);
+        };
+        let old = reader.version(Moment::Commit(old_base), &own.path)?;
+        let new = reader.version(Moment::Commit(new_base), &own.path)?;
+        let (Some(old), Some(new)) = (old, new) else {
+            return Ok(None);
+        };
+        let meant = |lines, at| Candidate::new(lines, Moment::Commit(at), Age::BeforeRebase, 0.5);
+        if new.id != own.version.id {
+            return Ok(undo_shift(reader, own, &old, &new).map(|lines| meant(lines, commit)));
+        }
+
+        // The branch did not edit the file, so its author saw the old base's version.
+        let lines = own.lines.clone();
+        if lines.end > old.length() {
+            return Ok(None);
+        }
+        let is_unmoved = old.keys().get(lines.clone()) == new.keys().get(lines.clone())
+            && reader.line_map(&old, &new).nearest(lines.start) == lines.start;
+        Ok((!is_unmoved).then(|| meant(own.at(&old, lines), old_base)))
     }
 
     /// The versions before the one in the commit's parent, newest first, from the `skip`th to the
@@ -269,53 +287,14 @@ fn was_amended_in(reader: &VersionReader, commit: &Commit) -> bool {
     })
 }
 
-/// The two ends of a rebase.
-struct Rebase<'a> {
-    /// What the branch probably stood on when the commit was authored.
-    old_base: &'a Commit,
-    new_base: &'a Commit,
-}
-
+/// What the branch probably stood on when the commit was authored, and what it was rebased on.
+///
 /// A rebase keeps the author date and sets a new commit date. An ancestor that was committed after
 /// the author date came in with the rebase, so the author had not seen its changes.
-///
-/// If a rebase of `commit` shifted the lines at `cited`, returns the lines that were probably
-/// meant, and a commit that has them. `cited` is in the file as `commit` has it.
-fn lines_before_rebase<'a>(
-    reader: &VersionReader<'a>,
-    commit: &'a Commit,
-    cited: &Snippet,
-) -> Result<Option<(&'a Commit, Snippet)>, Missing> {
-    let Some(rebase) = find_rebase(reader.history()?, commit)? else {
-        return Ok(None);
-    };
-    let old = reader.version(Moment::Commit(rebase.old_base), &cited.path)?;
-    let new = reader.version(Moment::Commit(rebase.new_base), &cited.path)?;
-    let (Some(old), Some(new)) = (old, new) else {
-        return Ok(None);
-    };
-    if new.id != cited.version.id {
-        let meant = undo_shift(reader, cited, &old, &new);
-        return Ok(meant.map(|meant| (commit, meant)));
-    }
-
-    // The branch did not edit the file, so its author saw the old base's version.
-    let lines = cited.lines.clone();
-    if lines.end > old.length() {
-        return Ok(None);
-    }
-    let is_unmoved = old.keys().get(lines.clone()) == new.keys().get(lines.clone())
-        && reader.line_map(&old, &new).nearest(lines.start) == lines.start;
-    if is_unmoved {
-        return Ok(None);
-    }
-    Ok(Some((rebase.old_base, cited.at(&old, lines))))
-}
-
 fn find_rebase<'a>(
     history: &'a History,
     commit: &'a Commit,
-) -> Result<Option<Rebase<'a>>, Missing> {
+) -> Result<Option<(&'a Commit, &'a Commit)>, Missing> {
     if commit.committed <= commit.authored {
         return Ok(None);
     }
@@ -337,7 +316,7 @@ fn find_rebase<'a>(
     };
     let mut ancestors = history.first_parents(new_base);
     match ancestors.find(|ancestor| ancestor.committed <= commit.authored) {
-        Some(old_base) => Ok(Some(Rebase { old_base, new_base })),
+        Some(old_base) => Ok(Some((old_base, new_base))),
         None if history.is_shallow() => Err(Missing),
         None => Ok(None),
     }
@@ -365,8 +344,5 @@ fn undo_shift(
     let length = cited.version.length();
     let start = (0..length).rfind(|&line| index_before_rebase(line) == written)?;
     let end = start + cited.lines.len();
-    if end > length {
-        return None;
-    }
-    Some(cited.at(&cited.version, start..end))
+    (end <= length).then(|| cited.at(&cited.version, start..end))
 }

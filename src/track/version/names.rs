@@ -206,14 +206,6 @@ fn is_method(before: &str, after: &str) -> bool {
 
 /// The index of the line that defines the name, if exactly one does.
 pub fn definition(version: &Version, name: &str) -> Option<usize> {
-    let places = memchr::memmem::find_iter(version.text.as_str().as_bytes(), name);
-    let mut lines: Vec<usize> = places
-        .map(|at| version.text.line_of(at) as usize - 1)
-        .collect();
-    lines.dedup();
-    only(
-        lines
-            .into_iter()
-            .filter(|&line| defines(version.line(line), name)),
-    )
+    let lines = version.lines_with(name).into_iter();
+    only(lines.filter(|&line| defines(version.line(line), name)))
 }

@@ -61,11 +61,18 @@ impl<'a> Scales<'_, 'a> {
             return Ok(ranking::rank(self.weigh_file(own, &first, 1, &[])?));
         }
         let namesakes = self.dated.reader.namesakes(self.dated.moment, paths)?;
-        let key = digest_of(&paths);
-        let spelled_out = self
-            .shared
-            .spelled_out
-            .get(key, || self.spelled_out(&namesakes));
+        let spelled_out = self.shared.spelled_out.get(digest_of(&paths), || {
+            let text = self.dated.text.as_str();
+            let read = |(index, it)| Some((index, file::spelled_out(text, it)?));
+            Arc::new(
+                namesakes
+                    .files
+                    .iter()
+                    .enumerate()
+                    .filter_map(read)
+                    .collect(),
+            )
+        });
         if paths.len() > MOST_FILES_WEIGHED
             && self.predecessor.is_none()
             && let Some(indices) = shortlist(self.dated, &namesakes, &spelled_out)?
@@ -76,16 +83,6 @@ impl<'a> Scales<'_, 'a> {
             }
         }
         self.weigh_files(&namesakes, &spelled_out, 0..paths.len())
-    }
-
-    fn spelled_out(&self, namesakes: &Namesakes) -> Arc<SpelledOut> {
-        let mut found = SpelledOut::new();
-        for (index, namesake) in namesakes.files.iter().enumerate() {
-            if let Some(reading) = file::spelled_out(self.dated.text.as_str(), namesake) {
-                found.insert(index, reading);
-            }
-        }
-        Arc::new(found)
     }
 
     fn weigh_files(
@@ -103,9 +100,8 @@ impl<'a> Scales<'_, 'a> {
             let mut readings = Vec::from_iter(spelled_out.get(&index).cloned());
             readings.extend(self.read_file(&files[index], &lines)?);
             if !self.is_there_today(&lines.path) {
-                let Ok(survivors) = survivors.get_or_init(|| self.survivors(files)) else {
-                    return Err(Missing);
-                };
+                let survivors = survivors.get_or_init(|| self.survivors(files));
+                let survivors = survivors.as_ref().map_err(|_| Missing)?;
                 readings.extend(file::deleted_copy(&lines, survivors));
             }
             let own = Candidate::new(lines, self.dated.moment, Age::Own, 0.0);
