@@ -163,7 +163,7 @@ fn left_out(model: &Model) -> Vec<LeftOut<'_>> {
     let mut rows: Vec<LeftOut> = paths
         .filter(|path| model.request.covers(path))
         .filter_map(|path| match model.document_at(path) {
-            Some(document) => in_document(document, &declared, &grammar),
+            Some(document) => in_document(document, &declared),
             None => in_skipped_file(model, path, &grammar),
         })
         .filter(|row| row.open > 0)
@@ -172,35 +172,26 @@ fn left_out(model: &Model) -> Vec<LeftOut<'_>> {
     rows
 }
 
-fn open_boxes(model: &Model, path: &str, grammar: &Grammar) -> Option<OpenBoxes> {
-    let text = model.snapshot.text(path).ok()?;
-    if !OpenBoxes::may_be_in(text.as_str()) {
-        return Some(OpenBoxes::default());
-    }
-    let key = (path, text.as_str(), grammar.cache_key());
-    let cache = &model.snapshot.repo.cache;
-    cache
-        .get(key, || OpenBoxes::read(path, &text, grammar))
-        .ok()
-}
-
 fn in_skipped_file<'m>(model: &Model, path: &'m str, grammar: &Grammar) -> Option<LeftOut<'m>> {
     if !model.config.scope.is_skipped_by_folder(path) {
         return None;
     }
+    let text = model.snapshot.text(path).ok()?;
+    if !OpenBoxes::may_be_in(text.as_str()) {
+        return None;
+    }
+    let key = (path, text.as_str(), grammar.cache_key());
+    let cache = &model.snapshot.repo.cache;
+    let boxes = cache.get(key, || OpenBoxes::read(path, &text, grammar));
     Some(LeftOut {
         doc: path,
-        open: open_boxes(model, path, grammar)?.offsets.len(),
+        open: boxes.ok()?.offsets.len(),
         reason: "it is in a folder of tests, samples or other people's code".to_owned(),
         is_form: true,
     })
 }
 
-fn in_document<'m>(
-    document: Doc<'m>,
-    declared: &Declared<'m>,
-    grammar: &Grammar,
-) -> Option<LeftOut<'m>> {
+fn in_document<'m>(document: Doc<'m>, declared: &Declared<'m>) -> Option<LeftOut<'m>> {
     let written = document.written();
     let closed_because = document.lifecycle().reason().filter(|_| !document.counts());
     let is_announced = match closed_because {
@@ -210,7 +201,7 @@ fn in_document<'m>(
     if !is_announced {
         return None;
     }
-    let boxes = open_boxes(document.model, document.path(), grammar)?;
+    let boxes = &written.open_boxes;
     let criteria = declared.criteria_of(document);
     let phases = declared.phases_of(document);
     let mut covered: Vec<Range<usize>> = Vec::new();
@@ -224,7 +215,7 @@ fn in_document<'m>(
         for phase in phases.iter().filter(|&&phase| has_criteria(phase)) {
             covered.push(boxes.section_at(phase.heading().heading.start));
         }
-        why_uncounted(document, &boxes, !phases.is_empty()).to_owned()
+        why_uncounted(document, !phases.is_empty()).to_owned()
     };
     let covered = outermost(covered);
     let is_uncovered = |&&offset: &&usize| span_at(&covered, offset).is_none();
@@ -233,7 +224,7 @@ fn in_document<'m>(
         doc: document.path(),
         open,
         reason,
-        is_form: boxes.is_template,
+        is_form: written.signs.is_template,
     })
 }
 
@@ -249,8 +240,8 @@ fn is_open(criterion: Criterion) -> bool {
     !is_settled && (!criterion.is_done() || criterion.has_open_step())
 }
 
-fn why_uncounted(document: Doc, boxes: &OpenBoxes, has_phases: bool) -> &'static str {
-    if boxes.is_template {
+fn why_uncounted(document: Doc, has_phases: bool) -> &'static str {
+    if document.written().signs.is_template {
         "it is a template, or instructions for a tool"
     } else if document.written().signs.is_embedded {
         "the product's code embeds it"

@@ -21,7 +21,9 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         for conflict in &document.written().conflicts {
             let rule = Rule::StatusConflict;
             let finding = Finding::in_document(rule, document, &conflict.span, &conflict.message);
-            findings.push(finding.help(&conflict.help));
+            // A baseline knows the conflict by the phase's bare number.
+            let subject = conflict.message.trim_start_matches("Phase ");
+            findings.push(finding.subject(subject).help(&conflict.help));
         }
         for status in &document.written().unknown_statuses {
             let rule = Rule::UnknownStatus;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::ids::Mention;
-use super::markdown::{Block, Item};
+use super::markdown::Item;
 use super::page::{items, within};
 use super::{Claim, Criterion, Form, Offer, Page, dependency, marks};
 use crate::text::words::collapse;
@@ -12,12 +12,7 @@ use crate::text::{indent_of, line_end, pattern, span_at};
 impl Page<'_> {
     /// A criterion from a list item, whose ID, if it has one, is written at `id`.
     pub fn item_criterion(&self, item: &Item, id: Option<Mention>, form: Form) -> Criterion {
-        let claim = match item.mark {
-            Some('x' | 'X') => Claim::Done,
-            Some(' ') => Claim::Open,
-            Some(_) => Claim::Started,
-            None => Claim::None,
-        };
+        let claim = item.claim();
         let mut criterion = self.criterion(item.span.clone(), item.words_span(), id, claim, form);
         if item.has_box() {
             criterion.mark = Some(item.span.start..item.words_start);
@@ -36,7 +31,7 @@ impl Page<'_> {
     /// The first line of each unticked box that is nested in an item and is not struck through.
     fn open_steps(&self, item: &Item) -> Vec<Range<usize>> {
         let mut steps = Vec::new();
-        for step in items(within(&self.markdown.blocks, &item.span, Block::start)) {
+        for step in items(self.blocks_in(&item.span)) {
             let is_open = step.depth > item.depth && step.has_box() && !step.is_ticked();
             // Under a real box, `❌` more often marks an input that is refused.
             let is_a_step = item.has_emoji_mark || !step.has_emoji_mark;

@@ -4,17 +4,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::dialect::{DialectId, PhaseMention};
 use super::ids::Mention;
 use super::record::{Boxes, Signs};
 use super::status::reports::{Report, Verification};
-use super::{Citation, Dependency, Offer};
+use super::{Citation, Dependency, Offer, OpenBoxes};
 use crate::config::Rule;
 use crate::text::{Lines, Text};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Document {
     pub path: String,
     #[serde(skip)]
@@ -52,6 +52,7 @@ pub struct Document {
     /// Statuses that cannot be read.
     pub unknown_statuses: Vec<Fault>,
     pub verification: Option<Verification>,
+    pub open_boxes: OpenBoxes,
 }
 
 impl Document {
@@ -59,29 +60,8 @@ impl Document {
         Self {
             path: path.to_owned(),
             text,
-            kind: DocumentKind::Prose,
-            dialect: None,
-            title: String::new(),
             scope: path.to_owned(),
-            is_closed: false,
-            signs: Signs::default(),
-            phases: Vec::new(),
-            has_full_phases: false,
-            criteria: Vec::new(),
-            part_of: None,
-            anchors: Vec::new(),
-            gates: Vec::new(),
-            arrows: Vec::new(),
-            plan: None,
-            tasks: Vec::new(),
-            evidence: Vec::new(),
-            citations: Vec::new(),
-            symbols: Vec::new(),
-            ignores: Vec::new(),
-            faults: Vec::new(),
-            conflicts: Vec::new(),
-            unknown_statuses: Vec::new(),
-            verification: None,
+            ..Self::default()
         }
     }
 
@@ -355,7 +335,7 @@ impl Fault {
 }
 
 /// A role that a document can play in any repository, or a spec in one of the dialects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum DocumentKind {
     Roadmap,
     Plan,
@@ -370,6 +350,7 @@ pub enum DocumentKind {
     Tasks,
     EvidenceTable,
     /// Read for its citations alone.
+    #[default]
     Prose,
 }
 
@@ -419,50 +400,6 @@ impl DocumentKind {
         match self {
             Self::Dialect(id) => id.get().is_informal,
             _ => matches!(self, Self::Checklist | Self::Stories | Self::PlainRoadmap),
-        }
-    }
-
-    fn all() -> impl Iterator<Item = Self> {
-        let roles = [
-            Self::Roadmap,
-            Self::Plan,
-            Self::Checklist,
-            Self::Requirements,
-            Self::Stories,
-            Self::PlainRoadmap,
-            Self::Tasks,
-            Self::EvidenceTable,
-            Self::Prose,
-        ];
-        roles.into_iter().chain(DialectId::all().map(Self::Dialect))
-    }
-}
-
-impl Serialize for DocumentKind {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
-    }
-}
-
-impl<'de> Deserialize<'de> for DocumentKind {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let name = String::deserialize(deserializer)?;
-        Self::all()
-            .find(|kind| kind.name() == name)
-            .ok_or_else(|| serde::de::Error::custom(format!("there is no kind `{name}`")))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::DocumentKind;
-
-    /// Two dialects with one name would change places in the cache.
-    #[test]
-    fn every_kind_is_read_back_as_itself() {
-        for kind in DocumentKind::all() {
-            let stored = postcard::to_stdvec(&kind).expect("a kind can be stored");
-            assert_eq!(postcard::from_bytes(&stored), Ok(kind));
         }
     }
 }

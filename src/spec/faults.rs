@@ -34,7 +34,7 @@ pub fn find_in_criteria(page: &Page, document: &mut Document) {
 /// Whether it matters that some text is not read. In prose, it does only if that has structure.
 fn is_a_loss(kind: DocumentKind, unread: &str) -> bool {
     let structure = pattern!(concat!(
-        r"(?m)^\s*[-*+] \[.\] [*`]*[A-Z]+-",
+        r"(?m)^\s*[-*+] \[.\] [*`]*[A-Z][A-Z0-9]*-",
         r"|^#+ Phase [0-9]",
         r"|(?i-u:(exit|acceptance) criteria)",
     ));
@@ -127,7 +127,7 @@ fn find_unread_criteria(page: &Page, document: &mut Document) {
 /// Indented code is an example only in prose. Among criteria it is an item indented too far.
 fn is_example(page: &Page, kind: DocumentKind, offset: usize) -> bool {
     page.is_literal(offset)
-        || span_at(&page.markdown.code, offset).is_some()
+        || page.is_in_code_span(offset)
         || (kind == DocumentKind::Prose && span_at(&page.markdown.indented_code, offset).is_some())
 }
 
@@ -224,7 +224,7 @@ fn lacks_bullet(line: &str) -> bool {
 fn find_ids_without_box(page: &Page, document: &mut Document, part: &Range<usize>) {
     let criteria = within(&document.criteria, part, |each| each.span.start);
     let spans: Vec<_> = criteria.iter().map(|each| each.span.clone()).collect();
-    for block in within(&page.markdown.blocks, part, Block::start) {
+    for block in page.blocks_in(part) {
         if let Block::Item(item) = block
             && span_at(&spans, item.span.start).is_none()
             && let Some(mention) = page.id_of(item)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer};
 use serde_yaml::Value;
 
 use super::{Fault, closing};
-use crate::text::pattern;
+use crate::text::{lines_in, pattern};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -17,6 +17,9 @@ pub struct FrontMatter {
     pub status: Option<String>,
     #[serde(deserialize_with = "scalar_or_nothing")]
     pub title: Option<String>,
+    /// What to report if it is not valid, and has a key that matters in any document.
+    #[serde(skip)]
+    pub fault: Option<Fault>,
     /// Whether it has a `roadmap:` key and is not valid.
     #[serde(skip)]
     pub has_unread_roadmap: bool,
@@ -80,38 +83,38 @@ fn starts_with_a_key(text: &str) -> bool {
 }
 
 /// Reads `block`, which is the source up to [`body_start`].
-pub fn read(block: &str, faults: &mut Vec<Fault>) -> FrontMatter {
+pub fn read(block: &str) -> FrontMatter {
     // The opening line stays, so that the line numbers in an error are the document's.
     let Some((yaml, _closing_line)) = block.trim_end().rsplit_once('\n') else {
         return FrontMatter::default();
     };
-    match serde_yaml::from_str(yaml) {
-        Ok(front) => front,
-        Err(error) => report_invalid(yaml, &error, faults),
-    }
+    serde_yaml::from_str(yaml).unwrap_or_else(|error| read_invalid(yaml, &error))
 }
 
-/// Takes no value from invalid YAML, but for a finished status. Most front matter belongs to other tools, so it is a fault
-/// only if it has a key that would have changed how the document is read.
-fn report_invalid(yaml: &str, error: &serde_yaml::Error, faults: &mut Vec<Fault>) -> FrontMatter {
-    let fault_at = |line: regex::Match| {
-        Fault::new(
-            line.range(),
-            format!("the front matter cannot be read: {error}"),
-            "quote values that hold a colon",
-        )
+/// Takes no value from invalid YAML, but for a finished status. Most front matter belongs to other
+/// tools, so it is a fault only if it has a key that would have changed how the document is read.
+fn read_invalid(yaml: &str, error: &serde_yaml::Error) -> FrontMatter {
+    let entry = |key: &str| {
+        let (start, line) = lines_in(yaml, 0..yaml.len()).find(|it| it.1.starts_with(key))?;
+        let value = line[key.len()..].trim_start_matches([' ', '\t', '"', '\'']);
+        let message = format!("the front matter cannot be read: {error}");
+        let help = "quote values that hold a colon";
+        Some((
+            value.trim_end(),
+            Fault::new(start..start + line.len(), message, help),
+        ))
     };
     let mut front = FrontMatter::default();
-    if let Some(line) = pattern!("(?m)^roadmap:.*").find(yaml) {
-        faults.push(fault_at(line));
+    if let Some((_, fault)) = entry("roadmap:") {
+        front.fault = Some(fault);
         front.has_unread_roadmap = true;
-    } else if let Some(status) = pattern!(r#"(?m)^status:[ \t"']*(.*)"#).captures(yaml)
-        && closing::is_closing_status(status[1].trim_end())
+    } else if let Some((status, fault)) = entry("status:")
+        && closing::is_closing_status(status)
     {
-        faults.push(fault_at(status.get_match()));
-        front.unread_status = Some(status[1].trim_end().to_owned());
-    } else if let Some(line) = pattern!("(?m)^phase:.*").find(yaml) {
-        front.unread_phase = Some(fault_at(line));
+        front.fault = Some(fault);
+        front.unread_status = Some(status.to_owned());
+    } else {
+        front.unread_phase = entry("phase:").map(|(_, fault)| fault);
     }
     front
 }

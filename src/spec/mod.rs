@@ -45,6 +45,8 @@ use std::sync::Arc;
 use crate::config::Labels;
 use crate::limits::MARKDOWN_DEPTH;
 use crate::text::Text;
+use markdown::Markdown;
+use page::Page;
 
 pub use brief::{Brief, brief};
 pub use citation::Citation;
@@ -63,9 +65,6 @@ pub use symbol_ref::{
     take_code_span,
 };
 pub use uncounted::{NearMiss, OpenBoxes, is_named_like_a_plan, near_miss};
-
-use markdown::Markdown;
-use page::{Page, Parsed};
 
 /// Why a document's structure cannot be read.
 #[derive(Debug)]
@@ -89,11 +88,11 @@ impl std::fmt::Display for Unreadable {
 /// Reads one document on its own. [`resolve`] then applies what only its neighbours can tell.
 pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document, Unreadable> {
     let source = text.as_str();
-    let mut parsed = Parsed::new(path, &text, ids)?;
+    let page = Page::parse(path, &text, ids)?;
+    let markdown = &page.markdown;
     let mut document = Document::new(path, Arc::clone(&text));
-    document.faults.append(&mut parsed.faults);
-    let page = parsed.page();
-    let markdown = page.markdown;
+    document.faults.extend(page.front.fault.clone());
+    document.open_boxes = OpenBoxes::of(&page);
     document.title = page.title();
     let citations = citation::scan(source, &markdown.prose, &markdown.hidden);
     document.signs = record::read(&page, &citations);
@@ -106,7 +105,7 @@ pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document,
     }
     document.citations = citations;
     document.symbols = symbol_ref::scan(source, &markdown.code, &markdown.hidden);
-    let is_template = recognise::is_template(&page);
+    let is_template = document.signs.is_template;
     if !is_template {
         recognise::read(&page, &mut document);
         status::reports::read(&page, &mut document.criteria);

@@ -10,7 +10,7 @@ use super::markdown::Fence;
 use super::page::within;
 use super::symbol_ref::{EVERY_TEST, SymbolRef, split_symbol_ref};
 use crate::text::words::collapse;
-use crate::text::{lines_in, pattern, span_at};
+use crate::text::{lines_in, pattern};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Offer {
@@ -94,8 +94,8 @@ impl Offer {
         let phrase = pattern!(r"(?i-u)\bproven[*_]*\s+by\b[*_]*:?");
         for found in phrase.find_iter(&page.source()[span.clone()]) {
             let at = span.start + found.start();
-            let is_code = span_at(&page.markdown.code, at).is_some() || page.is_literal(at);
-            if !is_code && !is_hidden(page, at) && !self.is_quoted(at) {
+            let is_code = page.is_in_code_span(at) || page.is_literal(at);
+            if !is_code && !page.is_hidden(at) && !self.is_quoted(at) {
                 self.proven_by.push(span.start + found.end()..span.end);
             }
         }
@@ -106,7 +106,7 @@ impl Offer {
         let mut previous_end = span.start;
         let mut is_absent = false;
         for code in within(&page.markdown.code, span, |code| code.start) {
-            if is_hidden(page, code.start) || self.is_quoted(code.start) {
+            if page.is_hidden(code.start) || self.is_quoted(code.start) {
                 continue;
             }
             // `Absent:` holds for the whole list that follows it.
@@ -161,10 +161,6 @@ impl Offer {
     }
 }
 
-fn is_hidden(page: &Page, offset: usize) -> bool {
-    span_at(&page.markdown.hidden, offset).is_some()
-}
-
 /// Where the text first says "proven by" or the like.
 fn find_statement(page: &Page, span: &Range<usize>) -> Option<usize> {
     let statement = pattern!(
@@ -175,7 +171,7 @@ fn find_statement(page: &Page, span: &Range<usize>) -> Option<usize> {
     statement
         .find_iter(&page.source()[span.clone()])
         .map(|found| span.start + found.start())
-        .find(|&at| !is_hidden(page, at) && span_at(&page.markdown.code, at).is_none())
+        .find(|&at| !page.is_hidden(at) && !page.is_in_code_span(at))
 }
 
 /// A code span without its backticks, or the indentation of the lines that it wraps onto.
@@ -255,9 +251,8 @@ fn required_texts(page: &Page, span: &Range<usize>) -> Vec<RequiredText> {
     for found in label.find_iter(&source[span.start..]) {
         let start = span.start + found.start();
         let is_quoted = all.last().is_some_and(|last| start < last.span.end);
-        let is_literal = span_at(&page.markdown.hidden, start).is_some()
-            || span_at(&page.markdown.code, start).is_some()
-            || page.is_literal(start);
+        let is_literal =
+            page.is_hidden(start) || page.is_in_code_span(start) || page.is_literal(start);
         if !is_quoted && !is_literal {
             all.extend(quotations_at(source, span.start + found.end()));
         }

@@ -1,57 +1,22 @@
 //! One parsed document, with the look-ups that every reader needs.
 
 use std::ops::Range;
+use std::rc::Rc;
 
+use super::Unreadable;
 use super::front::{self, FrontMatter};
 use super::ids::{Grammar, Mention};
-use super::markdown::{Block, Heading, Item, Markdown};
-use super::{Fault, Unreadable};
+use super::markdown::{Block, Heading, Item, Markdown, Row};
+use crate::repo::paths;
 use crate::text::words::collapse;
 use crate::text::{Text, span_at};
 
-/// Owns what a [`Page`] borrows.
-pub struct Parsed<'a> {
-    path: &'a str,
-    text: &'a Text,
-    markdown: Markdown,
-    front: FrontMatter,
-    ids: &'a Grammar,
-    /// What is wrong with the front matter.
-    pub faults: Vec<Fault>,
-}
-
-impl<'a> Parsed<'a> {
-    pub fn new(path: &'a str, text: &'a Text, ids: &'a Grammar) -> Result<Self, Unreadable> {
-        let source = text.as_str();
-        let markdown = Markdown::parse(source, &ids.labels)?;
-        let mut faults = Vec::new();
-        let front = front::read(&source[..markdown.body_start], &mut faults);
-        Ok(Self {
-            path,
-            text,
-            markdown,
-            front,
-            ids,
-            faults,
-        })
-    }
-
-    pub fn page(&self) -> Page<'_> {
-        Page {
-            path: self.path,
-            text: self.text,
-            markdown: &self.markdown,
-            front: &self.front,
-            ids: self.ids,
-        }
-    }
-}
-
+#[derive(Clone)]
 pub struct Page<'a> {
     pub path: &'a str,
     pub text: &'a Text,
-    pub markdown: &'a Markdown,
-    pub front: &'a FrontMatter,
+    pub markdown: Rc<Markdown>,
+    pub front: Rc<FrontMatter>,
     pub ids: &'a Grammar,
 }
 
@@ -70,18 +35,28 @@ impl Section<'_> {
 }
 
 impl<'a> Page<'a> {
+    pub fn parse(path: &'a str, text: &'a Text, ids: &'a Grammar) -> Result<Self, Unreadable> {
+        let markdown = Markdown::parse(text.as_str(), &ids.labels)?;
+        Ok(Self {
+            path,
+            text,
+            front: Rc::new(front::read(&text.as_str()[..markdown.body_start])),
+            markdown: Rc::new(markdown),
+            ids,
+        })
+    }
+
     pub fn source(&self) -> &'a str {
         self.text.as_str()
     }
 
     /// The file's name, in lower case.
     pub fn name(&self) -> String {
-        let name = self.path.rsplit('/').next().unwrap_or_default();
-        name.to_lowercase()
+        paths::name(self.path).to_lowercase()
     }
 
     pub fn folder(&self) -> &'a str {
-        folder_of(self.path)
+        paths::folder(self.path)
     }
 
     pub fn title(&self) -> String {
@@ -94,12 +69,12 @@ impl<'a> Page<'a> {
         }
     }
 
-    pub fn sections(&self) -> impl Iterator<Item = Section<'a>> {
+    pub fn sections(&self) -> impl Iterator<Item = Section<'_>> {
         (0..self.markdown.blocks.len()).filter_map(|index| self.section_at(index))
     }
 
     /// The section that the block at `index` opens, if that is a heading.
-    fn section_at(&self, index: usize) -> Option<Section<'a>> {
+    fn section_at(&self, index: usize) -> Option<Section<'_>> {
         let Block::Heading(heading) = &self.markdown.blocks[index] else {
             return None;
         };
@@ -124,8 +99,21 @@ impl<'a> Page<'a> {
             || span_at(&self.markdown.comments, offset).is_some()
     }
 
+    /// Whether `offset` is in a comment or in struck-through text.
+    pub fn is_hidden(&self, offset: usize) -> bool {
+        span_at(&self.markdown.hidden, offset).is_some()
+    }
+
+    pub fn is_in_code_span(&self, offset: usize) -> bool {
+        span_at(&self.markdown.code, offset).is_some()
+    }
+
+    pub fn blocks_in(&self, span: &Range<usize>) -> &[Block] {
+        within(&self.markdown.blocks, span, Block::start)
+    }
+
     /// Every list item, at any depth.
-    pub fn items(&self) -> impl Iterator<Item = &'a Item> {
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
         items(&self.markdown.blocks)
     }
 
@@ -143,12 +131,22 @@ impl<'a> Page<'a> {
     }
 }
 
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
 pub fn items(blocks: &[Block]) -> impl Iterator<Item = &Item> {
     blocks.iter().filter_map(Block::as_item)
+}
+
+/// The header of each table, with the rows beneath it.
+pub fn tables(blocks: &[Block]) -> Vec<(&Row, Vec<&Row>)> {
+    let mut tables: Vec<(&Row, Vec<&Row>)> = Vec::new();
+    for block in blocks {
+        let Block::Row(row) = block else { continue };
+        if row.is_header {
+            tables.push((row, Vec::new()));
+        } else if let Some((_, rows)) = tables.last_mut() {
+            rows.push(row);
+        }
+    }
+    tables
 }
 
 /// The elements that begin inside `outer`, among elements in order of their `start`.

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Page, Parsed, Unreadable, ids, recognise};
+use super::{Page, Unreadable, ids, recognise};
 use crate::text::words::count;
-use crate::text::{Text, pattern, span_at};
+use crate::text::{Text, pattern};
 
 /// Why a document that looks like a plan declares no criterion.
 pub struct NearMiss {
@@ -23,8 +23,7 @@ const WEIGHT_OF_A_NAME: usize = 20;
 /// `None` if nothing about the document suggests criteria.
 pub fn near_miss(path: &str, text: &Text, ids: &ids::Grammar) -> Option<NearMiss> {
     let source = text.as_str();
-    let parsed = Parsed::new(path, text, ids).ok()?;
-    let page = parsed.page();
+    let page = Page::parse(path, text, ids).ok()?;
     let boxes = page.items().filter(|item| item.has_box()).count();
     let mut led_by_ids = Vec::new();
     for item in page.items() {
@@ -81,7 +80,6 @@ pub struct OpenBoxes {
     pub offsets: Vec<usize>,
     /// From each heading to the next of its level or above, in the order of the headings.
     sections: Vec<Range<usize>>,
-    pub is_template: bool,
 }
 
 impl OpenBoxes {
@@ -90,29 +88,31 @@ impl OpenBoxes {
         pattern!(r"[-*+.)][ \t]+(\[[^xX\]]\]|[☐⬜🔲])").is_match(source)
     }
 
+    /// For a file that is not read as a document.
     pub fn read(path: &str, text: &Text, ids: &ids::Grammar) -> Result<Self, Unreadable> {
-        let source = text.as_str();
-        let parsed = Parsed::new(path, text, ids)?;
-        let page = parsed.page();
+        Ok(Self::of(&Page::parse(path, text, ids)?))
+    }
+
+    pub(super) fn of(page: &Page) -> Self {
+        let source = page.source();
         let mut offsets = Vec::new();
         for item in page.items() {
-            let is_struck = span_at(&page.markdown.hidden, item.words_start).is_some();
             // Outside a list of criteria, a cross is more often a "don't" than a task.
             let lead = &source[item.span.start..item.words_start];
             let is_a_box = item.has_box() && lead.contains(['[', '☐', '⬜', '🔲']);
-            if is_a_box && !item.is_ticked() && !is_struck {
+            if is_a_box && !item.is_ticked() && !page.is_hidden(item.words_start) {
                 offsets.push(item.words_start);
             }
         }
-        for span in never_closed(&page) {
+        for span in never_closed(page) {
             let boxes = pattern!(r"(?m)^[ \t]*[-*+] \[ \] ").find_iter(&source[span.clone()]);
             offsets.extend(boxes.map(|found| span.start + found.end()));
         }
-        Ok(Self {
-            offsets,
-            sections: page.sections().map(|section| section.span()).collect(),
-            is_template: recognise::is_template(&page),
-        })
+        if offsets.is_empty() {
+            return Self::default();
+        }
+        let sections = page.sections().map(|section| section.span()).collect();
+        Self { offsets, sections }
     }
 
     /// The innermost section at `offset`. What stands before any heading is about the whole text.

@@ -1,9 +1,9 @@
 //! Finds the bags of items that overlap most with another, without comparing it with them all.
 
-use std::cmp::Ordering;
-
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
+
+use super::words::{dice, sorted_overlap};
 
 /// Stands in an empty bag, so that two of those overlap fully.
 const NOTHING: u64 = u64::MAX;
@@ -31,30 +31,12 @@ impl Bag {
 
     /// The same measure as [`super::words::overlap`].
     pub fn overlap(&self, other: &Self) -> f32 {
-        let mut left = 0;
-        let mut right = 0;
-        let mut shared = 0;
-        while left < self.0.len() && right < other.0.len() {
-            match self.0[left].cmp(&other.0[right]) {
-                Ordering::Less => left += 1,
-                Ordering::Greater => right += 1,
-                Ordering::Equal => {
-                    shared += 1;
-                    left += 1;
-                    right += 1;
-                }
-            }
-        }
-        dice(shared, self.0.len(), other.0.len())
+        sorted_overlap(&self.0, &other.0)
     }
 
     fn runs(&self) -> impl Iterator<Item = &[u64]> {
         self.0.chunk_by(|one, other| one == other)
     }
-}
-
-fn dice(shared: usize, left_size: usize, right_size: usize) -> f32 {
-    2.0 * shared as f32 / (left_size + right_size) as f32
 }
 
 /// That a bag has an item. The fields are in the order in which the index is sorted.

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use rust_stemmers::{Algorithm, Stemmer};
+
 /// A word as a shell must be given it.
 pub fn for_shell(word: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "_./:#-".contains(c);
@@ -27,9 +29,29 @@ pub fn has_word(text: &str, word: &str) -> bool {
     })
 }
 
+/// Whether `text` has one of the comma-separated words or phrases of `list`, in any letter case.
+pub fn has_any(text: &str, list: &str) -> bool {
+    let text = text.to_lowercase();
+    list.split(", ").any(|word| has_word(&text, word))
+}
+
 /// Whether `word` is one of the space-separated words of `list`.
 pub fn is_one_of(word: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+/// A word in lower case without its ending, so that "retries" and "retry" are one.
+pub fn stem(word: &str) -> String {
+    let stemmer = Stemmer::create(Algorithm::English);
+    stemmer.stem(&word.to_lowercase()).into_owned()
+}
+
+/// As much of its [`stem`] as a word spells, which can be sought in text. "Retry" lacks the last
+/// letter of `retri`.
+pub fn written_stem(word: &str) -> String {
+    let (stem, word) = (stem(word), word.to_lowercase());
+    let shared = stem.chars().zip(word.chars()).take_while(|(a, b)| a == b);
+    shared.map(|(letter, _)| letter).collect()
 }
 
 /// The text on one line, with single spaces.
@@ -85,7 +107,11 @@ pub fn sorted_overlap<T: Ord>(left: &[T], right: &[T]) -> f32 {
             }
         }
     }
-    2.0 * shared as f32 / (left.len() + right.len()) as f32
+    dice(shared, left.len(), right.len())
+}
+
+pub(super) fn dice(shared: usize, left_size: usize, right_size: usize) -> f32 {
+    2.0 * shared as f32 / (left_size + right_size) as f32
 }
 
 /// The candidate that `word` is most likely a misspelling of, if any is close enough.
@@ -136,44 +162,21 @@ pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> S
 
 /// An order in which `v2` comes before `v10`.
 pub fn natural_order(left: &str, right: &str) -> Ordering {
-    match sort_pieces(left).cmp(sort_pieces(right)) {
-        Ordering::Equal => left.cmp(right),
-        order => order,
-    }
+    let by_pieces = sort_pieces(left).cmp(sort_pieces(right));
+    by_pieces.then_with(|| left.cmp(right))
 }
 
-/// A whole number, or one byte of anything else. The fields are compared in this order.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct SortPiece<'a> {
-    /// The byte itself. Every number has `0`, and so sorts where a digit would.
-    byte: u8,
-    digit_count: usize,
-    /// Without leading zeros.
-    digits: &'a [u8],
-}
-
-fn sort_pieces(text: &str) -> impl Iterator<Item = SortPiece<'_>> {
-    text.as_bytes()
-        .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
-        .map(SortPiece::new)
-}
-
-impl<'a> SortPiece<'a> {
-    fn new(piece: &'a [u8]) -> Self {
+/// A key for each whole number and each other byte. A number sorts where a digit would, then by
+/// how many digits it has after its leading zeros, and then by those.
+fn sort_pieces(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+    let is_one_number = |a: &u8, b: &u8| a.is_ascii_digit() && b.is_ascii_digit();
+    text.as_bytes().chunk_by(is_one_number).map(|piece| {
         if !piece[0].is_ascii_digit() {
-            return Self {
-                byte: piece[0],
-                digit_count: 0,
-                digits: &[],
-            };
+            return (piece[0], 0, piece);
         }
         let zeros = piece.iter().take_while(|&&byte| byte == b'0').count();
-        Self {
-            byte: b'0',
-            digit_count: piece.len() - zeros,
-            digits: &piece[zeros..],
-        }
-    }
+        (b'0', piece.len() - zeros, &piece[zeros..])
+    })
 }
 
 #[cfg(test)]

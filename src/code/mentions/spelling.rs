@@ -32,7 +32,11 @@ impl Spellings {
         let mut ids = Vec::new();
         for (index, token) in tokens.iter().enumerate() {
             let upper = token.as_str().to_ascii_uppercase();
-            if prefixes.iter().any(|prefix| upper.starts_with(prefix))
+            // The digit of a prefix such as `T3` is a token of its own.
+            let mut letters = prefixes
+                .iter()
+                .filter_map(|it| it.split(char::is_numeric).next());
+            if letters.any(|letters| upper.starts_with(letters))
                 && let Some(id) = self.longest_id_leading(&tokens[index..])
             {
                 ids.push(id.clone());

@@ -10,9 +10,8 @@ use super::{Evidence, Inputs, Via, short_ids};
 use crate::code::{CodeMention, Site};
 use crate::model::{CriterionId, PhaseId, Problem, SourceVia, Unsettled};
 use crate::proof::junit::Outcome;
-use crate::spec::PhaseMention;
 use crate::spec::ids::alias_of;
-use crate::spec::qualifier;
+use crate::spec::{PhaseMention, qualifier};
 use crate::text::{line_end, line_start, pattern};
 
 pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionId, Evidence> {
@@ -130,7 +129,7 @@ fn sample_names(inputs: &Inputs, path: &str, names: &PhaseNames) -> FxHashSet<St
     };
     let mentions = names.named.iter().map(|name| &name.found.mention);
     let starts: FxHashSet<usize> = mentions.map(|mention| mention.span.start).collect();
-    for quoted in pattern!(r#"["']([A-Z]+-[0-9.]+)["']"#).captures_iter(text.as_str()) {
+    for quoted in pattern!(r#"["']([A-Z][A-Z0-9]*-[0-9.]+)["']"#).captures_iter(text.as_str()) {
         if !starts.contains(&(quoted.get_match().start() + 1)) {
             samples.insert(quoted[1].to_owned());
         }

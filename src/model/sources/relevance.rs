@@ -2,12 +2,10 @@
 
 use crate::model::{Criterion, LinkedTest, Via};
 use crate::text::pattern;
-use crate::text::words::is_one_of;
+use crate::text::words::{is_one_of, written_stem};
 
 /// A list of this length is read whole, so it keeps the order of its files.
 const FEW_TESTS: usize = 10;
-/// Words are cut to this length, so that their endings do not matter.
-const STEM_LETTERS: usize = 5;
 
 impl<'m> Criterion<'m> {
     /// Its linked tests. Where there are many, as when a plan's command runs a folder, those that
@@ -19,15 +17,7 @@ impl<'m> Criterion<'m> {
         }
         let text = &self.written().text;
         let words = pattern!(r"[A-Z]{3,}|\p{Lu}?\p{Ll}{3,}").find_iter(text);
-        let mut stems: Vec<String> = words
-            .map(|word| {
-                word.as_str()
-                    .to_lowercase()
-                    .chars()
-                    .take(STEM_LETTERS)
-                    .collect()
-            })
-            .collect();
+        let mut stems: Vec<String> = words.map(|word| written_stem(word.as_str())).collect();
         stems.sort();
         stems.dedup();
         stems.retain(|stem| !is_one_of(stem, "the and for are with that this from when its not"));

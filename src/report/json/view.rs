@@ -41,8 +41,7 @@ pub enum Shown<'m> {
 #[derive(Serialize, JsonSchema)]
 pub struct Document<'m> {
     pub path: &'m str,
-    #[schemars(with = "String")]
-    pub kind: DocumentKind,
+    pub kind: &'static str,
     pub frozen: bool,
     #[schemars(with = "Option<String>")]
     pub record: Option<&'m model::Reason>,
@@ -52,8 +51,7 @@ pub struct Document<'m> {
 pub struct Roadmap<'m> {
     pub doc: &'m str,
     pub title: &'m str,
-    #[schemars(with = "String")]
-    pub kind: DocumentKind,
+    pub kind: &'static str,
     pub frozen: bool,
     pub summary: Tally,
     pub tasks: TaskTally,
@@ -171,7 +169,7 @@ impl<'m> Document<'m> {
     fn new(document: model::Doc<'m>) -> Self {
         Self {
             path: document.path(),
-            kind: document.written().kind,
+            kind: document.written().kind.name(),
             frozen: document.lifecycle() != model::Lifecycle::Live,
             record: document.lifecycle().reason(),
         }
@@ -226,7 +224,7 @@ impl<'m> Roadmap<'m> {
             } else {
                 &document.title
             },
-            kind: document.kind,
+            kind: document.kind.name(),
             frozen: !roadmap.document.counts(),
             summary: roadmap.tally(),
             tasks: roadmap.tasks(),

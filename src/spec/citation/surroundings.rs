@@ -329,7 +329,9 @@ impl Clues {
             }
             let word = word.to_ascii_lowercase();
             if word.starts_with(char::is_alphabetic) && !is_common(&word) {
-                add(&mut self.stems, stem(&word).to_owned());
+                let stem = words::written_stem(&word);
+                let is_long_enough = stem.len() >= SHORTEST_WORD;
+                add(&mut self.stems, if is_long_enough { stem } else { word });
             }
         }
     }
@@ -354,17 +356,6 @@ fn is_common(word: &str) -> bool {
         |will|were|been|they|their|them|than|what|same|already)$"
     )
     .is_match(word)
-}
-
-fn stem(word: &str) -> &str {
-    for ending in ["ing", "ion", "ies", "ed", "es", "s", "e"] {
-        if let Some(stem) = word.strip_suffix(ending)
-            && stem.len() >= SHORTEST_WORD
-        {
-            return stem;
-        }
-    }
-    word
 }
 
 /// The fence must open on the next line that is not blank.

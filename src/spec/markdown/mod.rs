@@ -5,9 +5,9 @@ mod fences;
 
 use std::ops::Range;
 
-use super::Unreadable;
 use super::citation::Prose;
 use super::labels::{Label, Topic};
+use super::{Claim, Unreadable};
 use crate::config::Labels;
 
 pub enum Block {
@@ -105,6 +105,15 @@ impl Item {
 
     pub fn has_box(&self) -> bool {
         self.mark.is_some()
+    }
+
+    pub fn claim(&self) -> Claim {
+        match self.mark {
+            Some('x' | 'X') => Claim::Done,
+            Some(' ') => Claim::Open,
+            Some(_) => Claim::Started,
+            None => Claim::None,
+        }
     }
 
     pub fn is_ticked(&self) -> bool {

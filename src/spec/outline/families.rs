@@ -6,7 +6,6 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use crate::spec::markdown::Block;
-use crate::spec::page::within;
 use crate::spec::{Criterion, Form, Page, ids};
 use crate::text::span_at;
 
@@ -23,7 +22,7 @@ pub fn find(page: &Page, labelled: &[Range<usize>]) -> Vec<String> {
     let mut families: BTreeMap<String, Family> = BTreeMap::new();
     for span in labelled {
         let mut item_end = 0;
-        for block in within(&page.markdown.blocks, span, Block::start) {
+        for block in page.blocks_in(span) {
             let words = match block {
                 Block::Item(item) if item.span.start >= item_end => item.words_span(),
                 Block::Heading(heading) => heading.words.clone(),

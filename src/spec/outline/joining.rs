@@ -2,15 +2,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::phase_title::Noun;
+use super::phase_title::{Noun, split_off_alias};
 use super::phases::{PhaseSection, index_at};
 use super::{Outline, listed, needs, states};
-use crate::spec::{Criterion, Document, DocumentKind, Page, Phase, stated};
+use crate::spec::{Criterion, Document, DocumentKind, Page, Phase, Target, stated};
 use crate::text::span_at;
 
 /// Gives the document its phases, each once and in order, and its criteria.
 pub(super) fn fill_in(page: &Page, mut outline: Outline, document: &mut Document) {
     count_tasks(page, &mut outline);
+    adopt_used_aliases(&mut outline);
     let Outline {
         kind,
         mut sections,
@@ -65,6 +66,28 @@ pub(super) fn fill_in(page: &Page, mut outline: Outline, document: &mut Document
         criterion.phase = criterion.phase.map(|index| places[index]);
     }
     document.criteria = criteria;
+}
+
+/// A status word, as in `Completion (COMPLETE)`, is an alias where an ID or a dependency uses it.
+fn adopt_used_aliases(outline: &mut Outline) {
+    let mut names = Vec::from_iter(outline.criteria.iter().filter_map(|it| it.id.clone()));
+    for section in &outline.sections {
+        names.extend(section.phase.produces.iter().map(|it| it.name.clone()));
+        for dependency in &section.phase.dependencies {
+            if let Target::Alias(name) | Target::Gate(name) = &dependency.target {
+                names.push(name.clone());
+            }
+        }
+    }
+    let used: FxHashSet<&str> = names.iter().flat_map(|name| name.split('-')).collect();
+    for PhaseSection { phase, noun, .. } in outline.sections.iter_mut().chain(&mut outline.rows) {
+        if *noun <= Noun::Milestone
+            && !has_own_alias(phase)
+            && let Some((title, alias)) = split_off_alias(&phase.title, |it| used.contains(it))
+        {
+            (phase.title, phase.alias) = (title.trim().to_owned(), alias.to_owned());
+        }
+    }
 }
 
 fn has_own_alias(phase: &Phase) -> bool {

@@ -36,7 +36,13 @@ pub fn criteria_in_parts(page: &Page, parts: &[Range<usize>]) -> Vec<Criterion> 
     if !families.is_empty() {
         let mut ids = page.ids.clone();
         ids.prefixes.extend_from_slice(&families);
-        found = read_all(&Page { ids: &ids, ..*page }, &labelled);
+        found = read_all(
+            &Page {
+                ids: &ids,
+                ..page.clone()
+            },
+            &labelled,
+        );
         families::settle(&mut found, &families, &declaring);
     }
     restated::drop_from(page, &mut found);
@@ -88,7 +94,7 @@ fn read_all(page: &Page, labelled: &[Range<usize>]) -> Vec<Criterion> {
 }
 
 /// Each box that is nested in no other.
-pub fn outer_boxes<'a>(page: &Page<'a>) -> impl Iterator<Item = &'a Item> {
+pub fn outer_boxes<'a>(page: &'a Page) -> impl Iterator<Item = &'a Item> {
     let mut outer_end = 0;
     page.items().filter(move |item| {
         let is_outer = item.has_box() && item.span.start >= outer_end;
@@ -169,9 +175,7 @@ pub fn labelled_spans(page: &Page) -> Vec<Range<usize>> {
 /// The labelled parts whose label names the criteria, and is no remark about them.
 pub fn declaring_spans(page: &Page) -> Vec<Range<usize>> {
     let mut spans = labelled_spans(page);
-    spans.retain(|span| {
-        unboxed::opens_a_list_of_criteria(page, within(&page.markdown.blocks, span, Block::start))
-    });
+    spans.retain(|span| unboxed::opens_a_list_of_criteria(page, page.blocks_in(span)));
     spans
 }
 
@@ -222,7 +226,7 @@ fn item_form(
 ) -> Option<Form> {
     if item.has_box() {
         let is_labelled = span_at(labelled, item.span.start).is_some_and(|span| {
-            let blocks = within(&page.markdown.blocks, span, Block::start);
+            let blocks = page.blocks_in(span);
             // Reports and guides are full of emoji, under headings that only speak of criteria.
             !item.has_emoji_mark
                 || page.source()[item.span.start..item.words_start].contains('[')

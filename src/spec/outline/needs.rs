@@ -9,7 +9,6 @@ use super::phases::{PhaseSection, ids_of_any_prefix};
 use crate::spec::ids::{self, Grammar};
 use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
-use crate::spec::page::within;
 use crate::spec::{Dependency, Fault, Page, Phase, Target, dependency};
 use crate::text::{line_end, lines_in, pattern, span_at};
 
@@ -26,7 +25,7 @@ pub fn read_labels(page: &Page, sections: &mut [PhaseSection]) {
         };
         let phase = &mut section.phase;
         phase.dependencies.clear();
-        for block in within(&page.markdown.blocks, part, Block::start) {
+        for block in page.blocks_in(part) {
             if let Block::Paragraph(span) = block {
                 phase.dependencies.extend(blocking_requests(source, span));
             }
@@ -50,7 +49,7 @@ pub fn read_labels(page: &Page, sections: &mut [PhaseSection]) {
 /// The entries under each label in a part of the document.
 fn labelled_entries(page: &Page, span: &Range<usize>) -> Vec<(Topic, Range<usize>)> {
     let source = page.source();
-    let blocks = within(&page.markdown.blocks, span, Block::start);
+    let blocks = page.blocks_in(span);
     let mut found = Vec::new();
     for (index, block) in blocks.iter().enumerate() {
         if let Some(topic) = labels::topic_of(source, block) {
@@ -351,7 +350,7 @@ pub fn unread(page: &Page, sections: &[PhaseSection]) -> Vec<Fault> {
         if section.has_depends_on || !section.phase.dependencies.is_empty() {
             continue;
         }
-        let blocks = within(&page.markdown.blocks, &section.span, Block::start);
+        let blocks = page.blocks_in(&section.span);
         let first_subheading = blocks
             .iter()
             .skip(1)

@@ -108,7 +108,9 @@ fn after_outline_number(page: &Page, words: &str) -> Option<Title> {
         Some(separator) if separator.as_str() != "(" => &rest[separator.end()..],
         _ => rest[written.end()..].trim_start_matches([']', ')', ',']),
     };
-    let own_alias = split_off_alias(page, rest).filter(|_| noun <= Noun::Milestone);
+    let is_no_state =
+        |word: &str| !is_one_of(word, STATES) && status::of_bare_words(word).is_none();
+    let own_alias = split_off_alias(rest, is_no_state).filter(|_| noun <= Noun::Milestone);
     let (title, alias) = own_alias.unwrap_or((rest, written.as_str()));
     Some(Title {
         phase: Phase {
@@ -154,20 +156,14 @@ pub fn noun(word: &str) -> Option<Noun> {
 }
 
 /// The title and the alias, which is the last word in capitals and brackets that no word follows.
-/// A status word is the alias only where the document uses it as a name: in an ID, or as a dependency.
-fn split_off_alias<'t>(page: &Page, text: &'t str) -> Option<(&'t str, &'t str)> {
-    let is_a_name = |word: &str| {
-        let uses = [format!("-{word}-"), format!("\n- {word}\n")];
-        uses.iter().any(|it| page.source().contains(it))
-    };
+pub fn split_off_alias(text: &str, may_be_alias: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
     let bracketed = pattern!(r"\(([A-Z][A-Z0-9_]*(?:[-.][A-Z0-9]+)*)(?:[,;][^()]*)?\)");
     let mut split = None;
     for found in bracketed.captures_iter(text) {
         let brackets = found.get_match();
         let alias = found.get(1)?.as_str();
         let after = text[brackets.end()..].trim_start();
-        let is_state = is_one_of(alias, STATES) || status::of_bare_words(alias).is_some();
-        if (!is_state || is_a_name(alias)) && !after.starts_with(char::is_alphanumeric) {
+        if may_be_alias(alias) && !after.starts_with(char::is_alphanumeric) {
             split = Some((&text[..brackets.start()], alias));
         }
     }

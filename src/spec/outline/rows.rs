@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::listed::is_placeholder;
 use super::{states, unboxed};
-use crate::spec::markdown::{Block, Row};
-use crate::spec::page::within;
+use crate::spec::markdown::Row;
+use crate::spec::page::{tables, within};
 use crate::spec::status::reports::Columns;
 use crate::spec::{Claim, Criterion, Form, Page, labels, status};
 use crate::text::words::is_one_of;
@@ -13,22 +13,18 @@ use crate::text::{pattern, span_at};
 
 pub fn criteria(page: &Page, labelled: &[Range<usize>]) -> Vec<Criterion> {
     let mut found = Vec::new();
-    let mut header = None;
-    for block in &page.markdown.blocks {
-        let Block::Row(row) = block else { continue };
-        if row.is_header {
-            header = Some(row);
-            continue;
-        }
-        let Some(header) = header else { continue };
-        let criterion =
-            with_id(page, row, header).or_else(|| without_id(page, row, header, labelled));
-        if let Some(mut criterion) = criterion {
+    for (header, rows) in tables(&page.markdown.blocks) {
+        for row in rows {
+            let criterion =
+                with_id(page, row, header).or_else(|| without_id(page, row, header, labelled));
+            let Some(mut criterion) = criterion else {
+                continue;
+            };
             if criterion.claim == Claim::None
-                && let Some(cell) = status_cell(page, row, header)
+                && let Some(cell) = status_column(page, header).and_then(|it| row.cells.get(it))
             {
                 criterion.claim = status::claim(&page.source()[cell.clone()]);
-                criterion.mark = Some(cell);
+                criterion.mark = Some(cell.clone());
             }
             found.push(criterion);
         }
@@ -40,22 +36,22 @@ pub fn criteria(page: &Page, labelled: &[Range<usize>]) -> Vec<Criterion> {
 pub fn with_status(page: &Page, known: &[Criterion]) -> Vec<Criterion> {
     let source = page.source();
     let mut found = Vec::new();
-    let mut columns = None;
-    for block in &page.markdown.blocks {
-        let Block::Row(row) = block else { continue };
-        if row.is_header {
-            columns = words_and_status(page, row);
-        } else if let Some((words, status)) = columns
-            && let (Some(words), Some(status)) = (row.cells.get(words), row.cells.get(status))
-            && within(known, &row.span, |it| it.span.start).is_empty()
-            && !is_placeholder(&source[words.clone()])
-        {
-            let id = page.ids.leading(source, words.clone());
-            let claim = status::claim(&source[status.clone()]);
-            let mut criterion =
-                page.criterion(row.span.clone(), words.clone(), id, claim, Form::Row);
-            criterion.mark = Some(status.clone());
-            found.push(criterion);
+    for (header, rows) in tables(&page.markdown.blocks) {
+        let Some((words, status)) = words_and_status(page, header) else {
+            continue;
+        };
+        for row in rows {
+            if let (Some(words), Some(status)) = (row.cells.get(words), row.cells.get(status))
+                && within(known, &row.span, |it| it.span.start).is_empty()
+                && !is_placeholder(&source[words.clone()])
+            {
+                let id = page.ids.leading(source, words.clone());
+                let claim = status::claim(&source[status.clone()]);
+                let mut criterion =
+                    page.criterion(row.span.clone(), words.clone(), id, claim, Form::Row);
+                criterion.mark = Some(status.clone());
+                found.push(criterion);
+            }
         }
     }
     found
@@ -127,7 +123,7 @@ fn without_id(
 ) -> Option<Criterion> {
     let source = page.source();
     let labelled = span_at(labelled, row.span.start)?;
-    let blocks = within(&page.markdown.blocks, labelled, Block::start);
+    let blocks = page.blocks_in(labelled);
     let cell = row.cells.get(criterion_column(page, header)?)?;
     let text = source[cell.clone()].trim();
     if is_placeholder(text)
@@ -142,10 +138,6 @@ fn without_id(
     criterion.text = text.to_owned();
     criterion.markdown = text.to_owned();
     Some(criterion)
-}
-
-fn status_cell(page: &Page, row: &Row, header: &Row) -> Option<Range<usize>> {
-    row.cells.get(status_column(page, header)?).cloned()
 }
 
 fn status_column(page: &Page, header: &Row) -> Option<usize> {

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::needs;
 use super::phase_title::{self, Noun};
 use super::phases::PhaseSection;
-use crate::spec::markdown::{Block, Row};
-use crate::spec::page::plain;
+use crate::spec::markdown::Row;
+use crate::spec::page::{plain, tables};
 use crate::spec::status::reports;
 use crate::spec::{Claim, Criterion, Fault, Page, dependency, stated};
 use crate::text::pattern;
@@ -47,13 +47,9 @@ impl Columns {
 /// The rows of every table of phases.
 pub fn rows(page: &Page) -> Vec<PhaseSection> {
     let mut found = Vec::new();
-    let mut columns = None;
-    for block in &page.markdown.blocks {
-        let Block::Row(row) = block else { continue };
-        if row.is_header {
-            columns = Columns::of(page.source(), row);
-        } else if let Some(columns) = &columns {
-            found.extend(read_row(page, row, columns));
+    for (header, rows) in tables(&page.markdown.blocks) {
+        if let Some(columns) = Columns::of(page.source(), header) {
+            found.extend(rows.iter().filter_map(|row| read_row(page, row, &columns)));
         }
     }
     found
@@ -118,10 +114,10 @@ pub fn merge(page: &Page, rows: Vec<PhaseSection>, phases: &mut Vec<PhaseSection
             && (there == Claim::Done) != (here == Claim::Done)
         {
             let line = page.text.line_of(own.phase.heading.start);
-            let (alias, here, there) = (&own.phase.alias, here.name(), there.name());
+            let (name, here, there) = (name_of(own), here.name(), there.name());
             conflicts.push(Fault::new(
                 row.phase.heading,
-                format!("{alias} is {here} here, and {there} on line {line}"),
+                format!("{name} is {here} here, and {there} on line {line}"),
                 "correct the one that is out of date",
             ));
         }
@@ -138,7 +134,6 @@ pub fn merge(page: &Page, rows: Vec<PhaseSection>, phases: &mut Vec<PhaseSection
 /// The result is the conflict, if it is called done in spite of them.
 pub fn set_status(section: &mut PhaseSection, criteria: &[&Criterion]) -> Option<Fault> {
     let stated = section.stated?;
-    let phase = &mut section.phase;
     let is_open = |claim| matches!(claim, Claim::Open | Claim::Started | Claim::Unknown);
     let open = criteria.iter().filter(|it| is_open(it.claim)).count();
     let has_boxes = criteria.iter().any(|it| it.claim != Claim::None);
@@ -148,18 +143,24 @@ pub fn set_status(section: &mut PhaseSection, criteria: &[&Criterion]) -> Option
         || stated == Claim::Dropped
         || (stated == Claim::Started && open > 0)
     {
-        phase.status = Some(stated);
+        section.phase.status = Some(stated);
         return None;
     }
     (stated == Claim::Done && open > 0).then(|| {
+        let (name, open) = (name_of(section), count(open, "open item"));
         Fault::new(
-            phase.heading.clone(),
-            format!(
-                "{} is called done, and has {}",
-                phase.alias,
-                count(open, "open item")
-            ),
+            section.phase.heading.clone(),
+            format!("{name} is called done, and has {open}"),
             "tick what is done, and move the rest to a later phase or strike it through",
         )
     })
+}
+
+/// What a message calls a phase. A bare number would read as a count.
+fn name_of(section: &PhaseSection) -> String {
+    let alias = &section.phase.alias;
+    if *alias == section.phase.number && section.noun != Noun::Release {
+        return format!("Phase {alias}");
+    }
+    alias.clone()
 }

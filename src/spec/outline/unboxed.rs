@@ -15,7 +15,7 @@ use crate::text::{lines_in, pattern};
 
 /// The criteria in one `labelled` part of the document, besides those that are `declared` already.
 pub fn criteria(page: &Page, labelled: &Range<usize>, declared: &[Criterion]) -> Vec<Criterion> {
-    let blocks = within(&page.markdown.blocks, labelled, Block::start);
+    let blocks = page.blocks_in(labelled);
     let declared = within(declared, labelled, |criterion| criterion.span.start);
     // Beside boxes, headings or rows that declare criteria, a plain list is a note on them.
     let has_boxes = items(blocks).any(|item| item.has_box() && !item.has_emoji_mark);
@@ -70,7 +70,7 @@ pub fn opens_a_list_of_criteria(page: &Page, blocks: &[Block]) -> bool {
 }
 
 /// A whole document of criteria numbers the ones that count. Its other lists and tables explain.
-pub fn numbered_in_whole<'a>(page: &Page<'a>, labelled: &Range<usize>) -> Vec<&'a Item> {
+pub fn numbered_in_whole<'a>(page: &'a Page, labelled: &Range<usize>) -> Vec<&'a Item> {
     if *labelled != (0..page.source().len()) || !is_named_for_criteria(page) {
         return Vec::new();
     }

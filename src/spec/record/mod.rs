@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::markdown::Item;
 use super::page::within;
-use super::{Citation, Page, closing, own_report};
+use super::{Citation, Page, closing, own_report, recognise};
 use crate::text::pattern;
 
 pub use genre::Genre;
@@ -22,6 +22,8 @@ pub struct Signs {
     pub is_marked_live: bool,
     /// Whether it has the comment `<!-- roadmap: frozen -->`.
     pub is_marked_frozen: bool,
+    /// Whether it is a form to fill in, or instructions for a tool.
+    pub is_template: bool,
     /// Whether `roadmap` wrote it.
     pub is_own_report: bool,
     /// Whether its name or title is that of a guide, an inventory or a README.
@@ -69,14 +71,13 @@ pub(super) fn read(page: &Page, citations: &[Citation]) -> Signs {
     let is_finished = matches!(status, Some(Status::Finished(_)));
     let issue = pattern!(r"#([0-9]+)\b").captures(&names.title);
     Signs {
-        is_marked_live: false,
-        is_marked_frozen: false,
+        is_template: recognise::is_template(page),
         is_own_report: own_report::is_markdown(page.source()),
         is_guide: names.is_guide(),
         is_work_item: names.is_task() || names.is_plan(),
         is_done_task: is_finished && names.is_task() && closing::is_done(page),
         is_research: names.is_research(),
-        is_embedded: false,
+
         status,
         genre: genre::read(page, &names),
         boxes: count_boxes(page),
@@ -84,6 +85,7 @@ pub(super) fn read(page: &Page, citations: &[Citation]) -> Signs {
             is_open(page, item) && !within(citations, &item.span, |it| it.span.start).is_empty()
         }),
         issue: issue.and_then(|found| found[1].parse().ok()),
+        ..Signs::default()
     }
 }
 

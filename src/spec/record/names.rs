@@ -66,7 +66,7 @@ impl Names {
     /// As in "Story 2.3", "PROJ-12: Logging" or `back-535 - Tidy up.md`.
     fn is_numbered_task(&self) -> bool {
         let by_word = pattern!(r"^(story|task|epic|ticket|issue|bug) #?[0-9]");
-        let by_key = pattern!(r"^([a-z]+)-[0-9.]+(:| [-–—] )");
+        let by_key = pattern!(r"^([a-z]+[0-9]*)-[0-9.]+(:| [-–—] )");
         let has_key = by_key
             .captures(&self.title)
             .is_some_and(|found| !is_one_of(&found[1], "adr rfc"));

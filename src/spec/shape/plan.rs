@@ -1,15 +1,15 @@
 //! Plans, which answer a roadmap's criteria and declare none.
 
+use crate::repo::paths;
 use crate::spec::ids::Mention;
 use crate::spec::markdown::Item;
 use crate::spec::outline::listed;
-use crate::spec::page::folder_of;
 use crate::spec::{Document, DocumentKind, Offer, Page, Plan, PlanItem};
 use crate::text::{pattern, span_at};
 
 /// Reads a document whose front matter or file name says that it is a plan.
 pub fn read(page: &Page, document: &mut Document) -> Option<DocumentKind> {
-    let front = page.front;
+    let front = &page.front;
     let mut roadmap = None;
     // A lone word, as in `roadmap: true`, is some other tool's setting.
     if let Some(name) = &front.roadmap
@@ -70,7 +70,7 @@ pub fn possible(page: &Page, kind: DocumentKind) -> Option<Plan> {
 }
 
 pub fn is_in_plans_folder(path: &str) -> bool {
-    let mut folders = folder_of(path).split('/');
+    let mut folders = paths::folder(path).split('/');
     folders.any(|folder| folder.eq_ignore_ascii_case("plans"))
 }
 

@@ -6,8 +6,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::spec::markdown::{Block, Row};
+use crate::spec::markdown::Row;
 use crate::spec::outline::phases::ids_of_any_prefix;
+use crate::spec::page::tables;
 use crate::spec::{Claim, Criterion, Document, Fault, Page, ids};
 use crate::text::pattern;
 
@@ -20,6 +21,16 @@ pub struct Report {
     pub span: Range<usize>,
     /// Whether it is given to several criteria at once, so that no one tick may change it.
     pub is_shared: bool,
+}
+
+impl Report {
+    fn read(source: &str, span: Range<usize>) -> Self {
+        Self {
+            claim: super::claim(&source[span.clone()]),
+            span,
+            is_shared: false,
+        }
+    }
 }
 
 /// What a document has found about the criteria of other documents.
@@ -64,12 +75,7 @@ impl Columns {
     pub fn reports(&self, source: &str, row: &Row) -> Vec<Report> {
         let report = |&column: &usize| {
             let span = row.cells.get(column)?.clone();
-            let words = &source[span.clone()];
-            (!super::is_blank(words)).then(|| Report {
-                claim: super::claim(words),
-                span,
-                is_shared: false,
-            })
+            (!super::is_blank(&source[span.clone()])).then(|| Report::read(source, span))
         };
         let others = self.others.iter().filter_map(report);
         let denials = others.filter(|it| matches!(it.claim, Claim::Open | Claim::Started));
@@ -81,39 +87,25 @@ impl Columns {
 /// The statuses in the rows that begin with IDs, each with its ID.
 pub fn in_rows(page: &Page) -> Vec<(String, Report)> {
     let source = page.source();
-    let mut columns = Columns::default();
     let mut found = Vec::new();
-    for block in &page.markdown.blocks {
-        let Block::Row(row) = block else { continue };
-        if row.is_header {
-            columns = Columns::of(source, row);
-            continue;
-        }
+    for (header, rows) in tables(&page.markdown.blocks) {
+        let columns = Columns::of(source, header);
         if columns.status.is_none() && columns.others.is_empty() {
             continue;
         }
-        let Some(first) = row.cells.first() else {
-            continue;
-        };
-        if ids::leading_any(source, first.clone()).is_none() {
-            continue;
-        }
-        // A row may speak of `CORE-01..05`. The IDs in a title after its own are only mentioned.
-        let title = pattern!(r"[:—]| [A-Z]?[a-z]{4}").find(&source[first.clone()]);
-        let listed = first.start..title.map_or(first.end, |it| first.start + it.start());
-        let reports = columns.reports(source, row);
-        let ids = ids_of_any_prefix(source, listed);
-        let is_shared = ids.len() > 1;
-        for id in ids {
-            found.extend(reports.iter().map(|it| {
-                (
-                    id.clone(),
-                    Report {
-                        is_shared,
-                        ..it.clone()
-                    },
-                )
-            }));
+        for row in rows {
+            let first = &row.cells[0];
+            if ids::leading_any(source, first.clone()).is_none() {
+                continue;
+            }
+            // A row may speak of `CORE-01..05`. The IDs in a title after its own are only mentioned.
+            let title = pattern!(r"[:—]| [A-Z]?[a-z]{4}").find(&source[first.clone()]);
+            let listed = first.start..title.map_or(first.end, |it| first.start + it.start());
+            let ids = ids_of_any_prefix(source, listed);
+            for mut report in columns.reports(source, row) {
+                report.is_shared = ids.len() > 1;
+                found.extend(ids.iter().map(|id| (id.clone(), report.clone())));
+            }
         }
     }
     found
@@ -158,11 +150,7 @@ fn beneath(page: &Page, criterion: &Criterion) -> Option<Report> {
     let words = &source[line.value.clone()];
     let is_data = source[line.start..line.value.start].contains("status")
         || pattern!(r"^[`*]*[1-5][0-9]{2}($|[^%0-9])").is_match(words);
-    (!is_data).then(|| Report {
-        claim: super::claim(words),
-        span: line.value,
-        is_shared: false,
-    })
+    (!is_data).then(|| Report::read(source, line.value))
 }
 
 /// Sets each claim against what is reported of it, once tasks and stories have had their say.

@@ -2,12 +2,11 @@
 
 use std::cell::RefCell;
 
-use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::text::pattern;
+use crate::text::{pattern, words};
 
 /// The hash of a stem, of two stems in a row, or of a whole identifier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -55,18 +54,18 @@ impl Reader {
         if let Some(&term) = self.known.get(word) {
             return term;
         }
-        let term = stem(word);
+        let term = term_of(word);
         self.known.insert(word.to_owned(), term);
         term
     }
 }
 
-fn stem(word: &str) -> Option<Term> {
+fn term_of(word: &str) -> Option<Term> {
     let lower = word.to_lowercase();
     if lower.len() == 1 || STOP_WORDS.split(' ').any(|stop| stop == lower) {
         return None;
     }
-    Some(Term::of(&Stemmer::create(Algorithm::English).stem(&lower)))
+    Some(Term::of(&words::stem(word)))
 }
 
 /// Whether a word is in the script that code is written in.

@@ -250,3 +250,23 @@ fn a_bare_number_in_source_that_names_another_spec_is_no_orphan() {
     );
     assert_eq!(repo.findings("rule path"), ["orphan-mention test_desk.py"]);
 }
+
+// EC-ID-1
+#[test]
+fn a_prefix_may_have_a_digit() {
+    let repo = labelled("- T3-001: a\n- T3-002: b\n- T3-003: c\n");
+    for (name, linked) in [
+        ("test_t3_002_lends", vec!["T3-002"]),
+        ("test_T3_003", vec!["T3-003"]),
+        ("test_t_3002", vec![]),
+        ("test_part3_002", vec![]),
+    ] {
+        repo.write("test_a.py", format!("def {name}():\n    assert lend(1)\n"));
+        let mut criteria = repo.criteria("id proof");
+        criteria.retain(|it| it.ends_with(" linked"));
+        let ids: Vec<_> = criteria.iter().map(|it| &it[..6]).collect();
+        assert_eq!(ids, linked, "{name}");
+    }
+    let hidden = Repo::with(&[("notes.md", "```\n- [ ] T3-004 Lends\n")]);
+    assert_has(&hidden.run("check").out, &["this fence is never closed"]);
+}

@@ -45,6 +45,27 @@ fn a_table_gives_states_and_dependencies() {
     assert!(repo.rules().is_empty());
     repo.replace("ROADMAP.md", "— Loans", "— Loans (done)");
     assert_eq!(repo.rules(), ["status-conflict", "status-conflict"]);
+    let messages = [
+        "Phase 2 is open here, and done on line 12",
+        "Phase 2 is called done, and has 1 open item",
+    ];
+    assert_eq!(repo.findings("message"), messages);
+}
+
+#[test]
+fn a_status_word_is_an_alias_only_where_it_is_used_as_one() {
+    for (rest, alias) in [
+        ("## Phase 2 — Fines\n**Depends on:** COMPLETE\n", "COMPLETE"),
+        (
+            "- [x] EC-COMPLETE-1 — Ends\n## Phase 2 — Fines\n",
+            "COMPLETE",
+        ),
+        ("## Phase 2 — Fines\nSee `A-COMPLETE-LIST`.\n", "1"),
+    ] {
+        let plan = format!("## Phase 1 — Cards (COMPLETE)\n- [x] Issue\n{rest}- [ ] Charge\n");
+        let repo = Repo::with(&[("ROADMAP.md", &plan)]);
+        assert_eq!(repo.phases("id"), [alias, "2"], "{rest}");
+    }
 }
 
 // EC-PLAIN-3

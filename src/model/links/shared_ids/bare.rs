@@ -11,7 +11,7 @@ use crate::model::links::owners::group_names;
 use crate::model::{CriterionId, DocId};
 use crate::repo::{Memo, Missing, ObjectId};
 use crate::spec::ids;
-use crate::text::words::is_one_of;
+use crate::text::words::{is_one_of, stem};
 use crate::text::{Text, pattern};
 
 /// How many words a test must share with a criterion for that to be a tie.
@@ -116,7 +116,7 @@ impl<'a> BareIds<'a> {
     }
 }
 
-/// The first four letters of each word that has as many, and that says something.
+/// The stem of each word of four letters or more that says something.
 fn stems(text: &str) -> BTreeSet<String> {
     let mut stems = BTreeSet::new();
     for word in pattern!(r"\p{L}\p{Ll}{3,}").find_iter(text) {
@@ -125,7 +125,7 @@ fn stems(text: &str) -> BTreeSet<String> {
             &word,
             "test that this with when then given from must shall should have",
         ) {
-            stems.insert(word.chars().take(4).collect());
+            stems.insert(stem(&word));
         }
     }
     stems

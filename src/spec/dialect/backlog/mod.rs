@@ -7,9 +7,9 @@ mod project;
 use std::ops::Range;
 
 use super::{Dialect, Home, Part, PhaseMention};
+use crate::repo::paths;
 use crate::spec::markdown::Item;
 use crate::spec::outline::listed;
-use crate::spec::page::folder_of;
 use crate::spec::{Criterion, Dependency, Document, Fault, Form, Page, Phase, Target};
 use crate::text::{line_end, pattern, span_at};
 
@@ -43,7 +43,7 @@ enum Shelf {
 impl<'a> Place<'a> {
     fn of(path: &'a str) -> Option<Self> {
         let layout = pattern!(r"^(.+?)/(tasks|completed|drafts|archive/tasks|archive/drafts)$");
-        let folder = folder_of(path);
+        let folder = paths::folder(path);
         let parts = layout.captures(folder)?;
         let root = parts.get(1)?.as_str();
         let has_usual_root = pattern!(r"(^|/)\.?backlog$").is_match(root);
@@ -63,7 +63,7 @@ impl<'a> Place<'a> {
 fn live_root(path: &str) -> Option<&str> {
     let place = Place::of(path)?;
     // A form to copy may be kept among the tasks, and has no number.
-    let is_numbered = path[folder_of(path).len()..].contains(char::is_numeric);
+    let is_numbered = path[paths::folder(path).len()..].contains(char::is_numeric);
     if place.shelf == Shelf::Aside || !is_numbered {
         return None;
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::{Place, Shelf, fields};
+use crate::repo::paths;
 use crate::spec::dialect::SideFile;
-use crate::spec::page::folder_of;
 use crate::spec::record::Status;
 use crate::spec::{Claim, Document, Fault, Target, front, status};
 use crate::text::pattern;
@@ -57,9 +57,9 @@ struct Settings {
 
 impl Settings {
     fn of(root: &str, side_files: &[&SideFile]) -> Self {
-        let inside = side_files.iter().find(|it| folder_of(&it.path) == root);
+        let inside = side_files.iter().find(|it| paths::folder(&it.path) == root);
         let above = side_files.iter().find(|file| {
-            file.path.contains("backlog.config.") && root.starts_with(folder_of(&file.path))
+            file.path.contains("backlog.config.") && root.starts_with(paths::folder(&file.path))
         });
         let yaml = inside.or(above).map_or("", |file| file.text.as_str());
         let yaml = yaml.to_lowercase();
@@ -181,7 +181,7 @@ fn find_task<'a>(
 fn milestone_titles(documents: &[Document], root: &str) -> FxHashMap<String, String> {
     let mut titles = FxHashMap::default();
     for document in documents {
-        let folder = folder_of(&document.path).strip_prefix(root);
+        let folder = paths::folder(&document.path).strip_prefix(root);
         let source = document.text.as_str();
         if matches!(folder, Some("/milestones" | "/archive/milestones"))
             && let Some(id) = fields::text(&source[..front::body_start(source)], "id")

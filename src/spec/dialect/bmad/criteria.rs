@@ -9,7 +9,7 @@ use super::{Story, notation};
 use crate::spec::ids::Mention;
 use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
-use crate::spec::page::{items, plain, within};
+use crate::spec::page::{items, plain};
 use crate::spec::{Claim, Criterion, Fault, Form, Offer, Page};
 use crate::text::{line_end, line_start, lines_in, pattern};
 
@@ -23,7 +23,7 @@ pub fn read(page: &Page, story: &Story) -> Vec<Numbered> {
     let Some(span) = labelled_span(page, story) else {
         return Vec::new();
     };
-    let blocks = within(&page.markdown.blocks, &span, Block::start);
+    let blocks = page.blocks_in(&span);
     let outermost: Vec<&Item> = items(blocks).filter(|item| item.depth == 0).collect();
     let rows = read_rows(page, story, blocks);
     if let Some(first) = rows.first()
@@ -119,7 +119,7 @@ pub fn unread(page: &Page, story: &Story) -> Option<Fault> {
 /// What stands under the story's first criteria label. A later one only goes over the list again.
 fn labelled_span(page: &Page, story: &Story) -> Option<Range<usize>> {
     let source = page.source();
-    let blocks = within(&page.markdown.blocks, &story.span, Block::start);
+    let blocks = page.blocks_in(&story.span);
     let index = blocks.iter().position(|block| {
         block.start() > story.heading.start
             && labels::topic_of(source, block) == Some(Topic::Criteria)

@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::dependencies::EPIC;
 use super::{DIALECT, notation, status};
+use crate::repo::paths;
 use crate::spec::dialect::SideFile;
-use crate::spec::page::folder_of;
 use crate::spec::record::Status;
 use crate::spec::{Claim, Dependency, Document, DocumentKind, Fault, Target};
 use crate::text::pattern;
@@ -133,7 +133,7 @@ fn keep_each_story_once(documents: &mut [&mut Document]) {
         if is_apart || document.phases.is_empty() {
             document.scope = document.path.clone();
         } else {
-            let own_scope = match folder_of(&document.path) {
+            let own_scope = match paths::folder(&document.path) {
                 folder if is_story_file(document) && !folder.is_empty() => folder,
                 _ => &document.path,
             };

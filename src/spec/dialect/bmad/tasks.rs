@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::criteria::Numbered;
 use super::{Story, notation};
 use crate::spec::markdown::{Block, Item};
-use crate::spec::page::{items, within};
+use crate::spec::page::items;
 use crate::spec::{Claim, Fault, Page};
 use crate::text::{line_end, pattern};
 
@@ -83,7 +83,7 @@ pub fn find(criteria: &[Numbered], number: &str) -> Option<usize> {
 /// The boxes under "Tasks", and the headings there, each of which is done once its boxes are.
 fn read(page: &Page, story: &Story) -> Vec<Task> {
     let source = page.source();
-    let blocks = within(&page.markdown.blocks, &story.span, Block::start);
+    let blocks = page.blocks_in(&story.span);
     let names_tasks = pattern!(r"(?i)^\W*(\w+ )?(sub)?tasks\b");
     let mut tasks = Vec::new();
     // The level of the "Tasks" heading, while its section lasts.

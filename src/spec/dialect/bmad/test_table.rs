@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::criteria::Numbered;
 use super::{Story, notation, tasks};
-use crate::spec::markdown::{Block, Row};
+use crate::spec::markdown::Row;
 use crate::spec::offer::TestPattern;
-use crate::spec::page::{plain, within};
+use crate::spec::page::{plain, tables, within};
 use crate::spec::status::reports::Columns;
 use crate::spec::{Offer, Page};
 use crate::text::pattern;
@@ -15,40 +15,31 @@ use crate::text::pattern;
 pub fn read(page: &Page, story: &Story, criteria: &mut [Numbered]) {
     let source = page.source();
     let story_files = test_files_in(&source[story.span.clone()]);
-    let mut column = None;
-    let mut statuses = Columns::default();
-    let mut table_start = 0;
-    for block in within(&page.markdown.blocks, &story.span, Block::start) {
-        let Block::Row(row) = block else { continue };
-        if row.is_header {
-            let lists_criteria = lists_criteria(source, row);
-            column = column_of_tests(source, row).filter(|_| lists_criteria);
-            statuses = if lists_criteria {
-                Columns::of(source, row)
-            } else {
-                Columns::default()
-            };
-            table_start = row.span.start;
+    for (header, rows) in tables(page.blocks_in(&story.span)) {
+        if !lists_criteria(source, header) {
             continue;
         }
-        let cell = column.and_then(|column| row.cells.get(column));
-        let reports = statuses.reports(source, row);
-        if cell.is_none() && reports.is_empty() {
-            continue;
-        }
-        for number in notation::numbers_in(&source[row.cells[0].clone()]) {
-            let number = notation::number_in_story(&story.number, &number);
-            let Some(index) = tasks::find(criteria, number) else {
-                continue;
-            };
-            let criterion = &mut criteria[index].criterion;
-            if let Some(cell) = cell {
-                add_cell(page, cell, &story_files, &mut criterion.offer);
-            }
-            if !reports.is_empty() {
-                // A story is reviewed again once it is mended, and the last review counts.
-                criterion.reports.retain(|it| it.span.start > table_start);
-                criterion.reports.extend(reports.iter().cloned());
+        let column = column_of_tests(source, header);
+        let statuses = Columns::of(source, header);
+        for row in rows {
+            let cell = column.and_then(|column| row.cells.get(column));
+            let reports = statuses.reports(source, row);
+            for number in notation::numbers_in(&source[row.cells[0].clone()]) {
+                let number = notation::number_in_story(&story.number, &number);
+                let Some(index) = tasks::find(criteria, number) else {
+                    continue;
+                };
+                let criterion = &mut criteria[index].criterion;
+                if let Some(cell) = cell {
+                    add_cell(page, cell, &story_files, &mut criterion.offer);
+                }
+                if !reports.is_empty() {
+                    // A story is reviewed again once it is mended, and the last review counts.
+                    criterion
+                        .reports
+                        .retain(|it| it.span.start > header.span.start);
+                    criterion.reports.extend(reports.iter().cloned());
+                }
             }
         }
     }

@@ -12,7 +12,7 @@ mod verification;
 use std::collections::BTreeMap;
 
 use super::{Dialect, FilesUnder, Home, Part, SideFile};
-use crate::spec::page::folder_of;
+use crate::repo::paths;
 use crate::spec::{Document, DocumentKind, Page};
 use crate::text::pattern;
 use crate::text::words::has_word;
@@ -86,7 +86,9 @@ fn count_summaries(documents: &mut [Document], roadmap: usize) {
     let mut folders: BTreeMap<String, (usize, usize)> = BTreeMap::new();
     for document in documents.iter() {
         if let Some(inside) = document.path.strip_prefix(&notes) {
-            let (plans, summaries) = folders.entry(folder_of(inside).to_lowercase()).or_default();
+            let (plans, summaries) = folders
+                .entry(paths::folder(inside).to_lowercase())
+                .or_default();
             *plans += usize::from(inside.ends_with("PLAN.md"));
             *summaries += usize::from(inside.ends_with("SUMMARY.md"));
         }
@@ -146,7 +148,7 @@ fn is_closed(path: &str, files_under: &FilesUnder) -> bool {
     if !inside.starts_with("phases/") && !inside.starts_with("quick/") {
         return false;
     }
-    let files = files_under(folder_of(path));
+    let files = files_under(paths::folder(path));
     let count = |ending: &str| files.iter().filter(|file| file.ends_with(ending)).count();
     count("SUMMARY.md") >= count("PLAN.md").max(1)
 }

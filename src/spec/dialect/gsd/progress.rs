@@ -5,8 +5,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{leading_number, plain_number};
-use crate::spec::markdown::{Block, Row};
-use crate::spec::page::plain;
+use crate::spec::markdown::Row;
+use crate::spec::page::{plain, tables};
 use crate::spec::{Claim, Fault, Page, Phase, stated};
 use crate::text::{line_end, pattern, span_at};
 
@@ -26,15 +26,10 @@ pub fn boxes<'a>(page: &Page<'a>) -> Vec<Entry<'a>> {
         if words.trim_start_matches('*').starts_with("Phase ")
             && let Some(number) = leading_number(words)
         {
-            let claim = match item.mark {
-                Some(' ') => Claim::Open,
-                _ if item.is_ticked() => Claim::Done,
-                _ => Claim::Started,
-            };
             entries.push(Entry {
                 number,
                 name: item.words_start..line_end(page.source(), item.words_start),
-                claim,
+                claim: item.claim(),
             });
         }
     }
@@ -44,21 +39,20 @@ pub fn boxes<'a>(page: &Page<'a>) -> Vec<Entry<'a>> {
 /// Rows such as `| 2. Loans | 1/3 | In progress |`.
 fn rows<'a>(page: &Page<'a>) -> Vec<Entry<'a>> {
     let source = page.source();
-    let mut status_column = None;
     let mut entries = Vec::new();
-    for block in &page.markdown.blocks {
-        let Block::Row(row) = block else { continue };
-        if row.is_header {
-            status_column = find_status_column(source, row);
-        } else if let Some(status) = status_column.and_then(|column| row.cells.get(column))
-            && let Some(claim) = stated::of_status(&source[status.clone()])
-            && let Some(number) = leading_number(&source[row.cells[0].clone()])
-        {
-            entries.push(Entry {
-                number,
-                name: row.cells[0].clone(),
-                claim,
-            });
+    for (header, rows) in tables(&page.markdown.blocks) {
+        let column = find_status_column(source, header);
+        for row in rows {
+            if let Some(status) = column.and_then(|column| row.cells.get(column))
+                && let Some(claim) = stated::of_status(&source[status.clone()])
+                && let Some(number) = leading_number(&source[row.cells[0].clone()])
+            {
+                entries.push(Entry {
+                    number,
+                    name: row.cells[0].clone(),
+                    claim,
+                });
+            }
         }
     }
     entries
@@ -129,16 +123,14 @@ fn entry_for<'e, 'a>(
 }
 
 fn conflict(page: &Page, overview: &Entry, row: &Entry) -> Fault {
-    let number = row.number;
     let line = page.text.line_of(overview.name.start);
-    let message = if row.claim == Claim::Done {
-        format!(
-            "phase {number} is complete in this table, and its box on line {line} is not ticked"
-        )
-    } else {
-        format!(
-            "phase {number} is not complete in this table, and its box on line {line} is ticked"
-        )
+    let (in_table, in_box) = match row.claim {
+        Claim::Done => ("complete", "not ticked"),
+        _ => ("not complete", "ticked"),
     };
+    let number = row.number;
+    let message = format!(
+        "phase {number} is {in_table} in this table, and its box on line {line} is {in_box}"
+    );
     Fault::new(row.name.clone(), message, "correct the box or the row")
 }

@@ -6,7 +6,7 @@ use super::{plain_number, progress, requirements};
 use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
 use crate::spec::outline::phases::{self, PhaseSection};
-use crate::spec::page::{items, plain, within};
+use crate::spec::page::{items, plain};
 use crate::spec::{Claim, Document, Form, Page, Phase};
 use crate::text::pattern;
 
@@ -56,7 +56,7 @@ fn read_details(
     phase: &mut Phase,
     document: &mut Document,
 ) {
-    let blocks = within(&page.markdown.blocks, &section.span, Block::start);
+    let blocks = page.blocks_in(&section.span);
     for plan in items(blocks).filter(|it| it.has_box() && page.words(it).contains("PLAN")) {
         phase.tasks.ticked += usize::from(plan.is_ticked());
         phase.tasks.open += usize::from(!plan.is_ticked());

@@ -4,48 +4,45 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use crate::repo::paths;
 use crate::spec::dialect::Part;
-use crate::spec::markdown::{Block, Row};
 use crate::spec::outline::phases::ids_of_any_prefix;
-use crate::spec::page::folder_of;
+use crate::spec::page::tables;
 use crate::spec::{Document, EvidenceRow, Offer, Page, ScopedIds, ids};
 use crate::text::pattern;
-
-struct Columns {
-    requirement: usize,
-    command: usize,
-}
+use crate::text::words::has_any;
 
 /// `set` is the folder of the requirements that the table speaks of.
 pub fn read(page: &Page, set: &str, document: &mut Document) -> Option<Part> {
     let source = page.source();
     let folder = working_folder(source);
-    let mut columns = None;
-    for block in &page.markdown.blocks {
-        let Block::Row(row) = block else { continue };
-        if row.is_header {
-            columns = find_columns(source, row);
-        } else if let Some(columns) = &columns
-            && let Some(requirement) = row.cells.get(columns.requirement)
-            && let Some(command) = row.cells.get(columns.command)
-        {
+    for (header, rows) in tables(&page.markdown.blocks) {
+        let column = |names| {
+            header
+                .cells
+                .iter()
+                .position(|cell| has_any(&source[cell.clone()], names))
+        };
+        let requirement = column("requirement, requirements").or(column("req, reqs"));
+        let Some((requirement, command)) = requirement.zip(column("command, commands")) else {
+            continue;
+        };
+        // Every row has as many cells as its header.
+        for row in rows {
             document.evidence.push(EvidenceRow {
                 span: row.span.clone(),
                 subjects: Vec::new(),
                 planned_for: Some(ScopedIds {
                     scope: set.to_owned(),
-                    ids: ids_of_any_prefix(source, requirement.clone()),
+                    ids: ids_of_any_prefix(source, row.cells[requirement].clone()),
                 }),
-                offer: read_offer(page, command, folder),
+                offer: read_offer(page, &row.cells[command], folder),
                 // "File exists: ❌" is written before the work, and seldom corrected after it.
                 gaps: Vec::new(),
             });
         }
     }
-    if document.evidence.is_empty() {
-        return None;
-    }
-    Some(Part::Evidence)
+    (!document.evidence.is_empty()).then_some(Part::Evidence)
 }
 
 /// The folder from which the suite is run, if the table of infrastructure names one.
@@ -72,25 +69,13 @@ fn read_offer(page: &Page, cell: &Range<usize>, folder: Option<&str>) -> Offer {
     offer
 }
 
-fn find_columns(source: &str, header: &Row) -> Option<Columns> {
-    let column = |name: &regex::Regex| {
-        let is_named = |cell: &Range<usize>| name.is_match(&source[cell.clone()]);
-        header.cells.iter().position(is_named)
-    };
-    Some(Columns {
-        requirement: column(pattern!(r"(?i)\brequirements?\b"))
-            .or(column(pattern!(r"(?i)\breqs?\b")))?,
-        command: column(pattern!(r"(?i)\bcommands?\b"))?,
-    })
-}
-
 /// `NN-RESEARCH.md` drafts the same table. Its rows give way to those of the validation beside it.
 pub fn drop_drafts(documents: &mut [Document]) {
     let mut validated = FxHashSet::default();
     for document in documents.iter() {
         for planned in document.evidence.iter().flat_map(|row| &row.planned_for) {
             for id in &planned.ids {
-                validated.insert((folder_of(&document.path).to_owned(), id.clone()));
+                validated.insert((paths::folder(&document.path).to_owned(), id.clone()));
             }
         }
     }
@@ -98,7 +83,7 @@ pub fn drop_drafts(documents: &mut [Document]) {
         if !document.path.ends_with("RESEARCH.md") {
             continue;
         }
-        let folder = folder_of(&document.path);
+        let folder = paths::folder(&document.path);
         let source = document.text.as_str();
         document.evidence.retain(|row| {
             let first_cell = row.subjects.first().cloned();

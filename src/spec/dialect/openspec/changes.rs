@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::Place;
+use crate::repo::paths;
 use crate::spec::dialect::SideFile;
-use crate::spec::page::folder_of;
 use crate::spec::record::Boxes;
 use crate::spec::{Claim, Dependency, Document, DocumentKind, Fault, Form, Phase, Target, front};
 use crate::text::{line_end, lines_in, pattern};
@@ -35,7 +35,7 @@ pub fn resolve(documents: &mut [Document], side_files: &[&SideFile]) {
     let names: FxHashSet<&str> = changes.values().map(|it| it.name.as_str()).collect();
     let mut settings = FxHashMap::default();
     for file in side_files {
-        settings.insert(folder_of(&file.path), *file);
+        settings.insert(paths::folder(&file.path), *file);
     }
     drop_boxes_that_cite_requirements(documents);
     for (folder, files) in &changes {
@@ -55,7 +55,7 @@ pub fn resolve(documents: &mut [Document], side_files: &[&SideFile]) {
         let head_path = documents[head].path.clone();
         for &index in &files.all {
             let document = &mut documents[index];
-            document.scope = folder_of(folder).to_owned();
+            document.scope = paths::folder(folder).to_owned();
             document.part_of = Some(head_path.clone());
             if status != Claim::Done {
                 reopen_requirements(document);
