@@ -1,7 +1,7 @@
 //! What a phase says that it is for, and which files it names as its own.
 
-use super::Document;
 use super::labels::bare_name;
+use super::{Document, list_box};
 use crate::text::words::collapse;
 use crate::text::{line_end, line_start, pattern};
 
@@ -57,18 +57,15 @@ fn read(section: &str, level: usize) -> Brief {
                 part = Part::Other;
             }
         }
-        if pattern!(r"^([-*+] +\[.\]|---)").is_match(words) {
+        if list_box(words).is_some() || words.starts_with("---") {
             part = Part::Other;
         }
         match part {
             Part::Objective if words.is_empty() && !objective.is_empty() => part = Part::Other,
             Part::Objective if !words.is_empty() => objective += &format!("{words} "),
-            Part::KeyFiles if words.starts_with(['-', '*', '+']) || words.starts_with('`') => {
-                key_files.push(
-                    words
-                        .trim_start_matches(['-', '*', '+', ' '])
-                        .replace('`', ""),
-                );
+            Part::KeyFiles if words.starts_with(['-', '*', '+', '`']) => {
+                let entry = words.trim_start_matches(['-', '*', '+', ' ']);
+                key_files.push(entry.replace('`', ""));
             }
             Part::KeyFiles if words != line && !words.is_empty() => {
                 key_files.push(words.replace('`', ""));
@@ -76,14 +73,10 @@ fn read(section: &str, level: usize) -> Brief {
             _ => {}
         }
     }
-    let mut brief = Brief {
-        objective: None,
+    Brief {
+        objective: (!objective.is_empty()).then(|| collapse(&objective)),
         key_files,
-    };
-    if !objective.is_empty() {
-        brief.objective = Some(collapse(&objective));
     }
-    brief
 }
 
 /// 0 for a line that is no heading.

@@ -3,6 +3,7 @@
 use super::markdown::Block;
 use super::status::{self, Effect};
 use super::{Claim, Document, DocumentKind, Page, record};
+use crate::text::words::has_any;
 use crate::text::{line_start, lines_in, pattern};
 
 /// How many lines into a document a banner may stand.
@@ -14,7 +15,8 @@ pub fn is_closed(page: &Page) -> bool {
 
 /// Whether its front matter calls it done, as against given up or replaced.
 pub fn is_done(page: &Page) -> bool {
-    page.front.written_status().is_some_and(is_done_status)
+    let status = page.front.written_status().map(|it| status::read(it, &[]));
+    status.is_some_and(|it| it.effect == Effect::Closes && it.claim == Claim::Done)
 }
 
 /// `status: done` over a list of criteria is a claim that they hold, and no reason to stop asking
@@ -39,11 +41,6 @@ pub fn claim_if_done(page: &Page, document: &mut Document) {
 
 pub fn is_closing_status(written: &str) -> bool {
     status::read(written, &[]).effect == Effect::Closes
-}
-
-fn is_done_status(written: &str) -> bool {
-    let status = status::read(written, &[]);
-    status.effect == Effect::Closes && status.claim == Claim::Done
 }
 
 fn has_closing_banner(page: &Page) -> bool {
@@ -82,7 +79,9 @@ fn is_closing_banner(text: &str) -> bool {
     }
     // The lines that follow may take "done" back. A closed document may well leave work open.
     let rest: Vec<&str> = lines.take_while(|line| !line.trim().is_empty()).collect();
-    status.claim != Claim::Done || says_closed(written) || !status::has_reservation(&rest.join(" "))
+    status.claim != Claim::Done
+        || has_any(written, "closed")
+        || !status::has_reservation(&rest.join(" "))
 }
 
 /// With no label, the word must stand out, and must not head a list as in `**Delivered:** cards`.
@@ -93,13 +92,9 @@ fn stands_for_the_document(quoted: &str) -> bool {
     let is_in_capitals = !quoted[word.clone()].contains(char::is_lowercase);
     let heads_a_list = pattern!(r"^[*_]*:[*_ ]*([^0-9*_ ]|$)").is_match(&quoted[word.end..])
         && status::claim(quoted) == Claim::Done
-        && !says_closed(quoted);
+        && !has_any(quoted, "closed");
     // `> **Done**` and `> **Implemented** in v2` are as often notes on the paragraph above.
     let is_about_documents = status::claim(quoted) != Claim::Done
         || matches!(status::read(quoted, &[]).word, "delivered" | "closed");
     (is_in_capitals || quoted.starts_with(['#', '*'])) && !heads_a_list && is_about_documents
-}
-
-fn says_closed(text: &str) -> bool {
-    pattern!(r"(?i-u)\bclosed\b").is_match(text)
 }

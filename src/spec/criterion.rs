@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::ids::Mention;
 use super::markdown::Item;
 use super::page::{items, within};
-use super::{Claim, Criterion, Form, Offer, Page, dependency, marks};
+use super::{Claim, Criterion, Form, Offer, Page, dependency, marks, status};
 use crate::text::words::collapse;
-use crate::text::{indent_of, line_end, pattern, span_at};
+use crate::text::{indent_of, line_end, span_at};
 
 impl Page<'_> {
     /// A criterion from a list item, whose ID, if it has one, is written at `id`.
@@ -48,11 +48,10 @@ impl Page<'_> {
         span: Range<usize>,
         words: Range<usize>,
         id: Option<Mention>,
-        claim: Claim,
+        mut claim: Claim,
         form: Form,
     ) -> Criterion {
         let source = self.source();
-        let mut claim = claim;
         let mut bare_words = words.clone();
         let mut own_mark = None;
         if let Some(id) = &id
@@ -65,7 +64,7 @@ impl Page<'_> {
             if claim == Claim::None
                 && let Some(marked) = mark
             {
-                let is_partial = marked == Claim::Done && super::status::has_reservation(before_id);
+                let is_partial = marked == Claim::Done && status::has_reservation(before_id);
                 claim = if is_partial { Claim::Started } else { marked };
                 own_mark = Some(words.start..id.span.start);
             }
@@ -108,11 +107,6 @@ impl Page<'_> {
             is_disputed: false,
         }
     }
-
-    /// An item's words as Markdown that stands on its own.
-    pub fn item_markdown(&self, item: &Item) -> String {
-        dedent(self.words(item))
-    }
 }
 
 /// Whether the first paragraph is all struck through, but for a remark such as "(dropped)".
@@ -127,12 +121,9 @@ fn is_struck(page: &Page, words: &Range<usize>) -> bool {
     if rest.starts_with('\n') && rest.trim_start().starts_with("~~") {
         return is_struck(page, &(words.end - rest.trim_start().len()..words.end));
     }
-    pattern!(
-        r"(?ix) ^ [-—–\x{FFFD}(\s*_]*
-          ( dropped | cut | removed | withdrawn | cancell?ed | descoped | superseded | obsolete
-          | moved | <!-- )"
-    )
-    .is_match(rest)
+    let remark =
+        rest.trim_start_matches(|c: char| c.is_whitespace() || "-—–\u{FFFD}(*_".contains(c));
+    remark.starts_with("<!--") || status::gives_up(remark)
 }
 
 /// What follows the struck-through text that the words begin with, if they begin with any.
@@ -191,7 +182,7 @@ fn without(source: &str, span: &Range<usize>, holes: &[Range<usize>]) -> String 
 }
 
 /// Removes the indentation that the lines after the first have in common.
-fn dedent(words: &str) -> String {
+pub fn dedent(words: &str) -> String {
     let later_lines = words.lines().skip(1).filter(|line| !line.trim().is_empty());
     let indent = later_lines.map(indent_of).min().unwrap_or(0);
     let lines: Vec<&str> = words

@@ -82,6 +82,14 @@ impl Document {
         }
     }
 
+    /// Keeps only these criteria. An acceptance list that is left with none is no longer one.
+    pub(super) fn retain_criteria(&mut self, keep: impl FnMut(&Criterion) -> bool) {
+        self.criteria.retain(keep);
+        if self.kind == DocumentKind::Checklist && self.criteria.is_empty() {
+            self.kind = self.kind_without_criteria();
+        }
+    }
+
     /// Whether each of its phases numbers its criteria from 1, so that `AC-1` needs its phase.
     pub fn has_short_ids(&self) -> bool {
         self.dialect.is_some_and(|id| id.get().full_id.is_some())
@@ -393,6 +401,11 @@ impl DocumentKind {
             Self::Dialect(id) => id.get().phase_noun,
             _ => "phase",
         }
+    }
+
+    /// Whether its criteria are listed as any document may list them.
+    pub(super) fn is_plain_list(self) -> bool {
+        matches!(self, Self::Roadmap | Self::Checklist | Self::PlainRoadmap)
     }
 
     /// Whether it lists criteria in no tool's format and in no full phases.

@@ -84,10 +84,10 @@ fn find_merge_conflicts(page: &Page, document: &mut Document) {
     if !page.source().contains("\n=======") {
         return;
     }
-    for marker in pattern!("(?m)^<{7}( .*)?$").find_iter(page.source()) {
-        if !page.is_literal(marker.start()) {
+    for (start, line) in lines_in(page.source(), 0..page.source().len()) {
+        if line.split(' ').next() == Some("<<<<<<<") && !page.is_literal(start) {
             document.faults.push(Fault::new(
-                marker.range(),
+                start..start + line.len(),
                 "a merge conflict is not resolved here",
                 "keep one side, and remove the markers",
             ));
@@ -156,21 +156,11 @@ fn find_unread_lines(page: &Page, document: &mut Document) {
     parts.retain(|part| span_at(&reports, part.start).is_none());
 
     // The starts of the lines that are read, or that have a fault already.
-    let mut known = FxHashSet::default();
     let boxes = page.items().filter(|item| item.has_box());
-    known.extend(boxes.map(|item| line_start(source, item.words_start)));
-    known.extend(
-        document
-            .faults
-            .iter()
-            .map(|fault| line_start(source, fault.span.start)),
-    );
-    known.extend(
-        document
-            .criteria
-            .iter()
-            .map(|each| line_start(source, each.span.start)),
-    );
+    let mut starts: Vec<usize> = boxes.map(|item| item.words_start).collect();
+    starts.extend(document.faults.iter().map(|fault| fault.span.start));
+    starts.extend(document.criteria.iter().map(|each| each.span.start));
+    let known: FxHashSet<usize> = starts.iter().map(|&at| line_start(source, at)).collect();
 
     for part in parts {
         let has_criteria = !within(&document.criteria, &part, |each| each.span.start).is_empty();
@@ -201,10 +191,7 @@ fn find_unread_lines(page: &Page, document: &mut Document) {
                 .faults
                 .push(Fault::new(first.clone(), message, help));
         }
-        if matches!(
-            document.kind,
-            DocumentKind::Roadmap | DocumentKind::Checklist | DocumentKind::PlainRoadmap
-        ) {
+        if document.kind.is_plain_list() {
             find_ids_without_box(page, document, &part);
         }
     }

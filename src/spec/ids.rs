@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::dialect::{self, Notation};
+use super::dialect::{self, DialectId, Notation};
 use super::marks;
 use crate::config::{Config, Labels};
 use crate::limits::ID_RANGE;
@@ -19,6 +19,23 @@ pub struct Mention {
     pub is_implied: bool,
 }
 
+impl Mention {
+    pub fn new(id: impl Into<String>, span: Range<usize>) -> Self {
+        Self {
+            id: id.into(),
+            span,
+            is_implied: false,
+        }
+    }
+
+    pub fn implied(id: impl Into<String>, span: Range<usize>) -> Self {
+        Self {
+            is_implied: true,
+            ..Self::new(id, span)
+        }
+    }
+}
+
 /// A range of more than [`ID_RANGE`] IDs, which is not expanded.
 #[derive(Debug, PartialEq, Eq)]
 pub struct HugeRange(pub Range<usize>);
@@ -29,36 +46,13 @@ pub struct Mentions {
     pub huge: Vec<HugeRange>,
 }
 
-impl Mentions {
-    fn add(&mut self, id: String, span: Range<usize>) {
-        self.found.push(Mention {
-            id,
-            span,
-            is_implied: false,
-        });
-    }
-
-    fn shift_by(&mut self, offset: usize) {
-        for Mention { span, .. } in &mut self.found {
-            *span = span.start + offset..span.end + offset;
-        }
-        for HugeRange(span) in &mut self.huge {
-            *span = span.start + offset..span.end + offset;
-        }
-    }
-}
-
 /// The ways in which this repository writes IDs and labels.
 #[derive(Clone, Debug, Default)]
 pub struct Grammar {
     pub prefixes: Vec<String>,
     pub labels: Labels,
-    /// The dialects' own notations that are in use.
-    notations: Vec<&'static Notation>,
-}
-
-fn all_notations() -> impl Iterator<Item = &'static Notation> {
-    dialect::all().filter_map(|dialect| dialect.notation.as_ref())
+    /// The dialects whose own notations are in use.
+    dialects: Vec<DialectId>,
 }
 
 impl Grammar {
@@ -87,10 +81,11 @@ impl Grammar {
     pub fn covering<'a>(ids: impl IntoIterator<Item = &'a str>) -> Self {
         let mut grammar = Self::default();
         for id in ids {
-            if let Some(notation) = all_notations().find(|notation| (notation.covers)(id)) {
-                let mut known = grammar.notations.iter();
-                if !known.any(|&known| std::ptr::eq(known, notation)) {
-                    grammar.notations.push(notation);
+            let covers =
+                |it: &DialectId| it.get().notation.as_ref().is_some_and(|it| (it.covers)(id));
+            if let Some(dialect) = DialectId::all().find(covers) {
+                if !grammar.dialects.contains(&dialect) {
+                    grammar.dialects.push(dialect);
                 }
                 // A notation may also only add spellings to an ordinary ID.
                 if id_length(id) != Some(id.len()) {
@@ -108,20 +103,19 @@ impl Grammar {
 
     /// Text to search for besides the prefixes: a mention with no prefix contains one of these.
     pub fn markers(&self) -> Vec<&'static str> {
-        let notations = self.notations.iter();
-        notations.map(|notation| notation.marker).collect()
+        self.notations().map(|notation| notation.marker).collect()
     }
 
     /// Whether a mention is a number such as `AC1`, which each phase of a dialect in use gives anew.
     pub fn is_short(&self, id: &str) -> bool {
-        dialect::all().any(|dialect| {
-            let mut in_use = self.notations.iter();
-            let own = dialect.notation.as_ref();
-            own.is_some_and(|own| in_use.any(|&known| std::ptr::eq(known, own)))
-                && dialect
-                    .full_id
-                    .is_some_and(|full_id| full_id("", id).is_some())
-        })
+        let mut readers = self.dialects.iter().filter_map(|it| it.get().full_id);
+        readers.any(|full_id| full_id("", id).is_some())
+    }
+
+    fn notations(&self) -> impl Iterator<Item = &'static Notation> {
+        self.dialects
+            .iter()
+            .filter_map(|it| it.get().notation.as_ref())
     }
 
     fn has_prefix(&self, prefix: &str) -> bool {
@@ -130,12 +124,7 @@ impl Grammar {
 
     /// The ID that leads `source[span]`, plain, bold or in backticks.
     pub fn leading(&self, source: &str, span: Range<usize>) -> Option<Mention> {
-        let mention = leading_any(source, span)?;
-        let (prefix, _) = mention.id.split_once('-')?;
-        if !self.has_prefix(prefix) {
-            return None;
-        }
-        Some(mention)
+        leading_any(source, span).filter(|it| self.has_prefix(prefix_of(&it.id)))
     }
 
     /// Every ID that `source[span]` mentions.
@@ -153,11 +142,14 @@ impl Grammar {
                 }
             }
         }
-        for notation in &self.notations {
+        for notation in self.notations() {
             mentions.found.extend((notation.find_mentions)(text));
         }
         mentions.found.sort_by_key(|mention| mention.span.start);
-        mentions.shift_by(span.start);
+        let found = mentions.found.iter_mut().map(|it| &mut it.span);
+        for inner in found.chain(mentions.huge.iter_mut().map(|it| &mut it.0)) {
+            *inner = span.start + inner.start..span.start + inner.end;
+        }
         mentions
     }
 }
@@ -173,8 +165,8 @@ fn may_precede_an_id(before: &str) -> bool {
 
 /// Whether a mention gives only the end of an ID, and so may mean any ID that ends that way.
 pub fn is_partial(id: &str) -> bool {
-    all_notations()
-        .filter_map(|notation| notation.partial_start)
+    dialect::all()
+        .filter_map(|dialect| dialect.notation.as_ref()?.partial_start)
         .any(|start| id.starts_with(start))
 }
 
@@ -190,11 +182,7 @@ pub fn leading_any(source: &str, span: Range<usize>) -> Option<Mention> {
         Some(length) => first_word[..length].to_owned(),
         None => in_standard_case(first_word)?,
     };
-    Some(Mention {
-        span: start..start + id.len(),
-        id,
-        is_implied: false,
-    })
+    Some(Mention::new(&id, start..start + id.len()))
 }
 
 /// The ID of any prefix that leads `source[span]`, if it is in capitals and is not the name of a
@@ -290,6 +278,11 @@ fn is_zero_padded(number: &str) -> bool {
     number.starts_with('0') && number.len() > 1
 }
 
+/// `7.1` for `007.01`.
+pub fn without_padding(id: &str) -> String {
+    pattern!(r"\b0+([0-9])").replace_all(id, "$1").into_owned()
+}
+
 /// The phase that an ID names: `SYNC` in `AC-SYNC-4`.
 pub fn alias_of(id: &str) -> Option<&str> {
     let (_prefix, rest) = id.split_once('-')?;
@@ -304,15 +297,15 @@ fn read_list(text: &str, start: usize, mentions: &mut Mentions) -> Option<usize>
     if is_zero_padded(previous) && stem.rsplit('-').next().is_some_and(is_zero_padded) {
         // `FR-001-003` is one ID, or else begins a range. Only the declared IDs can tell.
         for span in [start..start + stem.len(), start..end] {
-            mentions.found.push(Mention {
-                id: text[span.clone()].to_owned(),
-                span,
-                is_implied: true,
-            });
+            mentions
+                .found
+                .push(Mention::implied(&text[span.clone()], span));
         }
         return Some(end);
     }
-    mentions.add(text[start..end].to_owned(), start..end);
+    mentions
+        .found
+        .push(Mention::new(&text[start..end], start..end));
     while let Some(next) = next_number(text, end, stem) {
         end = next.end;
         if next.ends_range {
@@ -322,11 +315,8 @@ fn read_list(text: &str, start: usize, mentions: &mut Mentions) -> Option<usize>
                 break;
             }
             for number in between {
-                mentions.found.push(Mention {
-                    id: format!("{stem}-{number:0width$}", width = previous.len()),
-                    span: start..end,
-                    is_implied: true,
-                });
+                let id = format!("{stem}-{number:0width$}", width = previous.len());
+                mentions.found.push(Mention::implied(id, start..end));
             }
         }
         // `FR-001/2` means `FR-002`.
@@ -335,7 +325,8 @@ fn read_list(text: &str, start: usize, mentions: &mut Mentions) -> Option<usize>
         } else {
             0
         };
-        mentions.add(format!("{stem}-{:0>width$}", next.number), start..end);
+        let id = format!("{stem}-{:0>width$}", next.number);
+        mentions.found.push(Mention::new(id, start..end));
         previous = next.number;
     }
     Some(end)

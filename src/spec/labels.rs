@@ -10,8 +10,6 @@ use crate::text::pattern;
 const MOST_CRITERIA_WORDS: usize = 6;
 /// In bytes. Longer bold text is emphasis, unless it has a known topic.
 const LONGEST_BOLD_LABEL: usize = 60;
-/// In bytes. No label that is read without bold is longer.
-const LONGEST_PLAIN_LABEL: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
@@ -42,6 +40,13 @@ pub fn topic_of(source: &str, block: &Block) -> Option<Topic> {
         Block::Label(label) => label.topic,
         Block::Item(_) | Block::Paragraph(_) | Block::Row(_) => None,
     }
+}
+
+/// The blocks that follow the first criteria label among `blocks`.
+pub fn after_criteria_label<'a>(source: &str, blocks: &'a [Block]) -> &'a [Block] {
+    let is_label = |block| topic_of(source, block) == Some(Topic::Criteria);
+    let label = blocks.iter().position(is_label);
+    label.map_or(&[], |label| &blocks[label + 1..])
 }
 
 /// A name's words in lower case, without its numbering, emphasis or remark in brackets.
@@ -143,17 +148,14 @@ fn read_bold<'a>(line: &'a str, own: &Labels) -> Option<(Option<Topic>, &'a str)
 /// The topic of `Name: rest`, and the rest. Without bold, only a few names count.
 fn read_plain<'a>(line: &'a str, own: &Labels) -> Option<(Option<Topic>, &'a str)> {
     let (name, rest) = line.split_once([':', '：'])?;
-    if let Some(topic) = own_topic(name, own) {
-        return Some((Some(topic), rest));
-    }
-    if pattern!("^(Blocked [bB]y|Depends upon|Dependencies|Prerequisites?|Requires)$")
-        .is_match(name)
-    {
-        return Some((Some(Topic::Prerequisites), rest));
-    }
-    let known = pattern!("(?i-u)^((exit|acceptance|success) criteria|depends on|produces)$");
-    if name.len() > LONGEST_PLAIN_LABEL || !known.is_match(name) {
-        return None;
-    }
-    Some((topic(name), rest))
+    let needs =
+        "Blocked by, Blocked By, Depends upon, Dependencies, Prerequisite, Prerequisites, Requires";
+    let topic = match name.to_ascii_lowercase().as_str() {
+        "exit criteria" | "acceptance criteria" | "success criteria" => Some(Topic::Criteria),
+        "depends on" => Some(Topic::DependsOn),
+        "produces" => Some(Topic::Produces),
+        _ if needs.split(", ").any(|it| it == name) => Some(Topic::Prerequisites),
+        _ => None,
+    };
+    Some((Some(own_topic(name, own).or(topic)?), rest))
 }

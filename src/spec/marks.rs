@@ -139,30 +139,25 @@ pub fn from_first_mark(text: &str) -> &str {
 
 /// The claim of the emoji that `text` begins with, and the words after it.
 pub fn leading(text: &str) -> Option<(Claim, &str)> {
-    for &(mark, claim) in MARKS {
-        let Some(rest) = text.strip_prefix(mark) else {
-            continue;
-        };
-        // A variation selector only says how the emoji is drawn.
-        let words = rest
-            .trim_start_matches(['\u{FE0E}', '\u{FE0F}'])
-            .trim_start();
-        if claim == Claim::Done && says_partial(words) {
-            return Some((Claim::Started, words));
-        }
-        return Some((claim, words));
+    let &(mark, claim) = MARKS.iter().find(|(mark, _)| text.starts_with(mark))?;
+    // A variation selector only says how the emoji is drawn.
+    let rest = text[mark.len()..].trim_start_matches(['\u{FE0E}', '\u{FE0F}']);
+    let words = rest.trim_start();
+    if claim == Claim::Done && says_partial(words) {
+        return Some((Claim::Started, words));
     }
-    None
+    Some((claim, words))
 }
 
 /// `PARTIAL`, `(partial)` or `Partly done` take a tick back. "Partial refunds work" does not.
 pub fn says_partial(words: &str) -> bool {
-    pattern!(
+    pattern!(&format!(
         r"(?x) ^ [*_(\[\s]*
           ( PARTIAL(LY)? (?-u:\b)
           | (?i: partial(ly)? | partly | mostly )
-            ( \ (?i: done | complete | implemented | met ) | [*_]* \s* ( [-—–:(),\]] \s | [:()\]] | $ ) ) )"
-    )
+            ( \ (?i: {} | met ) | [*_]* \s* ( [-—–:(),\]] \s | [:()\]] | $ ) ) )",
+        super::status::done_words()
+    ))
     .is_match(words)
 }
 

@@ -71,11 +71,7 @@ impl Offer {
         offer.add_code_spans(page, span, statement);
         for fence in within(&page.markdown.fences, span, |fence| fence.span.start) {
             match fence.language.as_str() {
-                "diff" | "patch" => {
-                    if let Some(mutation) = read_mutation(&fence.body) {
-                        offer.mutations.push(mutation);
-                    }
-                }
+                "diff" | "patch" => offer.mutations.extend(read_mutation(&fence.body)),
                 "" | "sh" | "bash" | "shell" | "console" | "zsh" => {
                     offer.add_commands(page.source(), fence);
                 }
@@ -199,10 +195,7 @@ fn read_mutation(diff: &str) -> Option<Mutation> {
         }
     }
     hunks.retain(|hunk| hunk.old != hunk.new);
-    if hunks.is_empty() {
-        return None;
-    }
-    Some(Mutation { hunks })
+    (!hunks.is_empty()).then_some(Mutation { hunks })
 }
 
 /// The path in `--- path`, without the time that may follow it.

@@ -1,6 +1,6 @@
 //! Decides what a document is, by offering it to each reader in turn.
 
-use super::dialect::{self, DialectId, Home, Part};
+use super::dialect::{self, DialectId, Part};
 use super::shape::{evidence_table, plan};
 use super::{Document, DocumentKind, Page, outline};
 use crate::text::pattern;
@@ -19,7 +19,7 @@ pub fn read(page: &Page, document: &mut Document) {
 /// The first reader to recognise the document reads it. The most particular ones go first.
 fn read_declarations(page: &Page, document: &mut Document) -> Option<DocumentKind> {
     let (in_folders, standalone): (Vec<_>, Vec<_>) =
-        DialectId::all().partition(|id| matches!(id.get().home, Home::Folder { .. }));
+        DialectId::all().partition(|id| id.get().owns_folder.is_some());
     read_as_one_of(&in_folders, page, document)
         .or_else(|| plan::read(page, document))
         .or_else(|| read_as_one_of(&standalone, page, document))
@@ -37,7 +37,7 @@ fn read_as_one_of(
             continue;
         };
         document.dialect = Some(id);
-        if let Home::Folder { .. } = dialect.home {
+        if dialect.owns_folder.is_some() {
             document.scope = page.folder().to_owned();
         }
         return Some(match part {

@@ -2,9 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::dialect::{Claims, DialectId, SideFile};
+use super::dialect::{DialectId, SideFile};
 use super::shape::plan::is_in_plans_folder;
 use super::{Criterion, Document, DocumentKind, Fault, Form, Plan, ids};
+use crate::repo::paths;
 
 pub fn resolve(documents: &mut [Document], side_files: &[SideFile]) {
     resolve_projects(documents, side_files);
@@ -16,7 +17,7 @@ pub fn resolve(documents: &mut [Document], side_files: &[SideFile]) {
     drop_repeated_ids(documents);
     for index in 0..documents.len() {
         if let Some(dialect) = documents[index].dialect
-            && let Claims::Derived(resolve_claims) = dialect.get().claims
+            && let Some(resolve_claims) = dialect.get().resolve_claims
         {
             resolve_claims(documents, index);
         }
@@ -41,7 +42,10 @@ fn demote_notes_in_owned_folders(documents: &mut [Document]) {
     let mut owned = FxHashSet::default();
     for document in documents.iter() {
         if let DocumentKind::Dialect(dialect) = document.kind
-            && dialect.get().owns_folder(&document.scope)
+            && dialect
+                .get()
+                .owns_folder
+                .is_some_and(|owns| owns(&document.scope))
         {
             owned.insert(document.scope.clone());
         }
@@ -168,9 +172,7 @@ fn declares_any_of(document: &Document, ids: &FxHashSet<&str>) -> bool {
 fn is_named(path: &str, name: &str) -> bool {
     let path = path.to_lowercase();
     let name = name.to_lowercase();
-    if let Some(before) = path.strip_suffix(&name)
-        && (before.is_empty() || before.ends_with('/'))
-    {
+    if paths::ends_with(&path, &name) {
         return true;
     }
     let stem = path.rsplit_once('.').map_or(&*path, |(stem, _)| stem);
@@ -180,12 +182,7 @@ fn is_named(path: &str, name: &str) -> bool {
 
 /// A summary's `- ✅ AC-SYNC-1` only repeats another document's criterion.
 fn drop_summaries(documents: &mut [Document]) {
-    let is_listed = |document: &Document| {
-        matches!(
-            document.kind,
-            DocumentKind::Roadmap | DocumentKind::Checklist | DocumentKind::PlainRoadmap
-        )
-    };
+    let is_listed = |document: &Document| document.kind.is_plain_list();
     let mut sure = FxHashSet::default();
     for document in documents.iter() {
         for criterion in &document.criteria {
@@ -213,12 +210,7 @@ fn drop_repeated_ids(documents: &mut [Document]) {
         }
     }
     for document in documents {
-        document
-            .criteria
-            .retain(|criterion| !is_repeat(criterion, &best_forms));
-        if document.kind == DocumentKind::Checklist && document.criteria.is_empty() {
-            document.kind = document.kind_without_criteria();
-        }
+        document.retain_criteria(|criterion| !is_repeat(criterion, &best_forms));
     }
 }
 

@@ -2,24 +2,21 @@
 
 use super::{Claim, marks, status};
 use crate::text::pattern;
+use crate::text::words::collapse;
 
 /// A heading's title without its state, and the state.
 ///
 /// A word counts only where it is set apart, so "Complete the desk" and "Mark loans done" have none.
 pub fn split_heading(heading: &str) -> (String, Option<Claim>) {
     let separator = pattern!(r"\s[-—–]+\s|[()\[\],:|·—\p{Extended_Pictographic}✓☐\x{FE0F}]+|\z");
-    let mut state = None;
+    let mut states = Vec::new();
     let mut title = heading.to_owned();
     let mut start = 0;
     for end in separator.find_iter(heading) {
         let part = heading[start..end.start()].trim_matches([' ', '*', '_']);
         start = end.end();
         if let Some(claim) = status::of_bare_words(part) {
-            state = Some(
-                state
-                    .filter(|it: &Claim| it.progress() < claim.progress())
-                    .unwrap_or(claim),
-            );
+            states.push(claim);
             if let Some(at) = title.rfind(part) {
                 title.replace_range(at..at + part.len(), "");
             }
@@ -30,13 +27,11 @@ pub fn split_heading(heading: &str) -> (String, Option<Claim>) {
     );
     let title = left_over.replace_all(&title, "");
     let title = left_over.replace_all(&title, "");
-    let words: Vec<&str> = title.split_whitespace().collect();
-    let title = words.join(" ");
+    let title = collapse(&title);
     let title = title.trim_matches([' ', '-', '—', '–', ':', '|', '·', '*', '_']);
-    (
-        title.to_owned(),
-        state.or_else(|| marks::least_in_heading(heading)),
-    )
+    let least = states.into_iter().min_by_key(|it| it.progress());
+    let state = least.or_else(|| marks::least_in_heading(heading));
+    (title.to_owned(), state)
 }
 
 /// The state in a status cell or after `Status:`, unless that is empty.

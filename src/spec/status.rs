@@ -35,6 +35,7 @@ pub enum Effect {
 /// only where a status is expected: "Phase 3: Testing" is a title.
 ///
 /// Letter case, spaces, hyphens and apostrophes do not matter. `not` before any word is open.
+/// A word with `!` also takes "done" back from anywhere in its remark: "Done, docs pending".
 #[rustfmt::skip]
 const WORDS: &[(Claim, Effect, &str, &str)] = &[
     (Claim::Done, Effect::Closes,
@@ -49,28 +50,28 @@ const WORDS: &[(Claim, Effect, &str, &str)] = &[
          covered, pass, passed, passes, passing, green, ok, yes, y, true, phase complete, \
          milestone complete, live, available"),
     (Claim::Started, Effect::UnderWay,
-        "in progress, in review, in development, wip, ongoing, underway",
-        "active, living, doing, executing, in flight, in dev, review, under review, code review, \
-         needs review, awaiting review, ready for review, changes requested, qa, in qa, \
+        "in progress!, in review!, in development, wip!, ongoing!, under way!",
+        "active, living, doing, executing, in flight, in dev, review, under review!, code review, \
+         needs review, awaiting review, ready for review!, changes requested, qa, in qa, \
          ready for qa, testing, in testing, ready for testing, verifying, ready for verification"),
     (Claim::Started, Effect::Nothing,
-        "started, partial, partially, partly, mostly",
-        "almost, nearly, half, in part, dev complete, code complete, flaky, at risk, \
+        "started, partial!, partially!, partly!, mostly!",
+        "almost, nearly, half, in part!, dev complete, code complete, flaky, at risk, \
          needs human, human needed"),
     (Claim::Open, Effect::UnderWay,
-        "to do, blocked",
-        "open, reopened, ready"),
+        "todo!, blocked!",
+        "open, reopened!, ready"),
     (Claim::Open, Effect::Nothing,
-        "planned, pending, upcoming",
+        "planned, pending!, upcoming",
         "new, next, later, future, backlog, draft, drafted, proposed, approved, accepted, \
-         planning, scheduled, queued, waiting, awaiting, tbd, deferred, postponed"),
+         planning, scheduled, queued, waiting, awaiting!, tbd!, deferred, postponed"),
     // These say no.
     (Claim::Open, Effect::Nothing,
-        "failed, on hold, incomplete, unfinished",
-        "no, n, false, none, fail, fails, failing, failure, red, broken, error, missing, gap, gaps, \
-         gaps found, unmet, undone, unimplemented, unsatisfied, unverified, untested, unresolved, \
-         unstarted, orphaned, stub, stubbed, regressed, reverted, rolled back, rejected, skipped, \
-         paused, stalled, held, needs, outstanding"),
+        "failed!, on hold!, incomplete!, unfinished",
+        "no, n, false, none, fail!, fails!, failing!, failure, red, broken, error, missing!, gap, \
+         gaps, gaps found, unmet, undone, unimplemented, unsatisfied, unverified!, untested!, \
+         unresolved, unstarted, orphaned, stub!, stubbed!, regressed, reverted!, rolled back!, \
+         rejected, skipped, paused, stalled, held, needs!, outstanding!"),
     (Claim::Dropped, Effect::Closes,
         "cancelled, canceled, abandoned",
         "superseded, absorbed, obsolete, withdrawn"),
@@ -116,6 +117,14 @@ pub const BACKLOG: Exceptions = &[
 /// A decision that was turned down.
 pub const ADR: Exceptions = &[("rejected", Claim::Dropped)];
 
+/// After struck-through text. "Duplicate" and "deprecated" as often begin the words that replace it.
+const STRUCK: Exceptions = &[
+    ("cut", Claim::Dropped),
+    ("moved", Claim::Dropped),
+    ("duplicate", Claim::Unknown),
+    ("deprecated", Claim::Unknown),
+];
+
 /// How many words the longest entry has.
 const LONGEST_ENTRY: usize = 3;
 
@@ -125,6 +134,7 @@ struct Entry {
     claim: Claim,
     effect: Effect,
     is_status_anywhere: bool,
+    is_reservation: bool,
 }
 
 impl Entry {
@@ -140,17 +150,34 @@ static ENTRIES: LazyLock<FxHashMap<String, Entry>> = LazyLock::new(|| {
         for (names, is_status_anywhere) in [(anywhere, true), (where_expected, false)] {
             for name in names.split_terminator(", ") {
                 let entry = Entry {
-                    name,
+                    name: name.trim_end_matches('!'),
                     claim,
                     effect,
                     is_status_anywhere,
+                    is_reservation: name.ends_with('!'),
                 };
-                entries.insert(name.replace(' ', ""), entry);
+                entries.insert(entry.name.replace(' ', ""), entry);
             }
         }
     }
     entries
 });
+
+/// A pattern for the table's words that are `wanted`.
+fn any_word(wanted: impl Fn(&Entry) -> bool) -> String {
+    let entries = ENTRIES.values().filter(|entry| wanted(entry));
+    let mut words: Vec<String> = entries
+        .map(|it| it.name.replace(' ', r"[\x20_-]?"))
+        .collect();
+    // "Completed" must be tried before "complete".
+    words.sort_by(|a, b| b.cmp(a));
+    format!("(?:{})", words.join("|"))
+}
+
+/// A pattern for the words that say "done" wherever they stand.
+pub fn done_words() -> String {
+    any_word(|it| it.claim == Claim::Done && it.is_status_anywhere)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Status {
@@ -277,6 +304,12 @@ pub fn of_bare_words(words: &str) -> Option<Claim> {
     (span.start == 0 && date.is_match(rest)).then_some(entry.claim)
 }
 
+/// Whether the remark after struck-through text begins by saying that it is given up.
+pub fn gives_up(remark: &str) -> bool {
+    let leading = leading_entry(remark, STRUCK);
+    leading.is_some_and(|(entry, span)| span.start == 0 && entry.claim == Claim::Dropped)
+}
+
 /// Where the word of a status is written.
 pub fn word_in(text: &str) -> Option<Range<usize>> {
     let (entry, mut span) = leading_entry(text, &[])?;
@@ -317,22 +350,17 @@ fn leading_entry(text: &str, exceptions: Exceptions) -> Option<(Entry, Range<usi
 }
 
 fn look_up(key: &str, exceptions: Exceptions) -> Option<Entry> {
-    let special = |name, claim| Entry {
+    let is_key = |name: &str| name.bytes().filter(|&it| it != b' ').eq(key.bytes());
+    let (name, claim) = match exceptions.iter().find(|(name, _)| is_key(name)) {
+        Some(&exception) => exception,
+        None if matches!(key, "not" | "never" | "notstarted") => ("not", Claim::Open),
+        None => return ENTRIES.get(key).copied(),
+    };
+    Some(Entry {
         name,
         claim,
         effect: Effect::Nothing,
-        is_status_anywhere: false,
-    };
-    let is_key = |name: &str| name.bytes().filter(|&it| it != b' ').eq(key.bytes());
-    if let Some(&(name, claim)) = exceptions.iter().find(|(name, _)| is_key(name)) {
-        return Some(special(name, claim));
-    }
-    if matches!(key, "not" | "never" | "notstarted") {
-        let entry = special("not", Claim::Open);
-        return Some(Entry {
-            is_status_anywhere: key == "notstarted",
-            ..entry
-        });
-    }
-    ENTRIES.get(key).copied()
+        is_status_anywhere: key == "notstarted",
+        is_reservation: false,
+    })
 }

@@ -42,13 +42,9 @@ pub struct Namesake {
 impl ExactName {
     /// The name of the test that is the `number`th of the `total` with these names.
     pub fn new(names: &[String], number: usize, total: usize) -> Self {
-        let mut namesake = None;
-        if total > 1 {
-            namesake = Some(Namesake { number, total });
-        }
         Self {
             names: names.iter().map(|name| words::collapse(name)).collect(),
-            namesake,
+            namesake: (total > 1).then_some(Namesake { number, total }),
         }
     }
 

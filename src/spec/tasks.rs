@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::dialect::Claims;
 use super::markdown::Item;
 use super::{Claim, ClaimingTasks, Criterion, Document, DocumentKind, Page, Task};
 use crate::text::line_end;
@@ -24,7 +23,7 @@ pub fn spec_beside(documents: &[Document], list: usize) -> Option<usize> {
         let DocumentKind::Dialect(id) = document.kind else {
             return false;
         };
-        matches!(id.get().claims, Claims::Derived(_)) && document.scope == documents[list].scope
+        id.get().resolve_claims.is_some() && document.scope == documents[list].scope
     })
 }
 

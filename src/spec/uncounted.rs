@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Page, Unreadable, ids, recognise};
+use super::{Page, Unreadable, ids, list_box, recognise};
 use crate::text::words::count;
 use crate::text::{Text, pattern};
 
@@ -29,16 +29,14 @@ pub fn near_miss(path: &str, text: &Text, ids: &ids::Grammar) -> Option<NearMiss
     for item in page.items() {
         led_by_ids.extend(ids::leading_name(source, item.words_span()));
     }
-    let mut fenced = 0;
-    for fence in &page.markdown.fences {
-        fenced += pattern!(r"(?m)^\s*[-*] \[[ xX]\]")
-            .find_iter(&fence.body)
-            .count();
-    }
+    let mut fenced = page.markdown.fences.iter().flat_map(|it| it.body.lines());
+    let has_fenced_box = fenced.any(|line| list_box(line).is_some());
     let has_a_name = is_named_like_a_plan(path);
 
-    let weight =
-        boxes + led_by_ids.len() + fenced.min(1) + usize::from(has_a_name) * WEIGHT_OF_A_NAME;
+    let weight = boxes
+        + led_by_ids.len()
+        + usize::from(has_fenced_box)
+        + usize::from(has_a_name) * WEIGHT_OF_A_NAME;
     let reason = if weight == 0 {
         return None;
     } else if recognise::is_template(&page) {
@@ -60,7 +58,7 @@ pub fn near_miss(path: &str, text: &Text, ids: &ids::Grammar) -> Option<NearMiss
              roadmap.yaml adds your own word for that",
             count(boxes, "checklist item")
         )
-    } else if fenced > 0 {
+    } else if has_fenced_box {
         "has its checklist inside fenced code".to_owned()
     } else {
         "has no checkbox, and no list under a heading such as \"Acceptance criteria\"".to_owned()

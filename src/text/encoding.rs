@@ -100,7 +100,14 @@ pub fn apply_edits(original: &[u8], text: &Text, edits: &[Edit]) -> Option<Vec<u
         return None;
     }
     let has_windows_line_ends = decoded.text.contains("\r\n");
-    let mut cursor = Cursor::new(original, &decoded, text);
+    let mut cursor = Cursor {
+        file: original,
+        decoded: &decoded,
+        normal: text.as_str(),
+        file_offset: Encoding::for_bom(original).map_or(0, |(_, length)| length),
+        decoded_offset: 0,
+        normal_offset: 0,
+    };
     let mut edited = Vec::with_capacity(original.len());
     let mut copied = 0;
     for edit in in_order(edits)? {
@@ -121,12 +128,8 @@ fn in_order(edits: &[Edit]) -> Option<Vec<&Edit>> {
     let mut sorted: Vec<&Edit> = edits.iter().collect();
     sorted.sort_by_key(|edit| (edit.span.start, edit.span.end));
     sorted.dedup();
-    for pair in sorted.windows(2) {
-        if pair[0].span.end > pair[1].span.start {
-            return None;
-        }
-    }
-    Some(sorted)
+    let are_apart = sorted.is_sorted_by(|a, b| a.span.end <= b.span.start);
+    are_apart.then_some(sorted)
 }
 
 /// One place in a file's bytes, in its decoded characters and in their normal form.
@@ -140,18 +143,6 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    fn new(file: &'a [u8], decoded: &'a Decoded<'a>, text: &'a Text) -> Self {
-        let mark_length = Encoding::for_bom(file).map_or(0, |(_, length)| length);
-        Self {
-            file,
-            decoded,
-            normal: text.as_str(),
-            file_offset: mark_length,
-            decoded_offset: 0,
-            normal_offset: 0,
-        }
-    }
-
     /// Moves on to an offset in the normal form, and gives the offset in the file.
     fn advance_to(&mut self, normal_offset: usize) -> usize {
         while self.normal_offset < normal_offset

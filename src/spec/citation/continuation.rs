@@ -10,7 +10,7 @@ use super::scanner::{Scanner, speaks_of_a_port};
 use super::surroundings::{sentence_after, sentence_before, tail};
 use super::{Citation, FileName, Naming};
 use crate::text::pattern;
-use crate::text::words::is_one_of;
+use crate::text::words::{has_any, is_one_of};
 
 /// Below this, `L2` names a level or a layer.
 const FIRST_LINE_AFTER_L: u32 = 10;
@@ -79,7 +79,8 @@ impl Scanner<'_> {
     /// Whether a code span is open at `at`, which must not be less than in the call before.
     fn is_in_code(&mut self, at: usize) -> bool {
         let unread = &self.text[self.backticks_read_to..at];
-        self.backticks += pattern!("`+").find_iter(unread).count();
+        let runs = unread.as_bytes().chunk_by(|a, b| a == b);
+        self.backticks += runs.filter(|run| run[0] == b'`').count();
         self.backticks_read_to = at;
         !self.backticks.is_multiple_of(2)
     }
@@ -131,7 +132,7 @@ pub fn drop_levels(source: &str, citations: &mut Vec<Citation>) {
     let mut words = pattern!(r"(?:^|[\s(*|])L[0-9](?-u:\b)").find_iter(source);
     let has_levels = words.any(|word| !is_cited(word.end() - 1));
     citations.retain(|citation| {
-        let names_a_level = |text| pattern!(r"(?i-u:\b(level|layer|tier)s?\b)").is_match(text);
+        let names_a_level = |text| has_any(text, "level, levels, layer, layers, tier, tiers");
         !may_be_a_level(citation)
             || !(has_levels
                 || names_a_level(sentence_before(&source[..citation.span.start]))

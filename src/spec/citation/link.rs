@@ -117,11 +117,9 @@ impl Scanner<'_> {
     fn citations_in_label(&self, link: &Link, file: &FileName) -> Vec<Citation> {
         let mut named = self.named.clone();
         let mut citations = scanner::scan(self.text, link.label.clone(), &[], &mut named);
-        let name = file.path.rsplit('/').next();
+        let name = paths::name(&file.path);
         citations.retain(|citation| !citation.is_pathless);
-        citations.retain(|citation| {
-            citation.is_continuation || citation.file.path.rsplit('/').next() == name
-        });
+        citations.retain(|it| it.is_continuation || paths::name(&it.file.path) == name);
         for citation in &mut citations {
             if citation.is_continuation {
                 citation.file = file.clone();
@@ -136,21 +134,17 @@ impl Scanner<'_> {
 
     /// Adds the citation in a link's target, with the label's numbers if they repeat it.
     fn add_target(&mut self, link: &Link, file: &FileName, mut entry: Entry) -> Option<()> {
-        let mut repeated = None;
-        if let Some(in_label) = link.entry_in_label(self.text)
-            && in_label.lines.start == entry.lines.start
-        {
-            entry.lines = entry.lines.max(in_label.lines);
-            repeated = Some(in_label.spans);
+        let in_label = link.entry_in_label(self.text);
+        let repeated = in_label.filter(|it| it.lines.start == entry.lines.start);
+        if let Some(repeated) = &repeated {
+            entry.lines = entry.lines.max(repeated.lines);
         }
         entry.end = link.span.end;
         let index = self.found.len();
         self.add(file, link.span.start, vec![entry]);
         // Nothing was added if the sentence ties the link to a commit.
         let citation = self.found.get_mut(index)?;
-        if let Some(spans) = repeated {
-            citation.numbers.push(spans);
-        }
+        citation.numbers.extend(repeated.map(|it| it.spans));
         Some(())
     }
 }

@@ -58,7 +58,7 @@ pub struct Citation {
     pub is_pathless: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileName {
     pub path: String,
     pub span: Range<usize>,

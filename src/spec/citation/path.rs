@@ -52,10 +52,7 @@ pub fn plain(path: &str, span: Range<usize>) -> FileName {
     FileName {
         path: path.to_owned(),
         span,
-        wider: None,
-        whole: None,
-        link: None,
-        label: None,
+        ..FileName::default()
     }
 }
 
@@ -228,9 +225,7 @@ impl FileName {
             let reading = reading.trim_start_matches(['.', '/']);
             path.ends_with(reading) || paths::ends_with(reading, path)
         };
-        if self.whole_readings().iter().any(leads_there) {
-            return self.whole.as_deref();
-        }
-        None
+        let whole = self.whole.as_deref();
+        whole.filter(|_| self.whole_readings().iter().any(leads_there))
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Citation;
 use super::surroundings::{sentence_after, sentence_before, tail};
 use crate::text::pattern;
+use crate::text::words::has_any;
 
 /// How far before an example its format may stand, in bytes. "e.g." ends a sentence too early.
 const FORMAT_REACH: usize = 80;
@@ -17,8 +18,8 @@ pub fn mark(source: &str, run: &Range<usize>, citations: &mut Vec<Citation>) {
     let mut renumbered_up_to = 0;
     let is_one_list = |a: &Citation, b: &Citation| {
         let between = text.get(a.span.end..b.span.start);
-        between.is_some_and(|between| pattern!(r"^[,/ ]*:?L?$").is_match(between))
-            && a.file.span == b.file.span
+        let lead = between.map(|it| it.trim_start_matches([',', '/', ' ']));
+        matches!(lead, Some("" | ":" | "L" | ":L")) && a.file.span == b.file.span
     };
     for list in citations.chunk_by(is_one_list) {
         let start = list[0].span.start;
@@ -117,10 +118,10 @@ fn is_of_another_tree(before: &str, after: &str) -> bool {
         r"|upstream)[).,;]",
     ));
     let opening = pattern!(r"^\W*(Before|Prior to) th(e|is) [\w -]+,");
-    let past = pattern!(r"(?-u:\b)(was|were|had|used to)(?-u:\b)");
+    let is_past = |text| has_any(text, "was, were, had, used to");
     label.is_match(after)
         || pattern!(r"(?i-u:\bupstream)(['’]s)? \(?`?$").is_match(before)
-        || (opening.is_match(before) && (past.is_match(before) || past.is_match(after)))
+        || (opening.is_match(before) && (is_past(before) || is_past(after)))
 }
 
 /// `a.py:8:def send(job):`, as grep prints it. In `a.py:8:send` and "a.py:8: it sends", a person

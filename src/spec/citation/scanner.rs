@@ -11,6 +11,8 @@ use super::path::{self, has_known_extension, is_path_char, leading_word};
 use super::quotation::is_hash;
 use super::surroundings::sentence_before;
 use super::{Citation, FileName, Naming};
+use crate::repo::paths;
+use crate::text::words::is_one_of;
 use crate::text::{pattern, span_at};
 
 /// How far before a bare number, in bytes, a word such as "port" says what it is.
@@ -96,8 +98,11 @@ impl Scanner<'_> {
         entries: Vec<Entry>,
     ) -> Option<usize> {
         let end = self.add(file, start, entries)?;
-        let host_name = pattern!(r"\.(com|org|net|io|dev|app|local|internal)$");
-        if !host_name.is_match(&file.path) {
+        let is_a_host = is_one_of(
+            paths::extension(&file.path),
+            "com org net io dev app local internal",
+        );
+        if !is_a_host {
             self.named.add(file, Naming::Subject);
         }
         Some(end)
@@ -151,7 +156,10 @@ impl Scanner<'_> {
         let is_apart = !self.is_one_sentence(file.span.end..span.start);
         // A line that an earlier paragraph cited does not make its file the subject of this one.
         let was_only_cited = file.span.end <= self.run_start
-            && pattern!("^:[0-9]").is_match(&self.text[file.span.end..])
+            && matches!(
+                self.text.as_bytes()[file.span.end..],
+                [b':', b'0'..=b'9', ..]
+            )
             && self.text[..self.run_start].ends_with("\n\n");
         let is_in_passing = was_only_cited || (*naming == Naming::Aside && is_apart);
         let mut rivals = self.named.rivals(is_in_passing);

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Citation;
 use super::path::has_known_extension;
-use crate::text::{pattern, words};
+use crate::text::pattern;
+use crate::text::words::{self, is_one_of};
 
 /// How many words on each side identify a citation.
 const CONTEXT_WORDS: usize = 10;
@@ -27,6 +28,10 @@ const MOST_FENCE_LINES: usize = 12;
 /// In bytes. Anything shorter is found in any code by chance.
 const SHORTEST_WORD: usize = 4;
 const SHORTEST_FENCE_LINE: usize = 8;
+/// These are in so many sentences about code that they say nothing of any lines.
+const COMMON_WORDS: &str = "this that with from when then into self line lines source file also \
+    only does have here there where which while each before after current currently existing code \
+    should must will were been they their them than what same already";
 
 /// Fills in the name, hints and context of the citations of one run of prose.
 pub fn describe(source: &str, run: &Range<usize>, citations: &mut [Citation]) {
@@ -49,8 +54,7 @@ pub fn describe(source: &str, run: &Range<usize>, citations: &mut [Citation]) {
         .map(|two| two[0].file.path == two[1].file.path)
         .collect();
     for (index, citation) in citations.iter_mut().enumerate() {
-        let before = gaps[index];
-        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(HINT_REACH))..];
+        let before = tail(gaps[index], HINT_REACH);
         let after = gaps[index + 1];
         let after = &after[..after.floor_char_boundary(HINT_REACH)];
         citation.context = context(&run_words, places[index]);
@@ -146,7 +150,7 @@ fn name_after(after: &str) -> Option<String> {
     let is_code = !found["backticks"].is_empty()
         || found.name("call").is_some()
         || name.contains(['_', '.', ':'])
-        || pattern!("[a-z][A-Z]").is_match(name);
+        || looks_like_code(name);
     if !is_code {
         return None;
     }
@@ -328,7 +332,7 @@ impl Clues {
                 continue;
             }
             let word = word.to_ascii_lowercase();
-            if word.starts_with(char::is_alphabetic) && !is_common(&word) {
+            if word.starts_with(char::is_alphabetic) && !is_one_of(&word, COMMON_WORDS) {
                 let stem = words::written_stem(&word);
                 let is_long_enough = stem.len() >= SHORTEST_WORD;
                 add(&mut self.stems, if is_long_enough { stem } else { word });
@@ -345,17 +349,8 @@ fn add(list: &mut Vec<String>, text: String) {
 
 /// `send_request` and `sendRequest` do, and `send` does not.
 fn looks_like_code(word: &str) -> bool {
-    word.trim_matches('_').contains('_') || pattern!("[a-z][A-Z]").is_match(word)
-}
-
-/// Whether a word is in so many sentences about code that it says nothing of any lines.
-fn is_common(word: &str) -> bool {
-    pattern!(
-        r"(?x)^(this|that|with|from|when|then|into|self|lines?|source|file|also|only|does|have
-        |t?here|where|which|while|each|before|after|current|currently|existing|code|should|must
-        |will|were|been|they|their|them|than|what|same|already)$"
-    )
-    .is_match(word)
+    let is_hump = |two: &[u8]| two[0].is_ascii_lowercase() && two[1].is_ascii_uppercase();
+    word.trim_matches('_').contains('_') || word.as_bytes().windows(2).any(is_hump)
 }
 
 /// The fence must open on the next line that is not blank.

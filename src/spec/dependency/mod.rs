@@ -39,6 +39,14 @@ impl Dependency {
             is_inferred: false,
         }
     }
+
+    pub fn inferred(target: Target, span: Range<usize>) -> Self {
+        Self {
+            target,
+            span,
+            is_inferred: true,
+        }
+    }
 }
 
 /// A gate is something that one phase produces and others wait for, such as `IF-0-CORE-1`.
@@ -93,11 +101,8 @@ pub fn blockers(text: &str) -> Vec<u32> {
     ));
     let mut numbers = Vec::new();
     for list in blocked_on.captures_iter(text) {
-        for digits in list[1].split(|c: char| !c.is_ascii_digit()) {
-            if let Ok(number) = digits.parse() {
-                numbers.push(number);
-            }
-        }
+        let runs = list[1].split(|c: char| !c.is_ascii_digit());
+        numbers.extend(runs.filter_map(|digits| digits.parse::<u32>().ok()));
     }
     numbers
 }
@@ -160,10 +165,8 @@ fn blank_phase_titles(list: &str) -> String {
 fn read_part(part: &str) -> Vec<Dependency> {
     let mut found = Vec::new();
     for gate in gate_pattern().find_iter(part) {
-        found.push(Dependency::new(
-            Target::Gate(gate.as_str().to_owned()),
-            gate.range(),
-        ));
+        let target = Target::Gate(gate.as_str().to_owned());
+        found.push(Dependency::new(target, gate.range()));
     }
     found.extend(pull_requests(part));
     found.extend(phase_numbers(part));
@@ -180,10 +183,8 @@ fn pull_requests(part: &str) -> Vec<Dependency> {
         if found.get(1).is_none()
             && let Ok(number) = found[2].parse()
         {
-            requests.push(Dependency::new(
-                Target::PullRequest(number),
-                found.get_match().range(),
-            ));
+            let span = found.get_match().range();
+            requests.push(Dependency::new(Target::PullRequest(number), span));
         }
     }
     requests
@@ -203,10 +204,8 @@ fn phase_numbers(part: &str) -> Vec<Dependency> {
             continue;
         }
         for number in expand_range(&found) {
-            phases.push(Dependency::new(
-                Target::Number(number),
-                found.get_match().range(),
-            ));
+            let span = found.get_match().range();
+            phases.push(Dependency::new(Target::Number(number), span));
         }
     }
     phases

@@ -20,7 +20,7 @@ use super::{Document, Page};
 use crate::text::Text;
 
 /// Every dialect, in the order in which reports list them. Where two could read a document, the
-/// earlier one does; `recognise.rs` gives the whole order.
+/// earlier one does; `spec::read_declarations` gives the whole order.
 static DIALECTS: &[Dialect] = &[
     adr::DIALECT,
     bmad::DIALECT,
@@ -41,7 +41,9 @@ pub struct Dialect {
     pub phase_noun: &'static str,
     /// Fills in a document that it recognises. It must leave any other as it was.
     pub read: Reader,
-    pub home: Home,
+    /// With this, one spec is several documents of a folder, and its IDs are unique there. It says
+    /// whether the whole folder is the dialect's, so that its other documents are only notes.
+    pub owns_folder: Option<fn(folder: &str) -> bool>,
     /// Whether it is only a habit of writing, with no tool behind it. Its documents may then be
     /// records or notes, as any acceptance list may.
     pub is_informal: bool,
@@ -58,7 +60,9 @@ pub struct Dialect {
     /// Where each phase numbers its criteria from 1, the ID that a mention such as `AC-1` stands
     /// for in the phase with an alias.
     pub full_id: Option<fn(alias: &str, mention: &str) -> Option<String>>,
-    pub claims: Claims,
+    /// Where other documents have a say in its claims, this is called with the index of each
+    /// document that it has read, once all of them have been.
+    pub resolve_claims: Option<fn(documents: &mut [Document], own: usize)>,
     /// Whether the file at a path is one of its tool's that is no document, such as its settings.
     pub is_side_file: fn(path: &str) -> bool,
     /// Called once if it has read any document, with all documents and with its side files. It
@@ -98,18 +102,6 @@ pub enum Part {
     Evidence,
 }
 
-/// Where one spec lives, which is also where its IDs are unique.
-#[derive(Clone, Copy)]
-pub enum Home {
-    /// In one document.
-    Document,
-    /// In several documents of one folder.
-    Folder {
-        /// Whether the whole folder is the dialect's, so that its other documents are only notes.
-        is_owned: fn(folder: &str) -> bool,
-    },
-}
-
 /// What the alias of a phase means in a test or a comment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PhaseMention {
@@ -118,16 +110,6 @@ pub enum PhaseMention {
     Qualifies,
     /// It does that too. In a test that names none of the phase's criteria, it links them all.
     Links,
-}
-
-/// How a criterion comes to be done.
-#[derive(Clone, Copy)]
-pub enum Claims {
-    /// Its own document says so.
-    AsWritten,
-    /// Other documents have a say. The function is called with the index of each document that
-    /// the dialect has read, once all of them have been.
-    Derived(fn(documents: &mut [Document], own: usize)),
 }
 
 /// A way of writing IDs other than `PREFIX-1`.
@@ -150,7 +132,7 @@ impl Dialect {
             label,
             phase_noun: "phase",
             read,
-            home: Home::Document,
+            owns_folder: None,
             is_informal: false,
             phase_mention: |_| PhaseMention::Nothing,
             stock_file_names: &[],
@@ -158,19 +140,12 @@ impl Dialect {
             lettered_prefixes: &[],
             notation: None,
             full_id: None,
-            claims: Claims::AsWritten,
+            resolve_claims: None,
             is_side_file: |_| false,
             resolve_project: None,
             is_closed: None,
             phase_of_notes: None,
             live_root: None,
-        }
-    }
-
-    pub fn owns_folder(&self, folder: &str) -> bool {
-        match self.home {
-            Home::Document => false,
-            Home::Folder { is_owned } => is_owned(folder),
         }
     }
 }
@@ -225,7 +200,7 @@ pub fn is_stock_file_name(name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::spec::{is_closed_by_dialect, is_stock_file_name};
+    use crate::spec::is_closed_by_dialect;
 
     fn is_closed(path: &str, files: &[&str]) -> bool {
         is_closed_by_dialect(path, &|folder| {
@@ -244,12 +219,5 @@ mod tests {
         assert!(!is_closed(plan, &[plan, summary, second_plan]));
         assert!(is_closed(".planning/milestones/v1-ROADMAP.md", &[]));
         assert!(!is_closed("a/PLAN.md", &["a/PLAN.md", "a/SUMMARY.md"]));
-    }
-
-    #[test]
-    fn stock_file_names_come_from_the_dialects() {
-        assert!(is_stock_file_name("spec.md"));
-        assert!(is_stock_file_name("requirements.md"));
-        assert!(!is_stock_file_name("v2.md"));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Claims, Dialect, Home, Part};
+use super::{Dialect, Part};
 use crate::spec::ids::Grammar;
 use crate::spec::markdown::Item;
 use crate::spec::outline::phases;
@@ -11,13 +11,11 @@ use crate::text::pattern;
 
 pub const DIALECT: Dialect = Dialect {
     // A folder at the top, such as `docs`, holds more than one feature.
-    home: Home::Folder {
-        is_owned: |folder| folder.contains('/'),
-    },
+    owns_folder: Some(|folder| folder.contains('/')),
     stock_file_names: &["spec.md"],
     tool_folders: &[".specify"],
     lettered_prefixes: &PREFIXES,
-    claims: Claims::Derived(resolve),
+    resolve_claims: Some(resolve),
     ..Dialect::new("spec-kit", "Spec Kit spec", read)
 };
 

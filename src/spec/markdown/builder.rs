@@ -238,10 +238,7 @@ impl Builder<'_> {
         let Some(run) = self.end_run() else { return };
         let list_column = self.list_column();
         // Prose in a list is part of its item, and no paragraph of its own.
-        let mut paragraph_start = match list_column {
-            Some(_) => None,
-            None => Some(run.start),
-        };
+        let mut paragraph_start = list_column.is_none().then_some(run.start);
         for (start, line) in lines_in(self.source, run.clone()) {
             let indent = line.len() - line.trim_start().len();
             let words = start + indent..start + line.len();
@@ -266,10 +263,7 @@ impl Builder<'_> {
                 }
             }
             self.add_paragraph(paragraph_start, start);
-            paragraph_start = match label.item_end {
-                Some(_) => None,
-                None => Some(label.span.end),
-            };
+            paragraph_start = label.item_end.is_none().then_some(label.span.end);
             self.markdown.blocks.push(Block::Label(label));
         }
         self.add_paragraph(paragraph_start, run.end);
@@ -292,10 +286,7 @@ impl Builder<'_> {
     /// Where the innermost open item ends, if its words begin at `offset`.
     fn end_of_item_led_from(&self, offset: usize) -> Option<usize> {
         let item = self.markdown.blocks[*self.open_items.last()?].as_item()?;
-        if item.words_start != offset {
-            return None;
-        }
-        Some(item.span.end)
+        (item.words_start == offset).then_some(item.span.end)
     }
 
     /// Makes every open item end before `offset`.

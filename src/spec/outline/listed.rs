@@ -10,6 +10,7 @@ use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
 use crate::spec::page::{Section, within};
 use crate::spec::{Claim, Criterion, Form, Page};
+use crate::text::words::is_one_of;
 use crate::text::{pattern, span_at};
 
 pub fn criteria(page: &Page) -> Vec<Criterion> {
@@ -76,11 +77,10 @@ fn offers_proof(criterion: &Criterion) -> bool {
 /// Everything that has the form of a criterion, in order, repeats and all.
 fn read_all(page: &Page, labelled: &[Range<usize>]) -> Vec<Criterion> {
     let mut found = item_criteria(page, labelled);
-    for section in page.sections() {
-        if let Some(criterion) = heading_criterion(page, &section) {
-            found.push(criterion);
-        }
-    }
+    found.extend(
+        page.sections()
+            .filter_map(|it| heading_criterion(page, &it)),
+    );
     found.extend(rows::criteria(page, labelled));
     found.sort_by_key(|criterion| criterion.span.start);
     let mut without_boxes = Vec::new();
@@ -125,8 +125,9 @@ pub fn add_boxes(page: &Page, spans: &[Range<usize>], criteria: &mut Vec<Criteri
 }
 
 pub fn is_requirements_document(page: &Page) -> bool {
-    let name = pattern!(r"(?i)(^|[^a-z])(prds?|requirements|stories)([^a-z]|$)");
-    name.is_match(page.path) || name.is_match(&page.title())
+    let names = format!("{} {}", page.path, page.title()).to_lowercase();
+    let mut words = names.split(|c: char| !c.is_ascii_alphabetic());
+    words.any(|word| is_one_of(word, "prd prds requirements stories"))
 }
 
 /// In a document of requirements, the headings such as `## FR-01. Lending` that no label is over.

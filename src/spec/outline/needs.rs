@@ -205,10 +205,7 @@ pub fn of_story(page: &Page, story: &PhaseSection) -> Vec<Dependency> {
             // `- Requires: US-1` under `## Dependencies` is an entry of both.
             let target = Target::Alias(id);
             if found.iter().all(|known| known.target != target) {
-                found.push(Dependency {
-                    is_inferred: true,
-                    ..Dependency::new(target, span)
-                });
+                found.push(Dependency::inferred(target, span));
             }
         }
     }

@@ -125,10 +125,9 @@ pub(super) fn in_plan(page: &Page, part: &Range<usize>, name: Name) -> Vec<Phase
         if !bullets.is_empty() {
             found.extend(bullets);
             found.sort_by_key(|it| it.span.start);
-            found = found.into_iter().fold(Vec::new(), |mut nested, next| {
-                push(&mut nested, next);
-                nested
-            });
+            for next in std::mem::take(&mut found) {
+                push(&mut found, next);
+            }
         }
     }
     needs::read_labels(page, &mut found);

@@ -32,8 +32,10 @@ impl Columns {
         let noun = names.get(name)?.trim_end_matches(['s', ' ', '#']);
         phase_title::noun(noun)?;
         let needs =
-            pattern!(r"^(depends( on)?|dependencies|requires|prerequisites|blocked by|gates on)$");
-        let depends_on = names.iter().position(|it| needs.is_match(it));
+            "depends, depends on, dependencies, requires, prerequisites, blocked by, gates on";
+        let depends_on = names
+            .iter()
+            .position(|name| needs.split(", ").any(|it| it == name));
         Some(Self {
             noun: noun.to_owned(),
             name,

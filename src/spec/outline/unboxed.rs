@@ -7,10 +7,12 @@ use rustc_hash::FxHashSet;
 use super::listed::is_placeholder;
 use super::phase_title::Noun;
 use super::phases::{PhaseSection, index_at};
+use crate::repo::paths;
 use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
 use crate::spec::page::{items, within};
 use crate::spec::{Claim, Criterion, Form, Page};
+use crate::text::words::has_any;
 use crate::text::{lines_in, pattern};
 
 /// The criteria in one `labelled` part of the document, besides those that are `declared` already.
@@ -81,9 +83,7 @@ pub fn numbered_in_whole<'a>(page: &'a Page, labelled: &Range<usize>) -> Vec<&'a
 
 /// Whether its name, such as `acceptance-criteria.md`, or its title is the label of all that it lists.
 pub fn is_named_for_criteria(page: &Page) -> bool {
-    let name = page.name();
-    let stem = name.rsplit_once('.').unwrap_or_default().0;
-    let words = stem.replace(['-', '_'], " ");
+    let words = paths::stem(&page.name()).replace(['-', '_'], " ");
     // A short title is a label like any other heading.
     let title = page.title().to_lowercase();
     let words = match title.split_once(" for ") {
@@ -188,7 +188,7 @@ fn scenarios(page: &Page, listed: Vec<&Item>) -> Vec<Item> {
             "and" | "but" => is_scenario,
             _ => false,
         };
-        let has_then = pattern!(r"(?i-u)\b(then|shall)\b").is_match(words);
+        let has_then = has_any(words, "then, shall");
         if goes_on
             && id.is_none()
             && let Some(scenario) = joined.last_mut()

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::names::Names;
 use crate::spec::Page;
+use crate::text::words::has_any;
 use crate::text::{lines_in, pattern};
 
 /// How many lines into a document its date may stand.
@@ -100,9 +101,8 @@ fn is_study(page: &Page, names: &Names) -> bool {
 }
 
 fn has_findings(page: &Page) -> bool {
-    let heading = pattern!(r"(?i)\b(findings|verdict|issues found|(critical|blocking) issues)\b");
-    let mut sections = page.sections();
-    sections.any(|section| heading.is_match(section.title))
+    let names = "findings, verdict, issues found, critical issues, blocking issues";
+    page.sections().any(|section| has_any(section.title, names))
 }
 
 fn has_dated_heading(page: &Page) -> bool {

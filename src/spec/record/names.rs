@@ -1,5 +1,6 @@
 //! What a document is called: the words of its file name, its title and its folders.
 
+use crate::repo::paths;
 use crate::spec::Page;
 use crate::text::pattern;
 use crate::text::words::is_one_of;
@@ -17,10 +18,8 @@ pub struct Names {
 
 impl Names {
     pub fn of(page: &Page) -> Self {
-        let name = page.name();
-        let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
         Self {
-            stem: stem.replace(['-', '_', '.'], " "),
+            stem: paths::stem(&page.name()).replace(['-', '_', '.'], " "),
             title: page.title().to_lowercase(),
             folder: page.folder().to_lowercase(),
         }

@@ -41,10 +41,7 @@ pub fn rows(page: &Page) -> Vec<EvidenceRow> {
 /// Where a row's criterion may be named, nearest first: in its first cell, its section's heading,
 /// the text above its table, or an outer heading.
 fn subjects(row: &Row, header: &Row, headings: &[&Heading]) -> Vec<Range<usize>> {
-    let mut subjects = Vec::new();
-    if let Some(cell) = row.cells.first() {
-        subjects.push(cell.clone());
-    }
+    let mut subjects = Vec::from_iter(row.cells.first().cloned());
     let mut section_start = 0;
     if let Some(nearest) = headings.last() {
         subjects.push(nearest.words.clone());

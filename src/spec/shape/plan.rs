@@ -1,6 +1,7 @@
 //! Plans, which answer a roadmap's criteria and declare none.
 
 use crate::repo::paths;
+use crate::spec::criterion::dedent;
 use crate::spec::ids::Mention;
 use crate::spec::markdown::Item;
 use crate::spec::outline::listed;
@@ -10,17 +11,18 @@ use crate::text::{pattern, span_at};
 /// Reads a document whose front matter or file name says that it is a plan.
 pub fn read(page: &Page, document: &mut Document) -> Option<DocumentKind> {
     let front = &page.front;
-    let mut roadmap = None;
     // A lone word, as in `roadmap: true`, is some other tool's setting.
-    if let Some(name) = &front.roadmap
-        && (name.contains(['.', '/']) || front.phase.is_some())
-    {
-        roadmap = Some(name.clone());
-    }
+    let is_named = |name: &String| name.contains(['.', '/']) || front.phase.is_some();
+    let mut roadmap = front.roadmap.clone().filter(is_named);
     let mut phase = front.phase.clone();
-    if let Some(name) = read_file_name(&page.name()) {
-        roadmap = roadmap.or(name.version);
-        phase = phase.or(Some(name.phase));
+    // As in `phase-plan-v2-sync.md`. With only a version, it is the roadmap itself.
+    let name = page.name();
+    if let Some(parts) =
+        pattern!(r"^phase-plan-(?:v[0-9.]+|(?:(v[0-9.]+)-)?(.+))\.[a-z]+$").captures(&name)
+        && let Some(named) = parts.get(2)
+    {
+        roadmap = roadmap.or(parts.get(1).map(|version| version.as_str().to_owned()));
+        phase = phase.or(Some(named.as_str().to_owned()));
     } else if roadmap.is_none() && !front.has_unread_roadmap {
         return None;
     }
@@ -33,23 +35,6 @@ pub fn read(page: &Page, document: &mut Document) -> Option<DocumentKind> {
         unread_phase: front.unread_phase.clone(),
     });
     Some(DocumentKind::Plan)
-}
-
-/// What a name such as `phase-plan-v2-sync.md` says.
-struct PlanName {
-    version: Option<String>,
-    phase: String,
-}
-
-fn read_file_name(name: &str) -> Option<PlanName> {
-    let parts = pattern!(r"^phase-plan-(?:(v[0-9.]+)-)?(.+)\.[a-z]+$").captures(name)?;
-    if pattern!("^v[0-9.]+$").is_match(&parts[2]) {
-        return None;
-    }
-    Some(PlanName {
-        version: parts.get(1).map(|version| version.as_str().to_owned()),
-        phase: parts[2].to_owned(),
-    })
 }
 
 /// Reads as a plan a document that is one only if the repository has a roadmap for it to answer.
@@ -91,7 +76,7 @@ fn plan_items(page: &Page) -> Vec<PlanItem> {
             found.push(PlanItem {
                 ids,
                 span: item.span.clone(),
-                markdown: page.item_markdown(item),
+                markdown: dedent(page.words(item)),
                 offer: Offer::read(page, &item.span),
             });
         }

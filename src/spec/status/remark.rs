@@ -1,11 +1,13 @@
 //! What the words after a status do to it: "Shipped 3 of 7 phases" is not "Shipped".
 
 use crate::text::pattern;
+use crate::text::words::has_any;
 
 /// Whether punctuation or the end of the text follows the status.
 fn is_set_apart(after: &str) -> bool {
-    let rest = after.trim_start_matches(['*', '_', '`', ' ']);
-    !rest.starts_with(char::is_alphabetic) && !pattern!(r"^-\p{Alphabetic}").is_match(after)
+    let unmarked = after.trim_start_matches(['*', '_', '`', ' ']);
+    let rest = after.strip_prefix('-').unwrap_or(unmarked);
+    !rest.starts_with(char::is_alphabetic)
 }
 
 /// Whether the status is only the first word of a phrase. When, where and by whom may follow it.
@@ -21,17 +23,15 @@ pub fn runs_on(after: &str) -> bool {
 /// Whether anything in the text says that work is left.
 pub fn has_reservation(text: &str) -> bool {
     // The first group takes the reservation back: "no gaps", "was blocked", "do not edit".
-    let reservation = pattern!(
+    let reservation = pattern!(&format!(
         r"(?ix) (?-u:\b) ( (?: no | nothing | none | zero | 0 | without | was | were | previously | do )
-                       \ (?: [a-z]+\ ){0,2}? )?
-          (?: in\ part | partly | partial(?:ly)? | mostly | except | but | however | so\ far | not
-            | pending | awaiting | needs | remain(?:s|ing)? | outstanding | still\ open | to-?do | tbd
-            | in[\ _-]progress | wip | under\ ?way | ongoing | (?: ready\ for | in | under )\ review
-            | blocked | on\ hold | fail(?:s|ed|ing)? | missing | incomplete | untested | unverified
-            | stub(?:s|bed)? | reverted | reopened | rolled\ back | with\ gaps
+                       \ (?: [a-z]+\ ){{0,2}}? )?
+          (?: {} | except | but | however | so\ far | not | remain(?:s|ing)? | still\ open | to-do
+            | stubs | with\ gaps
             | (?: is | are | [0-9] )\ (?: open | left | next | planned ) | next [*_]* : \ ? [*_\ ]* [a-z0-9]+ )
-          (?: [^a-z0-9_./-] | [./-] (?: \ | $ ) | $ )"
-    );
+          (?: [^a-z0-9_./-] | [./-] (?: \ | $ ) | $ )",
+        super::any_word(|it| it.is_reservation)
+    ));
     let prose = pattern!("`[^`]*`").replace_all(text, " ");
     let mut found = reservation.captures_iter(&prose);
     found.any(|it| it.get(1).is_none()) || falls_short(text)
@@ -42,8 +42,10 @@ pub fn falls_short(text: &str) -> bool {
     let fraction = pattern!(
         r"(?:^|[^0-9A-Za-z./#-])([0-9]{1,3})(?:/| / | (?:[a-z]+ )?(?:out )?of )([0-9]{1,3})(?:$|[^0-9A-Za-z/-])"
     );
-    let percent =
-        pattern!(r"(?i)(?:^|[^0-9.])[0-9]{1,2}(\.[0-9]+)? ?%\s*($|[^\w\s]|done|complete)");
+    let percent = pattern!(&format!(
+        r"(?i)(?:^|[^0-9.])[0-9]{{1,2}}(\.[0-9]+)? ?%\s*($|[^\w\s]|{})",
+        super::done_words()
+    ));
     let number = |digits: &str| digits.parse::<u32>().ok();
     let mut fractions = fraction.captures_iter(text);
     fractions.any(|it| number(&it[1]) < number(&it[2])) || percent.is_match(text)
@@ -51,13 +53,15 @@ pub fn falls_short(text: &str) -> bool {
 
 /// Whether the remark says which part is done: "— Phase 1", "(backend only)", "(backend)".
 pub fn names_a_part(after: &str) -> bool {
-    let whole = pattern!(r"(?i-u)\b(all|every|both|historical|history|record|see)\b");
     let part = pattern!(
         r"(?i-u)\b((phase|step|stage|milestone|part|wave|sprint|slice|tier)s? ([0-9]|[a-z][0-9]*\b)|only\b|first\b)"
     );
     let bare_name = pattern!(r"^[\s*_]*[-—–:(][\s*_]*([A-Za-z]+( [A-Za-z]+){0,2})[\s*_).]*$");
     let first_sentence = after.split(". ").next().unwrap_or(after);
-    if whole.is_match(first_sentence) {
+    if has_any(
+        first_sentence,
+        "all, every, both, historical, history, record, see",
+    ) {
         return false;
     }
     part.is_match(first_sentence)

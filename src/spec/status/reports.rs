@@ -24,7 +24,7 @@ pub struct Report {
 }
 
 impl Report {
-    fn read(source: &str, span: Range<usize>) -> Self {
+    pub fn read(source: &str, span: Range<usize>) -> Self {
         Self {
             claim: super::claim(&source[span.clone()]),
             span,

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reports::{self, Report, Verdict, Verification};
 use crate::repo::paths;
-use crate::spec::{Claim, Criterion, Document, DocumentKind, Form, Page, ids};
+use crate::spec::{Claim, Criterion, Document, Form, Page, ids};
 use crate::text::words;
 
 /// The share of its words that a shortened criterion has in common with the full one.
@@ -67,10 +67,8 @@ pub fn merge_repeats(documents: &mut [Document], is_closed: impl Fn(usize) -> bo
     let mut namesakes: BTreeMap<&str, Vec<Place>> = BTreeMap::new();
     for (index, document) in documents.iter().enumerate() {
         for (position, criterion) in document.criteria.iter().enumerate() {
-            if let Some(id) = criterion
-                .id
-                .as_deref()
-                .filter(|id| ids::alias_of(id).is_some())
+            if let Some(id) = &criterion.id
+                && ids::alias_of(id).is_some()
             {
                 namesakes.entry(id).or_default().push((index, position));
             }
@@ -78,12 +76,11 @@ pub fn merge_repeats(documents: &mut [Document], is_closed: impl Fn(usize) -> bo
     }
     let mut given: FxHashMap<&str, Vec<(usize, &Report)>> = FxHashMap::default();
     for (index, document) in documents.iter().enumerate() {
-        let verification = document.verification.iter();
-        for (id, report) in verification
-            .filter(|it| it.scope.is_none())
-            .flat_map(|it| &it.rows)
+        if let Some(verification) = &document.verification
+            && verification.scope.is_none()
+            && !is_closed(index)
         {
-            if !is_closed(index) {
+            for (id, report) in &verification.rows {
                 given.entry(id).or_default().push((index, report));
             }
         }
@@ -91,7 +88,7 @@ pub fn merge_repeats(documents: &mut [Document], is_closed: impl Fn(usize) -> bo
 
     let at = |(index, position): Place| &documents[index].criteria[position];
     let is_listed = |index: usize| documents[index].dialect.is_none() && !is_closed(index);
-    let mut repeats = FxHashSet::default();
+    let mut repeats: FxHashSet<Place> = FxHashSet::default();
     let mut verdicts = Vec::new();
     for (id, mut places) in namesakes {
         places.sort_by_key(|&place| (roles[place.0], at(place).claim != Claim::None));
@@ -123,7 +120,10 @@ pub fn merge_repeats(documents: &mut [Document], is_closed: impl Fn(usize) -> bo
     for (place, source, report) in verdicts {
         give_verdict(documents, place, source, &report);
     }
-    drop_at(documents, &repeats);
+    for (index, document) in documents.iter_mut().enumerate() {
+        let mut places = (0..).map(|position| (index, position));
+        document.retain_criteria(|_| places.next().is_some_and(|it| !repeats.contains(&it)));
+    }
 }
 
 /// Two boxes are two criteria, since the roadmap of each release may number its own afresh.
@@ -161,20 +161,5 @@ fn give_verdict(documents: &mut [Document], place: Place, source: usize, report:
     if verdict.claim == Claim::Unknown && !known.any(|it| it.span == report.span) {
         let fault = reports::unknown(source.text.as_str(), report.span.clone());
         source.unknown_statuses.push(fault);
-    }
-}
-
-fn drop_at(documents: &mut [Document], places: &FxHashSet<Place>) {
-    for (index, document) in documents.iter_mut().enumerate() {
-        let mut positions = 0..;
-        let mut is_dropped = || {
-            positions
-                .next()
-                .is_some_and(|it| places.contains(&(index, it)))
-        };
-        document.criteria.retain(|_| !is_dropped());
-        if document.kind == DocumentKind::Checklist && document.criteria.is_empty() {
-            document.kind = document.kind_without_criteria();
-        }
     }
 }

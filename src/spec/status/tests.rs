@@ -13,6 +13,7 @@ fn each_word_is_listed_once_and_is_read_as_listed() {
         for word in [anywhere, where_expected].map(|it| it.split_terminator(", ")) {
             for word in word {
                 listed += 1;
+                let word = word.trim_end_matches('!');
                 assert_eq!(claim(word), expected, "{word}");
                 assert_eq!(claim(&format!("not {word}")), Claim::Open, "not {word}");
             }

@@ -6,7 +6,7 @@ mod project;
 
 use std::ops::Range;
 
-use super::{Dialect, Home, Part, PhaseMention};
+use super::{Dialect, Part, PhaseMention};
 use crate::repo::paths;
 use crate::spec::markdown::Item;
 use crate::spec::outline::listed;
@@ -15,9 +15,7 @@ use crate::text::{line_end, pattern, span_at};
 
 pub const DIALECT: Dialect = Dialect {
     phase_noun: "task",
-    home: Home::Folder {
-        is_owned: |_| false,
-    },
+    owns_folder: Some(|_| false),
     phase_mention: |_| PhaseMention::Links,
     is_side_file: |path| pattern!(r"(^|/)\.?backlog[/.]config\.ya?ml$").is_match(path),
     resolve_project: Some(project::resolve),
@@ -46,7 +44,7 @@ impl<'a> Place<'a> {
         let folder = paths::folder(path);
         let parts = layout.captures(folder)?;
         let root = parts.get(1)?.as_str();
-        let has_usual_root = pattern!(r"(^|/)\.?backlog$").is_match(root);
+        let has_usual_root = matches!(paths::name(root), "backlog" | ".backlog");
         let has_usual_name = pattern!(r"^/[A-Za-z]+-[0-9.]+ - ").is_match(&path[folder.len()..]);
         if !has_usual_root && !has_usual_name {
             return None;

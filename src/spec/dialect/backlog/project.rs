@@ -8,8 +8,7 @@ use super::{Place, Shelf, fields};
 use crate::repo::paths;
 use crate::spec::dialect::SideFile;
 use crate::spec::record::Status;
-use crate::spec::{Claim, Document, Fault, Target, front, status};
-use crate::text::pattern;
+use crate::spec::{Claim, Document, Fault, Target, front, ids, status};
 
 pub fn resolve(documents: &mut [Document], side_files: &[&SideFile]) {
     let mut projects: BTreeMap<String, Vec<usize>> = BTreeMap::new();
@@ -137,8 +136,7 @@ fn set_status(task: &mut Document, settings: &Settings) {
 
 /// `Task-007.01` and `task-7.1` are one ID.
 fn plain_id(id: &str) -> String {
-    let padding = pattern!(r"\b0+([0-9])");
-    padding.replace_all(&id.to_lowercase(), "$1").into_owned()
+    ids::without_padding(&id.to_lowercase())
 }
 
 /// The alias of each task by its plain ID. Two tasks with one ID are a fault.

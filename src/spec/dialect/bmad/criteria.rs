@@ -206,24 +206,15 @@ fn read_one(
         && let Some(written) = found.get(1)
     {
         number = notation::number_in_story(&story.number, &found[2]).to_owned();
-        lead = Some(Mention {
-            id: notation::id(&story.number, &number),
-            span: words.start + written.start()..words.start + written.end(),
-            is_implied: false,
-        });
+        let span = words.start + written.start()..words.start + written.end();
+        lead = Some(Mention::new(notation::id(&story.number, &number), span));
     }
     let mut criterion = match item {
         Some(item) => {
             let whole = Item { span, ..*item };
             page.item_criterion(&whole, lead, Form::Dialect)
         }
-        None => page.criterion(
-            span,
-            words.clone(),
-            lead.clone(),
-            Claim::None,
-            Form::Dialect,
-        ),
+        None => page.criterion(span, words, lead, Claim::None, Form::Dialect),
     };
     if is_heading
         && let Some(title) = criterion.markdown.lines().next()

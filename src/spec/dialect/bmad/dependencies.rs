@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{Story, notation};
 use crate::limits::ID_RANGE;
-use crate::spec::{Dependency, Page, Target};
+use crate::spec::{Dependency, Page, Target, status};
+use crate::text::words::has_any;
 use crate::text::{lines_in, pattern};
 
 /// How the alias of a dependency on a whole epic begins, until the epic's stories are known.
@@ -27,9 +28,8 @@ pub fn read(page: &Page, story: &Story) -> Vec<Dependency> {
         } else if is_beneath_label {
             // A label such as "Blocks:" begins a list of the stories that wait for this one.
             is_beneath_label = !line.starts_with('#') && !pattern!(r":\W*$").is_match(line);
-            let is_other_way =
-                pattern!(r"(?i)\b(blocks|enables|unblocks|will|future|next|depends on this)\b");
-            if is_beneath_label && !is_other_way.is_match(line) {
+            let other_way = "blocks, enables, unblocks, will, future, next, depends on this";
+            if is_beneath_label && !has_any(line, other_way) {
                 read_entry(line, start, &mut dependencies);
             }
         }
@@ -41,13 +41,14 @@ pub fn read(page: &Page, story: &Story) -> Vec<Dependency> {
 /// Reads the list that an entry begins with, as in "Story 1.2 (the API) and 1.4". What follows
 /// the list explains it.
 fn read_entry(entry: &str, offset: usize, dependencies: &mut Vec<Dependency>) {
-    let member = pattern!(
-        r"(?ix) ^ (?: \W*?[0-9]+\.\ | \W*?\[[x\ ]\] )? (?<before> (?: \([^()]*\) | [^\w(] | and\b | complete(?:d)?\b | done\b )*? )
+    let member = pattern!(&format!(
+        r"(?ix) ^ (?: \W*?[0-9]+\.\ | \W*?\[[x\ ]\] )? (?<before> (?: \([^()]*\) | [^\w(] | and\b | {}\b )*? )
           (?: (?<range> [-–] | \ to\  | \ through\  )? (?<word> stor(?:y|ies)\ )?
               (?<story> [0-9]+ (?:\.[0-9]+[a-z]?)+ )
             | stor(?:y|ies)\ (?<hyphenated> [0-9]+-[0-9]+[a-z]? )
-            | epic\ (?<epic> [0-9]+ ) ) \b"
-    );
+            | epic\ (?<epic> [0-9]+ ) ) \b",
+        status::done_words()
+    ));
     let mut at = 0;
     let mut previous = String::new();
     while let Some(found) = member.captures(&entry[at..]) {
@@ -86,9 +87,6 @@ fn stories_between(first: &str, last: &str) -> Option<Vec<String>> {
 fn add(alias: String, span: &Range<usize>, dependencies: &mut Vec<Dependency>) {
     let target = Target::Alias(alias);
     if dependencies.iter().all(|known| known.target != target) {
-        dependencies.push(Dependency {
-            is_inferred: true,
-            ..Dependency::new(target, span.clone())
-        });
+        dependencies.push(Dependency::inferred(target, span.clone()));
     }
 }

@@ -13,7 +13,7 @@ mod test_table;
 
 use std::ops::Range;
 
-use super::{Dialect, Home, Notation, Part};
+use super::{Dialect, Notation, Part};
 use crate::spec::outline::listed;
 use crate::spec::page::plain;
 use crate::spec::{Claim, Criterion, Document, Form, Page, Phase};
@@ -21,9 +21,7 @@ use crate::text::{line_end, pattern};
 
 pub const DIALECT: Dialect = Dialect {
     phase_noun: "story",
-    home: Home::Folder {
-        is_owned: |_| false,
-    },
+    owns_folder: Some(|_| false),
     tool_folders: &["_bmad", ".bmad", ".bmad-core", "bmad-core"],
     notation: Some(Notation {
         covers: notation::is_full,

@@ -1,15 +1,13 @@
 //! How stories and their criteria are numbered, and the ways in which tests write those numbers.
 
 use crate::limits::ID_RANGE;
+use crate::spec::ids;
 use crate::spec::ids::Mention;
 use crate::text::pattern;
 
 /// `1.6a` for `1-6A` or `01.06a`.
 pub fn story_number(written: &str) -> String {
-    let dotted = written.to_lowercase().replace('-', ".");
-    pattern!(r"\b0+([0-9])")
-        .replace_all(&dotted, "$1")
-        .into_owned()
+    ids::without_padding(&written.to_lowercase().replace('-', "."))
 }
 
 /// The number that leads a file's name, or a key of `sprint-status.yaml`.
@@ -87,7 +85,7 @@ pub fn find_mentions(text: &str) -> Vec<Mention> {
         let mut numbers = numbers_in(&found["list"]);
         // In "AC1, 3 times" the sentence has moved on.
         let ends_in_a_count = pattern!(r", ?[0-9]+$").is_match(&found["list"])
-            && pattern!(r"^ [a-z]").is_match(&text[span.end..]);
+            && matches!(text.as_bytes()[span.end..], [b' ', b'a'..=b'z', ..]);
         if ends_in_a_count {
             numbers.pop();
         }
@@ -97,16 +95,13 @@ pub fn find_mentions(text: &str) -> Vec<Mention> {
             if &found["separator"] == "-" && !pattern!(r"[a-z]\.").is_match(&number) {
                 continue;
             }
-            mentions.push(Mention {
-                id: if is_full(&full) {
-                    full
-                } else {
-                    format!("AC#{number}")
-                },
-                span: span.clone(),
-                // `AC3` is also a codec, and `AC 230` a voltage.
-                is_implied: true,
-            });
+            let id = if is_full(&full) {
+                full
+            } else {
+                format!("AC#{number}")
+            };
+            // `AC3` is also a codec, and `AC 230` a voltage.
+            mentions.push(Mention::implied(id, span.clone()));
         }
     }
     mentions

@@ -21,13 +21,15 @@ struct SprintFile {
 /// What a sprint's file says of one story.
 struct Tracked<'a> {
     path: &'a str,
+    /// As in `2.3`.
+    number: String,
     /// As in `2-3-renew`.
     key: String,
     status: String,
 }
 
 pub fn is_sprint_status(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
+    let name = paths::name(path);
     let is_installed = path
         .split('/')
         .any(|folder| DIALECT.tool_folders.contains(&folder));
@@ -50,7 +52,11 @@ pub fn resolve(documents: &mut [Document], side_files: &[&SideFile]) {
             if project_of(&file.path) == project {
                 match read_sprint(file) {
                     Ok(stories) => sprint.extend(stories),
-                    Err(error) => documents[0].faults.push(unreadable(file, &error)),
+                    Err(error) => documents[0].faults.push(Fault::new(
+                        0..0,
+                        format!("{} cannot be read: {error}", file.path),
+                        "correct it; until then each story has only the status in its own file",
+                    )),
                 }
             }
         }
@@ -74,11 +80,7 @@ fn drop_restated_criteria(documents: &mut [Document]) {
     in_stories.retain(|id| notation::is_full(id));
     for document in documents {
         if document.kind == DocumentKind::Checklist {
-            let criteria = &mut document.criteria;
-            criteria.retain(|it| it.id.as_ref().is_none_or(|id| !in_stories.contains(id)));
-            if criteria.is_empty() {
-                document.kind = document.kind_without_criteria();
-            }
+            document.retain_criteria(|it| it.id.as_ref().is_none_or(|id| !in_stories.contains(id)));
         }
     }
 }
@@ -203,7 +205,7 @@ fn expand_epics(documents: &mut [&mut Document]) {
     }
 }
 
-fn read_sprint(file: &SideFile) -> Result<Vec<(String, Tracked<'_>)>, serde_yaml::Error> {
+fn read_sprint(file: &SideFile) -> Result<Vec<Tracked<'_>>, serde_yaml::Error> {
     let sprint: SprintFile = serde_yaml::from_str(file.text.as_str())?;
     let mut stories = Vec::new();
     for (key, value) in &sprint.development_status {
@@ -211,38 +213,29 @@ fn read_sprint(file: &SideFile) -> Result<Vec<(String, Tracked<'_>)>, serde_yaml
             && let Some(number) = notation::leading_story_number(key)
             && let Some(status) = value.get("status").unwrap_or(value).as_str()
         {
-            let tracked = Tracked {
+            stories.push(Tracked {
                 path: &file.path,
+                number,
                 key: key.to_owned(),
                 status: status.to_owned(),
-            };
-            stories.push((number, tracked));
+            });
         }
     }
     Ok(stories)
 }
 
-fn unreadable(file: &SideFile, error: &serde_yaml::Error) -> Fault {
-    Fault::new(
-        0..0,
-        format!("{} cannot be read: {error}", file.path),
-        "correct it; until then each story has only the status in its own file",
-    )
-}
-
 /// The sprint's file gives a status to a story that has none. Where the two disagree, the later
 /// stage counts, since a story moves forward and one of the two was not brought up to date.
 /// That is a guess, so a story that only one of them calls done meets no criterion.
-fn apply_sprint(document: &mut Document, sprint: &[(String, Tracked)]) {
+fn apply_sprint(document: &mut Document, sprint: &[Tracked]) {
     let is_one_story = is_story_file(document);
     let source = document.text.as_str();
-    let name = document.path.rsplit('/').next().unwrap_or_default();
-    let stem = name.trim_end_matches(".md");
+    let stem = paths::name(&document.path).trim_end_matches(".md");
     for (index, phase) in document.phases.iter_mut().enumerate() {
-        let by_name = sprint.iter().find(|(_, tracked)| tracked.key == stem);
-        let mut by_number = sprint.iter().filter(|(number, _)| *number == phase.alias);
+        let by_name = sprint.iter().find(|it| it.key == stem);
+        let mut by_number = sprint.iter().filter(|it| it.number == phase.alias);
         let tracked = match (by_name, by_number.next(), by_number.next()) {
-            (Some((_, tracked)), _, _) | (None, Some((_, tracked)), None) => tracked,
+            (Some(tracked), _, _) | (None, Some(tracked), None) => tracked,
             _ => continue,
         };
         let in_sprint = status::claim(&tracked.status);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Story;
 use crate::spec::{Claim, Page, status};
+use crate::text::words::has_any;
 use crate::text::{line_end, pattern};
 
 /// The status of a story with a file of its own.
@@ -39,7 +40,7 @@ pub fn written_in(source: &str, span: Range<usize>) -> Option<Range<usize>> {
     let is_in_review = |offset: usize| {
         let mut lines = source[span.start..line_end(source, offset)].lines();
         let section = lines.rfind(|line| line.starts_with("## "));
-        section.is_some_and(|line| pattern!(r"(?i)\b(qa|review)\b").is_match(line))
+        section.is_some_and(|line| has_any(line, "qa, review"))
     };
     let line = status::lines(source, span.clone()).find(|line| {
         line.start < top_end || (source[line.start..].starts_with('#') && !is_in_review(line.start))

@@ -11,14 +11,14 @@ mod verification;
 
 use std::collections::BTreeMap;
 
-use super::{Dialect, FilesUnder, Home, Part, SideFile};
+use super::{Dialect, FilesUnder, Part, SideFile};
 use crate::repo::paths;
-use crate::spec::{Document, DocumentKind, Page};
+use crate::spec::{Claim, Document, Page};
 use crate::text::pattern;
 use crate::text::words::has_word;
 
 pub const DIALECT: Dialect = Dialect {
-    home: Home::Folder { is_owned: |_| true },
+    owns_folder: Some(|_| true),
     resolve_project: Some(resolve),
     is_closed: Some(is_closed),
     phase_of_notes: Some(phase_of_notes),
@@ -38,9 +38,11 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
         document.criteria = requirements::read(page);
     } else if inside == "roadmap.md" {
         roadmap::read(page, document);
-    } else if pattern!(r"^milestones/[^/]+-requirements\.md$").is_match(&inside) {
-        document.criteria = requirements::read_archive(page);
-    } else if pattern!(r"^phases/.*validation\.md$").is_match(&inside) {
+    } else if paths::folder(&inside) == "milestones" && inside.ends_with("-requirements.md") {
+        // What a finished milestone put off is left for a later one to declare.
+        document.criteria = requirements::read(page);
+        document.criteria.retain(|it| it.claim != Claim::Dropped);
+    } else if inside.starts_with("phases/") && inside.ends_with("validation.md") {
         return validation::read(page, set, document);
     } else if inside.starts_with("phases/") && inside.ends_with("verification.md") {
         document.verification = Some(verification::read(page, set, &inside));
@@ -54,7 +56,7 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
 fn resolve(documents: &mut [Document], _: &[&SideFile]) {
     validation::drop_drafts(documents);
     let own: Vec<usize> = (0..documents.len())
-        .filter(|&index| is_own_spec(&documents[index]))
+        .filter(|&index| documents[index].kind.name() == DIALECT.name)
         .collect();
     for &index in &own {
         let document = &mut documents[index];
@@ -109,10 +111,6 @@ fn count_summaries(documents: &mut [Document], roadmap: usize) {
             phase.tasks.open = total - phase.tasks.ticked;
         }
     }
-}
-
-fn is_own_spec(document: &Document) -> bool {
-    matches!(document.kind, DocumentKind::Dialect(id) if id.get().name == DIALECT.name)
 }
 
 /// A pattern for a phase's number: `2`, `02.1`, `12A` or `C4`.

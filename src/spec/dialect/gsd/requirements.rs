@@ -37,13 +37,6 @@ pub fn read(page: &Page) -> Vec<Criterion> {
     criteria
 }
 
-/// What a finished milestone put off is left for a later one to declare.
-pub fn read_archive(page: &Page) -> Vec<Criterion> {
-    let mut criteria = read(page);
-    criteria.retain(|criterion| criterion.claim != Claim::Dropped);
-    criteria
-}
-
 /// A category such as "Deferred payments" is work like any other.
 fn is_called_deferred(source: &str, section: &Section) -> bool {
     let title = pattern!(

@@ -3,11 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{plain_number, progress, requirements};
-use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
 use crate::spec::outline::phases::{self, PhaseSection};
 use crate::spec::page::{items, plain};
-use crate::spec::{Claim, Document, Form, Page, Phase};
+use crate::spec::{Claim, Document, Form, Page, Phase, labels};
 use crate::text::pattern;
 
 pub fn read(page: &Page, document: &mut Document) {
@@ -84,15 +83,9 @@ fn read_details(
 
 /// The list under the `Success Criteria` label, without the template's placeholders.
 fn success_criteria<'a>(page: &Page, blocks: &'a [Block]) -> Vec<&'a Item> {
-    let label = blocks
-        .iter()
-        .position(|block| labels::topic_of(page.source(), block) == Some(Topic::Criteria));
-    let Some(label) = label else {
-        return Vec::new();
-    };
     let placeholder = pattern!(r"^(\[[^\]]*\]|TBD\b.*)$");
     let mut listed = Vec::new();
-    for block in &blocks[label + 1..] {
+    for block in labels::after_criteria_label(page.source(), blocks) {
         match block {
             Block::Item(item) if item.depth == 0 && !placeholder.is_match(page.words(item)) => {
                 listed.push(item);

@@ -11,14 +11,12 @@ pub fn read(page: &Page, set: &str, inside: &str) -> Verification {
     let number = pattern!(&format!("(?i)^phases/({NUMBER})-")).captures(inside);
     let line = status::lines(source, 0..source.len()).next();
     let failed_phase = number.zip(line).and_then(|(number, line)| {
-        let claim = status::claim(&source[line.value.clone()]);
         let report = Report {
-            claim,
-            span: line.value,
             is_shared: true,
+            ..Report::read(source, line.value)
         };
         // `human_needed` only asks for a look at some things, which its rows name.
-        (claim == Claim::Open).then(|| (plain_number(&number[1]), report))
+        (report.claim == Claim::Open).then(|| (plain_number(&number[1]), report))
     });
     Verification {
         scope: Some(set.to_owned()),

@@ -58,11 +58,8 @@ fn clause_numbers(page: &Page, span: Range<usize>) -> Vec<Mention> {
         if let Some(number) = clause.captures(line).and_then(|found| found.get(1))
             && !page.is_literal(start)
         {
-            numbers.push(Mention {
-                id: number.as_str().to_owned(),
-                span: start + number.start()..start + number.end(),
-                is_implied: false,
-            });
+            let span = start + number.start()..start + number.end();
+            numbers.push(Mention::new(number.as_str(), span));
         }
     }
     numbers
@@ -70,8 +67,6 @@ fn clause_numbers(page: &Page, span: Range<usize>) -> Vec<Mention> {
 
 /// Where a clause begins: at its number, or at the emphasis just before that.
 fn clause_start(source: &str, block_start: usize, number_start: usize) -> usize {
-    block_start
-        + source[block_start..number_start]
-            .trim_end_matches('*')
-            .len()
+    let before = &source[block_start..number_start];
+    block_start + before.trim_end_matches('*').len()
 }

@@ -8,16 +8,14 @@ mod requirements;
 
 use std::ops::Range;
 
-use super::{Claims, Dialect, Home, Notation, Part};
+use super::{Dialect, Notation, Part};
 use crate::spec::markdown::Item;
 use crate::spec::{Document, DocumentKind, Page, Task, tasks};
 use crate::text::pattern;
 
 pub const DIALECT: Dialect = Dialect {
     // Outside `.kiro/`, a document in this style may share its folder with anything.
-    home: Home::Folder {
-        is_owned: |folder| folder.contains('/') && format!("{folder}/").contains(".kiro/"),
-    },
+    owns_folder: Some(|folder| folder.contains('/') && format!("{folder}/").contains(".kiro/")),
     stock_file_names: &["requirements.md", "bugfix.md"],
     notation: Some(Notation {
         covers: |id| !id.contains('-'),
@@ -26,7 +24,7 @@ pub const DIALECT: Dialect = Dialect {
         find_mentions: mentions::find,
         partial_start: None,
     }),
-    claims: Claims::Derived(resolve),
+    resolve_claims: Some(resolve),
     ..Dialect::new("kiro", "Kiro spec", read)
 };
 

@@ -2,10 +2,9 @@
 
 use super::clauses;
 use super::mentions::TRANSLATED;
-use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
 use crate::spec::page::items;
-use crate::spec::{Criterion, Form, Page};
+use crate::spec::{Criterion, Form, Page, labels};
 use crate::text::pattern;
 
 pub fn read(page: &Page) -> Vec<Criterion> {
@@ -30,7 +29,12 @@ pub fn read(page: &Page) -> Vec<Criterion> {
                 criteria.extend(written_out);
                 continue;
             }
-            listed = first_numbered_list(section.blocks);
+            // With no known label, the criteria are the first numbered list.
+            let parts = section.blocks.split(|it| matches!(it, Block::Heading(_)));
+            listed = parts
+                .map(numbered)
+                .find(|it| !it.is_empty())
+                .unwrap_or_default();
         }
         let mut position = 0;
         for item in listed {
@@ -50,24 +54,9 @@ fn numbered(blocks: &[Block]) -> Vec<&Item> {
         .collect()
 }
 
-/// With no known label, the criteria are the first numbered list.
-fn first_numbered_list(blocks: &[Block]) -> Vec<&Item> {
-    for part in blocks.split(|block| matches!(block, Block::Heading(_))) {
-        let listed = numbered(part);
-        if !listed.is_empty() {
-            return listed;
-        }
-    }
-    Vec::new()
-}
-
 /// The blocks after "Acceptance Criteria", up to the next heading or known label.
 fn criteria_blocks<'a>(source: &str, blocks: &'a [Block]) -> &'a [Block] {
-    let label = blocks
-        .iter()
-        .position(|block| labels::topic_of(source, block) == Some(Topic::Criteria));
-    let Some(label) = label else { return &[] };
-    let rest = &blocks[label + 1..];
+    let rest = labels::after_criteria_label(source, blocks);
     let end = rest.iter().position(|block| {
         matches!(block, Block::Heading(_)) || labels::topic_of(source, block).is_some()
     });

@@ -6,7 +6,7 @@ mod changes;
 mod modified;
 mod requirements;
 
-use super::{Dialect, Home, Notation, Part};
+use super::{Dialect, Notation, Part};
 use crate::spec::outline::listed;
 use crate::spec::record::Status;
 use crate::spec::{Claim, Criterion, Document, Form, Page, status};
@@ -14,9 +14,7 @@ use crate::text::pattern;
 
 pub const DIALECT: Dialect = Dialect {
     phase_noun: "change",
-    home: Home::Folder {
-        is_owned: |_| false,
-    },
+    owns_folder: Some(|_| false),
     stock_file_names: &["spec.md"],
     notation: Some(Notation {
         covers: |id| id.contains(".md#"),
@@ -85,27 +83,11 @@ impl<'a> Place<'a> {
 fn read(page: &Page, document: &mut Document) -> Option<Part> {
     let place = Place::of(page.path)?;
     if place.is_spec() {
-        return read_spec(page, &place, document);
-    }
-    // A plan that answers a roadmap may be kept with a change.
-    if place.change.is_none() || page.front.roadmap.is_some() {
+        requirements::read(page, &place, document)?;
+    } else if place.change.is_none() || page.front.roadmap.is_some() {
+        // A plan that answers a roadmap may be kept with a change.
         return None;
     }
-    document.criteria = boxes_with_ids(page);
-    keep_open_if_finished(page, document);
-    Some(Part::Spec)
-}
-
-fn read_spec(page: &Page, place: &Place, document: &mut Document) -> Option<Part> {
-    let found = requirements::read(page, place);
-    // Without requirements, it may be written in some other way that is known.
-    let is_in_another_shape = found.faults.is_empty() || !listed::criteria(page).is_empty();
-    if found.criteria.is_empty() && is_in_another_shape {
-        return None;
-    }
-    document.criteria = found.criteria;
-    document.faults.extend(found.faults);
-    document.anchors = found.other_anchors;
     document.criteria.extend(boxes_with_ids(page));
     document.criteria.sort_by_key(|each| each.span.start);
     keep_open_if_finished(page, document);
@@ -141,8 +123,5 @@ fn live_root(path: &str) -> Option<&str> {
         Some(change) => !change.is_archived,
         None => place.is_spec(),
     };
-    if !is_live {
-        return None;
-    }
-    Some(place.root)
+    is_live.then_some(place.root)
 }

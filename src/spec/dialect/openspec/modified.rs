@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Place, anchors};
 use crate::spec::{Document, Fault};
-use crate::text::pattern;
+use crate::text::{lines_in, pattern};
 
 /// OpenSpec matches by title, and will not archive a change that modifies a title that no spec has.
 pub fn find_unknown(documents: &mut [Document]) {
@@ -15,20 +15,16 @@ pub fn find_unknown(documents: &mut [Document]) {
             continue;
         }
         let source = document.text.as_str();
-        let groups: Vec<_> = pattern!("(?m)^## .*").find_iter(source).collect();
+        let lines = lines_in(source, 0..source.len());
+        let groups: Vec<_> = lines.filter(|(_, line)| line.starts_with("## ")).collect();
         for criterion in &document.criteria {
-            let above = groups.partition_point(|it| it.start() < criterion.span.start);
-            if groups[..above]
-                .last()
-                .is_some_and(|it| it.as_str().contains("MODIFIED"))
-            {
-                modified.push((
-                    index,
-                    criterion.anchors.first().cloned(),
-                    criterion.lead.clone(),
-                ));
-            } else {
-                known.extend(criterion.anchors.first().cloned());
+            let above = groups.partition_point(|&(start, _)| start < criterion.span.start);
+            let anchor = criterion.anchors.first().cloned();
+            match groups[..above].last() {
+                Some((_, group)) if group.contains("MODIFIED") => {
+                    modified.push((index, anchor, criterion.lead.clone()))
+                }
+                _ => known.extend(anchor),
             }
         }
         if let Some(place) = Place::of(&document.path) {

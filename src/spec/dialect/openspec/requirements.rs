@@ -9,16 +9,9 @@ use crate::spec::ids::{self, Mention};
 use crate::spec::markdown::Block;
 use crate::spec::outline::listed;
 use crate::spec::page::{Section, items, plain};
-use crate::spec::{Claim, Criterion, Fault, Form, Page};
-use crate::text::words::collapse;
+use crate::spec::{Claim, Criterion, Document, Fault, Form, Page};
+use crate::text::words::{collapse, has_word, is_one_of, is_word_char};
 use crate::text::{line_end, pattern, span_at};
-
-pub struct Requirements {
-    pub criteria: Vec<Criterion>,
-    /// The anchors of the headings that stand for no one requirement.
-    pub other_anchors: Vec<String>,
-    pub faults: Vec<Fault>,
-}
 
 /// What the `##` heading above a requirement says of it.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,11 +24,12 @@ enum Group {
 
 fn group_of(title: &str) -> Group {
     let title = title.to_lowercase();
+    let words = title.trim_start_matches(|c| !is_word_char(c));
     if !title.contains("requirements") {
         Group::Other
-    } else if pattern!(r"^\W*removed").is_match(&title) {
+    } else if words.starts_with("removed") {
         Group::Removed
-    } else if pattern!(r"^\W*renamed").is_match(&title) {
+    } else if words.starts_with("renamed") {
         Group::Renamed
     } else {
         Group::Requirements
@@ -43,7 +37,7 @@ fn group_of(title: &str) -> Group {
 }
 
 /// Reads each as in force. Those of a change get their claims from its tasks later.
-pub fn read(page: &Page, place: &Place) -> Requirements {
+pub fn read(page: &Page, place: &Place, document: &mut Document) -> Option<()> {
     let mut criteria: Vec<Criterion> = Vec::new();
     let mut faults = Vec::new();
     // For the anchor of each other heading, the requirements that have such a heading in them.
@@ -81,6 +75,10 @@ pub fn read(page: &Page, place: &Place) -> Requirements {
         }
     }
     faults.extend(unread_requirements(page, &criteria));
+    // Without requirements, it may be written in some other way that is known.
+    if criteria.is_empty() && (faults.is_empty() || !listed::criteria(page).is_empty()) {
+        return None;
+    }
 
     let mut holders: Vec<_> = holders.into_iter().collect();
     holders.sort();
@@ -92,18 +90,16 @@ pub fn read(page: &Page, place: &Place) -> Requirements {
             }
         }
     }
-    let mut other_anchors = Vec::new();
+
     for (anchor, holders) in holders {
         match holders[..] {
             [only] => criteria[only].anchors.push(anchor),
-            _ => other_anchors.push(anchor),
+            _ => document.anchors.push(anchor),
         }
     }
-    Requirements {
-        criteria,
-        other_anchors,
-        faults,
-    }
+    document.criteria = criteria;
+    document.faults.extend(faults);
+    Some(())
 }
 
 /// The title after `Requirement:`.
@@ -140,7 +136,7 @@ fn is_requirement(page: &Page, section: &Section, group: Group, is_inside: bool)
     let has_scenario = below.iter().any(|title| is_scenario(title));
     let is_listed = group != Group::Other && section.heading.level > 2;
     let body = &page.source()[section.span()];
-    let is_binding = has_scenario || pattern!(r"\b(SHALL|MUST)\b").is_match(body);
+    let is_binding = has_scenario || has_word(body, "SHALL") || has_word(body, "MUST");
     if leading_id(page, section.heading.words.clone()).is_some() {
         return is_listed || is_binding;
     }
@@ -169,7 +165,7 @@ fn trailing_id(page: &Page, title: Range<usize>) -> Option<Mention> {
     let inner = brackets.captures(&source[title.clone()])?.get(1)?;
     let span = title.start + inner.start()..title.start + inner.end();
     let id = ids::leading_any(source, span.clone())?;
-    let is_of_a_requirement = pattern!("^(REQ|R|N?FR|AC|EC)-").is_match(&id.id)
+    let is_of_a_requirement = is_one_of(ids::prefix_of(&id.id), "REQ R FR NFR AC EC")
         || page.ids.leading(source, span.clone()).is_some()
         || ids::alias_of(&id.id).is_some_and(|area| area.starts_with(char::is_alphabetic));
     if id.span != span || !is_of_a_requirement {
