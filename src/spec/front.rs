@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde::{Deserialize, Deserializer};
 use serde_yaml::Value;
 
-use super::{Fault, closing};
+use super::{Fault, record};
 use crate::text::{lines_in, pattern};
 
 #[derive(Default, Deserialize)]
@@ -109,7 +109,7 @@ fn read_invalid(yaml: &str, error: &serde_yaml::Error) -> FrontMatter {
         front.fault = Some(fault);
         front.has_unread_roadmap = true;
     } else if let Some((status, fault)) = entry("status:")
-        && closing::is_closing_status(status)
+        && record::is_closing_status(status)
     {
         front.fault = Some(fault);
         front.unread_status = Some(status.to_owned());

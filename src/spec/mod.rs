@@ -1,15 +1,15 @@
 //! Markdown text in; phases, criteria, mentions and citations out. Nothing here touches a file.
 //!
 //! [`read`] parses one document (`markdown`, `front`) and offers it to each reader (`recognise`):
-//! the dialects in `dialect/`, and the common shapes in `shape/`. [`resolve`] then applies what
+//! the dialects in `dialect/`, and then `answers` and `outline/`. [`resolve`] then applies what
 //! documents say about each other.
 //!
 //! A Windows-1252 file is decoded as UTF-8, so each of its dashes and no-break spaces arrives as
 //! U+FFFD. That is why the patterns here accept U+FFFD where they expect one of those.
 
+mod answers;
 mod brief;
 pub mod citation;
-mod closing;
 mod criterion;
 mod dependency;
 mod diagram;
@@ -30,7 +30,7 @@ pub mod qualifier;
 mod recognise;
 pub mod record;
 mod resolve;
-mod shape;
+
 mod stated;
 mod status;
 mod symbol_ref;
@@ -97,7 +97,7 @@ pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document,
     let citations = citation::scan(source, &markdown.prose, &markdown.hidden);
     document.signs = record::read(&page, &citations);
     // A finished story is a record, and its criteria still count.
-    document.is_closed = closing::is_closed(&page) && !document.signs.is_done_task;
+    document.is_closed = record::is_closed(&page) && !document.signs.is_done_task;
     directives::read(&page, &mut document);
     if document.signs.is_own_report && !document.signs.is_marked_live {
         // All that it says is copied from other documents.
@@ -110,7 +110,7 @@ pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document,
         recognise::read(&page, &mut document);
         status::reports::read(&page, &mut document.criteria);
         status::sign_offs::read(&page, &mut document);
-        closing::claim_if_done(&page, &mut document);
+        record::claim_if_done(&page, &mut document);
     }
     faults::find_in_markdown(&page, &mut document);
     if !is_template {

@@ -1,18 +1,17 @@
 //! Decides what a document is, by offering it to each reader in turn.
 
 use super::dialect::{self, DialectId, Part};
-use super::shape::{evidence_table, plan};
-use super::{Document, DocumentKind, Page, outline};
+use super::{Document, DocumentKind, Page, answers, outline};
 use crate::text::pattern;
 
 pub fn read(page: &Page, document: &mut Document) {
     let kind = read_declarations(page, document);
     if kind != Some(DocumentKind::EvidenceTable) {
-        document.evidence = evidence_table::rows(page);
+        document.evidence = answers::evidence_rows(page);
     }
     document.kind = kind.unwrap_or(document.kind_without_criteria());
     if document.plan.is_none() {
-        document.plan = plan::possible(page, document.kind);
+        document.plan = answers::possible_plan(page, document.kind);
     }
 }
 
@@ -21,7 +20,7 @@ fn read_declarations(page: &Page, document: &mut Document) -> Option<DocumentKin
     let (in_folders, standalone): (Vec<_>, Vec<_>) =
         DialectId::all().partition(|id| id.get().owns_folder.is_some());
     read_as_one_of(&in_folders, page, document)
-        .or_else(|| plan::read(page, document))
+        .or_else(|| answers::read_plan(page, document))
         .or_else(|| read_as_one_of(&standalone, page, document))
         .or_else(|| outline::read(page, document))
 }

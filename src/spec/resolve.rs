@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::answers::is_in_plans_folder;
 use super::dialect::{DialectId, SideFile};
-use super::shape::plan::is_in_plans_folder;
 use super::{Criterion, Document, DocumentKind, Fault, Form, Plan, ids};
 use crate::repo::paths;
 

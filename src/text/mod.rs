@@ -2,7 +2,6 @@
 
 mod encoding;
 pub mod file_names;
-mod normal_form;
 mod overlap_index;
 pub mod words;
 
@@ -12,8 +11,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub use encoding::{Edit, apply_edits, decode};
-pub use normal_form::is_unprintable;
+pub use encoding::{Edit, apply_edits, decode, is_unprintable};
 pub use overlap_index::{Bag, OverlapIndex};
 
 use encoding::Decoded;
@@ -103,7 +101,7 @@ impl Text {
 
     pub fn new(string: String) -> Self {
         Self {
-            string: normal_form::normalise(string),
+            string: encoding::normalise(string),
             is_damaged: false,
             line_starts: OnceLock::new(),
         }

@@ -3,7 +3,6 @@
 pub mod continuation;
 mod link;
 mod numbers;
-mod passages;
 pub mod path;
 mod quotation;
 mod scanner;
@@ -147,7 +146,7 @@ pub fn scan(source: &str, prose: &[Prose], hidden: &[Range<usize>]) -> Vec<Citat
     }
     citations.retain(|citation| !continuation::is_port(source, citation));
     continuation::drop_levels(source, &mut citations);
-    passages::mark(source, prose, &mut citations);
+    quotation::mark_passages(source, prose, &mut citations);
     citations
 }
 

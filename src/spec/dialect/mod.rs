@@ -20,7 +20,7 @@ use super::{Document, Page};
 use crate::text::Text;
 
 /// Every dialect, in the order in which reports list them. Where two could read a document, the
-/// earlier one does; `spec::read_declarations` gives the whole order.
+/// earlier one does; `recognise.rs` gives the whole order.
 static DIALECTS: &[Dialect] = &[
     adr::DIALECT,
     bmad::DIALECT,

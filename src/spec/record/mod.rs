@@ -3,18 +3,18 @@
 //! The model adds what only its neighbours and history can tell. In doubt, a document is living.
 
 mod genre;
-mod names;
 mod status;
 
 use serde::{Deserialize, Serialize};
 
 use super::markdown::Item;
 use super::page::within;
-use super::{Citation, Page, closing, own_report, recognise};
+use super::{Citation, Page, own_report, recognise};
 use crate::text::pattern;
 
 pub use genre::Genre;
 pub use status::Status;
+pub(super) use status::{claim_if_done, is_closed, is_closing_status};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Signs {
@@ -66,7 +66,7 @@ impl Boxes {
 }
 
 pub(super) fn read(page: &Page, citations: &[Citation]) -> Signs {
-    let names = names::Names::of(page);
+    let names = genre::Names::of(page);
     let status = status::read(page, &names);
     let is_finished = matches!(status, Some(Status::Finished(_)));
     let issue = pattern!(r"#([0-9]+)\b").captures(&names.title);
@@ -75,7 +75,7 @@ pub(super) fn read(page: &Page, citations: &[Citation]) -> Signs {
         is_own_report: own_report::is_markdown(page.source()),
         is_guide: names.is_guide(),
         is_work_item: names.is_task() || names.is_plan(),
-        is_done_task: is_finished && names.is_task() && closing::is_done(page),
+        is_done_task: is_finished && names.is_task() && status::is_done(page),
         is_research: names.is_research(),
 
         status,

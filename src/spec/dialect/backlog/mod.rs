@@ -1,16 +1,17 @@
 //! Backlog.md: one task to a file under `backlog/tasks/` or `backlog/completed/`. A task is a
 //! phase, and the boxes under its "Acceptance Criteria" are its criteria.
 
-mod fields;
 mod project;
 
 use std::ops::Range;
+
+use serde_yaml::Value;
 
 use super::{Dialect, Part, PhaseMention};
 use crate::repo::paths;
 use crate::spec::markdown::Item;
 use crate::spec::outline::listed;
-use crate::spec::{Criterion, Dependency, Document, Fault, Form, Page, Phase, Target};
+use crate::spec::{Criterion, Dependency, Document, Fault, Form, Named, Page, Phase, Target};
 use crate::text::{line_end, pattern, span_at};
 
 pub const DIALECT: Dialect = Dialect {
@@ -71,10 +72,10 @@ fn live_root(path: &str) -> Option<&str> {
 fn read(page: &Page, document: &mut Document) -> Option<Part> {
     let place = Place::of(page.path)?;
     let front = &page.source()[..page.markdown.body_start];
-    let id = fields::field(front, "id")?;
+    let id = field(front, "id")?;
     let alias = id.values.first()?.name.clone();
     document.criteria = criteria(page);
-    if let Some(title) = fields::text(front, "title") {
+    if let Some(title) = field_text(front, "title") {
         document.title = title;
     }
     if place.shelf == Shelf::Aside {
@@ -89,7 +90,7 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
         title: document.title.clone(),
         heading: id.span,
         dependencies: dependencies(front),
-        milestone: fields::text(front, "milestone"),
+        milestone: field_text(front, "milestone"),
         waits_for_unknown: true,
         ..Phase::default()
     });
@@ -150,7 +151,7 @@ fn without_number(page: &Page, item: &Item, numbered: &Criterion) -> Option<Crit
 }
 
 fn dependencies(front: &str) -> Vec<Dependency> {
-    let Some(field) = fields::field(front, "dependencies") else {
+    let Some(field) = field(front, "dependencies") else {
         return Vec::new();
     };
     let mut dependencies = Vec::new();
@@ -177,4 +178,73 @@ fn invalid_yaml(front: &str) -> Option<Fault> {
         format!("the front matter is not valid YAML: {error}"),
         "quote values that hold a colon or begin with `@`; the task is read all the same",
     ))
+}
+
+/// A key of a task's front matter. Each is parsed on its own, so that a bad one spoils no other.
+struct Field {
+    /// The key and its value.
+    span: Range<usize>,
+    /// The value, or each item of a list.
+    values: Vec<Named>,
+}
+
+/// `front` is the start of a document, or a whole file of settings.
+fn field(front: &str, key: &str) -> Option<Field> {
+    let entry = pattern!(r"(?m)^(\w+):.*(?:\n+(?:[ \t\]]|- ).*)*");
+    let mut entries = entry.captures_iter(front);
+    let whole = entries.find(|entry| &entry[1] == key)?.get_match();
+    let written = &whole.as_str()[key.len() + 1..];
+    let names = match serde_yaml::from_str::<Value>(written) {
+        Ok(Value::Null) => Vec::new(),
+        Ok(Value::Sequence(list)) => list.iter().filter_map(as_text).collect(),
+        Ok(Value::String(text)) => vec![text],
+        // As YAML, `4.10` is a number and `Desk: renew` is a map.
+        _ => vec![written.trim().to_owned()],
+    };
+    let mut values = Vec::new();
+    let mut from = whole.start() + key.len();
+    for name in names {
+        let mut span = whole.range();
+        if let Some(at) = front[from..whole.end()].find(&name) {
+            span = from + at..from + at + name.len();
+            from = span.end;
+        }
+        if !name.is_empty() {
+            values.push(Named { name, span });
+        }
+    }
+    Some(Field {
+        span: whole.range(),
+        values,
+    })
+}
+
+/// The value of a key that has just one.
+fn field_text(front: &str, key: &str) -> Option<String> {
+    let first = field(front, key)?.values.into_iter().next()?;
+    Some(first.name)
+}
+
+fn as_text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        other => Some(serde_yaml::to_string(other).ok()?.trim().to_owned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{field, field_text};
+
+    #[test]
+    fn a_bad_value_spoils_no_other() {
+        let front = "---\ntitle: Desk: renew\nassignee: @ada\nstatus: 'To Do' # soon\n\
+            dependencies:\n- task-1\n- 2\nmilestone: >-\n  Long\n  name\n---\n";
+        assert_eq!(field_text(front, "title").as_deref(), Some("Desk: renew"));
+        assert_eq!(field_text(front, "status").as_deref(), Some("To Do"));
+        assert_eq!(field_text(front, "milestone").as_deref(), Some("Long name"));
+        let listed = field(front, "dependencies").expect("it is there").values;
+        let written: Vec<_> = listed.into_iter().map(|it| &front[it.span]).collect();
+        assert_eq!(written, ["task-1", "2"]);
+    }
 }

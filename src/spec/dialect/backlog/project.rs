@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Place, Shelf, fields};
+use super::{Place, Shelf};
 use crate::repo::paths;
 use crate::spec::dialect::SideFile;
 use crate::spec::record::Status;
@@ -62,12 +62,12 @@ impl Settings {
         });
         let yaml = inside.or(above).map_or("", |file| file.text.as_str());
         let yaml = yaml.to_lowercase();
-        let statuses = fields::field(&yaml, "statuses").map(|field| field.values);
+        let statuses = super::field(&yaml, "statuses").map(|field| field.values);
         let statuses = statuses.unwrap_or_default().into_iter();
         Self {
-            prefix: fields::text(&yaml, "task_prefix").unwrap_or("task".to_owned()),
+            prefix: super::field_text(&yaml, "task_prefix").unwrap_or("task".to_owned()),
             statuses: statuses.map(|status| status.name).collect(),
-            default_status: fields::text(&yaml, "default_status"),
+            default_status: super::field_text(&yaml, "default_status"),
         }
     }
 
@@ -95,7 +95,7 @@ impl Settings {
 
 fn set_status(task: &mut Document, settings: &Settings) {
     let source = task.text.as_str();
-    let field = fields::field(&source[..front::body_start(source)], "status");
+    let field = super::field(&source[..front::body_start(source)], "status");
     let written = field.and_then(|field| field.values.into_iter().next());
     let word = written.as_ref().map(|it| it.name.to_lowercase());
     let word = word.unwrap_or_default();
@@ -182,7 +182,7 @@ fn milestone_titles(documents: &[Document], root: &str) -> FxHashMap<String, Str
         let folder = paths::folder(&document.path).strip_prefix(root);
         let source = document.text.as_str();
         if matches!(folder, Some("/milestones" | "/archive/milestones"))
-            && let Some(id) = fields::text(&source[..front::body_start(source)], "id")
+            && let Some(id) = super::field_text(&source[..front::body_start(source)], "id")
             && !document.title.is_empty()
         {
             titles.insert(id, document.title.clone());

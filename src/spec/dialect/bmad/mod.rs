@@ -9,7 +9,6 @@ mod notation;
 mod project;
 mod status;
 mod tasks;
-mod test_table;
 
 use std::ops::Range;
 
@@ -87,7 +86,7 @@ fn add_story(
     document: &mut Document,
 ) {
     tasks::tick(page, story, &mut criteria, &mut document.faults);
-    test_table::read(page, story, &mut criteria);
+    tasks::read_test_tables(page, story, &mut criteria);
     if criteria.is_empty() {
         document.faults.extend(criteria::unread(page, story));
     }

@@ -1,14 +1,17 @@
-//! `NN-VALIDATION.md`: a table that gives the command by which each requirement is checked.
+//! How a phase is checked. `NN-VALIDATION.md` gives the command for each requirement, and
+//! `NN-VERIFICATION.md` what a verifier found of the phase and of each of its requirements.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::{NUMBER, plain_number};
 use crate::repo::paths;
 use crate::spec::dialect::Part;
 use crate::spec::outline::phases::ids_of_any_prefix;
 use crate::spec::page::tables;
-use crate::spec::{Document, EvidenceRow, Offer, Page, ScopedIds, ids};
+use crate::spec::status::reports::{self, Report, Verification};
+use crate::spec::{Claim, Document, EvidenceRow, Offer, Page, ScopedIds, ids, status};
 use crate::text::pattern;
 use crate::text::words::has_any;
 
@@ -90,5 +93,25 @@ pub fn drop_drafts(documents: &mut [Document]) {
             let mention = first_cell.and_then(|cell| ids::leading_any(source, cell));
             mention.is_none_or(|it| !validated.contains(&(folder.to_owned(), it.id)))
         });
+    }
+}
+
+/// `set` is the folder of the requirements that it speaks of, and `inside` its path from there.
+pub fn read_verification(page: &Page, set: &str, inside: &str) -> Verification {
+    let source = page.source();
+    let number = pattern!(&format!("(?i)^phases/({NUMBER})-")).captures(inside);
+    let line = status::lines(source, 0..source.len()).next();
+    let failed_phase = number.zip(line).and_then(|(number, line)| {
+        let report = Report {
+            is_shared: true,
+            ..Report::read(source, line.value)
+        };
+        // `human_needed` only asks for a look at some things, which its rows name.
+        (report.claim == Claim::Open).then(|| (plain_number(&number[1]), report))
+    });
+    Verification {
+        scope: Some(set.to_owned()),
+        failed_phase,
+        rows: reports::in_rows(page),
     }
 }

@@ -2,13 +2,14 @@
 //!
 //! The third criterion of requirement 2 is `2.3`, and is mentioned as `Requirements 2.3`.
 
-mod clauses;
-mod mentions;
 mod requirements;
 
 use std::ops::Range;
 
+use regex::Regex;
+
 use super::{Dialect, Notation, Part};
+use crate::spec::ids::Mention;
 use crate::spec::markdown::Item;
 use crate::spec::{Document, DocumentKind, Page, Task, tasks};
 use crate::text::pattern;
@@ -21,7 +22,7 @@ pub const DIALECT: Dialect = Dialect {
         covers: |id| !id.contains('-'),
         // The first letter may be of either case.
         marker: "equirement",
-        find_mentions: mentions::find,
+        find_mentions,
         partial_start: None,
     }),
     resolve_claims: Some(resolve),
@@ -34,7 +35,7 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
     }
     let mut criteria = requirements::read(page);
     if criteria.is_empty() && page.name() == "bugfix.md" {
-        criteria = clauses::read_bugfix(page);
+        criteria = requirements::read_bugfix(page);
     }
     if criteria.is_empty() {
         return None;
@@ -53,8 +54,8 @@ fn read_tasks(page: &Page, document: &mut Document) -> Option<Part> {
             tasks.push(task);
         }
     }
-    let mut cited = mentions::find(page.source());
-    cited.extend(mentions::find_translated(page.source()));
+    let mut cited = find_mentions(page.source());
+    cited.extend(find_translated_mentions(page.source()));
     for mention in cited {
         let at = mention.span.start;
         let earlier = &spans[..spans.partition_point(|span| span.start <= at)];
@@ -111,4 +112,68 @@ fn only_spec(documents: &[Document], list: usize) -> Option<usize> {
         [only] => Some(only),
         _ => None,
     }
+}
+
+/// A pattern for "requirement" in the languages into which Kiro's headings get translated.
+const TRANSLATED: &str = "(?:要件|要求|需求|요구 ?사항|[Rr]equisit[oi]s?|[Rr]equerimientos?\
+    |[Ee]xigences?|Anforderung(?:en)?|[Тт]ребовани[ея]|[Ww]ymagani[ae]|[Gg]ereksinim(?:ler)?\
+    |[Yy]êu cầu)";
+
+const LIST: &str = concat!(
+    r"([0-9]+\.[0-9]+",
+    // Each further number comes after an optional remark in brackets, and a separator.
+    r"(?:(?: ?\([^()\n]*\))?(?:,? and |[,，、][ \t\n/#*!]*| ?[-–\x{FFFD}/] ?)[0-9]+\.[0-9]+)*)",
+);
+
+/// The lists that tasks and tests write, as in `Requirements: 2.3, 4.1-4.9`.
+fn find_mentions(text: &str) -> Vec<Mention> {
+    let list = pattern!(&format!(r"[Rr]equirements?[*:]*[ \t]+{LIST}"));
+    find_lists(list, text)
+}
+
+fn find_translated_mentions(text: &str) -> Vec<Mention> {
+    let list = pattern!(&format!(r"{TRANSLATED} ?[*:：]*[ \t]*{LIST}"));
+    find_lists(list, text)
+}
+
+fn find_lists(list_pattern: &Regex, text: &str) -> Vec<Mention> {
+    let remark_or_range = pattern!(concat!(
+        r"\([^()]*\)",
+        r"|([0-9]+)\.([0-9]{1,3})(?: ?[-–\x{FFFD}] ?([0-9]+)\.([0-9]{1,3}))?",
+    ));
+    let mut mentions = Vec::new();
+    for found in list_pattern.captures_iter(text) {
+        let Some(list) = found.get(1) else { continue };
+        for entry in remark_or_range.captures_iter(list.as_str()) {
+            add_entry(&entry, list.start(), &mut mentions);
+        }
+    }
+    mentions
+}
+
+/// Adds `4.1`, or every ID of `4.1-4.9`. `offset` is where the entry's list begins in the text.
+fn add_entry(entry: &regex::Captures, offset: usize, mentions: &mut Vec<Mention>) {
+    let number = |group: usize| entry.get(group)?.as_str().parse::<u32>().ok();
+    let whole = entry.get_match();
+    let mention = |requirement: u32, item: u32| Mention {
+        id: format!("{requirement}.{item}"),
+        span: offset + whole.start()..offset + whole.end(),
+        is_implied: false,
+    };
+    let Some((requirement, item)) = number(1).zip(number(2)) else {
+        return;
+    };
+    mentions.push(mention(requirement, item));
+    let Some((last_requirement, last_item)) = number(3).zip(number(4)) else {
+        return;
+    };
+    if last_requirement == requirement {
+        for between in item + 1..last_item {
+            mentions.push(Mention {
+                is_implied: true,
+                ..mention(requirement, between)
+            });
+        }
+    }
+    mentions.push(mention(last_requirement, last_item));
 }

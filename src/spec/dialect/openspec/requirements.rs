@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Place, anchors};
+use super::Place;
 use crate::spec::ids::{self, Mention};
 use crate::spec::markdown::Block;
 use crate::spec::outline::listed;
@@ -67,7 +67,7 @@ pub fn read(page: &Page, place: &Place, document: &mut Document) -> Option<()> {
                 "write it as `#### Scenario:` below a `### Requirement: Title`",
             ));
         }
-        for anchor in anchors::of_heading(place, section.title) {
+        for anchor in super::anchors_of(place, section.title) {
             let holders = holders.entry(anchor).or_default();
             if is_inside {
                 holders.push(criteria.len() - 1);
@@ -199,7 +199,7 @@ fn requirement(page: &Page, place: &Place, section: &Section) -> Criterion {
     spellings.extend(criterion.id.as_deref());
     let mut own = Vec::new();
     for spelling in spellings {
-        for anchor in anchors::of_heading(place, spelling) {
+        for anchor in super::anchors_of(place, spelling) {
             if !anchor.ends_with('#') && !own.contains(&anchor) {
                 own.push(anchor);
             }
