@@ -75,9 +75,8 @@ pub fn find(text: &str) -> Vec<(Range<usize>, Qualifier)> {
     );
     let mut qualifiers = Vec::new();
     for found in qualifier.captures_iter(text) {
-        for qualifier in read_match(&found) {
-            qualifiers.push((found.get_match().range(), qualifier));
-        }
+        let span = found.get_match().range();
+        qualifiers.extend(read_match(&found).into_iter().map(|it| (span.clone(), it)));
     }
     qualifiers
 }

@@ -105,12 +105,8 @@ pub fn quoted_symbol_ref(path: &str, name: &ExactName) -> String {
 
 /// A reference as a code span, between more backticks than it has in a row.
 pub fn in_backticks(symbol_ref: &str) -> String {
-    let longest_run = symbol_ref
-        .split(|c| c != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or(0);
-    let backticks = "`".repeat(longest_run + 1);
+    let runs = symbol_ref.split(|c| c != '`').map(str::len);
+    let backticks = "`".repeat(runs.max().unwrap_or(0) + 1);
     format!("{backticks}{symbol_ref}{backticks}")
 }
 
@@ -171,7 +167,10 @@ fn after_symbol_refs(text: &str) -> Option<&str> {
 
 fn quote(text: &str) -> String {
     // A bar would end a table's cell.
-    let escaped = pattern!(r#"["\\|]"#).replace_all(text, r"\$0");
+    let escaped = text
+        .replace('\\', r"\\")
+        .replace('"', r#"\""#)
+        .replace('|', r"\|");
     // A title may hold what would read as a citation, or as a pull request to wait for.
     let number = pattern!(r"(\.[A-Za-z]+(?::|#L|,? \(?lines? )|#)([0-9])");
     format!("\"{}\"", number.replace_all(&escaped, r"${1}\${2}"))

@@ -123,16 +123,9 @@ impl OpenBoxes {
 
 /// A fence or comment that is left open hides boxes that were not meant as examples.
 fn never_closed(page: &Page) -> Vec<Range<usize>> {
-    let mut spans = Vec::new();
-    for fence in &page.markdown.fences {
-        if !fence.is_closed {
-            spans.push(fence.span.clone());
-        }
-    }
-    for comment in &page.markdown.comments {
-        if !page.source()[comment.clone()].ends_with("-->") {
-            spans.push(comment.clone());
-        }
-    }
+    let mut spans = page.markdown.comments.clone();
+    spans.retain(|comment| !page.source()[comment.clone()].ends_with("-->"));
+    let fences = page.markdown.fences.iter().filter(|it| !it.is_closed);
+    spans.extend(fences.map(|fence| fence.span.clone()));
     spans
 }

@@ -71,7 +71,10 @@ fn opens_with_a_commit(before: &str) -> bool {
 }
 
 pub fn is_hash(word: &str) -> bool {
-    word.contains(char::is_alphabetic) && word.contains(char::is_numeric)
+    (7..=64).contains(&word.len())
+        && word.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'))
+        && word.contains(char::is_alphabetic)
+        && word.contains(char::is_numeric)
 }
 
 /// How much of `after` gives a citation's new number, as in `:728 → :771`.
@@ -95,8 +98,9 @@ fn renumbering(before: &str, after: &str, path: &str) -> Option<usize> {
     }
     // An arrow also joins the steps of a call, and those are quoted one by one or come in a chain.
     let gap = &found["gap"];
+    let lead = before.trim_end_matches(|c: char| c.is_whitespace() || c == '`');
     let is_in_a_chain =
-        next.is_match(&after[length..]) || pattern!(r"(→|->)[\s`]*$").is_match(before);
+        next.is_match(&after[length..]) || lead.ends_with('→') || lead.ends_with("->");
     if gap.contains(['`', 't']) || written.is_some() || is_in_a_chain {
         return None;
     }
@@ -238,14 +242,14 @@ fn speaks_of_another_tree(text: &str) -> bool {
     opening.find_iter(text).any(|found| {
         let rest = sentence_after(&text[found.start()..]);
         let claim = rest.split(';').next().unwrap_or(rest);
-        let mut hex_words = pattern!(r"(?-u:\b)[0-9a-f]{7,64}(?-u:\b)").find_iter(claim);
-        another_tree.is_match(claim) || hex_words.any(|word| is_hash(word.as_str()))
+        let mut words = claim.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        another_tree.is_match(claim) || words.any(is_hash)
     })
 }
 
 /// What stands on a run's line before it, if that is as short as a bullet or a heading's marks.
 fn marker<'s>(source: &'s str, run: &Prose) -> &'s str {
-    let before = super::surroundings::tail(&source[..run.span.start], 16);
+    let before = tail(&source[..run.span.start], 16);
     &before[line_start(before, before.len())..]
 }
 

@@ -52,7 +52,7 @@ pub fn read(entry: &str, list: &str) -> Option<Vec<Dependency>> {
     for part in parts(&list, &namings) {
         let mut found = match namings.iter().find(|it| part.contains(&it.span.start)) {
             Some(naming) => read_named_part(entry, &list, &part, naming),
-            None => read_at(&list, &part),
+            None => read_list(&list, &part),
         };
         // After a document's name, a bare phase may be of either document.
         for dependency in &mut found {
@@ -144,14 +144,6 @@ fn parts(list: &str, namings: &[Naming]) -> Vec<Range<usize>> {
     parts
 }
 
-fn read_at(list: &str, part: &Range<usize>) -> Vec<Dependency> {
-    let mut found = read_list(&list[part.clone()]);
-    for Dependency { span, .. } in &mut found {
-        *span = part.start + span.start..part.start + span.end;
-    }
-    found
-}
-
 fn read_named_part(
     entry: &str,
     list: &str,
@@ -162,10 +154,10 @@ fn read_named_part(
     let before = &list[part.start..naming.span.start];
     let preposition = pattern!(r"(?-u:\b)(of|from|in) +(the +)?$").find(before);
     let mut named = match preposition {
-        Some(preposition) => read_at(list, &(part.start..part.start + preposition.start())),
-        None if is_link || before.trim().is_empty() => read_at(list, part),
+        Some(preposition) => read_list(list, &(part.start..part.start + preposition.start())),
+        None if is_link || before.trim().is_empty() => read_list(list, part),
         // As in "STORE per schema.md", where the document is only a remark.
-        None => return read_at(list, &(part.start..naming.span.start)),
+        None => return read_list(list, &(part.start..naming.span.start)),
     };
     let words = list[part.clone()].trim_end();
     let start = (part.end - list[part.clone()].trim_start().len()).min(naming.span.start);

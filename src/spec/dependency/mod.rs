@@ -61,25 +61,28 @@ pub fn read(source: &str, span: Range<usize>) -> Vec<Dependency> {
         return Vec::new();
     }
     let list = bare_list(entry);
-    let mut dependencies = external::read(entry, &list).unwrap_or_else(|| read_list(&list));
-    for dependency in &mut dependencies {
-        dependency.span = span.start + dependency.span.start..span.start + dependency.span.end;
+    let found = external::read(entry, &list).unwrap_or_else(|| read_list(&list, &(0..list.len())));
+    shifted(found, span.start)
+}
+
+/// The dependencies in a part of a list that names no document, with their spans in it.
+fn read_list(list: &str, span: &Range<usize>) -> Vec<Dependency> {
+    let mut dependencies = Vec::new();
+    let mut start = span.start;
+    for separator in pattern!(r"[,;+&/]| and | or |\z").find_iter(&list[span.clone()]) {
+        let part = &list[start..span.start + separator.start()];
+        dependencies.extend(shifted(read_part(part), start));
+        start = span.start + separator.end();
     }
     dependencies
 }
 
-/// The dependencies in a list that names no document, with their spans in it.
-pub(super) fn read_list(list: &str) -> Vec<Dependency> {
-    let mut dependencies = Vec::new();
-    let mut part_start = 0;
-    for separator in pattern!(r"[,;+&/]| and | or |\z").find_iter(list) {
-        for Dependency { target, span, .. } in read_part(&list[part_start..separator.start()]) {
-            let span = part_start + span.start..part_start + span.end;
-            dependencies.push(Dependency::new(target, span));
-        }
-        part_start = separator.end();
+/// The dependencies that were found in a text which begins at `start`.
+pub fn shifted(mut found: Vec<Dependency>, start: usize) -> Vec<Dependency> {
+    for Dependency { span, .. } in &mut found {
+        *span = start + span.start..start + span.end;
     }
-    dependencies
+    found
 }
 
 /// The gates that an entry under `Produces` names before it explains them.

@@ -64,13 +64,12 @@ fn read_spec(page: &Page, document: &mut Document) -> Option<Part> {
 }
 
 fn read_tasks(page: &Page, document: &mut Document) -> Option<Part> {
-    let stock_number = pattern!(r"^[*~\[]*T[0-9]{2,}");
+    let number = pattern!(r"^[*~\[]*T(?:(?<stock>[0-9]{2})|-?[0-9])");
     // `T2.6` could begin anybody's list, so it counts only in a feature's folder.
-    let loose_number = pattern!(r"^[*~\[]*T-?[0-9]");
     let is_in_feature = pattern!(r"(^|/)specs/[0-9]+-[^/]*$").is_match(page.folder());
     let is_numbered = |item: &Item| {
-        let words = page.words(item);
-        stock_number.is_match(words) || (is_in_feature && loose_number.is_match(words))
+        let found = number.captures(page.words(item));
+        found.is_some_and(|it| is_in_feature || it.name("stock").is_some())
     };
     if !page.items().any(|item| item.has_box() && is_numbered(item)) {
         return None;

@@ -253,10 +253,8 @@ impl Names {
                 dependency.is_inferred = matches!(dependency.target, Target::Word(_));
                 dependency.target = Target::Number(number);
             }
-            let span = &dependency.span;
-            dependency.span = entry.start + span.start..entry.start + span.end;
         }
-        dependencies
+        dependency::shifted(dependencies, entry.start)
     }
 
     /// The dependencies in an entry under a label such as `Requires`, which as often lists packages

@@ -8,6 +8,7 @@ use crate::spec::ids::Grammar;
 use crate::spec::page::plain;
 use crate::spec::{Criterion, Page, stated};
 use crate::text::pattern;
+use crate::text::words::is_one_of;
 
 pub fn find(page: &Page) -> Vec<PhaseSection> {
     let source = page.source();
@@ -19,12 +20,12 @@ pub fn find(page: &Page) -> Vec<PhaseSection> {
         let opening = opening.captures(&heading)?;
         let rest = &heading[opening[0].len()..];
         // A log of work goes over the stories of another document, and "US-004 Test 3" is a note.
-        let log = pattern!(r"(^|[-_.])(progress|log|changelog|journal|report|summary)[-_.]");
+        let is_log = |word: &str| is_one_of(word, "progress log changelog journal report summary");
         let has_label = source[section.span()].to_lowercase().contains("acceptance");
         let is_story = if listed::is_requirements_document(page) {
             has_label || listed::starts_a_definition(rest)
         } else {
-            has_label && !log.is_match(&page.name())
+            has_label && !page.name().split(['-', '_', '.']).any(is_log)
         };
         is_story.then(|| keyed(&opening[1], rest))
     });

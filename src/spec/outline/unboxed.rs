@@ -12,7 +12,7 @@ use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
 use crate::spec::page::{items, within};
 use crate::spec::{Claim, Criterion, Form, Page};
-use crate::text::words::has_any;
+use crate::text::words::{self, has_any};
 use crate::text::{lines_in, pattern};
 
 /// The criteria in one `labelled` part of the document, besides those that are `declared` already.
@@ -103,12 +103,12 @@ pub fn is_named_for_criteria(page: &Page) -> bool {
 fn names_criteria(label: &str) -> bool {
     let name = labels::bare_name(label);
     let names_them = pattern!(r"^acceptance$|criteri(a|on)($| for | ?[—–:-] )");
-    let speaks_of_them = pattern!(
-        r"(?x-u) \b(all | no | if | how | against | examples? | unsupported | missing | good | bad
-        | create | write | define | add | check | verify | validate | review | update | met)\b
-        | ^[a-z]+ing\b"
-    );
-    names_them.is_match(&name) && !speaks_of_them.is_match(&name)
+    let remarks = "all, no, if, how, against, example, examples, unsupported, missing, good, bad, \
+        create, write, define, add, check, verify, validate, review, update, met";
+    let opens_with_a_verb = words::split(&name)
+        .next()
+        .is_some_and(|it| it.ends_with("ing"));
+    names_them.is_match(&name) && !opens_with_a_verb && !has_any(&name, remarks)
 }
 
 /// The outermost items of the label's list, and of the lists under subheadings that group them.

@@ -18,7 +18,9 @@ pub fn lines(source: &str, span: Range<usize>) -> impl Iterator<Item = Line> {
         let mut later = lines_in(source, start..end).skip(1);
         if line.trim_start().starts_with('|') {
             // Above a rule, `| Status | Meaning |` names two columns.
-            let is_rule = |(_, next): (usize, &str)| pattern!(r"^[ |:]*-[-|: ]*$").is_match(next);
+            let is_rule = |(_, next): (usize, &str)| {
+                next.contains('-') && next.chars().all(|c| "-|: ".contains(c))
+            };
             return (!later.next().is_some_and(is_rule)).then_some(Line { start, value });
         }
         if value.is_empty() {

@@ -251,3 +251,18 @@ proptest! {
         prop_assert_eq!(read(adorned), read(format!("{plain} EC-A-1")));
     }
 }
+
+#[test]
+fn a_remark_after_struck_text_gives_it_up_by_any_word_for_that() {
+    for (remark, claim) in [
+        ("— abandoned", "dropped"),
+        ("(out of scope)", "dropped"),
+        ("moved to v2", "dropped"),
+        ("cutoff dates are kept", "open"),
+        ("duplicate cards are refused", "open"),
+    ] {
+        let list = format!("## Acceptance criteria\n- [ ] ~~Cards lapse~~ {remark}\n");
+        let repo = Repo::with(&[("spec.md", &list)]);
+        assert_eq!(repo.criteria("claim"), [claim], "{remark}");
+    }
+}

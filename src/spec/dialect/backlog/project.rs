@@ -8,7 +8,7 @@ use super::{Place, Shelf};
 use crate::repo::paths;
 use crate::spec::dialect::SideFile;
 use crate::spec::record::Status;
-use crate::spec::{Claim, Document, Fault, Target, front, ids, status};
+use crate::spec::{Claim, Document, Fault, Named, Target, front, ids, status};
 
 pub fn resolve(documents: &mut [Document], side_files: &[&SideFile]) {
     let mut projects: BTreeMap<String, Vec<usize>> = BTreeMap::new();
@@ -105,16 +105,13 @@ fn set_status(task: &mut Document, settings: &Settings) {
         _ if is_filed || task.signs.is_done_task => Claim::Done,
         Some(status) => status,
         None => {
-            task.unknown_statuses.extend(written.map(|status| {
-                Fault::new(
-                    status.span,
-                    format!(
-                        "the status `{}` is not known, so the task is not taken as done",
-                        status.name
-                    ),
-                    "use one of the `statuses` in the project's `config.yml`, or add it there",
-                )
-            }));
+            if let Some(Named { name, span }) = written {
+                let message =
+                    format!("the status `{name}` is not known, so the task is not taken as done");
+                let help =
+                    "use one of the `statuses` in the project's `config.yml`, or add it there";
+                task.unknown_statuses.push(Fault::new(span, message, help));
+            }
             Claim::Unknown
         }
     };
@@ -141,24 +138,22 @@ fn plain_id(id: &str) -> String {
 
 /// The alias of each task by its plain ID. Two tasks with one ID are a fault.
 fn index_tasks(documents: &mut [Document], tasks: &[usize]) -> FxHashMap<String, String> {
-    let mut aliases = FxHashMap::default();
-    let mut first_paths: FxHashMap<String, String> = FxHashMap::default();
+    let mut firsts = FxHashMap::default();
     for &index in tasks {
-        let task = &mut documents[index];
-        let phase = &task.phases[0];
-        let id = plain_id(&phase.alias);
-        if let Some(first) = first_paths.get(&id) {
-            task.faults.push(Fault::new(
-                phase.heading.clone(),
-                format!("{} is also the ID of {first}", phase.alias),
-                "give one of them a new ID, so that a dependency on it has one meaning",
-            ));
-            continue;
+        let phase = &documents[index].phases[0];
+        let first = *firsts.entry(plain_id(&phase.alias)).or_insert(index);
+        if first != index {
+            let message = format!(
+                "{} is also the ID of {}",
+                phase.alias, documents[first].path
+            );
+            let help = "give one of them a new ID, so that a dependency on it has one meaning";
+            let fault = Fault::new(phase.heading.clone(), message, help);
+            documents[index].faults.push(fault);
         }
-        first_paths.insert(id.clone(), task.path.clone());
-        aliases.insert(id, phase.alias.clone());
     }
-    aliases
+    let with_alias = |(id, index): (String, usize)| (id, documents[index].phases[0].alias.clone());
+    firsts.into_iter().map(with_alias).collect()
 }
 
 /// A bare number means the task with that number. So does `task-9` after a change of prefix.

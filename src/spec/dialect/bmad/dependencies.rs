@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Story, notation};
 use crate::limits::ID_RANGE;
 use crate::spec::{Dependency, Page, Target, status};
-use crate::text::words::has_any;
+use crate::text::words::{has_any, is_word_char};
 use crate::text::{lines_in, pattern};
 
 /// How the alias of a dependency on a whole epic begins, until the epic's stories are known.
@@ -27,7 +27,11 @@ pub fn read(page: &Page, story: &Story) -> Vec<Dependency> {
             read_entry(&line[found.end()..], start + found.end(), &mut dependencies);
         } else if is_beneath_label {
             // A label such as "Blocks:" begins a list of the stories that wait for this one.
-            is_beneath_label = !line.starts_with('#') && !pattern!(r":\W*$").is_match(line);
+            let is_label = line
+                .rsplit(is_word_char)
+                .next()
+                .is_some_and(|end| end.contains(':'));
+            is_beneath_label = !line.starts_with('#') && !is_label;
             let other_way = "blocks, enables, unblocks, will, future, next, depends on this";
             if is_beneath_label && !has_any(line, other_way) {
                 read_entry(line, start, &mut dependencies);

@@ -84,7 +84,8 @@ pub fn find_mentions(text: &str) -> Vec<Mention> {
         let span = found.get_match().range();
         let mut numbers = numbers_in(&found["list"]);
         // In "AC1, 3 times" the sentence has moved on.
-        let ends_in_a_count = pattern!(r", ?[0-9]+$").is_match(&found["list"])
+        let before_last = found["list"].trim_end_matches(char::is_numeric).trim_end();
+        let ends_in_a_count = before_last.ends_with(',')
             && matches!(text.as_bytes()[span.end..], [b' ', b'a'..=b'z', ..]);
         if ends_in_a_count {
             numbers.pop();

@@ -12,6 +12,7 @@ use crate::spec::dialect::SideFile;
 use crate::spec::record::Status;
 use crate::spec::{Claim, Dependency, Document, DocumentKind, Fault, Target};
 use crate::text::pattern;
+use crate::text::words::is_one_of;
 
 #[derive(Deserialize)]
 struct SprintFile {
@@ -100,9 +101,12 @@ fn is_story_file(document: &Document) -> bool {
 
 /// Whether a file may be only a plan or a report that repeats a story's title and criteria.
 fn is_note(document: &Document) -> bool {
-    let note = pattern!(r"(?i)[-_.](plan|summary|notes|report|findings|context)\.md$");
+    let path = document.path.to_lowercase();
+    let ending = path.trim_end_matches(".md").rsplit(['-', '_', '.']).next();
+    let is_named_so =
+        ending.is_some_and(|it| is_one_of(it, "plan summary notes report findings context"));
     let has_status = document.phases.iter().any(|it| it.status.is_some());
-    is_story_file(document) && (!has_status || note.is_match(&document.path))
+    is_story_file(document) && (!has_status || is_named_so)
 }
 
 fn is_archived(document: &Document) -> bool {

@@ -10,6 +10,7 @@ use crate::repo::paths;
 use crate::spec::dialect::SideFile;
 use crate::spec::record::Boxes;
 use crate::spec::{Claim, Dependency, Document, DocumentKind, Fault, Form, Phase, Target, front};
+use crate::text::words::is_one_of;
 use crate::text::{line_end, lines_in, pattern};
 
 /// The documents of one change, as indices.
@@ -107,11 +108,8 @@ fn drop_boxes_that_cite_requirements(documents: &mut [Document]) {
     }
     for document in documents.iter_mut().filter(|document| is_ours(document)) {
         document.criteria.retain(|criterion| {
-            let is_declared = criterion
-                .id
-                .as_ref()
-                .is_some_and(|id| declared.contains(id));
-            criterion.form == Form::Dialect || !is_declared
+            let id = criterion.id.as_ref();
+            criterion.form == Form::Dialect || id.is_none_or(|id| !declared.contains(id))
         });
     }
 }
@@ -146,10 +144,6 @@ fn phase(head: &Document, files: &Files, status: Claim) -> Phase {
     }
 }
 
-fn dependency(name: &str, span: std::ops::Range<usize>) -> Dependency {
-    Dependency::new(Target::Alias(name.to_owned()), span)
-}
-
 /// Those under `dependsOn`. One from `.openspec.yaml` is placed at the top of the proposal.
 fn listed_dependencies(head: &mut Document, settings: Option<&SideFile>) -> Vec<Dependency> {
     let source = head.text.as_str();
@@ -164,7 +158,8 @@ fn listed_dependencies(head: &mut Document, settings: Option<&SideFile>) -> Vec<
     let top = 0..line_end(source, 0);
     let mut dependencies = Vec::new();
     for (name, yaml) in sources {
-        if !pattern!("(?m)^depends(On|[_-]on):").is_match(yaml) {
+        let mut entries = yaml.lines().filter_map(|line| line.split_once(':'));
+        if !entries.any(|(key, _)| is_one_of(key, "dependsOn depends_on depends-on")) {
             continue;
         }
         match serde_yaml::from_str::<Settings>(yaml) {
@@ -172,7 +167,7 @@ fn listed_dependencies(head: &mut Document, settings: Option<&SideFile>) -> Vec<
                 for change in settings.depends_on.unwrap_or_default() {
                     let at = front_matter.find(&change);
                     let span = at.map_or(top.clone(), |at| at..at + change.len());
-                    dependencies.push(dependency(&change, span));
+                    dependencies.push(Dependency::new(Target::Alias(change), span));
                 }
             }
             Err(error) => head.faults.push(Fault::new(
@@ -211,7 +206,8 @@ fn dependencies_in_prose(source: &str, files: &Files, names: &FxHashSet<&str>) -
         for word in pattern!(r"\w+(-\w+)+").find_iter(&line[listed.clone()]) {
             if word.as_str() != files.name && names.contains(word.as_str()) {
                 let at = start + listed.start + word.start();
-                dependencies.push(dependency(word.as_str(), at..at + word.len()));
+                let target = Target::Alias(word.as_str().to_owned());
+                dependencies.push(Dependency::new(target, at..at + word.len()));
             }
         }
     }
