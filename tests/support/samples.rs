@@ -5,6 +5,10 @@ use super::Repo;
 pub const SPEC: &str = "specs/v1.md";
 pub const NONE: [&str; 0] = [];
 
+/// The manifest of a crate whose only tests are those under `tests/`.
+pub const CRATE: &str = "[package]\nname = \"app\"\nedition = \"2021\"\n\
+    [lib]\ndoctest = false\ntest = false\n[workspace]\n";
+
 pub const PYTHON_TESTS: &str = "import pytest\n\n\
     class Shared:\n    def test_base(self):\n        assert up()\n\n\
     class TestSave(Shared):\n    @pytest.mark.slow\n    def test_conflict(self):\n        \

@@ -336,30 +336,40 @@ fn only_the_flags_let_an_agent_run_and_tick() {
     assert_eq!(client.call("run", json!({}))["audit"]["passed"], false);
 }
 
-// EC-MCP-7
+/// A proof that keeps the pipe `held` open for as long as it runs.
 #[cfg(unix)]
-#[test]
-fn a_signal_ends_the_running_proof_and_the_server() {
-    use std::io::Read;
-
+fn slow_proof() -> Repo {
     let repo = Repo::with(&[
         (SPEC, &proven_by(&["sh slow.sh"])),
         ("slow.sh", "sleep 600 > held\n"),
         ("roadmap.yaml", "allow: [sh slow.sh]\n"),
     ]);
     assert!(repo.command("mkfifo", "held").status().unwrap().success());
+    repo
+}
+
+#[cfg(unix)]
+fn assert_closes(mut pipe: std::fs::File) {
+    use std::io::Read;
+
+    let (sender, closed) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(pipe.read_to_end(&mut Vec::new()).unwrap()));
+    let patience = std::time::Duration::from_secs(120);
+    assert_eq!(closed.recv_timeout(patience), Ok(0));
+}
+
+// EC-MCP-7
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_the_running_proof_and_the_server() {
+    let repo = slow_proof();
     let mut client = Client::start(&repo, "--allow-run");
     client.send("tools/call", json!({"name": "run"}));
     // The pipe opens once the proof has started, and ends once the proof has gone.
-    let mut held = std::fs::File::open(repo.root.join("held")).unwrap();
+    let held = std::fs::File::open(repo.root.join("held")).unwrap();
     let server = rustix::process::Pid::from_child(&client.server);
     rustix::process::kill_process(server, rustix::process::Signal::TERM).unwrap();
-    let (sender, closed) = std::sync::mpsc::channel();
-    std::thread::spawn(move || sender.send(held.read_to_end(&mut Vec::new()).unwrap()));
-    assert_eq!(
-        closed.recv_timeout(std::time::Duration::from_secs(120)),
-        Ok(0)
-    );
+    assert_closes(held);
     let _input = client.server.stdin.take();
     assert!(client.server.wait().unwrap().success());
 }
@@ -368,18 +378,11 @@ fn a_signal_ends_the_running_proof_and_the_server() {
 #[cfg(unix)]
 #[test]
 fn a_run_tells_of_its_progress_holds_up_nothing_and_can_be_cancelled() {
-    use std::io::Read;
-
-    let repo = Repo::with(&[
-        (SPEC, &proven_by(&["sh slow.sh"])),
-        ("slow.sh", "sleep 600 > held\n"),
-        ("roadmap.yaml", "allow: [sh slow.sh]\n"),
-    ]);
-    assert!(repo.command("mkfifo", "held").status().unwrap().success());
+    let repo = slow_proof();
     let mut client = Client::start(&repo, "--allow-run");
     let call = json!({"name": "run", "_meta": {"progressToken": "mine"}});
     let id = client.send("tools/call", call);
-    let mut held = std::fs::File::open(repo.root.join("held")).unwrap();
+    let held = std::fs::File::open(repo.root.join("held")).unwrap();
     let mut progress = client.receive()["params"].take();
     while progress["message"] == "Working" {
         progress = client.receive()["params"].take();
@@ -389,10 +392,7 @@ fn a_run_tells_of_its_progress_holds_up_nothing_and_can_be_cancelled() {
     client.call("status", json!({}));
 
     client.notify("notifications/cancelled", json!({"requestId": id}));
-    let (sender, closed) = std::sync::mpsc::channel();
-    std::thread::spawn(move || sender.send(held.read_to_end(&mut Vec::new()).unwrap()));
-    let patience = std::time::Duration::from_secs(120);
-    assert_eq!(closed.recv_timeout(patience), Ok(0));
+    assert_closes(held);
     repo.write("slow.sh", "true\n");
     assert_eq!(client.call("run", json!({}))["audit"]["passed"], true);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::samples::SPEC;
+use crate::support::samples::{CRATE, SPEC};
 use crate::support::{Repo, assert_has, rows};
 
 const LOCKER: &str = "\
@@ -31,10 +31,8 @@ const VAGUE: &str = "assert!(app::rent(20) < u32::MAX);";
 
 /// A crate with one criterion, and one test in a file of its own, for each pair of words and body.
 fn lockers(pairs: &[(&str, &str)]) -> Repo {
-    let manifest = "[package]\nname = \"app\"\nedition = \"2021\"\n[lib]\ndoctest = false\n\
-                    test = false\n[workspace]\n";
     let repo = Repo::with(&[
-        ("Cargo.toml", manifest),
+        ("Cargo.toml", CRATE),
         (".gitignore", "target\nCargo.lock\n*.xml\n"),
         ("src/lib.rs", LOCKER),
     ]);

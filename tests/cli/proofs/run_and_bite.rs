@@ -11,11 +11,7 @@ fn saving(roadmap: &str) -> Repo {
     let tests = "#[test]\nfn refuses() { assert!(!app::save(true)); }\n#[test]\n\
                  fn accepts() { assert!(app::save(false)); }\n";
     Repo::with(&[
-        (
-            "Cargo.toml",
-            "[package]\nname = \"app\"\nedition = \"2021\"\n[lib]\ndoctest = false\ntest = false\n\
-             [workspace]\n",
-        ),
+        ("Cargo.toml", CRATE),
         (".gitignore", "target\nCargo.lock\n*.xml\n"),
         ("src/lib.rs", LIBRARY),
         ("tests/save.rs", tests),

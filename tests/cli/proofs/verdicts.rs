@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::lsp::Editor;
 use crate::support::mcp::Client;
-use crate::support::samples::SPEC;
+use crate::support::samples::{CRATE, SPEC};
 use crate::support::{Repo, assert_has, rows};
 
 const LIBRARY: &str = "pub fn postage(grams: u32) -> u32 {\n    grams / 10 + 95\n}\n\n\
@@ -19,11 +19,7 @@ const TICKED: &str =
 fn post_office(roadmap: &str, first: &str, second: &str) -> Repo {
     let tests = format!("#[test]\nfn first() {{ {first} }}\n#[test]\nfn second() {{ {second} }}\n");
     Repo::with(&[
-        (
-            "Cargo.toml",
-            "[package]\nname = \"app\"\nedition = \"2021\"\n[lib]\ndoctest = false\ntest = false\n\
-             [workspace]\n",
-        ),
+        ("Cargo.toml", CRATE),
         (".gitignore", "target\nCargo.lock\n*.xml\n"),
         ("src/lib.rs", LIBRARY),
         ("tests/post.rs", &tests),
