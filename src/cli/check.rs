@@ -128,7 +128,8 @@ fn report(session: &Session, args: &Args) -> Result<(Report, Status)> {
         );
     }
     let base = session.workspace.branch_point(args.since.as_deref())?;
-    let model = session.model_for_findings(Question::Everything, &args.paths, &args.results)?;
+    let mut model = session.model_for_findings(Question::Everything, &args.paths, &args.results)?;
+    model.request.allows_fixable = args.allow_fixable;
     let findings = output::with_spinner("Checking", || rules::check(&model));
     if let Some(note) = near_misses::require_something_to_check(&model, &findings)? {
         output::warn(&format!("note: {note}"));
@@ -144,9 +145,6 @@ fn report(session: &Session, args: &Args) -> Result<(Report, Status)> {
     let mut checked = check::keep_new(&model, findings, base)?;
     for note in &checked.passed_over.notes {
         output::warn(&format!("note: {note}"));
-    }
-    if args.allow_fixable {
-        checked.demote_fixable();
     }
     // With `--since`, one version judges both sides.
     if args.since.is_none()

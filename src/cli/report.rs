@@ -101,11 +101,9 @@ impl Args {
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
     args.require_markdown_where_needed()?;
     let base = session.workspace.branch_point(args.since.as_deref())?;
-    let model = session.model_with_results(Question::Everything, &args.paths, &args.results)?;
-    let mut checked = check::check(&model)?;
-    if args.allow_fixable {
-        checked.demote_fixable();
-    }
+    let mut model = session.model_with_results(Question::Everything, &args.paths, &args.results)?;
+    model.request.allows_fixable = args.allow_fixable;
+    let checked = check::check(&model)?;
     let (findings, baselined) = (checked.findings, checked.passed_over.baselined);
 
     let comparison;

@@ -1,7 +1,6 @@
 //! `roadmap.yaml`: what a user wants other than the defaults.
 
 mod explain_error;
-mod labels;
 mod rulebook;
 mod scope;
 mod waived;
@@ -19,7 +18,6 @@ use serde_yaml::Value;
 use crate::text::{Text, line_start, pattern};
 
 pub use explain_error::explain_yaml_error;
-pub use labels::Labels;
 pub use rulebook::{Rule, Severity};
 pub use scope::{FrozenBy, Role, Scope};
 
@@ -134,16 +132,9 @@ fn is_placeholder(text: &str) -> bool {
 
 impl Waiver {
     fn is_justified(&self) -> bool {
-        let is_given = |value: Option<&str>| value.is_some_and(|text| !is_placeholder(text));
-        let is_place = |value: &Option<String>| {
-            // "Later" may be a reason, but it is nowhere to look.
-            is_given(
-                value
-                    .as_deref()
-                    .filter(|text| !text.eq_ignore_ascii_case("later")),
-            )
-        };
-        is_given(Some(&self.reason)) && (is_place(&self.issue) || is_place(&self.evidence))
+        // "Later" may be a reason, but it is nowhere to look.
+        let is_place = |text: &String| !is_placeholder(text) && !text.eq_ignore_ascii_case("later");
+        !is_placeholder(&self.reason) && self.issue.iter().chain(&self.evidence).any(is_place)
     }
 }
 
@@ -165,12 +156,8 @@ fn is_like_our_key(key: &str) -> bool {
 
 /// Of our records, waivers have a `criterion`, and runners are under a key of ours.
 fn lists_foreign_records(value: &Value) -> bool {
-    let Some(items) = value.as_sequence() else {
-        return false;
-    };
-    items
-        .iter()
-        .any(|item| item.is_mapping() && item.get("criterion").is_none())
+    let mut items = value.as_sequence().into_iter().flatten();
+    items.any(|item| item.is_mapping() && item.get("criterion").is_none())
 }
 
 /// A key, rule or level that is right but for its capitals is taken as meant.
@@ -266,7 +253,9 @@ impl Config {
                 );
             }
         }
-        if let Some(label) = self.settings.labels.first_without_letters() {
+        let labels = &self.settings.labels;
+        let mut all = (labels.phase.iter().chain(&labels.depends)).chain(&labels.criteria);
+        if let Some(label) = all.find(|label| !label.contains(char::is_alphabetic)) {
             bail!(
                 "{}: the label `{label}` has no word in it\n\
                  help: write the words alone, as in `labels: {{phase: [Sprint]}}`",
@@ -334,4 +323,19 @@ impl Config {
         prefixes.extend_from_slice(&self.settings.ids);
         prefixes
     }
+}
+
+/// Words that are read as well as the usual ones, in any letter case.
+#[derive(Clone, Debug, Default, Hash, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Labels {
+    /// Words that stand for "Phase" in a heading such as "Phase 2 — Sync".
+    #[serde(deserialize_with = "or_default")]
+    pub phase: Vec<String>,
+    /// Words that stand for "Depends on".
+    #[serde(deserialize_with = "or_default")]
+    pub depends: Vec<String>,
+    /// Words that stand for "Acceptance criteria".
+    #[serde(deserialize_with = "or_default")]
+    pub criteria: Vec<String>,
 }

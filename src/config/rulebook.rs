@@ -399,7 +399,7 @@ rules! {
     MissingSymbol {
         name: "missing-symbol",
         default: Error,
-        fires_when: "A done criterion pins a `path::symbol` that is not there.",
+        fires_when: "A done criterion names a `path::symbol` that is not there.",
         reason: "The name was a promise to its callers.",
         remedy: "Restore the name, or amend the criterion.",
         before: "- [x] EC-A-1 — Callers use `api.py::Client.load`.",

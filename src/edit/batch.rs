@@ -58,17 +58,14 @@ impl<'a> Batch<'a> {
                 format!("nothing was written, since {LOCK_FILE} must change with the documents")
             })?;
         }
-        let mut journal = None;
-        if changes_lock || changes.len() > 1 {
-            journal = Some(Journal::new(repo, changes).save(repo)?);
-        }
+        let needs_journal = changes_lock || changes.len() > 1;
+        let journal = needs_journal.then(|| Journal::new(repo, changes).save(repo));
+        let journal = journal.transpose()?;
 
         let mut errors = BTreeMap::new();
         for (&path, holder) in &self.held {
-            errors.insert(
-                path,
-                anyhow!("{path} was left alone: {holder} holds its SHA-256"),
-            );
+            let error = anyhow!("{path} was left alone: {holder} holds its SHA-256");
+            errors.insert(path, error);
         }
         let mut moves = Vec::new();
         for &(rewrite, ref pins) in changes {
@@ -147,13 +144,8 @@ fn make(entry: &Entry, snapshot: &Snapshot) -> bool {
 /// A warning for a command that only reads, if an interrupted `fix` left the lock behind.
 pub fn warning(snapshot: &Snapshot) -> Option<String> {
     let journal = Journal::peek(&snapshot.repo)?;
-    let mut moves = Vec::new();
-    for entry in &journal.entries {
-        if entry.is_made(snapshot) {
-            moves.push(&entry.pins);
-        }
-    }
-    Lock::read(snapshot).ok()?.moved(moves)?;
+    let made = journal.entries.iter().filter(|it| it.is_made(snapshot));
+    Lock::read(snapshot).ok()?.moved(made.map(|it| &it.pins))?;
     Some(format!(
         "warning: a `fix` was interrupted before it wrote {LOCK_FILE}, so citations may be \
          misread; run `roadmap fix` to finish it"

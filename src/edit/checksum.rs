@@ -21,17 +21,12 @@ pub fn holders<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, S
     }
     // The digest may be of the bytes as saved, or of the decoded text with plain line ends.
     let mut digests = Vec::new();
-    let mut doc_of_digest = Vec::new();
     for &doc in docs {
-        if let Ok(bytes) = snapshot.bytes(doc) {
-            digests.push(sha256(&bytes));
-            doc_of_digest.push(doc);
-        }
-        if let Ok(text) = snapshot.text(doc) {
-            digests.push(sha256(text.as_str().as_bytes()));
-            doc_of_digest.push(doc);
-        }
+        digests.extend(snapshot.bytes(doc).map(|bytes| (sha256(&bytes), doc)));
+        let text = snapshot.text(doc);
+        digests.extend(text.map(|text| (sha256(text.as_str().as_bytes()), doc)));
     }
+    let (digests, doc_of_digest): (Vec<String>, Vec<&str>) = digests.into_iter().unzip();
     let mut builder = AhoCorasick::builder();
     let Ok(finder) = builder.ascii_case_insensitive(true).build(&digests) else {
         return holders;

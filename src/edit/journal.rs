@@ -64,10 +64,7 @@ fn places(repo: &Repo) -> Vec<PathBuf> {
 
 impl Journal {
     pub fn new(repo: &Arc<Repo>, changes: &[(&Rewrite, PinMoves)]) -> Self {
-        let mut entries = Vec::new();
-        for (rewrite, pins) in changes {
-            entries.push(Entry::new(rewrite, pins));
-        }
+        let entries: Vec<_> = changes.iter().map(Entry::new).collect();
         // Listed anew, since the tests that `tick` ran may have added files.
         let other_files = digest_of_others(&Snapshot::work_tree(repo), &entries);
         Self {
@@ -148,15 +145,12 @@ fn digest_of_others(snapshot: &Snapshot, entries: &[Entry]) -> u128 {
 }
 
 impl Entry {
-    fn new(rewrite: &Rewrite, pins: &PinMoves) -> Self {
-        let mut edits = Vec::new();
-        for edit in &rewrite.edits {
-            edits.push((edit.span.clone(), edit.replacement.clone()));
-        }
+    fn new((rewrite, pins): &(&Rewrite, PinMoves)) -> Self {
+        let as_pair = |edit: &Edit| (edit.span.clone(), edit.replacement.clone());
         Self {
             path: rewrite.path.clone(),
             pins: pins.clone(),
-            edits,
+            edits: rewrite.edits.iter().map(as_pair).collect(),
             before: Content::of(&rewrite.path, &rewrite.text),
             after: Content::of(&rewrite.path, &rewrite.edited().unwrap_or_default()),
         }

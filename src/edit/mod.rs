@@ -3,5 +3,4 @@
 pub mod batch;
 pub mod checksum;
 mod journal;
-pub mod read_back;
 pub mod rewrite;

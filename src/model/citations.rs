@@ -43,13 +43,8 @@ impl Citations {
         for (doc, document) in catalog.documents.iter_enumerated() {
             if !document.citations.is_empty() {
                 docs_by_citation.add(&document.path, &document.citations);
-                let text = Arc::clone(&document.text);
-                files.push(Citing::new(
-                    &document.path,
-                    text,
-                    Some(doc),
-                    &document.citations,
-                ));
+                let (path, text) = (&document.path, Arc::clone(&document.text));
+                files.push(Citing::new(path, text, Some(doc), &document.citations));
             }
         }
         for source in &code.files {

@@ -32,24 +32,13 @@ pub(super) struct SourceFile {
     pub citations: Vec<Citation>,
 }
 
-/// What to look for in the source.
-pub(super) struct Sought<'s> {
-    pub ids: Vec<&'s str>,
-    pub test_names: Vec<String>,
-    pub citations: bool,
-}
-
 impl CodeIndex {
-    pub(super) fn scan(suite: Suite, config: &Config, sought: &Sought) -> Self {
+    pub(super) fn scan(suite: Suite, config: &Config, search: &Search) -> Self {
         let snapshot = Arc::clone(&suite.snapshot);
-        let search = Search::new(&sought.ids, &sought.test_names, sought.citations);
-        let sources = snapshot
-            .files
-            .all()
-            .par_iter()
-            .filter(|path| is_source(config, path));
-        let read: Vec<_> = sources
-            .map(|path| (path, facts_of(&snapshot, &search, path)))
+
+        let read: Vec<_> = (snapshot.files.all().par_iter())
+            .filter(|path| is_source(config, path))
+            .map(|path| (path, facts_of(&snapshot, search, path)))
             .collect();
 
         let mut index = Self {
@@ -69,13 +58,7 @@ impl CodeIndex {
     fn add(&mut self, path: &str, facts: Facts) {
         facts.scan.log(path);
         if let Some(reason) = facts.problem {
-            let path = path.to_owned();
-            self.problems.push(Problem::Unreadable {
-                path,
-                line: 1,
-                reason,
-                is_document: false,
-            });
+            self.problems.push(Problem::unreadable(path, reason));
         }
         for span in facts.scan.huge_ranges {
             self.problems.push(Problem::HugeRange {
@@ -84,14 +67,9 @@ impl CodeIndex {
             });
         }
         for test in facts.named_tests {
-            let namesakes = self
-                .named_tests
-                .entry(test.own_name().to_owned())
-                .or_default();
-            namesakes.push(FoundTest {
-                path: path.to_owned(),
-                test,
-            });
+            let namesakes = self.named_tests.entry(test.own_name().to_owned());
+            let path = path.to_owned();
+            namesakes.or_default().push(FoundTest { path, test });
         }
         if !facts.scan.mentions.is_empty() || !facts.citations.is_empty() {
             self.files.push(SourceFile {

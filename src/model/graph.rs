@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, VecDeque};
+use std::iter::successors;
 
 use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::algo::kosaraju_scc;
@@ -59,7 +60,7 @@ impl Graph {
             if let Some(phase) = entry.phase {
                 graph.connect(Node::Criterion(criterion), Node::Phase(phase));
             }
-            let evidence = links.of(criterion);
+            let evidence = &links.evidence[criterion];
             for &base in &evidence.bases.criteria {
                 graph.connect(Node::Criterion(base), Node::Criterion(criterion));
             }
@@ -81,14 +82,11 @@ impl Graph {
 
     fn connect_needs(&mut self, structure: &Structure, phase: PhaseId) {
         let catalog = &structure.catalog;
-        let needs = structure.dependencies.of(phase);
+        let needs = &structure.needs[phase];
         for &other in &needs.phases {
             let produced = &catalog.heading(other).produces;
-            match needs
-                .gates
-                .iter()
-                .find(|gate| produced.iter().any(|it| it.name == **gate))
-            {
+            let mut gates = needs.gates.iter();
+            match gates.find(|gate| produced.iter().any(|it| it.name == **gate)) {
                 Some(name) => {
                     let gate = Node::Gate(catalog.phases[phase].doc, name.clone());
                     self.connect(Node::Phase(other), gate.clone());
@@ -97,7 +95,7 @@ impl Graph {
                 None => self.connect(Node::Phase(other), Node::Phase(phase)),
             }
         }
-        for blocker in structure.blockers.of_phase(phase) {
+        for blocker in &structure.blockers.phases[phase] {
             self.connect(Node::PullRequest(blocker.pull_request), Node::Phase(phase));
         }
     }
@@ -105,10 +103,7 @@ impl Graph {
     fn phases_in_order(&self) -> Vec<Vec<PhaseId>> {
         let mut groups = Vec::new();
         for component in kosaraju_scc(&self.graph).into_iter().rev() {
-            let mut phases: Vec<PhaseId> = component
-                .into_iter()
-                .filter_map(|node| self.phase_at(node))
-                .collect();
+            let mut phases = Vec::from_iter(component.iter().filter_map(|&it| self.phase_at(it)));
             phases.sort();
             if !phases.is_empty() {
                 groups.push(phases);
@@ -145,11 +140,9 @@ impl Graph {
     /// The given nodes, and all that needs them, however indirectly.
     pub fn downstream(&self, starts: impl IntoIterator<Item = Node>) -> Vec<&Node> {
         let mut search = Dfs::empty(&self.graph);
-        search.stack.extend(
-            starts
-                .into_iter()
-                .filter_map(|node| self.indices.get(&node)),
-        );
+        for node in starts {
+            search.stack.extend(self.indices.get(&node));
+        }
         let mut reached = Vec::new();
         while let Some(node) = search.next(&self.graph) {
             reached.push(&self.graph[node]);
@@ -177,17 +170,8 @@ impl Graph {
                 }
             }
         }
-        let mut way = Vec::new();
-        let mut node = to;
-        loop {
-            if let Some(phase) = self.phase_at(node) {
-                way.push(phase);
-            }
-            node = came_from[&node];
-            if node == from {
-                break;
-            }
-        }
+        let back = successors(Some(to), |it| Some(came_from[it]).filter(|&it| it != from));
+        let mut way: Vec<PhaseId> = back.filter_map(|node| self.phase_at(node)).collect();
         way.reverse();
         Some(way)
     }
@@ -215,8 +199,10 @@ impl Model {
     /// Each group of criteria that rest on each other, in the order of the documents.
     pub fn circles_of_criteria(&self) -> Vec<Vec<Criterion<'_>>> {
         let mut circles = Vec::new();
-        for group in self.links.circles() {
-            circles.push(group.iter().map(|&index| self.criterion(index)).collect());
+        for group in &self.links.resting {
+            if self.links.evidence[group[0]].bases.is_circular {
+                circles.push(group.iter().map(|&index| self.criterion(index)).collect());
+            }
         }
         circles
     }
@@ -231,10 +217,7 @@ impl Model {
             }
             let previous = end_of_longest(&chains, phase.waits_for().into_iter());
             let before = previous.map(|other| chains[&other]).unwrap_or_default();
-            let open = phase
-                .criteria()
-                .filter(|criterion| !criterion.is_done())
-                .count();
+            let open = phase.criteria().filter(|it| !it.is_done()).count();
             let chain = Chain {
                 length: before.length + 1,
                 open_criteria: before.open_criteria + open,
@@ -245,12 +228,9 @@ impl Model {
 
         let mut paths = Vec::new();
         for roadmap in roadmaps {
-            let mut path = Vec::new();
-            let mut next = end_of_longest(&chains, roadmap.phases.iter().copied());
-            while let Some(phase) = next {
-                path.push(self.phase(phase));
-                next = chains[&phase].previous;
-            }
+            let end = end_of_longest(&chains, roadmap.phases.iter().copied());
+            let back = successors(end, |phase| chains[phase].previous);
+            let mut path: Vec<Phase> = back.map(|phase| self.phase(phase)).collect();
             path.reverse();
             paths.push(path);
         }

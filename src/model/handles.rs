@@ -1,8 +1,9 @@
 //! A document, phase or criterion together with all that the stages know of it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Blocker, CriterionId, DocId, Evidence, Model, Offered, PhaseId, Proof, State};
+use super::{Blocker, Evidence, Model, Offered, Proof, State};
 use crate::config::{PhaseSetting, Waiver};
 use crate::spec::{self, Claim};
 use crate::text::Text;
@@ -96,7 +97,7 @@ impl<'m> Phase<'m> {
     }
 
     pub fn state(self) -> State {
-        self.model.verdicts.state(self.index)
+        self.model.verdicts.states[self.index]
     }
 
     pub fn setting(self) -> Option<PhaseSetting> {
@@ -111,7 +112,7 @@ impl<'m> Phase<'m> {
     }
 
     pub fn depends_on(self) -> impl ExactSizeIterator<Item = Phase<'m>> + Clone {
-        let needs = self.model.structure.dependencies.of(self.index);
+        let needs = &self.model.structure.needs[self.index];
         needs
             .phases
             .iter()
@@ -120,14 +121,11 @@ impl<'m> Phase<'m> {
 
     /// The phases that it depends on and that hold it up.
     pub fn waits_for(self) -> Vec<Phase<'m>> {
-        let mut awaited = Vec::new();
-        for other in self.depends_on() {
-            let structure = &self.model.structure;
-            if other.state() != State::Done && structure.may_hold_up(other.index, self.index) {
-                awaited.push(other);
-            }
-        }
-        awaited
+        let structure = &self.model.structure;
+        let unfinished = self.depends_on().filter(|it| it.state() != State::Done);
+        unfinished
+            .filter(|it| structure.may_hold_up(it.index, self.index))
+            .collect()
     }
 
     /// Its alias, with its document in front if that is not of the same roadmap as `reader`.
@@ -140,12 +138,12 @@ impl<'m> Phase<'m> {
 
     /// The dependencies that hold it up because they cannot be found.
     pub fn unknown_dependencies(self) -> &'m [String] {
-        &self.model.structure.dependencies.of(self.index).unknown
+        &self.model.structure.needs[self.index].unknown
     }
 
     /// The pull requests that it or its criteria wait for.
     pub fn blockers(self) -> &'m [Blocker] {
-        self.model.structure.blockers.of_phase(self.index)
+        &self.model.structure.blockers.phases[self.index]
     }
 
     pub fn plans(self) -> impl ExactSizeIterator<Item = Doc<'m>> + Clone {
@@ -155,7 +153,8 @@ impl<'m> Phase<'m> {
 
     /// The commands in its plans' items that have no ID.
     pub fn commands(self) -> &'m [Offered] {
-        self.model.links.phase_commands(self.index)
+        let commands = self.model.links.phase_commands.get(&self.index);
+        commands.map_or(&[], Vec::as_slice)
     }
 }
 
@@ -229,7 +228,7 @@ impl<'m> Criterion<'m> {
     }
 
     pub fn blockers(self) -> &'m [Blocker] {
-        self.model.structure.blockers.of_criterion(self.index)
+        &self.model.structure.blockers.criteria[self.index]
     }
 
     /// The items of plans that answer it, each with its plan.
@@ -245,11 +244,11 @@ impl<'m> Criterion<'m> {
     }
 
     pub fn evidence(self) -> &'m Evidence {
-        self.model.links.of(self.index)
+        &self.model.links.evidence[self.index]
     }
 
     pub fn proof(self) -> Proof {
-        self.model.verdicts.proof(self.index)
+        self.model.verdicts.proofs[self.index]
     }
 
     /// Whether its proof is enough for it to be met. Once there are results, having a test is not
@@ -260,7 +259,7 @@ impl<'m> Criterion<'m> {
             Some(_) => Proof::Passing,
             None => Proof::Linked,
         };
-        self.model.verdicts.credited(self.index) >= needed
+        self.model.verdicts.credited[self.index] >= needed
     }
 
     /// The criteria that its "Proven by" names.
@@ -295,5 +294,34 @@ impl<'m> Criterion<'m> {
     /// What names it in result files. Unlike its place, this holds while lines move.
     pub fn result_key(self) -> String {
         self.model.structure.catalog.result_key(self.index)
+    }
+}
+
+// An index into each of the structure's tables has a type of its own, so they cannot be mixed up.
+index_vec::define_index_type! {
+    pub struct DocId = u32;
+}
+
+index_vec::define_index_type! {
+    pub struct PhaseId = u32;
+}
+
+index_vec::define_index_type! {
+    pub struct CriterionId = u32;
+}
+
+/// A span of a document, in bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DocSpan {
+    pub doc: DocId,
+    pub span: Range<usize>,
+}
+
+impl DocSpan {
+    pub fn new(doc: DocId, span: &Range<usize>) -> Self {
+        Self {
+            doc,
+            span: span.clone(),
+        }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::lifecycle::changes_tests;
-use super::{Doc, Model, Phase, PhaseId, State};
+use super::{Criterion, Doc, Model, Phase, PhaseId, State};
 use crate::repo::{Commit, Memo, paths};
 use crate::spec::{Claim, list_box};
 use crate::text::pattern;
@@ -48,10 +48,8 @@ impl Phase<'_> {
 fn by_plans(phase: Phase) -> Option<String> {
     let mut reason = None;
     for plan in phase.plans() {
-        let finished = by_manifest(plan)
-            .or_else(|| by_ticks(phase, plan))
-            .or_else(|| by_commit(phase, plan))?;
-        reason = Some(finished);
+        let finished = by_manifest(plan).or_else(|| by_ticks(phase, plan));
+        reason = Some(finished.or_else(|| by_commit(phase, plan))?);
     }
     reason
 }
@@ -60,14 +58,9 @@ fn by_manifest(plan: Doc) -> Option<String> {
     let path = paths::join(paths::folder(plan.path()), "manifest.json")?;
     let manifests = &plan.model.hints.manifests;
     let manifest = manifests.get(path.clone(), || read_manifest(plan.model, &path))?;
-    for entry in &manifest.plans {
-        if entry.file.as_deref() == Some(plan.path())
-            && entry.status.as_deref() == Some("completed")
-        {
-            return Some(format!("{path} calls its plan completed"));
-        }
-    }
-    None
+    let mut own = (manifest.plans.iter()).filter(|it| it.file.as_deref() == Some(plan.path()));
+    own.any(|entry| entry.status.as_deref() == Some("completed"))
+        .then(|| format!("{path} calls its plan completed"))
 }
 
 /// Many tools write a `manifest.json`, so one of another shape is no error.
@@ -82,11 +75,8 @@ fn read_manifest(model: &Model, path: &str) -> Option<Arc<Manifest>> {
 fn by_ticks(phase: Phase, plan: Doc) -> Option<String> {
     let items = &plan.written().plan.as_ref()?.items;
     let source = plan.text().as_str();
-    if items.is_empty()
-        || !items
-            .iter()
-            .all(|item| list_box(&source[item.span.clone()]).is_some_and(|it| it.is_ticked))
-    {
+    let mut boxes = items.iter().map(|it| list_box(&source[it.span.clone()]));
+    if items.is_empty() || !boxes.all(|it| it.is_some_and(|it| it.is_ticked)) {
         return None;
     }
     // A plan that answers criteria by ID says nothing of those that it leaves out.
@@ -128,10 +118,7 @@ fn by_commit(phase: Phase, plan: Doc) -> Option<String> {
             && changes_tests(&model.code.suite, history, commit)
         {
             let id = commit.id.short();
-            return Some(format!(
-                "{id} followed its plan, with tests: {}",
-                commit.subject
-            ));
+            return Some(format!("{id} followed its plan, with tests: {subject}"));
         }
     }
     None
@@ -154,17 +141,9 @@ fn says_carried_out(subject: &str, alias: &str) -> bool {
 }
 
 fn by_tests(phase: Phase) -> Option<String> {
-    let mut has_a_proof = false;
-    for criterion in phase.criteria() {
-        if criterion.claim() == Claim::Dropped || criterion.waiver().is_some() {
-            continue;
-        }
-        if !criterion.is_proven() {
-            return None;
-        }
-        has_a_proof = true;
-    }
-    if !has_a_proof {
+    let needs_proof = |it: &Criterion| it.claim() != Claim::Dropped && it.waiver().is_none();
+    let mut criteria = phase.criteria().filter(needs_proof).peekable();
+    if criteria.peek().is_none() || !criteria.all(Criterion::is_proven) {
         return None;
     }
     let reason = match phase.model.results {

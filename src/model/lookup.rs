@@ -17,11 +17,12 @@ pub fn criteria<'m>(model: &'m Model, names: &[String]) -> Result<Vec<Criterion<
     for name in names {
         let mut found = model.find_criteria(name);
         if found.is_empty() {
-            found = model
-                .find_phases(name)
-                .into_iter()
-                .flat_map(Phase::criteria)
-                .collect();
+            found.extend(
+                model
+                    .find_phases(name)
+                    .into_iter()
+                    .flat_map(Phase::criteria),
+            );
         }
         if found.is_empty() {
             found = in_documents(model, name);
@@ -51,9 +52,7 @@ fn in_documents<'m>(model: &'m Model, path: &str) -> Vec<Criterion<'m>> {
 pub fn one_phase<'m>(model: &'m Model, name: &str) -> Result<Phase<'m>> {
     let mut found = model.find_phases(name);
     found.retain(|phase| phase.document().is_asked_about());
-    if found.iter().any(|phase| phase.document().counts()) {
-        found.retain(|phase| phase.document().counts());
-    }
+    prefer(&mut found, |phase| phase.document().counts());
     match found[..] {
         [phase] => Ok(phase),
         [] => Err(unknown_name(model, name)),
@@ -78,4 +77,11 @@ pub fn unknown_name(model: &Model, name: &str) -> Error {
         None => "`roadmap status --all` lists the phases".to_owned(),
     };
     anyhow!("there is no criterion or phase `{name}`\nhelp: {help}")
+}
+
+/// Keeps only the preferred ones, if there are any. A live one wins over closed ones in this way.
+pub fn prefer<T>(found: &mut Vec<T>, is_preferred: impl Fn(&T) -> bool) {
+    if found.iter().any(&is_preferred) {
+        found.retain(is_preferred);
+    }
 }

@@ -5,11 +5,9 @@
 //! through [`Doc`], [`Phase`] and [`Criterion`].
 
 mod citations;
-mod claiming;
 mod code_index;
 mod graph;
 mod handles;
-mod ids;
 mod lifecycle;
 mod links;
 mod log;
@@ -30,12 +28,13 @@ mod verdicts;
 mod wording;
 mod work;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use tracing::info_span;
 
+use crate::code::Search;
 use crate::config::Config;
 use crate::proof::{Results, Suite};
 use crate::repo::Snapshot;
@@ -43,21 +42,18 @@ use crate::spec::Document;
 use crate::track::{Lock, Tracker};
 
 pub use citations::{Citations, Citing};
-pub use claiming::Task;
 pub use code_index::CodeIndex;
 pub use graph::{Graph, Node};
-pub use handles::{Criterion, Doc, Phase, Roadmap};
-pub use ids::{CriterionId, DocId, DocSpan, PhaseId};
+pub use handles::{Criterion, CriterionId, Doc, DocId, DocSpan, Phase, PhaseId, Roadmap};
 pub use lifecycle::{Lifecycle, Reason};
-pub use links::was_never_committed;
 pub use links::{
     CheckedSymbol, CheckedText, Evidence, Gap, LinkedTest, Links, Offered, SourceLink, SymbolState,
     Via,
 };
-pub use links::{group_ref_for, symbol_ref_for, tests_with_exact_name};
+pub use links::{group_ref_for, symbol_ref_for, tests_with_exact_name, was_never_committed};
 pub use moved_tests::{MovedProof, ProofKind};
-pub use problem::{Problem, Unsettled};
-pub use progress::TaskTally;
+pub use problem::{AmbiguousMention, Problem, Unsettled};
+pub use progress::{Task, TaskTally};
 pub use references::{Reference, TrackedFile};
 pub use request::{Question, Request};
 pub use rewording::rewordings;
@@ -80,7 +76,8 @@ pub struct Model {
     citations: Citations,
     links: Links,
     verdicts: Verdicts,
-    sources: sources::Sources,
+    /// Made when first needed, which `check` never does.
+    modules: OnceLock<sources::ModuleIndex>,
     hints: looks_done::Hints,
     records: lifecycle::Records,
 }
@@ -105,23 +102,17 @@ impl Model {
         let snapshot = Arc::clone(&suite.snapshot);
         let structure =
             info_span!("documents").in_scope(|| Structure::read(&snapshot, &config, &request));
-        let needs_links = request.question != Question::Citations;
-        let offers = if needs_links {
-            links::offers(&structure)
-        } else {
-            Vec::new()
-        };
 
-        let sought = code_index::Sought {
-            ids: if needs_links {
-                structure.catalog.mentionable()
-            } else {
-                Vec::new()
-            },
-            test_names: links::quoted_test_names(&offers),
-            citations: request.question != Question::Criteria,
-        };
-        let code = info_span!("code").in_scope(|| CodeIndex::scan(suite, &config, &sought));
+        let (mut offers, mut ids) = (Vec::new(), Vec::new());
+        if request.question != Question::Citations {
+            offers = links::offers(&structure);
+            ids = structure.catalog.mentionable();
+        }
+        let stage = info_span!("code").entered();
+        let test_names = links::quoted_test_names(&offers);
+        let search = Search::new(&ids, &test_names, request.question != Question::Criteria);
+        let code = CodeIndex::scan(suite, &config, &search);
+        stage.exit();
 
         let stage = info_span!("citations").entered();
         let citations = Citations::collect(&snapshot, &structure.catalog, &code, &request)?;
@@ -163,7 +154,7 @@ impl Model {
             citations,
             links,
             verdicts,
-            sources: sources::Sources::default(),
+            modules: OnceLock::new(),
             hints: looks_done::Hints::default(),
             records,
         };
@@ -172,13 +163,9 @@ impl Model {
     }
 
     /// The same analysis of other files, such as those of an earlier revision, with no results.
-    pub fn of_other(&self, snapshot: Snapshot) -> Result<Self> {
-        Self::build(
-            Arc::new(snapshot),
-            Arc::clone(&self.config),
-            None,
-            self.request.clone(),
-        )
+    pub fn of_other(&self, snapshot: impl Into<Arc<Snapshot>>) -> Result<Self> {
+        let config = Arc::clone(&self.config);
+        Self::build(snapshot.into(), config, None, self.request.clone())
     }
 
     /// The model as `audit` and `tick` see it: they need `bitten` if a flag or the configuration asks.
@@ -234,10 +221,7 @@ impl Model {
     /// The criteria that `ID`, `DOC#ID` or `DOC:LINE` names.
     pub fn find_criteria(&self, name: &str) -> Vec<Criterion<'_>> {
         let found = self.structure.catalog.find_criteria(name);
-        found
-            .into_iter()
-            .map(|index| self.criterion(index))
-            .collect()
+        found.iter().map(|&index| self.criterion(index)).collect()
     }
 
     /// The phases that `ALIAS`, `DOC#ALIAS` or the `DOC:LINE` of a heading names.

@@ -27,13 +27,7 @@ pub enum Problem {
         span: Range<usize>,
         id: String,
     },
-    AmbiguousMention {
-        path: String,
-        span: Range<usize>,
-        id: String,
-        docs: Vec<DocId>,
-        why: Unsettled,
-    },
+    AmbiguousMention(AmbiguousMention),
     HugeRange {
         path: String,
         span: Range<usize>,
@@ -49,6 +43,27 @@ pub enum Problem {
     },
     /// An entry under `phases:` that matches no phase.
     PhaseSetting(String),
+}
+
+/// A mention of an ID that several documents declare.
+pub struct AmbiguousMention {
+    pub path: String,
+    pub span: Range<usize>,
+    pub id: String,
+    pub docs: Vec<DocId>,
+    pub why: Unsettled,
+}
+
+impl Problem {
+    /// For a file or folder that is no document.
+    pub(super) fn unreadable(path: &str, reason: String) -> Self {
+        Self::Unreadable {
+            path: path.to_owned(),
+            line: 1,
+            reason,
+            is_document: false,
+        }
+    }
 }
 
 /// Why a mention of a shared ID was given to no spec.

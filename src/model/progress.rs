@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::standing::{Tally, in_scope};
-use super::{Model, Phase, Roadmap, State};
+use super::{Criterion, Doc, Model, Phase, Roadmap, State};
 use crate::spec::record::Boxes;
 
 /// The steps of some work, as against the criteria that it must meet.
@@ -33,7 +33,7 @@ impl Phase<'_> {
     /// Whether no status, mark or task says how far it has come. Its [`State`] then tells only
     /// what it depends on: the work may as well be finished.
     pub fn is_unmarked(self) -> bool {
-        self.model.verdicts.is_unmarked(self.index)
+        self.model.verdicts.unmarked[self.index]
     }
 
     /// Whether it is known not to have begun, and waits for nothing.
@@ -54,14 +54,6 @@ impl Roadmap<'_> {
         }
         TaskTally::of(self.task_lists.iter().map(|it| it.written().signs.boxes))
     }
-
-    /// Whether nothing in it says how far its work has come.
-    pub fn is_unmarked(&self) -> bool {
-        let tally = self.tally();
-        tally.unmarked == tally.total
-            && self.tasks().total == 0
-            && self.phases.iter().all(|phase| phase.is_unmarked())
-    }
 }
 
 impl Model {
@@ -73,5 +65,44 @@ impl Model {
         let mut roadmaps = self.roadmaps();
         roadmaps.retain(|roadmap| roadmap.tally().done > 0);
         roadmaps
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Task<'m> {
+    pub doc: &'m str,
+    pub line: u32,
+    pub text: &'m str,
+    pub done: bool,
+    pub optional: bool,
+}
+
+impl<'m> Doc<'m> {
+    pub fn task(self, index: usize) -> Task<'m> {
+        let task = &self.written().tasks[index];
+        Task {
+            doc: self.path(),
+            line: self.text().line_of(task.lead.start),
+            text: self.text().as_str()[task.lead.clone()].trim(),
+            done: task.is_done,
+            optional: task.is_optional,
+        }
+    }
+}
+
+impl<'m> Criterion<'m> {
+    /// The task list that gives it its claim.
+    pub fn task_list(self) -> Option<Doc<'m>> {
+        let claimed_by = self.written().claimed_by.as_ref()?;
+        self.model.document_at(&claimed_by.list)
+    }
+
+    /// The tasks that cite it. With a task list and none of these, the whole list ticks it.
+    pub fn tasks(self) -> Vec<Task<'m>> {
+        let (Some(list), Some(claimed_by)) = (self.task_list(), &self.written().claimed_by) else {
+            return Vec::new();
+        };
+        let citing = claimed_by.citing.iter();
+        citing.map(|&index| list.task(index)).collect()
     }
 }

@@ -45,59 +45,36 @@ impl Model {
 
     /// The live files asked about, with their verdicts.
     pub fn live_files(&self) -> Vec<TrackedFile<'_>> {
-        self.track(
-            self.citing_files()
-                .filter(|file| self.checks_citations(file))
-                .collect(),
-        )
-    }
-
-    /// All the files asked about, records too, with their verdicts.
-    pub fn all_files(&self) -> Vec<TrackedFile<'_>> {
-        self.track(self.citing_files().collect())
+        self.track(|file| self.checks_citations(file))
     }
 
     pub fn live_references(&self) -> Vec<Reference<'_>> {
-        self.live_files()
-            .into_iter()
-            .flat_map(TrackedFile::references)
-            .filter(|reference| !reference.citation.is_quotation)
-            .collect()
+        let mut references = references_of(self.live_files());
+        references.retain(|reference| !reference.citation.is_quotation);
+        references
     }
 
     /// The citations of one file, whether or not it is a record.
     pub fn references_in(&self, path: &str) -> Vec<Reference<'_>> {
-        let files = self.citing_files().filter(|file| file.path == path);
-        self.track(files.collect())
-            .into_iter()
-            .flat_map(TrackedFile::references)
-            .collect()
+        references_of(self.track(|file| file.path == path))
     }
 
     pub fn all_references(&self) -> Vec<Reference<'_>> {
-        self.all_files()
-            .into_iter()
-            .flat_map(TrackedFile::references)
-            .collect()
+        references_of(self.track(|_| true))
     }
 
     /// A file with no more verdicts than linking needed: those on the citations in its criteria,
     /// plan items and evidence tables. The verdicts are empty if it has none of those.
     pub fn as_linked<'m>(&'m self, file: &'m Citing) -> TrackedFile<'m> {
-        let verdicts = file.doc.map_or(&[][..], |doc| self.links.cited_in(doc));
-        TrackedFile {
-            file,
-            record: self.record(file),
-            verdicts,
-        }
+        let cited = file
+            .doc
+            .and_then(|doc| self.links.cited.documents.get(&doc));
+        self.with_verdicts(file, cited.map_or(&[], |it| &it.verdicts))
     }
 
     /// Whether there is no criterion and no citation among the files asked about.
     pub fn is_empty(&self) -> bool {
-        if self
-            .criteria()
-            .any(|criterion| criterion.document().is_asked_about())
-        {
+        if self.criteria().any(|it| it.document().is_asked_about()) {
             return false;
         }
         let has_sure_citation = |file: &Citing| !file.citations.iter().all(Citation::is_doubtful);
@@ -109,35 +86,44 @@ impl Model {
         !record_cites && !has_quotation && self.live_references().is_empty()
     }
 
-    fn track<'m>(&'m self, files: Vec<&'m Citing>) -> Vec<TrackedFile<'m>> {
+    /// The wanted files among those asked about, with their verdicts.
+    fn track(&self, is_wanted: impl Fn(&Citing) -> bool) -> Vec<TrackedFile<'_>> {
+        let files: Vec<&Citing> = self.citing_files().filter(|it| is_wanted(it)).collect();
         self.citations.judge_all(&files);
-        let mut tracked = Vec::new();
-        for file in files {
-            let verdicts = self.citations.verdicts(file);
-            tracked.push(TrackedFile {
-                file,
-                record: self.record(file),
-                verdicts,
-            });
-        }
-        tracked
+        let judged = |file| self.with_verdicts(file, self.citations.verdicts(file));
+        files.into_iter().map(judged).collect()
     }
+
+    fn with_verdicts<'m>(
+        &'m self,
+        file: &'m Citing,
+        verdicts: &'m [Option<Tracked>],
+    ) -> TrackedFile<'m> {
+        TrackedFile {
+            file,
+            record: self.record(file),
+            verdicts,
+        }
+    }
+}
+
+fn references_of(files: Vec<TrackedFile<'_>>) -> Vec<Reference<'_>> {
+    files
+        .into_iter()
+        .flat_map(TrackedFile::references)
+        .collect()
 }
 
 impl<'m> Criterion<'m> {
     /// The citations in its own words.
     pub fn references(self) -> Vec<Reference<'m>> {
-        let Some(place) = self.model.links.citing_place(self.document().index) else {
+        let model = self.model;
+        let Some(cited) = model.links.cited.documents.get(&self.document().index) else {
             return Vec::new();
         };
-        let span = &self.written().span;
-        let in_document = self
-            .model
-            .as_linked(&self.model.citations.files[place])
-            .references();
-        in_document
-            .filter(|each| span.contains(&each.citation.span.start))
-            .collect()
+        let file = model.as_linked(&model.citations.files[cited.place]);
+        let is_own = |it: &Reference| self.written().span.contains(&it.citation.span.start);
+        file.references().filter(is_own).collect()
     }
 }
 

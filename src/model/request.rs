@@ -23,6 +23,8 @@ pub struct Request {
     pub input_commits: Vec<ObjectId>,
     /// Whether only a `bitten` proof is enough for a criterion to be met.
     pub needs_bitten: bool,
+    /// Whether a finding that `fix` repairs is only a warning.
+    pub allows_fixable: bool,
 }
 
 impl Request {

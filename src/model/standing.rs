@@ -79,7 +79,7 @@ pub fn standing(criterion: Criterion) -> Standing {
 
 /// A standing as pages and graphs show it, in the order of a bar. Only a test that passed is green.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(into = "&'static str")]
+#[serde(rename_all = "lowercase")]
 pub enum Mark {
     Passed,
     /// Ticked, with a sound test that was not run.
@@ -139,12 +139,6 @@ impl Mark {
 fn is_in_done_phase(criterion: Criterion) -> bool {
     let status = criterion.phase().and_then(|phase| phase.heading().status);
     status == Some(Claim::Done) && criterion.claim() == Claim::Open
-}
-
-impl From<Mark> for &'static str {
-    fn from(mark: Mark) -> Self {
-        mark.name()
-    }
 }
 
 /// The state of a criterion's tests, whatever it claims, as the report of a branch shows it.
@@ -215,13 +209,9 @@ impl Tally {
 
 /// The criteria that count in totals: those asked about, in documents that are not closed.
 pub fn in_scope(model: &Model) -> Vec<Criterion<'_>> {
-    let mut criteria = Vec::new();
-    for roadmap in model.roadmaps() {
-        if roadmap.document.counts() {
-            criteria.extend(roadmap.criteria);
-        }
-    }
-    criteria
+    let mut roadmaps = model.roadmaps();
+    roadmaps.retain(|roadmap| roadmap.document.counts());
+    roadmaps.into_iter().flat_map(|it| it.criteria).collect()
 }
 
 /// What a criterion that is not met needs, in the order in which an audit lists them.
@@ -305,10 +295,8 @@ impl NextStep {
 
     pub fn words(self, criterion: Criterion) -> String {
         let find = || {
-            format!(
-                "find its test with `roadmap suggest {}`",
-                criterion.unique_label()
-            )
+            let label = criterion.unique_label();
+            format!("find its test with `roadmap suggest {label}`")
         };
         let words = match self {
             Self::MendFailure => "mend the code or the test",
@@ -339,9 +327,7 @@ impl NextStep {
             Self::FindTest => return format!("{}; or waive it", find()),
             Self::FinishWork => return format!("finish the work, then {}", find()),
             Self::MeetBases => {
-                let unmet: Vec<_> = unmet_bases(criterion)
-                    .map(Criterion::unique_label)
-                    .collect();
+                let unmet = unmet_bases(criterion).map(Criterion::unique_label);
                 return format!("first meet {}, on which it rests", list(unmet, 5));
             }
         };

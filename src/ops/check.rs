@@ -29,20 +29,9 @@ pub struct PassedOver {
 }
 
 impl Checked {
-    /// Makes a warning of all that `fix` would repair.
-    pub fn demote_fixable(&mut self) {
-        for finding in &mut self.findings {
-            if !finding.fix.is_empty() {
-                finding.severity = Severity::Warning;
-            }
-        }
-    }
-
     pub fn passes(&self, is_strict: bool) -> bool {
-        !self
-            .findings
-            .iter()
-            .any(|finding| is_strict || finding.severity == Severity::Error)
+        let fails = |finding: &Finding| is_strict || finding.severity == Severity::Error;
+        !self.findings.iter().any(fails)
     }
 }
 

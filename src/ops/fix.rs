@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::config::{Rule, Scope};
 use crate::edit::batch::Batch;
 use crate::edit::rewrite::Rewrite;
-use crate::model::{Doc, LostSymbol, Model, MovedProof, Reference};
+use crate::model::{Doc, Model, Reference};
 use crate::rules::baseline::Known;
 use crate::rules::repairs::{self, FileRepairs};
 use crate::rules::{self, Finding};
@@ -122,31 +122,8 @@ impl<'m> Plan<'m> {
             line: reference.line(),
             token: reference.token(),
             obstacle: obstacle.clone(),
-            finding: rule.map(|rule| as_in_baseline(rule, path, reference.citation.token())),
+            finding: rule.map(|rule| Finding::on_path(rule, path, reference.citation.token())),
         });
-    }
-
-    fn add_symbol(&mut self, lost: &LostSymbol, repair: Repair) {
-        let finding = as_in_baseline(Rule::MovedSymbol, lost.document.path(), lost.token());
-        self.add_name(lost.document, lost.line(), lost.token(), repair, finding);
-    }
-
-    fn add_proof(&mut self, model: &Model, moved: &MovedProof, repair: Repair) {
-        let document = model.document(moved.spot.doc);
-        let text = document.text();
-        let written = text.as_str()[moved.spot.span.clone()]
-            .trim_matches('`')
-            .to_owned();
-        let rule = rules::moved_tests::rules_for(moved.kind)[0];
-        let subject = format!("{} {written}", moved.criterion.label());
-        let finding = as_in_baseline(rule, document.path(), subject);
-        self.add_name(
-            document,
-            text.line_of(moved.spot.span.start),
-            written,
-            repair,
-            finding,
-        );
     }
 
     /// Adds the repair of something that names code and has no line number.
@@ -217,11 +194,6 @@ impl<'m> FileFix<'m> {
     }
 }
 
-/// A finding with no more in it than a baseline matches on.
-fn as_in_baseline(rule: Rule, path: &str, subject: String) -> Finding {
-    Finding::new(rule, path, None, 0..0, subject)
-}
-
 fn replacements(edits: &[Edit]) -> String {
     edits.iter().map(|edit| edit.replacement.as_str()).collect()
 }
@@ -267,7 +239,7 @@ pub fn each_at<'m>(
     span: &Range<usize>,
     mode: RepairMode,
 ) -> Vec<FileFix<'m>> {
-    one_by_one(&repairs::plan_each_at(model, path, span, mode))
+    by_line(&repairs::plan_each_at(model, path, span, mode)).files
 }
 
 /// As [`each_at`], for the citations that can become `path::Symbol`.
@@ -279,27 +251,31 @@ pub fn each_to_symbol_at<'m>(
     let mut decided = repairs::plan_each_at(model, path, span, RepairMode::Safe);
     repairs::prefer_symbols(model, &mut decided);
     decided.retain(|each| !each.by_name.is_empty());
-    one_by_one(&decided)
+    by_line(&decided).files
 }
 
-fn one_by_one<'m>(decided: &[FileRepairs<'m>]) -> Vec<FileFix<'m>> {
+fn by_line<'m>(decided: &[FileRepairs<'m>]) -> Plan<'m> {
     let mut plan = Plan::default();
     for each in decided {
         plan.add_file(each);
     }
-    plan.files
+    plan
 }
 
 fn gather<'m>(model: &'m Model, decided: &[FileRepairs<'m>]) -> Plan<'m> {
-    let mut plan = Plan::default();
-    for file in decided {
-        plan.add_file(file);
-    }
+    let mut plan = by_line(decided);
     for (lost, repair) in repairs::plan_symbols(model) {
-        plan.add_symbol(&lost, repair);
+        let finding = Finding::on_path(Rule::MovedSymbol, lost.document.path(), lost.token());
+        plan.add_name(lost.document, lost.line(), lost.token(), repair, finding);
     }
     for (moved, repair) in rules::moved_tests::plan(model) {
-        plan.add_proof(model, &moved, repair);
+        let document = model.document(moved.spot.doc);
+        let written = document.text().as_str()[moved.spot.span.clone()].trim_matches('`');
+        let rule = rules::moved_tests::rules_for(moved.kind)[0];
+        let subject = format!("{} {written}", moved.criterion.label());
+        let finding = Finding::on_path(rule, document.path(), subject);
+        let line = document.text().line_of(moved.spot.span.start);
+        plan.add_name(document, line, written.to_owned(), repair, finding);
     }
     for reference in model.live_references() {
         if reference.tracked.verdict == Verdict::Unknown && reference.record.is_none() {
@@ -324,11 +300,9 @@ pub fn write<'p>(model: &Model, plan: &'p Plan) -> Result<Applied<'p>> {
     for fix in &plan.files {
         changes.push((&fix.rewrite, pin_moves(model, fix)));
     }
-    if changes
-        .iter()
-        .any(|(rewrite, _)| Scope::is_markdown(&rewrite.path))
-    {
-        crate::ops::read_edits(model, changes.iter().map(|(rewrite, _)| *rewrite))?.accept()?;
+    let rewrites = plan.files.iter().map(|fix| &fix.rewrite);
+    if rewrites.clone().any(|it| Scope::is_markdown(&it.path)) {
+        crate::ops::read_edits(model, rewrites)?.accept()?;
     }
     let mut written = Batch::with_pins(&model.snapshot, changes).write(model.lock())?;
     let mut applied = Applied {

@@ -8,8 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::config::Scope;
 use crate::edit::batch::Batch;
-use crate::edit::read_back::ReadBack;
-use crate::edit::rewrite::Rewrite;
+use crate::edit::rewrite::{ReadBack, Rewrite};
 use crate::model::{Criterion, Doc, Model, Problem};
 use crate::repo::{Log, Missing, NoHistory, Snapshot, Step, paths};
 use crate::spec::ids::{self, Grammar};
@@ -167,11 +166,8 @@ fn needs_id(criterion: Criterion) -> bool {
 
 /// An ID that another document has, or that code already mentions, would take over those links.
 fn ids_in_use(model: &Model) -> BTreeSet<String> {
-    let mut ids: BTreeSet<String> = model
-        .criteria()
-        .filter_map(Criterion::id)
-        .map(str::to_owned)
-        .collect();
+    let declared = model.criteria().filter_map(Criterion::id);
+    let mut ids: BTreeSet<String> = declared.map(str::to_owned).collect();
     for problem in model.problems() {
         if let Problem::OrphanMention { id, .. } | Problem::UnknownId { id, .. } = problem {
             ids.insert(id.clone());

@@ -22,8 +22,7 @@ pub mod trend;
 
 use anyhow::Result;
 
-use crate::edit::read_back::ReadBack;
-use crate::edit::rewrite::Rewrite;
+use crate::edit::rewrite::{ReadBack, Rewrite};
 use crate::model::{Model, read_documents};
 
 /// The documents as they would be after these edits. Every writer asks before it writes.

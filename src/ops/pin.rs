@@ -38,22 +38,16 @@ pub fn pin_all(model: &Model) -> Pinned<'_> {
 }
 
 fn pin_file<'m>(model: &Model, tracked_file: TrackedFile<'m>) -> (Vec<Pin>, Vec<Reference<'m>>) {
-    let TrackedFile {
-        file,
-        record,
-        verdicts,
-    } = tracked_file;
+    let (file, record) = (tracked_file.file, tracked_file.record);
+    let tracker = model.tracker();
     let existing = model
         .lock()
         .pins_for(&file.path, &file.citations, &model.snapshot.files);
     let mut pins = Vec::new();
     let mut passed_over = Vec::new();
     for (index, citation) in file.citations.iter().enumerate() {
-        if let Some(Some(tracked)) = verdicts.get(index) {
-            match model
-                .tracker()
-                .pin(&file.path, citation, tracked, existing[index])
-            {
+        if let Some(Some(tracked)) = tracked_file.verdicts.get(index) {
+            match tracker.pin(&file.path, citation, tracked, existing[index]) {
                 Some(pin) => pins.push(pin),
                 None => passed_over.push(Reference {
                     file,
@@ -111,6 +105,7 @@ fn pin_as_written(model: &Model, lock: &mut Lock, reference: &Reference) -> Resu
     let doc = &reference.file.path;
     let citation = reference.citation;
     let tracker = model.tracker();
+    let cited = format!("{} at {doc}:{}", reference.token(), reference.line());
     let place = tracker.as_written(doc, citation, reference.tracked);
     if let Some(place) = &place
         && let Ok(text) = model.snapshot.text(&place.path)
@@ -122,18 +117,10 @@ fn pin_as_written(model: &Model, lock: &mut Lock, reference: &Reference) -> Resu
             Some(now) if now != place => format!("the code may be at {now}; correct it first"),
             _ => "correct it first".to_owned(),
         };
-        bail!(
-            "{} at {doc}:{} is a blank line today\nhelp: {remedy}",
-            reference.token(),
-            reference.line()
-        );
+        bail!("{cited} is a blank line today\nhelp: {remedy}");
     }
     let Some(pin) = place.and_then(|place| tracker.pin_at(doc, citation, &place)) else {
-        bail!(
-            "{} at {doc}:{} is no place in today's files\nhelp: correct it first",
-            reference.token(),
-            reference.line()
-        );
+        bail!("{cited} is no place in today's files\nhelp: correct it first");
     };
     let old = model
         .lock()

@@ -1,10 +1,8 @@
 //! Stale citations, and those that could not be checked.
 
-use std::sync::Arc;
-
 use super::{Finding, repairs};
 use crate::config::Rule;
-use crate::model::{Model, Reference};
+use crate::model::{LostSymbol, Model, Reference};
 use crate::text::STDIN;
 use crate::text::words::{count, list};
 use crate::track::repair::{Repair, RepairMode};
@@ -28,13 +26,9 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     for file in repairs::plan(model, RepairMode::Safe) {
         for (reference, repair) in file.decisions {
             if let Some(rule) = rule_for(reference.tracked.verdict) {
-                findings.push(with_remedy(
-                    stale(model, rule, &reference),
-                    &reference,
-                    repair,
-                ));
+                findings.push(with_remedy(stale(rule, &reference), &reference, repair));
             } else if let Some(path) = reference.tracked.filtered_file() {
-                findings.push(filtered(model, &reference, path));
+                findings.push(filtered(&reference, path));
             } else if reference.tracked.verdict == Verdict::Unknown {
                 unknown.push(reference);
             }
@@ -57,12 +51,10 @@ pub fn rule_for(verdict: Verdict) -> Option<Rule> {
     }
 }
 
-fn on_citation(model: &Model, rule: Rule, reference: &Reference, message: String) -> Finding {
-    let text = Arc::clone(&reference.file.text);
-    let span = reference.citation.span.clone();
-    let path = &reference.file.path;
-    Finding::in_text(rule, &model.config, path, Some(text), span, message)
-        .subject(reference.citation.token())
+fn on_citation(rule: Rule, reference: &Reference, message: String) -> Finding {
+    let Reference { file, citation, .. } = reference;
+    Finding::new(rule, &file.path, Some(&file.text), &citation.span, message)
+        .subject(citation.token())
 }
 
 /// Why citations have the verdict `unknown`, and what to do about it.
@@ -106,17 +98,16 @@ fn unchecked(model: &Model, first: &Reference, total: usize) -> Finding {
         "{} could not be checked, because {cause}",
         count(total, "citation")
     );
-    on_citation(model, Rule::UncheckedRef, first, message)
+    on_citation(Rule::UncheckedRef, first, message)
         .label("the first of them")
         .help(help)
         .subject(MISSING_HISTORY)
 }
 
 /// Only a warning, since no fetch would bring what is missing.
-fn filtered(model: &Model, reference: &Reference, path: &str) -> Finding {
+fn filtered(reference: &Reference, path: &str) -> Finding {
     let message = describe_filter(&reference.token(), path);
-    let finding = on_citation(model, Rule::UncheckedRef, reference, message)
-        .warning_by_default(&model.config);
+    let finding = on_citation(Rule::UncheckedRef, reference, message).lesser();
     let doc = &reference.file.path;
     if doc == STDIN {
         return finding.help("compare it with the file yourself");
@@ -134,9 +125,9 @@ fn describe_filter(token: &str, path: &str) -> String {
     )
 }
 
-fn stale(model: &Model, rule: Rule, reference: &Reference) -> Finding {
+fn stale(rule: Rule, reference: &Reference) -> Finding {
     let tracked = reference.tracked;
-    let mut finding = on_citation(model, rule, reference, what_happened(reference));
+    let mut finding = on_citation(rule, reference, what_happened(reference));
     if let (Some(Doubt::FileDeleted), Some(source)) = (&tracked.doubt, &tracked.source) {
         finding.cause = Some(format!("{} was deleted", source.place.path));
     }
@@ -295,4 +286,36 @@ fn with_remedy(finding: Finding, reference: &Reference, repair: Repair) -> Findi
         }
         (Repair::Leave, _) => finding,
     }
+}
+
+/// Citations by name whose definition has moved or gone.
+pub fn check_symbols(model: &Model, findings: &mut Vec<Finding>) {
+    for (lost, repair) in repairs::plan_symbols(model) {
+        findings.push(lost_symbol(&lost).repaired_by("roadmap fix", repair));
+    }
+}
+
+pub fn rule_for_symbol(lost: &LostSymbol) -> Rule {
+    if lost.successors.len() == 1 {
+        Rule::MovedSymbol
+    } else {
+        Rule::GoneSymbol
+    }
+}
+
+fn lost_symbol(lost: &LostSymbol) -> Finding {
+    let token = lost.token();
+    let message = match &lost.successors[..] {
+        [] => format!("{token} is no longer defined"),
+        [only] => format!("{token} is now {only}"),
+        several => {
+            let names: Vec<String> = several.iter().map(ToString::to_string).collect();
+            format!("{token} is no longer there, and may be {}", list(&names, 4))
+        }
+    };
+    let commit = lost.written_in.short();
+    let span = &lost.symbol_ref.span;
+    Finding::in_document(rule_for_symbol(lost), lost.document, span, message)
+        .note(format!("it was there in {commit}, which cited it"))
+        .subject(token)
 }

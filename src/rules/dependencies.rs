@@ -96,9 +96,8 @@ fn unresolved_bases(criterion: Criterion, findings: &mut Vec<Finding>) {
             name(criterion),
             base.problem()
         );
-        let finding = Finding::at(Rule::UnknownId, model, &base.spot, message);
         // The ID may be another repository's. The audit still holds the criterion to be unmet.
-        let finding = finding.warning_by_default(&model.config);
+        let finding = Finding::at(Rule::UnknownId, model, &base.spot, message).lesser();
         if base.matches > 1 {
             let help = format!("name the document too, as DOCUMENT#{}", base.name);
             findings.push(finding.help(help));
@@ -114,20 +113,10 @@ fn unresolved_bases(criterion: Criterion, findings: &mut Vec<Finding>) {
 fn unknown_dependency(phase: Phase, name: &str, span: &Range<usize>) -> Finding {
     let alias = phase.alias();
     let document = phase.document();
-    let mut known: Vec<&str> = Vec::new();
-    for other in document.written().phases.iter().take(MOST_PHASES_COMPARED) {
-        if other.alias != alias {
-            known.push(&other.alias);
-        }
-    }
-    known.extend(produced_gates(document));
-    known.extend(
-        document
-            .written()
-            .gates
-            .iter()
-            .map(|gate| gate.name.as_str()),
-    );
+    let phases = document.written().phases.iter().take(MOST_PHASES_COMPARED);
+    let others = phases.map(|it| it.alias.as_str()).filter(|&it| it != alias);
+    let declared = document.written().gates.iter().map(|it| it.name.as_str());
+    let known = others.chain(produced_gates(document)).chain(declared);
 
     let mut written = phase.heading().dependencies.iter();
     let rule = if written.any(|it| it.span == *span && it.is_inferred) {
@@ -135,31 +124,24 @@ fn unknown_dependency(phase: Phase, name: &str, span: &Range<usize>) -> Finding 
     } else {
         Rule::UnknownDependency
     };
-    let namesakes = document.model.find_phases(name);
-    if namesakes.len() > 1 {
-        let paths: Vec<&str> = namesakes.iter().map(|it| it.document().path()).collect();
-        let message = format!("{alias} depends on {name}, which several other documents have");
-        return Finding::in_document(rule, document, span, message)
-            .subject(format!(
-                "{alias} depends on {name}, and there is no such phase or gate"
-            ))
-            .note(format!("it is in {}", list(&paths, 3)))
-            .help(format!(
-                "name the document too, as in `{}#{name}`",
-                paths[0]
-            ));
-    }
     let message = format!("{alias} depends on {name}, and there is no such phase or gate");
-    Finding::in_document(rule, document, span, message).suggest(nearest(name, known))
+    let mut finding = Finding::in_document(rule, document, span, message);
+    let namesakes = document.model.find_phases(name);
+    let paths: Vec<&str> = namesakes.iter().map(|it| it.document().path()).collect();
+    let [first, _, ..] = paths[..] else {
+        return finding.suggest(nearest(name, known));
+    };
+    finding.message = format!("{alias} depends on {name}, which several other documents have");
+    finding
+        .note(format!("it is in {}", list(&paths, 3)))
+        .help(format!("name the document too, as in `{first}#{name}`"))
 }
 
 fn produced_gates(document: Doc<'_>) -> impl Iterator<Item = &str> {
-    let gates = document
-        .written()
-        .phases
-        .iter()
-        .flat_map(|phase| &phase.produces);
-    gates.map(|gate| gate.name.as_str())
+    let phases = document.written().phases.iter();
+    phases
+        .flat_map(|it| &it.produces)
+        .map(|it| it.name.as_str())
 }
 
 fn unproduced_gates(document: Doc, findings: &mut Vec<Finding>) {
@@ -196,12 +178,8 @@ fn diagram_drift(document: Doc, findings: &mut Vec<Finding>) {
                 "the drawing has {} before {}, and `Depends on` does not",
                 arrow.from, arrow.to
             );
-            findings.push(Finding::in_document(
-                Rule::DiagramDrift,
-                document,
-                &arrow.span,
-                message,
-            ));
+            let rule = Rule::DiagramDrift;
+            findings.push(Finding::in_document(rule, document, &arrow.span, message));
         }
     }
 }

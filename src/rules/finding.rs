@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::config::{Config, Rule, Severity};
+use crate::config::{Rule, Severity};
 use crate::model::{Criterion, Doc, DocId, DocSpan, Model, wording};
 use crate::text::words::shorten;
 use crate::text::{Edit, Position, Text, indent_of};
@@ -12,7 +12,10 @@ use crate::track::repair::Repair;
 #[derive(Clone)]
 pub struct Finding {
     pub rule: Rule,
+    /// The rule's own, until [`Self::graded`] has decided.
     pub severity: Severity,
+    /// Whether it is the lesser case of its rule.
+    pub is_lesser: bool,
     pub path: String,
     /// `None` where the file could not be read.
     pub text: Option<Arc<Text>>,
@@ -37,22 +40,27 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// A finding to match against the baseline, at its rule's own level. Rules use the others.
+    /// With no `text`, it is about the file as a whole.
     pub fn new(
         rule: Rule,
         path: &str,
-        text: Option<Arc<Text>>,
-        span: Range<usize>,
+        text: Option<&Arc<Text>>,
+        span: &Range<usize>,
         message: impl Into<String>,
     ) -> Self {
         let message = message.into();
-        let mut finding = Self {
+        let within = |at| text.map_or(0, |text| text.as_str().floor_char_boundary(at));
+        let span = within(span.start)..within(span.end);
+        Self {
             rule,
             severity: rule.describe().default,
+            is_lesser: false,
             path: path.to_owned(),
-            text,
-            span: 0..0,
-            position: Position { line: 1, column: 1 },
+            text: text.cloned(),
+            position: text.map_or(Position { line: 1, column: 1 }, |it| {
+                it.position(span.start)
+            }),
+            span,
             subject: message.clone(),
             message,
             label: None,
@@ -62,31 +70,12 @@ impl Finding {
             cause: None,
             about: None,
             fix: Vec::new(),
-        };
-        if let Some(text) = &finding.text {
-            let start = text.as_str().floor_char_boundary(span.start);
-            let end = text.as_str().floor_char_boundary(span.end);
-            finding.span = start..end;
-            finding.position = text.position(start);
         }
-        finding
     }
 
-    /// Its level is the one under `rules:`, or else its rule's.
-    pub fn in_text(
-        rule: Rule,
-        config: &Config,
-        path: &str,
-        text: Option<Arc<Text>>,
-        span: Range<usize>,
-        message: impl Into<String>,
-    ) -> Self {
-        let finding = Self::new(rule, path, text, span, message);
-        let severity = config.chosen_severity(rule).unwrap_or(finding.severity);
-        Self {
-            severity,
-            ..finding
-        }
+    /// A finding on a file whose text is not shown.
+    pub fn on_path(rule: Rule, path: &str, message: String) -> Self {
+        Self::new(rule, path, None, &(0..0), message)
     }
 
     pub fn in_document(
@@ -95,16 +84,7 @@ impl Finding {
         span: &Range<usize>,
         message: impl Into<String>,
     ) -> Self {
-        let text = Arc::clone(document.text());
-        let config = &document.model.config;
-        Self::in_text(
-            rule,
-            config,
-            document.path(),
-            Some(text),
-            span.clone(),
-            message,
-        )
+        Self::new(rule, document.path(), Some(document.text()), span, message)
     }
 
     pub fn at(rule: Rule, model: &Model, spot: &DocSpan, message: impl Into<String>) -> Self {
@@ -113,13 +93,8 @@ impl Finding {
 
     /// A finding at the start of a criterion, with the criterion's name as its subject.
     pub fn on(rule: Rule, criterion: Criterion, message: impl Into<String>) -> Self {
-        Self::in_document(
-            rule,
-            criterion.document(),
-            &criterion.written().lead,
-            message,
-        )
-        .subject(name(criterion))
+        let lead = &criterion.written().lead;
+        Self::in_document(rule, criterion.document(), lead, message).subject(name(criterion))
     }
 
     pub fn in_file(
@@ -130,30 +105,21 @@ impl Finding {
         message: impl Into<String>,
     ) -> Self {
         let text = model.snapshot.text(path).ok();
-        Self::in_text(rule, &model.config, path, text, span.clone(), message)
+        Self::new(rule, path, text.as_ref(), span, message)
     }
 
     /// A finding that spans one line of a file, without its indentation.
-    pub fn on_line(
-        rule: Rule,
-        model: &Model,
-        path: &str,
-        line: u32,
-        message: impl Into<String>,
-    ) -> Self {
+    pub fn on_line(rule: Rule, model: &Model, path: &str, line: u32, message: String) -> Self {
         let Ok(text) = model.snapshot.text(path) else {
-            return Self::in_text(rule, &model.config, path, None, 0..0, message);
+            return Self::on_path(rule, path, message);
         };
         let mut span = text.line_span(line);
         span.start += indent_of(text.line(line));
-        Self::in_text(rule, &model.config, path, Some(text), span, message)
+        Self::new(rule, path, Some(&text), &span, message)
     }
 
-    /// For the lesser case of a rule. A level under `rules:` holds for that case too.
-    pub fn warning_by_default(mut self, config: &Config) -> Self {
-        self.severity = config
-            .chosen_severity(self.rule)
-            .unwrap_or(Severity::Warning);
+    pub fn lesser(mut self) -> Self {
+        self.is_lesser = true;
         self
     }
 

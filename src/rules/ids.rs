@@ -184,7 +184,7 @@ fn undeclared_requirements(model: &Model, findings: &mut Vec<Finding>) {
                 let message = format!("phase {alias} lists {id}, which no document declares");
                 let finding =
                     Finding::in_document(Rule::UnknownId, document, &listed.span, message);
-                findings.push(finding.subject(id).warning_by_default(&model.config));
+                findings.push(finding.subject(id).lesser());
             }
         }
     }

@@ -1,7 +1,5 @@
 //! Files that could not be read, text that was not understood, and settings that match nothing.
 
-use std::sync::Arc;
-
 use serde_yaml::{Mapping, Value};
 
 use super::Finding;
@@ -41,20 +39,10 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
                 is_document,
             } => {
                 let message = format!("{path} {reason}");
-                let mut finding = Finding::in_text(
-                    Rule::UnreadableFile,
-                    &model.config,
-                    path,
-                    None,
-                    0..0,
-                    message,
-                );
+                let mut finding = Finding::on_path(Rule::UnreadableFile, path, message);
                 finding.position.line = *line;
-                if *is_document {
-                    finding
-                } else {
-                    finding.warning_by_default(&model.config)
-                }
+                finding.is_lesser = !is_document;
+                finding
             }
             Problem::HugeRange { path, span } => {
                 let message = format!("this range is past the limit of {ID_RANGE} IDs");
@@ -118,40 +106,24 @@ fn holds_our_settings(yaml: &str) -> bool {
         return false;
     };
     let total = entries.len();
-    let mut valid = 0;
-    for entry in entries {
-        let alone = Value::Mapping(Mapping::from_iter([entry]));
-        if serde_yaml::from_value::<Settings>(alone).is_ok() {
-            valid += 1;
-        }
-    }
+    let alone = entries
+        .into_iter()
+        .map(|it| Value::Mapping(Mapping::from_iter([it])));
+    let valid = alone.flat_map(serde_yaml::from_value::<Settings>).count();
     valid > 0 && valid * 2 >= total
 }
 
 fn stale_waiver(model: &Model, index: usize, name: &str, matches: usize) -> Finding {
     let config = &model.config;
-    let waiver = &config.settings.waivers[index];
-    match (matches, waiver.until) {
-        (1, Some(until)) => on_setting(
-            config,
-            name,
-            format!("the waiver for {name} expired on {until}"),
-        ),
+    let finding = |what: &str| on_setting(config, name, format!("the waiver for {name} {what}"));
+    match (matches, config.settings.waivers[index].until) {
+        (1, Some(until)) => finding(&format!("expired on {until}")),
         (0, _) => {
             let ids = model.criteria().filter_map(Criterion::id);
-            on_setting(
-                config,
-                name,
-                format!("the waiver for {name} matches no criterion"),
-            )
-            .suggest(nearest(name, ids))
+            finding("matches no criterion").suggest(nearest(name, ids))
         }
-        _ => {
-            let message =
-                format!("the waiver for {name} matches {matches} criteria, so it waives none");
-            on_setting(config, name, message)
-                .help(format!("name the document too, as \"DOCUMENT#{name}\""))
-        }
+        _ => finding(&format!("matches {matches} criteria, so it waives none"))
+            .help(format!("name the document too, as \"DOCUMENT#{name}\"")),
     }
 }
 
@@ -160,23 +132,13 @@ fn unmatched_phase_setting(model: &Model, name: &str) -> Finding {
     for phase in model.phases() {
         known.push(format!("{}#{}", phase.document().path(), phase.alias()));
     }
-    on_setting(
-        &model.config,
-        name,
-        format!("`{name}` under `phases:` matches no phase"),
-    )
-    .suggest(nearest(name, known.iter().map(String::as_str)))
+    let message = format!("`{name}` under `phases:` matches no phase");
+    on_setting(&model.config, name, message)
+        .suggest(nearest(name, known.iter().map(String::as_str)))
 }
 
 /// A finding at the place where the configuration has `name`.
 fn on_setting(config: &Config, name: &str, message: String) -> Finding {
-    let text = Arc::clone(&config.text);
-    Finding::in_text(
-        Rule::StaleWaiver,
-        config,
-        &config.path,
-        Some(text),
-        config.span_of(name),
-        message,
-    )
+    let (text, span) = (Some(&config.text), config.span_of(name));
+    Finding::new(Rule::StaleWaiver, &config.path, text, &span, message)
 }

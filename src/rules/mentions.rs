@@ -2,41 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Included, Unbounded};
-use std::ops::Range;
 
 use super::Finding;
 use crate::config::Rule;
-use crate::model::{Criterion, DocId, Model, Problem, Unsettled};
+use crate::model::{AmbiguousMention, Criterion, Model, Problem, Unsettled};
 use crate::spec::ids::alias_of;
 use crate::text::words::{count, list};
-
-/// A mention of an ID that several documents declare.
-struct Ambiguous<'m> {
-    span: &'m Range<usize>,
-    id: &'m str,
-    docs: &'m [DocId],
-    why: Unsettled,
-}
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     orphans(model, findings);
 
-    let mut by_file: BTreeMap<&str, Vec<Ambiguous>> = BTreeMap::new();
+    let mut by_file: BTreeMap<&str, Vec<&AmbiguousMention>> = BTreeMap::new();
     for problem in model.problems() {
-        if let Problem::AmbiguousMention {
-            path,
-            span,
-            id,
-            docs,
-            why,
-        } = problem
-        {
-            by_file.entry(path).or_default().push(Ambiguous {
-                span,
-                id,
-                docs,
-                why: *why,
-            });
+        if let Problem::AmbiguousMention(mention) = problem {
+            by_file.entry(&mention.path).or_default().push(mention);
         }
     }
     for (path, mentions) in by_file {
@@ -89,33 +68,31 @@ fn has_typo_in_alias(written: &str, declared: &str) -> bool {
 }
 
 /// One finding for all of a file's ambiguous mentions, at the first of them.
-fn ambiguous(model: &Model, path: &str, mentions: &[Ambiguous]) -> Finding {
-    let Ambiguous {
-        span,
-        id,
-        docs,
-        why,
-    } = mentions[0];
+fn ambiguous(model: &Model, path: &str, mentions: &[&AmbiguousMention]) -> Finding {
+    let AmbiguousMention { span, id, docs, .. } = mentions[0];
     let declaring: Vec<&str> = docs.iter().map(|&doc| model.document(doc).path()).collect();
-    let mut example = declaring[declaring.len() - 1].to_owned();
-    let documents = count(declaring.len(), "document");
-    let mut message = format!("{documents} declare {id}, so this mention links nothing");
     let last = model.document(docs[docs.len() - 1]).written();
-    if let Some(story) = last.phases.first()
-        && last.full_id(&story.alias, id).is_some()
-    {
-        example = format!("Story {}", story.alias);
-        message = format!("nothing says which story's {id} this is, so it links nothing");
-    }
-    if matches!(why, Unsettled::OlderThanDocument) {
-        message = format!("only its number ties this {id} to {example}, so it links nothing");
-    }
+    let story = last.phases.first();
+    let story = story.filter(|story| last.full_id(&story.alias, id).is_some());
+    let message = if let Unsettled::OlderThanDocument = mentions[0].why {
+        let owner = story.map_or_else(|| last.path.clone(), |it| format!("Story {}", it.alias));
+        format!("only its number ties this {id} to {owner}, so it links nothing")
+    } else if story.is_some() {
+        format!("nothing says which story's {id} this is, so it links nothing")
+    } else {
+        let documents = count(declaring.len(), "document");
+        format!("{documents} declare {id}, so this mention links nothing")
+    };
+    // An example would be copied, and nothing here says which of them is the right one.
+    let name = match story {
+        Some(_) => "`Story` and the number of the story",
+        None => "the path of the document",
+    };
     let mut finding = Finding::in_file(Rule::AmbiguousMention, model, path, span, message)
         .subject("unqualified IDs")
         .note(format!("declared in {}", list(&declaring, 3)))
         .help(format!(
-            "name the document beside the ID, or once in the comment that opens the file, \
-             as in `{example}`"
+            "write {name} that is meant beside the ID, or once in the comment that opens the file"
         ));
 
     let mut explained = BTreeSet::new();
@@ -127,8 +104,8 @@ fn ambiguous(model: &Model, path: &str, mentions: &[Ambiguous]) -> Finding {
         }
     }
 
-    let mut other_ids: BTreeSet<&str> = mentions.iter().map(|mention| mention.id).collect();
-    other_ids.remove(id);
+    let mut other_ids: BTreeSet<&str> = mentions.iter().map(|it| it.id.as_str()).collect();
+    other_ids.remove(id.as_str());
     if !other_ids.is_empty() {
         finding = finding.note(format!(
             "the same goes for {} in this file",

@@ -1,24 +1,22 @@
 //! The model in, findings out. Each family of rules has a file; `config::rulebook` declares them.
 
 pub mod baseline;
-mod bites;
 mod citations;
 mod dependencies;
 mod finding;
 mod ids;
-pub mod ignores;
 mod inputs;
+pub mod level;
 mod mentions;
 pub mod moved_tests;
 mod proofs;
 pub mod repairs;
 mod results;
-mod symbols;
 mod weak_tests;
 
 use std::cmp::Ordering;
 
-use crate::config::{Rule, Scope, Severity};
+use crate::config::{Rule, Scope};
 use crate::model::{Criterion, Doc, Model, Question};
 use crate::spec::{self, Claim};
 use crate::text::words::natural_order;
@@ -38,13 +36,13 @@ pub fn check(model: &Model) -> Vec<Finding> {
     proofs::check(model, &moved, &mut findings);
     moved.check(model, &mut findings);
     results::check(model, &mut findings);
-    bites::check(model, &mut findings);
+    findings.extend(model.criteria().filter_map(results::from_bite));
     weak_tests::check(model, &mut findings);
     if is_worth_tracking(model, &citations::RULES) {
         citations::check(model, &mut findings);
     }
     if is_worth_tracking(model, &[Rule::MovedSymbol, Rule::GoneSymbol]) {
-        symbols::check(model, &mut findings);
+        citations::check_symbols(model, &mut findings);
     }
     reported(model, findings)
 }
@@ -71,17 +69,15 @@ pub fn not_understood(model: &Model) -> Vec<Finding> {
     reported(model, findings)
 }
 
-fn reported(model: &Model, mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.retain(|finding| is_reported(model, finding));
+fn reported(model: &Model, found: Vec<Finding>) -> Vec<Finding> {
+    let asked_about = found.into_iter().filter(|it| is_reported(model, it));
+    let mut findings: Vec<_> = asked_about.filter_map(|it| it.graded(model)).collect();
     findings.sort_by(report_order);
     findings.dedup_by(|a, b| a.path == b.path && report_order(a, b).is_eq());
     findings
 }
 
 fn is_reported(model: &Model, finding: &Finding) -> bool {
-    if finding.severity == Severity::Off {
-        return false;
-    }
     // A result file bears on whatever is asked about.
     if finding.rule == Rule::StaleResults {
         return true;
@@ -93,15 +89,7 @@ fn is_reported(model: &Model, finding: &Finding) -> bool {
     let is_past = document
         .or(about)
         .is_some_and(|it| is_past(it, finding.rule));
-    if !is_asked_about || is_past {
-        return false;
-    }
-    let line = finding.position.line;
-    match (document, &finding.text) {
-        (Some(document), _) => !ignores::in_document(document, finding.rule, line),
-        (None, Some(text)) => !ignores::in_source(text, finding.rule, line),
-        (None, None) => true,
-    }
+    is_asked_about && !is_past
 }
 
 /// Nothing is reported of a closed document. A finished task answers for what it claims, and no

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::finding::name;
-use super::{Finding, ignores, is_worth_tracking};
+use super::{Finding, is_worth_tracking, level};
 use crate::config::Rule;
 use crate::model::{DocId, DocSpan, Model, MovedProof, ProofKind};
 use crate::text::words::count;
@@ -78,7 +78,7 @@ pub fn plan(model: &Model) -> Vec<(MovedProof<'_>, Repair)> {
         let document = model.document(moved.spot.doc);
         let line = document.text().line_of(moved.spot.span.start);
         let mut rules = rules_for(moved.kind).iter();
-        let is_ignored = rules.any(|&rule| ignores::in_document(document, rule, line));
+        let is_ignored = rules.any(|&rule| level::is_ignored_in(document, rule, line));
         let repair = match &moved.edit {
             Some(edit) if !is_ignored && document.is_asked_about() => {
                 Repair::Make(vec![edit.clone()])

@@ -7,7 +7,8 @@ use super::moved_tests::Moves;
 use super::{Finding, needs_proof};
 use crate::config::Rule;
 use crate::model::{
-    Criterion, DocId, Model, Offered, Proof, SymbolState, rewordings, was_never_committed,
+    Criterion, DocId, LinkedTest, Model, Offered, Proof, SymbolState, rewordings,
+    was_never_committed,
 };
 use crate::proof::junit::Outcome;
 use crate::proof::{Emptiness, Selection};
@@ -37,15 +38,11 @@ pub fn check(model: &Model, moved: &Moves, findings: &mut Vec<Finding>) {
         failing(criterion, findings);
         missing_texts(criterion, findings);
         selections(criterion, moved, findings);
-        pinned_symbols(criterion, moved, findings);
+        named_symbols(criterion, moved, findings);
         stubs(criterion, findings);
         surviving_mutations(criterion, findings);
     }
-    findings.extend(
-        unlinked
-            .values()
-            .map(|criteria| unlinked_document(criteria)),
-    );
+    findings.extend(unlinked.values().map(|it| unlinked_document(it)));
     // This rule walks history, so it is not run only to have its findings thrown away.
     if model.config.is_on(Rule::RewordedCriterion) {
         reworded(model, findings);
@@ -132,17 +129,10 @@ fn prose_proof(criterion: Criterion, findings: &mut Vec<Finding>) {
 
 fn failing(criterion: Criterion, findings: &mut Vec<Finding>) {
     let evidence = criterion.evidence();
-    let mut failed = Vec::new();
-    for linked in &evidence.tests {
-        if linked.result.is_some_and(Outcome::is_bad) {
-            failed.push(format!("{}::{}", linked.path, linked.test.name()));
-        }
-    }
-    for offered in &evidence.commands {
-        if offered.result.is_some_and(Outcome::is_bad) {
-            failed.push(format!("`{}`", offered.command.text));
-        }
-    }
+    let tests = evidence.failed_tests().map(LinkedTest::full_name);
+    let commands = evidence.failed_commands();
+    let commands = commands.map(|offered| format!("`{}`", offered.command.text));
+    let failed: Vec<String> = tests.chain(commands).collect();
     if failed.is_empty() {
         return;
     }
@@ -161,12 +151,8 @@ fn missing_texts(criterion: Criterion, findings: &mut Vec<Finding>) {
     for text in &criterion.evidence().texts {
         if let Some(problem) = text.problem() {
             let message = format!("{} is ticked, and {problem}", name(criterion));
-            findings.push(Finding::at(
-                Rule::MissingText,
-                criterion.model,
-                &text.spot,
-                message,
-            ));
+            let finding = Finding::at(Rule::MissingText, criterion.model, &text.spot, message);
+            findings.push(finding);
         }
     }
 }
@@ -215,24 +201,23 @@ fn empty_selection(criterion: Criterion, offered: &Offered, emptiness: &Emptines
 
 fn on_command(rule: Rule, criterion: Criterion, offered: &Offered, problem: &str) -> Finding {
     let name = name(criterion);
-    Finding::at(
-        rule,
-        criterion.model,
-        &offered.spot,
-        format!("the command for {name} {problem}"),
-    )
-    .subject(format!("{name} {}", offered.command.text))
-    .about(criterion.document())
+    let message = format!("the command for {name} {problem}");
+    Finding::at(rule, criterion.model, &offered.spot, message)
+        .subject(format!("{name} {}", offered.command.text))
+        .about(criterion.document())
 }
 
-fn pinned_symbols(criterion: Criterion, moved: &Moves, findings: &mut Vec<Finding>) {
+fn named_symbols(criterion: Criterion, moved: &Moves, findings: &mut Vec<Finding>) {
     let model = criterion.model;
     for symbol_ref in &criterion.evidence().symbol_refs {
         let symbol = &symbol_ref.name;
         match &symbol_ref.state {
             SymbolState::Missing { nearest } => {
-                let message = format!("{} pins {symbol}, which is not there", name(criterion));
-                let finding = Finding::at(Rule::MissingSymbol, model, &symbol_ref.spot, message);
+                let name = name(criterion);
+                let message = format!("{name} names {symbol}, which is not there");
+                // Baselines hold the subject in these words.
+                let finding = Finding::at(Rule::MissingSymbol, model, &symbol_ref.spot, message)
+                    .subject(format!("{name} pins {symbol}, which is not there"));
                 findings.push(moved.explain(&symbol_ref.spot, finding.suggest(nearest.as_deref())));
             }
             SymbolState::Forbidden { path, line } => {

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::citations::rule_for;
-use super::{ignores, symbols};
+use super::citations::{rule_for, rule_for_symbol};
+use super::level;
 use crate::edit::checksum;
 use crate::model::{Citing, LostSymbol, Model, Reference, TrackedFile, symbol_for};
 use crate::spec::split_symbol_ref;
@@ -94,7 +94,7 @@ fn follow_symbol(lost: &LostSymbol) -> Repair {
     let [successor] = &lost.successors[..] else {
         return Repair::Leave;
     };
-    if ignores::in_document(lost.document, symbols::rule_for(lost), lost.line()) {
+    if level::is_ignored_in(lost.document, rule_for_symbol(lost), lost.line()) {
         return Repair::Leave;
     }
     let old = lost.token();
@@ -113,12 +113,8 @@ fn follow_symbol(lost: &LostSymbol) -> Repair {
 /// `path::symbol`, if that reads back, in a table's cell too.
 fn spell_symbol(path: &str, symbol: &str) -> Option<String> {
     let spelled = format!("{path}::{symbol}");
-    if split_symbol_ref(&spelled)? != (path.to_owned(), symbol.to_owned())
-        || path.contains(['|', '`'])
-    {
-        return None;
-    }
-    Some(spelled)
+    let reads_back = split_symbol_ref(&spelled)? == (path.to_owned(), symbol.to_owned());
+    (reads_back && !path.contains(['|', '`'])).then_some(spelled)
 }
 
 /// Changes the plan so that citations of definitions are rewritten as `path::Symbol`.
@@ -208,10 +204,8 @@ fn is_ignored(model: &Model, reference: &Reference) -> bool {
     let Some(rule) = rule_for(reference.tracked.verdict) else {
         return false;
     };
-    match reference.file.doc {
-        Some(doc) => ignores::in_document(model.document(doc), rule, reference.line()),
-        None => ignores::in_source(&reference.file.text, rule, reference.line()),
-    }
+    let file = reference.file;
+    level::is_ignored(model, &file.path, Some(&file.text), rule, reference.line())
 }
 
 /// Holds back the repairs after which some citation in the file would no longer be read.
@@ -231,7 +225,11 @@ fn hold_unwritable(model: &Model, plan: &mut FileRepairs) {
         accepted.extend(edits);
         if !reads_back(model, plan.file, &accepted) {
             accepted.truncate(accepted_before);
-            hold(group, &Obstacle::Unwritable);
+            for (_, repair) in group {
+                if matches!(repair, Repair::Make(_)) {
+                    *repair = Repair::Hold(Obstacle::Unwritable);
+                }
+            }
         }
     }
 }
@@ -277,14 +275,6 @@ fn hold_guarded_files(model: &Model, plans: &mut [FileRepairs]) {
         model,
         decisions.map(|(cited, repair)| (cited.file.path.as_str(), repair)),
     );
-}
-
-fn hold(decisions: &mut [Decision], obstacle: &Obstacle) {
-    for (_, repair) in decisions {
-        if matches!(repair, Repair::Make(_)) {
-            *repair = Repair::Hold(obstacle.clone());
-        }
-    }
 }
 
 fn edits_of(decisions: &[Decision]) -> Vec<Edit> {

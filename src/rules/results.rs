@@ -1,4 +1,5 @@
-//! Results that are of other code, or that leave out a done criterion's tests.
+//! Results that are of other code, that leave out a done criterion's tests, or in which `bite` showed
+//! those tests to be weak.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +8,8 @@ use super::{Finding, needs_proof};
 use crate::config::Rule;
 use crate::model::{Criterion, Model, Proof};
 use crate::proof::Results;
+use crate::proof::bite::Bite;
+use crate::proof::judgement::Verdict;
 use crate::proof::junit::Outcome;
 use crate::text::words::list;
 
@@ -15,15 +18,7 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         return;
     };
     for stale in &results.stale {
-        let message = stale.to_string();
-        let finding = Finding::in_text(
-            Rule::StaleResults,
-            &model.config,
-            &stale.file,
-            None,
-            0..0,
-            message,
-        );
+        let finding = Finding::on_path(Rule::StaleResults, &stale.file, stale.to_string());
         findings.push(finding.subject(&stale.file));
     }
     // A stale file may well hold the missing tests, and has one finding for them all.
@@ -60,7 +55,7 @@ fn unrun(criterion: Criterion, results: &Results) -> Option<Finding> {
     let suite = &criterion.model.code.suite;
     let mut unrun = Vec::new();
     for linked in criterion.evidence().needed_tests() {
-        let test = format!("{}::{}", linked.path, linked.test.name());
+        let test = linked.full_name();
         match linked.result {
             None => match results.doubt_about(suite, &linked.path, &linked.test) {
                 Some(doubt) => unrun.push(format!("{test} ({doubt})")),
@@ -84,4 +79,26 @@ fn unrun(criterion: Criterion, results: &Results) -> Option<Finding> {
         list(unrun, 3)
     );
     Some(Finding::on(Rule::UnrunProof, criterion, message))
+}
+
+const MOST_SURVIVORS: usize = 3;
+
+/// A done criterion whose tests miss its code, or catch no mutation of it.
+pub fn from_bite(criterion: Criterion) -> Option<Finding> {
+    let evidence = criterion.evidence();
+    let judgement = evidence.judgement.as_ref()?;
+    let rule = match judgement.verdict {
+        _ if !needs_proof(criterion) || !criterion.is_done() => return None,
+        Verdict::Hollow => Rule::HollowProof,
+        // A declared mutation that survives has a rule of its own.
+        Verdict::Unguarded if evidence.mutations.is_empty() => Rule::UnguardedProof,
+        _ => return None,
+    };
+    let message = format!("{} is ticked, and {}", name(criterion), judgement.reason);
+    let mut finding = Finding::on(rule, criterion, message);
+    for bite in judgement.with_outcome(Bite::Survived).take(MOST_SURVIVORS) {
+        let note = format!("survived at {}:{}: {}", bite.path, bite.line, bite.change);
+        finding = finding.note(note);
+    }
+    Some(finding)
 }

@@ -59,7 +59,7 @@ impl<'w> Names<'w> {
             question,
             named,
             input_commits: input.unwrap_or_default().to_vec(),
-            needs_bitten: false,
+            ..Request::default()
         };
         self.workspace.analyse(request, results)
     }

@@ -57,17 +57,16 @@ fn by_own_words(document: &Document) -> Option<Reason> {
 
 fn genre(document: &Document) -> Option<Genre> {
     // A roadmap that came out of a review is still a roadmap.
-    let is_for_work = matches!(
-        document.kind,
-        DocumentKind::Roadmap
-            | DocumentKind::Plan
-            | DocumentKind::Requirements
-            | DocumentKind::Dialect(_)
-    ) && !document.kind.is_informal();
+    let is_for_work = document.kind == DocumentKind::Plan || states_what_holds(document);
     if is_for_work || document.signs.status == Some(Status::UnderWay) {
         return None;
     }
     document.signs.genre
+}
+
+fn states_what_holds(document: &Document) -> bool {
+    use DocumentKind::{Dialect, Requirements, Roadmap};
+    matches!(document.kind, Roadmap | Requirements | Dialect(_)) && !document.kind.is_informal()
 }
 
 /// Only ticks and statuses count here. A phase that is finished by its tests alone makes no record.
@@ -94,11 +93,8 @@ fn by_own_work(doc: Paper) -> Option<Reason> {
     let document = doc.written();
     let signs = &document.signs;
     let is_work_item = signs.is_work_item || document.kind == DocumentKind::Plan;
-    let states_what_holds = matches!(
-        document.kind,
-        DocumentKind::Roadmap | DocumentKind::Requirements | DocumentKind::Dialect(_)
-    ) && !document.kind.is_informal();
-    if !is_work_item || states_what_holds || signs.status == Some(Status::UnderWay) {
+
+    if !is_work_item || states_what_holds(document) || signs.status == Some(Status::UnderWay) {
         return None;
     }
     if signs.boxes.are_all_ticked() {

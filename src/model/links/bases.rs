@@ -40,10 +40,11 @@ impl UnresolvedBase {
     }
 }
 
-/// All criteria, each group after the groups that it rests on. A group of several is a circle.
-pub(super) type Groups = Vec<Vec<CriterionId>>;
-
-pub(super) fn link(catalog: &Catalog, evidence: &mut IndexVec<CriterionId, Evidence>) -> Groups {
+/// Gives the groups of [`super::Links::resting`].
+pub(super) fn link(
+    catalog: &Catalog,
+    evidence: &mut IndexVec<CriterionId, Evidence>,
+) -> Vec<Vec<CriterionId>> {
     let grammar = Grammar::covering(catalog.declared_ids());
     let mut graph: DiGraph<CriterionId, ()> = DiGraph::new();
     let all = catalog.criteria.indices();
@@ -154,17 +155,12 @@ fn is_end_of_list(rest: &str) -> bool {
 
 /// The criteria that a name may mean: those of the same roadmap, or else those that still count.
 fn criteria_named(catalog: &Catalog, from: DocId, name: &str) -> Vec<CriterionId> {
-    let all = catalog.find_criteria(name);
-    let scope = &catalog.documents[from].scope;
-    let mut own = all.clone();
-    own.retain(|&each| catalog.documents[catalog.criteria[each].doc].scope == *scope);
-    let mut live = all.clone();
-    live.retain(|&each| !catalog.is_in_closed_document(each));
-    if !own.is_empty() {
-        own
-    } else if !live.is_empty() {
-        live
+    let mut found = catalog.find_criteria(name);
+    let is_own = |&it: &CriterionId| catalog.document_of(it).scope == catalog.documents[from].scope;
+    if found.iter().any(is_own) {
+        found.retain(is_own);
     } else {
-        all
+        catalog.prefer_live(&mut found);
     }
+    found
 }

@@ -17,25 +17,23 @@ use crate::track::{Tracked, Verdict};
 
 /// The verdicts on the citations that stand in offers.
 pub struct Cited {
-    documents: FxHashMap<DocId, CitingDocument>,
+    pub documents: FxHashMap<DocId, CitingDocument>,
     /// Whether a cited file may have tests or stubs, and so is worth parsing.
     worth_parsing: Memo<String, bool>,
 }
 
-struct CitingDocument {
+pub struct CitingDocument {
     /// Its place among the files with citations.
-    place: usize,
-    verdicts: Vec<Option<Tracked>>,
+    pub place: usize,
+    /// One for each of its citations.
+    pub verdicts: Vec<Option<Tracked>>,
 }
 
 impl Cited {
     pub(super) fn judge(citations: &Citations, sites: &[OfferSite]) -> Self {
         let mut spans: FxHashMap<DocId, Vec<&Range<usize>>> = FxHashMap::default();
-        for site in sites {
-            spans
-                .entry(site.spot.doc)
-                .or_default()
-                .push(&site.spot.span);
+        for OfferSite { spot, .. } in sites {
+            spans.entry(spot.doc).or_default().push(&spot.span);
         }
         let files = citations.files.par_iter().enumerate().with_max_len(1);
         let documents = files.filter_map(|(place, file)| {
@@ -47,16 +45,6 @@ impl Cited {
             documents: documents.collect(),
             worth_parsing: Memo::default(),
         }
-    }
-
-    pub(super) fn verdicts(&self, doc: DocId) -> &[Option<Tracked>] {
-        self.documents
-            .get(&doc)
-            .map_or(&[], |document| &document.verdicts)
-    }
-
-    pub(super) fn place(&self, doc: DocId) -> Option<usize> {
-        Some(self.documents.get(&doc)?.place)
     }
 
     pub(super) fn link(&self, inputs: &Inputs, site: &OfferSite, evidence: &mut Evidence) {

@@ -10,10 +10,7 @@ use super::{Evidence, Inputs, Offered, Via};
 use crate::model::{DocSpan, Problem};
 use crate::proof::{Command, Invocation, Selection, Suite, TooLong};
 
-struct Written {
-    spot: DocSpan,
-    command: Result<Command, TooLong>,
-}
+type Written = (DocSpan, Result<Command, TooLong>);
 
 /// What each invocation of a test runner selects, by the invocation's key.
 type Selections = FxHashMap<String, Arc<Selection>>;
@@ -32,7 +29,7 @@ pub fn link(inputs: &Inputs, sites: &[OfferSite], problems: &mut Vec<Problem>) -
             &selections
         };
         let mut evidence = Evidence::default();
-        for Written { spot, command } in commands {
+        for (spot, command) in commands {
             match command {
                 Ok(command) => add(&mut evidence, spot, command, selections),
                 Err(TooLong) => {
@@ -56,10 +53,7 @@ fn read(inputs: &Inputs, site: &OfferSite) -> Vec<Written> {
             if let Ok(command) = &mut command {
                 command.follow_document(doc_path, &inputs.code.suite);
             }
-            commands.push(Written {
-                spot: DocSpan::new(site.spot.doc, &snippet.span),
-                command,
-            });
+            commands.push((DocSpan::new(site.spot.doc, &snippet.span), command));
         }
     }
     commands
@@ -71,13 +65,8 @@ fn select_all(suite: &Suite, sites: &[OfferSite], by_site: &[Vec<Written>]) -> S
         if site.is_external {
             continue;
         }
-        for command in commands
-            .iter()
-            .filter_map(|written| written.command.as_ref().ok())
-        {
-            for invocation in &command.invocations {
-                distinct.insert(invocation.key(), invocation);
-            }
+        for command in commands.iter().flat_map(|(_, command)| command) {
+            distinct.extend(command.invocations.iter().map(|it| (it.key(), it)));
         }
     }
     distinct

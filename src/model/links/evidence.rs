@@ -122,6 +122,19 @@ impl Evidence {
         })
     }
 
+    pub fn unpassed_tests(&self) -> impl Iterator<Item = &LinkedTest> {
+        let needed = self.needed_tests();
+        needed.filter(|linked| linked.result != Some(Outcome::Passed))
+    }
+
+    pub fn failed_tests(&self) -> impl Iterator<Item = &LinkedTest> {
+        (self.tests.iter()).filter(|it| it.result.is_some_and(Outcome::is_bad))
+    }
+
+    pub fn failed_commands(&self) -> impl Iterator<Item = &Offered> {
+        (self.commands.iter()).filter(|it| it.result.is_some_and(Outcome::is_bad))
+    }
+
     /// Why `bite` reached this verdict, if it did.
     pub fn reason_for(&self, verdict: Verdict) -> Option<&str> {
         let judgement = self.judgement.as_ref()?;
@@ -130,13 +143,10 @@ impl Evidence {
 
     /// A test file that mentions the criterion, in a language whose tests are not read.
     pub fn unread_test_file(&self) -> Option<&str> {
-        let mentions = self
-            .sources
-            .iter()
-            .filter(|it| it.via == SourceVia::Mention);
-        mentions
-            .map(|it| it.path.as_str())
-            .find(|path| is_unread_test_file(path))
+        let mut sources = self.sources.iter();
+        let found =
+            sources.find(|it| it.via == SourceVia::Mention && is_unread_test_file(&it.path));
+        Some(&found?.path)
     }
 
     pub(super) fn add_test(&mut self, path: &str, test: &Test, via: Via) {
@@ -177,20 +187,17 @@ impl Evidence {
     /// Sorts the tests and sources, and merges those that were linked more than once.
     pub(super) fn merge_repeats(&mut self) {
         self.tests.sort_by(|a, b| a.identity().cmp(&b.identity()));
-        let mut merged: Vec<LinkedTest> = Vec::new();
-        for linked in self.tests.drain(..) {
-            match merged.last_mut() {
-                Some(kept) if kept.identity() == linked.identity() => {
-                    kept.via.extend(linked.via);
-                    // A command such as `cargo test -- --ignored` runs what is otherwise skipped.
-                    if linked.test.skip.is_none() {
-                        kept.test.skip = None;
-                    }
-                }
-                _ => merged.push(linked),
+        self.tests.dedup_by(|later, kept| {
+            if later.identity() != kept.identity() {
+                return false;
             }
-        }
-        self.tests = merged;
+            kept.via.append(&mut later.via);
+            // A command such as `cargo test -- --ignored` runs what is otherwise skipped.
+            if later.test.skip.is_none() {
+                kept.test.skip = None;
+            }
+            true
+        });
         self.sources.sort();
         self.sources
             .dedup_by(|later, kept| later.path == kept.path && later.line == kept.line);
@@ -212,12 +219,23 @@ impl LinkedTest {
         (&self.path, self.test.line, &self.test.names)
     }
 
+    pub fn full_name(&self) -> String {
+        format!("{}::{}", self.path, self.test.name())
+    }
+
     pub fn weakness(&self) -> Option<&'static str> {
         self.test.weakness()
     }
 }
 
 impl Offered {
+    /// Whether it did not run, and no result of a named test can stand in for it.
+    pub fn could_not_run(&self) -> bool {
+        let mut selections = self.selections.iter().map(Option::as_deref);
+        self.result == Some(Outcome::Skipped)
+            && !selections.all(|it| matches!(it, Some(Selection::Tests { .. })))
+    }
+
     /// What each of its invocations of a test runner selects.
     pub fn test_runs(&self) -> impl Iterator<Item = &Selection> {
         self.selections.iter().flatten().map(Arc::as_ref)

@@ -5,7 +5,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Evidence;
+use super::{Evidence, LinkedTest};
 use crate::model::structure::Catalog;
 use crate::model::{Criterion, CriterionId, wording_without_links};
 use crate::proof::judgement::{Judgement, Record};
@@ -46,9 +46,7 @@ impl Criterion<'_> {
 fn subject(catalog: &Catalog, criterion: CriterionId, evidence: &Evidence) -> String {
     let written = catalog.written(criterion);
     let mut parts = vec![wording_without_links(&written.text).join(" ")];
-    for linked in evidence.sound_tests() {
-        parts.push(format!("{}::{}", linked.path, linked.test.name()));
-    }
+    parts.extend(evidence.sound_tests().map(LinkedTest::full_name));
     for offered in &evidence.commands {
         parts.extend(offered.command.invocations.iter().map(|it| it.key()));
     }

@@ -3,15 +3,14 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
-use super::owners::{Owner, owner_of_id_or_clause, prefix_of};
+use super::owners::{Owner, is_short, is_unclaimed, lacks_story, owner_of_id_or_clause, prefix_of};
 use super::phase_names::{NamedPhase, PhaseNames, is_phase_name, prefixes_of_phases_alone};
 use super::shared_ids::{self, BareIds, SharedMention};
-use super::{Evidence, Inputs, Via, short_ids};
+use super::{Evidence, Inputs, Via};
 use crate::code::{CodeMention, Site};
-use crate::model::{CriterionId, PhaseId, Problem, SourceVia, Unsettled};
+use crate::model::{AmbiguousMention, CriterionId, DocId, PhaseId, Problem, SourceVia, Unsettled};
 use crate::proof::junit::Outcome;
-use crate::spec::ids::alias_of;
-use crate::spec::{PhaseMention, qualifier};
+use crate::spec::PhaseMention;
 use crate::text::{line_end, line_start, pattern};
 
 pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionId, Evidence> {
@@ -53,13 +52,13 @@ pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionI
                     if in_named_phases.is_none()
                         && bare_ids.is_coincidence(&file.path, found, criterion) =>
                 {
-                    problems.push(Problem::AmbiguousMention {
-                        path: file.path.clone(),
-                        span: mention.span.clone(),
-                        id: mention.id.clone(),
-                        docs: vec![catalog.criteria[criterion].doc],
-                        why: Unsettled::OlderThanDocument,
-                    });
+                    let docs = vec![catalog.criteria[criterion].doc];
+                    problems.push(ambiguous(
+                        &file.path,
+                        found,
+                        docs,
+                        Unsettled::OlderThanDocument,
+                    ));
                 }
                 Owner::One(criterion) => add(&mut evidence[criterion], &file.path, found),
                 Owner::Several(versions) if catalog.are_versions(&versions) => {
@@ -75,7 +74,8 @@ pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionI
                 // Nobody wrote this ID out: it is inside a range, or is spelled by a name.
                 Owner::Nobody if mention.is_implied => {}
                 Owner::Nobody if phase_prefixes.contains(&prefix_of(&mention.id)) => {}
-                Owner::Nobody if is_bare_note(inputs, &file.path, found) => {}
+                Owner::Nobody
+                    if is_unclaimed(catalog, found, || line_of(inputs, &file.path, found)) => {}
                 Owner::Nobody => problems.push(Problem::OrphanMention {
                     path: file.path.clone(),
                     span: mention.span.clone(),
@@ -93,16 +93,6 @@ pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionI
     }
     link_shared(inputs, &shared, &mut evidence, problems);
     evidence
-}
-
-/// Source often serves several specs, so one that it names on another line need not own an
-/// `AC-3`. If another spec has that number, nothing is missing, and outside a test no link is lost.
-fn is_bare_note(inputs: &Inputs, path: &str, found: &CodeMention) -> bool {
-    let id = &found.mention.id;
-    matches!(found.site, Site::Source { .. })
-        && alias_of(id).is_none()
-        && !inputs.structure.catalog.with_id(id).is_empty()
-        && qualifier::find(&line_of(inputs, path, found)).is_empty()
 }
 
 /// The tests of one file, by where they begin, that name a single criterion of a phase.
@@ -148,24 +138,14 @@ fn link_phase(
 ) {
     let catalog = &inputs.structure.catalog;
     let found = name.found;
-    let mut docs: Vec<_> = name
-        .phases
-        .iter()
-        .map(|&it| catalog.phases[it].doc)
-        .collect();
+    let mut docs = Vec::from_iter(name.phases.iter().map(|&it| catalog.phases[it].doc));
     docs.dedup();
     if catalog.documents[docs[0]].phase_mention() != PhaseMention::Links {
         return;
     }
     if docs.len() > 1 {
         if let Site::Tests(_) = found.site {
-            problems.push(Problem::AmbiguousMention {
-                path: path.to_owned(),
-                span: found.mention.span.clone(),
-                id: found.mention.id.clone(),
-                docs,
-                why: Unsettled::NoClue,
-            });
+            problems.push(ambiguous(path, found, docs, Unsettled::NoClue));
         }
         return;
     }
@@ -195,7 +175,7 @@ fn link_shared(
     let criteria = &inputs.structure.catalog.criteria;
     let mut answers = shared_ids::resolve(inputs, shared);
     for (mention, answer) in shared.iter().zip(&mut answers) {
-        if short_ids::lacks_story(&inputs.structure.catalog, mention) {
+        if lacks_story(&inputs.structure.catalog, mention) {
             *answer = Err(Unsettled::NoClue);
         }
     }
@@ -222,19 +202,23 @@ fn link_shared(
             Err(why) => why,
         };
         // Developers note `AC1` all over their source. Only in a test is a link lost by that.
-        let is_short = short_ids::is_short(&inputs.structure.catalog, mention);
+        let is_short = is_short(&inputs.structure.catalog, mention);
         if is_short && matches!(mention.found.site, Site::Source { .. }) {
             continue;
         }
-        let candidates = mention.candidates.iter();
-        problems.push(Problem::AmbiguousMention {
-            path: mention.path.to_owned(),
-            span: mention.found.mention.span.clone(),
-            id: mention.found.mention.id.clone(),
-            docs: candidates.map(|&each| criteria[each].doc).collect(),
-            why,
-        });
+        let docs = mention.candidates.iter().map(|&it| criteria[it].doc);
+        problems.push(ambiguous(mention.path, mention.found, docs.collect(), why));
     }
+}
+
+fn ambiguous(path: &str, found: &CodeMention, docs: Vec<DocId>, why: Unsettled) -> Problem {
+    Problem::AmbiguousMention(AmbiguousMention {
+        path: path.to_owned(),
+        span: found.mention.span.clone(),
+        id: found.mention.id.clone(),
+        docs,
+        why,
+    })
 }
 
 fn has_failed_test(inputs: &Inputs, mention: &SharedMention) -> bool {

@@ -16,8 +16,6 @@ mod offers;
 mod owners;
 mod phase_names;
 mod shared_ids;
-mod short_ids;
-mod subject;
 mod symbol_refs;
 mod texts;
 
@@ -25,20 +23,18 @@ use index_vec::IndexVec;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Citations, CodeIndex, CriterionId, DocId, DocSpan, PhaseId, Problem, Structure};
+use super::{Citations, CodeIndex, CriterionId, DocSpan, PhaseId, Problem, Structure};
 use crate::config::Config;
 use crate::proof::junit::Outcome;
 use crate::proof::{Results, case_cited};
-use crate::track::Tracked;
 
 pub use bases::Bases;
 pub use evidence::{
     CheckedSymbol, Evidence, Gap, LinkedTest, Offered, SourceLink, SymbolState, Via,
 };
-pub(super) use names::names_a_missing_test;
-pub(super) use names::quoted_test_names;
+pub use guesses::was_never_committed;
+pub(super) use names::{names_a_missing_test, quoted_test_names};
 pub(super) use offers::offers;
-pub use subject::was_never_committed;
 pub(super) use symbol_refs::tests_referred_to;
 pub use symbol_refs::{group_ref_for, symbol_ref_for, tests_with_exact_name};
 pub use texts::CheckedText;
@@ -47,11 +43,12 @@ use cited::Cited;
 use offers::{Beneficiary, OfferSite, OfferSource};
 
 pub struct Links {
-    evidence: IndexVec<CriterionId, Evidence>,
+    pub(super) evidence: IndexVec<CriterionId, Evidence>,
     /// The commands in plan items that have no ID.
-    phase_commands: FxHashMap<PhaseId, Vec<Offered>>,
-    cited: Cited,
-    resting: bases::Groups,
+    pub(super) phase_commands: FxHashMap<PhaseId, Vec<Offered>>,
+    pub(super) cited: Cited,
+    /// All criteria, each group after the groups that it rests on. A group of several is a circle.
+    pub(super) resting: Vec<Vec<CriterionId>>,
     pub(super) has_results: bool,
     pub(super) problems: Vec<Problem>,
 }
@@ -104,7 +101,7 @@ impl Links {
             .enumerate()
             .for_each(|(index, evidence)| {
                 evidence.merge_repeats();
-                subject::unlink_namesakes(inputs, index.into(), evidence);
+                guesses::unlink_namesakes(inputs, index.into(), evidence);
                 guesses::drop_wrong(catalog, index.into(), evidence);
                 add_results(inputs, index.into(), evidence);
                 if !inputs.structure.is_external(index.into()) {
@@ -121,38 +118,9 @@ impl Links {
             problems,
         }
     }
-
-    pub(super) fn of(&self, criterion: CriterionId) -> &Evidence {
-        &self.evidence[criterion]
-    }
-
-    /// All criteria, each after those that it rests on unless they form a circle.
-    pub(super) fn bases_first(&self) -> impl Iterator<Item = CriterionId> {
-        self.resting.iter().flatten().copied()
-    }
-
-    /// Each group of criteria that rest on each other.
-    pub(super) fn circles(&self) -> impl Iterator<Item = &Vec<CriterionId>> {
-        let groups = self.resting.iter();
-        groups.filter(|group| self.evidence[group[0]].bases.is_circular)
-    }
-
-    pub(super) fn phase_commands(&self, phase: PhaseId) -> &[Offered] {
-        self.phase_commands.get(&phase).map_or(&[], Vec::as_slice)
-    }
-
-    /// The verdicts that linking needed, one for each of a document's citations.
-    pub(super) fn cited_in(&self, doc: DocId) -> &[Option<Tracked>] {
-        self.cited.verdicts(doc)
-    }
-
-    /// A document's place among the files with citations, if it offers proof and has any.
-    pub(super) fn citing_place(&self, doc: DocId) -> Option<usize> {
-        self.cited.place(doc)
-    }
 }
 
-/// Adds what a site offers besides its commands: names, files, pinned symbols and citations.
+/// Adds what a site offers besides its commands: names, files, symbols and citations.
 fn add_named(inputs: &Inputs, cited: &Cited, site: &OfferSite, mut found: Evidence) -> Evidence {
     if let Beneficiary::Phase(_) = site.beneficiary {
         return found;
@@ -170,10 +138,7 @@ fn add_named(inputs: &Inputs, cited: &Cited, site: &OfferSite, mut found: Eviden
         OfferSource::Criterion => {}
         OfferSource::PlanItem => found.is_stated = true,
         OfferSource::EvidenceRow(row) => {
-            let names_a_test = found
-                .tests
-                .iter()
-                .any(|test| !test.via.contains(&Via::Command));
+            let names_a_test = found.tests.iter().any(|it| !it.via.contains(&Via::Command));
             // A table with marks and no test in it compares things, and is no evidence.
             if names_a_test || found.is_stated {
                 for gap in &row.gaps {
@@ -199,9 +164,7 @@ fn add_results(inputs: &Inputs, criterion: CriterionId, evidence: &mut Evidence)
     };
     judgements::add(catalog, criterion, results, evidence);
     let mut cited: Vec<&str> = offer.snippets.iter().map(|it| it.code.as_str()).collect();
-    let source = catalog.documents[catalog.criteria[criterion].doc]
-        .text
-        .as_str();
+    let source = catalog.document_of(criterion).text.as_str();
     // A reference's symbol has lost its parameter.
     let symbol_refs = offer
         .symbol_refs
@@ -210,18 +173,11 @@ fn add_results(inputs: &Inputs, criterion: CriterionId, evidence: &mut Evidence)
     cited.extend(symbol_refs.map(|written| written.trim_matches(['`', ' '])));
     for linked in &mut evidence.tests {
         let LinkedTest { path, test, .. } = &*linked;
-        let mut named: Vec<_> = cited
-            .iter()
-            .filter_map(|it| case_cited(it, path, test))
-            .collect();
+        let cases = cited.iter().filter_map(|it| case_cited(it, path, test));
+        let mut named: Vec<_> = cases.collect();
         if linked.via.contains(&Via::Command) {
-            for invocation in evidence
-                .commands
-                .iter()
-                .flat_map(|it| &it.command.invocations)
-            {
-                named.extend(invocation.cases_named(path, test));
-            }
+            let invocations = (evidence.commands.iter()).flat_map(|it| &it.command.invocations);
+            named.extend(invocations.flat_map(|it| it.cases_named(path, test)));
         }
         let is_left_out = inputs.code.suite.why_left_out(path, test).is_some();
         linked.result = results.of_cases_named(&inputs.code.suite, path, test, &named);

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use globset::Glob;
+
 use super::offers::{Beneficiary, OfferSite};
 use super::{Evidence, Offered, Via};
 use crate::model::{CodeIndex, DocSpan, SourceVia};
@@ -29,20 +31,13 @@ pub(super) fn agree_from_the_end(names: &[String], parts: &[&str]) -> bool {
 /// A piece of code as the parts of a test's name, if it could be one.
 fn test_name(snippet: &Snippet) -> Option<Vec<&str>> {
     let name = snippet.code.split(['(', '[']).next()?;
-    if !name
-        .chars()
-        .all(|c| words::is_word_char(c) || ".:#".contains(c))
-    {
+    if name.contains(|c| !words::is_word_char(c) && !".:#".contains(c)) {
         return None;
     }
     let parts = parts_of(name);
     let own = parts.last()?;
     let reads_like_a_test = name.to_lowercase().contains("test") || own.matches('_').count() >= 2;
-    if own.len() > 4 && (reads_like_a_test || snippet.is_offered) {
-        Some(parts)
-    } else {
-        None
-    }
+    (own.len() > 4 && (reads_like_a_test || snippet.is_offered)).then_some(parts)
 }
 
 /// The names that the source must be searched for, since documents may mean tests by them.
@@ -52,13 +47,8 @@ pub fn quoted_test_names(sites: &[OfferSite]) -> Vec<String> {
         if let Beneficiary::Phase(_) = site.beneficiary {
             continue;
         }
-        for snippet in &site.offer.snippets {
-            if let Some(mut parts) = test_name(snippet)
-                && let Some(own) = parts.pop()
-            {
-                names.insert(own);
-            }
-        }
+        let quoted = site.offer.snippets.iter().filter_map(test_name);
+        names.extend(quoted.filter_map(|mut parts| parts.pop()));
     }
     names.into_iter().map(str::to_owned).collect()
 }
@@ -90,12 +80,8 @@ pub(super) fn link_test_names(code: &CodeIndex, offer: &Offer, evidence: &mut Ev
 /// Links the tests that a pattern fits, by their own name or that of a group around them.
 pub(super) fn link_patterns(code: &CodeIndex, offer: &Offer, evidence: &mut Evidence) {
     for pattern in &offer.patterns {
-        let mut parts = Vec::new();
-        for part in parts_of(&pattern.name) {
-            if let Ok(glob) = globset::Glob::new(part) {
-                parts.push(glob.compile_matcher());
-            }
-        }
+        let globs = parts_of(&pattern.name).into_iter().flat_map(Glob::new);
+        let parts: Vec<_> = globs.map(|glob| glob.compile_matcher()).collect();
         let fits = |names: &[String]| parts.iter().zip(names).all(|(it, name)| it.is_match(name));
         let mut paths = BTreeSet::new();
         for file in &pattern.files {

@@ -83,12 +83,12 @@ pub fn offers(structure: &Structure) -> Vec<OfferSite<'_>> {
             let criteria = criteria_of_row(catalog, &grammar, doc, row);
             if !criteria.is_empty() {
                 let spot = DocSpan::new(doc, &row.span);
-                let beneficiary = Beneficiary::Criteria(criteria);
+                let source = OfferSource::EvidenceRow(row);
                 sites.push(site(
                     spot,
                     &row.offer,
-                    OfferSource::EvidenceRow(row),
-                    beneficiary,
+                    source,
+                    Beneficiary::Criteria(criteria),
                 ));
             }
         }
@@ -107,15 +107,9 @@ fn criteria_of_row(
         let named = subjects.find_map(|span| criterion_named_in(catalog, grammar, doc, span));
         return named.into_iter().collect();
     };
-    let mut criteria = Vec::new();
-    for id in &planned.ids {
-        for &criterion in catalog.with_id(id) {
-            if catalog.documents[catalog.criteria[criterion].doc].scope == planned.scope {
-                criteria.push(criterion);
-            }
-        }
-    }
-    criteria
+    let declared = planned.ids.iter().flat_map(|id| catalog.with_id(id));
+    let is_planned = |&it: &CriterionId| catalog.document_of(it).scope == planned.scope;
+    declared.copied().filter(is_planned).collect()
 }
 
 /// The criterion that some words of a document name, if they name exactly one.
@@ -137,9 +131,5 @@ fn criterion_named_in(
             named.insert(criterion);
         }
     }
-    if named.len() == 1 {
-        named.pop_first()
-    } else {
-        None
-    }
+    named.pop_first().filter(|_| named.is_empty())
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::owners::{Owner, group_names, prefix_of};
 use crate::code::{CodeMention, Site, Test};
+use crate::model::lookup::prefer;
 use crate::model::structure::Catalog;
 use crate::model::{CriterionId, PhaseId};
 use crate::spec::ids;
@@ -147,20 +148,14 @@ pub fn prefixes_of_phases_alone(catalog: &Catalog) -> FxHashSet<Option<&str>> {
 fn tell_apart(catalog: &Catalog, found: &CodeMention, line: &str, phases: &mut Vec<PhaseId>) {
     let doc_of = |phase: PhaseId| catalog.phases[phase].doc;
     for group in &found.qualifiers {
-        prefer(phases, |phase| group_names(catalog, group, doc_of(phase)));
+        prefer(phases, |&phase| group_names(catalog, group, doc_of(phase)));
     }
     let line = line.to_lowercase();
-    prefer(phases, |phase| {
+    prefer(phases, |&phase| {
         let title = &catalog.heading(phase).title;
         !title.is_empty() && line.contains(&title.to_lowercase())
     });
-    prefer(phases, |phase| !catalog.is_closed(doc_of(phase)));
-}
-
-fn prefer(phases: &mut Vec<PhaseId>, is_preferred: impl Fn(PhaseId) -> bool) {
-    if phases.iter().any(|&phase| is_preferred(phase)) {
-        phases.retain(|&phase| is_preferred(phase));
-    }
+    prefer(phases, |&phase| !catalog.is_closed(doc_of(phase)));
 }
 
 /// Whether each story numbers such IDs anew, so that one story's must not be taken for another's.

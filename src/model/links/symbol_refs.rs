@@ -99,30 +99,22 @@ fn is_within(test: &Test, parts: &[&str]) -> bool {
 }
 
 fn namesakes<'o>(outline: &'o Outline, name: &ExactName) -> Vec<&'o Test> {
-    let mut found = Vec::new();
-    for test in name
-        .names
-        .last()
-        .into_iter()
-        .flat_map(|own| outline.tests_near(own))
-    {
-        let names = test.names.iter().map(|name| words::collapse(name));
-        if names.eq(name.names.iter().map(String::as_str)) {
-            found.push(test);
-        }
-    }
-    found
+    let near = name.names.last().map(|own| outline.tests_near(own));
+    let near = near.into_iter().flatten();
+    near.filter(|test| is_spelled(&test.names, name)).collect()
+}
+
+fn is_spelled(names: &[String], exact: &ExactName) -> bool {
+    let names = names.iter().map(|name| words::collapse(name));
+    names.eq(exact.names.iter().map(String::as_str))
 }
 
 fn tests_in_group<'o>(outline: &'o Outline, group: &ExactName) -> Vec<&'o Test> {
-    let mut found: Vec<&Test> = outline.tests.iter().collect();
-    found.retain(|test| {
-        let around = test.group_names().iter().take(group.names.len());
-        around
-            .map(|name| words::collapse(name))
-            .eq(group.names.iter().map(String::as_str))
-    });
-    found
+    let is_member = |test: &&Test| {
+        let around = test.group_names().get(..group.names.len());
+        around.is_some_and(|names| is_spelled(names, group))
+    };
+    outline.tests.iter().filter(is_member).collect()
 }
 
 /// The tests of a file that a quoted name means: those with that name, or else those in that group.
@@ -206,7 +198,15 @@ fn check(code: &CodeIndex, symbol_ref: &SymbolRef, evidence: &mut Evidence) -> S
         .find_map(|path| definition_in(code, path, &parts));
     match definition {
         Some(found) if symbol_ref.must_exist => {
-            link_definition(code, symbol_ref, &found, evidence);
+            let outline = code.suite.outline(found.path);
+            let tests = tests_within(&outline, &parts);
+            for test in &tests {
+                evidence.add_test(found.path, test, Via::Citation);
+            }
+            if tests.is_empty() {
+                let stub = found.is_stub.then(|| symbol_ref.symbol.clone());
+                evidence.add_source(found.path, found.line, stub, SourceVia::Name);
+            }
             SymbolState::Holds
         }
         Some(found) => SymbolState::Forbidden {
@@ -247,29 +247,6 @@ fn definition_in<'c>(code: &CodeIndex, path: &'c str, parts: &[&str]) -> Option<
         line: text.line_of(text.as_str().find(own)?),
         is_stub: false,
     })
-}
-
-/// Links the tests that the name stands for, or else the definition as source.
-fn link_definition(
-    code: &CodeIndex,
-    symbol_ref: &SymbolRef,
-    found: &Definition,
-    evidence: &mut Evidence,
-) {
-    let parts = parts_of(&symbol_ref.symbol);
-    let outline = code.suite.outline(found.path);
-    let tests = tests_within(&outline, &parts);
-    for test in &tests {
-        evidence.add_test(found.path, test, Via::Citation);
-    }
-    if tests.is_empty() {
-        let stub = if found.is_stub {
-            Some(symbol_ref.symbol.clone())
-        } else {
-            None
-        };
-        evidence.add_source(found.path, found.line, stub, SourceVia::Name);
-    }
 }
 
 /// Whether a file may have the name although its outline lacks it: as an inherited member, an

@@ -3,8 +3,7 @@
 //! A wrong location is worse than none, so a name that could mean two definitions gives neither.
 
 use super::modules::ModuleIndex;
-use crate::code::imports::{Binding, Resolved};
-use crate::code::imports::{Usage, usages};
+use crate::code::imports::{Binding, Resolved, Usage, usages};
 use crate::code::{Language, Shape, Test};
 use crate::model::Model;
 use crate::text::pattern;
@@ -151,13 +150,8 @@ impl Finder<'_> {
         let [path] = self.modules.declarers(name) else {
             return None;
         };
-        if !has_two_words || imports.iter().any(is_module) {
-            return None;
-        }
-        if !imports
-            .iter()
-            .any(|import| import.files.binary_search(path).is_ok())
-        {
+        let has_file = |import: &Resolved| import.files.binary_search(path).is_ok();
+        if !has_two_words || imports.iter().any(is_module) || !imports.iter().any(has_file) {
             return None;
         }
         let mut found = self.in_files(std::slice::from_ref(path), name);

@@ -1,13 +1,12 @@
 //! Where the code behind a criterion is. These are queries that `check` never makes, and what they
 //! find is no proof.
 
-mod bitten;
 mod definitions;
 mod modules;
 mod relevance;
 
 use std::cmp::Reverse;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -15,11 +14,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Criterion, Model, SourceLink};
-use crate::code::Test;
 use crate::code::imports::FileList;
+use crate::code::{Outline, Symbol, Test};
+use crate::proof::bite::{Bite, mutated_line};
+use crate::proof::junit::Outcome;
+use crate::text::Text;
 
 use definitions::{Definition, Finder};
-use modules::ModuleIndex;
+pub(super) use modules::ModuleIndex;
 
 /// A filter can select hundreds of tests, and the first few show what they all use.
 const MOST_TESTS_READ: usize = 12;
@@ -50,11 +52,6 @@ pub enum SourceVia {
     Test,
     /// It has the words of the criterion. Only a suggestion has such a source.
     Words,
-}
-
-#[derive(Default)]
-pub(super) struct Sources {
-    modules: OnceLock<ModuleIndex>,
 }
 
 impl Model {
@@ -98,7 +95,7 @@ impl Model {
     }
 
     fn finder(&self) -> Finder<'_> {
-        let cell = &self.sources.modules;
+        let cell = &self.modules;
         let modules = cell.get().unwrap_or_else(|| {
             // Building uses the thread pool, so it must not run while the cell is locked.
             let built = ModuleIndex::build(&self.snapshot, &self.config);
@@ -158,41 +155,29 @@ impl Source {
     }
 
     /// A line that a comment, the document or `bite` gave, named after the definition that holds it.
-    fn written(model: &Model, link: &SourceLink) -> Self {
-        let mut name = None;
-        if let Ok(text) = model.snapshot.text(&link.path) {
-            let outline = model.code.suite.outline(&link.path);
-            let at = text.line_span(link.line).end.saturating_sub(1);
-            let innermost = outline
-                .symbols
-                .iter()
-                .rfind(|symbol| symbol.span.contains(&at));
-            name = innermost.map(|symbol| symbol.names.join("."));
-        }
+    fn written(model: &Model, path: &str, line: u32, via: SourceVia) -> Self {
+        let outline = model.code.suite.outline(path);
+        let innermost = symbols_around(model, &outline, path, line).pop();
         Self {
-            path: link.path.clone(),
-            line: link.line,
-            name,
-            via: link.via,
+            path: path.to_owned(),
+            line,
+            name: innermost.map(|symbol| symbol.names.join(".")),
+            via,
         }
     }
 }
 
 fn find_all(finder: &Finder, criterion: Criterion) -> Vec<Source> {
-    let links = criterion.evidence().sources.iter();
-    let mut sources: Vec<Source> = links
-        .filter(|link| !is_in_test_code(finder, link))
-        .map(|link| Source::written(finder.model, link))
-        .collect();
-    let bitten = bitten::lines(criterion);
-    sources.splice(
-        0..0,
-        bitten
-            .iter()
-            .map(|link| Source::written(finder.model, link)),
-    );
+    let mut lines = bitten_lines(criterion);
+    for link in &criterion.evidence().sources {
+        if !is_in_test_code(finder, link) {
+            lines.push((&link.path, link.line, link.via));
+        }
+    }
     let mut seen = FxHashSet::default();
-    sources.retain(|source| seen.insert((source.path.clone(), source.line)));
+    lines.retain(|&(path, line, _)| seen.insert((path, line)));
+    let written = |(path, line, via)| Source::written(finder.model, path, line, via);
+    let mut sources: Vec<Source> = lines.into_iter().map(written).collect();
     let mut found = criterion.named_definitions();
     for definition in most_telling(finder, criterion) {
         found.push(Source::of(&definition, SourceVia::Test));
@@ -207,13 +192,21 @@ fn is_in_test_code(finder: &Finder, link: &SourceLink) -> bool {
     if finder.modules.is_test_code(&link.path) {
         return true;
     }
-    let Ok(text) = finder.model.snapshot.text(&link.path) else {
-        return false;
-    };
-    let at = text.line_span(link.line).end.saturating_sub(1);
     let outline = finder.model.code.suite.outline(&link.path);
-    let mut around = outline.symbols.iter().filter(|it| it.span.contains(&at));
-    around.any(|symbol| outline.is_test_code(symbol))
+    let around = symbols_around(finder.model, &outline, &link.path, link.line);
+    around.iter().any(|symbol| outline.is_test_code(symbol))
+}
+
+/// The definitions that hold a line, the outermost first.
+fn symbols_around<'o>(
+    model: &Model,
+    outline: &'o Outline,
+    path: &str,
+    line: u32,
+) -> Vec<&'o Symbol> {
+    let text = model.snapshot.text(path).unwrap_or_default();
+    let at = text.line_span(line).end.saturating_sub(1);
+    Vec::from_iter(outline.symbols.iter().filter(|it| it.span.contains(&at)))
 }
 
 /// Of the definitions that its tests use: first those whose names share its words, then functions
@@ -250,4 +243,35 @@ fn words_shared(definition: &Definition, lowercase_text: &str) -> usize {
     words
         .filter(|word| lowercase_text.contains(&word.as_str().to_lowercase()))
         .count()
+}
+
+const MOST_EXECUTED: usize = 5;
+
+/// Where a mutation was caught, and then the most telling lines that its tests executed.
+fn bitten_lines(criterion: Criterion<'_>) -> Vec<(&str, u32, SourceVia)> {
+    let snapshot = &criterion.model.snapshot;
+    let evidence = criterion.evidence();
+    let mut lines = Vec::new();
+    let declared = &criterion.written().offer.mutations;
+    for (mutation, result) in declared.iter().zip(&evidence.mutations) {
+        if *result == Some(Outcome::Passed) {
+            let hunks = mutation.hunks.iter();
+            let places = hunks.filter_map(|it| mutated_line(snapshot, it));
+            lines.extend(places.map(|(path, line)| (path, line, SourceVia::Bite)));
+        }
+    }
+    if let Some(judgement) = &evidence.judgement {
+        for bite in judgement.with_outcome(Bite::Caught) {
+            lines.push((&bite.path, bite.line, SourceVia::Bite));
+        }
+        for executed in judgement.executed_lines().iter().take(MOST_EXECUTED) {
+            lines.push((&executed.path, executed.line, SourceVia::Run));
+        }
+    }
+    // Reports quote these lines, and a results file may name any path.
+    lines.retain(|&(path, line, _)| {
+        let has_line = |text: Arc<Text>| (1..=text.line_count()).contains(&line);
+        snapshot.files.contains(path) && snapshot.text(path).is_ok_and(has_line)
+    });
+    lines
 }

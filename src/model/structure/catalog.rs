@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
+use crate::model::lookup::prefer;
 use crate::model::{CriterionId, DocId, PhaseId, Reason};
 use crate::repo::paths;
 use crate::spec::{self, Document, PhaseMention, ids, qualifier};
@@ -17,7 +18,7 @@ pub struct Catalog {
     pub criteria: IndexVec<CriterionId, CriterionEntry>,
     /// The phases that number their criteria from 1, as stories do.
     pub stories: Vec<PhaseId>,
-    closed: IndexVec<DocId, Option<&'static Reason>>,
+    pub why_closed: IndexVec<DocId, Option<&'static Reason>>,
     /// For each roadmap, the plans that answer it.
     plans: IndexVec<DocId, Vec<DocId>>,
     /// For each document, the numbers that lead the parts of its path.
@@ -32,7 +33,7 @@ pub struct Catalog {
     by_line: OnceLock<FxHashMap<(DocId, u32), Vec<CriterionId>>>,
     /// The documents by each end of their path and of their scope.
     by_ending: OnceLock<FxHashMap<String, Vec<DocId>>>,
-    /// Every phase, by its alias in lower case.
+    /// Every phase, by its alias in capitals.
     by_alias: OnceLock<FxHashMap<String, Vec<PhaseId>>>,
 }
 
@@ -140,7 +141,7 @@ impl Catalog {
             numbers,
             phases,
             criteria,
-            closed: closed.into(),
+            why_closed: closed.into(),
             by_path,
             by_id,
             by_name,
@@ -170,15 +171,16 @@ impl Catalog {
     }
 
     pub fn is_closed(&self, doc: DocId) -> bool {
-        self.closed[doc].is_some()
+        self.why_closed[doc].is_some()
     }
 
-    pub fn why_closed(&self, doc: DocId) -> Option<&'static Reason> {
-        self.closed[doc]
+    /// Leaves out the criteria of closed documents, unless all are such.
+    pub fn prefer_live(&self, criteria: &mut Vec<CriterionId>) {
+        prefer(criteria, |&it| !self.is_closed(self.criteria[it].doc));
     }
 
-    pub fn is_in_closed_document(&self, criterion: CriterionId) -> bool {
-        self.is_closed(self.criteria[criterion].doc)
+    pub fn document_of(&self, criterion: CriterionId) -> &Document {
+        &self.documents[self.criteria[criterion].doc]
     }
 
     pub fn roadmap_of_plan(&self, doc: DocId) -> Option<DocId> {
@@ -226,13 +228,8 @@ impl Catalog {
 
     /// Every ID in the order of the documents, as often as it is declared.
     pub fn declared_ids(&self) -> Vec<&str> {
-        let written = self
-            .criteria
-            .indices()
-            .map(|criterion| self.written(criterion));
-        written
-            .filter_map(|criterion| criterion.id.as_deref())
-            .collect()
+        let written = self.documents.iter().flat_map(|it| &it.criteria);
+        written.filter_map(|it| it.id.as_deref()).collect()
     }
 
     /// The aliases, such as `US-004`, by which code may name a whole phase.
@@ -282,50 +279,38 @@ impl Catalog {
 
     /// A story writes `AC-1` for the criterion whose full ID is `AC-2.3.1`, and so may a waiver.
     fn find_as_written(&self, doc_name: &str, id: &str) -> Vec<CriterionId> {
-        let mut found = Vec::new();
-        for (criterion, entry) in self.criteria.iter_enumerated() {
-            let written = self.written(criterion);
-            let lead = self.documents[entry.doc]
-                .text
-                .as_str()
-                .get(written.lead.clone());
-            if written.id.is_some() && lead == Some(id) && self.answers_to(entry.doc, doc_name) {
-                found.push(criterion);
-            }
-        }
-        found
+        self.criteria_where(doc_name, |document, written| {
+            written.id.is_some() && document.text.as_str().get(written.lead.clone()) == Some(id)
+        })
     }
 
     fn find_by_slug(&self, doc_name: &str, slug: &str) -> Vec<CriterionId> {
         let ending = format!("#{}", slug.trim_start_matches("requirement-"));
-        let mut found = Vec::new();
-        for (criterion, entry) in self.criteria.iter_enumerated() {
-            let mut anchors = self.written(criterion).anchors.iter();
-            if anchors.any(|it| it.ends_with(&ending)) && self.answers_to(entry.doc, doc_name) {
-                found.push(criterion);
-            }
-        }
+        let mut found = self.criteria_where(doc_name, |_, written| {
+            written.anchors.iter().any(|it| it.ends_with(&ending))
+        });
         // The spec's own path also ends the path of each change to it.
-        let is_exact = |it: &CriterionId| self.path(self.criteria[*it].doc) == doc_name;
-        if found.iter().any(is_exact) {
-            found.retain(is_exact);
-        }
+        prefer(&mut found, |&it| self.document_of(it).path == doc_name);
         found
+    }
+
+    fn criteria_where(
+        &self,
+        doc_name: &str,
+        fits: impl Fn(&Document, &spec::Criterion) -> bool,
+    ) -> Vec<CriterionId> {
+        let all = self.criteria.indices();
+        all.filter(|&it| fits(self.document_of(it), self.written(it)))
+            .filter(|&it| self.answers_to(self.criteria[it].doc, doc_name))
+            .collect()
     }
 
     fn with_id_in_any_case(&self, id: &str) -> &[CriterionId] {
         if let Some(exact) = self.by_id.get(id) {
             return exact;
         }
-        match self
-            .by_id
-            .keys()
-            .filter(|known| known.eq_ignore_ascii_case(id))
-            .min()
-        {
-            Some(known) => self.with_id(known),
-            None => &[],
-        }
+        let alike = self.by_id.keys().filter(|it| it.eq_ignore_ascii_case(id));
+        alike.min().map_or(&[], |known| self.with_id(known))
     }
 
     fn holding_line(&self, doc: DocId, line: u32) -> &[CriterionId] {
@@ -358,17 +343,17 @@ impl Catalog {
         found
     }
 
-    fn with_alias(&self, alias: &str) -> &[PhaseId] {
+    pub fn with_alias(&self, alias: &str) -> &[PhaseId] {
         let by_alias = self.by_alias.get_or_init(|| {
             let mut by_alias: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for phase in self.phases.indices() {
-                let alias = self.heading(phase).alias.to_ascii_lowercase();
+                let alias = self.heading(phase).alias.to_uppercase();
                 by_alias.entry(alias).or_default().push(phase);
             }
             by_alias
         });
         by_alias
-            .get(&alias.to_ascii_lowercase())
+            .get(&alias.to_uppercase())
             .map_or(&[], Vec::as_slice)
     }
 

@@ -1,14 +1,17 @@
-//! Resolves the names under `Depends on` to phases.
+//! What phases wait for: the phases that `Depends on` names, and pull requests.
+
+use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::Catalog;
-use crate::model::{DocId, PhaseId, Problem};
-use crate::repo::{FileIndex, paths};
+use crate::model::lookup::prefer;
+use crate::model::{CriterionId, DocId, PhaseId, Problem};
+use crate::repo::{FileIndex, Snapshot, paths};
 use crate::spec::{DocName, External, Target};
-
-pub struct Dependencies(IndexVec<PhaseId, Needs>);
 
 /// What one phase depends on.
 #[derive(Default)]
@@ -29,58 +32,41 @@ struct Directory<'c> {
     /// Keyed by scope, and by alias in capitals.
     by_alias: FxHashMap<(&'c str, String), PhaseId>,
     by_number: FxHashMap<(&'c str, String), PhaseId>,
-    /// The phases of every scope, by alias in capitals.
-    namesakes: FxHashMap<String, Vec<PhaseId>>,
     by_scope: FxHashMap<&'c str, Vec<PhaseId>>,
     producers: FxHashMap<&'c str, Vec<PhaseId>>,
 }
 
-impl Dependencies {
-    pub(super) fn resolve(
-        catalog: &Catalog,
-        files: &FileIndex,
-        problems: &mut Vec<Problem>,
-    ) -> Self {
-        let directory = Directory::new(catalog, files);
-        let mut all = IndexVec::new();
-        for phase in catalog.phases.indices() {
-            let mut needs = Needs::default();
-            for dependency in &catalog.heading(phase).dependencies {
-                if let Target::Gate(gate) = &dependency.target {
-                    needs.gates.push(gate.clone());
+pub(super) fn resolve(
+    catalog: &Catalog,
+    files: &FileIndex,
+    problems: &mut Vec<Problem>,
+) -> IndexVec<PhaseId, Needs> {
+    let directory = Directory::new(catalog, files);
+    let mut all = IndexVec::new();
+    for phase in catalog.phases.indices() {
+        let mut needs = Needs::default();
+        for dependency in &catalog.heading(phase).dependencies {
+            if let Target::Gate(gate) = &dependency.target {
+                needs.gates.push(gate.clone());
+            }
+            match directory.resolve(phase, &dependency.target) {
+                Ok(mut found) => {
+                    found.retain(|it| !needs.phases.contains(it));
+                    found.dedup();
+                    needs.phases.extend(found);
                 }
-                match directory.resolve(phase, &dependency.target) {
-                    Ok(found) => needs.add(found),
-                    Err(Unknown(name)) => {
-                        if catalog.heading(phase).waits_for_unknown {
-                            needs.unknown.push(name.clone());
-                        }
-                        problems.push(Problem::UnknownDependency {
-                            phase,
-                            name,
-                            span: dependency.span.clone(),
-                        });
+                Err(Unknown(name)) => {
+                    if catalog.heading(phase).waits_for_unknown {
+                        needs.unknown.push(name.clone());
                     }
+                    let span = dependency.span.clone();
+                    problems.push(Problem::UnknownDependency { phase, name, span });
                 }
             }
-            all.push(needs);
         }
-        Self(all)
+        all.push(needs);
     }
-
-    pub fn of(&self, phase: PhaseId) -> &Needs {
-        &self.0[phase]
-    }
-}
-
-impl Needs {
-    fn add(&mut self, phases: Vec<PhaseId>) {
-        for phase in phases {
-            if !self.phases.contains(&phase) {
-                self.phases.push(phase);
-            }
-        }
-    }
+    all
 }
 
 /// `02a` and `2A` are one number.
@@ -90,7 +76,6 @@ fn plain_number(number: &str) -> String {
 
 impl<'c> Directory<'c> {
     fn new(catalog: &'c Catalog, files: &'c FileIndex) -> Self {
-        let mut namesakes: FxHashMap<String, Vec<PhaseId>> = FxHashMap::default();
         let mut by_scope: FxHashMap<&str, Vec<PhaseId>> = FxHashMap::default();
         let mut by_alias = FxHashMap::default();
         let mut by_number = FxHashMap::default();
@@ -104,10 +89,6 @@ impl<'c> Directory<'c> {
             by_number
                 .entry((scope, plain_number(&heading.number)))
                 .or_insert(phase);
-            namesakes
-                .entry(heading.alias.to_uppercase())
-                .or_default()
-                .push(phase);
             by_scope.entry(scope).or_default().push(phase);
             for gate in &heading.produces {
                 producers.entry(&gate.name).or_default().push(phase);
@@ -118,7 +99,6 @@ impl<'c> Directory<'c> {
             files,
             by_alias,
             by_number,
-            namesakes,
             by_scope,
             producers,
         }
@@ -127,17 +107,13 @@ impl<'c> Directory<'c> {
     fn resolve(&self, from: PhaseId, target: &Target) -> Result<Vec<PhaseId>, Unknown> {
         let scope = &self.catalog.documents[self.catalog.phases[from].doc].scope;
         let found = self.find_in(scope, target);
+        let one =
+            |found: Option<PhaseId>, name: &String| Ok(vec![found.ok_or(Unknown(name.clone()))?]);
         match target {
-            Target::Alias(name) => match found.or_else(|| self.only_namesake(name)) {
-                Some(found) => Ok(vec![found]),
-                None => Err(Unknown(name.clone())),
-            },
-            Target::Number(number) => Ok(vec![found.ok_or_else(|| Unknown(number.clone()))?]),
+            Target::Alias(name) => one(found.or_else(|| self.only_namesake(name)), name),
+            Target::Number(number) => one(found, number),
             // An ordinary word counts only if it happens to be another phase's alias.
-            Target::Word(_) => match found {
-                Some(found) if found != from => Ok(vec![found]),
-                _ => Ok(Vec::new()),
-            },
+            Target::Word(_) => Ok(Vec::from_iter(found.filter(|&it| it != from))),
             Target::Gate(gate) => self.producers_of(gate, from),
             Target::PullRequest(_) => Ok(Vec::new()),
             Target::External(external) => self.resolve_external(from, external),
@@ -159,13 +135,10 @@ impl<'c> Directory<'c> {
 
     /// The one phase of any document that has an alias. A closed document gives way to an open one.
     fn only_namesake(&self, alias: &str) -> Option<PhaseId> {
-        let all = self.namesakes.get(&alias.to_uppercase())?;
-        let mut open = all.clone();
-        open.retain(|&phase| !self.catalog.is_closed(self.catalog.phases[phase].doc));
-        match (&all[..], &open[..]) {
-            ([only], _) | (_, [only]) => Some(*only),
-            _ => None,
-        }
+        let catalog = self.catalog;
+        let mut found = catalog.with_alias(alias).to_vec();
+        prefer(&mut found, |&it| !catalog.is_closed(catalog.phases[it].doc));
+        (found.len() == 1).then(|| found[0])
     }
 
     fn resolve_external(
@@ -179,8 +152,8 @@ impl<'c> Directory<'c> {
             [doc] => self.catalog.documents[doc].scope.as_str(),
             _ => "",
         };
+        let is_sure = !matches!(external.phase.as_deref(), None | Some(Target::Word(_)));
         let Some(phases) = self.by_scope.get(scope) else {
-            let is_sure = !matches!(external.phase.as_deref(), None | Some(Target::Word(_)));
             return match (&external.document, &external.phase) {
                 // A phase's name often links to its plan.
                 (DocName::Link(_), Some(phase)) => self.resolve(from, phase),
@@ -196,9 +169,7 @@ impl<'c> Directory<'c> {
                 return Ok(vec![found]);
             }
         }
-        if !matches!(external.phase.as_deref(), None | Some(Target::Word(_)))
-            || external.anchor.is_some()
-        {
+        if is_sure || external.anchor.is_some() {
             return Err(unknown());
         }
         // It waits for the whole document, unless that is its own.
@@ -241,16 +212,71 @@ impl<'c> Directory<'c> {
         let all = self.producers.get(gate).cloned().unwrap_or_default();
         let mut own = all.clone();
         own.retain(|&producer| self.catalog.phases[producer].doc == doc);
-        let is_declared = self.catalog.documents[doc]
-            .gates
-            .iter()
-            .any(|each| each.name == gate);
-        if is_declared || !own.is_empty() {
+        let mut declared = self.catalog.documents[doc].gates.iter();
+        if declared.any(|it| it.name == gate) || !own.is_empty() {
             Ok(own)
         } else if all.len() == 1 {
             Ok(all)
         } else {
             Err(Unknown(gate.to_owned()))
         }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+pub struct Blocker {
+    pub pull_request: u32,
+    pub merged: bool,
+}
+
+pub struct Blockers {
+    /// With those of its criteria.
+    pub phases: IndexVec<PhaseId, Vec<Blocker>>,
+    pub criteria: IndexVec<CriterionId, Vec<Blocker>>,
+}
+
+impl Blockers {
+    pub(super) fn find(catalog: &Catalog, snapshot: &Snapshot) -> Self {
+        let phases = catalog.phases.indices();
+        let by_phase: Vec<_> = phases.map(|phase| awaited_by(catalog, phase)).collect();
+        let criteria = catalog.criteria.indices();
+        let by_criterion = criteria.map(|it| &catalog.written(it).blockers);
+        let mut awaited: BTreeSet<u32> = by_phase.iter().flatten().copied().collect();
+        awaited.extend(by_criterion.clone().flatten());
+        let landed = landed(snapshot, &awaited);
+        let blocker = |&pull_request: &u32| Blocker {
+            pull_request,
+            merged: landed.contains(&pull_request),
+        };
+        Self {
+            phases: by_phase
+                .iter()
+                .map(|it| it.iter().map(blocker).collect())
+                .collect(),
+            criteria: by_criterion
+                .map(|it| it.iter().map(blocker).collect())
+                .collect(),
+        }
+    }
+}
+
+fn awaited_by(catalog: &Catalog, phase: PhaseId) -> BTreeSet<u32> {
+    let mut numbers = BTreeSet::new();
+    for dependency in &catalog.heading(phase).dependencies {
+        if let Target::PullRequest(number) = dependency.target {
+            numbers.insert(number);
+        }
+    }
+    for &criterion in &catalog.phases[phase].criteria {
+        numbers.extend(&catalog.written(criterion).blockers);
+    }
+    numbers
+}
+
+/// A pull request has landed once its merge or squash commit is in the history, until it is reverted.
+fn landed(snapshot: &Snapshot, awaited: &BTreeSet<u32>) -> BTreeSet<u32> {
+    match (snapshot.history(), snapshot.tip()) {
+        (Some(history), Some(tip)) => history.landed_pull_requests(tip, awaited),
+        _ => BTreeSet::new(),
     }
 }

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
+use globset::Glob;
+use rayon::iter::Either;
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::embedded;
 use crate::config::{Config, Role, Scope};
 use crate::model::{Problem, Request};
-use crate::repo::{Cache, Snapshot};
+use crate::repo::{Cache, Snapshot, paths};
 use crate::spec::ids::Grammar;
 use crate::spec::{self, Document, SideFile, Unreadable};
-use crate::text::words;
+use crate::text::words::is_one_of;
+use crate::text::{pattern, words};
 
 /// The documents in the natural order of their paths, and those that could not be read.
 pub fn read_documents(
@@ -38,30 +41,20 @@ pub fn read_documents_with(
     paths.sort_by(|a, b| words::natural_order(a, b));
 
     let grammar = Grammar::configured(config);
-    let attempts: Vec<_> = paths
-        .into_par_iter()
-        .map(|path| read_one(cache, snapshot, &grammar, path))
-        .collect();
-    let mut documents = Vec::new();
-    let mut problems = Vec::new();
-    for attempt in attempts {
-        match attempt {
-            Ok(document) => documents.push(document),
-            Err(problem) => problems.push(problem),
-        }
-    }
+    let (mut documents, mut problems): (Vec<Document>, Vec<Problem>) =
+        paths.into_par_iter().partition_map(|path| {
+            read_one(cache, snapshot, &grammar, path).map_or_else(Either::Right, Either::Left)
+        });
     for (folder, why) in &snapshot.unlisted {
         let could_hold_documents = config.scope.role(&format!("{folder}/_.md")) == Role::Document;
         if could_hold_documents {
-            problems.push(Problem::Unreadable {
-                path: folder.clone(),
-                line: 1,
-                reason: format!("cannot be listed: {why}"),
-                is_document: false,
-            });
+            problems.push(Problem::unreadable(
+                folder,
+                format!("cannot be listed: {why}"),
+            ));
         }
     }
-    embedded::set_aside(snapshot, &mut documents);
+    set_aside_embedded(snapshot, &mut documents);
     let side_files = read_side_files(snapshot, &mut problems);
     spec::resolve(&mut documents, &side_files);
     (documents, problems)
@@ -76,12 +69,7 @@ fn read_side_files(snapshot: &Snapshot, problems: &mut Vec<Problem>) -> Vec<Side
         let path = path.clone();
         match snapshot.text(&path) {
             Ok(text) => side_files.push(SideFile { path, text }),
-            Err(error) => problems.push(Problem::Unreadable {
-                path,
-                line: 1,
-                reason: error.to_string(),
-                is_document: false,
-            }),
+            Err(error) => problems.push(Problem::unreadable(&path, error.to_string())),
         }
     }
     side_files
@@ -114,4 +102,71 @@ fn read_one(
             Err(unreadable(line, error.to_string()))
         }
     }
+}
+
+/// Markdown that the product's code embeds, such as a form or a prompt, is not the plan.
+fn set_aside_embedded(snapshot: &Snapshot, documents: &mut [Document]) {
+    let mut by_folder = FxHashMap::default();
+    for document in documents {
+        let path = document.path.as_str();
+        // A crate shows its README, and a site its roadmap, and both are still the plan.
+        let is_shown = is_one_of(&paths::stem(path).to_lowercase(), "readme roadmap");
+        let declares = !document.criteria.is_empty() || !document.phases.is_empty();
+        if !declares || is_shown || document.dialect.is_some() || document.signs.is_marked_live {
+            continue;
+        }
+        // Code embeds what lies beside or beneath it, or beside its `src`.
+        let ends = path.match_indices('/').map(|(at, _)| at + 1);
+        let mut folders = FxHashSet::default();
+        for folder in ends.chain([0]).map(|end| &path[..end]) {
+            folders.extend([folder.to_owned(), format!("{folder}src/")]);
+        }
+        let is_embedded = folders.into_iter().any(|folder| {
+            let globs = by_folder
+                .entry(folder)
+                .or_insert_with_key(|it| embedded_in(snapshot, it));
+            globs.iter().any(|glob| glob.is_match(path))
+        });
+        if is_embedded {
+            tracing::debug!("{path} declares nothing: the product's code embeds it");
+            document.set_embedded();
+        }
+    }
+}
+
+/// What the source files directly in `folder` embed. The folder ends in a slash, or is empty.
+fn embedded_in(snapshot: &Snapshot, folder: &str) -> Vec<globset::GlobMatcher> {
+    let embedding = pattern!(
+        r#"(?mx) (?: include_(?:str|bytes)! | @embedFile ) \(\s* "(?<path>[^"]+\.md)"
+               | ^import\ [^\n]*\ from\ ['"] (?<import>\.[^'"?]+\.md)
+               | ^//go:embed\ (?<globs>[^\n]+)"#
+    );
+    let all = snapshot.files.all();
+    let under = &all[all.partition_point(|it| it.as_str() < folder)..];
+    let mut found = Vec::new();
+    for file in under.iter().take_while(|it| it.starts_with(folder)) {
+        if file[folder.len()..].contains('/')
+            || !is_one_of(paths::extension(file), "rs go zig js mjs ts tsx jsx")
+            || Scope::is_in_test_folder(file)
+            || paths::stem(file).contains("test")
+        {
+            continue;
+        }
+        // A source file that cannot be read is reported when the code is.
+        let Ok(text) = snapshot.text(file) else {
+            continue;
+        };
+        for names in embedding.captures_iter(text.as_str()) {
+            let written = names.iter().skip(1).flatten();
+            for name in written.flat_map(|it| it.as_str().split_whitespace()) {
+                let Some(path) = paths::join(paths::folder(file), name.trim_start_matches("all:"))
+                else {
+                    continue;
+                };
+                let glob = Glob::new(&format!("{{{path},{path}/**}}"));
+                found.extend(glob.map(|it| it.compile_matcher()));
+            }
+        }
+    }
+    found
 }

@@ -1,25 +1,24 @@
 //! The first stage: what the documents and the configuration say. It parses no source file.
 
-mod blockers;
 mod catalog;
 mod dependencies;
 mod documents;
-mod embedded;
 mod overrides;
 mod plans;
+
+use index_vec::IndexVec;
 
 use super::{CriterionId, PhaseId, Problem, Request};
 use crate::config::{Config, PhaseSetting};
 use crate::repo::Snapshot;
 use crate::spec::{self, Claim};
 
-pub use blockers::Blocker;
 pub use catalog::Catalog;
+pub use dependencies::Blocker;
 pub use documents::{read_documents, read_documents_with};
 pub use plans::Answer;
 
-use blockers::Blockers;
-use dependencies::Dependencies;
+use dependencies::{Blockers, Needs};
 use overrides::Overrides;
 use plans::Plans;
 
@@ -27,7 +26,7 @@ pub struct Structure {
     pub catalog: Catalog,
     pub overrides: Overrides,
     pub plans: Plans,
-    pub dependencies: Dependencies,
+    pub needs: IndexVec<PhaseId, Needs>,
     pub blockers: Blockers,
     pub problems: Vec<Problem>,
 }
@@ -40,13 +39,13 @@ impl Structure {
         let catalog = Catalog::new(documents, closed);
         let overrides = Overrides::resolve(&catalog, config, &mut problems);
         let plans = Plans::attach(&catalog, &mut problems);
-        let dependencies = Dependencies::resolve(&catalog, &snapshot.files, &mut problems);
+        let needs = dependencies::resolve(&catalog, &snapshot.files, &mut problems);
         let blockers = Blockers::find(&catalog, snapshot);
         Self {
             catalog,
             overrides,
             plans,
-            dependencies,
+            needs,
             blockers,
             problems,
         }

@@ -96,11 +96,6 @@ fn all_waived_by(catalog: &Catalog, name: &str) -> Result<Vec<CriterionId>, usiz
 /// The criteria that a waiver's name may mean. One that counts wins over closed ones.
 fn waived_by(catalog: &Catalog, name: &str) -> Vec<CriterionId> {
     let mut found = catalog.find_criteria(name);
-    if found
-        .iter()
-        .any(|&criterion| !catalog.is_in_closed_document(criterion))
-    {
-        found.retain(|&criterion| !catalog.is_in_closed_document(criterion));
-    }
+    catalog.prefer_live(&mut found);
     found
 }

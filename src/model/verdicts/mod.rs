@@ -1,6 +1,5 @@
 //! The last stage: the proof of each criterion, and the state of each phase.
 
-mod causes;
 mod proof;
 mod reason;
 
@@ -15,11 +14,11 @@ pub use proof::Proof;
 pub(super) use reason::reason;
 
 pub struct Verdicts {
-    proofs: IndexVec<CriterionId, Proof>,
+    pub(super) proofs: IndexVec<CriterionId, Proof>,
     /// See [`proof::pass_on`].
-    credited: IndexVec<CriterionId, Proof>,
-    states: IndexVec<PhaseId, State>,
-    unmarked: IndexVec<PhaseId, bool>,
+    pub(super) credited: IndexVec<CriterionId, Proof>,
+    pub(super) states: IndexVec<PhaseId, State>,
+    pub(super) unmarked: IndexVec<PhaseId, bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -66,22 +65,6 @@ impl Verdicts {
             unmarked: unmarked(structure, &done),
         }
     }
-
-    pub(super) fn proof(&self, criterion: CriterionId) -> Proof {
-        self.proofs[criterion]
-    }
-
-    pub(super) fn credited(&self, criterion: CriterionId) -> Proof {
-        self.credited[criterion]
-    }
-
-    pub(super) fn state(&self, phase: PhaseId) -> State {
-        self.states[phase]
-    }
-
-    pub(super) fn is_unmarked(&self, phase: PhaseId) -> bool {
-        self.unmarked[phase]
-    }
 }
 
 /// The phases of which nothing says how far they have come. Once a document has marked a phase, a
@@ -101,36 +84,23 @@ fn unmarked(structure: &Structure, done: &IndexVec<PhaseId, bool>) -> IndexVec<P
 
 fn state(structure: &Structure, done: &IndexVec<PhaseId, bool>, phase: PhaseId) -> State {
     let catalog = &structure.catalog;
-    let has_ticks = catalog.phases[phase].criteria.iter().any(|&criterion| {
-        matches!(
-            catalog.written(criterion).claim,
-            Claim::Done | Claim::Started | Claim::Unknown
-        )
-    });
+    let criteria = catalog.phases[phase].criteria.iter();
+    let mut claims = criteria.map(|&it| catalog.written(it).claim);
     let has_ticked_task = catalog.heading(phase).tasks.ticked > 0;
     let has_begun = match catalog.heading(phase).status {
         // A status that cannot be read is never taken for "not started".
         Some(status) => matches!(status, Claim::Started | Claim::Unknown),
-        None => has_ticks,
+        None => claims.any(|it| matches!(it, Claim::Done | Claim::Started | Claim::Unknown)),
     };
     let holds_it_up = |&other: &PhaseId| !done[other] && structure.may_hold_up(other, phase);
-    let waits_for_a_phase = structure
-        .dependencies
-        .of(phase)
-        .phases
-        .iter()
-        .any(holds_it_up);
-    let waits_for_unknown = !structure.dependencies.of(phase).unknown.is_empty();
-    let waits_for_a_merge = structure
-        .blockers
-        .of_phase(phase)
-        .iter()
-        .any(|each| !each.merged);
+    let needs = &structure.needs[phase];
+    let waits_for_a_phase = needs.phases.iter().any(holds_it_up) || !needs.unknown.is_empty();
+    let waits_for_a_merge = structure.blockers.phases[phase].iter().any(|it| !it.merged);
     if done[phase] {
         State::Done
     } else if has_begun || has_ticked_task {
         State::Active
-    } else if waits_for_a_phase || waits_for_unknown || waits_for_a_merge {
+    } else if waits_for_a_phase || waits_for_a_merge {
         State::Blocked
     } else {
         State::Ready

@@ -41,8 +41,8 @@ impl Proof {
 
 /// The proof that a criterion has by its own evidence.
 pub(super) fn judge(structure: &Structure, links: &Links, criterion: CriterionId) -> Proof {
-    let evidence = links.of(criterion);
-    if has_failed(evidence) {
+    let evidence = &links.evidence[criterion];
+    if evidence.failed_tests().next().is_some() || evidence.failed_commands().next().is_some() {
         return Proof::Failing;
     }
     // An open criterion may name what is not written yet.
@@ -86,8 +86,8 @@ pub(super) fn pass_on(
     proofs: &mut IndexVec<CriterionId, Proof>,
 ) -> IndexVec<CriterionId, Proof> {
     let mut credited = proofs.clone();
-    for criterion in links.bases_first() {
-        let evidence = links.of(criterion);
+    for &criterion in links.resting.iter().flatten() {
+        let evidence = &links.evidence[criterion];
         if evidence.bases.criteria.is_empty() || evidence.bases.is_circular {
             continue;
         }
@@ -120,17 +120,6 @@ pub(super) fn pass_on(
     credited
 }
 
-fn has_failed(evidence: &Evidence) -> bool {
-    evidence
-        .tests
-        .iter()
-        .any(|linked| linked.result.is_some_and(Outcome::is_bad))
-        || evidence
-            .commands
-            .iter()
-            .any(|offered| offered.result.is_some_and(Outcome::is_bad))
-}
-
 /// With tests, every needed one must have passed. With none, one command that passed will do.
 /// Text that a file holds counts as a test that passed in whatever results there are.
 fn has_passed(evidence: &Evidence, has_results: bool) -> bool {
@@ -138,15 +127,10 @@ fn has_passed(evidence: &Evidence, has_results: bool) -> bool {
         return false;
     }
     if evidence.tests.is_empty() && evidence.texts.is_empty() {
-        evidence
-            .commands
-            .iter()
-            .any(|offered| offered.result == Some(Outcome::Passed))
-    } else {
-        evidence
-            .needed_tests()
-            .all(|linked| linked.result == Some(Outcome::Passed))
+        let mut commands = evidence.commands.iter();
+        return commands.any(|offered| offered.result == Some(Outcome::Passed));
     }
+    evidence.unpassed_tests().next().is_none()
 }
 
 /// Where mutations are declared, nothing makes up for one that was not caught.
@@ -170,18 +154,12 @@ pub(super) fn what_is_broken(evidence: &Evidence) -> Option<String> {
         }
     }
     for symbol_ref in &evidence.symbol_refs {
-        match symbol_ref.state {
-            SymbolState::Missing { .. } => {
-                return Some(format!("{} is not there", symbol_ref.name));
-            }
-            SymbolState::Forbidden { .. } => {
-                return Some(format!(
-                    "{} should be absent, and is there",
-                    symbol_ref.name
-                ));
-            }
-            SymbolState::Holds | SymbolState::CannotTell => {}
-        }
+        let name = &symbol_ref.name;
+        return Some(match symbol_ref.state {
+            SymbolState::Missing { .. } => format!("{name} is not there"),
+            SymbolState::Forbidden { .. } => format!("{name} should be absent, and is there"),
+            SymbolState::Holds | SymbolState::CannotTell => continue,
+        });
     }
     unkept_promise(evidence)
 }

@@ -1,8 +1,8 @@
-//! Why a criterion has its proof, in words.
+//! Why a criterion has its proof, in words, with the cause that the results give.
 
 use super::Proof;
 use super::proof::{has_surviving_mutation, what_is_broken};
-use crate::model::{Criterion, Evidence, Offered};
+use crate::model::{Criterion, Evidence, LinkedTest, Offered};
 use crate::proof::Selection;
 use crate::proof::bite::Bite;
 use crate::proof::judgement::Verdict;
@@ -39,16 +39,10 @@ pub fn reason(criterion: Criterion) -> String {
         Proof::Stated if criterion.is_external() => "it is proven in another repository".to_owned(),
         Proof::Stated => why_only_stated(evidence),
         Proof::Linked if criterion.model.results.is_some() => {
-            if let Some(doubt) = doubt_about_results(criterion) {
-                return doubt;
-            }
-            let unrun = evidence
-                .needed_tests()
-                .filter(|test| test.result != Some(Outcome::Passed));
-            format!(
-                "{} of its {sound_tests} did not run in the results",
-                unrun.count()
-            )
+            criterion.doubt_about_results().unwrap_or_else(|| {
+                let unrun = evidence.unpassed_tests().count();
+                format!("{unrun} of its {sound_tests} did not run in the results")
+            })
         }
         Proof::Linked => format!("it has {sound_tests}"),
         Proof::Passing => {
@@ -83,14 +77,6 @@ fn why_not_bitten(evidence: &Evidence) -> Option<String> {
     Some(format!("; `bite` says {}: {why}", judgement.verdict.name()))
 }
 
-/// Why a case that has the name of one of its tests is not that test's result.
-fn doubt_about_results(criterion: Criterion) -> Option<String> {
-    let model = criterion.model;
-    let results = model.results.as_ref()?;
-    let mut tests = criterion.evidence().sound_tests();
-    tests.find_map(|it| results.doubt_about(&model.code.suite, &it.path, &it.test))
-}
-
 /// The reason, if the criterion has its proof from one that it rests on.
 fn by_bases(criterion: Criterion) -> Option<String> {
     if what_is_broken(criterion.evidence()).is_some() {
@@ -108,11 +94,7 @@ fn by_bases(criterion: Criterion) -> Option<String> {
 }
 
 fn why_failing(evidence: &Evidence) -> String {
-    match evidence
-        .tests
-        .iter()
-        .find(|linked| linked.result.is_some_and(Outcome::is_bad))
-    {
+    match evidence.failed_tests().next() {
         Some(linked) => format!("{} failed", linked.test.name()),
         None => match what_is_broken(evidence) {
             Some(broken) => format!("{broken}, and its command failed"),
@@ -150,5 +132,47 @@ fn why_only_stated(evidence: &Evidence) -> String {
         }
         Some(_) => "its command runs whole folders, which names no particular test".to_owned(),
         None => "proof is offered, and it names no test".to_owned(),
+    }
+}
+
+impl Criterion<'_> {
+    /// The error of its first failed test, or else of a failed command.
+    pub fn error(self) -> Option<String> {
+        if let Some(linked) = self.evidence().failed_tests().next() {
+            return self.cause_for_test(linked);
+        }
+        let mut failed = self.evidence().failed_commands();
+        failed.find_map(|offered| self.cause_for_command(offered))
+    }
+
+    /// What kept a test or a command of its own from running.
+    pub fn obstacle(self) -> Option<String> {
+        self.model.results.as_ref()?;
+        let evidence = self.evidence();
+        let tests = evidence.needed_tests();
+        let mut unrun = tests.filter(|it| matches!(it.result, None | Some(Outcome::Skipped)));
+        unrun.find_map(|it| self.cause_for_test(it)).or_else(|| {
+            let mut unrun = evidence.commands.iter().filter(|it| it.could_not_run());
+            unrun.find_map(|offered| self.cause_for_command(offered))
+        })
+    }
+
+    /// Why a case that has the name of one of its tests is not that test's result.
+    pub fn doubt_about_results(self) -> Option<String> {
+        let results = self.model.results.as_ref()?;
+        let mut tests = self.evidence().sound_tests();
+        tests.find_map(|it| results.doubt_about(&self.model.code.suite, &it.path, &it.test))
+    }
+
+    fn cause_for_test(self, linked: &LinkedTest) -> Option<String> {
+        let results = self.model.results.as_ref()?;
+        results.cause_for_test(&self.model.code.suite, &linked.path, &linked.test)
+    }
+
+    fn cause_for_command(self, offered: &Offered) -> Option<String> {
+        let results = self.model.results.as_ref()?;
+        let keys = offered.command.invocations.iter().map(|it| it.key());
+        keys.filter(|key| results.of_command(key) == offered.result)
+            .find_map(|key| results.cause_for_command(&key))
     }
 }

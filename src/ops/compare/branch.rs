@@ -227,19 +227,13 @@ fn lost_tests<'m>(was: Criterion<'m>, is: Criterion<'m>) -> Vec<Loss<'m>> {
         }
     }
     if missing.len() > unmatched.len() {
-        let mut gone = Vec::new();
-        for old in missing {
-            match unmatched
+        missing.retain(|old| {
+            let moved = unmatched
                 .iter()
-                .position(|new| new.test.names == old.test.names)
-            {
-                Some(place) => {
-                    unmatched.remove(place);
-                }
-                None => gone.push(old),
-            }
-        }
-        losses.push(Loss::Tests(gone));
+                .position(|new| new.test.names == old.test.names);
+            moved.map(|place| unmatched.remove(place)).is_none()
+        });
+        losses.push(Loss::Tests(missing));
     }
     losses
 }

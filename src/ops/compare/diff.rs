@@ -58,42 +58,24 @@ pub enum Side {
     New,
 }
 
-/// A criterion with the document that it stands in.
-#[derive(Clone, Copy)]
-struct Placed<'d> {
-    document: &'d Document,
-    criterion: &'d Criterion,
-}
-
 pub fn compare(old: &[Document], new: &[Document]) -> Vec<Change> {
-    let before = criteria_of(old);
-    let after = criteria_of(new);
-    let mut is_kept = vec![false; before.len()];
-
+    let mut before: Vec<_> = criteria_of(old).map(Some).collect();
     let mut changes = Vec::new();
-    for (now, partner) in after.iter().zip(pairing::partners(old, new)) {
-        let Some(partner) = partner else {
-            changes.push(now.change(ChangeKind::Added));
+    for ((document, is), partner) in criteria_of(new).zip(pairing::partners(old, new)) {
+        let Some((_, was)) = partner.and_then(|partner| before[partner].take()) else {
+            changes.push(change(document, is, ChangeKind::Added));
             continue;
         };
-        is_kept[partner] = true;
-        let was = before[partner].criterion;
-        let is = now.criterion;
         if is.claim != Claim::Dropped && is_reworded(was, is) {
-            let words = word_diff(&was.text, &is.text);
             changes.push(Change {
-                words,
-                ..now.change(ChangeKind::Reworded)
+                words: word_diff(&was.text, &is.text),
+                ..change(document, is, ChangeKind::Reworded)
             });
         }
-        if let Some(kind) = change_of_claim(was.claim, is.claim) {
-            changes.push(now.change(kind));
-        }
+        changes.extend(change_of_claim(was.claim, is.claim).map(|kind| change(document, is, kind)));
     }
-    for (old, is_kept) in before.iter().zip(is_kept) {
-        if !is_kept {
-            changes.push(old.change(ChangeKind::Removed));
-        }
+    for (document, was) in before.into_iter().flatten() {
+        changes.push(change(document, was, ChangeKind::Removed));
     }
     changes.sort_by(|a, b| natural_order(&a.doc, &b.doc).then(a.line.cmp(&b.line)));
     changes
@@ -104,33 +86,35 @@ pub fn is_reworded(was: &Criterion, is: &Criterion) -> bool {
     if wording(&mask_pathless_numbers(&was.text)) == wording(&mask_pathless_numbers(&is.text)) {
         return false;
     }
-    let keeps_its_pins = was.offer.symbol_refs.iter().all(|old| {
+    let keeps_its_links = was.offer.symbol_refs.iter().all(|old| {
         let mut symbol_refs = is.offer.symbol_refs.iter();
         symbol_refs.any(|new| new.path == old.path && new.symbol == old.symbol)
     });
-    let only_gains_pins =
-        keeps_its_pins && is.offer.symbol_refs.len() > was.offer.symbol_refs.len();
-    !only_gains_pins || wording_without_links(&was.text) != wording_without_links(&is.text)
+    let only_gains_links =
+        keeps_its_links && is.offer.symbol_refs.len() > was.offer.symbol_refs.len();
+    !only_gains_links || wording_without_links(&was.text) != wording_without_links(&is.text)
 }
 
-fn criteria_of(documents: &[Document]) -> Vec<Placed<'_>> {
-    let mut all = Vec::new();
-    for document in documents {
-        for criterion in &document.criteria {
-            all.push(Placed {
-                document,
-                criterion,
-            });
-        }
+fn criteria_of(documents: &[Document]) -> impl Iterator<Item = (&Document, &Criterion)> {
+    documents
+        .iter()
+        .flat_map(|document| document.criteria.iter().map(move |it| (document, it)))
+}
+
+fn change(document: &Document, criterion: &Criterion, change: ChangeKind) -> Change {
+    Change {
+        doc: document.path.clone(),
+        id: criterion.id.clone(),
+        change,
+        line: document.text.line_of(criterion.span.start),
+        text: criterion.text.clone(),
+        words: Vec::new(),
     }
-    all
 }
 
 fn change_of_claim(was: Claim, is: Claim) -> Option<ChangeKind> {
-    if was == is {
-        return None;
-    }
     match (was, is) {
+        _ if was == is => None,
         (_, Claim::Dropped) => Some(ChangeKind::Dropped),
         (_, Claim::Done) => Some(ChangeKind::Ticked),
         (Claim::Done, _) => Some(ChangeKind::Unticked),
@@ -139,39 +123,23 @@ fn change_of_claim(was: Claim, is: Claim) -> Option<ChangeKind> {
     }
 }
 
-impl Placed<'_> {
-    fn change(self, kind: ChangeKind) -> Change {
-        Change {
-            doc: self.document.path.clone(),
-            id: self.criterion.id.clone(),
-            change: kind,
-            line: self.document.text.line_of(self.criterion.span.start),
-            text: self.criterion.text.clone(),
-            words: Vec::new(),
-        }
-    }
-}
-
 fn word_diff(old: &str, new: &str) -> Vec<Words> {
     let old: Vec<&str> = old.split_whitespace().collect();
     let new: Vec<&str> = new.split_whitespace().collect();
     let mut runs = Vec::new();
+    let mut push = |side, words: &[&str]| {
+        if !words.is_empty() {
+            let text = words.join(" ");
+            runs.push(Words { side, text });
+        }
+    };
     let mut same_from = 0;
     for (removed, added) in hunks(&old, &new) {
-        push_run(&mut runs, Side::Both, &old[same_from..removed.start]);
+        push(Side::Both, &old[same_from..removed.start]);
         same_from = removed.end;
-        push_run(&mut runs, Side::Old, &old[removed]);
-        push_run(&mut runs, Side::New, &new[added]);
+        push(Side::Old, &old[removed]);
+        push(Side::New, &new[added]);
     }
-    push_run(&mut runs, Side::Both, &old[same_from..]);
+    push(Side::Both, &old[same_from..]);
     runs
-}
-
-fn push_run(runs: &mut Vec<Words>, side: Side, words: &[&str]) {
-    if !words.is_empty() {
-        runs.push(Words {
-            side,
-            text: words.join(" "),
-        });
-    }
 }

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::assertions::{ChangedTest, ChangedTests};
 use super::branch::{self, Loss, Sides};
-use crate::config::{Rule, Severity, Waiver};
+use crate::config::{Rule, Waiver};
 use crate::model::standing::{Standing, standing};
 use crate::model::{Criterion, Model, Problem, Proof};
-use crate::rules::{Finding, ignores};
+use crate::rules::{Finding, level};
 use crate::text::words::{count, list, shorten};
 
 /// How many criteria or files a note names, and how many assertions a finding shows of each side.
@@ -95,11 +95,12 @@ impl Ratchet {
                 }
             }
             for mut finding in findings {
-                finding.severity = severity(finding.rule, is);
-                if finding.severity != Severity::Off {
+                let rule = finding.rule;
+                finding.is_lesser = !is.document().counts();
+                if let Some(finding) = finding.graded(is.model) {
                     ratchet.findings.push(finding);
-                } else if is_newly_off(finding.rule, was, sides.base) {
-                    silenced.push(format!("{} on {}", finding.rule.name(), is.unique_label()));
+                } else if was_on(rule, was, sides.base) {
+                    silenced.push(format!("{} on {}", rule.name(), is.unique_label()));
                 }
             }
         }
@@ -209,23 +210,9 @@ fn why_unmet(was: Criterion, is: Criterion) -> String {
     list(losses.iter().map(Loss::cause), MOST_NAMED)
 }
 
-fn severity(rule: Rule, criterion: Criterion) -> Severity {
-    let document = criterion.document();
-    if ignores::in_document(document, rule, criterion.line()) {
-        return Severity::Off;
-    }
-    match criterion.model.config.chosen_severity(rule) {
-        Some(chosen) => chosen,
-        None if document.counts() => rule.describe().default,
-        None => Severity::Warning,
-    }
-}
-
-fn is_newly_off(rule: Rule, was: Option<Criterion>, base: &Model) -> bool {
-    match was {
-        Some(was) => severity(rule, was) != Severity::Off,
-        None => base.config.is_on(rule),
-    }
+fn was_on(rule: Rule, was: Option<Criterion>, base: &Model) -> bool {
+    let is_ignored = |was: Criterion| level::is_ignored_in(was.document(), rule, was.line());
+    base.config.is_on(rule) && !was.is_some_and(is_ignored)
 }
 
 /// The files that can be read today and not in the base, as in a partial clone.

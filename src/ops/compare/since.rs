@@ -44,7 +44,7 @@ impl<'m> Revisions<'m> {
         let base = Model::build(Arc::new(snapshot), config, None, request)?;
         let mut unrun = None;
         if current.results.is_some() {
-            unrun = Some(without_results(current, &current.snapshot)?);
+            unrun = Some(current.of_other(Arc::clone(&current.snapshot))?);
         }
         Ok(Self {
             current,
@@ -62,7 +62,7 @@ impl<'m> Revisions<'m> {
         let earlier = if Arc::ptr_eq(&self.base.config, &self.current.config) {
             check(&self.base)?
         } else {
-            check(&without_results(self.current, &self.base.snapshot)?)?
+            check(&self.current.of_other(Arc::clone(&self.base.snapshot))?)?
         };
         Ok(Known::of(&earlier.findings).subtract(findings, &self.current.snapshot.files))
     }
@@ -119,12 +119,6 @@ pub fn ticked_since(model: &Model, base: &Commit) -> Result<Vec<String>> {
 /// Missing history is never passed over, so it alone is no reason to check the base.
 fn may_be_earlier(findings: &[Finding]) -> bool {
     findings.iter().any(|it| it.rule != Rule::UncheckedRef)
-}
-
-/// The analysis that `model` is, of `snapshot`.
-fn without_results(model: &Model, snapshot: &Arc<Snapshot>) -> Result<Model> {
-    let config = Arc::clone(&model.config);
-    Model::build(Arc::clone(snapshot), config, None, model.request.clone())
 }
 
 /// The configuration that `base` had. It is that of `current` itself if nothing in it changed, or if

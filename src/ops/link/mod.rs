@@ -2,17 +2,17 @@
 //! above each test.
 
 mod naming;
-mod read_back;
 mod wording;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, anyhow, bail};
 use rustc_hash::FxHashSet;
 
+use crate::code::Test;
 use crate::edit::batch::Batch;
 use crate::edit::rewrite::Rewrite;
-use crate::model::{Criterion, Model, Via, symbol_ref_for};
+use crate::model::{Criterion, Model, Via, claim_words, symbol_ref_for, wording_without_links};
 use crate::proof::FoundTest;
 use crate::spec::Claim;
 use crate::suggest::Candidate;
@@ -125,14 +125,9 @@ pub fn plan<'m>(
             Destination::Document => choice.criterion.document().path(),
             Destination::Test => &choice.found.path,
         };
-        let FoundTest { path: file, test } = &choice.found;
+        let FoundTest { path: file, test } = choice.found.clone();
         let criterion = choice.criterion.index;
-        if chosen.insert((
-            criterion,
-            file.clone(),
-            test.span.clone(),
-            test.names.clone(),
-        )) {
+        if chosen.insert((criterion, file, test.span, test.names)) {
             new_groups.insert((criterion, choice.group.clone()));
             by_file.entry(path.to_owned()).or_default().push(choice);
         }
@@ -157,7 +152,7 @@ pub fn plan<'m>(
         files.push(FileLinks { rewrite, choices });
     }
     if !files.is_empty() {
-        read_back::verify(model, &files, destination)?;
+        verify(model, &files, destination)?;
     }
     Ok(Plan {
         files,
@@ -177,4 +172,113 @@ fn refuse_unlinkable(criterion: Criterion) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// A test by its file and its place among that file's tests, which no link changes.
+type TestPlace = (String, Option<usize>);
+
+/// Analyses the repository as it would be after the edits, before any of them is written.
+fn verify(model: &Model, files: &[FileLinks], destination: Destination) -> Result<()> {
+    let rewrites = files.iter().map(|file| &file.rewrite);
+    let after = model.of_other(crate::ops::read_edits(model, rewrites)?.accept()?)?;
+    let choices: Vec<&Choice> = files.iter().flat_map(|file| &file.choices).collect();
+    let Some(problem) = first_problem(model, &after, &choices, destination) else {
+        return Ok(());
+    };
+    let help = match destination {
+        Destination::Document => "write this link by hand, or try --in-test",
+        Destination::Test => "leave out --in-test, to write the link in the document",
+    };
+    bail!("nothing was written, because {problem}\nhelp: {help}")
+}
+
+fn first_problem(
+    before: &Model,
+    after: &Model,
+    choices: &[&Choice],
+    destination: Destination,
+) -> Option<String> {
+    let mut by_start: BTreeMap<_, Vec<&Choice>> = BTreeMap::new();
+    for &choice in choices {
+        let criterion = choice.criterion;
+        let start = (criterion.document().index, criterion.written().span.start);
+        by_start.entry(start).or_default().push(choice);
+    }
+    for (was, is) in before.criteria().zip(after.criteria()) {
+        let label = was.unique_label();
+        if !says_the_same(was, is) {
+            return Some(format!("the edit would change what {label} says"));
+        }
+        // Both models share one configuration, so one waiver has one address.
+        if was.waiver().map(std::ptr::from_ref) != is.waiver().map(std::ptr::from_ref) {
+            return Some(format!(
+                "new lines would move {label}, and a waiver names a criterion by its line; \
+                 name it by an ID from `roadmap ids`"
+            ));
+        }
+        let mut needed = linked_tests(was);
+        let mut allowed = needed.clone();
+        let (doc, span) = (was.document().index, &was.written().span);
+        let inside = by_start.range((doc, span.start)..=(doc, span.end));
+        for choice in inside.flat_map(|(_, choices)| choices) {
+            let is_own = choice.criterion.index == was.index;
+            // What is written in a nested criterion is also in the one around it.
+            if is_own || (destination == Destination::Document && encloses(was, choice.criterion)) {
+                let place = place_of(before, &choice.found.path, &choice.found.test);
+                allowed.insert(place.clone());
+                if is_own {
+                    needed.insert(place);
+                }
+            }
+        }
+        let linked = linked_tests(is);
+        if let Some(place) = needed.difference(&linked).next() {
+            let test = describe(before, place);
+            return Some(format!("{label} would not be linked to {test}"));
+        }
+        if let Some(place) = linked.difference(&allowed).next() {
+            let test = describe(before, place);
+            return Some(format!("{label} would also be linked to {test}"));
+        }
+    }
+    None
+}
+
+fn says_the_same(was: Criterion, is: Criterion) -> bool {
+    let old = was.written();
+    let new = is.written();
+    let has_same_words = old.text == new.text
+        || (wording_without_links(&old.text) == wording_without_links(&new.text)
+            && claim_words(&old.text) == claim_words(&new.text));
+    has_same_words && old.id == new.id && old.claim == new.claim && old.blockers == new.blockers
+}
+
+fn encloses(outer: Criterion, inner: Criterion) -> bool {
+    outer.document().index == inner.document().index
+        && outer.written().span.contains(&inner.written().span.start)
+}
+
+fn linked_tests(criterion: Criterion) -> BTreeSet<TestPlace> {
+    let tests = criterion.evidence().tests.iter();
+    tests
+        .map(|it| place_of(criterion.model, &it.path, &it.test))
+        .collect()
+}
+
+fn place_of(model: &Model, path: &str, test: &Test) -> TestPlace {
+    let outline = model.code.suite.outline(path);
+    let is_it = |other: &Test| other.line == test.line && other.names == test.names;
+    let mut places = outline.places_near(test.own_name()).iter().copied();
+    (
+        path.to_owned(),
+        places.find(|&at| is_it(&outline.tests[at])),
+    )
+}
+
+fn describe(model: &Model, (path, index): &TestPlace) -> String {
+    let outline = model.code.suite.outline(path);
+    match index.and_then(|index| outline.tests.get(index)) {
+        Some(test) => format!("{path}::{}", test.name()),
+        None => format!("a test in {path}"),
+    }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::Choice;
 use crate::code::{Language, Outline, Test};
-use crate::model::lookup::unknown_name;
+use crate::model::lookup::{prefer, unknown_name};
 use crate::model::{Criterion, Model, group_ref_for, symbol_ref_for, tests_with_exact_name};
 use crate::proof::FoundTest;
 use crate::spec::{ExactName, split_symbol_ref};
@@ -24,9 +24,7 @@ pub enum TestName {
 /// The criterion that an ID, `DOC#ID` or `DOC:LINE` names. One that counts wins over closed ones.
 pub fn criterion_named<'m>(model: &'m Model, name: &str) -> Result<Criterion<'m>> {
     let mut found = model.find_criteria(name);
-    if found.iter().any(|each| each.document().counts()) {
-        found.retain(|each| each.document().counts());
-    }
+    prefer(&mut found, |each| each.document().counts());
     let is_a_place = pattern!(":[0-9]+$").is_match(name);
     match found[..] {
         [only] => Ok(only),

@@ -31,10 +31,8 @@ pub fn comments(text: &Text, choices: &[Choice]) -> Result<Vec<Edit>> {
         }
         let at = text.line_span(line).start;
         let words = mention(choice.criterion, needs_document)?;
-        edits.push(Edit {
-            span: at..at,
-            replacement: format!("{indent}{} {words}\n", language.line_comment()),
-        });
+        let comment = format!("{indent}{} {words}\n", language.line_comment());
+        edits.push(insertion(at, comment));
     }
     Ok(edits)
 }
@@ -79,32 +77,30 @@ pub fn sentences(choices: &[Choice]) -> Vec<Edit> {
     let mut edits = Vec::new();
     // Where a criterion ends with one that is nested in it, the inner one's link must come first.
     for choices in by_criterion.values().rev() {
-        let symbol_refs: Vec<String> = choices.iter().map(|choice| choice.symbol_ref()).collect();
-        edits.push(sentence(choices[0].criterion, &symbol_refs));
+        let spans = choices.iter().map(|it| in_backticks(&it.symbol_ref()));
+        edits.push(sentence(
+            choices[0].criterion,
+            &Vec::from_iter(spans).join(", "),
+        ));
     }
     edits
 }
 
 /// "Proven by" goes on a line that is already there wherever that reads well, so that the
 /// `DOC:LINE` of every other criterion stays as it was.
-fn sentence(criterion: Criterion, symbol_refs: &[String]) -> Edit {
+fn sentence(criterion: Criterion, list: &str) -> Edit {
     let source = criterion.document().text().as_str();
     let written = criterion.written();
-    let spans: Vec<String> = symbol_refs
-        .iter()
-        .map(|symbol_ref| in_backticks(symbol_ref))
-        .collect();
-    let list = spans.join(", ");
 
     if let Form::Row | Form::IndexRow = written.form {
-        return after_words(source, cell_for_links(source, written), &list);
+        return after_words(source, cell_for_links(source, written), list);
     }
     let first_line = line_start(source, written.lead.start);
     if pattern!(r"^[>\s]*#").is_match(&source[first_line..]) {
         let section = written.lead.start..section_end(criterion);
         let margin = &source[first_line..];
         let margin = &margin[..margin.find('#').unwrap_or(0)];
-        return as_paragraph(source, section, margin, &list);
+        return as_paragraph(source, section, margin, list);
     }
 
     let item = trimmed(source, written.lead.start..written.span.end);
@@ -119,9 +115,9 @@ fn sentence(criterion: Criterion, symbol_refs: &[String]) -> Edit {
     let leads_on = paragraph.end < item.end && (has_code_after || words.ends_with(':'));
     // The line that closes a formula or a container can have nothing after it.
     if !leads_on && !words.ends_with("$$") && !words.ends_with(":::") {
-        return after_words(source, before_line_ending(source, paragraph), &list);
+        return after_words(source, before_line_ending(source, paragraph), list);
     }
-    as_paragraph(source, item, &item_margin(&source[first_line..]), &list)
+    as_paragraph(source, item, &item_margin(&source[first_line..]), list)
 }
 
 /// The words without what other tools read only at the end of a line: a block's `^name`, a list of

@@ -1,7 +1,7 @@
 //! The places that name a criterion: in source, in documents and in the configuration.
 
 use crate::config::Scope;
-use crate::model::{Criterion, Model, Problem};
+use crate::model::{AmbiguousMention, Criterion, Model, Problem};
 use crate::repo::paths;
 use crate::spec::ids::Mention;
 use crate::text::words::has_word;
@@ -53,13 +53,13 @@ fn linked_in_source(criterion: Criterion<'_>) -> impl Iterator<Item = Named<'_>>
 fn ambiguous_in_source(model: &Model) -> Vec<Named<'_>> {
     let mut found = Vec::new();
     for problem in model.problems() {
-        if let Problem::AmbiguousMention {
+        if let Problem::AmbiguousMention(AmbiguousMention {
             path,
             span,
             id,
             docs,
             ..
-        } = problem
+        }) = problem
         {
             let mut criteria = declaring(model, id);
             criteria.retain(|criterion| docs.contains(&criterion.document().index));

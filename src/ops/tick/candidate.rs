@@ -60,19 +60,16 @@ impl<'m> Candidate<'m> {
         if written.claim == Claim::Done {
             return candidate;
         }
-        if let Some(span) = &written.mark
-            && let Some(edit) = tick_mark(document.text().as_str(), span.clone())
-        {
-            candidate.marks.push(Mark { document, edit });
-        }
         // A row that still said "Pending" would deny the tick.
-        for report in &written.reports {
-            if !report.is_shared
-                && written.mark.as_ref() != Some(&report.span)
-                && let Some(edit) = tick_mark(document.text().as_str(), report.span.clone())
-            {
-                candidate.marks.push(Mark { document, edit });
-            }
+        let rows = written.reports.iter().filter(|it| !it.is_shared);
+        let rows = rows
+            .map(|it| &it.span)
+            .filter(|&it| written.mark.as_ref() != Some(it));
+        for span in written.mark.iter().chain(rows) {
+            let edit = tick_mark(document.text().as_str(), span.clone());
+            candidate
+                .marks
+                .extend(edit.map(|edit| Mark { document, edit }));
         }
         candidate.add_tasks(document, &written.open_tasks);
         if let (Some(list), Some(claimed_by)) = (criterion.task_list(), &written.claimed_by) {
@@ -156,10 +153,7 @@ impl<'m> Candidate<'m> {
                 others.push(other.unique_label());
             }
         }
-        if others.is_empty() {
-            return None;
-        }
-        Some(refusal::shared_task(&others))
+        (!others.is_empty()).then(|| refusal::shared_task(&others))
     }
 
     fn has(&self, mark: &Mark) -> bool {

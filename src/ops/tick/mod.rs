@@ -87,14 +87,11 @@ pub fn tick(
     refuse_changed(model, &run, &mut candidates);
     judge(model, &run, &mut candidates)?;
     write(model, &mut candidates)?;
-    let mut junit = None;
-    if !run.executions.is_empty() {
-        junit = Some(run.junit());
-    }
+
     Ok(Ticks {
         ticks: candidates.into_iter().map(Candidate::into_tick).collect(),
         commands: run.commands(),
-        junit,
+        junit: (!run.executions.is_empty()).then(|| run.junit()),
     })
 }
 
@@ -191,10 +188,7 @@ fn refuse_changed(model: &Model, run: &Run, candidates: &mut [Candidate]) {
             }
         }
         changed.dedup();
-        if changed.is_empty() {
-            return None;
-        }
-        Some(refusal::changed(&changed))
+        (!changed.is_empty()).then(|| refusal::changed(&changed))
     });
 }
 

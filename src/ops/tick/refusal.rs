@@ -6,9 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::standing::{NextStep, next_step};
-use crate::model::{Criterion, Doc, Proof};
+use crate::model::{Criterion, Doc, LinkedTest, Proof};
 use crate::ops::schedule::schedule;
-use crate::proof::junit::Outcome;
 use crate::spec::Claim;
 use crate::text::words::{list, shorten};
 
@@ -56,11 +55,8 @@ pub fn out_of_reach(criterion: Criterion) -> Option<Refusal> {
         return Some(refusal(RefusalKind::Frozen, reason, help));
     }
     if criterion.claim() == Claim::Dropped {
-        return Some(refusal(
-            RefusalKind::Dropped,
-            "it is dropped",
-            "restore it first",
-        ));
+        let help = "restore it first";
+        return Some(refusal(RefusalKind::Dropped, "it is dropped", help));
     }
     if criterion.waiver().is_some() {
         let help = "take its waiver out of the configuration first";
@@ -98,60 +94,43 @@ pub fn not_runnable(criterion: Criterion, skip: &[String]) -> Option<Refusal> {
 
 /// For a criterion that has its tick and the results, and is not proven by them.
 pub fn unproven(ticked: Criterion) -> Refusal {
-    let label = ticked.unique_label();
-    let help = next_step(ticked).unwrap_or_default();
-    match ticked.proof() {
-        Proof::Failing => refusal(RefusalKind::Failed, ticked.reason(), help),
+    let mut reason = ticked.reason();
+    let mut help = next_step(ticked).unwrap_or_default();
+    let kind = match ticked.proof() {
+        Proof::Failing => RefusalKind::Failed,
         Proof::None => {
-            let help =
+            let label = ticked.unique_label();
+            help =
                 format!("write a test that names it, or find one with `roadmap suggest {label}`");
-            refusal(RefusalKind::NoProof, ticked.reason(), help)
+            RefusalKind::NoProof
         }
-        Proof::Stated if ticked.obstacle().is_some() => refusal(
-            RefusalKind::NotRun,
-            ticked.reason(),
-            "make its command run here",
-        ),
-        Proof::Broken | Proof::Weak | Proof::Stated => {
-            refusal(RefusalKind::NoProof, ticked.reason(), help)
+        Proof::Stated if ticked.obstacle().is_some() => {
+            help = "make its command run here".to_owned();
+            RefusalKind::NotRun
         }
+        Proof::Broken | Proof::Weak | Proof::Stated => RefusalKind::NoProof,
         Proof::Linked => {
-            let mut unrun = Vec::new();
-            for linked in ticked.evidence().needed_tests() {
-                if linked.result != Some(Outcome::Passed) {
-                    unrun.push(format!("{}::{}", linked.path, linked.test.name()));
-                }
+            let unrun = ticked.evidence().unpassed_tests();
+            let unrun: Vec<String> = unrun.map(LinkedTest::full_name).collect();
+            if !unrun.is_empty() && ticked.doubt_about_results().is_none() {
+                reason = format!("the runner skipped or did not report {}", list(unrun, 3));
+                reason.extend(ticked.obstacle().map(|obstacle| format!(": {obstacle}")));
+                help = "make all of its tests run here".to_owned();
             }
-            let suite = &ticked.model.code.suite;
-            let is_in_doubt = ticked.model.results.as_ref().is_some_and(|results| {
-                let mut tests = ticked.evidence().sound_tests();
-                tests.any(|it| results.doubt_about(suite, &it.path, &it.test).is_some())
-            });
-            if unrun.is_empty() || is_in_doubt {
-                return refusal(RefusalKind::NotRun, ticked.reason(), help);
-            }
-            let mut reason = format!("the runner skipped or did not report {}", list(unrun, 3));
-            if let Some(obstacle) = ticked.obstacle() {
-                reason += &format!(": {obstacle}");
-            }
-            refusal(
-                RefusalKind::NotRun,
-                reason,
-                "make all of its tests run here",
-            )
+            RefusalKind::NotRun
         }
         Proof::Passing
             if NextStep::of(ticked) != Some(NextStep::MeetBases)
                 && ticked.model.request.needs_bitten =>
         {
-            refusal(RefusalKind::NotBitten, ticked.reason(), help)
+            RefusalKind::NotBitten
         }
-        Proof::Passing | Proof::Bitten => refusal(
-            RefusalKind::UnmetBase,
-            "it rests on a criterion that is not met",
-            help,
-        ),
-    }
+        Proof::Passing | Proof::Bitten => {
+            reason = "it rests on a criterion that is not met".to_owned();
+            RefusalKind::UnmetBase
+        }
+    };
+    Refusal { kind, reason, help }
 }
 
 pub fn no_box(criterion: Criterion) -> Refusal {

@@ -48,7 +48,7 @@ pub fn criterion(criterion: Criterion) -> String {
         evidence.texts.iter().map(|it| required_text(model, it)),
     );
     out += &section(
-        "Pinned names",
+        "Names",
         evidence.symbol_refs.iter().map(|it| symbol_ref(model, it)),
     );
     out += &section(

@@ -149,6 +149,38 @@ fn a_shared_id_links_only_when_its_document_is_known() {
     assert_eq!(repo.rules(), ["orphan-mention"]);
 }
 
+// EC-LINK-4
+#[test]
+fn a_spec_named_far_from_a_bare_id_in_source_does_not_claim_it() {
+    let repo = Repo::with(&[
+        (SPEC, &spec(&["[ ] EC-1 — It uploads."])),
+        ("specs/v2.md", &spec(&["[ ] EC-2 — It resumes."])),
+        ("up.py", "# specs/v1.md\n\nup = 1\n\n# EC-2\ndown = 2\n"),
+    ]);
+    assert_eq!(repo.rules(), NONE);
+    repo.replace("up.py", "# EC-2", "# specs/v1.md EC-2");
+    assert_eq!(repo.rules(), ["orphan-mention"]);
+}
+
+#[test]
+fn a_stored_baseline_covers_a_missing_symbol() {
+    let repo = Repo::with(&[
+        (
+            SPEC,
+            &spec(&["[x] EC-A-1 — It loads. Proven by `api.py::load`."]),
+        ),
+        ("api.py", "def save():\n    return 1\n"),
+    ]);
+    assert_has(&repo.exits(1, "check").out, &["EC-A-1 names api.py::load"]);
+    let entry = "{path: specs/v1.md, rule: missing-symbol, \
+                 subject: 'EC-A-1 pins api.py::load, which is not there'}";
+    repo.write(
+        "roadmap-baseline.yaml",
+        format!("version: 1\nfindings: [{entry}]\n"),
+    );
+    repo.exits(0, "check");
+}
+
 // EC-LINK-5
 #[test]
 fn a_citation_or_a_unique_name_links_a_test() {
@@ -186,7 +218,7 @@ fn a_tick_needs_more_than_a_source_location() {
 
 // EC-LINK-7
 #[test]
-fn pinned_names_must_exist_or_be_absent() {
+fn named_symbols_must_exist_or_be_absent() {
     let items = [
         "[x] EC-A-1 — Keeps `api.py::Client.load`. Absent: `api.py::old`.",
         "[x] EC-A-2 — Keeps `api.py::Client.lod`.",
