@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::past::{Past, SoleDeclarations};
+use super::past::Past;
 use crate::code::{CodeMention, Site};
 use crate::model::links::Inputs;
 use crate::model::links::owners::group_names;
@@ -23,17 +23,15 @@ pub struct BareIds<'a> {
     /// The last commit without each document.
     before: Memo<DocId, Option<ObjectId>>,
     texts: Memo<(ObjectId, String), Option<Arc<Text>>>,
-    declarations: Memo<ObjectId, Option<Arc<SoleDeclarations>>>,
 }
 
 impl<'a> BareIds<'a> {
     pub fn new(inputs: &'a Inputs<'a>) -> Self {
         Self {
             inputs,
-            past: Past::new(inputs.code.snapshot(), inputs.config),
+            past: Past::new(inputs),
             before: Memo::default(),
             texts: Memo::default(),
-            declarations: Memo::default(),
         }
     }
 
@@ -77,7 +75,9 @@ impl<'a> BareIds<'a> {
             said.extend(stems(name));
         }
         let claimed = stems(&catalog.written(criterion).text);
-        said.intersection(&claimed).count() < SHARED_WORDS && !self.has_moved(commit, id, criterion)
+        // The criterion may have stood in another document at that commit.
+        let has_moved = || matches!(self.past.heir(commit, id, &[criterion]), Ok(Some(_)));
+        said.intersection(&claimed).count() < SHARED_WORDS && !has_moved()
     }
 
     fn commit_before(&self, path: &str) -> Option<ObjectId> {
@@ -100,19 +100,9 @@ impl<'a> BareIds<'a> {
 
     fn text_at(&self, commit: ObjectId, path: &str) -> Option<Arc<Text>> {
         let history = self.inputs.code.snapshot().history()?;
-        let blob = history.file(history.commit(commit).ok()?, path).ok()??;
-        history.text(blob).ok().map(Arc::new)
-    }
-
-    /// Whether the criterion stood in another document at that commit.
-    fn has_moved(&self, commit: ObjectId, id: &str, criterion: CriterionId) -> bool {
-        let read = || self.past.sole_declarations(commit).ok().map(Arc::new);
-        let declarations = self.declarations.get(commit, read);
-        let then = declarations.as_ref().and_then(|all| all.get(id));
-        then.is_some_and(|it| {
-            it.today(&self.inputs.structure.catalog, &[criterion])
-                .is_some()
-        })
+        history
+            .text_in(history.commit(commit).ok()?, path)
+            .map(Arc::new)
     }
 }
 

@@ -9,8 +9,6 @@ mod clues;
 mod origin;
 mod past;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use rayon::prelude::*;
 
 use super::Inputs;
@@ -59,7 +57,7 @@ pub fn resolve(inputs: &Inputs, mentions: &[SharedMention]) -> Vec<Result<Criter
         catalog,
         snapshot,
         clues: ClueReader::new(catalog, snapshot),
-        past: Past::new(snapshot, inputs.config),
+        past: Past::new(inputs),
         other_files: OtherFiles::default(),
     };
     let readings: Vec<Reading> = mentions
@@ -67,25 +65,13 @@ pub fn resolve(inputs: &Inputs, mentions: &[SharedMention]) -> Vec<Result<Criter
         .flat_map_iter(|in_file| resolver.read_file(in_file))
         .collect();
 
-    let mut commits = BTreeSet::new();
-    for reading in &readings {
-        if let Reading::MaybeSole(commit, _) = reading {
-            commits.insert(*commit);
-        }
-    }
-    let mut sole = BTreeMap::new();
-    for commit in commits {
-        sole.insert(commit, resolver.past.sole_declarations(commit));
-    }
-
     let mut answers = Vec::new();
     for (mention, reading) in mentions.iter().zip(readings) {
         answers.push(match reading {
             Reading::Decided(answer) => answer,
-            Reading::MaybeSole(commit, clues) => match &sole[&commit] {
-                Ok(declarations) => resolver.by_sole_declaration(mention, declarations, &clues),
-                Err(Missing) => Err(Unsettled::NoHistory),
-            },
+            Reading::MaybeSole(commit, clues) => {
+                resolver.by_sole_declaration(mention, commit, &clues)
+            }
         });
     }
     answers
@@ -142,13 +128,13 @@ impl Resolver<'_> {
             Origin::Unclear => return Ok(Reading::Decided(Err(Unsettled::UnclearOrigin))),
         };
         if let Some(chosen) = chosen
-            && self.was_declared(commit, chosen)?
+            && self.past.declared(commit, chosen)?
         {
             return Ok(Reading::Decided(Ok(chosen)));
         }
         let mut declared_then = 0;
         for &candidate in &mention.candidates {
-            if self.was_declared(commit, candidate)? {
+            if self.past.declared(commit, candidate)? {
                 declared_then += 1;
             }
             if declared_then > 1 {
@@ -182,26 +168,16 @@ impl Resolver<'_> {
         clues.iter().all(|clue| clue.specs.contains(&doc))
     }
 
-    fn was_declared(&self, commit: ObjectId, criterion: CriterionId) -> Result<bool, Missing> {
-        let path = self.catalog.path(self.catalog.criteria[criterion].doc);
-        match &self.catalog.written(criterion).id {
-            Some(id) => self.past.declared(commit, path, id),
-            None => Ok(false),
-        }
-    }
-
     fn by_sole_declaration(
         &self,
         mention: &SharedMention,
-        declarations: &past::SoleDeclarations,
+        commit: ObjectId,
         clues: &[Clue],
     ) -> Result<CriterionId, Unsettled> {
-        let declaration = declarations
-            .get(&mention.found.mention.id)
-            .ok_or(Unsettled::NoClue)?;
-        let criterion = declaration
-            .today(self.catalog, &mention.candidates)
-            .ok_or(Unsettled::NoClue)?;
+        let id = &mention.found.mention.id;
+        let heir = self.past.heir(commit, id, &mention.candidates);
+        let heir = heir.map_err(|Missing| Unsettled::NoHistory)?;
+        let (criterion, old_path) = heir.ok_or(Unsettled::NoClue)?;
         let doc = self.catalog.criteria[criterion].doc;
         for clue in clues {
             // A commit knew the spec by the path that it had then.
@@ -209,7 +185,7 @@ impl Resolver<'_> {
                 && clue
                     .specs
                     .iter()
-                    .any(|&it| self.catalog.path(it) == declaration.path);
+                    .any(|&it| self.catalog.path(it) == old_path);
             if !clue.specs.contains(&doc) && !is_by_old_path {
                 return Err(Unsettled::Disagreement);
             }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
+use crate::model::links::Inputs;
 use crate::model::pairing::{PastCriterion, past_criteria};
 use crate::model::structure::{Catalog, read_documents_with};
 use crate::model::wording::claim_words;
@@ -14,6 +15,8 @@ use crate::repo::{Cache, History, Memo, Missing, ObjectId, Snapshot};
 use crate::spec::ids::Grammar;
 
 type Criteria = Arc<[PastCriterion]>;
+/// The IDs that exactly one document declared at some commit.
+type SoleDeclarations = BTreeMap<String, Declaration>;
 
 /// How alike two wordings must be to count as one criterion, from 0 to 1.
 const SAME_CRITERION_SIMILARITY: f64 = 0.6;
@@ -21,28 +24,29 @@ const SAME_CRITERION_SIMILARITY: f64 = 0.6;
 pub struct Past<'a> {
     snapshot: &'a Snapshot,
     config: &'a Config,
+    catalog: &'a Catalog,
     grammar: Grammar,
     /// The criteria in each version of a document.
     criteria: Memo<(String, ObjectId), Result<Criteria, Missing>>,
+    declarations: Memo<ObjectId, Result<Arc<SoleDeclarations>, Missing>>,
     /// Commits share most of their documents, which even `--no-cache` should read only once.
     documents: Cache,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Declaration {
-    pub path: String,
+struct Declaration {
+    path: String,
     words: String,
 }
 
-/// The IDs that exactly one document declared at some commit.
-pub type SoleDeclarations = BTreeMap<String, Declaration>;
-
 impl<'a> Past<'a> {
-    pub fn new(snapshot: &'a Snapshot, config: &'a Config) -> Self {
+    pub fn new(inputs: &'a Inputs) -> Self {
         Self {
-            snapshot,
-            config,
-            grammar: Grammar::configured(config),
+            snapshot: inputs.code.snapshot(),
+            config: inputs.config,
+            catalog: &inputs.structure.catalog,
+            grammar: Grammar::configured(inputs.config),
+            declarations: Memo::default(),
             criteria: Memo::default(),
             documents: Cache::in_memory(),
         }
@@ -52,8 +56,9 @@ impl<'a> Past<'a> {
         self.snapshot.history().ok_or(Missing)
     }
 
-    /// Whether the document at `path` had an ID at a commit.
-    pub fn declared(&self, commit: ObjectId, path: &str, id: &str) -> Result<bool, Missing> {
+    /// Whether a criterion's document had its ID at a commit.
+    pub fn declared(&self, commit: ObjectId, criterion: CriterionId) -> Result<bool, Missing> {
+        let (path, id) = (self.path_of(criterion), &self.catalog.written(criterion).id);
         let history = self.history()?;
         let cache = &self.snapshot.repo.cache;
         let blob: Option<ObjectId> = cache.get(("document at", commit, path), || {
@@ -65,11 +70,11 @@ impl<'a> Past<'a> {
         let criteria = self.criteria.get((path.to_owned(), blob), || {
             past_criteria(self.snapshot, &self.grammar, path, blob).map(Arc::from)
         })?;
-        Ok(criteria.iter().any(|it| it.id.as_deref() == Some(id)))
+        Ok(id.is_some() && criteria.iter().any(|it| it.id == *id))
     }
 
     /// This reads every document of the commit, since one may have been renamed or deleted since.
-    pub fn sole_declarations(&self, commit: ObjectId) -> Result<SoleDeclarations, Missing> {
+    fn sole_declarations(&self, commit: ObjectId) -> Result<SoleDeclarations, Missing> {
         let repo = &self.snapshot.repo;
         repo.cache.get((commit, self.config.text.as_str()), || {
             let then = Snapshot::at(repo, self.history()?.commit(commit)?).map_err(|_| Missing)?;
@@ -103,26 +108,38 @@ impl<'a> Past<'a> {
             Ok(sole)
         })
     }
-}
 
-impl Declaration {
-    /// Which of today's criteria this became. The path alone does not tell: a roadmap may have been
-    /// moved away to make room for the next.
-    pub fn today(&self, catalog: &Catalog, candidates: &[CriterionId]) -> Option<CriterionId> {
-        let path_of = |criterion: CriterionId| catalog.path(catalog.criteria[criterion].doc);
+    /// Which of `candidates` the only declaration of an ID at a commit became, and the path that
+    /// it had then. The path alone does not tell: a roadmap may have been moved away to make room
+    /// for the next. It reads documents in parallel, so it must not be called from a worker.
+    pub fn heir(
+        &self,
+        commit: ObjectId,
+        id: &str,
+        candidates: &[CriterionId],
+    ) -> Result<Option<(CriterionId, String)>, Missing> {
+        let read = || self.sole_declarations(commit).map(Arc::new);
+        let declarations = self.declarations.get(commit, read)?;
+        let Some(then) = declarations.get(id) else {
+            return Ok(None);
+        };
         let mut alike = Vec::new();
         for &criterion in candidates {
-            let words = claim_words(&catalog.written(criterion).text).join(" ");
-            let similarity = strsim::sorensen_dice(&words, &self.words);
-            if similarity >= SAME_CRITERION_SIMILARITY {
-                alike.push((criterion, similarity));
-            }
+            let words = claim_words(&self.catalog.written(criterion).text).join(" ");
+            alike.push((criterion, strsim::sorensen_dice(&words, &then.words)));
         }
-        let best = alike.iter().map(|(_, it)| *it).max_by(f64::total_cmp)?;
+        let best = alike
+            .iter()
+            .map(|(_, it)| *it)
+            .fold(SAME_CRITERION_SIMILARITY, f64::max);
         alike.retain(|(_, similarity)| *similarity >= best);
         if alike.len() > 1 {
-            alike.retain(|(criterion, _)| path_of(*criterion) == self.path);
+            alike.retain(|(criterion, _)| self.path_of(*criterion) == then.path);
         }
-        alike.first().map(|(criterion, _)| *criterion)
+        Ok(alike.first().map(|(it, _)| (*it, then.path.clone())))
+    }
+
+    fn path_of(&self, criterion: CriterionId) -> &'a str {
+        self.catalog.path(self.catalog.criteria[criterion].doc)
     }
 }
