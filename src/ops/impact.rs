@@ -143,7 +143,7 @@ impl EditedLines {
     /// `None` if either version is missing, so that every line is new or gone.
     fn new(snapshot: &Snapshot, base: &Commit, path: &str) -> Option<Self> {
         let history = snapshot.history()?;
-        let old = history.text(history.file(base, path).ok()??).ok()?;
+        let old = history.text_in(base, path)?;
         let mut counts: BTreeMap<String, [usize; 2]> = BTreeMap::new();
         let new = snapshot.text(path).ok()?;
         for (side, text) in [old.as_str(), new.as_str()].iter().enumerate() {
@@ -248,10 +248,7 @@ fn formerly_mentioned(model: &Model, changed: &[String], base: &Commit) -> Vec<C
         if model.config.scope.role(path) != Role::Source || *path == model.config.path {
             continue;
         }
-        let Ok(Some(blob)) = history.file(base, path) else {
-            continue;
-        };
-        let Ok(old) = history.text(blob) else {
+        let Some(old) = history.text_in(base, path) else {
             continue;
         };
         let text = old.as_str();

@@ -24,7 +24,13 @@ pub fn split(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether `word` stands in `text` on its own, and not as part of a longer name.
 pub fn has_word(text: &str, word: &str) -> bool {
-    text.match_indices(word).any(|(at, _)| {
+    offsets(text, word).next().is_some()
+}
+
+/// Each offset at which `word` stands on its own.
+pub fn offsets(text: &str, word: &str) -> impl Iterator<Item = usize> {
+    let starts = text.match_indices(word).map(|(at, _)| at);
+    starts.filter(|&at| {
         !text[..at].ends_with(is_word_char) && !text[at + word.len()..].starts_with(is_word_char)
     })
 }

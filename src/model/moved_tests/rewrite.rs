@@ -9,7 +9,7 @@ use crate::proof::{Command, FoundTest, Selection, Suite};
 use crate::repo::paths;
 use crate::spec::{Snippet, split_symbol_ref};
 use crate::text::pattern;
-use crate::text::words::{has_word, is_word_char};
+use crate::text::words::{self, has_word};
 
 /// The proof with each old path and name replaced, or `None` if one would need two replacements.
 pub(super) fn respell(written: &str, moves: &[Move]) -> Option<String> {
@@ -40,7 +40,7 @@ pub(super) fn respell(written: &str, moves: &[Move]) -> Option<String> {
         if from != to && to.contains(['`', '|', '"', '\'', '$', '\\', '\n']) {
             return None;
         }
-        for at in whole_word_offsets(written, from) {
+        for at in words::offsets(written, from) {
             places.push((at..at + from.len(), to));
         }
     }
@@ -71,17 +71,6 @@ fn new_path(word: &str, old: &str, new: &str) -> Option<String> {
         }
     }
     None
-}
-
-fn whole_word_offsets(text: &str, word: &str) -> Vec<usize> {
-    let mut offsets = Vec::new();
-    for (at, _) in text.match_indices(word) {
-        let after = &text[at + word.len()..];
-        if !text[..at].ends_with(is_word_char) && !after.starts_with(is_word_char) {
-            offsets.push(at);
-        }
-    }
-    offsets
 }
 
 /// The tests that a command selects, unless some part of it selects none.

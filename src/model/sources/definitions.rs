@@ -7,6 +7,7 @@ use crate::code::imports::{Binding, Resolved, Usage, usages};
 use crate::code::{Language, Shape, Test};
 use crate::model::Model;
 use crate::text::pattern;
+use crate::track::content::only;
 
 /// How many modules may pass a name on, as a package's `__init__.py` does.
 const MOST_REEXPORTS: usize = 3;
@@ -187,8 +188,4 @@ fn is_member_of(definition: &Definition, owner: &str) -> bool {
         [.., outer, _] => outer == owner,
         _ => definition.path.split(['/', '.']).any(|part| part == owner),
     }
-}
-
-fn only(mut found: Vec<Definition>) -> Option<Definition> {
-    if found.len() == 1 { found.pop() } else { None }
 }

@@ -46,12 +46,8 @@ impl<'a> BareIds<'a> {
         let prefix = ids::prefix_of(id);
         let is_bare =
             ids::alias_of(id).is_none() && (ids::is_usual_prefix(prefix) || prefix == "EC");
-        if !is_bare
-            || found
-                .qualifiers
-                .iter()
-                .any(|it| group_names(catalog, it, doc))
-        {
+        let mut groups = found.qualifiers.iter();
+        if !is_bare || groups.any(|it| group_names(catalog, it, doc)) {
             return false;
         }
         let Some(commit) = self
