@@ -129,7 +129,8 @@ pub struct McpArgs {
     /// Add the tools `link` and `fix`, which edit files
     #[arg(long)]
     allow_write: bool,
-    /// Add the tool `run`, which executes the documents' proofs; with --allow-write, `tick` too
+    /// Add `run`, which executes the documents' proofs, and `bite`, which runs them on changed
+    /// code; with --allow-write, `tick` too
     #[arg(long)]
     allow_run: bool,
 }

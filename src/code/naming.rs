@@ -85,7 +85,6 @@ pub trait Project {
 
 /// A test as one Cargo target knows it.
 pub struct CargoTest {
-    pub manifest: String,
     /// With its module path.
     pub full_name: String,
     /// Whether a result's `classname` stands for this target.

@@ -147,8 +147,8 @@ fn by_tests(phase: Phase) -> Option<String> {
         return None;
     }
     let reason = match phase.model.results {
-        Some(_) => "the tests of all its criteria passed",
-        None => "each of its criteria has a test",
+        Some(_) => "each of its criteria passed its tests, or is set aside",
+        None => "each of its criteria has a test, or is set aside",
     };
     Some(reason.to_owned())
 }

@@ -185,7 +185,6 @@ impl Project for Suite {
         let mut tests = Vec::new();
         for home in self.homes(path) {
             tests.push(CargoTest {
-                manifest: home.manifest.clone(),
                 full_name: home.full_name(test),
                 has_classname: Box::new(move |classname| home.owns(classname)),
             });
