@@ -41,7 +41,7 @@ fn python_is_bitten_under_pytest() {
     assert_only_the_exact_test_guards(&repo, "fines.py");
 }
 
-// EC-BITE-6
+// EC-BITE-8
 #[test]
 fn a_python_test_that_only_misses_an_item_catches_nothing() {
     let source = "def fines(days):\n    owed = []\n    owed.append(500)\n    return owed\n";
@@ -65,6 +65,37 @@ fn a_python_test_that_only_misses_an_item_catches_nothing() {
     );
     let reasons = rows(&found["bites"], "reason").join("\n");
     assert!(reasons.contains("with IndexError"), "{found:#}");
+}
+
+// EC-BITE-8
+#[test]
+fn a_javascript_test_that_only_misses_an_item_catches_nothing() {
+    let source = "exports.fines = function () {\n  const owed = [];\n  owed.push({ sum: 500 });\n  return owed;\n};\n";
+    let checks = [
+        "assert.equal(fines()[0].sum, 500)",
+        "assert.ok(fines()[0].sum !== 0)",
+        "assert.notStrictEqual(fines()[0], undefined)",
+    ];
+    let mut tests = "const assert = require('assert'), { test } = require('node:test');\n\
+        const { fines } = require('./fines.js');\n"
+        .to_owned();
+    for (number, check) in (1..).zip(checks) {
+        tests += &format!("// EC-A-{number}\ntest('case {number}', () => {{\n  {check};\n}});\n");
+    }
+    let repo = Repo::with(&[
+        ("package.json", "{}"),
+        ("fines.js", source),
+        ("fines.test.js", &tests),
+    ]);
+    let criteria = [
+        "[x] EC-A-1 — Owed.",
+        "[x] EC-A-2 — Due.",
+        "[x] EC-A-3 — Kept.",
+    ];
+    repo.commit(&[(SPEC, &spec(&criteria))]);
+    let found = repo.json("bite --all");
+    let verdicts = rows(&found["criteria"], "verdict");
+    assert_eq!(verdicts, ["guarded", "unguarded", "unguarded"], "{found:#}");
 }
 
 const SCRIPT_TESTS: &str = "import assert from 'node:assert';\nimport { fineFor } from './fines.js';\n\n\

@@ -1,7 +1,6 @@
 //! Shows that a proof can fail: it must pass as things are, and fail once the code is broken.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -9,16 +8,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::copy::TempCopy;
+use super::failure::why_no_catch;
 pub use super::{Changes, applies_to, mutate, mutated_line, mutation_key, rewind};
-use crate::code::is_test_code_path;
 use crate::proof::coverage::{Coverage, Measurement};
 use crate::proof::junit::Outcome;
 use crate::proof::run::execute::{Ending, Execution, Limit, execute, execute_with};
-use crate::proof::runner::biting::{Biting, Frame, Stack};
+use crate::proof::runner::biting::Biting;
 use crate::proof::{Invocation, Suite};
 use crate::repo::paths;
-use crate::text::pattern;
-use crate::text::words::is_one_of;
 
 /// What the tests made of a change that should break them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -47,7 +44,7 @@ pub enum Reaction {
     Passed,
     /// A test's own check failed.
     Caught(String),
-    /// An error was raised by no check, which any test that gets there would meet.
+    /// A test failed as any would that gets there, however little it checks.
     Crashed(String),
     /// It did not build, load or set up.
     Broken(String),
@@ -124,13 +121,10 @@ impl<'a> Bench<'a> {
             return Ok(match ending {
                 Ending::Passed => continue,
                 Ending::TimedOut => Reaction::TimedOut,
-                Ending::Failed => {
-                    let in_source = find_crash(self.suite, root, (biting.stacks)(&log));
-                    match in_source.or_else(|| missing_part(&log)) {
-                        Some(place) => Reaction::Crashed(format!("`{key}` crashed {place}")),
-                        None => Reaction::Caught(format!("`{key}` {ending}")),
-                    }
-                }
+                Ending::Failed => match why_no_catch(self.suite, root, (biting.stacks)(&log)) {
+                    Some(reason) => Reaction::Crashed(format!("`{key}` {reason}")),
+                    None => Reaction::Caught(format!("`{key}` {ending}")),
+                },
                 _ => Reaction::Broken(format!("`{key}` {ending}")),
             });
         }
@@ -269,61 +263,4 @@ impl<'a> Bench<'a> {
         let syntax_error = Changes::from([(path.clone(), Some(b")(".to_vec()))]);
         Ok(self.first_failure(invocations, &syntax_error)?.is_none())
     }
-}
-
-/// Tells a test that noticed a wrong result from one that only met an error inside the source.
-/// Gives the place of that error: `None` if test code raised some failure, or none has a stack.
-fn find_crash(suite: &Suite, root: &Path, stacks: Vec<Stack>) -> Option<String> {
-    let mut crash = None;
-    for stack in stacks {
-        let mut own = stack
-            .iter()
-            .filter_map(|frame| Some((file_of(suite, root, frame)?, frame.line)));
-        let place = match own.next() {
-            Some((path, line)) if is_test_code(suite, path, line) => return None,
-            Some((path, line)) => format!("at {path}:{line}"),
-            None => "outside its tests".to_owned(),
-        };
-        crash.get_or_insert(place);
-    }
-    crash
-}
-
-/// The error, if a Python test failed only because a value lacked the item or the field that it
-/// went to read. That stops a test that checks nothing of the value, as surely as one that does.
-fn missing_part(log: &str) -> Option<String> {
-    let (_, last) = log.rsplit_once("Traceback (most recent call last):")?;
-    let error = pattern!(r"\n([\w.]+)").captures(last)?;
-    is_one_of(
-        &error[1],
-        "IndexError KeyError AttributeError StopIteration",
-    )
-    .then(|| format!("with {}, before any check", &error[1]))
-}
-
-/// A stack may give a file from the root, from a package's folder, or by its name alone.
-fn file_of<'s>(suite: &'s Suite, root: &Path, frame: &Frame) -> Option<&'s str> {
-    let reported = Path::new(&frame.file);
-    let inner = paths::with_slashes(reported.strip_prefix(root).unwrap_or(reported));
-    let inner = inner.trim_start_matches("./");
-    let named = suite.snapshot.files.named(paths::name(inner));
-    named
-        .filter(|path| paths::ends_with(path, inner))
-        .min_by_key(|path| path.len())
-}
-
-fn is_test_code(suite: &Suite, path: &str, line: u32) -> bool {
-    if is_test_code_path(path) {
-        return true;
-    }
-    let outline = suite.outline(path);
-    if paths::extension(path) != "rs" {
-        return !outline.tests.is_empty();
-    }
-    // Rust keeps tests and their helpers at the end of the file that they test.
-    let start = pattern!(r"#\[(\w+::)?test\b|#\[cfg\(test\)\]\s*mod \w+ \{");
-    suite.snapshot.text(path).is_ok_and(|text| {
-        let first = start.find(text.as_str());
-        first.is_some_and(|it| text.as_str()[..it.start()].lines().count() < line as usize)
-    })
 }

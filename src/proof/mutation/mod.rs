@@ -2,6 +2,7 @@
 
 pub mod bite;
 pub mod copy;
+mod failure;
 
 use std::collections::{BTreeMap, BTreeSet};
 

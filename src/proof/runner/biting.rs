@@ -15,8 +15,14 @@ pub struct Biting {
     pub coverage: Option<&'static Tool>,
 }
 
-/// The innermost frame is first.
-pub type Stack = Vec<Frame>;
+#[derive(Default)]
+pub struct Stack {
+    /// The innermost is first.
+    pub frames: Vec<Frame>,
+    /// The error, if it only says that a value lacked the item or field that was read from it.
+    /// That stops a test that checks nothing of the value, as surely as one that does.
+    pub missing_part: Option<String>,
+}
 
 pub struct Frame {
     pub file: String,
@@ -39,17 +45,30 @@ impl Biting {
     }
 }
 
-/// The groups of `frame` are a file and a line.
-pub fn frames(text: &str, frame: &Regex) -> Stack {
-    let mut stack = Stack::new();
-    for found in frame.captures_iter(text) {
-        let (_, [file, line]) = found.extract();
-        stack.push(Frame {
-            file: file.to_owned(),
-            line: line.parse().unwrap_or_default(),
-        });
+impl Stack {
+    /// `text` is the report of one error, and the groups of `frame` are a file and a line.
+    pub fn read(text: &str, frame: &Regex) -> Self {
+        let mut frames = Vec::new();
+        for found in frame.captures_iter(text) {
+            let (_, [file, line]) = found.extract();
+            frames.push(Frame {
+                file: file.to_owned(),
+                line: line.parse().unwrap_or_default(),
+            });
+        }
+        let missing_part = pattern!(
+            r"(?mx)
+              ^(IndexError | KeyError | AttributeError | StopIteration | TypeError:\ 'NoneType'\ object) # Python
+            | Cannot\ (read|destructure)\ propert\w+                                                   # JavaScript
+            | ^called\ `\w+::unwrap\(\)` | ^index\ out\ of\ bounds | ^(IndexMap:\ key\ not|no\ entry)\ found # Rust
+            | index\ out\ of\ range | nil\ pointer\ dereference                                        # Go
+            | ^java\.\w+\.(NullPointer | \w*IndexOutOfBounds | NoSuchElement)Exception"
+        );
+        Self {
+            frames,
+            missing_part: missing_part.find(text).map(|it| it.as_str().to_owned()),
+        }
     }
-    stack
 }
 
 fn stacks_of_any_runner(log: &str) -> Vec<Stack> {
@@ -57,15 +76,18 @@ fn stacks_of_any_runner(log: &str) -> Vec<Stack> {
         r"(?m)^error(\[E[0-9]+\]|: could not compile)|\[build failed\]|error TS[0-9]|COMPILATION ERROR|Compilation failed|errors? during collection"
     );
     if build_error.is_match(log) {
-        return vec![Stack::new()];
+        return vec![Stack::default()];
     }
     let mut stacks = Vec::new();
     for biting in [&pytest::BITING, &cargo::BITING, &go::BITING, &jvm::BITING] {
         stacks.extend((biting.stacks)(log));
     }
     // pytest's own form of a traceback ends with the place and the error.
-    let raised = frames(log, pattern!(r"(?m)^(\S+\.py):([0-9]+): \w+\r?$"));
-    stacks.extend(raised.into_iter().map(|frame| vec![frame]));
-    stacks.extend(Some(super::javascript::biting::stack(log)).filter(|it| !it.is_empty()));
+    let raised = Stack::read(log, pattern!(r"(?m)^(\S+\.py):([0-9]+): \w+\r?$"));
+    stacks.extend(raised.frames.into_iter().map(|frame| Stack {
+        frames: vec![frame],
+        missing_part: None,
+    }));
+    stacks.extend(Some(super::javascript::biting::stack(log)).filter(|it| !it.frames.is_empty()));
     stacks
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::biting::{Biting, Stack, frames};
+use super::biting::{Biting, Stack};
 use super::builder::{Filters, Part, argument, has_any, nearest_with};
 use super::options::{Arguments, NAME, NOTHING, Options, Style, Takes};
 use super::patterns::Wildcard;
@@ -41,13 +41,13 @@ fn stacks(log: &str) -> Vec<Stack> {
     // Gradle prints only the test's own frame, whoever raised the error.
     let is_from_gradle = pattern!(r"(?m) FAILED\r?\n\s+\S+Exception at ").is_match(log);
     if is_from_gradle {
-        return vec![Stack::new()];
+        return vec![Stack::default()];
     }
     let frame = pattern!(r"\((\w+\.(?:java|kt)):([0-9]+)\)");
     let traces = pattern!(r"<<< (?:FAILURE|ERROR)!").split(log).skip(1);
     traces
-        .map(|text| frames(text, frame))
-        .filter(|it| !it.is_empty())
+        .map(|text| Stack::read(text, frame))
+        .filter(|it| !it.frames.is_empty())
         .collect()
 }
 

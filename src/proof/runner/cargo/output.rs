@@ -5,11 +5,13 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use rustc_hash::FxHashSet;
+
 use crate::proof::coverage::{Coverage, Environment, Measurement, Tool};
 use crate::proof::entries;
 use crate::proof::results::junit::{Case, Outcome};
 use crate::proof::runner::Finished;
-use crate::proof::runner::biting::{Biting, Stack, frames};
+use crate::proof::runner::biting::{Biting, Stack};
 use crate::text::pattern;
 
 pub fn read_libtest(finished: &Finished) -> Vec<Case> {
@@ -112,8 +114,17 @@ pub const BITING: Biting = Biting {
 };
 
 fn stacks(log: &str) -> Vec<Stack> {
-    let panics = frames(log, pattern!(r"panicked at (.+\.rs):([0-9]+):[0-9]+"));
-    panics.into_iter().map(|frame| vec![frame]).collect()
+    let frame = pattern!(r"panicked at (.+\.rs):([0-9]+):[0-9]+");
+    let mut threads = FxHashSet::default();
+    let mut stacks = Vec::new();
+    for panic in pattern!(r"(?:thread ('.*?') .*)?panicked at .+\n?(.*)").captures_iter(log) {
+        // proptest catches a panic, and then reports it with one of its own in the test's file.
+        let is_repeated = !threads.insert(panic.get(1).map(|it| it.as_str()));
+        if !(is_repeated && panic[2].starts_with("Test failed: ")) {
+            stacks.push(Stack::read(&panic[0], frame));
+        }
+    }
+    stacks
 }
 
 /// The toolchain's own program, since another version of LLVM cannot read its profiles. As for

@@ -7,7 +7,7 @@ use super::{NamePattern, OPTIONS, import_path};
 use crate::proof::coverage::{Coverage, Measurement, Tool};
 use crate::proof::results::junit::{Case, Outcome};
 use crate::proof::runner::Finished;
-use crate::proof::runner::biting::{Biting, Stack, frames};
+use crate::proof::runner::biting::{Biting, Stack};
 use crate::proof::runner::builder::nearest_with;
 use crate::proof::runner::options::Arguments;
 use crate::repo::paths;
@@ -101,7 +101,7 @@ fn stacks(log: &str) -> Vec<Stack> {
         return Vec::new();
     };
     let frame = pattern!(r"(?m)^\t(.+\.go):([0-9]+)");
-    vec![frames(&log[panic.end()..], frame)]
+    vec![Stack::read(&log[panic.end()..], frame)]
 }
 
 fn ask(run: &Measurement, words: &mut Vec<String>) {

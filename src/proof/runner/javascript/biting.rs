@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::proof::coverage::{Coverage, Measurement, Tool};
-use crate::proof::runner::biting::{Biting, Stack, frames};
+use crate::proof::runner::biting::{Biting, Stack};
 use crate::proof::runner::options::is_option;
 use crate::repo::paths;
 use crate::text::pattern;
@@ -90,8 +90,8 @@ pub fn stack(text: &str) -> Stack {
     let frame = pattern!(
         r"(?m)^\s*(?:at (?:[^(\n]*\()?|(?:❯|&#x276F;) (?:\S+ )?)(?:async )?(?:file://)?(\S.*?):([0-9]+):[0-9]+"
     );
-    let mut stack = frames(text, frame);
-    for frame in &mut stack {
+    let mut stack = Stack::read(text, frame);
+    for frame in &mut stack.frames {
         frame.file = percent_decode_str(&frame.file)
             .decode_utf8_lossy()
             .into_owned();

@@ -11,7 +11,7 @@ use self::filter::Filter;
 use self::options::{OPTIONS, RUNS_NO_TEST};
 use self::target::Target;
 use super::Runner;
-use super::biting::{Biting, Stack, frames};
+use super::biting::{Biting, Stack};
 use super::builder::{Part, argument, nearest_with};
 use super::options::Arguments;
 use super::patterns::Wildcard;
@@ -161,7 +161,7 @@ fn stacks(log: &str) -> Vec<Stack> {
     let Some((_, last)) = log.rsplit_once("Traceback (most recent call last):") else {
         return Vec::new();
     };
-    let mut stack = frames(last, pattern!(r#"File "([^"\n]+)", line ([0-9]+)"#));
-    stack.reverse();
+    let mut stack = Stack::read(last, pattern!(r#"File "([^"\n]+)", line ([0-9]+)"#));
+    stack.frames.reverse();
     vec![stack]
 }
