@@ -76,10 +76,7 @@ impl Args {
             criteria.retain(|&it| bite::is_due(it));
         }
         if let Some(revision) = &self.since {
-            let touched = bite::touched_since(model, revision)?;
-            let touched: BTreeSet<_> = touched.iter().map(|it| it.index).collect();
-            // The tests of work that is still open may fail, which is no fault of the branch.
-            criteria.retain(|it| touched.contains(&it.index) && it.is_claimed());
+            bite::keep_touched(model, revision, &mut criteria)?;
         } else if !criteria.iter().any(|&it| bite::applies(self.method(), it)) {
             bail!(
                 "there is nothing to try\n\

@@ -116,6 +116,15 @@ pub fn run(session: &Session, args: &Args) -> Result<Status> {
     let require_a_command = |own: &Schedule| {
         if own.jobs.is_empty() && schedule(&criteria, &args.skip).jobs.is_empty() {
             list_commands(own)?;
+            if criteria.is_empty()
+                && let Some(past) = model.criteria().next()
+            {
+                bail!(
+                    "there is no command to run, since every criterion is in a finished document\n\
+                     help: to run one all the same, name it, such as {}",
+                    past.document().path()
+                );
+            }
             bail!(
                 "there is no command to run\n\
                  help: link a test with `roadmap link`, or give a criterion a command, as in: \

@@ -128,9 +128,7 @@ fn bite(call: &Call, args: BiteArguments) -> Result<Value> {
     let tries = args.tries.map_or(bite::USUAL_TRIES, NonZeroUsize::get);
     let method = Method::Generated { tries };
     if let Some(revision) = &args.since {
-        let touched = bite::touched_since(&model, revision)?;
-        let touched: BTreeSet<_> = touched.iter().map(|it| it.index).collect();
-        criteria.retain(|it| touched.contains(&it.index));
+        bite::keep_touched(&model, revision, &mut criteria)?;
     } else if !criteria.iter().any(|&it| bite::applies(method, it)) {
         bail!("there is nothing to try\nhelp: name criteria that have tests");
     }

@@ -246,7 +246,7 @@ fn verdict(bites: &[GeneratedBite], has_coverage: bool) -> (Verdict, String) {
     } else {
         (
             Verdict::Unknown,
-            "every mutation crashed, hung or did not build".to_owned(),
+            "no mutation got as far as a check of a value".to_owned(),
         )
     }
 }

@@ -9,6 +9,7 @@ mod hollow;
 mod rank;
 mod sources;
 mod test_code;
+mod wording;
 
 use anyhow::Result;
 use rustc_hash::FxHashSet;
@@ -129,8 +130,9 @@ pub fn is_due(criterion: Criterion) -> bool {
     criterion.is_claimed() && !criterion.is_external() && criterion.waiver().is_none()
 }
 
-/// The criteria whose tests or source have changed since the branch left `revision`.
-pub fn touched_since<'m>(model: &'m Model, revision: &str) -> Result<Vec<Criterion<'m>>> {
+/// Keeps the done criteria whose tests or source have changed since the branch left `revision`.
+/// The tests of work that is still open may fail, which is no fault of the branch.
+pub fn keep_touched(model: &Model, revision: &str, criteria: &mut Vec<Criterion>) -> Result<()> {
     let base = model
         .snapshot
         .repo
@@ -138,7 +140,7 @@ pub fn touched_since<'m>(model: &'m Model, revision: &str) -> Result<Vec<Criteri
         .merge_base(revision)?;
     let changed = changed_since(&model.snapshot, base)?;
     let files = SourceFiles::new(model);
-    let mut touched = Vec::new();
+    let mut touched = FxHashSet::default();
     for (criterion, reach) in assess(model, &changed, Some(base)).criteria {
         // Tests import far more than they use, so the calls must lead to the change.
         let is_called = || {
@@ -146,10 +148,11 @@ pub fn touched_since<'m>(model: &'m Model, revision: &str) -> Result<Vec<Criteri
             called.into_iter().any(|(path, _)| changed.contains(&path))
         };
         if reach != Reach::Import || criterion.rests_on().len() > 0 || is_called() {
-            touched.push(criterion);
+            touched.insert(criterion.index);
         }
     }
-    Ok(touched)
+    criteria.retain(|it| it.is_claimed() && touched.contains(&it.index));
+    Ok(())
 }
 
 enum Event<'m> {

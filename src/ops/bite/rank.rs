@@ -6,32 +6,31 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sources::{DefinitionId, Site, SourceFile, SourceFiles, Steps};
-use super::test_code::DENIALS;
+use super::wording::{self, Vocabularies, Wording, rarity};
 use crate::code::mutate::{Mutant, Operator};
-use crate::model::{Criterion, Doc, Model, claim_words};
+use crate::model::{Criterion, Doc, Model, Source, SourceVia};
 use crate::proof::Coverage;
-use crate::suggest::{Reader, Term, Timeline};
-use crate::text::{pattern, words};
+use crate::suggest::Timeline;
 
 /// What each sign adds to a line's score, at its strongest.
+const WORDS: f32 = 6.0;
 const PARTICULAR: f32 = 3.0;
-const WORDS_IN_LINE: f32 = 3.0;
-const WORDS_IN_NAME: f32 = 2.0;
-const EXACT_NAME_OR_NUMBER: f32 = 1.5;
+const UNDER_ITS_ID: f32 = 3.0;
 const NEAR_ITS_SOURCES: f32 = 2.0;
+const IN_THE_FILE_IT_NAMES: f32 = 1.5;
+const EXACT_NAME_OR_NUMBER: f32 = 1.5;
 const ARRIVED_WITH_TICK: f32 = 1.0;
-/// What a word of its tests' names is worth, beside one of its own.
-const TEST_NAME_SHARE: f32 = 0.5;
-/// The names of a whole file's tests would drown the criterion's own words.
-const MOST_TEST_NAMES: usize = 3;
-/// What is left of a score for each better mutation of the same line.
+/// What is left of a score for each better mutation of the same line, and for each of the same kind
+/// in the same definition.
 const SAME_LINE_SHARE: f32 = 0.7;
+const SAME_KIND_SHARE: f32 = 0.9;
 /// What is left for a setting that it does not name, and for a change that the tests cannot feel.
 const UNLIKELY_SHARE: f32 = 0.4;
 
 pub struct Ranker<'m> {
     pub files: SourceFiles<'m>,
     timeline: Timeline<'m>,
+    vocabularies: Vocabularies,
     /// For each line, how many of the measured runs executed it.
     executions: FxHashMap<&'m str, FxHashMap<u32, u32>>,
     runs: usize,
@@ -41,7 +40,7 @@ pub struct Candidate {
     pub file: Arc<SourceFile>,
     site: usize,
     score: f32,
-    /// Whether its line or definition has any of the criterion's own words.
+    /// Whether it bears on what the criterion says, and not only on what its neighbours say too.
     pub shares_words: bool,
 }
 
@@ -59,46 +58,6 @@ impl Candidate {
     }
 }
 
-/// What a criterion says.
-struct Wording {
-    terms: FxHashMap<Term, f32>,
-    /// Its numbers, and the names in its code spans.
-    exact: FxHashSet<String>,
-    /// Whether it says that something does not happen.
-    denies: bool,
-}
-
-impl Wording {
-    fn of(criterion: Criterion) -> Self {
-        let mut reader = Reader::default();
-        let mut terms = FxHashMap::default();
-        let tests = criterion.tests_by_relevance().into_iter();
-        let sound = tests.filter(|it| it.weakness().is_none());
-        for linked in sound.take(MOST_TEST_NAMES) {
-            let named = reader.terms(linked.test.own_name());
-            terms.extend(named.into_iter().map(|term| (term, TEST_NAME_SHARE)));
-        }
-        let text = &criterion.written().text;
-        let claim = claim_words(&text.replacen(criterion.id().unwrap_or_default(), "", 1));
-        let mut exact = FxHashSet::default();
-        // The claim is in lower case, which hides the parts of a name such as `maxRetries`.
-        for word in words::split(text).filter(|it| claim.contains(&it.to_lowercase())) {
-            terms.extend(reader.terms(word).into_iter().map(|term| (term, 1.0)));
-            if pattern!("^[0-9]{2,}$|_|[a-z][A-Z]").is_match(word)
-                || text.contains(&format!("`{word}`"))
-            {
-                exact.insert(word.to_lowercase());
-            }
-        }
-        let denies = claim.iter().any(|word| words::is_one_of(word, DENIALS));
-        Self {
-            terms,
-            exact,
-            denies,
-        }
-    }
-}
-
 impl<'m> Ranker<'m> {
     pub fn new(model: &'m Model, documents: &[Doc], runs: &[&'m Coverage]) -> Self {
         let mut executions: FxHashMap<&str, FxHashMap<u32, u32>> = FxHashMap::default();
@@ -111,6 +70,7 @@ impl<'m> Ranker<'m> {
         Self {
             files: SourceFiles::new(model),
             timeline: Timeline::of_ticks(model, documents),
+            vocabularies: Vocabularies::of(documents),
             executions,
             runs: runs.len(),
         }
@@ -124,44 +84,35 @@ impl<'m> Ranker<'m> {
         coverage: Option<&Coverage>,
     ) -> Vec<Candidate> {
         let near = self.files.around(criterion);
-        let wording = Wording::of(criterion);
+        let wording = Wording::of(criterion, &self.vocabularies);
         let mut candidates = self.reached(&near, coverage, &wording);
         if !named.is_empty() {
             self.keep_within(named, &mut candidates);
         }
 
-        let mut frequencies: FxHashMap<Term, u32> = FxHashMap::default();
-        for site in candidates.iter().map(Candidate::site) {
-            for term in site.line_terms.iter().chain(&site.name_terms) {
-                if wording.terms.contains_key(term) {
-                    *frequencies.entry(*term).or_default() += 1;
-                }
-            }
-        }
-        let total = candidates.len();
-        // From 0 to 1. A word that many of the lines have says little.
-        let shared = |terms: &[Term]| {
-            let distinct: BTreeSet<&Term> = terms.iter().collect();
-            let weights = distinct.into_iter().filter_map(|term| {
-                Some(wording.terms.get(term)? * rarity(frequencies[term], total).max(0.2))
-            });
-            1.0 - (-weights.sum::<f32>()).exp()
-        };
+        let fits: Vec<_> = (candidates.iter())
+            .map(|it| wording.fit(&it.file, it.site()))
+            .collect();
+        let word_scores = wording::scores(&fits);
+        let mut mentions = criterion.sources();
+        mentions.retain(|it| matches!(it.via, SourceVia::Mention | SourceVia::Citation));
 
         let tick = self.timeline.tick(criterion.document(), criterion.line());
         let mut arrivals: FxHashMap<String, FxHashSet<String>> = FxHashMap::default();
-        for candidate in &mut candidates {
+        for (at, candidate) in candidates.iter_mut().enumerate() {
             let (file, site) = (&candidate.file, &candidate.file.sites[candidate.site]);
             let line = file.text.line(site.mutant.line);
-            let is_exact = words::split(line).any(|it| wording.exact.contains(&it.to_lowercase()));
+            let is_exact = wording.is_spelled_in(line);
+            let under_id = under_id(&mentions, file, site);
             let arrived = arrivals.entry(file.path.clone()).or_insert_with(|| {
                 let added = tick.map(|commit| self.timeline.lines_added(commit, &file.path));
                 added.unwrap_or_default()
             });
             let steps = steps_to(&near, file, site);
             let mut score = 1.0
-                + WORDS_IN_LINE * shared(&site.line_terms)
-                + WORDS_IN_NAME * shared(&site.name_terms)
+                + WORDS * word_scores[at]
+                + UNDER_ITS_ID * under_id
+                + IN_THE_FILE_IT_NAMES * f32::from(wording.has_any(&file.name_terms))
                 + EXACT_NAME_OR_NUMBER * f32::from(is_exact)
                 + ARRIVED_WITH_TICK * f32::from(arrived.contains(line.trim()))
                 + steps.map_or(0.0, |steps| NEAR_ITS_SOURCES / (1 + steps) as f32);
@@ -181,9 +132,7 @@ impl<'m> Ranker<'m> {
             } else {
                 score
             };
-            let mut terms = site.line_terms.iter().chain(&site.name_terms);
-            candidate.shares_words =
-                terms.any(|term| wording.terms.get(term) > Some(&TEST_NAME_SHARE));
+            candidate.shares_words = is_exact || under_id > 0.0 || wording.is_own(&fits[at]);
         }
         spread(&mut candidates, wording.denies);
         candidates
@@ -205,11 +154,7 @@ impl<'m> Ranker<'m> {
             for (index, site) in file.sites.iter().enumerate() {
                 let is_near = || steps_to(near, &file, site).is_some();
                 let counts = if site.is_setting {
-                    is_near()
-                        || site
-                            .line_terms
-                            .iter()
-                            .any(|it| wording.terms.contains_key(it))
+                    is_near() || wording.has_any(file.terms_of(site.mutant.line))
                 } else if coverage.is_some() {
                     let lines = [site.mutant.line, site.mutant.statement_line];
                     executed.is_some_and(|all| lines.iter().any(|line| all.contains(line)))
@@ -260,10 +205,21 @@ impl<'m> Ranker<'m> {
     }
 }
 
-/// 1 for what occurs once among many, and 0 for what all have.
-fn rarity(count: u32, total: usize) -> f32 {
-    let total = total as f32;
-    (total / count as f32).ln().max(0.0) / (total + 1.0).ln()
+/// 1 if a comment that leads to the line names the criterion. One above the whole definition may
+/// name several, and counts for half.
+fn under_id(mentions: &[Source], file: &SourceFile, site: &Site) -> f32 {
+    let start = site
+        .within
+        .last()
+        .map_or(0, |&it| file.definitions[it].lines.start);
+    let mut best = 0.0;
+    for mention in mentions.iter().filter(|it| it.path == file.path) {
+        let line = mention.line;
+        if line == site.mutant.line || file.explaining_lines(site).contains(&line) {
+            best = f32::max(best, if line < start { 0.5 } else { 1.0 });
+        }
+    }
+    best
 }
 
 /// A method is a step further than its type.
@@ -281,19 +237,20 @@ fn branch_line(file: &SourceFile, mutant: &Mutant) -> Option<u32> {
         Operator::MoveGuard => mutant.line,
         _ => return None,
     };
-    let is_code = |line: &u32| !pattern!(r"^\s*(#|//|$)").is_match(file.text.line(*line));
+    let is_code = |&line: &u32| !file.is_comment(line) && !file.text.line(line).trim().is_empty();
     let opens_block = file.text.line(head).trim_end().ends_with([':', '{']);
     (head + 1..=file.text.line_count())
         .find(is_code)
         .filter(|_| opens_block)
 }
 
-/// Sorts so that a few tries cover several lines. Where a criterion says that something does not
+/// Sorts so that a few tries cover several lines and kinds of change. Where a criterion says that something does not
 /// happen, doing it before the guard is the very break to try, so that does not wait its turn.
 fn spread(candidates: &mut [Candidate], denies: bool) {
     let best_first = |a: &Candidate, b: &Candidate| b.score.total_cmp(&a.score);
     candidates.sort_by(best_first);
     let mut shares: FxHashMap<(String, u32), f32> = FxHashMap::default();
+    let mut kind_shares: FxHashMap<_, f32> = FxHashMap::default();
     for candidate in candidates.iter_mut() {
         if denies && candidate.mutant().operator == Operator::MoveGuard {
             continue;
@@ -302,6 +259,15 @@ fn spread(candidates: &mut [Candidate], denies: bool) {
         let share = shares.entry(line).or_insert(1.0);
         candidate.score *= *share;
         *share *= SAME_LINE_SHARE;
+        let definition = candidate.site().within.last().copied();
+        let kind = (
+            candidate.file.path.clone(),
+            definition,
+            candidate.mutant().operator,
+        );
+        let share = kind_shares.entry(kind).or_insert(1.0);
+        candidate.score *= *share;
+        *share *= SAME_KIND_SHARE;
     }
     candidates.sort_by(best_first);
 }

@@ -1,21 +1,23 @@
 //! The source files that can be mutated, and the definitions that a criterion's code leads to.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::test_code::TestCode;
 use crate::code::imports::usages;
-use crate::code::mutate::{self, Definition, Mutant};
+use crate::code::mutate::{self, Definition, Mutant, Operator};
 use crate::model::{Criterion, Model, Source, SourceVia};
 use crate::proof::bite::Changes;
-use crate::repo::Memo;
+use crate::repo::{Memo, paths};
 use crate::suggest::{Reader, Term};
-use crate::text::{Edit, Text, apply_edits, pattern};
+use crate::text::{Edit, Text, apply_edits, indent_of, pattern};
 
 /// How many calls are followed.
 const MOST_STEPS: u32 = 4;
 /// A name that more files define, such as `get`, says nothing of which is meant.
 const MOST_DECLARERS: usize = 3;
+const MOST_LINES: u32 = 4;
 
 pub struct SourceFiles<'m> {
     model: &'m Model,
@@ -27,6 +29,10 @@ pub struct SourceFile {
     pub text: Arc<Text>,
     pub definitions: Vec<Definition>,
     pub sites: Vec<Site>,
+    /// The words of its name, such as "parser".
+    pub name_terms: Vec<Term>,
+    /// The words of each line.
+    terms: Vec<Vec<Term>>,
 }
 
 /// A possible mutation, with what ranks it.
@@ -36,7 +42,7 @@ pub struct Site {
     pub within: Vec<usize>,
     /// Whether it is a constant or a default, which is executed by loading the file, if at all.
     pub is_setting: bool,
-    pub line_terms: Vec<Term>,
+    /// The words of the names of the definitions around it.
     pub name_terms: Vec<Term>,
 }
 
@@ -73,9 +79,8 @@ impl SourceFile {
             within.retain(|&index| definitions[index].lines.contains(mutant.line));
             let names = within.iter().map(|&index| &definitions[index]);
             sites.push(Site {
-                is_setting: mutant.operator == mutate::Operator::Default
+                is_setting: mutant.operator == Operator::Default
                     || !names.clone().any(|it| it.body.is_some()),
-                line_terms: reader.terms(text.line(mutant.line)),
                 name_terms: names.flat_map(|it| reader.terms(&it.name)).collect(),
                 within,
                 mutant,
@@ -83,10 +88,64 @@ impl SourceFile {
         }
         Some(Self {
             path: path.to_owned(),
+            name_terms: reader.terms(paths::stem(path)),
+            terms: text.as_str().lines().map(|it| reader.terms(it)).collect(),
             text,
             definitions,
             sites,
         })
+    }
+
+    pub fn terms_of(&self, line: u32) -> &[Term] {
+        self.terms.get(line as usize - 1).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_comment(&self, line: u32) -> bool {
+        let code = self.text.line(line).trim_start();
+        ["#", "//", "/*", "*"].iter().any(|it| code.starts_with(it))
+    }
+
+    /// The lines that a mutation changes. Of a long statement, the first few say what it does.
+    pub fn own_lines(&self, site: &Site) -> RangeInclusive<u32> {
+        let Mutant { line, span, .. } = &site.mutant;
+        match site.mutant.operator {
+            Operator::MoveGuard => *line..=*line,
+            _ => *line..=self.text.line_of(span.end).clamp(*line, line + MOST_LINES),
+        }
+    }
+
+    /// The lines that say what a mutated line is for: the heads of the blocks around it up to its
+    /// definition, the comments that lead to each, and the start of that definition.
+    pub fn explaining_lines(&self, site: &Site) -> Vec<u32> {
+        let definition = site.within.last().map(|&it| self.definitions[it].lines);
+        let top = definition.map_or(site.mutant.statement_line, |it| it.start);
+        let mut lines = Vec::new();
+        let mut indent = indent_of(self.text.line(site.mutant.line));
+        let mut is_same_paragraph = true;
+        for line in (1..site.mutant.line).rev() {
+            let code = self.text.line(line);
+            if line < top && !self.is_comment(line) {
+                break;
+            } else if code.trim().is_empty() {
+                is_same_paragraph = false;
+            } else if self.is_comment(line) {
+                lines.extend((is_same_paragraph && indent_of(code) <= indent).then_some(line));
+            } else if indent_of(code) < indent {
+                (indent, is_same_paragraph) = (indent_of(code), true);
+                lines.push(line);
+            }
+        }
+        // Python says it below the head.
+        let body = site
+            .within
+            .last()
+            .and_then(|&it| self.definitions[it].body.as_ref());
+        if let Some(first) = body.map(|it| it.line)
+            && self.text.line(first).trim_start().starts_with("\"\"\"")
+        {
+            lines.extend([first, first + 1]);
+        }
+        lines
     }
 
     /// `None` if the file cannot be edited in its encoding.

@@ -169,3 +169,62 @@ fn a_branch_and_a_resumed_run_bite_only_what_is_left() {
     let status = repo.json("status --results b.xml");
     assert_eq!(rows(&status["criteria"], "proof"), ["bitten", "passing"]);
 }
+
+/// The verdicts of one criterion for each test body, on a crate that is only `source`.
+fn bitten(source: &str, pairs: &[(&str, &str)]) -> Value {
+    let repo = lockers(pairs);
+    repo.commit(&[("src/lib.rs", source)]);
+    repo.json("bite --all")
+}
+
+// EC-BITE-8
+#[test]
+fn a_test_that_only_finds_something_missing_catches_nothing() {
+    let source = "pub fn fees() -> Vec<u32> {\n    let mut all = Vec::new();\n    all.push(75);\n    all\n}\n";
+    let bodies = [
+        "assert_eq!(app::fees().first(), Some(&75));",
+        "\nassert!(app::fees().first().is_some());\nassert_eq!(app::fees()[0] / 100, 0);",
+        "assert!(app::fees()[0] < u32::MAX);",
+        "assert!(*app::fees().first().unwrap() < u32::MAX);",
+        "\nassert!(app::fees().first().is_some());",
+        // As proptest reports a panic that it has caught.
+        "let ran = std::panic::catch_unwind(|| assert!(app::fees()[0] < u32::MAX));\n\
+         if ran.is_err() { panic!(\"Test failed: on the first case\"); }",
+    ];
+    let found = bitten(source, &bodies.map(|body| ("A fee is due.", body)));
+    let mut expected = ["unguarded"; 6];
+    expected[..2].fill("guarded");
+    assert_eq!(verdicts(&found), expected, "{found:#}");
+    let reasons = rows(&found["bites"], "reason").join("\n");
+    assert_has(&reasons, &["before any check", "only presence or type"]);
+}
+
+// EC-BITE-9
+#[test]
+fn criteria_that_share_a_test_each_get_the_line_that_their_own_words_lead_to() {
+    let source = "\
+pub fn locker_price(hours: u32, is_member: bool, day: u32) -> u32 {
+    // Members store for free.
+    if is_member {
+        return 0;
+    }
+
+    // Weekends cost a flat sum.
+    if day > 5 {
+        return 300;
+    }
+    hours * 75
+}
+";
+    let test =
+        "assert_eq!([(true, 1), (false, 6)].map(|(a, b)| app::locker_price(2, a, b)), [0, 300]);";
+    let pairs = [
+        ("The locker price is flat at weekends.", test),
+        ("The locker price is waived for a member.", test),
+    ];
+    let found = bitten(source, &pairs);
+    let reasons = rows(&found["criteria"], "reason");
+    let line = |reason: &str| reason.rsplit(':').next().unwrap().parse::<u32>().unwrap();
+    assert!((8..=9).contains(&line(&reasons[0])), "{reasons:?}");
+    assert!((3..=4).contains(&line(&reasons[1])), "{reasons:?}");
+}
