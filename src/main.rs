@@ -28,5 +28,13 @@ mod workspace;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    // libgit2 would hash every object that it reads, which git itself does not do, and keep a copy
+    // that `repo` has already. Together they take a sixth of an uncached run.
+    // SAFETY: both set a variable of libgit2's, and no other thread exists yet to read it.
+    #[expect(unsafe_code)]
+    unsafe {
+        git2::opts::strict_hash_verification(false);
+        git2::opts::enable_caching(false);
+    }
     cli::main()
 }
