@@ -18,6 +18,8 @@ class Job:
     folder: Path
     # Called before each run, and not timed.
     prepare: Callable[[], None] = lambda: None
+    # Its standard input.
+    given: str = ""
     mebibytes: float = 0
     times: list[float] = field(default_factory=list)
     cpu_times: list[float] = field(default_factory=list)
@@ -28,7 +30,9 @@ class Job:
             command = ["time", "-f", "%M", "-o", report.name, *self.command]
             for _ in range(2):
                 self.prepare()
-                run = subprocess.run(command, check=False, cwd=self.folder, capture_output=True, text=True)
+                run = subprocess.run(
+                    command, check=False, cwd=self.folder, input=self.given, capture_output=True, text=True
+                )
             self.mebibytes = int(report.read().split()[-1]) / 1024
         if run.returncode not in (0, 1):
             raise SystemExit(f"{self.tool} failed in {self.folder}:\n{run.stderr}")
@@ -38,7 +42,10 @@ class Job:
         self.prepare()
         cpu_before = cpu_of_children()
         started = time.perf_counter()
-        subprocess.run(self.command, check=False, cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        unread = subprocess.DEVNULL
+        subprocess.run(
+            self.command, check=False, cwd=self.folder, input=self.given.encode(), stdout=unread, stderr=unread
+        )
         self.times.append(time.perf_counter() - started)
         self.cpu_times.append(cpu_of_children() - cpu_before)
 
@@ -59,6 +66,22 @@ def table(jobs: list[Job], rounds: int) -> str:
     run_rounds(jobs, rounds)
     rows = (f"| {job.work} | {job.tool} | {statistics.median(job.times):.3f} | {job.mebibytes:.0f} |" for job in jobs)
     return "\n".join(["| Work | Tool | Median, s | Peak, MiB |", "|---|---|--:|--:|", *rows])
+
+
+def sizes_table(pairs: list[tuple[Job, Job]], rounds: int) -> str:
+    """Each pair is one command in a small repository and in one ten times as large."""
+    rows = [
+        f"| Command | {pairs[0][0].work}, s | {pairs[0][1].work}, s | Ratio | Ratio of CPU time | Peak, MiB |",
+        "|---|--:|--:|--:|--:|--:|",
+    ]
+    for small, large in pairs:
+        run_rounds([small, large], rounds)
+        before, after = statistics.median(small.times), statistics.median(large.times)
+        cpu = statistics.median(large.cpu_times) / statistics.median(small.cpu_times)
+        rows.append(
+            f"| {small.tool} | {before:.3f} | {after:.3f} | {after / before:.1f} | {cpu:.1f} | {large.mebibytes:.0f} |"
+        )
+    return "\n".join(rows)
 
 
 def growth_table(pairs: list[tuple[Job, Job]], rounds: int) -> str:
