@@ -92,6 +92,12 @@ fn a_plan_answers_its_own_roadmap_and_declares_nothing() {
     ]);
     assert_eq!(repo.tests(), ["", "", "test_retry", "test_retry"]);
     assert_eq!(repo.criteria("claim"), ["open"; 4]);
+
+    // With no phase named, its items say whose plan it is.
+    repo.replace("plans/a.md", "phase: A\n", "");
+    assert_has(&repo.exits(0, "show specs/v2.md#A").out, &["plans/a.md"]);
+    let other = repo.exits(0, &format!("show {SPEC}#A")).out;
+    assert!(!other.contains("plans/a.md"), "{other}");
 }
 
 // EC-READ-5

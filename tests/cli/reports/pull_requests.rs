@@ -104,13 +104,16 @@ fn lost_tests_lost_ticks_and_stale_citations_are_what_broke() {
 #[test]
 fn moves_renames_and_later_work_on_main_are_no_change() {
     let items = ["[x] EC-A-1 — Kept.", "[x] Has no ID.", "[ ] Nor has this."];
-    let repo = branch_from(&[(SPEC, &spec(&items)), (TESTS, &tests_of([1]))]);
+    let test = |name: &str, variable: &str| {
+        format!("# EC-A-1\ndef {name}():\n    {variable} = run()\n    assert {variable} == 1\n")
+    };
+    let repo = branch_from(&[(SPEC, &spec(&items)), (TESTS, &test("test_1", "n"))]);
     repo.git("switch -q main");
     repo.replace(SPEC, "[ ] Nor", "[x] Nor");
     repo.commit(&[]);
     repo.git("switch -q topic");
     let reordered = spec(&[items[2], items[1], items[0]]);
-    repo.replace(TESTS, "test_1", "test_kept");
+    repo.write(TESTS, test("test_kept", "count"));
     repo.commit(&[(SPEC, &format!("# Title\n\n{reordered}"))]);
     assert_eq!(since(&repo, ""), format!("{UNCHANGED}\n"));
 
