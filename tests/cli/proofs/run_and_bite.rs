@@ -184,3 +184,14 @@ fn a_result_is_credited_to_the_target_that_ran() {
         ["passing", "linked"]
     );
 }
+
+// EC-RUN-1
+#[test]
+fn a_finished_document_is_run_only_when_named_and_the_error_says_so() {
+    let roadmap = proven_by(&["cargo test refuses"]);
+    let repo = saving(&format!("---\nstatus: archived\n---\n{roadmap}"));
+    let refusal = repo.exits(2, "run --dry-run").err;
+    assert_has(&refusal, &["finished document", SPEC]);
+    let listed = repo.exits(0, &format!("run --dry-run {SPEC}")).out;
+    assert_has(&listed, &["cargo test refuses"]);
+}
