@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::Language;
 use super::language::FileLayout;
 use super::test_paths::is_test_code_path;
-use crate::repo::{FileIndex, paths};
+use crate::repo::{FileIndex, Memo, paths};
 use crate::text::pattern;
 
 /// A regular expression that is compiled when first used.
@@ -37,6 +37,8 @@ pub(super) struct Modules {
     pub separator: Option<&'static str>,
     /// The files of a module that is no namespace, as the file `from` spells it.
     pub locate: fn(&Packages, from: &str, module: &str) -> Vec<String>,
+    /// Where a module has many files: a key that all imports with the same list have in common.
+    pub shared_as: Option<fn(from: &str, module: &str) -> String>,
     /// The files that are loaded with this one, though nothing names them.
     pub loaded_with: fn(&FileIndex, path: &str) -> Vec<String>,
 }
@@ -51,6 +53,7 @@ impl Modules {
         manifest: None,
         separator: None,
         locate: |_, _, _| Vec::new(),
+        shared_as: None,
         loaded_with: |_, _| Vec::new(),
     };
 }
@@ -105,7 +108,11 @@ pub struct Summary {
 pub struct Packages<'a> {
     pub files: &'a FileIndex,
     pub names: &'a PackageNames,
+    /// It must not have been used with other files.
+    pub lists: &'a SharedLists,
 }
+
+pub type SharedLists = Memo<(Language, String), FileList>;
 
 #[derive(Default)]
 pub struct PackageNames {
@@ -263,9 +270,15 @@ impl Language {
         {
             return Arc::clone(files);
         }
-        let mut files = (modules.locate)(packages, from, module);
-        files.sort_unstable();
-        Arc::new(files)
+        let list = || {
+            let mut files = (modules.locate)(packages, from, module);
+            files.sort_unstable();
+            Arc::new(files)
+        };
+        match modules.shared_as {
+            Some(key) => packages.lists.get((self, key(from, module)), list),
+            None => list(),
+        }
     }
 
     pub fn loaded_with(self, files: &FileIndex, path: &str) -> Vec<String> {

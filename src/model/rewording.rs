@@ -56,7 +56,7 @@ fn last_rewordings<'m>(
 
     // Each edit, newest first, with the version that it was made to.
     let mut uncommitted = Vec::new();
-    if model.snapshot.differs_from(tip, path) {
+    if !model.snapshot.holds(path, committed) && model.snapshot.differs_from(tip, path) {
         uncommitted.push((None, (path, committed)));
     }
     let earlier = history.versions(tip, path).map_while(|(commit, change)| {

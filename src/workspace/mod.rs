@@ -30,7 +30,7 @@ pub struct Workspace {
     notes: Vec<String>,
     buffers: Buffers,
     snapshot: Arc<Snapshot>,
-    /// Kept for as long as only the buffers of documents change.
+    /// Kept whole for as long as only the buffers of documents change.
     known_tests: Arc<KnownTests>,
     /// Whether the last refresh succeeded, and no buffer was opened or closed since.
     is_listed: bool,
@@ -163,7 +163,7 @@ impl Workspace {
         }
         for (path, text) in &self.buffers {
             if !Scope::is_markdown(path) && before.get(path) != Some(text) {
-                self.known_tests = Arc::default();
+                self.known_tests = Arc::new(self.known_tests.of_saved_files());
             }
         }
         self.repo.cache.sweep();

@@ -239,6 +239,11 @@ const MODULES: Modules = Modules {
     imports,
     manifest: Some(("go.mod", || pattern!(r"(?m)^module\s+(\S+)"))),
     locate,
+    shared_as: Some(|from, module| match module {
+        OWN_PACKAGE if from.ends_with("_test.go") => format!("{} tests", paths::folder(from)),
+        OWN_PACKAGE => format!("{} code", paths::folder(from)),
+        _ => format!("{module} import"),
+    }),
     ..Modules::USUAL
 };
 

@@ -37,7 +37,7 @@ macro_rules! languages {
         }
 
         impl Language {
-            pub(super) const ALL: &[Self] = &[$(Self::$name,)+];
+            pub const ALL: &[Self] = &[$(Self::$name,)+];
 
             pub(super) fn descriptor(self) -> &'static Descriptor {
                 match self {

@@ -119,12 +119,18 @@ impl Finder<'_> {
 
     /// The top-level definition that a module offers under a name.
     fn exported(&self, files: &[String], name: &str, depth: usize) -> Option<Definition> {
-        let mut declarers = self.modules.declarers(name).to_vec();
+        let declarers = self.modules.declarers(name);
         if declarers.is_empty() {
             return None;
         }
-        declarers.retain(|path| files.binary_search(path).is_ok());
-        let mut found = self.in_files(&declarers, name);
+        // Every package may declare `New`, and a namespace may hold every file.
+        let mut lists = [declarers, files];
+        lists.sort_by_key(|list| list.len());
+        let [few, many] = lists;
+        let mut in_both = few.to_vec();
+        in_both.retain(|path| many.binary_search(path).is_ok());
+        in_both.dedup();
+        let mut found = self.in_files(&in_both, name);
         found.retain(|definition| definition.names.len() == 1);
         if let ([], [file]) = (&found[..], files)
             && depth < MOST_REEXPORTS

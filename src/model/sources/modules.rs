@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::Language;
-use crate::code::imports::{FileList, PackageNames, Packages, Resolved, Summary};
+use crate::code::imports::{FileList, PackageNames, Packages, Resolved, SharedLists, Summary};
 use crate::config::{Config, Role};
 use crate::repo::{FileIndex, Memo, Snapshot};
 use crate::text::Text;
@@ -15,7 +15,8 @@ use crate::text::Text;
 pub struct ModuleIndex {
     summaries: FxHashMap<String, Summary>,
     packages: PackageNames,
-    /// For each name, the files outside test code that may define it.
+    lists: SharedLists,
+    /// For each name, the files outside test code that may define it, sorted.
     declarers: FxHashMap<String, Vec<String>>,
     imports: Memo<String, Arc<Vec<Resolved>>>,
 }
@@ -53,6 +54,7 @@ impl ModuleIndex {
         Self {
             summaries: summaries.into_iter().collect(),
             packages,
+            lists: SharedLists::default(),
             declarers,
             imports: Memo::default(),
         }
@@ -73,21 +75,26 @@ impl ModuleIndex {
 
     /// What each of a file's imports means.
     pub fn imports(&self, files: &FileIndex, path: &str) -> Arc<Vec<Resolved>> {
-        self.imports
-            .get(path.to_owned(), || Arc::new(self.resolve(files, path)))
+        let resolve = || Arc::new(self.resolve(&self.among(files), path));
+        self.imports.get(path.to_owned(), resolve)
     }
 
-    fn resolve(&self, files: &FileIndex, path: &str) -> Vec<Resolved> {
+    /// `files` are those of the snapshot.
+    fn among<'a>(&'a self, files: &'a FileIndex) -> Packages<'a> {
+        Packages {
+            files,
+            names: &self.packages,
+            lists: &self.lists,
+        }
+    }
+
+    fn resolve(&self, packages: &Packages, path: &str) -> Vec<Resolved> {
         let (Some(language), Some(summary)) = (Language::of(path), self.summaries.get(path)) else {
             return Vec::new();
         };
-        let packages = Packages {
-            files,
-            names: &self.packages,
-        };
         let imports = summary.imports.iter();
         imports
-            .map(|import| language.resolve(&packages, path, import))
+            .map(|import| language.resolve(packages, path, import))
             .collect()
     }
 
@@ -96,10 +103,14 @@ impl ModuleIndex {
     /// A deleted file is put back for this, since the imports of it are still written.
     pub fn importers(&self, files: &FileIndex, changed: &[String]) -> FxHashSet<String> {
         let files = FileIndex::new([files.all(), changed].concat());
+        let packages = Packages {
+            lists: &SharedLists::default(),
+            ..self.among(&files)
+        };
         let paths: Vec<&String> = self.summaries.keys().collect();
         let loaded: Vec<Vec<FileList>> = paths
             .par_iter()
-            .map(|path| self.loads(&files, path))
+            .map(|path| self.loaded_among(&packages, path))
             .collect();
         // A list that many files share is gone through once, and is known by its address.
         let mut loaders: FxHashMap<_, Vec<&str>> = FxHashMap::default();
@@ -133,13 +144,17 @@ impl ModuleIndex {
     }
 
     pub fn loads(&self, files: &FileIndex, path: &str) -> Vec<FileList> {
+        self.loaded_among(&self.among(files), path)
+    }
+
+    fn loaded_among(&self, packages: &Packages, path: &str) -> Vec<FileList> {
         let mut loaded = Vec::new();
         if let Some(language) = Language::of(path) {
-            let mut companions = language.loaded_with(files, path);
+            let mut companions = language.loaded_with(packages.files, path);
             companions.sort_unstable();
             loaded.push(Arc::new(companions));
         }
-        for import in self.resolve(files, path) {
+        for import in self.resolve(packages, path) {
             loaded.push(import.files);
         }
         loaded

@@ -86,12 +86,31 @@ pub struct Suite {
 /// What a [`Suite`] has worked out that no edit to a document can change.
 #[derive(Default)]
 pub struct KnownTests {
-    outlines: Memo<String, Arc<Outline>>,
-    vocabularies: Memo<String, Arc<str>>,
+    /// No edit to any buffer can change these.
+    saved: Arc<KnownFiles>,
+    unsaved: KnownFiles,
     /// By the digest of a list of files.
     joined_vocabularies: Mutex<FxHashMap<u128, Arc<Vocabularies>>>,
     /// Not a [`Memo`], since selecting is parallel.
     pub(super) selections: Mutex<FxHashMap<SelectionKey, Arc<Selection>>>,
+}
+
+#[derive(Default)]
+struct KnownFiles {
+    outlines: Memo<String, Arc<Outline>>,
+    vocabularies: Memo<String, Arc<str>>,
+    /// By a folder and some languages: the places of its test files among its files.
+    test_files: Memo<(String, Vec<Language>), Arc<[usize]>>,
+}
+
+impl KnownTests {
+    /// What still holds after an edit to a buffer that is no document.
+    pub fn of_saved_files(&self) -> Self {
+        Self {
+            saved: Arc::clone(&self.saved),
+            ..Self::default()
+        }
+    }
 }
 
 /// A command's spelling, and whether a shell would expand part of it.
@@ -117,9 +136,17 @@ impl Suite {
         }
     }
 
+    fn known_of(&self, path: &str) -> &KnownFiles {
+        if self.snapshot.is_unsaved(path) {
+            &self.known.unsaved
+        } else {
+            &self.known.saved
+        }
+    }
+
     /// A file that cannot be read may hold any test, so it counts as open-ended.
     pub fn outline(&self, path: &str) -> Arc<Outline> {
-        self.known.outlines.get(path.to_owned(), || {
+        self.known_of(path).outlines.get(path.to_owned(), || {
             let unreadable = Outline {
                 is_open_ended: true,
                 ..Outline::default()
@@ -136,7 +163,7 @@ impl Suite {
     /// Each word of a file's path and outside its functions' bodies, once and in lower case. Every
     /// filter of every command searches this, and it is far shorter than the file.
     fn vocabulary(&self, path: &str) -> Arc<str> {
-        self.known.vocabularies.get(path.to_owned(), || {
+        self.known_of(path).vocabularies.get(path.to_owned(), || {
             let derived = self.snapshot.derive(path, "vocabulary", |bytes| {
                 let source = Text::from_bytes(bytes).unwrap_or_default();
                 let declarations = without_bodies(path, source.as_str());
@@ -169,15 +196,25 @@ impl Suite {
     pub(super) fn test_files(
         &self,
         folder: &str,
-        is_wanted: impl Fn(Language) -> bool + Sync,
+        is_wanted: impl Fn(Language) -> bool,
     ) -> Vec<&str> {
-        self.snapshot
-            .files
-            .under(folder)
-            .par_iter()
-            .map(String::as_str)
-            .filter(|path| !path.contains("node_modules/") && self.may_hold_tests(path, &is_wanted))
-            .collect()
+        let files = self.snapshot.files.under(folder);
+        let search = || {
+            let is_test_file = |path: &str| {
+                !path.contains("node_modules/") && self.may_hold_tests(path, &is_wanted)
+            };
+            let places = 0..files.len();
+            places.filter(|&it| is_test_file(&files[it])).collect()
+        };
+        let mut languages = Language::ALL.to_vec();
+        languages.retain(|&it| is_wanted(it));
+        let known = if languages.iter().any(|it| it.finds_tests_by_content()) {
+            &self.known.unsaved
+        } else {
+            &self.known.saved
+        };
+        let places = known.test_files.get((folder.to_owned(), languages), search);
+        places.iter().map(|&place| files[place].as_str()).collect()
     }
 
     pub(super) fn parse_all(&self, folder: &str, language: Language) -> Vec<Parsed<'_>> {

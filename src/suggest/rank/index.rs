@@ -115,6 +115,11 @@ impl Index {
         self.list(term).iter().map(|&(entry, _)| entry as usize)
     }
 
+    /// Whether any entry has one of these terms.
+    pub fn has_any(&self, words: &Bag) -> bool {
+        words.terms().any(|term| self.postings.contains_key(&term))
+    }
+
     fn list(&self, term: Term) -> &[(u32, f32)] {
         self.postings.get(&term).map_or(&[], Vec::as_slice)
     }
@@ -196,19 +201,30 @@ fn strength(count: f32, discount: f32) -> f32 {
 
 /// The places of the highest scores, the best first.
 pub fn best_places(scores: &[f32], most: usize) -> Vec<usize> {
-    let mut places: Vec<usize> = (0..scores.len()).collect();
     let best_first = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
-    if places.len() > most {
-        places.select_nth_unstable_by(most, best_first);
-        places.truncate(most);
+    let mut places = Vec::new();
+    // A score that enough others have reached already.
+    let mut bar = f32::NEG_INFINITY;
+    for (place, &score) in scores.iter().enumerate() {
+        if score <= bar {
+            continue;
+        }
+        places.push(place);
+        if places.len() > most.saturating_mul(2) {
+            bar = scores[*places.select_nth_unstable_by(most, best_first).1];
+            places.truncate(most);
+        }
     }
     places.sort_by(best_first);
+    places.truncate(most);
     places
 }
 
 /// Makes the highest value 1, unless all are 0.
 fn scale_to_best(values: &mut [f32]) {
-    let best = values.iter().copied().fold(f32::EPSILON, f32::max);
+    // Positive numbers are in the order of their bits, of which many can be compared at once.
+    let bits = values.iter().map(|value| value.to_bits().cast_signed());
+    let best = f32::from_bits(bits.max().unwrap_or(0).cast_unsigned()).max(f32::EPSILON);
     for value in values {
         *value /= best;
     }
@@ -229,6 +245,16 @@ mod tests {
         let scores = Index::new(entries.iter()).search(&bag("file quota"));
         assert_eq!((scores[2], scores[3]), (1.0, 0.0));
         assert!(0.0 < scores[0] && scores[0] < 1.0);
+    }
+
+    #[test]
+    fn the_best_places_are_those_of_a_stable_sort() {
+        let scores: Vec<f32> = (0..200).map(|it| (it * 37 % 23) as f32).collect();
+        let mut sorted: Vec<usize> = (0..scores.len()).collect();
+        sorted.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+        for most in [0, 1, 3, 50, 200, usize::MAX] {
+            assert_eq!(best_places(&scores, most), sorted[..most.min(200)]);
+        }
     }
 
     #[test]

@@ -116,7 +116,7 @@ fn best_entries(corpus: &Corpus, readings: &[Reading]) -> Vec<Entry> {
         entries.push(Entry {
             test,
             score: scores[test],
-            strengths: std::array::from_fn(|place| readings[place].strengths[test]),
+            strengths: std::array::from_fn(|place| readings[place].strength(test)),
             neighbours: 0.0,
             rival_lead: 0.0,
         });

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Knowledge;
 use super::clues::Clues;
 use super::corpus::{Corpus, TestId};
-use super::index::Bag;
+use super::index::{Bag, Index};
 use super::passages::Related;
 use super::pointers::{self, Pointer};
 use super::terms::{self, Term};
@@ -58,18 +58,23 @@ pub type Pointers = Rc<[Pointer]>;
 
 /// What one signal says of every test.
 pub struct Reading {
-    /// By test, from 0 to 1.
+    /// By test, from 0 to 1. It may end early, where the rest are all 0.
     pub strengths: Vec<f32>,
     pub pointers: Pointers,
 }
 
 impl Reading {
+    pub fn strength(&self, test: TestId) -> f32 {
+        self.strengths.get(test).copied().unwrap_or(0.0)
+    }
+
     /// Each test is as strong as the best fact that points to it. A fact says less the more tests
     /// it points to, so a first commit that added them all says nothing.
     fn of_pointers(mut pointers: Vec<Pointer>, corpus: &Corpus) -> Self {
         let all = corpus.tests.len() as f32;
-        let mut strengths = vec![0.0; corpus.tests.len()];
         pointers.retain(|pointer| !pointer.tests.is_empty());
+        let tests = pointers.iter().flat_map(|pointer| &pointer.tests);
+        let mut strengths = vec![0.0; tests.max().map_or(0, |last| last + 1)];
         for pointer in &mut pointers {
             pointer.weight *= (all / pointer.tests.len() as f32).ln() / (all + 1.0).ln();
             for &test in &pointer.tests {
@@ -108,11 +113,11 @@ impl Signal {
         };
         let of_pointers = |pointers| Reading::of_pointers(pointers, corpus);
         match self {
-            Self::Words => of_words(corpus.by_word.search(&clues.words)),
-            Self::Description => of_words(corpus.by_description.search(&clues.words)),
+            Self::Words => of_words(search(&corpus.by_word, &clues.words)),
+            Self::Description => of_words(search(&corpus.by_description, &clues.words)),
             Self::Name => of_words(share_of_names(corpus, &clues.words)),
-            Self::Phrases => of_words(corpus.by_phrase.search(&clues.phrases)),
-            Self::Symbols => of_words(corpus.by_identifier.search(&clues.identifiers)),
+            Self::Phrases => of_words(search(&corpus.by_phrase, &clues.phrases)),
+            Self::Symbols => of_words(search(&corpus.by_identifier, &clues.identifiers)),
             Self::Passages => of_words(like_passages(corpus, clues)),
             Self::Headings => of_words(in_like_files(corpus, &clues.headings)),
             Self::NamedTest => of_pointers(pointers::named_tests(clues, corpus)),
@@ -162,12 +167,22 @@ impl Signal {
     }
 }
 
+/// Empty if no entry has any of the words.
+fn search(index: &Index, words: &Bag) -> Vec<f32> {
+    if !index.has_any(words) {
+        return Vec::new();
+    }
+    index.search(words)
+}
+
 /// For each test, how much of its name or summary the criterion has. A test that is mainly about
 /// something else scores low.
 fn share_of_names(corpus: &Corpus, words: &Bag) -> Vec<f32> {
     let mut shares = corpus.by_name.shares_in(words);
-    for (share, of_summary) in shares.iter_mut().zip(corpus.by_summary.shares_in(words)) {
-        *share = share.max(of_summary);
+    if corpus.by_summary.has_any(words) {
+        for (share, of_summary) in shares.iter_mut().zip(corpus.by_summary.shares_in(words)) {
+            *share = share.max(of_summary);
+        }
     }
     shares
 }
@@ -182,7 +197,7 @@ fn like_passages(corpus: &Corpus, clues: &Clues) -> Vec<f32> {
         counts.extend(related.passage.words.terms().map(|term| (term, weight)));
         best_weight = best_weight.max(related.weight);
     }
-    let mut strengths = corpus.by_description.search(&Bag::summing(counts));
+    let mut strengths = search(&corpus.by_description, &Bag::summing(counts));
     for strength in &mut strengths {
         *strength *= best_weight;
     }
@@ -192,7 +207,11 @@ fn like_passages(corpus: &Corpus, clues: &Clues) -> Vec<f32> {
 /// How well each test's file as a whole matches some words.
 fn in_like_files(corpus: &Corpus, words: &Bag) -> Vec<f32> {
     let mut strengths = Vec::with_capacity(corpus.tests.len());
-    for (file, score) in corpus.files.iter().zip(corpus.files_by_word.search(words)) {
+    for (file, score) in corpus
+        .files
+        .iter()
+        .zip(search(&corpus.files_by_word, words))
+    {
         strengths.resize(file.tests.end, score);
     }
     strengths

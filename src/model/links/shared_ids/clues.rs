@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::model::DocId;
 use crate::model::links::owners::{group_names, prefix_of};
 use crate::model::structure::Catalog;
@@ -42,24 +44,37 @@ pub struct ClueReader<'a> {
     snapshot: &'a Snapshot,
     /// The documents that declare IDs, each with the prefixes of those.
     specs: Vec<(DocId, Vec<Option<&'a str>>)>,
+    /// Those documents, by each folder that holds them.
+    by_folder: FxHashMap<&'a str, Vec<DocId>>,
+    /// By [`place_of_spec`].
+    by_place: FxHashMap<&'a str, Vec<DocId>>,
     commits: Memo<ObjectId, Result<Arc<[Clue]>, Missing>>,
 }
 
 impl<'a> ClueReader<'a> {
     pub fn new(catalog: &'a Catalog, snapshot: &'a Snapshot) -> Self {
         let mut specs = Vec::new();
+        let mut by_folder: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut by_place: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (doc, document) in catalog.documents.iter_enumerated() {
             let ids = document.criteria.iter().filter_map(|it| it.id.as_deref());
             let mut prefixes: Vec<_> = ids.map(prefix_of).collect();
             prefixes.dedup();
             if !prefixes.is_empty() {
                 specs.push((doc, prefixes));
+                for folder in paths::folders(&document.path) {
+                    by_folder.entry(folder).or_default().push(doc);
+                }
+                let place = place_of_spec(&document.path);
+                by_place.entry(place).or_default().push(doc);
             }
         }
         Self {
             catalog,
             snapshot,
             specs,
+            by_folder,
+            by_place,
             commits: Memo::default(),
         }
     }
@@ -69,8 +84,8 @@ impl<'a> ClueReader<'a> {
         let prefix = prefix_of(id);
         for clue in &mut clues {
             clue.specs.retain(|doc| {
-                let mut specs = self.specs.iter();
-                specs.any(|(spec, prefixes)| spec == doc && prefixes.contains(&prefix))
+                let place = self.specs.binary_search_by_key(doc, |(spec, _)| *spec);
+                place.is_ok_and(|place| self.specs[place].1.contains(&prefix))
             });
         }
         clues.retain(|clue| !clue.specs.is_empty());
@@ -82,10 +97,10 @@ impl<'a> ClueReader<'a> {
         let qualifiers = cache.get(source, || Ok::<_, Missing>(qualifier::meant_in(source)));
         let mut clues = vec![self.named(ClueKind::File, &qualifiers.unwrap_or_default())];
         if let Some(package) = self.package_of(path) {
-            clues.push(self.clue(ClueKind::Package, |doc| {
-                let spec = self.catalog.path(doc);
-                paths::is_within(spec, package) && self.package_of(spec) == Some(package)
-            }));
+            let mut specs = self.by_folder.get(package).cloned().unwrap_or_default();
+            specs.retain(|&doc| self.package_of(self.catalog.path(doc)) == Some(package));
+            let kind = ClueKind::Package;
+            clues.push(Clue { kind, specs });
         }
         clues
     }
@@ -112,24 +127,25 @@ impl<'a> ClueReader<'a> {
             let message = history.whole_message(commit)?;
             named = self.named(ClueKind::CommitMessage, &qualifier::meant_in(&message));
         }
-        let changes = history.changes(Step { commit, parent: 0 })?;
-        let edited = self.clue(ClueKind::CommitEdits, |doc| {
-            let place = place_of_spec(self.catalog.path(doc));
-            changes.iter().any(|it| paths::is_within(&it.path, place))
-        });
-        Ok(Arc::new([named, edited]))
+        let mut specs = Vec::new();
+        for change in history.changes(Step { commit, parent: 0 })? {
+            for place in paths::folders(&change.path).chain([change.path.as_str()]) {
+                specs.extend(self.by_place.get(place).into_iter().flatten());
+            }
+        }
+        specs.sort_unstable();
+        specs.dedup();
+        let kind = ClueKind::CommitEdits;
+        Ok(Arc::new([named, Clue { kind, specs }]))
     }
 
     fn named(&self, kind: ClueKind, qualifiers: &[Qualifier]) -> Clue {
-        self.clue(kind, |doc| group_names(self.catalog, qualifiers, doc))
-    }
-
-    fn clue(&self, kind: ClueKind, points_to: impl Fn(DocId) -> bool) -> Clue {
-        let specs = self.specs.iter().map(|(doc, _)| *doc);
-        Clue {
-            kind,
-            specs: specs.filter(|doc| points_to(*doc)).collect(),
+        let mut specs = Vec::new();
+        if !qualifiers.is_empty() {
+            let all = self.specs.iter().map(|(doc, _)| *doc);
+            specs.extend(all.filter(|&doc| group_names(self.catalog, qualifiers, doc)));
         }
+        Clue { kind, specs }
     }
 }
 

@@ -12,7 +12,7 @@ use super::Runner;
 use super::builder::{Filters, Part, nearest_with};
 use super::options::{Arguments, NOTHING, Options, Style, Takes};
 use super::patterns::{alternatives, split_outside_brackets};
-use crate::code::{Cases, Language, Test};
+use crate::code::{Cases, Test};
 use crate::proof::selection::{
     Parsed, Selected, empty, idle_among, nothing_matches, tests_where, unknown,
 };
@@ -69,10 +69,9 @@ fn select(suite: &Suite, folder: &str, words: &[String]) -> Selected {
     // What follows `-args` is for the test binary.
     let arguments = Arguments::read(words.iter().take_while(|word| *word != "-args"), &OPTIONS);
     let patterns = arguments.positional_or(".");
-    let test_files = suite.test_files("", |language| language == Language::Go);
     let mut scope = Vec::new();
     for written in &patterns {
-        scope.push(Packages::read(suite, folder, written, &test_files)?);
+        scope.push(Packages::read(suite, folder, written)?);
     }
     let run = match arguments.last("-run") {
         None | Some("." | ".*") => "",

@@ -1,5 +1,6 @@
 //! Which files `go test` builds: package patterns, modules and build constraints.
 
+use crate::code::Language;
 use crate::proof::selection::expression::Expression;
 use crate::proof::selection::unknown;
 use crate::proof::{Selection, Suite};
@@ -14,25 +15,22 @@ pub struct Packages<'a> {
 
 impl<'a> Packages<'a> {
     /// The error is the answer for the whole command, if the pattern names nothing here.
-    pub fn read(
-        suite: &Suite,
-        folder: &str,
-        written: &'a str,
-        test_files: &[&'a str],
-    ) -> Result<Self, Selection> {
+    pub fn read(suite: &'a Suite, folder: &str, written: &'a str) -> Result<Self, Selection> {
         let is_recursive = written.ends_with("...");
         let base = match written.strip_suffix("...") {
             Some(base) => base.trim_end_matches('/'),
             None => written,
         };
         let index = &suite.snapshot.files;
-        let mut files = test_files.to_vec();
+        let test_files = |folder: &str| suite.test_files(folder, |it| it == Language::Go);
         if (base.starts_with('.') || base.ends_with(".go"))
             && let Some(path) = paths::join(folder, base)
         {
-            if !index.contains(&path) && index.under(&path).is_empty() {
+            let is_file = index.contains(&path);
+            if !is_file && index.under(&path).is_empty() {
                 return Err(suite.missing(&path));
             }
+            let mut files = test_files(if is_file { paths::folder(&path) } else { &path });
             files.retain(|file| {
                 *file == path
                     || paths::folder(file) == path
@@ -40,10 +38,13 @@ impl<'a> Packages<'a> {
             });
             return Ok(Self { written, files });
         }
-        files.retain(|file| {
-            let package = import_path(suite, paths::folder(file)).unwrap_or_default();
-            package == base || (is_recursive && paths::is_within(&package, base))
-        });
+        let mut files = Vec::new();
+        for beside in test_files("").chunk_by(|a, b| paths::folder(a) == paths::folder(b)) {
+            let package = import_path(suite, paths::folder(beside[0])).unwrap_or_default();
+            if package == base || (is_recursive && paths::is_within(&package, base)) {
+                files.extend(beside);
+            }
+        }
         if files.is_empty() {
             return Err(unknown(&format!(
                 "{written} is no package of this repository"

@@ -24,6 +24,8 @@ pub enum Flavour {
 pub struct FileFilter<'a> {
     /// Without its line number.
     pub written: &'a str,
+    /// Vitest and Bun look for it anywhere in a path, in any case.
+    lowercase: String,
     line: Option<u32>,
     flavour: Flavour,
     /// The folder from which the runner sees paths.
@@ -52,6 +54,7 @@ impl<'a> FileFilter<'a> {
         };
         Self {
             written,
+            lowercase: text.to_lowercase(),
             line: None,
             flavour,
             root,
@@ -89,9 +92,7 @@ impl<'a> FileFilter<'a> {
         }
         let text = self.written.trim_start_matches("./");
         match self.flavour {
-            Flavour::Vitest | Flavour::Bun => {
-                relative.to_lowercase().contains(&text.to_lowercase())
-            }
+            Flavour::Vitest | Flavour::Bun => relative.to_lowercase().contains(&self.lowercase),
             Flavour::Jest | Flavour::Playwright => {
                 relative.contains(text) || self.regex.iter().any(|it| it.is_match(relative))
             }
