@@ -42,8 +42,8 @@ pub fn past_criteria(
     let cache = &snapshot.repo.cache;
     cache.get_shared((path, blob, grammar.cache_key()), || {
         let text = snapshot.history().ok_or(Missing)?.text(blob)?;
-        let document = spec::read(path, Arc::new(text), grammar).map_err(|_| Missing)?;
-        Ok(document.criteria.iter().map(PastCriterion::from).collect())
+        let criteria = spec::criteria(path, Arc::new(text), grammar).map_err(|_| Missing)?;
+        Ok(criteria.iter().map(PastCriterion::from).collect())
     })
 }
 

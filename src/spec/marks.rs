@@ -114,7 +114,7 @@ pub fn after_ornaments(text: &str) -> &str {
 
 /// The text from its box or emoji on, if only ornaments stand before that. Otherwise all of it.
 pub fn from_first_mark(text: &str) -> &str {
-    if text.starts_with(|c: char| c.is_ascii_alphanumeric())
+    if text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '`')
         || text.starts_with("[ ]")
         || text.starts_with("[x]")
     {
@@ -122,6 +122,9 @@ pub fn from_first_mark(text: &str) -> &str {
     }
     let words = after_ornaments(text);
     let ornaments = &text[..text.len() - words.len()];
+    if ornaments.is_empty() {
+        return text;
+    }
     if let Some(at) = MARKS
         .iter()
         .filter_map(|(mark, _)| ornaments.find(mark))

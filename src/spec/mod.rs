@@ -87,36 +87,45 @@ impl std::fmt::Display for Unreadable {
 
 /// Reads one document on its own. [`resolve`] then applies what only its neighbours can tell.
 pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document, Unreadable> {
-    let source = text.as_str();
     let page = Page::parse(path, &text, ids)?;
-    let markdown = &page.markdown;
-    let mut document = Document::new(path, Arc::clone(&text));
+    let citations = citation::scan(text.as_str(), &page.markdown.prose, &page.markdown.hidden);
+    Ok(read_page(&page, Arc::clone(&text), citations))
+}
+
+/// The criteria of a document, exactly as [`read`] finds them. They do not depend on its citations.
+pub fn criteria(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Vec<Criterion>, Unreadable> {
+    let page = Page::parse(path, &text, ids)?;
+    Ok(read_page(&page, Arc::clone(&text), Vec::new()).criteria)
+}
+
+fn read_page(page: &Page, text: Arc<Text>, citations: Vec<Citation>) -> Document {
+    let (source, markdown) = (page.source(), &page.markdown);
+    let mut document = Document::new(page.path, text);
     document.faults.extend(page.front.fault.clone());
-    document.open_boxes = OpenBoxes::of(&page);
+    document.open_boxes = OpenBoxes::of(page);
     document.title = page.title();
-    let citations = citation::scan(source, &markdown.prose, &markdown.hidden);
-    document.signs = record::read(&page, &citations);
+    document.signs = record::read(page, &citations);
     // A finished story is a record, and its criteria still count.
-    document.is_closed = record::is_closed(&page) && !document.signs.is_done_task;
-    directives::read(&page, &mut document);
+    document.is_closed = record::is_closed(page) && !document.signs.is_done_task;
+    directives::read(page, &mut document);
     if document.signs.is_own_report && !document.signs.is_marked_live {
         // All that it says is copied from other documents.
-        return Ok(document);
+        return document;
     }
     document.citations = citations;
     document.symbols = symbol_ref::scan(source, &markdown.code, &markdown.hidden);
     let is_template = document.signs.is_template;
     if !is_template {
-        recognise::read(&page, &mut document);
-        status::reports::read(&page, &mut document.criteria);
-        status::sign_offs::read(&page, &mut document);
-        record::claim_if_done(&page, &mut document);
+        recognise::read(page, &mut document);
+        status::reports::read(page, &mut document.criteria);
+        status::sign_offs::read(page, &mut document);
+        record::claim_if_done(page, &mut document);
     }
-    faults::find_in_markdown(&page, &mut document);
+    faults::find_in_markdown(page, &mut document);
     if !is_template {
-        faults::find_in_criteria(&page, &mut document);
+        faults::find_in_criteria(page, &mut document);
     }
-    Ok(document)
+    document
 }
 
 /// The citations of a document, exactly as [`read`] finds them.

@@ -125,7 +125,9 @@ pub fn take_code_span(text: &str) -> Option<(&str, &str)> {
 pub fn scan(source: &str, code_spans: &[Range<usize>], hidden: &[Range<usize>]) -> Vec<SymbolRef> {
     let mut symbol_refs = Vec::new();
     for span in code_spans {
-        if let Some((code, _)) = take_code_span(&source[span.clone()])
+        let written = &source[span.clone()];
+        if written.contains("::")
+            && let Some((code, _)) = take_code_span(written)
             && !code.contains('"')
             && let Some((path, symbol)) = split_symbol_ref(code)
             && symbol != EVERY_TEST

@@ -22,15 +22,15 @@ pub struct Edit {
 }
 
 /// The characters of a file exactly as written, without the byte order mark.
-pub(super) struct Decoded<'a> {
-    pub text: Cow<'a, str>,
-    pub is_damaged: bool,
+struct Decoded<'a> {
+    text: Cow<'a, str>,
+    is_damaged: bool,
     encoding: &'static Encoding,
 }
 
 impl<'a> Decoded<'a> {
     /// `None` for a binary file.
-    pub fn new(bytes: &'a [u8]) -> Option<Self> {
+    fn new(bytes: &'a [u8]) -> Option<Self> {
         if is_binary(bytes) {
             return None;
         }
@@ -70,6 +70,19 @@ impl<'a> Decoded<'a> {
 /// The characters of a file exactly as written, or `None` if it is binary.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     Some(Decoded::new(bytes)?.text)
+}
+
+/// As [`decode`], and whether the file is damaged. Plain UTF-8 keeps its buffer.
+pub(super) fn into_string(bytes: Vec<u8>) -> Option<(String, bool)> {
+    let bytes = match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{FEFF}') => {
+            return (!is_binary(text.as_bytes())).then_some((text, false));
+        }
+        Ok(text) => text.into_bytes(),
+        Err(error) => error.into_bytes(),
+    };
+    let decoded = Decoded::new(&bytes)?;
+    Some((decoded.text.into_owned(), decoded.is_damaged))
 }
 
 /// Whether the start of a file has NUL characters, and more than a few stray ones.

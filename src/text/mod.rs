@@ -14,8 +14,6 @@ use sha2::{Digest, Sha256};
 pub use encoding::{Edit, apply_edits, decode, is_unprintable};
 pub use overlap_index::{Bag, OverlapIndex};
 
-use encoding::Decoded;
-
 /// What text on standard input has in place of a path. It is read as Markdown at the root.
 pub const STDIN: &str = "<stdin>";
 
@@ -92,10 +90,10 @@ impl std::fmt::Display for Lines {
 impl Text {
     /// Decodes a file, or gives `None` if it is binary.
     pub fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
-        let decoded = Decoded::new(&bytes)?;
+        let (string, is_damaged) = encoding::into_string(bytes)?;
         Some(Self {
-            is_damaged: decoded.is_damaged,
-            ..Self::new(decoded.text.into_owned())
+            is_damaged,
+            ..Self::new(string)
         })
     }
 
@@ -196,6 +194,9 @@ pub fn span_at(spans: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
 }
 
 /// A regular expression that is compiled on first use.
+///
+/// Each Unicode `\w` or `\W`, and each repeat of a counted class, makes that slower. So a large
+/// pattern that seldom matches stands behind a cheap test.
 macro_rules! pattern {
     ($source:expr) => {{
         static COMPILED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {

@@ -168,15 +168,21 @@ pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> S
 
 /// An order in which `v2` comes before `v10`.
 pub fn natural_order(left: &str, right: &str) -> Ordering {
+    // Paths share long beginnings, of which only a number that is cut short matters.
+    let shared = left.bytes().zip(right.bytes()).take_while(|(a, b)| a == b);
+    let shared = &left.as_bytes()[..shared.count()];
+    let last_other = shared.iter().rposition(|byte| !byte.is_ascii_digit());
+    let start = last_other.map_or(0, |at| at + 1);
+    let [left, right] = [left, right].map(|text| &text.as_bytes()[start..]);
     let by_pieces = sort_pieces(left).cmp(sort_pieces(right));
     by_pieces.then_with(|| left.cmp(right))
 }
 
 /// A key for each whole number and each other byte. A number sorts where a digit would, then by
 /// how many digits it has after its leading zeros, and then by those.
-fn sort_pieces(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+fn sort_pieces(text: &[u8]) -> impl Iterator<Item = (u8, usize, &[u8])> {
     let is_one_number = |a: &u8, b: &u8| a.is_ascii_digit() && b.is_ascii_digit();
-    text.as_bytes().chunk_by(is_one_number).map(|piece| {
+    text.chunk_by(is_one_number).map(|piece| {
         if !piece[0].is_ascii_digit() {
             return (piece[0], 0, piece);
         }
@@ -204,5 +210,11 @@ mod tests {
         let mut names = ["va", "v10", "v2.1", "v2", "v02", "v-1"];
         names.sort_by(|a, b| natural_order(a, b));
         assert_eq!(names, ["v-1", "v02", "v2", "v2.1", "v10", "va"]);
+    }
+
+    #[test]
+    fn a_shared_beginning_does_not_split_a_number() {
+        assert_eq!(natural_order("é/v19.md", "é/v100.md"), Ordering::Less);
+        assert_eq!(natural_order("v102", "v12"), Ordering::Greater);
     }
 }

@@ -32,9 +32,8 @@ const COMMON_PORTS: [u32; 7] = [80, 443, 3000, 5000, 8000, 8080, 8443];
 impl Scanner<'_> {
     /// Adds the citations that begin at `start`, if any. The scan goes on as if there were none.
     pub fn note_pathless(&mut self, start: usize) -> Option<()> {
-        let lead =
-            pattern!(r"^(?:([Ll]ines?\s[\s>]*~?|L|:~?))[1-9]").captures(&self.text[start..])?;
-        let lead = lead.get(1)?.as_str();
+        let lead = pattern!(r"^(?:[Ll]ines?\s[\s>]*~?|L|:~?)[1-9]").find(&self.text[start..])?;
+        let lead = &lead.as_str()[..lead.len() - 1];
         if self.found.last().is_some_and(|last| start < last.span.end) {
             return None;
         }
@@ -42,15 +41,15 @@ impl Scanner<'_> {
         let entries = numbers::read_list(self.text, start + lead.len(), Expect::after(lead));
         let last = entries.last()?;
         let after = &self.text[last.end..];
-        let name = name_before(before);
         let is_cited = if self.is_in_code(start) {
             // As in `` `send :454` ``.
             lead == ":"
                 && after.starts_with('`')
+                && before.ends_with(' ')
                 && pattern!(r"`\w+ $").is_match(before)
-                && name.is_some()
+                && name_before(before).is_some()
         } else if lead.starts_with(':') {
-            let may_be_a_port = name.is_none() && COMMON_PORTS.contains(&last.lines.end);
+            let may_be_a_port = COMMON_PORTS.contains(&last.lines.end) && name_before(before).is_none();
             leads_to_a_colon(before) && !may_be_a_port && !speaks_of_a_port(before)
         } else {
             leads_to_a_word(before) && (lead != "L" || last.lines.end >= FIRST_LINE_AFTER_L)
@@ -72,7 +71,7 @@ impl Scanner<'_> {
             citation.is_pathless = true;
             citation.rivals = rivals.clone();
         }
-        self.found.get_mut(first)?.name = name;
+        self.found.get_mut(first)?.name = name_before(before);
         Some(())
     }
 

@@ -54,6 +54,9 @@ pub fn mark(source: &str, run: &Range<usize>, citations: &mut Vec<Citation>) {
 
 /// "a.py:12 at head 3f9c2ab"
 fn is_tied_to_a_head(after: &str) -> bool {
+    if !may_hold_a_hash(after) {
+        return false;
+    }
     let at_head = pattern!(concat!(
         r"^`?\)?,?\s+\(?(?:on|at|as of|@)\s+(?:the\s+)?(?:PR\s+)?",
         r"`?(?i:head|tip|base|rev|revision|sha|main|master)`?[\s@(]+`?([0-9a-f]{7,64})(?-u:\b)",
@@ -63,11 +66,18 @@ fn is_tied_to_a_head(after: &str) -> bool {
 
 /// "At head `3f9c2ab`, a.py:12 …". After "fixed at 3f9c2ab", the citation may well be of today.
 fn opens_with_a_commit(before: &str) -> bool {
+    if !may_hold_a_hash(before) {
+        return false;
+    }
     let at_commit = pattern!(concat!(
         r"(?:^\W*(?i:at|as of)\s+(?i:(?:commit|revision)\s+)?|(?i-u:\bat\s+head\s+))",
         r"`?([0-9a-f]{7,64})(?-u:\b)",
     ));
     at_commit.captures(before).is_some_and(|it| is_hash(&it[1]))
+}
+
+fn may_hold_a_hash(text: &str) -> bool {
+    pattern!("[0-9a-f]{7}").is_match(text)
 }
 
 pub fn is_hash(word: &str) -> bool {
@@ -79,6 +89,10 @@ pub fn is_hash(word: &str) -> bool {
 
 /// How much of `after` gives a citation's new number, as in `:728 → :771`.
 fn renumbering(before: &str, after: &str, path: &str) -> Option<usize> {
+    let joint = after.trim_start_matches('`').trim_start();
+    if !joint.starts_with(['→', '⇒', '-', '=']) && !joint.starts_with("to") {
+        return None;
+    }
     let next = pattern!(concat!(
         r"^(?<gap>`?\s*(?:→|⇒|-{1,2}>|=>)\s*`?|`?\s+to\s+`?)",
         r"(?:(?<path>[\w./-]+\.\w+):|(?<mark>:|L|lines? ))?~?[1-9][0-9]*(?:[-–][0-9]+)?(?-u:\b)",
@@ -122,16 +136,20 @@ fn is_of_another_tree(before: &str, after: &str) -> bool {
         r"(?i)^`?,? \(?(before th(e|is) (change|fix|refactor)|pre-(change|fix|refactor)",
         r"|upstream)[).,;]",
     ));
-    let opening = pattern!(r"^\W*(Before|Prior to) th(e|is) [\w -]+,");
+    let opens_with_a_time = (before.contains("Before th") || before.contains("Prior to th"))
+        && pattern!(r"^\W*(Before|Prior to) th(e|is) [\w -]+,").is_match(before);
     let is_past = |text| has_any(text, "was, were, had, used to");
     label.is_match(after)
         || pattern!(r"(?i-u:\bupstream)(['’]s)? \(?`?$").is_match(before)
-        || (opening.is_match(before) && (is_past(before) || is_past(after)))
+        || (opens_with_a_time && (is_past(before) || is_past(after)))
 }
 
 /// `a.py:8:def send(job):`, as grep prints it. In `a.py:8:send` and "a.py:8: it sends", a person
 /// added the rest.
 fn is_a_search_hit(before: &str, after: &str) -> bool {
+    if !after.starts_with(':') {
+        return false;
+    }
     let stands_alone = pattern!(r"(?:(?:^|\n)[\s>*-]*|`)$").is_match(before);
     let line = pattern!(r"^:(?:\t|  +|[[:graph:]&&[^`*)]])[^`\n]").is_match(after);
     let only_a_name = pattern!(r"^:[\w.:]+(?:\(\))?(?:[`\n]|$| [—–(-])").is_match(after);
@@ -140,12 +158,15 @@ fn is_a_search_hit(before: &str, after: &str) -> bool {
 
 /// As in: a request such as "fix the typo at README.md:12" is small.
 fn is_in_quoted_speech(before: &str, after: &str) -> bool {
-    pattern!(r#"(^|[\s(*])["“]\w[^"“”\s]*( [^"“”\s]+)+ [`(]*$"#).is_match(before)
-        && pattern!(r#"^([^"“”\n]*[^"“”\s(])?["”]"#).is_match(after)
+    pattern!(r#"^([^"“”\n]*[^"“”\s(])?["”]"#).is_match(after)
+        && pattern!(r#"(^|[\s(*])["“]\w[^"“”\s]*( [^"“”\s]+)+ [`(]*$"#).is_match(before)
 }
 
 /// As in: a caller is written `<path>:<line>` (e.g. `client.py:80`).
 fn illustrates_a_format(near: &str) -> bool {
+    if !pattern!("(?i-u):<?[ln]").is_match(near) {
+        return false;
+    }
     let format_then_example = pattern!(concat!(
         r"(?i):<?(line|lineno|n+)>?`?[^`]{0,30}",
         r"(e\.g\.|for example|such as|like|as in)[,:]?\s+`?$",
@@ -167,7 +188,7 @@ fn is_tool_output(before: &str, after: &str) -> bool {
     if diagnostic.is_match(after) || pattern!(r"(panicked at |`\s*--> )$").is_match(before) {
         return true;
     }
-    pattern!(r"`\s*at [\w.$<>]+ ?\($").is_match(before) && after.starts_with(')')
+    after.starts_with(')') && pattern!(r"`\s*at [\w.$<>]+ ?\($").is_match(before)
 }
 
 /// Marks the citations in passages of output, examples or another tree as quotations.
@@ -206,6 +227,9 @@ pub fn mark_passages(source: &str, prose: &[Prose], citations: &mut [Citation]) 
 
 /// What a prompt puts between `<example>` tags.
 fn examples(source: &str) -> Vec<Range<usize>> {
+    if !source.contains("example>") && !source.contains("examples>") {
+        return Vec::new();
+    }
     let tagged =
         pattern!(r"(?ms)^[ \t]*<(?:\w+[_-])?examples?(?:\s[^<>]*)?>.*?</(?:\w+[_-])?examples?>");
     tagged.find_iter(source).map(|it| it.range()).collect()
@@ -227,6 +251,9 @@ fn announces_output(text: &str) -> bool {
 /// "Line numbers refer to v0.6.3", "line references are from before the split" and "read from a
 /// clone of https://…".
 fn speaks_of_another_tree(text: &str) -> bool {
+    if !pattern!("(?i-u)line[ -][nrc]|://").is_match(text) {
+        return false;
+    }
     let opening = pattern!(
         r"(?xi-u)
         \b line [\ -] (numbers|references|refs|citations) \s+ ((below|here|in\ this\ \w+)\s+)?

@@ -311,6 +311,9 @@ impl Clues {
     }
 
     fn add_strings(&mut self, text: &str) {
+        if !text.contains(['"', '“']) {
+            return;
+        }
         for found in pattern!(r#"["“]([^"“”`]*)["”]"#).captures_iter(text) {
             add(&mut self.terms, words::collapse(&found[1]));
         }

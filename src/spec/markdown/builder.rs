@@ -11,6 +11,9 @@ use crate::spec::citation::Prose;
 use crate::spec::{Claim, Unreadable, front, labels, marks};
 use crate::text::{line_end, line_start, lines_in, pattern};
 
+/// How many characters, of up to four bytes, `<del>` can strike through.
+const STRUCK_REACH: usize = 2000;
+
 pub fn build(source: &str, own_labels: &Labels) -> Result<Markdown, Unreadable> {
     let body_start = front::body_start(source);
     let in_source = |span: &Range<usize>| span.start + body_start..span.end + body_start;
@@ -176,11 +179,10 @@ impl Builder<'_> {
     }
 
     fn add_inline_html(&mut self, html: &str, span: Range<usize>) {
-        let struck_text = pattern!(r"^<(del|s|strike)>[^\n]{0,2000}?</(del|s|strike)>");
         if html.starts_with("<!--") {
             self.add_comment(span.clone());
-        } else if let Some(struck) = struck_text.find(&self.source[span.start..]) {
-            self.hide(span.start..span.start + struck.end());
+        } else if let Some(length) = struck_length(&self.source[span.start..]) {
+            self.hide(span.start..span.start + length);
         }
         self.extend_run(span);
     }
@@ -298,6 +300,14 @@ impl Builder<'_> {
             }
         }
     }
+}
+
+/// How much of `text` is struck through by the tag that it begins with, if that closes on its line.
+fn struck_length(text: &str) -> Option<usize> {
+    let start = pattern!("^<(del|s|strike)>").find(text)?.end();
+    let near = &text[start..text.floor_char_boundary(start + STRUCK_REACH * 4 + "</strike>".len())];
+    let closing = pattern!("</(del|s|strike)>").find(&near[..line_end(near, 0)])?;
+    (near[..closing.start()].chars().count() <= STRUCK_REACH).then_some(start + closing.end())
 }
 
 fn read_item(source: &str, span: Range<usize>, depth: usize) -> Item {

@@ -35,7 +35,7 @@ impl Name {
     pub fn of(page: &Page, signs: &Signs) -> Self {
         let name = page.name();
         // A longer name is the title of a task or a note about the roadmap.
-        let roadmap = pattern!(
+        let roadmap = || pattern!(
             r"(?x) ^ ( ([\w.]+ [-_\ ]){0,3} road[-_]?map ([-_\ ] [vq]?[0-9][0-9.]*)*
                      | road[-_]?map ([-_\ ] [a-z0-9.]+){1,3} ) \.[a-z]+ $"
         );
@@ -46,7 +46,7 @@ impl Name {
             Self::Roadmap
         } else if signs.genre.is_some() || signs.is_done_task {
             Self::Echo
-        } else if roadmap.is_match(&name) {
+        } else if name.contains("road") && roadmap().is_match(&name) {
             Self::Roadmap
         } else if is_one_of(&name, plan) && matches!(page.folder(), "" | "doc" | "docs") {
             Self::Plan

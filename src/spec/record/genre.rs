@@ -114,8 +114,6 @@ fn has_dated_heading(page: &Page) -> bool {
 /// says the opposite: that somebody keeps it current.
 fn is_dated(page: &Page) -> bool {
     let upkeep = pattern!(r"(?i)\b(updated|last[ _-](reviewed|verified|modified))");
-    let commit = pattern!(r"(?i)\b(commit|at|against|head)\W{1,5}[0-9a-f]{7,64}\b");
-    let branch = pattern!(r"\b(on|against) (the )?`\w+/[^`]+` branch\b");
     let source = page.source();
     let mut is_dated = false;
     for (start, line) in lines_in(source, 0..source.len()).take(OPENING_LINES) {
@@ -125,9 +123,17 @@ fn is_dated(page: &Page) -> bool {
         if upkeep.is_match(line) {
             return false;
         }
-        is_dated |= has_date(line) || commit.is_match(line) || branch.is_match(line);
+        is_dated = is_dated || has_date(line) || names_a_revision(line);
     }
     is_dated
+}
+
+fn names_a_revision(line: &str) -> bool {
+    let names_a_commit = pattern!("[0-9a-fA-F]{7}").is_match(line)
+        && pattern!(r"(?i)\b(commit|at|against|head)\W{1,5}[0-9a-f]{7,64}\b").is_match(line);
+    names_a_commit
+        || (line.contains("` branch")
+            && pattern!(r"\b(on|against) (the )?`\w+/[^`]+` branch\b").is_match(line))
 }
 
 fn has_date(text: &str) -> bool {
