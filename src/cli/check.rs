@@ -99,7 +99,9 @@ impl Report {
 }
 
 pub fn run(session: &Session, args: &Args) -> Result<Status> {
-    let (report, status) = report(session, args)?;
+    let (report, status, model) = report(session, args)?;
+    // The process is about to end, which frees it at once.
+    std::mem::forget(model);
     report.print()?;
     Ok(status)
 }
@@ -120,7 +122,7 @@ pub fn run_staged(options: &Options, args: &Args) -> Result<Status> {
     outcome
 }
 
-fn report(session: &Session, args: &Args) -> Result<(Report, Status)> {
+fn report(session: &Session, args: &Args) -> Result<(Report, Status, Model)> {
     if session.input.is_some() && (args.write_baseline || args.since.is_some()) {
         bail!(
             "--write-baseline and --since are for files, and `-` is standard input\n\
@@ -156,7 +158,11 @@ fn report(session: &Session, args: &Args) -> Result<(Report, Status)> {
     if args.allow_fixable {
         checked.findings.retain(|finding| finding.fix.is_empty());
     }
-    Ok((report, Status::passed_if(checked.passes(args.strict))))
+    Ok((
+        report,
+        Status::passed_if(checked.passes(args.strict)),
+        model,
+    ))
 }
 
 fn render(model: &Model, checked: &Checked, args: &Args) -> Result<Report> {

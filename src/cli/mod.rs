@@ -211,6 +211,8 @@ fn dispatch(Cli { options, command }: Cli) -> Result<Status> {
         if session.input.is_none() {
             session.workspace.save_cache();
         }
+        // The process is about to end, which frees all that was read at once.
+        std::mem::forget(session);
         status
     };
     match &command {

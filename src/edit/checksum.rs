@@ -2,13 +2,14 @@
 //! break whatever checks it.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 
 use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
 
 use crate::config::Scope;
-use crate::repo::Snapshot;
-use crate::text::sha256;
+use crate::repo::{Snapshot, digest_of};
+use crate::text::{Text, sha256};
 
 const SHA256_HEX_DIGITS: usize = 64;
 
@@ -19,12 +20,10 @@ pub fn holders<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, S
     if docs.is_empty() {
         return holders;
     }
-    // The digest may be of the bytes as saved, or of the decoded text with plain line ends.
     let mut digests = Vec::new();
     for &doc in docs {
-        digests.extend(snapshot.bytes(doc).map(|bytes| (sha256(&bytes), doc)));
-        let text = snapshot.text(doc);
-        digests.extend(text.map(|text| (sha256(text.as_str().as_bytes()), doc)));
+        let own = snapshot.derive(doc, "SHA-256", digests_of);
+        digests.extend(own.into_iter().flatten().map(|digest| (digest, doc)));
     }
     let (digests, doc_of_digest): (Vec<String>, Vec<&str>) = digests.into_iter().unzip();
     let mut builder = AhoCorasick::builder();
@@ -32,10 +31,11 @@ pub fn holders<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, S
         return holders;
     };
 
+    let key = ("written digests", digest_of(&digests));
     let paths = snapshot.files.all();
     let found: Vec<Vec<usize>> = paths
         .par_iter()
-        .map(|path| digests_in(snapshot, path, &finder))
+        .map(|path| digests_in(snapshot, path, &finder, key))
         .collect();
     for (path, indices) in paths.iter().zip(found) {
         for index in indices {
@@ -46,17 +46,30 @@ pub fn holders<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, S
     holders
 }
 
-/// The index of each digest that is written in a file.
-fn digests_in(snapshot: &Snapshot, path: &str, finder: &AhoCorasick) -> Vec<usize> {
+/// The digest may be of the bytes as saved, or of the decoded text with plain line ends.
+fn digests_of(bytes: Vec<u8>) -> Vec<String> {
+    let mut digests = vec![sha256(&bytes)];
+    if let Some(text) = Text::from_bytes(bytes.clone())
+        && text.as_str().as_bytes() != bytes
+    {
+        digests.push(sha256(text.as_str().as_bytes()));
+    }
+    digests
+}
+
+/// The index of each digest that is written in a file. `key` stands for what `finder` seeks.
+fn digests_in(snapshot: &Snapshot, path: &str, finder: &AhoCorasick, key: impl Hash) -> Vec<usize> {
     if Scope::is_markdown(path) {
         return Vec::new();
     }
     if snapshot.derive(path, "may hold a digest", |bytes| may_hold_digest(&bytes)) != Ok(true) {
         return Vec::new();
     }
-    let bytes = snapshot.bytes(path).unwrap_or_default();
-    let matches = finder.find_overlapping_iter(&bytes);
-    matches.map(|found| found.pattern().as_usize()).collect()
+    let search = |bytes: Vec<u8>| {
+        let matches = finder.find_overlapping_iter(&bytes);
+        matches.map(|found| found.pattern().as_usize()).collect()
+    };
+    snapshot.derive(path, key, search).unwrap_or_default()
 }
 
 /// A test that is far quicker than the search. If a file is cut into chunks half as long as a

@@ -31,6 +31,7 @@ mod work;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tracing::info_span;
 
@@ -125,11 +126,11 @@ impl Model {
                 config: &config,
                 records: &records,
             };
-            let mut checked: Vec<&Citing> = citations.files.iter().collect();
-            checked.retain(|file| {
-                request.covers(&file.path) && lifecycles.checks_citations(file, &request)
+            citations.files.par_iter().with_max_len(1).for_each(|file| {
+                if request.covers(&file.path) && lifecycles.checks_citations(file, &request) {
+                    citations.verdicts(file);
+                }
             });
-            citations.judge_all(&checked);
         }
         stage.exit();
 

@@ -41,7 +41,7 @@ pub struct Cache {
     hits: AtomicU64,
 }
 
-/// The file as it was when this process first asked for an entry.
+/// The file as it was when this process first read it.
 #[derive(Default)]
 struct Stored {
     bytes: Vec<u8>,
@@ -162,6 +162,11 @@ impl Cache {
     /// Changes where the cache is saved, after a git directory has appeared or gone.
     pub(super) fn move_to(&self, folder: Option<PathBuf>) {
         *lock(&self.folder) = folder.filter(|_| self.is_enabled);
+    }
+
+    /// Reads the file now, so that no thread waits for it at the first look-up.
+    pub(super) fn load(&self) {
+        self.stored();
     }
 
     fn stored(&self) -> &Stored {
@@ -286,7 +291,9 @@ impl Cache {
     fn file_body(&self) -> Vec<u8> {
         let stored = self.stored();
         let added = lock(&self.added);
-        let mut body = Vec::new();
+        let sizes = added.values().map(|it| ENTRY_HEADER_BYTES + it.value.len());
+        let mut body =
+            Vec::with_capacity(CACHE_BYTES.min(stored.bytes.len() + sizes.sum::<usize>()));
         for (&key, entry) in added.iter() {
             append_if_it_fits(&mut body, key, &entry.value);
         }

@@ -10,7 +10,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memo::lock;
-use super::{Buffers, Commit, History, ObjectId, Repo, paths};
+use super::{Buffers, History, ObjectId, Repo, paths};
 use crate::text::{STDIN, file_names};
 
 #[derive(Default)]
@@ -76,11 +76,16 @@ impl Listing {
     }
 
     /// Adds the tracked files that an ignore rule matches, or that a sparse checkout leaves out.
-    pub fn add_tracked(&mut self, root: &Path, history: &History, tip: &Commit, buffers: &Buffers) {
+    pub fn add_tracked(
+        &mut self,
+        root: &Path,
+        history: &History,
+        mut tracked: Vec<(String, ObjectId)>,
+        buffers: &Buffers,
+    ) {
         let is_sparse = history.git.is_enabled("core.sparseCheckout");
         let is_cone = history.git.is_enabled("core.sparseCheckoutCone");
         let listed: FxHashSet<&str> = self.files.iter().map(String::as_str).collect();
-        let mut tracked = history.files(tip, None).unwrap_or_default();
         tracked.retain(|(path, _)| !listed.contains(path.as_str()) && paths::is_normal(path));
 
         for (path, blob) in tracked {

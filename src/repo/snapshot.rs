@@ -97,11 +97,18 @@ impl Snapshot {
 
     /// The work tree as it would be if every buffer were saved.
     pub fn with_buffers(repo: &Arc<Repo>, buffers: &Buffers) -> Self {
-        let mut listing = Listing::walk(repo);
+        let history = repo.history.as_ref().ok();
+        let head = history.and_then(History::head);
+        let (mut listing, tracked) = rayon::join(
+            || Listing::walk(repo),
+            || {
+                repo.cache.load();
+                history?.files(head?, None).ok()
+            },
+        );
         listing.add_buffers(repo, buffers);
-        let head = repo.history.as_ref().ok().and_then(History::head);
-        if let (Ok(history), Some(head)) = (&repo.history, head) {
-            listing.add_tracked(&repo.root, history, head, buffers);
+        if let (Some(history), Some(tracked)) = (history, tracked) {
+            listing.add_tracked(&repo.root, history, tracked, buffers);
         }
         Self::new(repo, listing, head, true).edited(buffers)
     }

@@ -27,6 +27,13 @@ pub use finding::Finding;
 /// Every finding that is not switched off or ignored, in the order of files and lines.
 pub fn check(model: &Model) -> Vec<Finding> {
     let _stage = tracing::info_span!("rules").entered();
+    let (mut findings, on_references) =
+        rayon::join(|| check_criteria(model), || check_references(model));
+    findings.extend(on_references);
+    reported(model, findings)
+}
+
+fn check_criteria(model: &Model) -> Vec<Finding> {
     let mut findings = Vec::new();
     inputs::check(model, &mut findings);
     ids::check(model, &mut findings);
@@ -38,13 +45,18 @@ pub fn check(model: &Model) -> Vec<Finding> {
     results::check(model, &mut findings);
     findings.extend(model.criteria().filter_map(results::from_bite));
     weak_tests::check(model, &mut findings);
+    findings
+}
+
+fn check_references(model: &Model) -> Vec<Finding> {
+    let mut findings = Vec::new();
     if is_worth_tracking(model, &citations::RULES) {
         citations::check(model, &mut findings);
     }
     if is_worth_tracking(model, &[Rule::MovedSymbol, Rule::GoneSymbol]) {
         citations::check_symbols(model, &mut findings);
     }
-    reported(model, findings)
+    findings
 }
 
 /// Rules that follow code through history are not run only to have their findings thrown away.

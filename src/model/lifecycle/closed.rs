@@ -6,7 +6,7 @@ use super::Reason;
 use crate::config::{Config, FrozenBy};
 use crate::repo::{Snapshot, paths};
 use crate::spec::{self, Document};
-use crate::text::pattern;
+use crate::text::{line_end, line_start, pattern};
 
 /// A folder with one of these holds the papers of a feature.
 const FEATURE_PAPERS: [&str; 3] = ["spec.md", "requirements.md", "tasks.md"];
@@ -54,9 +54,16 @@ fn reopen_listed(documents: &[Document], reasons: &mut [Option<&'static Reason>]
 
 /// The files and folders that an open item links to, or the line under a heading with an open box.
 fn paths_listed_as_open(document: &Document) -> Vec<String> {
-    let entry = pattern!(r"(?m-u)^(?: *[-*+] \[[ ~]\](?u:.*)|#+ \[[ ~]\](?u:.*)\s+(?u:.*))");
+    let entry = pattern!(r"(?-u)^(?: *[-*+] \[[ ~]\](?u:.*)|#+ \[[ ~]\](?u:.*)\s+(?u:.*))");
     let mut found = Vec::new();
-    for entry in entry.find_iter(document.text.as_str()) {
+    let mut rest = document.text.as_str();
+    while let Some(open_box) = pattern!(r"\[[ ~]\]").find(rest) {
+        let from_line = &rest[line_start(rest, open_box.start())..];
+        let Some(entry) = entry.find(from_line) else {
+            rest = &rest[line_end(rest, open_box.end())..];
+            continue;
+        };
+        rest = &from_line[entry.end()..];
         for link in entry.as_str().split("](").skip(1) {
             let target = link.split([')', '#', ' ']).next().unwrap_or_default();
             found.extend(paths::join(

@@ -34,14 +34,14 @@ pub fn drop_wrong(catalog: &Catalog, criterion: CriterionId, evidence: &mut Evid
 /// the tests that only a command for their whole file brought in, since they would make it pass.
 pub(super) fn unlink_namesakes(inputs: &Inputs, criterion: CriterionId, evidence: &mut Evidence) {
     let text = &inputs.structure.catalog.written(criterion).text;
-    let Some(subject) = pattern!(r"^`([\w.-]+(?:/[\w.-]+)+)`").captures(text) else {
+    let Some((subject, _)) = text.strip_prefix('`').and_then(|it| it.split_once('`')) else {
         return;
     };
-    let subject = &subject[1];
     let snapshot = inputs.code.snapshot();
     if evidence.tests.is_empty()
         || Language::of(subject).is_none()
         || !snapshot.files.matching(subject).is_empty()
+        || !pattern!(r"^[\w.-]+(?:/[\w.-]+)+$").is_match(subject)
         || !was_never_committed(snapshot, subject, |path| paths::ends_with(path, subject))
     {
         return;

@@ -65,11 +65,16 @@ pub(super) struct Inputs<'i> {
 impl Links {
     pub(super) fn resolve(inputs: &Inputs, sites: &[OfferSite]) -> Self {
         let catalog = &inputs.structure.catalog;
-        let mut problems = Vec::new();
-        let mut evidence = mentions::link(inputs, &mut problems);
+        let (mut problems, mut command_problems) = (Vec::new(), Vec::new());
+        let (mut evidence, (cited, from_commands)) = rayon::join(
+            || mentions::link(inputs, &mut problems),
+            || {
+                let cited = Cited::judge(inputs.citations, sites);
+                (cited, commands::link(inputs, sites, &mut command_problems))
+            },
+        );
+        problems.append(&mut command_problems);
 
-        let cited = Cited::judge(inputs.citations, sites);
-        let from_commands = commands::link(inputs, sites, &mut problems);
         let found: Vec<Evidence> = sites
             .par_iter()
             .zip(from_commands)

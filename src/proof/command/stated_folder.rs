@@ -1,5 +1,7 @@
 //! The subfolder in which a document says, once for all of them, that its commands run.
 
+use std::convert::Infallible;
+
 use crate::proof::{Command, Invocation, Suite};
 use crate::repo::{FileIndex, paths};
 use crate::spec::citation::has_known_extension;
@@ -25,7 +27,11 @@ impl Command {
             }
             let stated = suite.stated_folders.get(doc.to_owned(), || {
                 let text = suite.snapshot.text(doc).unwrap_or_default();
-                stated_folders(text.as_str(), files).into()
+                let (cache, text) = (&suite.snapshot.repo.cache, text.as_str());
+                let read = || Ok::<_, Infallible>(stated_folders(text));
+                let Ok(mut folders) = cache.get(("stated folders", text), read);
+                folders.retain(|folder| !files.under(folder).is_empty());
+                folders.into()
             });
             if let Some(folder) = choose(invocation, &stated, files) {
                 invocation.move_to(folder);
@@ -37,8 +43,8 @@ impl Command {
     }
 }
 
-/// The existing folders after `cd`, "run from" and the like. A checklist item speaks only of itself.
-fn stated_folders(text: &str, files: &FileIndex) -> Vec<String> {
+/// The folders after `cd`, "run from" and the like. A checklist item speaks only of itself.
+fn stated_folders(text: &str) -> Vec<String> {
     let statement = pattern!(
         r#"(?ix) \bcd\ +["']?([\w./-]+)
         | \b(?: (?:run|runs|executed?|invoked?)\b [^.\n]{0,60}? \b(?:from|in|inside|within|under)
@@ -56,7 +62,6 @@ fn stated_folders(text: &str, files: &FileIndex) -> Vec<String> {
             let (_, [written]) = found.extract();
             if let Some(folder) = paths::join("", written)
                 && !written.starts_with('/')
-                && !files.under(&folder).is_empty()
                 && !folders.contains(&folder)
             {
                 folders.push(folder);

@@ -67,8 +67,11 @@ pub fn test_program(words: &[String]) -> Option<&'static Runner> {
     {
         return Some(&GOOGLE_TEST);
     }
-    let built_test = pattern!(r"(?i)(^|/)([\w-]*build[\w-]*|out)/(.*/)?[\w-]*test[\w-]*(\.exe)?$");
-    if built_test.is_match(program) && pattern!(r"^~?\[.*\]$|^[^-].* ").is_match(&arguments[0]) {
+    if program.contains('/')
+        && pattern!(r"^~?\[.*\]$|^[^-].* ").is_match(&arguments[0])
+        && pattern!(r"(?i)(^|/)([\w-]*build[\w-]*|out)/(.*/)?[\w-]*test[\w-]*(\.exe)?$")
+            .is_match(program)
+    {
         return Some(&CATCH2);
     }
     None

@@ -49,7 +49,8 @@ impl Scanner<'_> {
                 && pattern!(r"`\w+ $").is_match(before)
                 && name_before(before).is_some()
         } else if lead.starts_with(':') {
-            let may_be_a_port = COMMON_PORTS.contains(&last.lines.end) && name_before(before).is_none();
+            let may_be_a_port =
+                COMMON_PORTS.contains(&last.lines.end) && name_before(before).is_none();
             leads_to_a_colon(before) && !may_be_a_port && !speaks_of_a_port(before)
         } else {
             leads_to_a_word(before) && (lead != "L" || last.lines.end >= FIRST_LINE_AFTER_L)

@@ -35,10 +35,12 @@ impl Name {
     pub fn of(page: &Page, signs: &Signs) -> Self {
         let name = page.name();
         // A longer name is the title of a task or a note about the roadmap.
-        let roadmap = || pattern!(
-            r"(?x) ^ ( ([\w.]+ [-_\ ]){0,3} road[-_]?map ([-_\ ] [vq]?[0-9][0-9.]*)*
+        let roadmap = || {
+            pattern!(
+                r"(?x) ^ ( ([\w.]+ [-_\ ]){0,3} road[-_]?map ([-_\ ] [vq]?[0-9][0-9.]*)*
                      | road[-_]?map ([-_\ ] [a-z0-9.]+){1,3} ) \.[a-z]+ $"
-        );
+            )
+        };
         let plan = "plan.md milestones.md phases.md";
         if pattern!(r"^(roadmap\.|readme[-_.])[a-z]{2}([-_][a-z]+)?\.").is_match(&name) {
             Self::Echo
