@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
+use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -13,15 +14,15 @@ use serde::{Deserialize, Serialize};
 use super::mentions::attachment::SourceFile;
 use super::mentions::banner;
 use super::mentions::{IdLeads, Scan, Scanner, WantedIds};
-use super::parse::builder::Judging;
-use super::parse::{self, ParsedFile, excerpt};
+use super::parse::regions::Regions;
+use super::parse::{self, Judging, ParsedFile, excerpt};
 use super::{Language, Outline, Test, TooDeep, citing};
 use super::{has_comments, is_minified, may_hold_stub};
 use crate::repo::{Cache, digest_of};
 use crate::spec::Citation;
 use crate::spec::ids::Grammar;
-use crate::text::words::is_word_char;
-use crate::text::{Text, line_start, span_at};
+use crate::text::words::{self, is_word_char};
+use crate::text::{Text, span_at};
 
 /// What is sought in every source file.
 pub struct Search {
@@ -82,8 +83,7 @@ impl Search {
         }
         if !self.test_names.is_empty() {
             let names = possible_test_names(path, source).into_iter();
-            let distinct: BTreeSet<&str> = names.map(|(_, name)| name).collect();
-            leads.test_names = distinct.into_iter().map(str::to_owned).collect();
+            leads.test_names = names.map(str::to_owned).collect();
         }
         leads.may_cite =
             self.wants_citations && !is_minified(source) && !citing::candidates(source).is_empty();
@@ -109,12 +109,8 @@ impl Search {
             Some(ids) => self.scanner.offsets(source, ids),
             None => Vec::new(),
         };
-        // A banner speaks of tests that are far from it.
-        let needs_whole_file = may_be_in_banner(path, source, &offsets);
-        if !wanted.test_names.is_empty() {
-            let names = possible_test_names(path, source).into_iter();
-            offsets.extend(names.filter(|(_, name)| is_named(name)).map(|(at, _)| at));
-        }
+        let id_offsets = offsets.clone();
+        offsets.extend(declarations_of(&wanted.test_names, path, source));
         offsets.sort_unstable();
         let mut cited_at = Vec::new();
         if wanted.citations {
@@ -127,8 +123,7 @@ impl Search {
                 .is_some_and(|it| it.may_hold_tests(path, source) || may_hold_stub(source));
         let mut parsed = None;
         if needs_outline {
-            let part = Some(&offsets[..]).filter(|_| !needs_whole_file);
-            match with_outline(path, text, part, cache) {
+            match with_outline(path, text, &offsets, &id_offsets, cache) {
                 Ok(file) => parsed = Some(file),
                 Err(error) => facts.problem = Some(error.to_string()),
             }
@@ -163,22 +158,27 @@ enum Extent {
     AllAsked,
 }
 
-/// Parses at least the functions at the offsets in `part`, and with none the whole file.
+/// Parses at least the functions at `offsets`, among which are those of the IDs.
 fn with_outline(
     path: &str,
     text: &Text,
-    part: Option<&[usize]>,
+    offsets: &[usize],
+    id_offsets: &[usize],
     cache: &Cache,
 ) -> Result<(ParsedFile, Extent), TooDeep> {
     let source = text.as_str();
-    if let Some(offsets) = part {
-        let read = || parse::abridged(path, text, part, Judging::EveryTest).ok_or(());
-        if let Ok(parsed) = cache.get((path, source, offsets), read) {
-            return Ok((parsed, Extent::SomeFunctions));
-        }
+    let read_part = || {
+        // A banner speaks of tests that are far from it.
+        parse::skim(path, source)
+            .filter(|skim| !is_any_in_banner(source, &skim.regions, id_offsets))
+            .and_then(|skim| parse::around(path, text, skim, offsets))
+            .ok_or(())
+    };
+    if let Ok(parsed) = cache.get((path, source, offsets, id_offsets), read_part) {
+        return Ok((parsed, Extent::SomeFunctions));
     }
     let whole = cache.get((path, source), || {
-        let parsed = parse::whole_file(path, text, Judging::EveryTest)?;
+        let parsed = parse::whole_file(path, text, Judging::Later)?;
         parsed.outline.share(path, text, cache);
         Ok(parsed)
     })?;
@@ -196,39 +196,50 @@ fn only_regions(path: &str, source: &str, mut offsets: Vec<usize>, cache: &Cache
     }
 }
 
-/// Each word that stands where its language may declare a test, with its offset.
-fn possible_test_names<'s>(path: &str, source: &'s str) -> Vec<(usize, &'s str)> {
-    let mut names = Vec::new();
+/// Whether the word at `span` stands where its language may declare a test.
+fn may_declare_test(language: Language, source: &str, span: Range<usize>) -> bool {
+    let (before, after) = (&source[..span.start], &source[span.end..]);
+    (language.descriptor().may_declare_test)(before.trim_ascii_end(), after.trim_ascii_start())
+}
+
+fn possible_test_names<'s>(path: &str, source: &'s str) -> BTreeSet<&'s str> {
+    let mut names = BTreeSet::new();
     let Some(language) = Language::of(path).filter(|it| it.may_hold_tests(path, source)) else {
         return names;
     };
-    let may_declare_test = language.descriptor().may_declare_test;
-    let mut rest = source;
-    while let Some(gap) = rest.find(is_word_char) {
-        let start = source.len() - rest.len() + gap;
-        rest = rest[gap..].trim_start_matches(is_word_char);
-        if may_declare_test(source[..start].trim_ascii_end(), rest.trim_ascii_start()) {
-            names.push((start, &source[start..source.len() - rest.len()]));
+    // Where the word that is being read begins.
+    let mut start = 0;
+    for (end, other) in source.char_indices().chain([(source.len(), ' ')]) {
+        if is_word_char(other) {
+            continue;
         }
+        if start < end && may_declare_test(language, source, start..end) {
+            names.insert(&source[start..end]);
+        }
+        start = end + other.len_utf8();
     }
     names
 }
 
-fn may_be_in_banner(path: &str, source: &str, offsets: &[usize]) -> bool {
-    if !offsets.iter().any(|&at| is_on_comment_line(source, at)) || !banner::may_be_in(source) {
-        return false;
-    }
-    let Some(regions) = parse::skimmed_regions(path, source) else {
-        return true;
+/// Where tests with these names may be declared.
+fn declarations_of(names: &[String], path: &str, source: &str) -> Vec<usize> {
+    let mut offsets = Vec::new();
+    let Some(language) = Language::of(path) else {
+        return offsets;
     };
-    let blocks = regions.blocks(source);
-    let mut around = offsets.iter().filter_map(|&at| span_at(&blocks, at));
-    around.any(|block| banner::read(source, block).is_some())
+    for name in names {
+        let places = words::offsets(source, name);
+        offsets
+            .extend(places.filter(|&at| may_declare_test(language, source, at..at + name.len())));
+    }
+    offsets
 }
 
-fn is_on_comment_line(source: &str, offset: usize) -> bool {
-    let line = &source[line_start(source, offset)..];
-    line.trim_start().starts_with(['#', '/', '*'])
+fn is_any_in_banner(source: &str, regions: &Regions, offsets: &[usize]) -> bool {
+    let blocks = regions.blocks(source);
+    let mut around: Vec<_> = (offsets.iter().filter_map(|&at| span_at(&blocks, at))).collect();
+    around.dedup();
+    (around.iter()).any(|block| banner::read(source, block).is_some())
 }
 
 #[cfg(test)]

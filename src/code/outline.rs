@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::parse::builder::Judging;
-use super::{naming, parse};
+use super::parse::Judging;
+use super::{Language, naming, parse};
 use crate::limits::BRACKET_DEPTH;
 use crate::repo::Cache;
 use crate::text::words::collapse;
@@ -118,6 +118,7 @@ impl Test {
             });
         }
         match self.strength {
+            Strength::Unjudged => Some("could not be read"),
             Strength::NoAssertion => Some("has no assertion"),
             Strength::Tautology => Some("asserts only what cannot be false"),
             Strength::OwnData => Some("checks only its own mocks, data or functions"),
@@ -205,6 +206,8 @@ pub enum SkipKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Strength {
+    /// Nobody has asked yet. Until [`strengths_at`] is, it proves nothing.
+    Unjudged,
     NoAssertion,
     Tautology,
     OwnData,
@@ -294,9 +297,22 @@ impl Outline {
         Ok(parse::whole_file(path, text, Judging::EveryTest)?.outline)
     }
 
-    /// As [`Self::read`], and kept between runs.
+    /// As [`Self::read`], and kept between runs, but its tests may be [`Strength::Unjudged`].
     pub fn cached(path: &str, text: &Text, cache: &Cache) -> Result<Self, TooDeep> {
-        cache.get_shared((path, text.as_str()), || Self::read(path, text))
+        let read = || Ok(parse::whole_file(path, text, Judging::Later)?.outline);
+        cache.get_shared((path, text.as_str()), read)
+    }
+
+    /// As [`Self::read`], with no second parse where [`Self::cached`] judges every test.
+    pub fn judged(path: &str, text: &Text, cache: &Cache) -> Result<Self, TooDeep> {
+        if Language::of(path).is_some_and(|it| it.descriptor().skim.is_some()) {
+            return Self::read(path, text);
+        }
+        Self::cached(path, text, cache)
+    }
+
+    pub(super) fn is_judged(&self) -> bool {
+        (self.tests.iter()).all(|test| test.strength != Strength::Unjudged)
     }
 
     /// Spares [`Self::cached`] a second parse of the file.
@@ -310,6 +326,21 @@ impl Outline {
             matches!(symbol.shape, Shape::Function | Shape::Stub) && symbol.span.contains(&offset)
         })
     }
+}
+
+/// The strength of the test that begins at each of `starts`, from a parse of little but those.
+pub fn strengths_at(path: &str, text: &Text, starts: &[usize]) -> Vec<Strength> {
+    let strengths_in = |outline: Outline| -> Vec<Strength> {
+        let tests = outline.tests.iter();
+        let by_start: FxHashMap<_, _> = tests.map(|it| (it.span.start, it.strength)).collect();
+        let strength = |start| by_start.get(start).copied().unwrap_or(Strength::Unjudged);
+        starts.iter().map(strength).collect()
+    };
+    parse::skim(path, text.as_str())
+        .and_then(|skim| parse::around(path, text, skim, starts))
+        .map(|part| strengths_in(part.outline))
+        .filter(|strengths| !strengths.contains(&Strength::Unjudged))
+        .unwrap_or_else(|| strengths_in(Outline::read(path, text).unwrap_or_default()))
 }
 
 /// The symbols that [`Outline::cached`] gives, without judging tests that nobody has asked about.

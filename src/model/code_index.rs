@@ -1,12 +1,14 @@
 //! The second stage: one parallel pass over the source files, for what links or cites.
 
+use std::cell::OnceCell;
+use std::mem::take;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Problem;
-use crate::code::{self, CodeMention, Facts, Language, Search};
+use crate::code::{self, CodeMention, Facts, Language, Search, Test};
 use crate::config::{Config, Role};
 use crate::proof::{FoundTest, Suite};
 use crate::repo::{ReadError, Snapshot};
@@ -84,6 +86,21 @@ impl CodeIndex {
         &self.suite.snapshot
     }
 
+    /// Gives their strengths to some tests of one file.
+    pub(super) fn judge(&self, path: &str, tests: Vec<&mut Test>) {
+        let mut starts: Vec<usize> = tests.iter().map(|test| test.span.start).collect();
+        starts.sort_unstable();
+        starts.dedup();
+        let Ok(strengths) = self.snapshot().derive(path, &starts, |bytes| {
+            code::strengths_at(path, &Text::from_bytes(bytes).unwrap_or_default(), &starts)
+        }) else {
+            return;
+        };
+        for test in tests {
+            test.strength = strengths[starts.partition_point(|&start| start < test.span.start)];
+        }
+    }
+
     /// The tests with this name of their own, provided that a document quotes it.
     pub(super) fn tests_named(&self, name: &str) -> &[FoundTest] {
         self.named_tests.get(name).map_or(&[], Vec::as_slice)
@@ -99,16 +116,23 @@ fn is_source(config: &Config, path: &str) -> bool {
 }
 
 fn facts_of(snapshot: &Snapshot, search: &Search, path: &str) -> Result<Facts, ReadError> {
-    let leads = snapshot.derive(path, search.digest, |bytes| {
-        Text::from_bytes(bytes).map(|text| search.leads(path, text.as_str()))
+    let mut file = snapshot.open(path);
+    let decoded = OnceCell::new();
+    let decode = |bytes: &mut Vec<u8>| {
+        decoded
+            .get_or_init(|| Text::from_bytes(take(bytes)))
+            .as_ref()
+    };
+    let leads = file.derive(search.digest, |bytes| {
+        Some(search.leads(path, decode(bytes)?.as_str()))
     })?;
     let Some(wanted) = search.wanted(leads.ok_or(ReadError::Binary)?) else {
         return Ok(Facts::default());
     };
-    snapshot.derive(path, (search.digest, &wanted), |bytes| {
-        let text = Text::from_bytes(bytes).unwrap_or_default();
-        search.facts(path, &text, &wanted, &snapshot.repo.cache)
-    })
+    let facts = file.derive((search.digest, &wanted), |bytes| {
+        Some(search.facts(path, decode(bytes)?, &wanted, &snapshot.repo.cache))
+    })?;
+    facts.ok_or(ReadError::Binary)
 }
 
 fn unreadable(path: &str, error: &ReadError) -> Facts {

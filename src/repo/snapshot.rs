@@ -269,22 +269,17 @@ impl Snapshot {
         key: impl Hash,
         compute: impl FnOnce(Vec<u8>) -> T,
     ) -> Result<T, ReadError> {
-        let cache = &self.repo.cache;
-        if !cache.is_kept() {
-            return Ok(compute(self.bytes(path)?));
+        let mut file = self.open(path);
+        file.derive(key, |bytes| compute(std::mem::take(bytes)))
+    }
+
+    /// A file from which to derive several things. It is read once at most.
+    pub fn open<'s>(&'s self, path: &'s str) -> OpenFile<'s> {
+        OpenFile {
+            snapshot: self,
+            path,
+            read: None,
         }
-        let digests = &self.seen(path).digests;
-        let known = lock(digests).get(path).copied();
-        if let Some(digest) = known
-            && let Some(value) = cache.find((path, digest, &key))
-        {
-            return Ok(value);
-        }
-        // The digest is taken anew, since the file may have been saved again in the meantime.
-        let bytes = self.bytes(path)?;
-        let digest = digest_of(&bytes);
-        lock(digests).insert(path.to_owned(), digest);
-        cache.get((path, digest, &key), || Ok(compute(bytes)))
     }
 
     fn seen(&self, path: &str) -> &Seen {
@@ -321,6 +316,42 @@ impl Snapshot {
         let old = self.history().and_then(|it| it.text_in(commit, path));
         let new = self.load(path).ok();
         old.as_ref().map(Text::as_str) != new.as_ref().map(Text::as_str)
+    }
+}
+
+pub struct OpenFile<'s> {
+    snapshot: &'s Snapshot,
+    path: &'s str,
+    /// Its digest if there is a cache, and its bytes.
+    read: Option<(Option<u128>, Vec<u8>)>,
+}
+
+impl OpenFile<'_> {
+    /// As [`Snapshot::derive`]. `compute` may take the bytes if no later call needs them.
+    pub fn derive<T: Serialize + DeserializeOwned>(
+        &mut self,
+        key: impl Hash,
+        compute: impl FnOnce(&mut Vec<u8>) -> T,
+    ) -> Result<T, ReadError> {
+        let (path, cache) = (self.path, &self.snapshot.repo.cache);
+        let digests = &self.snapshot.seen(path).digests;
+        let (digest, content) = match &mut self.read {
+            Some(read) => read,
+            unread => {
+                let known = lock(digests).get(path).copied();
+                if let Some(value) = known.and_then(|_| cache.find((path, known, &key))) {
+                    return Ok(value);
+                }
+                // The digest is taken anew, since the file may have been saved again in the meantime.
+                let bytes = self.snapshot.bytes(path)?;
+                let digest = cache.is_kept().then(|| digest_of(&bytes));
+                if let Some(digest) = digest {
+                    lock(digests).insert(path.to_owned(), digest);
+                }
+                unread.insert((digest, bytes))
+            }
+        };
+        cache.get((path, *digest, &key), || Ok(compute(content)))
     }
 }
 

@@ -18,7 +18,7 @@ pub use self::reach::Names;
 use self::reach::Reach;
 use super::language::Descriptor;
 use super::parse::builder::{Builder, Next, children, walk};
-use super::{Cases, Strength, Test, contains_any, starts_with_any};
+use super::{Cases, Language, Strength, Test, contains_any, starts_with_any};
 use crate::text::{line_start, pattern, words};
 
 /// How many calls deep helpers are followed. One that is deeper is taken to assert.
@@ -93,9 +93,13 @@ pub fn strengths<'t>(
         revisits: 0,
         reach: descriptor.names.map(|names| Reach::new(builder, names)),
         imported: OnceCell::new(),
-        mocked: subject::names_of_mocked_modules(builder.source),
-        hollow: hollow::own_checks(builder, tests[0].body),
+        mocked: Vec::new(),
+        hollow: Vec::new(),
     };
+    if descriptor.family == Language::JavaScript.family() {
+        judge.mocked = subject::names_of_mocked_modules(builder.source);
+        judge.hollow = hollow::own_checks(builder, tests[0].body);
+    }
     tests.iter().map(|test| judge.test(test)).collect()
 }
 

@@ -34,6 +34,7 @@ pub struct SourceFile<'a> {
     banners: OnceCell<Vec<(usize, Banner)>>,
     /// For each of `blocks`, the tests that are commented out around it.
     dead_tests: OnceCell<Vec<DeadTests>>,
+    head_qualifiers: OnceCell<Vec<Qualifier>>,
 }
 
 /// Where tests are commented out, among comments that only blank lines set apart.
@@ -65,6 +66,7 @@ impl<'a> SourceFile<'a> {
             layout: Language::of(path).map(|language| language.descriptor().layout),
             banners: OnceCell::new(),
             dead_tests: OnceCell::new(),
+            head_qualifiers: OnceCell::new(),
         }
     }
 
@@ -446,7 +448,8 @@ impl<'a> SourceFile<'a> {
     /// Later stories add their tests to a file under a banner, and leave its head as it was. So
     /// the last story that is named between tests stands beside those of the head.
     fn qualifiers_of_file(&self, at: usize) -> Vec<Qualifier> {
-        let mut qualifiers = self.qualifiers_of_head();
+        let of_head = || self.qualifiers_of_head();
+        let mut qualifiers = self.head_qualifiers.get_or_init(of_head).clone();
         if !qualifiers.iter().any(Qualifier::is_story) {
             return qualifiers;
         }

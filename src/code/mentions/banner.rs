@@ -24,11 +24,6 @@ fn ruled_line() -> &'static Regex {
     )
 }
 
-/// A quick search that finds every file with a banner, and some others.
-pub fn may_be_in(source: &str) -> bool {
-    ruled_line().is_match(source)
-}
-
 /// The banner that a comment is, if its first or last line with anything on it is ruled.
 pub fn read(source: &str, comment: &Range<usize>) -> Option<Banner> {
     let from = line_start(source, comment.start);

@@ -9,7 +9,7 @@ pub mod banner;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use aho_corasick::AhoCorasick;
+use regex::{Regex, RegexBuilder};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use tracing::debug;
@@ -102,9 +102,6 @@ impl Scan {
             for test in tests {
                 let name = test.name();
                 debug!("{path}:{line}: {id} links {name}: {}", place.reason(true));
-                if let Some(weakness) = test.weakness() {
-                    debug!("{path}:{}: {name} is weak: it {weakness}", test.line);
-                }
             }
         }
     }
@@ -132,14 +129,14 @@ pub struct WantedIds {
 pub struct Scanner {
     pub grammar: Grammar,
     /// Finds where an ID may begin, in text and in the name of a test.
-    starts: Option<AhoCorasick>,
+    starts: Option<Regex>,
     spellings: Spellings,
     /// The IDs that are declared more than once.
     shared_ids: FxHashSet<String>,
 }
 
-/// The texts with which an ID may begin.
-fn id_starts(grammar: &Grammar) -> Vec<String> {
+/// Finds the texts with which an ID may begin. `None` if there are none.
+fn id_starts(grammar: &Grammar) -> Option<Regex> {
     let mut starts = Vec::new();
     for prefix in &grammar.prefixes {
         let lower = prefix.to_ascii_lowercase();
@@ -155,7 +152,9 @@ fn id_starts(grammar: &Grammar) -> Vec<String> {
         ]);
     }
     starts.extend(grammar.markers().into_iter().map(str::to_owned));
-    starts
+    let literals = starts.iter().map(|start| regex::escape(start));
+    let any = literals.reduce(|earlier, next| earlier + "|" + &next)?;
+    RegexBuilder::new(&any).size_limit(usize::MAX).build().ok()
 }
 
 /// The span of the identifier that holds `offset`.
@@ -177,7 +176,7 @@ impl Scanner {
             }
         }
         Self {
-            starts: AhoCorasick::new(id_starts(&grammar)).ok(),
+            starts: id_starts(&grammar),
             grammar,
             spellings,
             shared_ids,

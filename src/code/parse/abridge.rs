@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::skim::{Body, Function};
-use crate::code::may_hold_stub;
+use super::skim::Function;
+use crate::code::{contains_any, may_hold_stub};
 use crate::text::words;
 
 /// A part of the source, and the valid code that the grammar is given in its place.
@@ -21,23 +21,35 @@ pub struct Abridgement {
     pub cuts: Vec<Cut>,
     /// The functions that are left out altogether.
     pub left_out: Vec<Range<usize>>,
+    /// The tests whose helpers are kept, and which can therefore be judged.
+    pub judged_tests: Vec<Range<usize>>,
     /// The tests that are kept only as far as their first assertion. If that proves
     /// not to count, the rest of the test decides.
     pub shortened_tests: Vec<Range<usize>>,
 }
 
+/// What is asked about a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Asked {
+    Nothing,
+    Name,
+    /// Its name, and if it is a test whether it can fail.
+    Verdict,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Need {
     Nothing,
-    /// Its header, and a test as far as its first assertion.
-    Little,
+    Header,
+    /// A test as far as the statement that begins here.
+    UpTo(usize),
     All,
 }
 
-/// Which functions the places in `offsets` are in or stand above. `None` if
+/// Asks about the functions that the places in `offsets` are in or stand above. `None` if
 /// one is elsewhere, since it may then speak for a class or for the whole file.
-pub fn functions_at(functions: &[Function], offsets: &[usize]) -> Option<Vec<bool>> {
-    let mut is_wanted = vec![false; functions.len()];
+pub fn asked_at(source: &str, functions: &[Function], offsets: &[usize]) -> Option<Vec<Asked>> {
+    let mut asked = vec![Asked::Nothing; functions.len()];
     for &offset in offsets {
         let index = functions.partition_point(|function| function.code.end <= offset);
         let function = functions.get(index)?;
@@ -45,69 +57,89 @@ pub fn functions_at(functions: &[Function], offsets: &[usize]) -> Option<Vec<boo
         if offset < function.code_before || may_be_head {
             return None;
         }
-        is_wanted[index] = true;
         // The comment may be at the foot of the function before.
-        if offset < function.code.start {
-            is_wanted[index - 1] = true;
+        if offset < function.code.start && asked[index] != Asked::Verdict {
+            let gap = &source[function.code_before..function.code.start];
+            let may_have_foot = !gap.starts_with("\n\n") || contains_any(gap, &["\n ", "\n\t"]);
+            if may_have_foot && asked[index - 1] == Asked::Nothing {
+                asked[index - 1] = Asked::Name;
+            }
         }
+        asked[index] = Asked::Verdict;
     }
-    Some(is_wanted)
+    Some(asked)
 }
 
-pub fn abridge(source: &str, functions: &[Function], is_wanted: &[bool]) -> Abridgement {
+pub fn abridge(source: &str, functions: &[Function], asked: &[Asked]) -> Abridgement {
     let mut abridgement = Abridgement::default();
-    for (function, need) in functions.iter().zip(needs(source, functions, is_wanted)) {
+    let mut is_judged = Vec::new();
+    for (function, &asked) in functions.iter().zip(asked) {
+        is_judged.push(function.is_always_judged || (function.is_test && asked == Asked::Verdict));
+        if is_judged.last() == Some(&true) {
+            abridgement.judged_tests.push(function.code.clone());
+        }
+    }
+    let needs = needs(source, functions, asked, &is_judged);
+    for (function, need) in functions.iter().zip(needs) {
+        // The stand-in is a statement, so the function still begins and ends where it did.
         match (need, &function.body) {
             (Need::Nothing, _) => abridgement.leave_out(function),
-            (Need::Little, Some(body)) => abridgement.shorten(function, body),
-            (Need::Little, None) | (Need::All, _) => {}
+            (Need::Header, Some(body)) => abridgement.cut(body.span.clone(), "0"),
+            (Need::UpTo(rest), Some(body)) => {
+                abridgement.cut(rest..body.span.end, "0");
+                abridgement.shortened_tests.push(function.code.clone());
+            }
+            (Need::All, _) | (_, None) => {}
         }
     }
     abridgement
 }
 
-fn needs(source: &str, functions: &[Function], is_wanted: &[bool]) -> Vec<Need> {
-    let mut needs = Vec::new();
-    // A function may replace an earlier one of its name.
-    let mut name_counts: FxHashMap<&str, usize> = FxHashMap::default();
-    for function in functions {
-        let name = &source[function.name.clone()];
-        *name_counts.entry(name).or_default() += 1;
-    }
+fn needs(source: &str, functions: &[Function], asked: &[Asked], is_judged: &[bool]) -> Vec<Need> {
     let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-    // The code that is judged. A helper that it names may assert, so all of that is needed too.
-    let mut judged: Vec<&str> = Vec::new();
+    by_name.reserve(functions.len());
     for (index, function) in functions.iter().enumerate() {
         let name = &source[function.name.clone()];
         by_name.entry(name).or_default().push(index);
-        // With no blank line below it, it would seem part of the next test's comment.
-        let is_set_apart = function.code_after == source.len()
-            || source[function.code.end..function.code_after].contains("\n\n");
-        if !is_wanted[index] && function.stands_alone && is_set_apart && name_counts[name] == 1 {
-            needs.push(Need::Nothing);
-            continue;
-        }
+    }
+    let is_any_judged = is_judged.contains(&true);
+    let mut needs = Vec::new();
+    // The code that is judged. A helper that it names may assert, so all of that is needed too.
+    let mut judged: Vec<&str> = Vec::new();
+    for (index, function) in functions.iter().enumerate() {
+        let can_be_left_out = asked[index] == Asked::Nothing
+            && function.stands_alone
+            // A test may reach a helper without naming it, as through a constant or a type.
+            && (function.is_test || !is_any_judged)
+            // With no blank line below it, it would seem part of the next test's comment.
+            && (function.code_after == source.len()
+                || source[function.code.end..function.code_after].contains("\n\n"))
+            // A function may replace an earlier one of its name.
+            && by_name[&source[function.name.clone()]].len() == 1;
         let code = &source[function.code.clone()];
-        match &function.body {
-            Some(body) if !may_hold_stub(code) => {
-                needs.push(Need::Little);
-                if body.follows_assertion {
-                    judged.push(&source[function.name.end..body.span.start]);
-                }
-            }
-            _ => {
-                needs.push(Need::All);
+        let need = match &function.body {
+            _ if can_be_left_out => Need::Nothing,
+            Some(body) if !may_hold_stub(code) => match body.after_assertion {
+                _ if !is_judged[index] => Need::Header,
+                Some(rest) => Need::UpTo(rest),
+                None => Need::All,
+            },
+            _ => Need::All,
+        };
+        match need {
+            Need::UpTo(rest) => judged.push(&source[function.name.end..rest]),
+            Need::All if is_judged[index] || (is_any_judged && !function.is_test) => {
                 judged.push(code);
             }
+            _ => {}
         }
+        needs.push(need);
     }
     while let Some(code) = judged.pop() {
         for word in words::split(code) {
             for index in by_name.remove(word).unwrap_or_default() {
-                if needs[index] != Need::All {
-                    needs[index] = Need::All;
-                    judged.push(&source[functions[index].code.clone()]);
-                }
+                needs[index] = Need::All;
+                judged.push(&source[functions[index].code.clone()]);
             }
         }
     }
@@ -122,14 +154,6 @@ impl Abridgement {
                 last.span.end = function.code_after;
             }
             _ => self.cut(function.code.start..function.code_after, ""),
-        }
-    }
-
-    /// The stand-in is a statement, so the function still begins and ends where it did.
-    fn shorten(&mut self, function: &Function, body: &Body) {
-        self.cut(body.span.clone(), "0");
-        if body.follows_assertion {
-            self.shortened_tests.push(function.code.clone());
         }
     }
 

@@ -3,13 +3,12 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::ParsedFile;
-use super::builder::Judging;
+use super::{Asked, Judging, ParsedFile};
 use crate::code::parse;
-use crate::code::{Language, Test};
+use crate::code::{Language, Strength, Test, strengths_at};
 use crate::text::Text;
 
-const PYTHON: [&str; 31] = [
+const PYTHON: [&str; 34] = [
     "import os\n",
     "\n",
     "# A comment with ' and (\n",
@@ -40,9 +39,12 @@ const PYTHON: [&str; 31] = [
     "def test_own_class():\n    assert Own().a\n",
     "class Own:\n    def __init__(self):\n        self.a = f()\n",
     "def test_patched():\n    m.f = lambda: 1\n    assert m.f()\n    g()\n",
+    "class Cases(Base):\n    def test_real(self):\n        assert f()\n",
+    "LIMITS = [made()]\ndef made():\n    return 1\n",
+    "def test_limits():\n    assert LIMITS\n",
     "def setup_function():\n    pytest.skip('later')\n",
 ];
-const GO: [&str; 17] = [
+const GO: [&str; 19] = [
     "\n",
     "// A comment with ` and (\n",
     "/* Two\nfunc TestQuoted(t *testing.T) {\n*/\n",
@@ -56,6 +58,8 @@ const GO: [&str; 17] = [
     "func stub() struct {\n\ta int\n} {\n\tpanic(\"not implemented\")\n}\n",
     "func TestReturns(t *testing.T) {\n\treturn\n\tt.Fatal(f())\n\tg()\n}\n",
     "func TestOwnData(t *testing.T) {\n\ta := 1\n\trequire.Equal(t, 1, a)\n\tg()\n}\n",
+    "func ExampleA() {\n\tf()\n\t// Output: 1\n}\n",
+    "func FuzzA(f *testing.F) {\n\tf.Skip()\n\tg()\n}\n",
     "func quiet(t *testing.T) {}\n",
     "func TestThrough(t *testing.T) {\n\tloud()\n}\n",
     "func loud() {\n\tpanic(1)\n}\n",
@@ -72,23 +76,36 @@ fn tests_at(file: &ParsedFile, offset: usize) -> String {
     format!("{tests:#?}")
 }
 
+fn around(path: &str, text: &Text, offset: usize) -> Option<ParsedFile> {
+    parse::around(path, text, parse::skim(path, text.as_str())?, &[offset])
+}
+
+/// Judges each test that is left for later, with no other test asked about.
+fn judged_one_by_one(mut file: ParsedFile, path: &str, text: &Text) -> ParsedFile {
+    for test in &mut file.outline.tests {
+        if test.strength == Strength::Unjudged {
+            test.strength = strengths_at(path, text, &[test.span.start])[0];
+        }
+    }
+    file
+}
+
 /// Returns whether the file could be abridged.
 fn assert_reads_the_same(path: &str, source: &str) -> bool {
     let language = Language::of(path).unwrap();
     let text = Text::new(source.to_owned());
     let whole = parse::unabridged(language, path, &text, Judging::EveryTest).unwrap();
-    let unjudged = parse::whole_file(path, &text, Judging::NoTest).unwrap();
-    assert_eq!(
-        format!("{:?}", unjudged.outline.symbols),
-        format!("{:?}", whole.outline.symbols)
-    );
+    let listed = parse::whole_file(path, &text, Judging::Later).unwrap();
+    let listed = judged_one_by_one(listed, path, &text);
+    assert_eq!(described(&listed), described(&whole), "{source}");
     for test in &whole.outline.tests {
         let at = test.span.start;
-        let part = parse::abridged(path, &text, Some(&[at]), Judging::EveryTest)
-            .unwrap_or_else(|| whole.clone());
-        assert_eq!(tests_at(&part, at), tests_at(&whole, at), "{source}");
+        if let Some(part) = around(path, &text, at) {
+            let part = judged_one_by_one(part, path, &text);
+            assert_eq!(tests_at(&part, at), tests_at(&whole, at), "{source}");
+        }
     }
-    let Some(abridged) = parse::abridged(path, &text, None, Judging::EveryTest) else {
+    let Some(abridged) = parse::all_abridged(path, &text, Asked::Verdict) else {
         return false;
     };
     assert_eq!(described(&abridged), described(&whole), "{source}");
@@ -113,18 +130,20 @@ fn most_files_are_abridged_and_an_unsure_one_is_not() {
 fn only_the_test_at_a_place_and_its_helpers_are_parsed() {
     let source = [PYTHON[4], PYTHON[11], PYTHON[5], PYTHON[12], PYTHON[13]].join("\n");
     let at = source.find("outer(f())").unwrap();
-    let file = parse::abridged(
-        "test_a.py",
-        &Text::new(source),
-        Some(&[at]),
-        Judging::EveryTest,
-    )
-    .unwrap();
+    let file = around("test_a.py", &Text::new(source), at).unwrap();
     let symbols = file.outline.symbols.iter().map(|it| it.names.concat());
     assert_eq!(
         symbols.collect::<Vec<_>>(),
         ["test_through_helpers", "outer", "inner"]
     );
+}
+
+#[test]
+fn a_test_that_nobody_has_asked_about_proves_nothing() {
+    let text = Text::new(PYTHON[4].to_owned());
+    let listed = parse::whole_file("test_a.py", &text, Judging::Later).unwrap();
+    assert!(listed.outline.tests[0].weakness().is_some());
+    assert_eq!(strengths_at("test_a.py", &text, &[0]), [Strength::Sound]);
 }
 
 fn file_of(parts: &'static [&'static str]) -> impl Strategy<Value = String> {
@@ -162,16 +181,22 @@ fn real_files_read_the_same() {
             continue;
         };
         let text = Text::from_bytes(std::fs::read(&path).unwrap()).unwrap();
-        let Some(abridged) = parse::abridged(&path, &text, None, Judging::EveryTest) else {
+        let Some(listed) = parse::all_abridged(&path, &text, Asked::Name) else {
             continue;
         };
         abridged_files += 1;
         let whole =
             described(&parse::unabridged(language, &path, &text, Judging::EveryTest).unwrap());
-        let abridged = described(&abridged);
-        let mut lines = whole.lines().zip(abridged.lines());
-        if let Some((whole, abridged)) = lines.find(|(one, other)| one != other) {
-            differing.push(format!("{path}: {} / {}", whole.trim(), abridged.trim()));
+        let at_once = parse::all_abridged(&path, &text, Asked::Verdict);
+        for abridged in at_once
+            .into_iter()
+            .chain([judged_one_by_one(listed, &path, &text)])
+        {
+            let abridged = described(&abridged);
+            let mut lines = whole.lines().zip(abridged.lines());
+            if let Some((whole, abridged)) = lines.find(|(one, other)| one != other) {
+                differing.push(format!("{path}: {} / {}", whole.trim(), abridged.trim()));
+            }
         }
     }
     assert!(abridged_files > 0);

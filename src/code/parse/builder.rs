@@ -20,13 +20,6 @@ pub enum Next {
     Stop,
 }
 
-/// Judging tests costs as much as parsing them, and has no bearing on a file's symbols.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Judging {
-    EveryTest,
-    NoTest,
-}
-
 /// What a test gets from its own decorators, and from those of the groups around it.
 #[derive(Clone, Default)]
 pub struct Traits {
@@ -174,13 +167,12 @@ impl<'t> Builder<'t> {
         path: &'t str,
         file: &'t Text,
         tree: &'t Tree,
-        judging: Judging,
+        is_judged: impl Fn(&Test) -> bool,
     ) -> Outline {
         let descriptor = language.descriptor();
         let mut builder = Self::visit(language, path, file, tree);
-        if judging == Judging::NoTest {
-            builder.bodies.clear();
-        }
+        let tests = &builder.outline.tests;
+        builder.bodies.retain(|body| is_judged(&tests[body.index]));
         let strengths = judge::strengths(&builder, descriptor, &builder.bodies);
         for (test, strength) in builder.bodies.iter().zip(strengths) {
             builder.outline.tests[test.index].strength = strength;
@@ -390,7 +382,7 @@ impl<'t> Builder<'t> {
             cases: own.cases,
             display_pattern: own.display_pattern,
             skip: own.skip,
-            strength: Strength::Sound,
+            strength: body.map_or(Strength::Sound, |_| Strength::Unjudged),
             ..Test::new(self.file, self.names(name), place.start_byte(), span)
         };
         for group in &self.enclosing {

@@ -15,11 +15,11 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 
 use super::language::{Descriptor, Grammar};
-use super::{Language, Outline, Strength, TooDeep};
+use super::{Language, Outline, Strength, Test, TooDeep};
 use crate::limits::BRACKET_DEPTH;
 use crate::text::{Text, pattern, span_at};
-use abridge::{Cut, abridge, functions_at};
-use builder::{Builder, Judging, Next, walk};
+use abridge::{Asked, Cut, abridge, asked_at};
+use builder::{Builder, Next, walk};
 use regions::{Region, RegionKind, Regions};
 use skim::Skim;
 
@@ -28,6 +28,16 @@ use skim::Skim;
 pub struct ParsedFile {
     pub regions: Regions,
     pub outline: Outline,
+}
+
+/// Which tests of a file are judged. That costs as much as parsing them, and their bodies are most
+/// of what there is to parse.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Judging {
+    EveryTest,
+    /// None if the file can be abridged, since a few of its tests can then be parsed alone later.
+    Later,
+    NoTest,
 }
 
 /// The regions and outline of a file. The outline is empty for a language with no grammar here.
@@ -42,15 +52,28 @@ pub fn whole_file(path: &str, text: &Text, judging: Judging) -> Result<ParsedFil
     if let Grammar::Lines(read) = language.descriptor().grammar {
         return Ok(read(text));
     }
-    match abridged(path, text, None, judging) {
+    let asked = match judging {
+        Judging::EveryTest => Asked::Verdict,
+        Judging::Later | Judging::NoTest => Asked::Name,
+    };
+    match all_abridged(path, text, asked) {
         Some(file) => Ok(file),
         None => unabridged(language, path, text, judging),
     }
 }
 
-/// The comments and strings of a file, if they can be had without its grammar.
-pub fn skimmed_regions(path: &str, source: &str) -> Option<Regions> {
-    Some(skim(path, source)?.regions)
+fn all_abridged(path: &str, text: &Text, asked: Asked) -> Option<ParsedFile> {
+    let skim = skim(path, text.as_str())?;
+    let of_each = vec![asked; skim.functions.len()];
+    let file = abridged(path, text, skim, &of_each)?;
+    (asked != Asked::Verdict || file.outline.is_judged()).then_some(file)
+}
+
+/// A file without the functions that have no bearing on `offsets`, and with the tests there judged
+/// unless they are in doubt. `None` if an offset may speak of more than one function.
+pub fn around(path: &str, text: &Text, skim: Skim, offsets: &[usize]) -> Option<ParsedFile> {
+    let asked = asked_at(text.as_str(), &skim.functions, offsets)?;
+    abridged(path, text, skim, &asked)
 }
 
 /// The source without what follows each function's name, where that can be told without a grammar.
@@ -66,7 +89,7 @@ pub fn without_bodies(path: &str, source: &str) -> String {
     kept + &source[copied_up_to..]
 }
 
-fn skim(path: &str, source: &str) -> Option<Skim> {
+pub fn skim(path: &str, source: &str) -> Option<Skim> {
     Language::of(path)?.descriptor().skim?(source)
 }
 
@@ -92,44 +115,38 @@ pub(super) fn unabridged(
     }
     Ok(ParsedFile {
         regions,
-        outline: Builder::build(language, path, text, &tree, judging),
+        outline: Builder::build(language, path, text, &tree, |_| judging != Judging::NoTest),
     })
 }
 
-/// The same as [`unabridged`] gives, or `None` if that cannot be had from less. With `offsets`,
-/// the functions that have no bearing on them are left out, and there must be some.
-pub(super) fn abridged(
-    path: &str,
-    text: &Text,
-    offsets: Option<&[usize]>,
-    judging: Judging,
-) -> Option<ParsedFile> {
+/// What is `asked` of each function, as [`unabridged`] gives it, or `None` if that cannot be had
+/// from less. A test whose verdict may hang on what was cut is left unjudged.
+fn abridged(path: &str, text: &Text, skim: Skim, asked: &[Asked]) -> Option<ParsedFile> {
     let language = Language::of(path)?;
-    let Skim {
-        mut regions,
-        functions,
-    } = skim(path, text.as_str())?;
-    let is_wanted = match offsets {
-        Some(offsets) => functions_at(&functions, offsets)?,
-        None => vec![true; functions.len()],
-    };
-    let abridgement = abridge(text.as_str(), &functions, &is_wanted);
-    if offsets.is_some() && abridgement.left_out.is_empty() {
-        return None;
-    }
+    let abridgement = abridge(text.as_str(), &skim.functions, asked);
+    let has_cuts = !abridgement.cuts.is_empty();
     let tree = parse_with_cuts(language, text, &abridgement.cuts)?;
-    if tree.root_node().has_error() && !abridgement.cuts.is_empty() {
+    if has_cuts && tree.root_node().has_error() {
         return None;
     }
-    let outline = Builder::build(language, path, text, &tree, judging);
-    for test in &outline.tests {
-        let is_shortened = span_at(&abridgement.shortened_tests, test.span.start).is_some();
-        // A class of the file may use the project in a method whose body was cut.
-        let may_lack_a_part = test.strength == Strength::OwnData && !abridgement.cuts.is_empty();
-        if may_lack_a_part || (is_shortened && test.strength != Strength::Sound) {
-            return None;
+    let is_among = |spans, test: &Test| span_at(spans, test.span.start).is_some();
+    let is_judged = |test: &Test| is_among(&abridgement.judged_tests, test);
+    let mut outline = Builder::build(language, path, text, &tree, is_judged);
+    let is_partial = asked.iter().any(|&it| it != Asked::Verdict);
+    for test in &mut outline.tests {
+        let is_in_doubt = match test.strength {
+            Strength::Sound | Strength::Replaced => false,
+            _ if is_among(&abridgement.shortened_tests, test) => true,
+            Strength::OnlyInLoop => false,
+            // A class of the file may use the project in a method whose body was cut.
+            Strength::OwnData => has_cuts,
+            _ => has_cuts && is_partial,
+        };
+        if is_in_doubt {
+            test.strength = Strength::Unjudged;
         }
     }
+    let mut regions = skim.regions;
     // A comment in a test that is left out would seem to stand between tests.
     let is_left_out = |region: &Region| span_at(&abridgement.left_out, region.span.start).is_some();
     regions.0.retain(|region| !is_left_out(region));
@@ -193,7 +210,7 @@ fn regions_without_grammar(path: &str, source: &str) -> Option<Regions> {
             return Some(read(&Text::new(source.to_owned())).regions);
         }
         if !descriptor.string_nodes.is_empty() {
-            return skimmed_regions(path, source);
+            return Some(skim(path, source)?.regions);
         }
     }
     let syntax = regions::syntax_of(path).or_else(|| regions::syntax_for_citations(path))?;

@@ -25,15 +25,20 @@ pub struct Function {
     pub code_after: usize,
     /// Whether all else in the file reads the same without it, unless it is called.
     pub stands_alone: bool,
+    /// Whether it is named as a test is.
+    pub is_test: bool,
+    /// Whether its verdict may decide which tests the file has.
+    pub is_always_judged: bool,
+    /// `None` if the grammar must see all of it.
     pub body: Option<Body>,
 }
 
-/// The part of a function's body that the grammar need not see.
+/// A body that has no bearing on the file's names.
 pub struct Body {
     /// With the comments at its foot.
     pub span: Range<usize>,
-    /// Whether it is the rest of a test, after a statement that seems to show that it can fail.
-    pub follows_assertion: bool,
+    /// Where the rest of a test begins, after a statement that seems to show that it can fail.
+    pub after_assertion: Option<usize>,
 }
 
 /// A line of code, with the lines that its open brackets or a backslash join to it.
@@ -135,6 +140,8 @@ impl Function {
             code: all[own.start].line_start..all[own.end - 1].code.end,
             code_after: all.get(own.end).map_or(source.len(), |it| it.line_start),
             stands_alone: true,
+            is_test: false,
+            is_always_judged: false,
             body: None,
         }
     }

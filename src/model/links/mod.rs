@@ -16,6 +16,7 @@ mod offers;
 mod owners;
 mod phase_names;
 mod shared_ids;
+mod strengths;
 mod symbol_refs;
 mod texts;
 
@@ -98,6 +99,7 @@ impl Links {
             }
         }
 
+        strengths::judge(inputs.code, &mut evidence.raw);
         copies::link(catalog, &mut evidence);
 
         evidence

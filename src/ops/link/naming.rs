@@ -86,7 +86,8 @@ pub fn choices_named<'m>(
     name: &TestName,
 ) -> Result<Vec<Choice<'m>>> {
     let model = criterion.model;
-    let outline = model.code.suite.outline(path);
+    let text = model.snapshot.text(path).unwrap_or_default();
+    let outline = Outline::judged(path, &text, &model.snapshot.repo.cache).unwrap_or_default();
     if outline.tests.is_empty() {
         bail!(
             "no test was found in {path}\n\

@@ -212,8 +212,9 @@ fn cached_file(model: &Model, path: &str) -> Option<IndexedFile> {
     if !language.may_hold_tests(path, text.as_str()) {
         return None;
     }
-    let Ok(file) = model.snapshot.repo.cache.get((path, text.as_str()), || {
-        let outline = model.code.suite.outline(path);
+    let cache = &model.snapshot.repo.cache;
+    let Ok(file) = cache.get((path, text.as_str()), || {
+        let outline = Outline::judged(path, &text, cache).unwrap_or_default();
         Ok::<_, Infallible>(Reader::shared(|reader| {
             index_file(path, &text, &outline, reader)
         }))

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::code::leading_word;
 use crate::code::parse::regions::{RegionKind, Regions, closing_quote};
 use crate::code::parse::skim::{Body, Function, Opened, Skim, statements};
+use crate::code::{leading_word, starts_with_any};
 use crate::text::words::is_one_of;
 use crate::text::{indent_of, line_end, lines_in, pattern};
 
@@ -23,6 +23,7 @@ pub fn skim(source: &str) -> Option<Skim> {
         let start = statement.code.end - rest.len();
         let end = start + leading_word(rest).len();
         let mut function = Function::new(source, start..end, &all, index..index + 1);
+        function.is_test = starts_with_any(rest, &["Test", "Example", "Fuzz"]);
         function.body = body(source, &function, &regions);
         functions.push(function);
     }
@@ -42,20 +43,23 @@ fn body(source: &str, function: &Function, regions: &Regions) -> Option<Body> {
     if !has_plain_header || !source[function.code.clone()].ends_with("\n}") {
         return None;
     }
-    let mut span = header_end..function.code.end - 1;
-    let follows_assertion = source[function.name.clone()].starts_with("Test");
-    if follows_assertion {
-        span.start = after_first_assertion(source, span.clone(), regions)?;
+    let span = header_end..function.code.end - 1;
+    if function.is_test && source[span.clone()].contains(".Skip") {
+        return None;
+    }
+    let mut after_assertion = None;
+    if source[function.name.clone()].starts_with("Test") {
+        after_assertion = after_first_assertion(source, span.clone(), regions);
     }
     Some(Body {
         span,
-        follows_assertion,
+        after_assertion,
     })
 }
 
 /// Where the outermost statement after the first assertion begins, if that assertion seems to count.
 fn after_first_assertion(source: &str, body: Range<usize>, regions: &Regions) -> Option<usize> {
-    if pattern!(r"\.Skip|if false|range [a-zA-Z_.]+\(").is_match(&source[body.clone()]) {
+    if pattern!(r"if false|range [a-zA-Z_.]+\(").is_match(&source[body.clone()]) {
         return None;
     }
     let call = pattern!(r"^\s*((require|assert)\.[A-Za-z]+|t\.(Fatal|Error)f?)\(");

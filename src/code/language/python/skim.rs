@@ -12,11 +12,18 @@ pub fn skim(source: &str) -> Option<Skim> {
     let (all, mut regions) = statements(source, b"#\"'", open)?;
     mark_docstrings(source, &all, &mut regions);
     let mut functions = Vec::new();
+    let may_any_skip = source.contains("kip") || source.contains("xfail");
+    // The indent of the outermost class around here that only its assertions can show to be a test.
+    let mut doubtful_class = None;
     let mut next = 0;
     while let Some(header) = all.get(next) {
         let at = next;
         next += 1;
+        doubtful_class.take_if(|indent| header.indent() <= *indent);
         let Some(name) = function_name(source, header) else {
+            if is_doubtful_class(&source[header.code.clone()]) {
+                doubtful_class.get_or_insert(header.indent());
+            }
             continue;
         };
         while all
@@ -30,12 +37,14 @@ pub fn skim(source: &str) -> Option<Skim> {
             first -= 1;
         }
         let mut function = Function::new(source, name, &all, first..next);
-        // Whether a class is collected can hang on any of its methods.
-        let may_skip = pattern!(r"pytest\.(skip|xfail)\b|[sS]kipTest\b")
-            .is_match(&source[function.code.clone()]);
-        let is_test = source[function.name.clone()].starts_with("test");
-        // A set-up function that skips does so for every test.
-        function.stands_alone = header.indent() == 0 && (is_test || !may_skip);
+        let may_skip = may_any_skip
+            && pattern!(r"pytest\.(skip|xfail)\b|[sS]kipTest\b")
+                .is_match(&source[function.code.clone()]);
+        function.is_test = source[function.name.clone()].starts_with("test");
+        function.is_always_judged = function.is_test && doubtful_class.is_some();
+        // Whether a class is collected can hang on any of its methods, and a set-up function that
+        // skips does so for every test.
+        function.stands_alone = header.indent() == 0 && (function.is_test || !may_skip);
         if !may_skip {
             function.body = body(source, &function, header, &all[at + 1..next]);
         }
@@ -45,6 +54,11 @@ pub fn skim(source: &str) -> Option<Skim> {
         regions: Regions(regions),
         functions,
     })
+}
+
+fn is_doubtful_class(statement: &str) -> bool {
+    let name_and_bases = || statement.split(['=', ':']).next().unwrap_or(statement);
+    leading_word(statement) == "class" && !name_and_bases().contains("Test")
 }
 
 fn open(source: &str, at: usize) -> Opened {
@@ -112,13 +126,7 @@ fn function_name(source: &str, statement: &Statement) -> Option<Range<usize>> {
 
 /// `None` if the grammar must see all of it.
 fn body(source: &str, function: &Function, header: &Statement, own: &[Statement]) -> Option<Body> {
-    let follows_assertion = source[function.name.clone()].starts_with("test");
-    let first_cut = if follows_assertion {
-        after_first_assertion(source, own)?
-    } else {
-        own.first()?
-    };
-    let start = first_cut.code.start;
+    let start = own.first()?.code.start;
     let mut end = function.code.end;
     for (at, line) in lines_in(source, end..function.code_after) {
         if line.trim().is_empty() {
@@ -129,9 +137,10 @@ fn body(source: &str, function: &Function, header: &Statement, own: &[Statement]
         }
         end = at + line.len();
     }
+    let rest = function.is_test.then(|| after_first_assertion(source, own));
     Some(Body {
         span: start..end,
-        follows_assertion,
+        after_assertion: rest.flatten().map(|statement| statement.code.start),
     })
 }
 
