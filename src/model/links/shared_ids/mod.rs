@@ -6,6 +6,7 @@
 
 mod bare;
 mod clues;
+mod lines;
 mod origin;
 mod past;
 
@@ -21,7 +22,8 @@ use crate::repo::{Missing, ObjectId, Snapshot};
 pub use bare::BareIds;
 
 use clues::{Clue, ClueKind, ClueReader};
-use origin::{Origin, OtherFiles, Trace};
+use lines::LineReader;
+use origin::{Origin, Written};
 use past::Past;
 
 /// A mention, and the criteria that it could mean.
@@ -29,6 +31,16 @@ pub struct SharedMention<'a> {
     pub path: &'a str,
     pub found: &'a CodeMention,
     pub candidates: Vec<CriterionId>,
+}
+
+impl SharedMention<'_> {
+    /// `None` if the file has been saved again since it was scanned.
+    fn spelling(&self, snapshot: &Snapshot) -> Option<String> {
+        let text = snapshot.text(self.path).ok()?;
+        let written = text.as_str().get(self.found.mention.span.clone())?;
+        let first_line = written.lines().find(|line| !line.is_empty());
+        first_line.map(str::to_owned)
+    }
 }
 
 /// What can be said of a mention without reading all the documents of an earlier commit.
@@ -43,7 +55,7 @@ struct Resolver<'a> {
     snapshot: &'a Snapshot,
     clues: ClueReader<'a>,
     past: Past<'a>,
-    other_files: OtherFiles,
+    lines: LineReader,
 }
 
 /// The criterion that each mention means. The mentions of one file must stand together.
@@ -53,12 +65,13 @@ pub fn resolve(inputs: &Inputs, mentions: &[SharedMention]) -> Vec<Result<Criter
     }
     let catalog = &inputs.structure.catalog;
     let snapshot = inputs.code.snapshot();
+    let spellings = mentions.par_iter().filter_map(|it| it.spelling(snapshot));
     let resolver = Resolver {
         catalog,
         snapshot,
         clues: ClueReader::new(catalog, snapshot),
         past: Past::new(inputs),
-        other_files: OtherFiles::default(),
+        lines: LineReader::new(spellings.collect()),
     };
     let readings: Vec<Reading> = mentions
         .par_chunk_by(|a, b| a.path == b.path)
@@ -88,17 +101,14 @@ impl Resolver<'_> {
     fn try_read_file(&self, mentions: &[SharedMention]) -> Result<Vec<Reading>, Missing> {
         let path = mentions[0].path;
         let text = self.snapshot.text(path).map_err(|_| Missing)?;
-        let mut traces = Vec::new();
-        for (index, mention) in mentions.iter().enumerate() {
-            // The file may have been saved again since it was scanned.
-            let written = text.as_str().get(mention.found.mention.span.clone());
-            traces.push(Trace {
-                index,
-                spelling: written.ok_or(Missing)?.to_owned(),
+        let mut written = Vec::new();
+        for mention in mentions {
+            written.push(Written {
+                spelling: mention.spelling(self.snapshot).ok_or(Missing)?,
                 line: mention.found.line,
             });
         }
-        let origins = origin::find_all(self.snapshot, &self.other_files, path, &text, &traces)?;
+        let origins = origin::find_all(self.snapshot, &self.lines, path, &text, &written)?;
         let file_clues = self.clues.of_file(path, text.as_str());
         let mut readings = Vec::new();
         for (mention, origin) in mentions.iter().zip(origins) {

@@ -1,14 +1,12 @@
 //! Follows each mention back through its file's versions, to the commit that wrote it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, Step, paths};
-use crate::text::{Text, words};
-
-/// How alike two lines must be for one to count as an edit of the other, from 0 to 1.
-const EDITED_LINE_SIMILARITY: f32 = 0.6;
+use super::lines::{IdLines, Line, LineReader};
+use crate::repo::{Commit, History, Missing, ObjectId, Snapshot, Step, paths};
+use crate::text::Text;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Origin {
@@ -18,71 +16,26 @@ pub enum Origin {
     Unclear,
 }
 
-/// A mention in one version of a file.
-#[derive(Clone, Hash)]
-pub struct Trace {
-    /// Its place among the mentions that were asked about.
-    pub index: usize,
+/// A mention in today's file.
+#[derive(Hash)]
+pub struct Written {
     /// The ID as the file spells it.
     pub spelling: String,
     pub line: u32,
 }
 
-type Visit<'h> = crate::repo::Visit<'h, Arc<Text>, Trace>;
-
-/// Lines that have an ID, each with its number.
-type Lines = Vec<(u32, Line)>;
-
-/// All the files of a commit look for their mentions in the same other files, and this spares
-/// reading those again.
-#[derive(Default)]
-pub struct OtherFiles {
-    numbered_lines: Memo<ObjectId, Result<Arc<Text>, Missing>>,
-    lost_lines: Memo<Loss, Result<Arc<Lines>, Missing>>,
+/// A mention in one version of a file.
+struct Trace<'h> {
+    /// Its place among the mentions that were asked about.
+    index: usize,
+    spelling: &'h str,
+    line: Arc<Line>,
 }
 
-/// A file before and after a change, and the ID whose lines the change may have taken away.
-type Loss = (ObjectId, Option<ObjectId>, String);
-
-impl OtherFiles {
-    fn numbered_lines(&self, history: &History, blob: ObjectId) -> Result<Arc<Text>, Missing> {
-        self.numbered_lines.get(blob, || {
-            Ok(Arc::new(only_numbered_lines(&history.text(blob)?)))
-        })
-    }
-
-    fn lost_lines(&self, history: &History, loss: Loss) -> Result<Arc<Lines>, Missing> {
-        self.lost_lines.get(loss.clone(), || {
-            let (old, new, spelling) = loss;
-            let mut lines = lines_with(&*self.numbered_lines(history, old)?, &spelling);
-            if let Some(new) = new {
-                let kept = lines_with(&*self.numbered_lines(history, new)?, &spelling);
-                lines.retain(|(_, line)| !kept.iter().any(|(_, it)| it == line));
-            }
-            Ok(Arc::new(lines))
-        })
-    }
-}
-
-/// The text with each line made blank, unless it could hold an ID or is the next with any words
-/// after one that could. That is all that [`read_line`] looks at, and far less to keep.
-fn only_numbered_lines(text: &Text) -> Text {
-    let mut kept = String::new();
-    let mut follows_number = false;
-    for line in text.as_str().split_terminator('\n') {
-        let has_number = line.bytes().any(|byte| byte.is_ascii_digit());
-        if has_number || (follows_number && line.contains(char::is_alphanumeric)) {
-            kept += line;
-            follows_number = has_number;
-        }
-        kept.push('\n');
-    }
-    kept.shrink_to_fit();
-    Text::new(kept)
-}
+type Visit<'h> = crate::repo::Visit<'h, Arc<IdLines>, Trace<'h>>;
 
 struct Search<'h> {
-    other_files: &'h OtherFiles,
+    reader: &'h LineReader,
     snapshot: &'h Snapshot,
     history: &'h History,
     origins: Vec<Origin>,
@@ -91,28 +44,33 @@ struct Search<'h> {
 /// The origin of each of a file's mentions.
 pub fn find_all(
     snapshot: &Snapshot,
-    other_files: &OtherFiles,
+    reader: &LineReader,
     path: &str,
-    text: &Arc<Text>,
-    traces: &[Trace],
+    text: &Text,
+    mentions: &[Written],
 ) -> Result<Vec<Origin>, Missing> {
     let history = snapshot.history().ok_or(Missing)?;
     if history.is_shallow() {
         return Err(Missing);
     }
     let search = |commit| {
-        let origins = vec![Origin::Uncommitted; traces.len()];
+        let origins = vec![Origin::Uncommitted; mentions.len()];
         let mut search = Search {
-            other_files,
+            reader,
             snapshot,
             history,
             origins,
         };
+        let traces = mentions.iter().enumerate().map(|(index, written)| Trace {
+            index,
+            spelling: &written.spelling,
+            line: Line::at(text.as_str(), text.line_span(written.line).start).into(),
+        });
         let first = Visit {
             commit,
             path: path.to_owned(),
-            file: Arc::clone(text),
-            traces: traces.to_vec(),
+            file: reader.in_text(text.as_str())?,
+            traces: traces.collect(),
         };
         snapshot.trace_back(first, |visit, parents, pending| {
             search.step_back(visit, parents, pending)
@@ -128,7 +86,7 @@ pub fn find_all(
         let last_change: ObjectId = cache.get(("last change", tip.id, path), || {
             history.last_change(tip, path).map(|(commit, _)| commit.id)
         })?;
-        return cache.get((last_change, path, traces), || {
+        return cache.get((last_change, path, mentions), || {
             search(Some(history.commit(last_change)?))
         });
     }
@@ -177,7 +135,7 @@ impl<'h> Search<'h> {
         commit: &'h Commit,
         path: String,
         blob: ObjectId,
-        visit: &mut Visit,
+        visit: &mut Visit<'h>,
     ) -> Result<Visit<'h>, Missing> {
         let mut old = self.visit(commit, path, blob, Vec::new())?;
         for trace in std::mem::take(&mut visit.traces) {
@@ -195,12 +153,12 @@ impl<'h> Search<'h> {
         commit: &'h Commit,
         path: String,
         blob: ObjectId,
-        traces: Vec<Trace>,
+        traces: Vec<Trace<'h>>,
     ) -> Result<Visit<'h>, Missing> {
         Ok(Visit {
             commit: Some(commit),
             path,
-            file: Arc::new(self.history.text(blob)?),
+            file: self.reader.in_blob(self.history, blob)?,
             traces,
         })
     }
@@ -211,30 +169,22 @@ impl<'h> Search<'h> {
         &self,
         commit: &Commit,
         parent: &'h Commit,
-        visit: &mut Visit,
+        visit: &mut Visit<'h>,
     ) -> Result<Vec<Visit<'h>>, Missing> {
         let (path, traces) = (&visit.path, &mut visit.traces);
-        let own_lines: Memo<u32, Arc<Line>> = Memo::default();
         let mut sources = Vec::new();
         for change in self.history.changes(Step { commit, parent: 0 })? {
             let Some(old) = change.old else { continue };
             if traces.is_empty() || change.path == *path || !is_same_kind(&change.path, path) {
                 continue;
             }
-            let numbered = self.other_files.numbered_lines(self.history, old)?;
             let mut moved = Vec::new();
+            let before = self.reader.in_blob(self.history, old)?;
             for trace in std::mem::take(traces) {
-                if numbered.as_str().contains(&trace.spelling) {
-                    let loss = (old, change.new, trace.spelling.clone());
-                    let lost = self.other_files.lost_lines(self.history, loss)?;
-                    let own =
-                        own_lines.get(trace.line, || Arc::new(read_line(&visit.file, trace.line)));
-                    if let Some(&(line, _)) = lost.iter().find(|(_, it)| is_edit(it, &own)) {
-                        moved.push(Trace { line, ..trace });
-                        continue;
-                    }
+                match self.lost_line(&before, change.new, &trace)? {
+                    Some(line) => moved.push(Trace { line, ..trace }),
+                    None => traces.push(trace),
                 }
-                traces.push(trace);
             }
             if !moved.is_empty() {
                 sources.push(self.visit(parent, change.path.clone(), old, moved)?);
@@ -242,135 +192,69 @@ impl<'h> Search<'h> {
         }
         Ok(sources)
     }
+
+    /// A line like the mention's that another file had `before`, and lacks in its `new` version.
+    fn lost_line(
+        &self,
+        before: &IdLines,
+        new: Option<ObjectId>,
+        trace: &Trace,
+    ) -> Result<Option<Arc<Line>>, Missing> {
+        for line in before.with(trace.spelling) {
+            if !trace.line.is_edit_of(line) {
+                continue;
+            }
+            let after = new.map(|blob| self.reader.in_blob(self.history, blob));
+            let after = after.transpose()?.unwrap_or_default();
+            if !after.with(trace.spelling).contains(line) {
+                return Ok(Some(Arc::clone(line)));
+            }
+        }
+        Ok(None)
+    }
 }
 
 fn is_same_kind(one: &str, other: &str) -> bool {
     paths::extension(one) == paths::extension(other)
 }
 
-/// A line that has an ID, without the spaces and punctuation that a formatter may change.
-struct Line {
-    words: String,
-    /// The next line with any words, which tells apart comments that are only an ID.
-    next_words: String,
-    /// Sorted, for comparing it with other lines.
-    letter_pairs: OnceLock<Vec<(char, char)>>,
-}
-
 enum Earlier {
-    At(u32),
+    At(Arc<Line>),
     Absent,
     Unclear,
 }
 
-/// Where a mention in `text` stood in `old`, an earlier version of the same file.
-fn earlier_line(old: &Text, text: &Text, trace: &Trace) -> Earlier {
-    let own = read_line(text, trace.line);
-    let mut before = lines_with(old, &trace.spelling);
-    let mut after = lines_with(text, &trace.spelling);
-    let copies_after = after.iter().filter(|(_, line)| *line == own).count();
-    let copies_before = before.iter().filter(|(_, line)| *line == own).count();
-    if let Some((number, _)) = before.iter().find(|(_, line)| *line == own) {
-        if copies_after > copies_before {
+/// Where a mention in `new` stood in `old`, an earlier version of the same file.
+fn earlier_line(old: &IdLines, new: &IdLines, trace: &Trace) -> Earlier {
+    let own = &trace.line;
+    let (before, after) = (old.with(trace.spelling), new.with(trace.spelling));
+    if let Some(same) = before.iter().find(|line| *line == own) {
+        let copies = |lines: &[Arc<Line>]| lines.iter().filter(|line| *line == own).count();
+        if copies(after) > copies(before) {
             return Earlier::Unclear;
         }
-        return Earlier::At(*number);
+        return Earlier::At(Arc::clone(same));
     }
 
     // Only a line that is gone can have turned into this one.
-    before.retain(
-        |(_, line)| match after.iter().position(|(_, other)| other == line) {
-            Some(place) => {
-                after.remove(place);
-                false
-            }
-            None => true,
-        },
-    );
-    if before.is_empty() {
-        return Earlier::Absent;
+    let mut gone = Vec::new();
+    let mut added = after.to_vec();
+    for line in before {
+        match added.iter().position(|other| other == line) {
+            Some(place) => drop(added.remove(place)),
+            None => gone.push(line),
+        }
     }
-    let sources: Vec<_> = before.iter().filter(|(_, it)| is_edit(it, &own)).collect();
-    if let [(number, source)] = sources[..]
-        && after.iter().filter(|(_, it)| is_edit(source, it)).count() == 1
+    let sources: Vec<_> = gone.iter().filter(|it| own.is_edit_of(it)).collect();
+    if let [source] = sources[..]
+        && added.iter().filter(|it| it.is_edit_of(source)).count() == 1
     {
-        return Earlier::At(*number);
+        return Earlier::At(Arc::clone(source));
     }
     // The lines that are gone may all have turned into other lines than this one.
-    let is_explained = |gone: &Line| after.iter().any(|(_, line)| is_edit(gone, line));
-    if sources.is_empty() && before.iter().all(|(_, gone)| is_explained(gone)) {
+    let is_explained = |gone: &Line| added.iter().any(|line| line.is_edit_of(gone));
+    if sources.is_empty() && gone.iter().all(|line| is_explained(line)) {
         return Earlier::Absent;
     }
     Earlier::Unclear
-}
-
-fn is_edit(old: &Line, new: &Line) -> bool {
-    words::sorted_overlap(old.letter_pairs(), new.letter_pairs()) >= EDITED_LINE_SIMILARITY
-}
-
-impl Line {
-    fn letter_pairs(&self) -> &[(char, char)] {
-        self.letter_pairs.get_or_init(|| {
-            let letters = self.words.chars().chain(self.next_words.chars());
-            let mut pairs: Vec<_> = letters.clone().zip(letters.skip(1)).collect();
-            pairs.sort_unstable();
-            pairs
-        })
-    }
-}
-
-impl PartialEq for Line {
-    fn eq(&self, other: &Self) -> bool {
-        self.words == other.words && self.next_words == other.next_words
-    }
-}
-
-/// `AC-10` does not hold `AC-1`.
-fn lines_with(text: &Text, spelling: &str) -> Lines {
-    let source = text.as_str();
-    let mut numbers = Vec::new();
-    for at in memchr::memmem::find_iter(source.as_bytes(), spelling) {
-        if !source[at + spelling.len()..].starts_with(|c: char| c.is_ascii_digit()) {
-            numbers.push(text.line_of(at));
-        }
-    }
-    numbers.dedup();
-    numbers
-        .into_iter()
-        .map(|number| (number, read_line(text, number)))
-        .collect()
-}
-
-fn read_line(text: &Text, number: u32) -> Line {
-    let words_on = |number| -> String {
-        text.line(number)
-            .chars()
-            .filter(|c| c.is_alphanumeric())
-            .collect()
-    };
-    let mut below = (number + 1..=text.line_count()).map(words_on);
-    Line {
-        words: words_on(number),
-        next_words: below.find(|words| !words.is_empty()).unwrap_or_default(),
-        letter_pairs: OnceLock::new(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_numbered_lines_read_as_they_do_in_the_whole_file() {
-        let source = "import a\n# AC-1\n\n}\nfirst()\nsecond()\n# AC-2\n# AC-1 again\nlast()";
-        let whole = Text::new(source.to_owned());
-        let numbered = only_numbered_lines(&whole);
-        assert_eq!(
-            numbered.as_str(),
-            "\n# AC-1\n\n\nfirst()\n\n# AC-2\n# AC-1 again\nlast()\n"
-        );
-        for id in ["AC-1", "AC-2"] {
-            assert!(lines_with(&numbered, id) == lines_with(&whole, id), "{id}");
-        }
-    }
 }
