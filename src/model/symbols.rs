@@ -1,5 +1,7 @@
 //! Citations by name, written `path::Symbol`, and what became of those that no longer hold.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -156,7 +158,7 @@ struct Search<'m> {
 /// A definition, in one version of its file.
 struct Version {
     path: String,
-    text: Text,
+    text: Arc<Text>,
     symbol: Symbol,
 }
 
@@ -244,7 +246,7 @@ impl<'m> Search<'m> {
     }
 
     fn read(&self, path: &str, blob: ObjectId) -> Option<Version> {
-        let text = self.history.text(blob).ok()?;
+        let text = self.history.kept_text(blob).ok()?;
         let symbol = find(&self.model.snapshot, path, &text, &self.parts)?;
         let path = path.to_owned();
         Some(Version { path, text, symbol })

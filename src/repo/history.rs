@@ -14,12 +14,16 @@ use super::memo::lock;
 use super::search::Searches;
 use super::tree::{Comparer, Trees};
 use super::versions::{PathIndex, RemovedFiles};
-use super::{Cache, Change, Commit, Git, Memo, Missing, ObjectId, Step};
+use super::{Cache, Change, Commit, Git, Memo, Missing, ObjectId, Recent, Step};
+use crate::config::Scope;
 use crate::limits::FILE_BYTES;
 use crate::text::Text;
 
 /// How many commits a thread compares in one go, so that their trees are still at hand.
 const BATCH: usize = 48;
+
+/// How much is kept of the texts that [`History::kept_text`] gives.
+const KEPT_TEXT_BYTES: usize = 8 << 20;
 
 /// The author and the author's time, which a commit keeps when it is rebased or amended.
 type Authorship = (String, i64);
@@ -35,6 +39,7 @@ pub struct History {
     pub(super) searches: Memo<ObjectId, Arc<Searches>>,
     pub(super) removed: Memo<ObjectId, Arc<RemovedFiles>>,
     trees: Trees,
+    texts: Recent<ObjectId, Result<Arc<Text>, Missing>, KEPT_TEXT_BYTES>,
     walks: Memo<ObjectId, Arc<Mutex<AncestryWalk>>>,
     /// The commits in the reflog, oldest first.
     reflog: OnceLock<FxHashMap<Authorship, Vec<CommitIndex>>>,
@@ -80,6 +85,7 @@ impl History {
             searches: Memo::default(),
             removed: Memo::default(),
             trees: Trees::default(),
+            texts: Recent::default(),
             walks: Memo::default(),
             reflog: OnceLock::new(),
         }
@@ -256,7 +262,13 @@ impl History {
         commit: &Commit,
         name: Option<&str>,
     ) -> Result<Vec<(String, ObjectId)>, Missing> {
-        self.trees.files(&self.git, commit.tree, name)
+        let is_wanted = |own: &[u8]| name.is_none_or(|name| name.as_bytes() == own);
+        self.trees.files(&self.git, commit.tree, is_wanted)
+    }
+
+    pub fn markdown_files(&self, commit: &Commit) -> Result<Vec<(String, ObjectId)>, Missing> {
+        let is_markdown = |name: &[u8]| Scope::is_markdown(&String::from_utf8_lossy(name));
+        self.trees.files(&self.git, commit.tree, is_markdown)
     }
 
     /// A file version as text. One that is binary or past the size limit is empty.
@@ -266,6 +278,15 @@ impl History {
             return Ok(Text::default());
         }
         Ok(Text::from_bytes(bytes).unwrap_or_default())
+    }
+
+    /// As [`Self::text`], for a version that is likely to be asked for again soon.
+    pub fn kept_text(&self, blob: ObjectId) -> Result<Arc<Text>, Missing> {
+        self.texts.get(blob, || {
+            let text = self.text(blob);
+            let bytes = text.as_ref().map_or(0, |text| text.as_str().len());
+            (text.map(Arc::new), bytes)
+        })
     }
 
     /// All questions about one tip share a walk.

@@ -76,7 +76,7 @@ impl Entry<'_> {
         if folder.is_empty() {
             name.into_owned()
         } else {
-            format!("{folder}/{name}")
+            [folder, "/", &name].concat()
         }
     }
 }
@@ -138,21 +138,20 @@ impl Trees {
         Ok(self.read(git, tree)?.child(name, EntryKind::File))
     }
 
-    /// Every file under `root`, or only those called `name`, sorted by path.
+    /// Every file under `root` whose name `is_wanted`, sorted by path.
     pub fn files(
         &self,
         git: &Git,
         root: ObjectId,
-        name: Option<&str>,
+        is_wanted: impl Fn(&[u8]) -> bool,
     ) -> Result<Vec<(String, ObjectId)>, Missing> {
         let mut files = Vec::new();
         let mut folders = vec![(String::new(), root)];
         while let Some((folder, id)) = folders.pop() {
             for entry in entries(&self.read(git, id)?.raw, id) {
-                let is_wanted = name.is_none_or(|name| name.as_bytes() == entry.name);
                 let list = match entry.kind {
                     EntryKind::Folder => &mut folders,
-                    EntryKind::File if is_wanted => &mut files,
+                    EntryKind::File if is_wanted(entry.name) => &mut files,
                     EntryKind::File | EntryKind::LinkOrSubmodule => continue,
                 };
                 list.push((

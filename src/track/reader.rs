@@ -242,10 +242,8 @@ impl<'a> VersionReader<'a> {
     /// With [`Self::docs_citing`] that covers all of the commit's, whatever the snapshot holds.
     pub fn outdated_docs(&self, commit: &Commit) -> Result<Files, Missing> {
         self.versions.outdated_docs.get(commit.id, || {
-            let mut docs = self.history()?.files(commit, None)?;
-            docs.retain(|(path, blob)| {
-                Scope::is_markdown(path) && !self.snapshot.holds(path, *blob)
-            });
+            let mut docs = self.history()?.markdown_files(commit)?;
+            docs.retain(|(path, blob)| !self.snapshot.holds(path, *blob));
             Ok(docs.into())
         })
     }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::doc_version::{DocVersion, MAX_GENERATIONS, Trace, offset_of};
 use super::{Visit, pairing, visit_to};
@@ -46,7 +46,7 @@ fn cited_lines(citation: &Citation) -> CitedLines {
     (paths::name(&citation.file.path).to_owned(), citation.lines)
 }
 
-/// The originals that `parent` has for the `new` citations of `doc`.
+/// The originals that `parent` has for the `new` citations of `doc`. Each gets the first by path.
 pub fn originals<'a>(
     reader: &VersionReader,
     parent: &'a Commit,
@@ -89,12 +89,18 @@ pub fn originals<'a>(
     shared_with.remove(doc.path.as_str());
 
     let mut found = Vec::new();
-    for (path, shared) in shared_with {
+    let mut has_original = FxHashSet::default();
+    for (path, mut shared) in shared_with {
+        shared.retain(|(trace, _)| !has_original.contains(&trace.id));
+        if shared.is_empty() {
+            continue;
+        }
         let Some(blob) = reader.history()?.file(parent, path)? else {
             continue;
         };
         let other = reader.doc_version(path, blob)?;
         let traces = copied_from(other.citations(), doc.citations(), &shared);
+        has_original.extend(traces.iter().map(|trace| trace.id));
         found.push(visit_to(parent, other, traces));
     }
     Ok(found)

@@ -139,19 +139,16 @@ impl<'a> OriginSearch<'a> {
         }
 
         self.record_origins(&visit, companions(&visit.file, &predecessors));
-        if let [parent] = parents[..] {
-            predecessors.extend(copies::originals(
-                self.reader,
-                parent,
-                &visit.file,
-                &visit.traces,
-            )?);
-        }
         // Each new citation gets one predecessor. In a merge, the first parent's is taken.
         let mut lacking_one: FxHashSet<usize> = visit.traces.iter().map(|it| it.id).collect();
         for mut earlier in predecessors {
             earlier.traces.retain(|trace| lacking_one.remove(&trace.id));
             pending.push(earlier);
+        }
+        if let [parent] = parents[..] {
+            visit.traces.retain(|trace| lacking_one.contains(&trace.id));
+            let (doc, new) = (&visit.file, &visit.traces);
+            pending.extend(copies::originals(self.reader, parent, doc, new)?);
         }
         Ok(())
     }
