@@ -12,10 +12,9 @@ use super::commit::CommitIndex;
 use super::git::ReflogStamp;
 use super::memo::lock;
 use super::search::Searches;
-use super::tree::{Comparer, Trees};
+use super::tree::{Comparer, Files, Sieve, Trees};
 use super::versions::{PathIndex, RemovedFiles};
 use super::{Cache, Change, Commit, Git, Memo, Missing, ObjectId, Recent, Step};
-use crate::config::Scope;
 use crate::limits::FILE_BYTES;
 use crate::text::Text;
 
@@ -262,13 +261,17 @@ impl History {
         commit: &Commit,
         name: Option<&str>,
     ) -> Result<Vec<(String, ObjectId)>, Missing> {
-        let is_wanted = |own: &[u8]| name.is_none_or(|name| name.as_bytes() == own);
-        self.trees.files(&self.git, commit.tree, is_wanted)
+        self.trees.files(&self.git, commit.tree, name)
     }
 
-    pub fn markdown_files(&self, commit: &Commit) -> Result<Vec<(String, ObjectId)>, Missing> {
-        let is_markdown = |name: &[u8]| Scope::is_markdown(&String::from_utf8_lossy(name));
-        self.trees.files(&self.git, commit.tree, is_markdown)
+    /// The files in a commit that pass the test of `sieve`, in no order.
+    pub fn sift(
+        &self,
+        commit: &Commit,
+        sieve: &Sieve,
+        passes: impl Fn(&str, ObjectId) -> bool,
+    ) -> Result<Files, Missing> {
+        self.trees.sift(&self.git, commit.tree, sieve, passes)
     }
 
     /// A file version as text. One that is binary or past the size limit is empty.

@@ -4,12 +4,12 @@
 //! add several crates to the build.
 
 use std::cmp::Ordering;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Git, Memo, Missing, ObjectId};
+use super::{Git, Memo, Missing, ObjectId, lock};
 
 /// A file that differs between two trees. `None` means that it is not there.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -138,20 +138,21 @@ impl Trees {
         Ok(self.read(git, tree)?.child(name, EntryKind::File))
     }
 
-    /// Every file under `root` whose name `is_wanted`, sorted by path.
+    /// Every file under `root`, or only those called `name`, sorted by path.
     pub fn files(
         &self,
         git: &Git,
         root: ObjectId,
-        is_wanted: impl Fn(&[u8]) -> bool,
+        name: Option<&str>,
     ) -> Result<Vec<(String, ObjectId)>, Missing> {
         let mut files = Vec::new();
         let mut folders = vec![(String::new(), root)];
         while let Some((folder, id)) = folders.pop() {
             for entry in entries(&self.read(git, id)?.raw, id) {
+                let is_wanted = name.is_none_or(|name| name.as_bytes() == entry.name);
                 let list = match entry.kind {
                     EntryKind::Folder => &mut folders,
-                    EntryKind::File if is_wanted(entry.name) => &mut files,
+                    EntryKind::File if is_wanted => &mut files,
                     EntryKind::File | EntryKind::LinkOrSubmodule => continue,
                 };
                 list.push((
@@ -163,7 +164,54 @@ impl Trees {
         files.sort();
         Ok(files)
     }
+
+    /// The files under `root` that pass a test, in no order. `sieve` must always have the same test.
+    pub fn sift(
+        &self,
+        git: &Git,
+        root: ObjectId,
+        sieve: &Sieve,
+        passes: impl Fn(&str, ObjectId) -> bool,
+    ) -> Result<Files, Missing> {
+        let known = |folder: &(String, ObjectId)| lock(&sieve.0).get(folder).cloned();
+        let root = (String::new(), root);
+        let mut pending = vec![root.clone()];
+        while let Some(folder) = pending.pop() {
+            if known(&folder).is_some() {
+                continue;
+            }
+            let tree = self.read(git, folder.1)?;
+            let of_kind = |kind| {
+                let entries = entries(&tree.raw, tree.id).filter(move |it| it.kind == kind);
+                entries.filter_map(|it| Some((it.path_in(&folder.0), ObjectId::from_bytes(it.id)?)))
+            };
+            let (mut files, mut unknown) = (Vec::new(), Vec::new());
+            for inner in of_kind(EntryKind::Folder) {
+                match known(&inner) {
+                    Some(found) => files.extend_from_slice(&found),
+                    None => unknown.push(inner),
+                }
+            }
+            if unknown.is_empty() {
+                files.extend(of_kind(EntryKind::File).filter(|(path, blob)| passes(path, *blob)));
+                lock(&sieve.0).insert(folder, files.into());
+            } else {
+                // It comes up again once the folders in it are known.
+                pending.push(folder);
+                pending.append(&mut unknown);
+            }
+        }
+        known(&root).ok_or(Missing)
+    }
 }
+
+/// Paths, each with its blob.
+pub type Files = Arc<[(String, ObjectId)]>;
+
+/// The files that passed one test, in each version of each folder. Commits share most of their
+/// folders, so each further commit costs only what differs.
+#[derive(Default)]
+pub struct Sieve(Mutex<FxHashMap<(String, ObjectId), Files>>);
 
 /// Compares trees along a line of commits, where each old tree is the next comparison's new one.
 #[derive(Default)]

@@ -14,8 +14,8 @@ use super::origin::copies::{CitedLines, DocsByCitation};
 use super::origin::doc_version::DocVersion;
 use crate::config::Scope;
 use crate::repo::{
-    Commit, History, Memo, Missing, ObjectId, Recent, RenameCandidate, RenameCandidates, Side,
-    Snapshot, digest_of, lock,
+    Commit, Files, History, Memo, Missing, ObjectId, Recent, RenameCandidate, RenameCandidates,
+    Side, Sieve, Snapshot, digest_of, lock,
 };
 use crate::spec::Citation;
 use crate::text::Text;
@@ -67,7 +67,6 @@ pub enum Dependency {
 /// One side of the change from a commit to its child, which is `None` if it is not committed.
 type ChangeSide = (Side, ObjectId, Option<ObjectId>);
 type Paths = Arc<[String]>;
-type Files = Arc<[(String, ObjectId)]>;
 
 /// What the trackers of one snapshot work out once and share. Each snapshot needs its own.
 #[derive(Default)]
@@ -83,8 +82,7 @@ pub struct Versions {
     files_named: Memo<(ObjectId, String), Result<Paths, Missing>>,
     /// By the commit and a digest of the paths.
     namesakes: Memo<(Option<ObjectId>, u128), Result<Arc<Namesakes>, Missing>>,
-    /// By the commit.
-    outdated_docs: Memo<ObjectId, Result<Files, Missing>>,
+    outdated_docs: Sieve,
     docs_by_citation: DocsByCitation,
     /// The files of the snapshot whose citations have been read.
     parsed: FxHashMap<String, (Arc<Text>, Arc<[Citation]>)>,
@@ -241,11 +239,10 @@ impl<'a> VersionReader<'a> {
     /// The documents of a commit that have since been edited or deleted, each with its blob there.
     /// With [`Self::docs_citing`] that covers all of the commit's, whatever the snapshot holds.
     pub fn outdated_docs(&self, commit: &Commit) -> Result<Files, Missing> {
-        self.versions.outdated_docs.get(commit.id, || {
-            let mut docs = self.history()?.markdown_files(commit)?;
-            docs.retain(|(path, blob)| !self.snapshot.holds(path, *blob));
-            Ok(docs.into())
-        })
+        let is_outdated =
+            |path: &str, blob| Scope::is_markdown(path) && !self.snapshot.holds(path, blob);
+        self.history()?
+            .sift(commit, &self.versions.outdated_docs, is_outdated)
     }
 
     /// What the reflog has of a commit from before it was rebased or amended.

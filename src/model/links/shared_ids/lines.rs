@@ -99,11 +99,11 @@ pub struct Line {
     text: String,
     /// The next line with any words, which tells apart comments that are only an ID.
     next: String,
-    /// Sorted, for comparing it with other lines.
-    letter_pairs: OnceLock<Vec<(char, char)>>,
+    /// Each as one number, and sorted, for comparing it with other lines.
+    letter_pairs: OnceLock<Vec<u64>>,
 }
 
-fn letters(text: &str) -> impl Iterator<Item = char> + Clone {
+fn letters(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(|c| c.is_alphanumeric())
 }
 
@@ -124,10 +124,11 @@ impl Line {
         words::sorted_overlap(old.letter_pairs(), self.letter_pairs()) >= EDITED_LINE_SIMILARITY
     }
 
-    fn letter_pairs(&self) -> &[(char, char)] {
+    fn letter_pairs(&self) -> &[u64] {
         self.letter_pairs.get_or_init(|| {
             let letters = letters(&self.text).chain(letters(&self.next));
-            let mut pairs: Vec<_> = letters.clone().zip(letters.skip(1)).collect();
+            let letters: Vec<u64> = letters.map(u64::from).collect();
+            let mut pairs: Vec<_> = letters.windows(2).map(|it| it[0] << 32 | it[1]).collect();
             pairs.sort_unstable();
             pairs
         })

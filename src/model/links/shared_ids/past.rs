@@ -36,7 +36,7 @@ pub struct Past<'a> {
 #[derive(Serialize, Deserialize)]
 struct Declaration {
     path: String,
-    words: String,
+    text: String,
 }
 
 impl<'a> Past<'a> {
@@ -95,7 +95,7 @@ impl<'a> Past<'a> {
                     let Some(id) = &criterion.id else { continue };
                     let declaration = Declaration {
                         path: document.path.clone(),
-                        words: claim_words(&criterion.text).join(" "),
+                        text: criterion.text.clone(),
                     };
                     if sole.insert(id.clone(), declaration).is_some() {
                         shared.push(id);
@@ -123,10 +123,11 @@ impl<'a> Past<'a> {
         let Some(then) = declarations.get(id) else {
             return Ok(None);
         };
+        let old_words = claim_words(&then.text).join(" ");
         let mut alike = Vec::new();
         for &criterion in candidates {
             let words = claim_words(&self.catalog.written(criterion).text).join(" ");
-            alike.push((criterion, strsim::sorensen_dice(&words, &then.words)));
+            alike.push((criterion, strsim::sorensen_dice(&words, &old_words)));
         }
         let best = alike
             .iter()
