@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::mem::take;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -21,27 +22,37 @@ pub struct CodeIndex {
     pub suite: Suite,
     /// How the declared IDs are spelled.
     pub grammar: Grammar,
-    pub(super) files: Vec<SourceFile>,
+    /// Those that mention an ID or have a citation.
+    pub(super) files: Vec<Arc<SourceFile>>,
     pub(super) problems: Vec<Problem>,
     /// Tests by their own name, for the names that documents quote.
     named_tests: FxHashMap<String, Vec<FoundTest>>,
 }
 
-/// A source file that mentions an ID or has a citation.
+/// A source file in which something was found.
 pub(super) struct SourceFile {
     pub path: String,
     pub mentions: Vec<CodeMention>,
     pub citations: Vec<Citation>,
+    named_tests: Vec<Test>,
+    huge_ranges: Vec<Range<usize>>,
+    problem: Option<String>,
 }
 
 impl CodeIndex {
-    pub(super) fn scan(suite: Suite, config: &Config, search: &Search) -> Self {
+    /// `sought` is a digest of all that `search` was made from.
+    pub(super) fn scan(suite: Suite, config: &Config, search: &Search, sought: u128) -> Self {
         let snapshot = Arc::clone(&suite.snapshot);
-
-        let read: Vec<_> = (snapshot.files.all().par_iter())
-            .filter(|path| is_source(config, path))
-            .map(|path| (path, facts_of(&snapshot, search, path)))
-            .collect();
+        let read = |path: &String| read_source(&snapshot, config, search, path).map(Arc::new);
+        let key = (sought, &config.path, config.text.as_str());
+        let saved: Arc<Vec<Arc<SourceFile>>> = snapshot.across_edits(key, || {
+            let all = snapshot.files.all().par_iter();
+            let saved = all.filter(|path| !snapshot.is_unsaved(path));
+            saved.filter_map(read).collect()
+        });
+        let mut files = saved.to_vec();
+        files.extend(snapshot.buffers().keys().filter_map(read));
+        files.sort_by(|a, b| a.path.cmp(&b.path));
 
         let mut index = Self {
             suite,
@@ -50,35 +61,31 @@ impl CodeIndex {
             problems: Vec::new(),
             named_tests: FxHashMap::default(),
         };
-        for (path, facts) in read {
-            let facts = facts.unwrap_or_else(|error| unreadable(path, &error));
-            index.add(path, facts);
+        for file in files {
+            index.add(file);
         }
         index
     }
 
-    fn add(&mut self, path: &str, facts: Facts) {
-        facts.scan.log(path);
-        if let Some(reason) = facts.problem {
-            self.problems.push(Problem::unreadable(path, reason));
+    fn add(&mut self, file: Arc<SourceFile>) {
+        let path = &file.path;
+        if let Some(reason) = &file.problem {
+            self.problems
+                .push(Problem::unreadable(path, reason.clone()));
         }
-        for span in facts.scan.huge_ranges {
+        for span in &file.huge_ranges {
             self.problems.push(Problem::HugeRange {
-                path: path.to_owned(),
-                span,
+                path: path.clone(),
+                span: span.clone(),
             });
         }
-        for test in facts.named_tests {
+        for test in &file.named_tests {
             let namesakes = self.named_tests.entry(test.own_name().to_owned());
-            let path = path.to_owned();
+            let (path, test) = (path.clone(), test.clone());
             namesakes.or_default().push(FoundTest { path, test });
         }
-        if !facts.scan.mentions.is_empty() || !facts.citations.is_empty() {
-            self.files.push(SourceFile {
-                path: path.to_owned(),
-                mentions: facts.scan.mentions,
-                citations: facts.citations,
-            });
+        if !file.mentions.is_empty() || !file.citations.is_empty() {
+            self.files.push(file);
         }
     }
 
@@ -115,7 +122,30 @@ fn is_source(config: &Config, path: &str) -> bool {
         && !path.starts_with("roadmap-baseline.")
 }
 
-fn facts_of(snapshot: &Snapshot, search: &Search, path: &str) -> Result<Facts, ReadError> {
+fn read_source(
+    snapshot: &Snapshot,
+    config: &Config,
+    search: &Search,
+    path: &str,
+) -> Option<SourceFile> {
+    if !is_source(config, path) {
+        return None;
+    }
+    let facts =
+        facts_of(snapshot, search, path).unwrap_or_else(|it| Some(unreadable(path, &it)))?;
+    facts.scan.log(path);
+    Some(SourceFile {
+        path: path.to_owned(),
+        mentions: facts.scan.mentions,
+        citations: facts.citations,
+        named_tests: facts.named_tests,
+        huge_ranges: facts.scan.huge_ranges,
+        problem: facts.problem,
+    })
+}
+
+/// `None` for most files, which have nothing of interest.
+fn facts_of(snapshot: &Snapshot, search: &Search, path: &str) -> Result<Option<Facts>, ReadError> {
     let mut file = snapshot.open(path);
     let decoded = OnceCell::new();
     let decode = |bytes: &mut Vec<u8>| {
@@ -127,12 +157,12 @@ fn facts_of(snapshot: &Snapshot, search: &Search, path: &str) -> Result<Facts, R
         Some(search.leads(path, decode(bytes)?.as_str()))
     })?;
     let Some(wanted) = search.wanted(leads.ok_or(ReadError::Binary)?) else {
-        return Ok(Facts::default());
+        return Ok(None);
     };
     let facts = file.derive((search.digest, &wanted), |bytes| {
         Some(search.facts(path, decode(bytes)?, &wanted, &snapshot.repo.cache))
     })?;
-    facts.ok_or(ReadError::Binary)
+    facts.ok_or(ReadError::Binary).map(Some)
 }
 
 fn unreadable(path: &str, error: &ReadError) -> Facts {

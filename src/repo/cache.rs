@@ -38,6 +38,8 @@ pub struct Cache {
     stored: OnceLock<Stored>,
     added: Mutex<FxHashMap<u128, AddedEntry>>,
     has_unsaved_entries: AtomicBool,
+    /// Whether the analysis under way follows a key press.
+    is_typing: AtomicBool,
     hits: AtomicU64,
 }
 
@@ -58,6 +60,7 @@ struct StoredEntry {
 struct AddedEntry {
     value: Arc<[u8]>,
     sweeps_since_use: u32,
+    is_from_typing: bool,
 }
 
 pub fn digest_of(key: &impl Hash) -> u128 {
@@ -261,6 +264,7 @@ impl Cache {
         let entry = AddedEntry {
             value: bytes.into(),
             sweeps_since_use: 0,
+            is_from_typing: self.is_typing.load(Ordering::Relaxed),
         };
         lock(&self.added).insert(key, entry);
         self.has_unsaved_entries.store(true, Ordering::SeqCst);
@@ -269,9 +273,11 @@ impl Cache {
     /// Ends an analysis, and drops the added entries that recent analyses did not use.
     ///
     /// Every edit adds entries, so a long-lived process would otherwise grow without end.
-    pub fn sweep(&self) {
+    /// After a key press an analysis looks at few entries, so it ages only those that typing added.
+    pub fn sweep(&self, is_typing: bool) {
+        self.is_typing.store(is_typing, Ordering::Relaxed);
         lock(&self.added).retain(|_, entry| {
-            entry.sweeps_since_use += 1;
+            entry.sweeps_since_use += u32::from(entry.is_from_typing || !is_typing);
             entry.sweeps_since_use <= IDLE_SWEEPS
         });
     }
@@ -359,10 +365,22 @@ mod tests {
         for edit in 0..100 {
             cache.keep(edit, &edit);
             assert_eq!(cache.find("in use"), Some(0));
-            cache.sweep();
+            cache.sweep(false);
         }
         assert_eq!(cache.find(98), Some(98));
         assert_eq!(lock(&cache.added).len(), IDLE_SWEEPS as usize + 1);
+    }
+
+    #[test]
+    fn typing_drops_its_own_entries_and_not_those_of_the_last_save() {
+        let cache = Cache::new(true, None);
+        cache.keep("saved", &0);
+        for edit in 0..100 {
+            cache.sweep(true);
+            cache.keep(edit, &edit);
+        }
+        assert_eq!(cache.find("saved"), Some(0));
+        assert_eq!(cache.find::<i32>(50), None);
     }
 
     fn digest(head: &[u8], last: u8) -> u64 {

@@ -1,5 +1,6 @@
 //! The files of the work tree, of the index, or of one revision.
 
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::path::Path;
@@ -69,7 +70,12 @@ struct Seen {
     digests: Mutex<FxHashMap<String, u128>>,
     blob_ids: Memo<String, Vec<ObjectId>>,
     is_filtered: Memo<String, bool>,
+    /// By its type, the last value of [`Snapshot::across_edits`].
+    lasting: Mutex<FxHashMap<TypeId, Lasting>>,
 }
+
+/// A digest of a value's key, and the value.
+type Lasting = (u128, Arc<dyn Any + Send + Sync>);
 
 impl Snapshot {
     fn new(repo: &Arc<Repo>, listing: Listing, tip: Option<&Commit>, is_work_tree: bool) -> Self {
@@ -280,6 +286,27 @@ impl Snapshot {
             path,
             read: None,
         }
+    }
+
+    /// Works something out once for all the snapshots that differ only in the text of their
+    /// buffers, so `compute` must read none of those. `key` must hold all else that it depends on.
+    /// One value of each type is kept.
+    pub fn across_edits<T: Any + Send + Sync>(
+        &self,
+        key: impl Hash,
+        compute: impl FnOnce() -> T,
+    ) -> Arc<T> {
+        let key = digest_of(&(key, Vec::from_iter(self.buffers.keys())));
+        let last = lock(&self.saved.lasting).get(&TypeId::of::<T>()).cloned();
+        if let Some((last_key, value)) = last
+            && last_key == key
+            && let Ok(value) = value.downcast()
+        {
+            return value;
+        }
+        let value = Arc::new(compute());
+        lock(&self.saved.lasting).insert(TypeId::of::<T>(), (key, value.clone()));
+        value
     }
 
     fn seen(&self, path: &str) -> &Seen {

@@ -144,7 +144,7 @@ impl Workspace {
         self.is_listed = false;
         let repo = self.repo.refresh();
         let (config, notes) = configuration::read(&repo, self.config_file.as_ref(), &self.buffers)?;
-        repo.cache.sweep();
+        repo.cache.sweep(false);
         self.snapshot = Arc::new(Snapshot::with_buffers(&repo, &self.buffers));
         self.known_tests = Arc::default();
         self.config = Arc::new(config);
@@ -166,7 +166,7 @@ impl Workspace {
                 self.known_tests = Arc::new(self.known_tests.of_saved_files());
             }
         }
-        self.repo.cache.sweep();
+        self.repo.cache.sweep(true);
         self.snapshot = Arc::new(self.snapshot.edited(&self.buffers));
         Ok(())
     }

@@ -147,6 +147,7 @@ fn content(path: &str, random: &mut TestRng) -> String {
             "### Phase 1 — Sync (A)\n\n**Exit criteria**\n\
              - [{mark}] EC-A-1 — Uploads resume (`sync.py:{line}`).\n\
              - [x] EC-A-2 — Jobs are sent.\n\
+             - [x] EC-A-8 — Proven by `test_resume_{number}`.\n\
              - [x] EC-A-9 — Proven by `pytest tests -k resume_{number}`.\n\nDraft {stamp}.\n"
         ),
         "notes.md" => format!("It is sent by `upload` (`sync.py:{line}`).\n\nDraft {stamp}.\n"),
