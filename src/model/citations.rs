@@ -47,13 +47,11 @@ impl Citations {
                 files.push(Citing::new(path, text, Some(doc), &document.citations));
             }
         }
-        for source in &code.files {
-            if !source.citations.is_empty()
-                && let Ok(text) = snapshot.text(&source.path)
-            {
-                files.push(Citing::new(&source.path, text, None, &source.citations));
-            }
-        }
+        let sources = code.files.par_iter().filter(|it| !it.citations.is_empty());
+        files.par_extend(sources.filter_map(|source| {
+            let text = snapshot.text(&source.path).ok()?;
+            Some(Citing::new(&source.path, text, None, &source.citations))
+        }));
         let mut versions = Versions::new(docs_by_citation);
         for file in &files {
             versions.add_parsed(&file.path, &file.text, &file.citations);

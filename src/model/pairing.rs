@@ -1,8 +1,10 @@
 //! Which criterion of an earlier revision each later criterion is.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::hash::Hash;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::wording_without_links;
@@ -42,7 +44,7 @@ pub fn past_criteria(
     let cache = &snapshot.repo.cache;
     cache.get_shared((path, blob, grammar.cache_key()), || {
         let text = snapshot.history().ok_or(Missing)?.text(blob)?;
-        let criteria = spec::criteria(path, Arc::new(text), grammar).map_err(|_| Missing)?;
+        let criteria = spec::criteria(path, Arc::new(text), grammar).ok_or(Missing)?;
         Ok(criteria.iter().map(PastCriterion::from).collect())
     })
 }
@@ -143,8 +145,8 @@ impl<'d> Pairing<'d> {
     }
 
     /// Pairs the unpaired criteria that have the same key, in the order of their documents.
-    fn pair_equal<K: Ord>(&mut self, key_of: impl Fn(Entry<'d>) -> Option<K>) {
-        let mut free: BTreeMap<K, VecDeque<usize>> = BTreeMap::new();
+    fn pair_equal<K: Hash + Eq>(&mut self, key_of: impl Fn(Entry<'d>) -> Option<K>) {
+        let mut free: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
         for (old, &earlier) in self.before.iter().enumerate() {
             if !self.is_taken[old]
                 && let Some(key) = key_of(earlier)

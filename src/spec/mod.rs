@@ -93,13 +93,9 @@ pub fn read(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Result<Document,
 }
 
 /// The criteria of a document, exactly as [`read`] finds them. They do not depend on its citations.
-pub fn criteria(
-    path: &str,
-    text: Arc<Text>,
-    ids: &ids::Grammar,
-) -> Result<Vec<Criterion>, Unreadable> {
-    let page = Page::parse(path, &text, ids)?;
-    Ok(read_page(&page, Arc::clone(&text), Vec::new()).criteria)
+pub fn criteria(path: &str, text: Arc<Text>, ids: &ids::Grammar) -> Option<Vec<Criterion>> {
+    let page = Page::parse(path, &text, ids).ok()?;
+    Some(read_page(&page, Arc::clone(&text), Vec::new()).criteria)
 }
 
 fn read_page(page: &Page, text: Arc<Text>, citations: Vec<Citation>) -> Document {

@@ -1,5 +1,6 @@
 //! Which documents are closed: by the user's word, by their own, or by where they are.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Reason;
@@ -18,7 +19,7 @@ pub fn closing_reasons(
     config: &Config,
 ) -> Vec<Option<&'static Reason>> {
     let own_reason = |document| own_reason(document, snapshot, config);
-    let mut closed_itself: Vec<_> = documents.iter().map(own_reason).collect();
+    let mut closed_itself: Vec<_> = documents.par_iter().map(own_reason).collect();
     reopen_listed(documents, &mut closed_itself);
     let mut closed = closed_itself.clone();
     for (index, document) in documents.iter().enumerate() {

@@ -31,13 +31,11 @@ pub fn read_documents_with(
     config: &Config,
     request: &Request,
 ) -> (Vec<Document>, Vec<Problem>) {
-    let mut paths = Vec::new();
-    for path in snapshot.files.all() {
+    let is_document = |path: &&String| {
         let is_named = request.names(path) && Scope::is_markdown(path);
-        if is_named || config.scope.role(path) == Role::Document {
-            paths.push(path.as_str());
-        }
-    }
+        is_named || config.scope.role(path) == Role::Document
+    };
+    let mut paths: Vec<_> = (snapshot.files.all().par_iter().filter(is_document)).collect();
     paths.sort_by(|a, b| words::natural_order(a, b));
 
     let grammar = Grammar::configured(config);

@@ -54,9 +54,6 @@ pub fn mark(source: &str, run: &Range<usize>, citations: &mut Vec<Citation>) {
 
 /// "a.py:12 at head 3f9c2ab"
 fn is_tied_to_a_head(after: &str) -> bool {
-    if !may_hold_a_hash(after) {
-        return false;
-    }
     let at_head = pattern!(concat!(
         r"^`?\)?,?\s+\(?(?:on|at|as of|@)\s+(?:the\s+)?(?:PR\s+)?",
         r"`?(?i:head|tip|base|rev|revision|sha|main|master)`?[\s@(]+`?([0-9a-f]{7,64})(?-u:\b)",
@@ -66,7 +63,7 @@ fn is_tied_to_a_head(after: &str) -> bool {
 
 /// "At head `3f9c2ab`, a.py:12 …". After "fixed at 3f9c2ab", the citation may well be of today.
 fn opens_with_a_commit(before: &str) -> bool {
-    if !may_hold_a_hash(before) {
+    if !pattern!("[0-9a-f]{7}").is_match(before) {
         return false;
     }
     let at_commit = pattern!(concat!(
@@ -74,10 +71,6 @@ fn opens_with_a_commit(before: &str) -> bool {
         r"`?([0-9a-f]{7,64})(?-u:\b)",
     ));
     at_commit.captures(before).is_some_and(|it| is_hash(&it[1]))
-}
-
-fn may_hold_a_hash(text: &str) -> bool {
-    pattern!("[0-9a-f]{7}").is_match(text)
 }
 
 pub fn is_hash(word: &str) -> bool {
@@ -164,9 +157,6 @@ fn is_in_quoted_speech(before: &str, after: &str) -> bool {
 
 /// As in: a caller is written `<path>:<line>` (e.g. `client.py:80`).
 fn illustrates_a_format(near: &str) -> bool {
-    if !pattern!("(?i-u):<?[ln]").is_match(near) {
-        return false;
-    }
     let format_then_example = pattern!(concat!(
         r"(?i):<?(line|lineno|n+)>?`?[^`]{0,30}",
         r"(e\.g\.|for example|such as|like|as in)[,:]?\s+`?$",
@@ -227,7 +217,7 @@ pub fn mark_passages(source: &str, prose: &[Prose], citations: &mut [Citation]) 
 
 /// What a prompt puts between `<example>` tags.
 fn examples(source: &str) -> Vec<Range<usize>> {
-    if !source.contains("example>") && !source.contains("examples>") {
+    if !pattern!("examples?>").is_match(source) {
         return Vec::new();
     }
     let tagged =

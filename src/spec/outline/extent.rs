@@ -38,7 +38,7 @@ impl Name {
         let roadmap = || {
             pattern!(
                 r"(?x) ^ ( ([\w.]+ [-_\ ]){0,3} road[-_]?map ([-_\ ] [vq]?[0-9][0-9.]*)*
-                     | road[-_]?map ([-_\ ] [a-z0-9.]+){1,3} ) \.[a-z]+ $"
+                         | road[-_]?map ([-_\ ] [a-z0-9.]+){1,3} ) \.[a-z]+ $"
             )
         };
         let plan = "plan.md milestones.md phases.md";

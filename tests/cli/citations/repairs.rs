@@ -165,6 +165,23 @@ fn a_document_whose_digest_is_in_the_code_is_held_back() {
 
 // EC-FIX-6
 #[test]
+fn a_seal_follows_the_document_from_one_cached_run_to_the_next() {
+    let notes = "See sync.py:8.\n";
+    let repo = citing(notes);
+    repo.commit(&[("src/sync.py", &sync(5)), ("seal.txt", &sha256(notes))]);
+    for (text, is_sealed) in [
+        (notes, true),
+        ("See sync.py:8.\n\nMore.\n", false),
+        ("See sync.py:8.\r\n", true),
+    ] {
+        repo.write("notes.md", text);
+        let checked = repo.exits(1, "check").out;
+        assert_eq!(checked.contains("seal.txt"), is_sealed, "{checked}");
+    }
+}
+
+// EC-FIX-6
+#[test]
 fn a_digest_is_found_at_any_offset_and_seals_each_copy_of_the_document() {
     let notes = "See sync.py:8.\n";
     let repo = citing(notes);

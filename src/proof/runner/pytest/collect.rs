@@ -1,8 +1,7 @@
 //! Finds the tests that pytest's targets and filters select, and the parts that select nothing.
 
-use std::collections::BTreeSet;
-
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::config::Config;
 use super::filter::Filter;
@@ -159,7 +158,7 @@ impl<'a> Collector<'a> {
             r"(?x) add_marker | pytest_generate_tests | pytest_collect_file | pytest_pycollect
                 | fixture\([^)]*params"
         );
-        let folders: BTreeSet<&str> = files.iter().flat_map(|path| paths::folders(path)).collect();
+        let folders: FxHashSet<_> = files.iter().flat_map(|path| paths::folders(path)).collect();
         folders.into_iter().any(|folder| {
             let path = paths::join(folder, "conftest.py").unwrap_or_default();
             let text = self.suite.snapshot.text(&path).unwrap_or_default();

@@ -179,6 +179,7 @@ fn stories_in_sections(page: &Page) -> Vec<Story> {
 
 /// The number and title in `Story 2.3: Renew`.
 fn split_heading(heading: &str) -> Option<(String, String)> {
+    // This spares nearly every repository the larger pattern.
     pattern!("(?i-u)tory[ -][0-9]").find(heading)?;
     let found = pattern!(
         r"(?i)^\W*(?:user )?story[ -]([0-9]+(?:[.-][0-9]+[a-z]?)+)\b[ .:—–\x{FFFD}-]*(.*)"
