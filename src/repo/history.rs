@@ -12,10 +12,10 @@ use super::commit::CommitIndex;
 use super::git::ReflogStamp;
 use super::memo::lock;
 use super::search::Searches;
+use super::snapshot::within_limit;
 use super::tree::{Comparer, Files, Sieve, Trees};
 use super::versions::{PathIndex, RemovedFiles};
-use super::{Cache, Change, Commit, Git, Memo, Missing, ObjectId, Recent, Step};
-use crate::limits::FILE_BYTES;
+use super::{Cache, Change, Commit, Git, Memo, Missing, ObjectId, ReadError, Recent, Step};
 use crate::text::Text;
 
 /// How many commits a thread compares in one go, so that their trees are still at hand.
@@ -38,7 +38,7 @@ pub struct History {
     pub(super) searches: Memo<ObjectId, Arc<Searches>>,
     pub(super) removed: Memo<ObjectId, Arc<RemovedFiles>>,
     trees: Trees,
-    texts: Recent<ObjectId, Result<Arc<Text>, Missing>, KEPT_TEXT_BYTES>,
+    texts: Recent<ObjectId, Result<Arc<Text>, ReadError>, KEPT_TEXT_BYTES>,
     walks: Memo<ObjectId, Arc<Mutex<AncestryWalk>>>,
     /// The commits in the reflog, oldest first.
     reflog: OnceLock<FxHashMap<Authorship, Vec<CommitIndex>>>,
@@ -276,20 +276,30 @@ impl History {
 
     /// A file version as text. One that is binary or past the size limit is empty.
     pub fn text(&self, blob: ObjectId) -> Result<Text, Missing> {
-        let bytes = self.git.read(blob)?;
-        if bytes.len() as u64 > FILE_BYTES {
-            return Ok(Text::default());
+        match self.read_text(blob) {
+            Err(ReadError::NotFetched) => Err(Missing),
+            text => Ok(text.unwrap_or_default()),
         }
-        Ok(Text::from_bytes(bytes).unwrap_or_default())
     }
 
-    /// As [`Self::text`], for a version that is likely to be asked for again soon.
-    pub fn kept_text(&self, blob: ObjectId) -> Result<Arc<Text>, Missing> {
+    /// The text of a file version that is likely to be asked for again soon.
+    pub fn kept_text(&self, blob: ObjectId) -> Result<Arc<Text>, ReadError> {
         self.texts.get(blob, || {
-            let text = self.text(blob);
+            let text = self.read_text(blob);
             let bytes = text.as_ref().map_or(0, |text| text.as_str().len());
             (text.map(Arc::new), bytes)
         })
+    }
+
+    fn read_text(&self, blob: ObjectId) -> Result<Text, ReadError> {
+        Text::from_bytes(self.bytes(blob)?).ok_or(ReadError::Binary)
+    }
+
+    pub(super) fn bytes(&self, blob: ObjectId) -> Result<Vec<u8>, ReadError> {
+        match self.git.read(blob) {
+            Ok(bytes) => within_limit(bytes),
+            Err(Missing) => Err(ReadError::NotFetched),
+        }
     }
 
     /// All questions about one tip share a walk.

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::listing::{self, Listing};
-use super::{Commit, FileIndex, History, Memo, Missing, ObjectId, Repo, digest_of, lock, paths};
+use super::{Commit, FileIndex, History, Memo, ObjectId, Repo, digest_of, lock, paths};
 use crate::limits::FILE_BYTES;
 use crate::text::{Text, pattern};
 
@@ -195,19 +195,20 @@ impl Snapshot {
         if let Some(buffer) = self.buffers.get(path) {
             return within_limit(buffer.as_bytes().to_vec());
         }
-        if let Some(blob) = self.blob(path)
-            && let Some(history) = self.history()
-            && !self.is_plain_only_on_disk(path)
-        {
-            return match history.git.read(blob) {
-                Ok(bytes) => within_limit(bytes),
-                Err(Missing) => Err(ReadError::NotFetched),
-            };
+        if let Some((history, blob)) = self.in_git(path) {
+            return history.bytes(blob);
         }
         if !self.files.contains(path) {
             return Err(ReadError::Io("there is no such file".to_owned()));
         }
         super::read_limited(&self.repo.root.join(path), FILE_BYTES)
+    }
+
+    /// Where a file's content is, unless it is in a buffer or on disk.
+    fn in_git(&self, path: &str) -> Option<(&History, ObjectId)> {
+        let (blob, history) = (self.blob(path)?, self.history()?);
+        let is_elsewhere = self.is_unsaved(path) || self.is_plain_only_on_disk(path);
+        (!is_elsewhere).then_some((history, blob))
     }
 
     /// The index holds a filtered file as ciphertext or a pointer, and no filter is ever run.
@@ -262,7 +263,11 @@ impl Snapshot {
     /// Reads a file once for the life of the snapshot.
     pub fn text(&self, path: &str) -> Result<Arc<Text>, ReadError> {
         let texts = &self.seen(path).texts;
-        texts.get(path.to_owned(), || self.load(path).map(Arc::new))
+        texts.get(path.to_owned(), || match self.in_git(path) {
+            // The snapshots of nearby commits have most of their files in common.
+            Some((history, blob)) => history.kept_text(blob),
+            None => self.load(path).map(Arc::new),
+        })
     }
 
     /// Works something out from a file's bytes, or takes it from the cache. A file that was read
@@ -394,7 +399,7 @@ fn blob_ids(bytes: Vec<u8>, other: ObjectId) -> Vec<ObjectId> {
     ids
 }
 
-fn within_limit(bytes: Vec<u8>) -> Result<Vec<u8>, ReadError> {
+pub(super) fn within_limit(bytes: Vec<u8>) -> Result<Vec<u8>, ReadError> {
     if bytes.len() as u64 > FILE_BYTES {
         return Err(ReadError::TooLarge { limit: FILE_BYTES });
     }

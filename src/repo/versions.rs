@@ -233,7 +233,7 @@ impl History {
         text: &str,
     ) -> Vec<&'h Commit> {
         let has_it = |blob: ObjectId| {
-            let search = || Ok::<_, Missing>(self.kept_text(blob)?.as_str().contains(text));
+            let search = || self.kept_text(blob).map(|it| it.as_str().contains(text));
             self.cache.get(("has text", blob, text), search) == Ok(true)
         };
         self.versions(start, path)
