@@ -1,5 +1,6 @@
 //! How each JavaScript runner matches paths and titles.
 
+use memchr::memmem::Finder;
 use regex::{Regex, RegexBuilder};
 
 use crate::code::title::Template;
@@ -25,7 +26,7 @@ pub struct FileFilter<'a> {
     /// Without its line number.
     pub written: &'a str,
     /// Vitest and Bun look for it anywhere in a path, in any case.
-    lowercase: String,
+    lowercase: Finder<'static>,
     line: Option<u32>,
     flavour: Flavour,
     /// The folder from which the runner sees paths.
@@ -54,7 +55,7 @@ impl<'a> FileFilter<'a> {
         };
         Self {
             written,
-            lowercase: text.to_lowercase(),
+            lowercase: Finder::new(&text.to_lowercase()).into_owned(),
             line: None,
             flavour,
             root,
@@ -92,7 +93,10 @@ impl<'a> FileFilter<'a> {
         }
         let text = self.written.trim_start_matches("./");
         match self.flavour {
-            Flavour::Vitest | Flavour::Bun => relative.to_lowercase().contains(&self.lowercase),
+            Flavour::Vitest | Flavour::Bun => self
+                .lowercase
+                .find(relative.to_lowercase().as_bytes())
+                .is_some(),
             Flavour::Jest | Flavour::Playwright => {
                 relative.contains(text) || self.regex.iter().any(|it| it.is_match(relative))
             }
