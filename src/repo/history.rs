@@ -324,8 +324,20 @@ impl History {
     }
 
     /// The steps that lead from an ancestor up to `tip`, oldest first.
-    pub fn trail(&self, ancestor: &Commit, tip: &Commit) -> Option<Vec<Step<'_>>> {
-        lock(&self.walk_from(tip)).trail(self, ancestor)
+    pub fn trail<'h>(
+        &'h self,
+        ancestor: &Commit,
+        tip: &Commit,
+    ) -> Option<impl Iterator<Item = Step<'h>> + use<'h>> {
+        let walk = self.walk_from(tip);
+        lock(&walk).reach(self, ancestor)?;
+        let mut id = ancestor.id;
+        Some(std::iter::from_fn(move || {
+            let (child, parent) = (*lock(&walk).reached_from.get(&id)?)?;
+            let commit = self.at(child);
+            id = commit.id;
+            Some(Step { commit, parent })
+        }))
     }
 
     /// The forms that a commit had before it was rebased or amended here, oldest first.
@@ -397,19 +409,12 @@ impl AncestryWalk {
         Some(history.at(self.visited[position]))
     }
 
-    /// The steps from `ancestor` up to the tip, or `None` if it is no ancestor.
-    pub fn trail<'h>(&mut self, history: &'h History, ancestor: &Commit) -> Option<Vec<Step<'h>>> {
+    /// Walks as far as `ancestor`. `None` if it is no ancestor.
+    fn reach(&mut self, history: &History, ancestor: &Commit) -> Option<()> {
         while !self.reached_from.contains_key(&ancestor.id) {
             self.visit_next(history)?;
         }
-        let mut steps = Vec::new();
-        let mut id = ancestor.id;
-        while let Some(&Some((child, parent))) = self.reached_from.get(&id) {
-            let commit = history.at(child);
-            steps.push(Step { commit, parent });
-            id = commit.id;
-        }
-        Some(steps)
+        Some(())
     }
 
     /// `None` when every ancestor in the clone has been visited.

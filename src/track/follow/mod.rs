@@ -56,7 +56,7 @@ pub fn follow(
     }
 
     let trail = match (from, reader.snapshot.tip()) {
-        (Some(from), Some(tip)) => reader.history()?.trail(from, tip).ok_or(Missing)?,
+        (Some(from), Some(tip)) => reader.history()?.trail(from, tip).ok_or(Missing)?.collect(),
         _ => Vec::new(),
     };
     let whereabouts = follow_each_change(reader, seen, &trail)?;

@@ -231,7 +231,7 @@ impl<'a> DatedCitation<'a> {
             return Ok(found);
         };
         self.reader.depend_on(Dependency::File(own.path.clone()));
-        for step in history.trail(written, tip).unwrap_or_default() {
+        for step in history.trail(written, tip).into_iter().flatten() {
             let is_too_late = step.commit.committed - written.committed > REACH_SECONDS;
             if is_too_late || found.len() == LATER_VERSIONS {
                 break;
