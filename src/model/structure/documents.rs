@@ -31,16 +31,11 @@ pub fn read_documents_with(
     config: &Config,
     request: &Request,
 ) -> (Vec<Document>, Vec<Problem>) {
-    let is_document = |path: &&String| {
-        let is_named = request.names(path) && Scope::is_markdown(path);
-        is_named || config.scope.role(path) == Role::Document
-    };
-    let mut paths: Vec<_> = (snapshot.files.all().par_iter().filter(is_document)).collect();
-    paths.sort_by(|a, b| words::natural_order(a, b));
-
+    let key = (config.text.as_str(), &request.named);
+    let listed = snapshot.across_edits(key, || Listed::new(snapshot, config, request));
     let grammar = Grammar::configured(config);
     let (mut documents, mut problems): (Vec<Document>, Vec<Problem>) =
-        paths.into_par_iter().partition_map(|path| {
+        listed.documents.par_iter().partition_map(|path| {
             read_one(cache, snapshot, &grammar, path).map_or_else(Either::Right, Either::Left)
         });
     for (folder, why) in &snapshot.unlisted {
@@ -53,17 +48,41 @@ pub fn read_documents_with(
         }
     }
     set_aside_embedded(snapshot, &mut documents);
-    let side_files = read_side_files(snapshot, &mut problems);
+    let side_files = read_side_files(snapshot, &listed.side_files, &mut problems);
     spec::resolve(&mut documents, &side_files);
     (documents, problems)
 }
 
-fn read_side_files(snapshot: &Snapshot, problems: &mut Vec<Problem>) -> Vec<SideFile> {
-    let mut side_files = Vec::new();
-    for path in snapshot.files.all() {
-        if !spec::is_side_file(path) {
-            continue;
+/// The paths to read.
+struct Listed {
+    documents: Vec<String>,
+    side_files: Vec<String>,
+}
+
+impl Listed {
+    fn new(snapshot: &Snapshot, config: &Config, request: &Request) -> Self {
+        let all = || snapshot.files.all().par_iter();
+        let is_document = |path: &&String| {
+            let is_named = request.names(path) && Scope::is_markdown(path);
+            is_named || config.scope.role(path) == Role::Document
+        };
+        let mut documents: Vec<String> = all().filter(is_document).cloned().collect();
+        documents.sort_by(|a, b| words::natural_order(a, b));
+        let side_files = all().filter(|it| spec::is_side_file(it)).cloned().collect();
+        Self {
+            documents,
+            side_files,
         }
+    }
+}
+
+fn read_side_files(
+    snapshot: &Snapshot,
+    paths: &[String],
+    problems: &mut Vec<Problem>,
+) -> Vec<SideFile> {
+    let mut side_files = Vec::new();
+    for path in paths {
         let path = path.clone();
         match snapshot.text(&path) {
             Ok(text) => side_files.push(SideFile { path, text }),
