@@ -86,8 +86,7 @@ pub fn choices_named<'m>(
     name: &TestName,
 ) -> Result<Vec<Choice<'m>>> {
     let model = criterion.model;
-    let text = model.snapshot.text(path).unwrap_or_default();
-    let outline = Outline::judged(path, &text, &model.snapshot.repo.cache).unwrap_or_default();
+    let outline = model.code.suite.judged_outline(path);
     if outline.tests.is_empty() {
         bail!(
             "no test was found in {path}\n\

@@ -98,6 +98,7 @@ pub struct KnownTests {
 #[derive(Default)]
 struct KnownFiles {
     outlines: Memo<String, Arc<Outline>>,
+    judged_outlines: Memo<String, Arc<Outline>>,
     vocabularies: Memo<String, Arc<str>>,
     /// By a folder and some languages: the places of its test files among its files.
     test_files: Memo<(String, Vec<Language>), Arc<[usize]>>,
@@ -153,6 +154,18 @@ impl Suite {
             };
             Arc::new(self.read_outline(path).unwrap_or(unreadable))
         })
+    }
+
+    /// As [`Self::outline`], with every test judged. It is empty if the file cannot be read.
+    pub fn judged_outline(&self, path: &str) -> Arc<Outline> {
+        self.known_of(path)
+            .judged_outlines
+            .get(path.to_owned(), || {
+                let text = self.snapshot.text(path).unwrap_or_default();
+                Arc::new(
+                    Outline::judged(path, &text, &self.snapshot.repo.cache).unwrap_or_default(),
+                )
+            })
     }
 
     fn read_outline(&self, path: &str) -> Option<Outline> {
