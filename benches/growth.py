@@ -119,6 +119,17 @@ def results_with_shared_names(folder: Path, scale: int) -> Task:
     return Task(["audit", "--results", "results.xml"], rf"of {len(parts):,} criteria met .100%")
 
 
+def links_in_one_sheet(folder: Path, scale: int) -> Task:
+    """A sheet links each criterion to its own test, and all the tests are in one file."""
+    numbers = range(1, 300 * scale + 1)
+    tests = "".join(f"def test_case_{number}():\n    assert run({number})\n\n\n" for number in numbers)
+    items = (f"[x] EC-W-{number} — It works." for number in numbers)
+    commit(folder, {"tests/test_all.py": tests, "specs/roadmap.md": roadmap(items)})
+    answers = (f"## For `EC-W-{number}`\n\n- [x] `tests/test_all.py::test_case_{number}`\n\n" for number in numbers)
+    (folder / "sheet.txt").write_text("".join(answers))
+    return Task(["link", "--from", "sheet.txt", "--dry-run"], rf"test_case_{numbers[-1]}")
+
+
 Kind = Callable[[Path, int], Task]
 
 KINDS: dict[str, Kind] = {
@@ -130,4 +141,5 @@ KINDS: dict[str, Kind] = {
     "A rewritten file": rewritten_file,
     "Reworded criteria": reworded_criteria,
     "Results with shared names": results_with_shared_names,
+    "Links in one sheet": links_in_one_sheet,
 }

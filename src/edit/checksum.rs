@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
+use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
@@ -26,16 +27,23 @@ pub fn holders<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, S
         digests.extend(own.into_iter().flatten().map(|digest| (digest, doc)));
     }
     let (digests, doc_of_digest): (Vec<String>, Vec<&str>) = digests.into_iter().unzip();
-    let mut builder = AhoCorasick::builder();
-    let Ok(finder) = builder.ascii_case_insensitive(true).build(&digests) else {
-        return holders;
+    // Most files hold no digest, or were searched before, so the finder is seldom needed.
+    let finder = LazyLock::new(|| {
+        let mut builder = AhoCorasick::builder();
+        builder.ascii_case_insensitive(true).build(&digests)
+    });
+    let search = |bytes: Vec<u8>| {
+        let matches = finder
+            .iter()
+            .flat_map(|it| it.find_overlapping_iter(&bytes));
+        matches.map(|found| found.pattern().as_usize()).collect()
     };
 
     let key = ("written digests", digest_of(&digests));
     let paths = snapshot.files.all();
     let found: Vec<Vec<usize>> = paths
         .par_iter()
-        .map(|path| digests_in(snapshot, path, &finder, key))
+        .map(|path| digests_in(snapshot, path, key, search))
         .collect();
     for (path, indices) in paths.iter().zip(found) {
         for index in indices {
@@ -57,18 +65,19 @@ fn digests_of(bytes: Vec<u8>) -> Vec<String> {
     digests
 }
 
-/// The index of each digest that is written in a file. `key` stands for what `finder` seeks.
-fn digests_in(snapshot: &Snapshot, path: &str, finder: &AhoCorasick, key: impl Hash) -> Vec<usize> {
+/// The index of each digest that is written in a file. `key` stands for what `search` seeks.
+fn digests_in(
+    snapshot: &Snapshot,
+    path: &str,
+    key: impl Hash,
+    search: impl FnOnce(Vec<u8>) -> Vec<usize>,
+) -> Vec<usize> {
     if Scope::is_markdown(path) {
         return Vec::new();
     }
     if snapshot.derive(path, "may hold a digest", |bytes| may_hold_digest(&bytes)) != Ok(true) {
         return Vec::new();
     }
-    let search = |bytes: Vec<u8>| {
-        let matches = finder.find_overlapping_iter(&bytes);
-        matches.map(|found| found.pattern().as_usize()).collect()
-    };
     snapshot.derive(path, key, search).unwrap_or_default()
 }
 
