@@ -12,10 +12,11 @@ use super::{Document, DocumentKind, Fault, Page, marks};
 use crate::limits::ID_RANGE;
 use crate::text::{line_end, line_start, lines_in, pattern, span_at};
 
-/// Fences and comments that are left open, and merge conflicts.
+/// Fences and comments that are left open, merge conflicts, and colour codes.
 pub fn find_in_markdown(page: &Page, document: &mut Document) {
     find_open_fences(page, document);
     find_open_comments(page, document);
+    find_colour_codes(page, document);
     if document.kind != DocumentKind::Prose || !document.citations.is_empty() {
         find_merge_conflicts(page, document);
     }
@@ -90,6 +91,25 @@ fn find_merge_conflicts(page: &Page, document: &mut Document) {
                 start..start + line.len(),
                 "a merge conflict is not resolved here",
                 "keep one side, and remove the markers",
+            ));
+        }
+    }
+}
+
+/// Text that was pasted from a terminal. Its escape characters were replaced when it was decoded.
+fn find_colour_codes(page: &Page, document: &mut Document) {
+    if !page.source().contains("\u{FFFD}[") {
+        return;
+    }
+    let coloured = pattern!(r"(?m)^(?:[ \t]*\x{FFFD}\[[0-9;]*m)+[ \t]*((?:[|#]|[-*+] \[).*)");
+    for found in coloured.captures_iter(page.source()) {
+        let line = found.get_match().range();
+        if !page.is_literal(line.start) && is_a_loss(document.kind, &found[1]) {
+            document.faults.push(Fault::new(
+                line,
+                "this line begins with a terminal's colour code, so it is not read as a row, a \
+                 heading or an item",
+                "remove the colour codes",
             ));
         }
     }

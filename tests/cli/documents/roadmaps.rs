@@ -133,6 +133,26 @@ fn faults_in_ids_and_plans_are_found() {
 
 // EC-READ-6
 #[test]
+fn a_colour_code_that_hides_a_line_shuts_the_audit_unless_it_is_in_a_fence() {
+    let roadmap = spec(&["[x] EC-A-1 — It works."]);
+    let test = "# EC-A-1\ndef test_it():\n    assert run() == 1\n";
+    let repo = Repo::with(&[("tests/test_a.py", test)]);
+    for line in [
+        "| EC-A-2 | Later. | Open |",
+        "- [ ] EC-A-2 — Later.",
+        "### Phase 2 — Later",
+    ] {
+        let coloured = format!("\x1b[32m{line}\x1b[0m");
+        repo.write(SPEC, format!("{roadmap}\n{coloured}\n"));
+        assert_has(&repo.exits(1, "check --strict").out, &["colour code"]);
+        repo.exits(1, "audit");
+        repo.write(SPEC, format!("{roadmap}\n```\n{coloured}\n```\n"));
+        repo.exits(0, "audit");
+    }
+}
+
+// EC-READ-6
+#[test]
 fn a_malformed_document_gives_its_line_and_hides_nothing_else() {
     let repo = Repo::with(&[
         ("specs/box.md", "# Box\n\n-[x] EC-B-1 — no space\n"),
