@@ -31,6 +31,8 @@ pub struct Search {
     wants_citations: bool,
     /// Stands in cache keys for the kinds of thing that are sought, and not for any ID or name.
     pub digest: u128,
+    /// Stands for all that is sought, with each ID and name.
+    pub whole_digest: u128,
 }
 
 /// What a text search finds in a file.
@@ -66,6 +68,7 @@ impl Search {
         let spelling = (&scanner.grammar.prefixes, scanner.grammar.markers());
         Self {
             digest: digest_of(&(spelling, test_names.is_empty(), wants_citations)),
+            whole_digest: digest_of(&(ids, test_names, wants_citations)),
             scanner,
             test_names: test_names.iter().cloned().collect(),
             wants_citations,

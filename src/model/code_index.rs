@@ -40,11 +40,10 @@ pub(super) struct SourceFile {
 }
 
 impl CodeIndex {
-    /// `sought` is a digest of all that `search` was made from.
-    pub(super) fn scan(suite: Suite, config: &Config, search: &Search, sought: u128) -> Self {
+    pub(super) fn scan(suite: Suite, config: &Config, search: &Search) -> Self {
         let snapshot = Arc::clone(&suite.snapshot);
         let read = |path: &String| read_source(&snapshot, config, search, path).map(Arc::new);
-        let key = (sought, &config.path, config.text.as_str());
+        let key = (search.whole_digest, &config.path, config.text.as_str());
         let saved: Arc<Vec<Arc<SourceFile>>> = snapshot.across_edits(key, || {
             let all = snapshot.files.all().par_iter();
             let saved = all.filter(|path| !snapshot.is_unsaved(path));

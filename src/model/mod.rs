@@ -38,7 +38,7 @@ use tracing::info_span;
 use crate::code::Search;
 use crate::config::Config;
 use crate::proof::{Results, Suite};
-use crate::repo::{Snapshot, digest_of};
+use crate::repo::Snapshot;
 use crate::spec::Document;
 use crate::track::{Lock, Tracker};
 
@@ -111,10 +111,8 @@ impl Model {
         }
         let stage = info_span!("code").entered();
         let test_names = links::quoted_test_names(&offers);
-        let wants_citations = request.question != Question::Criteria;
-        let search = Search::new(&ids, &test_names, wants_citations);
-        let sought = digest_of(&(&ids, &test_names, wants_citations));
-        let code = CodeIndex::scan(suite, &config, &search, sought);
+        let search = Search::new(&ids, &test_names, request.question != Question::Criteria);
+        let code = CodeIndex::scan(suite, &config, &search);
         stage.exit();
 
         let stage = info_span!("citations").entered();

@@ -208,14 +208,17 @@ impl<'m> Ranker<'m> {
 /// 1 if a comment that leads to the line names the criterion. One above the whole definition may
 /// name several, and counts for half.
 fn under_id(mentions: &[Source], file: &SourceFile, site: &Site) -> f32 {
+    let explaining = file.explaining_lines(site);
     let start = site
         .within
         .last()
         .map_or(0, |&it| file.definitions[it].lines.start);
     let mut best = 0.0;
-    for mention in mentions.iter().filter(|it| it.path == file.path) {
-        let line = mention.line;
-        if line == site.mutant.line || file.explaining_lines(site).contains(&line) {
+    for &line in explaining.iter().chain([&site.mutant.line]) {
+        if mentions
+            .iter()
+            .any(|it| it.line == line && it.path == file.path)
+        {
             best = f32::max(best, if line < start { 0.5 } else { 1.0 });
         }
     }
@@ -244,8 +247,9 @@ fn branch_line(file: &SourceFile, mutant: &Mutant) -> Option<u32> {
         .filter(|_| opens_block)
 }
 
-/// Sorts so that a few tries cover several lines and kinds of change. Where a criterion says that something does not
-/// happen, doing it before the guard is the very break to try, so that does not wait its turn.
+/// Sorts so that a few tries cover several lines and kinds of change. Where a criterion says that
+/// something does not happen, doing it before the guard is the very break to try, so that does not
+/// wait its turn.
 fn spread(candidates: &mut [Candidate], denies: bool) {
     let best_first = |a: &Candidate, b: &Candidate| b.score.total_cmp(&a.score);
     candidates.sort_by(best_first);

@@ -17,6 +17,7 @@ use crate::text::{Edit, Text, apply_edits, indent_of, pattern};
 const MOST_STEPS: u32 = 4;
 /// A name that more files define, such as `get`, says nothing of which is meant.
 const MOST_DECLARERS: usize = 3;
+/// How far into a long statement its words are read.
 const MOST_LINES: u32 = 4;
 
 pub struct SourceFiles<'m> {
