@@ -2,6 +2,13 @@
 //!
 //! Data flows one way: each module uses only those before it in `docs/internals/architecture.md`.
 
+// The linker looks in the later of these first, so libgit2 inflates with zlib-rs.
+#[cfg(target_os = "linux")]
+extern crate libz_sys;
+
+#[cfg(target_os = "linux")]
+extern crate libz_rs_sys;
+
 mod cli;
 mod code;
 mod config;
