@@ -57,7 +57,7 @@ impl Input {
                  help: use `git log -1 --format=%B REV`, and give REV to --at"
             );
         }
-        if Text::from_bytes(bytes.clone()).is_some_and(|text| text.is_damaged()) {
+        if Text::from_bytes(&bytes).is_some_and(|text| text.is_damaged()) {
             output::warn(&format!("note: {}", workspace::not_utf8(STDIN)));
         }
         let commits = date(workspace, &text, at)?;

@@ -99,7 +99,7 @@ fn read_sheet<'m>(session: &Session, model: &'m Model, file: &Path) -> Result<An
         let path = session.folder.join(file);
         bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
     }
-    let text = Text::from_bytes(bytes).ok_or_else(|| anyhow!("{name} is not text"))?;
+    let text = Text::from_bytes(&bytes).ok_or_else(|| anyhow!("{name} is not text"))?;
     let by_key = criteria_by_key(model);
     let (mut choices, mut gaps) = Answers::default();
     for section in sheet::read(&name, &text)? {

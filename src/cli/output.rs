@@ -38,7 +38,7 @@ pub fn print_unchanged(text: &str) -> Result<()> {
 /// Prints the user's own text with every byte kept, unless a terminal would act on those bytes.
 pub fn print_exactly(bytes: &[u8]) -> Result<()> {
     if std::io::stdout().is_terminal() {
-        let text = Text::from_bytes(bytes.to_vec()).unwrap_or_default();
+        let text = Text::from_bytes(bytes).unwrap_or_default();
         return print(text.as_str());
     }
     flush(std::io::stdout().write_all(bytes))

@@ -1,5 +1,7 @@
 //! The citations in a source file's comments and docstrings.
 
+use std::ops::Range;
+
 use super::parse::excerpt;
 use super::parse::regions::Regions;
 use crate::spec::citation::{self, Citation, Prose};
@@ -41,27 +43,22 @@ pub fn in_comments(source: &str, regions: &Regions) -> Vec<Citation> {
 /// Where each text that reads as a citation begins, in order, whether or not it is in a comment.
 /// Parsing is slow, and most files have no such text.
 pub fn candidates(source: &str) -> Vec<usize> {
-    let paragraphs = numbered_paragraphs(source);
-    if paragraphs.is_empty() {
-        return Vec::new();
+    let mut starts = Vec::new();
+    for span in numbered_paragraphs(source) {
+        // In `x//a.rs:3`, the code before the comment must not be read as part of the path.
+        let spaced = pattern!(r"([[:alnum:]_])//").replace_all(&source[span.clone()], "${1}  ");
+        // Whether `:12` alone cites depends on the words before it, and code among them may mislead.
+        let bare = pattern!(r"`:~?L?[0-9]|[( ]:[1-9]|[(`] ?(lines? |L)[1-9]").find_iter(&spaced);
+        let all = citation::starts(&spaced).chain(bare.map(|found| found.start()));
+        starts.extend(all.map(|at| span.start + at));
     }
-    // In `x//a.rs:3`, the code before the comment must not be read as part of the path.
-    let spaced = pattern!(r"([[:alnum:]_])//").replace_all(source, "${1}  ");
-    let written = citation::scan(&spaced, &paragraphs, &[]);
-    let written_starts = written.iter().map(|citation| citation.span.start);
-    // Whether `:12` alone cites depends on the words before it, and code among them may mislead.
-    let bare_starts = pattern!(r"`:~?L?[0-9]|[( ]:[1-9]|[(`] ?(lines? |L)[1-9]")
-        .find_iter(source)
-        .map(|found| found.start());
-    let mut starts: Vec<usize> = written_starts.chain(bare_starts).collect();
-    starts.retain(|&at| paragraphs.iter().any(|each| each.span.contains(&at)));
     starts.sort_unstable();
     starts
 }
 
 /// The runs of lines, between blank ones, that have something like a line number in them.
-fn numbered_paragraphs(source: &str) -> Vec<Prose> {
-    let mut paragraphs: Vec<Prose> = Vec::new();
+fn numbered_paragraphs(source: &str) -> Vec<Range<usize>> {
+    let mut paragraphs = Vec::new();
     let mut read_up_to = 0;
     for at in line_numbers(source) {
         if at < read_up_to {
@@ -76,11 +73,7 @@ fn numbered_paragraphs(source: &str) -> Vec<Prose> {
             .find("\n\n")
             .map_or(source.len(), |blank| at + blank);
         read_up_to = end;
-        let section = paragraphs.len();
-        paragraphs.push(Prose {
-            span: start..end,
-            section,
-        });
+        paragraphs.push(start..end);
     }
     paragraphs
 }

@@ -41,7 +41,8 @@ pub struct Leads {
     ids: IdLeads,
     /// Each word that stands where a test may be declared.
     test_names: Vec<String>,
-    may_cite: bool,
+    /// Where each text begins that reads as a citation.
+    cited_at: Vec<usize>,
 }
 
 /// The leads of one file that the documents make worth a closer look.
@@ -49,7 +50,7 @@ pub struct Leads {
 pub struct Wanted {
     ids: Option<WantedIds>,
     test_names: Vec<String>,
-    citations: bool,
+    cited_at: Vec<usize>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -88,8 +89,9 @@ impl Search {
             let names = possible_test_names(path, source).into_iter();
             leads.test_names = names.map(str::to_owned).collect();
         }
-        leads.may_cite =
-            self.wants_citations && !is_minified(source) && !citing::candidates(source).is_empty();
+        if self.wants_citations && !is_minified(source) {
+            leads.cited_at = citing::candidates(source);
+        }
         leads
     }
 
@@ -99,9 +101,10 @@ impl Search {
         let wanted = Wanted {
             ids: self.scanner.wanted(leads.ids),
             test_names: leads.test_names,
-            citations: leads.may_cite,
+            cited_at: leads.cited_at,
         };
-        let is_any = wanted.ids.is_some() || !wanted.test_names.is_empty() || wanted.citations;
+        let is_any =
+            wanted.ids.is_some() || !wanted.test_names.is_empty() || !wanted.cited_at.is_empty();
         is_any.then_some(wanted)
     }
 
@@ -115,10 +118,7 @@ impl Search {
         let id_offsets = offsets.clone();
         offsets.extend(declarations_of(&wanted.test_names, path, source));
         offsets.sort_unstable();
-        let mut cited_at = Vec::new();
-        if wanted.citations {
-            cited_at = citing::candidates(source);
-        }
+        let cited_at = &wanted.cited_at;
 
         let mut facts = Facts::default();
         let needs_outline = !offsets.is_empty()
@@ -132,14 +132,14 @@ impl Search {
             }
         } else if !offsets.is_empty() {
             // The comment that opens the file may say whose IDs they are.
-            let offsets = [&[0][..], &offsets, &cited_at].concat();
+            let offsets = [&[0][..], &offsets, cited_at].concat();
             parsed = Some((only_regions(path, source, offsets, cache), Extent::AllAsked));
         }
 
         if !cited_at.is_empty() {
             let regions = match &parsed {
                 Some((file, Extent::AllAsked)) => &file.regions,
-                _ => &excerpt::regions_around(path, source, &cited_at),
+                _ => &excerpt::regions_around(path, source, cited_at),
             };
             facts.citations = citing::in_comments(source, regions);
         }

@@ -10,13 +10,20 @@ use rayon::prelude::*;
 
 use crate::config::Scope;
 use crate::repo::{Snapshot, digest_of};
-use crate::text::{Text, sha256};
-
-const SHA256_HEX_DIGITS: usize = 64;
+use crate::text::{Text, may_hold_sha256, sha256};
 
 /// For each of these documents whose SHA-256 is written in a file that is not Markdown, the first
 /// such file.
 pub fn holders<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, String> {
+    holders_among(snapshot, snapshot.files.all(), docs)
+}
+
+/// As [`holders`], for a caller who knows that no other file than `paths` can hold a digest.
+pub fn holders_among<'d>(
+    snapshot: &Snapshot,
+    paths: &[String],
+    docs: &[&'d str],
+) -> BTreeMap<&'d str, String> {
     let mut holders = BTreeMap::new();
     if docs.is_empty() {
         return holders;
@@ -32,15 +39,13 @@ pub fn holders<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, S
         let mut builder = AhoCorasick::builder();
         builder.ascii_case_insensitive(true).build(&digests)
     });
-    let search = |bytes: Vec<u8>| {
-        let matches = finder
-            .iter()
-            .flat_map(|it| it.find_overlapping_iter(&bytes));
+    let search = |bytes: &[u8]| {
+        let matches = finder.iter().flat_map(|it| it.find_overlapping_iter(bytes));
         matches.map(|found| found.pattern().as_usize()).collect()
     };
 
     let key = ("written digests", digest_of(&digests));
-    let paths = snapshot.files.all();
+
     let found: Vec<Vec<usize>> = paths
         .par_iter()
         .map(|path| digests_in(snapshot, path, key, search))
@@ -55,9 +60,9 @@ pub fn holders<'d>(snapshot: &Snapshot, docs: &[&'d str]) -> BTreeMap<&'d str, S
 }
 
 /// The digest may be of the bytes as saved, or of the decoded text with plain line ends.
-fn digests_of(bytes: Vec<u8>) -> Vec<String> {
-    let mut digests = vec![sha256(&bytes)];
-    if let Some(text) = Text::from_bytes(bytes.clone())
+fn digests_of(bytes: &[u8]) -> Vec<String> {
+    let mut digests = vec![sha256(bytes)];
+    if let Some(text) = Text::from_bytes(bytes)
         && text.as_str().as_bytes() != bytes
     {
         digests.push(sha256(text.as_str().as_bytes()));
@@ -70,21 +75,14 @@ fn digests_in(
     snapshot: &Snapshot,
     path: &str,
     key: impl Hash,
-    search: impl FnOnce(Vec<u8>) -> Vec<usize>,
+    search: impl FnOnce(&[u8]) -> Vec<usize>,
 ) -> Vec<usize> {
     if Scope::is_markdown(path) {
         return Vec::new();
     }
-    if snapshot.derive(path, "may hold a digest", |bytes| may_hold_digest(&bytes)) != Ok(true) {
+    let mut file = snapshot.open(path);
+    if file.derive("may hold a digest", may_hold_sha256) != Ok(true) {
         return Vec::new();
     }
-    snapshot.derive(path, key, search).unwrap_or_default()
-}
-
-/// A test that is far quicker than the search. If a file is cut into chunks half as long as a
-/// digest, then any digest fills at least one of them.
-fn may_hold_digest(bytes: &[u8]) -> bool {
-    bytes
-        .chunks_exact(SHA256_HEX_DIGITS / 2)
-        .any(|chunk| chunk.iter().all(u8::is_ascii_hexdigit))
+    file.derive(key, search).unwrap_or_default()
 }

@@ -27,7 +27,7 @@ impl Rewrite {
 
     pub fn edited(&self) -> Option<Text> {
         let bytes = apply_edits(self.text.as_str().as_bytes(), &self.text, &self.edits)?;
-        Text::from_bytes(bytes)
+        Text::from_bytes(&bytes)
     }
 
     pub(super) fn write(&self, snapshot: &Snapshot) -> Result<()> {

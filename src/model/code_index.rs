@@ -1,7 +1,7 @@
 //! The second stage: one parallel pass over the source files, for what links or cites.
 
 use std::cell::OnceCell;
-use std::mem::take;
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::Problem;
 use crate::code::{self, CodeMention, Facts, Language, Search, Test};
-use crate::config::{Config, Role};
+use crate::config::{Config, Role, Scope};
 use crate::proof::{FoundTest, Suite};
 use crate::repo::{ReadError, Snapshot};
 use crate::spec::Citation;
 use crate::spec::ids::Grammar;
-use crate::text::Text;
+use crate::text::{Text, may_hold_sha256};
 
 pub struct CodeIndex {
     /// The tests and symbols of any file, parsed when first needed.
@@ -25,6 +25,8 @@ pub struct CodeIndex {
     /// Those that mention an ID or have a citation.
     pub(super) files: Vec<Arc<SourceFile>>,
     pub(super) problems: Vec<Problem>,
+    /// Every file but the documents, and the source files that were seen to hold no SHA-256.
+    pub may_hold_digests: Vec<String>,
     /// Tests by their own name, for the names that documents quote.
     named_tests: FxHashMap<String, Vec<FoundTest>>,
 }
@@ -37,6 +39,7 @@ pub(super) struct SourceFile {
     named_tests: Vec<Test>,
     huge_ranges: Vec<Range<usize>>,
     problem: Option<String>,
+    may_hold_digest: bool,
 }
 
 impl CodeIndex {
@@ -58,6 +61,7 @@ impl CodeIndex {
             grammar: search.grammar().clone(),
             files: Vec::new(),
             problems: Vec::new(),
+            may_hold_digests: Vec::new(),
             named_tests: FxHashMap::default(),
         };
         for file in files {
@@ -68,6 +72,9 @@ impl CodeIndex {
 
     fn add(&mut self, file: Arc<SourceFile>) {
         let path = &file.path;
+        if file.may_hold_digest {
+            self.may_hold_digests.push(path.clone());
+        }
         if let Some(reason) = &file.problem {
             self.problems
                 .push(Problem::unreadable(path, reason.clone()));
@@ -127,11 +134,13 @@ fn read_source(
     search: &Search,
     path: &str,
 ) -> Option<SourceFile> {
-    if !is_source(config, path) {
-        return None;
-    }
-    let facts =
-        facts_of(snapshot, search, path).unwrap_or_else(|it| Some(unreadable(path, &it)))?;
+    let (facts, may_hold_digest) = if is_source(config, path) {
+        facts_of(snapshot, search, path).unwrap_or_else(|it| (Some(unreadable(path, &it)), true))
+    } else {
+        (None, !Scope::is_markdown(path))
+    };
+    let facts = facts.or_else(|| may_hold_digest.then(Facts::default))?;
+
     facts.scan.log(path);
     Some(SourceFile {
         path: path.to_owned(),
@@ -140,28 +149,31 @@ fn read_source(
         named_tests: facts.named_tests,
         huge_ranges: facts.scan.huge_ranges,
         problem: facts.problem,
+        may_hold_digest,
     })
 }
 
-/// `None` for most files, which have nothing of interest.
-fn facts_of(snapshot: &Snapshot, search: &Search, path: &str) -> Result<Option<Facts>, ReadError> {
+/// `None` for most files, which have nothing of interest; and whether it may hold a SHA-256.
+fn facts_of(
+    snapshot: &Snapshot,
+    search: &Search,
+    path: &str,
+) -> Result<(Option<Facts>, bool), ReadError> {
     let mut file = snapshot.open(path);
     let decoded = OnceCell::new();
-    let decode = |bytes: &mut Vec<u8>| {
-        decoded
-            .get_or_init(|| Text::from_bytes(take(bytes)))
-            .as_ref()
-    };
+    let decode = |bytes: &[u8]| decoded.get_or_init(|| Text::from_bytes(bytes)).as_ref();
     let leads = file.derive(search.digest, |bytes| {
-        Some(search.leads(path, decode(bytes)?.as_str()))
+        let leads = search.leads(path, decode(bytes)?.as_str());
+        Some((leads, may_hold_sha256(bytes)))
     })?;
-    let Some(wanted) = search.wanted(leads.ok_or(ReadError::Binary)?) else {
-        return Ok(None);
+    let (leads, may_hold_digest) = leads.ok_or(ReadError::Binary)?;
+    let Some(wanted) = search.wanted(leads) else {
+        return Ok((None, may_hold_digest));
     };
     let facts = file.derive((search.digest, &wanted), |bytes| {
         Some(search.facts(path, decode(bytes)?, &wanted, &snapshot.repo.cache))
     })?;
-    facts.ok_or(ReadError::Binary).map(Some)
+    Ok((Some(facts.ok_or(ReadError::Binary)?), may_hold_digest))
 }
 
 fn unreadable(path: &str, error: &ReadError) -> Facts {

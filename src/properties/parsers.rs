@@ -286,7 +286,7 @@ proptest! {
     ) {
         let original = encode(&format!("{before}⟦8⟧{after}"), is_utf16);
         let expected = encode(&format!("{before}13{after}"), is_utf16);
-        let text = Text::from_bytes(original.clone()).unwrap();
+        let text = Text::from_bytes(&original).unwrap();
         let start = text.as_str().find("⟦8⟧").unwrap();
         let edit = Edit { span: start..start + "⟦8⟧".len(), replacement: "13".to_owned() };
         assert_eq!(apply_edits(&original, &text, &[edit]), Some(expected));

@@ -6,12 +6,14 @@ use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
 use git2::{
-    AttrCheckFlags, AttrValue, ConfigLevel, ErrorCode, Index, ObjectFormat, ObjectType,
-    OdbLookupFlags, Oid, Repository,
+    AttrCheckFlags, AttrValue, ConfigLevel, ErrorCode, Index, ObjectFormat, OdbLookupFlags, Oid,
+    Repository,
 };
 use ignore::WalkBuilder;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use sha1::Sha1;
+use sha2::{Digest, Sha256, digest::Output};
 
 use super::NoHistory;
 use super::memo::lock;
@@ -51,13 +53,15 @@ impl ObjectId {
     }
 
     /// The ID of a blob with that content, by the same kind of hash as this one.
-    pub(super) fn alike_for(self, content: &[u8]) -> Option<Self> {
-        let format = match self {
-            Self::Sha1(_) => ObjectFormat::Sha1,
-            Self::Sha256(_) => ObjectFormat::Sha256,
-        };
-        let oid = Oid::hash_object_ext(ObjectType::Blob, content, format);
-        oid.ok().map(Self::from_oid)
+    pub(super) fn alike_for(self, content: &[u8]) -> Self {
+        fn hash<D: Digest>(content: &[u8]) -> Output<D> {
+            let header = format!("blob {}\0", content.len());
+            D::new_with_prefix(header).chain_update(content).finalize()
+        }
+        match self {
+            Self::Sha1(_) => Self::Sha1(hash::<Sha1>(content).into()),
+            Self::Sha256(_) => Self::Sha256(hash::<Sha256>(content).into()),
+        }
     }
 
     fn oid(self) -> Result<Oid, git2::Error> {
@@ -149,9 +153,18 @@ impl Git {
 
     /// The raw content of a blob, tree or commit.
     pub fn read(&self, id: ObjectId) -> Result<Vec<u8>, Missing> {
+        self.read_with(id, <[u8]>::to_vec)
+    }
+
+    /// Lends an object's content to `convert`, which must not ask for another.
+    pub(super) fn read_with<T>(
+        &self,
+        id: ObjectId,
+        convert: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, Missing> {
         let content = self.with(|repository| {
             let objects = repository.odb()?;
-            Ok(objects.read(id.oid()?)?.data().to_vec())
+            Ok(convert(objects.read(id.oid()?)?.data()))
         });
         if content.is_err() {
             lock(&self.missed).insert(id);

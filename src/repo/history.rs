@@ -13,12 +13,12 @@ use super::git::ReflogStamp;
 use super::memo::lock;
 use super::search::Searches;
 use super::snapshot::within_limit;
-use super::tree::{Comparer, Files, Sieve, Trees};
+use super::tree::Trees;
 use super::versions::{PathIndex, RemovedFiles};
 use super::{Cache, Change, Commit, Git, Memo, Missing, ObjectId, ReadError, Recent, Step};
 use crate::text::Text;
 
-/// How many commits a thread compares in one go, so that their trees are still at hand.
+/// How many commits a thread takes on to compare in one go.
 const BATCH: usize = 48;
 
 /// How much is kept of the texts that [`History::kept_text`] gives.
@@ -120,8 +120,8 @@ impl History {
     }
 
     fn read_commit(&self, id: ObjectId) -> Result<CommitIndex, Missing> {
-        let raw = self.git.read(id)?;
-        let commit = Commit::parse(id, &raw, self.boundary.contains(&id)).ok_or(Missing)?;
+        let parse = |raw: &[u8]| Commit::parse(id, raw, self.boundary.contains(&id));
+        let commit = self.git.read_with(id, parse)?.ok_or(Missing)?;
         let index = self.read.all.push_with(|index| Commit {
             index: CommitIndex(index),
             ..commit
@@ -203,7 +203,7 @@ impl History {
         if step.parent == 0 {
             self.compare_a_batch_from(step.commit);
         }
-        self.compare(step, &mut Comparer::default())
+        self.compare(step)
     }
 
     pub fn change_to<'h>(&self, step: Step<'h>, path: &str) -> Result<Option<&'h Change>, Missing> {
@@ -224,24 +224,20 @@ impl History {
                 break;
             }
         }
-        let mut comparer = Comparer::default();
+
         for commit in batch {
             // The result stays with the commit, even a failure, for whoever asks about it.
-            let _ = self.compare(Step { commit, parent: 0 }, &mut comparer);
+            let _ = self.compare(Step { commit, parent: 0 });
         }
     }
 
-    fn compare<'h>(
-        &self,
-        step: Step<'h>,
-        comparer: &mut Comparer,
-    ) -> Result<&'h [Change], Missing> {
+    fn compare<'h>(&self, step: Step<'h>) -> Result<&'h [Change], Missing> {
         let changes = step.commit.edges[step.parent].changes.get_or_init(|| {
             let parent = self.parent(step.commit, step.parent)?;
             let old = parent.map(|parent| parent.tree);
             let new = step.commit.tree;
             self.cache
-                .get((old, new), || comparer.compare(&self.git, old, new))
+                .get((old, new), || self.trees.compare(&self.git, old, new))
         });
         changes.as_deref().map_err(|_| Missing)
     }
@@ -264,16 +260,6 @@ impl History {
         self.trees.files(&self.git, commit.tree, name)
     }
 
-    /// The files in a commit that pass the test of `sieve`, in no order.
-    pub fn sift(
-        &self,
-        commit: &Commit,
-        sieve: &Sieve,
-        passes: impl Fn(&str, ObjectId) -> bool,
-    ) -> Result<Files, Missing> {
-        self.trees.sift(&self.git, commit.tree, sieve, passes)
-    }
-
     /// A file version as text. One that is binary or past the size limit is empty.
     pub fn text(&self, blob: ObjectId) -> Result<Text, Missing> {
         match self.read_text(blob) {
@@ -292,14 +278,17 @@ impl History {
     }
 
     fn read_text(&self, blob: ObjectId) -> Result<Text, ReadError> {
-        Text::from_bytes(self.bytes(blob)?).ok_or(ReadError::Binary)
+        let decode = |bytes: &[u8]| Text::from_bytes(within_limit(bytes)?).ok_or(ReadError::Binary);
+        self.git
+            .read_with(blob, decode)
+            .unwrap_or(Err(ReadError::NotFetched))
     }
 
     pub(super) fn bytes(&self, blob: ObjectId) -> Result<Vec<u8>, ReadError> {
-        match self.git.read(blob) {
-            Ok(bytes) => within_limit(bytes),
-            Err(Missing) => Err(ReadError::NotFetched),
-        }
+        let copy = |bytes: &[u8]| within_limit(bytes).map(Vec::from);
+        self.git
+            .read_with(blob, copy)
+            .unwrap_or(Err(ReadError::NotFetched))
     }
 
     /// All questions about one tip share a walk.

@@ -53,6 +53,10 @@ impl<K: Hash + Eq + Copy, V: Clone, const MAX_BYTES: usize> Recent<K, V, MAX_BYT
         lock(&self.0).by_key.contains_key(&key)
     }
 
+    pub fn remove(&self, key: K) {
+        lock(&self.0).remove(key);
+    }
+
     /// `compute` gives the value and its size. As with a [`Memo`], it must not use rayon.
     pub fn get(&self, key: K, compute: impl FnOnce() -> (V, usize)) -> V {
         let slot = lock(&self.0).slot(key);
@@ -99,9 +103,13 @@ impl<K: Hash + Eq + Copy, V> Entries<K, V> {
             if self.bytes <= bytes {
                 break;
             }
-            if let Some(entry) = self.by_key.remove(&key) {
-                self.bytes -= entry.bytes;
-            }
+            self.remove(key);
+        }
+    }
+
+    fn remove(&mut self, key: K) {
+        if let Some(entry) = self.by_key.remove(&key) {
+            self.bytes -= entry.bytes;
         }
     }
 }

@@ -34,7 +34,7 @@ pub use memo::{Memo, Recent, lock};
 pub use paths::FileIndex;
 pub use renames::{RenameCandidate, RenameCandidates, Side};
 pub use snapshot::{Buffers, ReadError, Snapshot};
-pub use tree::{Change, Files, Sieve};
+pub use tree::Change;
 pub use versions::{Log, Visit};
 pub use watch::{DiskChange, Watch};
 pub use write::{is_stream, overwrite_file, replace_file, require_writable, resolve};

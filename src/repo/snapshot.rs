@@ -193,7 +193,7 @@ impl Snapshot {
     /// Only listed files are read, which keeps out symbolic links and paths that leave the root.
     pub fn bytes(&self, path: &str) -> Result<Vec<u8>, ReadError> {
         if let Some(buffer) = self.buffers.get(path) {
-            return within_limit(buffer.as_bytes().to_vec());
+            return within_limit(buffer.as_bytes()).map(Vec::from);
         }
         if let Some((history, blob)) = self.in_git(path) {
             return history.bytes(blob);
@@ -236,7 +236,7 @@ impl Snapshot {
         let (Some(blob), Ok(bytes)) = (committed(), self.bytes(path)) else {
             return false;
         };
-        blob_ids(bytes, blob).contains(&blob)
+        blob_ids(&bytes, blob).contains(&blob)
     }
 
     /// The submodule that is or holds `path`, whether or not it is checked out. Its files are
@@ -257,7 +257,7 @@ impl Snapshot {
 
     /// Reads a file without keeping it.
     pub fn load(&self, path: &str) -> Result<Text, ReadError> {
-        Text::from_bytes(self.bytes(path)?).ok_or(ReadError::Binary)
+        Text::from_bytes(&self.bytes(path)?).ok_or(ReadError::Binary)
     }
 
     /// Reads a file once for the life of the snapshot.
@@ -278,10 +278,9 @@ impl Snapshot {
         &self,
         path: &str,
         key: impl Hash,
-        compute: impl FnOnce(Vec<u8>) -> T,
+        compute: impl FnOnce(&[u8]) -> T,
     ) -> Result<T, ReadError> {
-        let mut file = self.open(path);
-        file.derive(key, |bytes| compute(std::mem::take(bytes)))
+        self.open(path).derive(key, compute)
     }
 
     /// A file from which to derive several things. It is read once at most.
@@ -359,11 +358,11 @@ pub struct OpenFile<'s> {
 }
 
 impl OpenFile<'_> {
-    /// As [`Snapshot::derive`]. `compute` may take the bytes if no later call needs them.
+    /// As [`Snapshot::derive`].
     pub fn derive<T: Serialize + DeserializeOwned>(
         &mut self,
         key: impl Hash,
-        compute: impl FnOnce(&mut Vec<u8>) -> T,
+        compute: impl FnOnce(&[u8]) -> T,
     ) -> Result<T, ReadError> {
         let (path, cache) = (self.path, &self.snapshot.repo.cache);
         let digests = &self.snapshot.seen(path).digests;
@@ -388,18 +387,18 @@ impl OpenFile<'_> {
 }
 
 /// The IDs under which git may have stored a file, by the same kind of hash as `other`.
-fn blob_ids(bytes: Vec<u8>, other: ObjectId) -> Vec<ObjectId> {
-    let mut ids = Vec::from_iter(other.alike_for(&bytes));
+fn blob_ids(bytes: &[u8], other: ObjectId) -> Vec<ObjectId> {
+    let mut ids = vec![other.alike_for(bytes)];
     // git may have turned `\n` into `\r\n` when it checked the file out.
-    if bytes.contains(&b'\r')
-        && let Ok(text) = String::from_utf8(bytes)
+    if memchr::memchr(b'\r', bytes).is_some()
+        && let Ok(text) = str::from_utf8(bytes)
     {
-        ids.extend(other.alike_for(text.replace("\r\n", "\n").as_bytes()));
+        ids.push(other.alike_for(text.replace("\r\n", "\n").as_bytes()));
     }
     ids
 }
 
-pub(super) fn within_limit(bytes: Vec<u8>) -> Result<Vec<u8>, ReadError> {
+pub(super) fn within_limit(bytes: &[u8]) -> Result<&[u8], ReadError> {
     if bytes.len() as u64 > FILE_BYTES {
         return Err(ReadError::TooLarge { limit: FILE_BYTES });
     }

@@ -1,13 +1,12 @@
 //! Buffers and refreshing, which only a long-lived process uses.
 
-use std::cell::RefCell;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::{Buffers, History, Missing, Repo, Sieve, Snapshot};
+use super::{Buffers, History, Missing, Repo, Snapshot};
 
 /// Runs git with no settings but the repository's own, and says whether it succeeded.
 fn try_git(folder: &Path, arguments: &str) -> bool {
@@ -237,30 +236,4 @@ fn history_knows_the_files_and_folders_that_it_once_had() {
         [true, true, false, true]
     );
     assert_eq!(history.changers_of_name(tip, "a.md").count(), 4);
-}
-
-#[test]
-fn a_sieve_tests_only_the_folders_that_it_has_not_seen() {
-    let folder = project();
-    std::fs::create_dir_all(folder.path().join("docs/old")).unwrap();
-    commit(folder.path(), "docs/old/b.md", "old\n");
-    commit(folder.path(), "docs/c.txt", "plain\n");
-    let repo = open(&folder);
-    let sieve = Sieve::default();
-    // The files that were tested, and those that passed.
-    let sift = |revision| {
-        let tested = RefCell::new(Vec::new());
-        let passes = |path: &str, _| {
-            tested.borrow_mut().push(path.to_owned());
-            path.ends_with(".md")
-        };
-        let commit = history(&repo).resolve(revision).unwrap();
-        let files = history(&repo).sift(commit, &sieve, passes).unwrap();
-        let passed = files.iter().map(|(path, _)| path.clone()).collect();
-        [tested.take(), passed].map(|paths| paths.join(" "))
-    };
-
-    assert_eq!(sift("HEAD~"), ["docs/old/b.md a.md", "docs/old/b.md a.md"]);
-    assert_eq!(sift("HEAD"), ["docs/c.txt a.md", "docs/old/b.md a.md"]);
-    assert_eq!(sift("HEAD"), ["", "docs/old/b.md a.md"]);
 }

@@ -4,12 +4,11 @@
 //! add several crates to the build.
 
 use std::cmp::Ordering;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Git, Memo, Missing, ObjectId, lock};
+use super::{Git, Memo, Missing, ObjectId, Recent};
 
 /// A file that differs between two trees. `None` means that it is not there.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,7 +25,7 @@ enum EntryKind {
     LinkOrSubmodule,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Entry<'a> {
     name: &'a [u8],
     kind: EntryKind,
@@ -115,13 +114,20 @@ impl Tree {
     }
 }
 
-/// Trees that are kept once read, since many look-ups share them.
+/// How much is kept of the trees that wait for their next comparison.
+const WAITING_BYTES: usize = 16 << 20;
+
 #[derive(Default)]
-pub(super) struct Trees(Memo<ObjectId, Result<Arc<Tree>, Missing>>);
+pub(super) struct Trees {
+    /// Kept once read, since many look-ups share them.
+    searched: Memo<ObjectId, Result<Arc<Tree>, Missing>>,
+    /// Going back, the old side of one comparison is the new side of that folder's next.
+    waiting: Recent<ObjectId, Result<Arc<Vec<u8>>, Missing>, WAITING_BYTES>,
+}
 
 impl Trees {
     fn read(&self, git: &Git, id: ObjectId) -> Result<Arc<Tree>, Missing> {
-        self.0
+        self.searched
             .get(id, || Ok(Arc::new(Tree::new(git.read(id)?, id))))
     }
 
@@ -165,71 +171,13 @@ impl Trees {
         Ok(files)
     }
 
-    /// The files under `root` that pass a test, in no order. `sieve` must always have the same test.
-    pub fn sift(
-        &self,
-        git: &Git,
-        root: ObjectId,
-        sieve: &Sieve,
-        passes: impl Fn(&str, ObjectId) -> bool,
-    ) -> Result<Files, Missing> {
-        let known = |folder: &(String, ObjectId)| lock(&sieve.0).get(folder).cloned();
-        let root = (String::new(), root);
-        let mut pending = vec![root.clone()];
-        while let Some(folder) = pending.pop() {
-            if known(&folder).is_some() {
-                continue;
-            }
-            let tree = self.read(git, folder.1)?;
-            let of_kind = |kind| {
-                let entries = entries(&tree.raw, tree.id).filter(move |it| it.kind == kind);
-                entries.filter_map(|it| Some((it.path_in(&folder.0), ObjectId::from_bytes(it.id)?)))
-            };
-            let (mut files, mut unknown) = (Vec::new(), Vec::new());
-            for inner in of_kind(EntryKind::Folder) {
-                match known(&inner) {
-                    Some(found) => files.extend_from_slice(&found),
-                    None => unknown.push(inner),
-                }
-            }
-            if unknown.is_empty() {
-                files.extend(of_kind(EntryKind::File).filter(|(path, blob)| passes(path, *blob)));
-                lock(&sieve.0).insert(folder, files.into());
-            } else {
-                // It comes up again once the folders in it are known.
-                pending.push(folder);
-                pending.append(&mut unknown);
-            }
-        }
-        known(&root).ok_or(Missing)
-    }
-}
-
-/// Paths, each with its blob.
-pub type Files = Arc<[(String, ObjectId)]>;
-
-/// The files that passed one test, in each version of each folder. Commits share most of their
-/// folders, so each further commit costs only what differs.
-#[derive(Default)]
-pub struct Sieve(Mutex<FxHashMap<(String, ObjectId), Files>>);
-
-/// Compares trees along a line of commits, where each old tree is the next comparison's new one.
-#[derive(Default)]
-pub(super) struct Comparer {
-    /// For each folder, the old tree of its last comparison: its ID and its bytes.
-    last_old: FxHashMap<String, (ObjectId, Vec<u8>)>,
-}
-
-impl Comparer {
     /// The files that differ, sorted by path.
     pub fn compare(
-        &mut self,
+        &self,
         git: &Git,
         old: Option<ObjectId>,
         new: ObjectId,
     ) -> Result<Vec<Change>, Missing> {
-        // A folder that is not there reads as an empty one.
-        let read = |tree: Option<ObjectId>| tree.map_or(Ok(Vec::new()), |id| git.read(id));
         let mut changed_files = Vec::new();
         let mut changed_folders = vec![Change {
             path: String::new(),
@@ -237,11 +185,12 @@ impl Comparer {
             new: Some(new),
         }];
         while let Some(folder) = changed_folders.pop() {
-            let old_raw = read(folder.old)?;
-            let new_raw = match self.last_old.remove(&folder.path) {
-                Some((id, raw)) if Some(id) == folder.new => raw,
-                _ => read(folder.new)?,
-            };
+            let old_raw = self.side(git, folder.old)?;
+            let new_raw = self.side(git, folder.new)?;
+            if let Some(id) = folder.new {
+                self.waiting.remove(id);
+            }
+
             for (before, after) in differing(&old_raw, &new_raw, new) {
                 let Some(entry) = before.or(after) else {
                     continue;
@@ -260,69 +209,49 @@ impl Comparer {
                     changed_files.push(Change { path, old, new });
                 }
             }
-            if let Some(id) = folder.old {
-                self.last_old.insert(folder.path, (id, old_raw));
-            }
         }
         changed_files.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(changed_files)
+    }
+
+    /// One side of a comparison. A folder that is not there reads as an empty one.
+    fn side(&self, git: &Git, tree: Option<ObjectId>) -> Result<Arc<Vec<u8>>, Missing> {
+        let Some(id) = tree else {
+            return Ok(Arc::default());
+        };
+        self.waiting.get(id, || {
+            let raw = git.read(id);
+            let bytes = raw.as_ref().map_or(0, Vec::len);
+            (raw.map(Arc::new), bytes)
+        })
     }
 }
 
 /// The entries that differ between two trees, paired by name. Both trees are sorted.
 fn differing<'a>(
-    old: &'a [u8],
-    new: &'a [u8],
+    mut old: &'a [u8],
+    mut new: &'a [u8],
     like: ObjectId,
 ) -> Vec<(Option<Entry<'a>>, Option<Entry<'a>>)> {
-    let mut old = entries(old, like).peekable();
-    let mut new = entries(new, like).peekable();
     let mut pairs = Vec::new();
     loop {
-        let order = match (old.peek(), new.peek()) {
+        let before = entries(old, like).next();
+        // Nearly all entries are the same on both sides, and are not taken apart twice.
+        if let Some(same) = before.filter(|it| new.starts_with(&old[..it.length])) {
+            (old, new) = (&old[same.length..], &new[same.length..]);
+            continue;
+        }
+        let pair = match (before, entries(new, like).next()) {
             (None, None) => return pairs,
-            (Some(_), None) => Ordering::Less,
-            (None, Some(_)) => Ordering::Greater,
-            (Some(before), Some(after)) if before == after => {
-                old.next();
-                new.next();
-                continue;
-            }
-            (Some(before), Some(after)) => before.sort_key().cmp(after.sort_key()),
+            (Some(before), Some(after)) => match before.sort_key().cmp(after.sort_key()) {
+                Ordering::Less => (Some(before), None),
+                Ordering::Greater => (None, Some(after)),
+                Ordering::Equal => (Some(before), Some(after)),
+            },
+            one_side => one_side,
         };
-        pairs.push(match order {
-            Ordering::Less => (old.next(), None),
-            Ordering::Greater => (None, new.next()),
-            Ordering::Equal => (old.next(), new.next()),
-        });
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{EntryKind, ObjectId, Tree};
-
-    #[test]
-    fn an_entry_is_found_although_git_sorts_a_folder_after_its_namesakes() {
-        let id = |byte: u8| ObjectId::from_bytes(&[byte; 20]).unwrap();
-        let names = [
-            "100644 a-b",
-            "100644 a.py",
-            "40000 a",
-            "100644 a0",
-            "120000 b",
-        ];
-        let mut raw = Vec::new();
-        for (number, name) in (0..).zip(names) {
-            raw.extend([name.as_bytes(), b"\0", &[number; 20]].concat());
-        }
-        let tree = Tree::new(raw, id(9));
-        assert_eq!(tree.child("a", EntryKind::Folder), Some(id(2)));
-        for (name, number) in [("a-b", 0), ("a.py", 1), ("a0", 3)] {
-            assert_eq!(tree.child(name, EntryKind::File), Some(id(number)));
-        }
-        for name in ["a", "a.p", "b", "c"] {
-            assert_eq!(tree.child(name, EntryKind::File), None);
-        }
+        old = &old[pair.0.map_or(0, |it| it.length)..];
+        new = &new[pair.1.map_or(0, |it| it.length)..];
+        pairs.push(pair);
     }
 }

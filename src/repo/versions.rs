@@ -348,7 +348,7 @@ impl Snapshot {
 
     /// The parents of a commit. `None` stands for these files, whose parents are the tip and any
     /// commit that is being merged into it.
-    fn parents(&self, commit: Option<&Commit>) -> Result<Vec<&Commit>, Missing> {
+    pub fn parents(&self, commit: Option<&Commit>) -> Result<Vec<&Commit>, Missing> {
         let history = self.history().ok_or(Missing)?;
         let mut parents = Vec::new();
         if let Some(commit) = commit {

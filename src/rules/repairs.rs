@@ -244,7 +244,7 @@ fn count_after(model: &Model, file: &Citing, edits: &[Edit]) -> Option<usize> {
     let source = file.text.as_str();
     let count_them = || {
         let bytes = apply_edits(source.as_bytes(), &file.text, edits).ok_or(())?;
-        let edited = Text::from_bytes(bytes).ok_or(())?;
+        let edited = Text::from_bytes(&bytes).ok_or(())?;
         Ok::<_, ()>(citations_in(&file.path, edited.as_str()).len())
     };
     let key = ("number of citations", &file.path, source, edits);
@@ -261,7 +261,7 @@ pub fn hold_guarded<'a>(model: &Model, all: impl Iterator<Item = (&'a str, &'a m
         .collect();
     let mut paths: Vec<&str> = to_make.iter().map(|(path, _)| *path).collect();
     paths.dedup();
-    let held = checksum::holders(&model.snapshot, &paths);
+    let held = checksum::holders_among(&model.snapshot, &model.code.may_hold_digests, &paths);
     for (path, repair) in to_make {
         if let Some(holder) = held.get(path) {
             *repair = Repair::Hold(Obstacle::ChecksumIn(holder.clone()));

@@ -10,6 +10,7 @@ use crate::text::pattern;
 const MOST_CRITERIA_WORDS: usize = 6;
 /// In bytes. Longer bold text is emphasis, unless it has a known topic.
 const LONGEST_BOLD_LABEL: usize = 60;
+const LONGEST_PLAIN_LABEL: usize = "acceptance criteria:".len();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
@@ -32,19 +33,17 @@ pub struct Label {
 }
 
 /// The topic that a heading or a label names.
-pub fn topic_of(source: &str, block: &Block) -> Option<Topic> {
+pub fn topic_of(block: &Block) -> Option<Topic> {
     match block {
-        Block::Heading(heading) => heading
-            .own_topic
-            .or_else(|| topic(&source[heading.words.clone()])),
+        Block::Heading(heading) => heading.topic,
         Block::Label(label) => label.topic,
         Block::Item(_) | Block::Paragraph(_) | Block::Row(_) => None,
     }
 }
 
 /// The blocks that follow the first criteria label among `blocks`.
-pub fn after_criteria_label<'a>(source: &str, blocks: &'a [Block]) -> &'a [Block] {
-    let is_label = |block| topic_of(source, block) == Some(Topic::Criteria);
+pub fn after_criteria_label(blocks: &[Block]) -> &[Block] {
+    let is_label = |block| topic_of(block) == Some(Topic::Criteria);
     let label = blocks.iter().position(is_label);
     label.map_or(&[], |label| &blocks[label + 1..])
 }
@@ -77,7 +76,7 @@ pub fn own_topic(name: &str, own: &Labels) -> Option<Topic> {
 }
 
 pub fn topic(name: &str) -> Option<Topic> {
-    // Every heading is asked about many times, and few have any of these words.
+    // Few names have any of these words.
     if !pattern!("(?i-u)depend|blocked|requi|produces|acceptance|criteri").is_match(name) {
         return None;
     }
@@ -147,7 +146,15 @@ fn read_bold<'a>(line: &'a str, own: &Labels) -> Option<(Option<Topic>, &'a str)
 
 /// The topic of `Name: rest`, and the rest. Without bold, only a few names count.
 fn read_plain<'a>(line: &'a str, own: &Labels) -> Option<(Option<Topic>, &'a str)> {
-    let (name, rest) = line.split_once([':', '：'])?;
+    // Every line of prose comes here, and the usual names are short.
+    let has_own = !own.criteria.is_empty() || !own.depends.is_empty();
+    let reach = if has_own {
+        line.len()
+    } else {
+        LONGEST_PLAIN_LABEL
+    };
+    let (name, _) = line[..line.ceil_char_boundary(reach)].split_once([':', '：'])?;
+    let rest = &line[line.ceil_char_boundary(name.len() + 1)..];
     let needs =
         "Blocked by, Blocked By, Depends upon, Dependencies, Prerequisite, Prerequisites, Requires";
     let topic = match name.to_ascii_lowercase().as_str() {

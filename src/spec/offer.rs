@@ -295,16 +295,16 @@ fn is_to_be_changed(source: &str, words: &Range<usize>, code: &Range<usize>) -> 
     let before = &source[words.start..code.start];
     let after = &source[code.end..words.end.max(code.end)];
     let verb_before = pattern!(
-        r"(?xi) (^|[.;:,—*]\s*|\b(and|to|we)\s+)
+        r"(?xi) (^|[.;:,—*]\s*|(?-u:\b)(and|to|we)\s+)
           (remove|delete|drop|retire|replace|rewrite|rename|update|amend|invert|flip)[sd]?\s+
           ((the|old|stale|obsolete|existing|legacy|tests?)\s+){0,3}
           (`[^`]+`,?\s+((and|or)\s+)?)* $"
     );
     let verb_after = pattern!(
         r"(?xi) ^ (,?\s+((and|or)\s+)?`[^`]+`)* (\s+\([^()]*\))? (\s+tests?)? \s+
-          ( (is|are|was|were|gets?|(has|have)\s+been|(must|will|should)\s+be)\s+ (\w+ly\s+)?
+          ( (is|are|was|were|gets?|(has|have)\s+been|(must|will|should)\s+be)\s+ ([a-z]+ly\s+)?
             (removed|deleted|dropped|retired|replaced|rewritten|renamed|updated|amended|changed
-            |inverted|flipped|gone)\b
+            |inverted|flipped|gone)(?-u:\b)
           | no\s+longer\s+(exists?|asserts?|expects?) )"
     );
     verb_before.is_match(before) || verb_after.is_match(after)

@@ -161,5 +161,8 @@ pub fn within<'a, T>(
 
 /// A heading's words without emphasis or backticks.
 pub fn plain(words: &str) -> String {
+    if !words.contains(['*', '`']) {
+        return collapse(words);
+    }
     collapse(&words.replace("**", "").replace('`', ""))
 }

@@ -22,15 +22,15 @@ pub struct Edit {
 }
 
 /// The characters of a file exactly as written, without the byte order mark.
-struct Decoded<'a> {
-    text: Cow<'a, str>,
-    is_damaged: bool,
+pub(super) struct Decoded<'a> {
+    pub text: Cow<'a, str>,
+    pub is_damaged: bool,
     encoding: &'static Encoding,
 }
 
 impl<'a> Decoded<'a> {
     /// `None` for a binary file.
-    fn new(bytes: &'a [u8]) -> Option<Self> {
+    pub fn new(bytes: &'a [u8]) -> Option<Self> {
         if is_binary(bytes) {
             return None;
         }
@@ -72,19 +72,6 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     Some(Decoded::new(bytes)?.text)
 }
 
-/// As [`decode`], and whether the file is damaged. Plain UTF-8 keeps its buffer.
-pub(super) fn into_string(bytes: Vec<u8>) -> Option<(String, bool)> {
-    let bytes = match String::from_utf8(bytes) {
-        Ok(text) if !text.starts_with('\u{FEFF}') => {
-            return (!is_binary(text.as_bytes())).then_some((text, false));
-        }
-        Ok(text) => text.into_bytes(),
-        Err(error) => error.into_bytes(),
-    };
-    let decoded = Decoded::new(&bytes)?;
-    Some((decoded.text.into_owned(), decoded.is_damaged))
-}
-
 /// Whether the start of a file has NUL characters, and more than a few stray ones.
 ///
 /// Source code may have a NUL in a string. UTF-16 without a byte order mark is full of them.
@@ -117,6 +104,7 @@ pub fn apply_edits(original: &[u8], text: &Text, edits: &[Edit]) -> Option<Vec<u
         file: original,
         decoded: &decoded,
         normal: text.as_str(),
+        is_verbatim: original == text.as_str().as_bytes(),
         file_offset: Encoding::for_bom(original).map_or(0, |(_, length)| length),
         decoded_offset: 0,
         normal_offset: 0,
@@ -150,6 +138,8 @@ struct Cursor<'a> {
     file: &'a [u8],
     decoded: &'a Decoded<'a>,
     normal: &'a str,
+    /// Whether the file is in the normal form, as nearly all are.
+    is_verbatim: bool,
     file_offset: usize,
     decoded_offset: usize,
     normal_offset: usize,
@@ -158,6 +148,9 @@ struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     /// Moves on to an offset in the normal form, and gives the offset in the file.
     fn advance_to(&mut self, normal_offset: usize) -> usize {
+        if self.is_verbatim {
+            return self.normal.ceil_char_boundary(normal_offset);
+        }
         while self.normal_offset < normal_offset
             && let Some(character) = self.normal[self.normal_offset..].chars().next()
         {
@@ -264,7 +257,7 @@ mod tests {
     use proptest::sample::select;
 
     fn replace_eight(file: &[u8], replacement: &str) -> Option<Vec<u8>> {
-        let text = Text::from_bytes(file.to_vec()).unwrap();
+        let text = Text::from_bytes(file).unwrap();
         let start = text.as_str().find('8').unwrap();
         let edit = Edit {
             span: start..start + 1,
@@ -275,7 +268,7 @@ mod tests {
 
     #[test]
     fn only_bytes_that_are_not_valid_count_as_damage() {
-        let is_damaged = |file: &[u8]| Text::from_bytes(file.to_vec()).unwrap().is_damaged();
+        let is_damaged = |file: &[u8]| Text::from_bytes(file).unwrap().is_damaged();
         assert!(is_damaged(b"Caf\xE9"));
         assert!(!is_damaged("Café \u{FFFD} \x07".as_bytes()));
         assert!(!is_damaged(b"\xFF\xFE\xE9\x00"));

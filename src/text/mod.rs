@@ -89,11 +89,11 @@ impl std::fmt::Display for Lines {
 
 impl Text {
     /// Decodes a file, or gives `None` if it is binary.
-    pub fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
-        let (string, is_damaged) = encoding::into_string(bytes)?;
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let decoded = encoding::Decoded::new(bytes)?;
         Some(Self {
-            is_damaged,
-            ..Self::new(string)
+            is_damaged: decoded.is_damaged,
+            ..Self::new(decoded.text.into_owned())
         })
     }
 
@@ -206,6 +206,15 @@ macro_rules! pattern {
     }};
 }
 pub(crate) use pattern;
+
+/// A test that is far quicker than a search for digests. If a file is cut into chunks half as long
+/// as a digest, then any digest fills at least one of them.
+pub fn may_hold_sha256(bytes: &[u8]) -> bool {
+    const HEX_DIGITS: usize = 64;
+    bytes
+        .chunks_exact(HEX_DIGITS / 2)
+        .any(|chunk| chunk.iter().all(u8::is_ascii_hexdigit))
+}
 
 /// In lower-case hexadecimal.
 pub fn sha256(bytes: &[u8]) -> String {

@@ -13,6 +13,7 @@ pub fn for_shell(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from)
 }
 
+#[inline]
 pub fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
@@ -24,14 +25,16 @@ pub fn split(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether `word` stands in `text` on its own, and not as part of a longer name.
 pub fn has_word(text: &str, word: &str) -> bool {
-    offsets(text, word).next().is_some()
+    // Most texts lack it, and this search needs no setting up.
+    text.contains(word) && offsets(text, word).next().is_some()
 }
 
 /// Each offset at which `word` stands on its own.
 pub fn offsets(text: &str, word: &str) -> impl Iterator<Item = usize> {
-    let starts = text.match_indices(word).map(|(at, _)| at);
-    starts.filter(|&at| {
-        !text[..at].ends_with(is_word_char) && !text[at + word.len()..].starts_with(is_word_char)
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(|&at| {
+        text.is_char_boundary(at)
+            && !text[..at].ends_with(is_word_char)
+            && !text[at + word.len()..].starts_with(is_word_char)
     })
 }
 
@@ -43,7 +46,7 @@ pub fn has_any(text: &str, list: &str) -> bool {
 
 /// Whether `word` is one of the space-separated words of `list`.
 pub fn is_one_of(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// A word in lower case without its ending, so that "retries" and "retry" are one.

@@ -12,10 +12,11 @@ use super::file::namesakes::Namesakes;
 use super::follow::mapping::LineMap;
 use super::origin::copies::{CitedLines, DocsByCitation};
 use super::origin::doc_version::DocVersion;
+use super::origin::outdated::{Docs, OutdatedDocs};
 use crate::config::Scope;
 use crate::repo::{
-    Commit, Files, History, Memo, Missing, ObjectId, Recent, RenameCandidate, RenameCandidates,
-    Side, Sieve, Snapshot, digest_of, lock,
+    Commit, History, Memo, Missing, ObjectId, Recent, RenameCandidate, RenameCandidates, Side,
+    Snapshot, digest_of, lock,
 };
 use crate::spec::Citation;
 use crate::text::Text;
@@ -82,7 +83,7 @@ pub struct Versions {
     files_named: Memo<(ObjectId, String), Result<Paths, Missing>>,
     /// By the commit and a digest of the paths.
     namesakes: Memo<(Option<ObjectId>, u128), Result<Arc<Namesakes>, Missing>>,
-    outdated_docs: Sieve,
+    outdated_docs: OutdatedDocs,
     docs_by_citation: DocsByCitation,
     /// The files of the snapshot whose citations have been read.
     parsed: FxHashMap<String, (Arc<Text>, Arc<[Citation]>)>,
@@ -238,11 +239,8 @@ impl<'a> VersionReader<'a> {
 
     /// The documents of a commit that have since been edited or deleted, each with its blob there.
     /// With [`Self::docs_citing`] that covers all of the commit's, whatever the snapshot holds.
-    pub fn outdated_docs(&self, commit: &Commit) -> Result<Files, Missing> {
-        let is_outdated =
-            |path: &str, blob| Scope::is_markdown(path) && !self.snapshot.holds(path, blob);
-        self.history()?
-            .sift(commit, &self.versions.outdated_docs, is_outdated)
+    pub fn outdated_docs(&self, commit: &Commit) -> Result<Docs, Missing> {
+        self.versions.outdated_docs.at(self.snapshot, commit)
     }
 
     /// What the reflog has of a commit from before it was rebased or amended.

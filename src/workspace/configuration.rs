@@ -35,7 +35,7 @@ pub(super) fn read(
         }
         None => find(repo, buffers, &mut notes)?,
     };
-    let text = Text::from_bytes(bytes).ok_or_else(|| anyhow!("{name} is not text"))?;
+    let text = Text::from_bytes(&bytes).ok_or_else(|| anyhow!("{name} is not text"))?;
     if text.is_damaged() {
         notes.push(super::not_utf8(name));
     }

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 
 use crate::code::parse::builder::{Builder, children, field_children};
 use crate::code::{Strength, contains_any, leading_word};
-use crate::text::words::{is_one_of, is_word_char};
+use crate::text::words::{is_one_of, is_word_char, offsets};
 use crate::text::{line_end, pattern};
 
 /// How a language's grammar shows where control goes. Node kinds are separated by spaces.
@@ -195,7 +195,7 @@ impl<'t> Control<'_, 't> {
         let is_method = block.parent().is_some_and(|it| it.kind().contains("class"));
         // A name that is assigned and not declared belongs to other code, which may call it.
         let is_outer = code.starts_with(&format!("{name} = ")) && !code.contains("= lambda");
-        let uses = places_of(name, self.builder.text(self.body)).count();
+        let uses = offsets(self.builder.text(self.body), name).count();
         name == "_" || (!is_method && !is_outer && uses == 1)
     }
 
@@ -233,7 +233,7 @@ impl<'t> Control<'_, 't> {
         } else {
             self.builder.text(self.body)
         };
-        let [first, _] = places_of(name, scope).take(3).collect::<Vec<_>>()[..] else {
+        let [first, _] = offsets(scope, name).take(3).collect::<Vec<_>>()[..] else {
             return None;
         };
         let rest = &scope[first + name.len()..line_end(scope, first)];
@@ -246,13 +246,6 @@ fn taken_branch(branch: Node<'_>) -> Option<Node<'_>> {
     let field = |name| branch.child_by_field_name(name);
     let named = field("consequence").or(field("body"));
     named.or_else(|| field("condition")?.next_named_sibling())
-}
-
-/// The offsets at which `word` stands whole.
-pub fn places_of<'a>(word: &'a str, text: &'a str) -> impl Iterator<Item = usize> + 'a {
-    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |&at| {
-        !text[..at].ends_with(is_word_char) && !text[at + word.len()..].starts_with(is_word_char)
-    })
 }
 
 fn without_brackets(code: &str) -> &str {

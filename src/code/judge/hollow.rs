@@ -5,10 +5,9 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::flow::places_of;
 use crate::code::parse::builder::{Builder, Next, ancestors, walk};
 use crate::text::pattern;
-use crate::text::words::{has_word, is_one_of};
+use crate::text::words::{has_word, is_one_of, offsets};
 
 /// The `assert`, `expect` and the like that a file defines and that can fail no test, each with
 /// the block in which the name means that definition.
@@ -66,7 +65,7 @@ fn does_nothing(builder: &Builder, definition: Node) -> bool {
 /// Whether nothing after its definition sets `name`, adds to it, hands it on or defines it again.
 fn is_only_called(source: &str, name: &str, defined_at: usize) -> bool {
     let is_called_or_prose = pattern!(r#"^([.a-zA-Z]*\(|['"/]| [a-z])"#);
-    places_of(name, source)
+    offsets(source, name)
         .filter(|&at| at != defined_at)
         .all(|at| {
             is_called_or_prose.is_match(&source[at + name.len()..])

@@ -4,10 +4,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
-use super::flow::places_of;
 use crate::code::parse::builder::{Builder, Next, ancestors, children, walk};
 use crate::text::pattern;
-use crate::text::words::{self, has_word, is_one_of};
+use crate::text::words::{self, has_word, is_one_of, offsets};
 
 /// How a language's grammar shows what a test defines for itself.
 pub struct Names {
@@ -126,7 +125,7 @@ impl<'a, 't> Reach<'a, 't> {
         let Some(&declaration) = self.variables.get(name) else {
             return false;
         };
-        let mentions = |code| places_of(name, code).count();
+        let mentions = |code| offsets(code, name).count();
         mentions(self.builder.source) == mentions(self.builder.text(body)) + 1
             && self.is_closed(declaration, 0)
     }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
-use super::flow::places_of;
 use super::reach::Names;
 use crate::code::contains_any;
 use crate::code::parse::builder::{Builder, Next, walk};
+use crate::text::words::offsets;
 use crate::text::{line_end, pattern, words};
 
 /// Whether an assertion or annotation expects the error that a stub gives.
@@ -53,7 +53,7 @@ pub fn asked_to_exist(code: &str) -> Option<Vec<&str>> {
 
 /// Whether a function takes `name`, or sets it to something other than a module.
 pub fn is_local(name: &str, function: &str) -> bool {
-    places_of(name, function).any(|at| {
+    offsets(function, name).any(|at| {
         let after = &function[at + name.len()..line_end(function, at)];
         let is_set =
             after.starts_with(" = ") && !after.contains("import") && !after.contains("require(");

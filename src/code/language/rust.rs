@@ -2,6 +2,7 @@
 
 mod modules;
 mod mutation;
+mod skim;
 
 use std::ops::Range;
 
@@ -21,6 +22,7 @@ pub const RUST: Descriptor = Descriptor {
     extensions: &["rs"],
     grammar: Grammar::Tree(|| tree_sitter_rust::LANGUAGE.into()),
     string_nodes: &["string_literal", "raw_string_literal", "char_literal"],
+    skim: Some(skim::skim),
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::TestsBelowCode,
     may_declare_test: |before, _| before.ends_with("fn"),

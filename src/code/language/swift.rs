@@ -1,5 +1,7 @@
 //! XCTest and Swift Testing. A test is named after its function, without the argument labels.
 
+mod skim;
+
 use tree_sitter::Node;
 
 use super::{Descriptor, FileLayout, Grammar, TestFiles};
@@ -20,6 +22,7 @@ pub const SWIFT: Descriptor = Descriptor {
         "multi_line_string_literal",
         "raw_string_literal",
     ],
+    skim: Some(|source| skim::BRACES.skim(source)),
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::HeadBelowImports,
     may_declare_test: |before, _| before.ends_with("func") || before.ends_with('`'),

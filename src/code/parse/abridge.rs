@@ -106,6 +106,7 @@ fn needs(source: &str, functions: &[Function], asked: &[Asked], is_judged: &[boo
     let mut needs = Vec::new();
     // The code that is judged. A helper that it names may assert, so all of that is needed too.
     let mut judged: Vec<&str> = Vec::new();
+    let mut shortened: Vec<&str> = Vec::new();
     for (index, function) in functions.iter().enumerate() {
         let can_be_left_out = asked[index] == Asked::Nothing
             && function.stands_alone
@@ -127,7 +128,7 @@ fn needs(source: &str, functions: &[Function], asked: &[Asked], is_judged: &[boo
             _ => Need::All,
         };
         match need {
-            Need::UpTo(rest) => judged.push(&source[function.name.end..rest]),
+            Need::UpTo(rest) => shortened.push(&source[function.name.end..rest]),
             Need::All if is_judged[index] || (is_any_judged && !function.is_test) => {
                 judged.push(code);
             }
@@ -135,11 +136,16 @@ fn needs(source: &str, functions: &[Function], asked: &[Asked], is_judged: &[boo
         }
         needs.push(need);
     }
-    while let Some(code) = judged.pop() {
-        for word in words::split(code) {
-            for index in by_name.remove(word).unwrap_or_default() {
-                needs[index] = Need::All;
-                judged.push(&source[functions[index].code.clone()]);
+    // A shortened test counts only by an assertion of its own, so the product's code is no help.
+    for (mut unread, follows_product) in [(judged, true), (shortened, false)] {
+        while let Some(code) = unread.pop() {
+            for word in words::split(code) {
+                for index in by_name.remove(word).unwrap_or_default() {
+                    if follows_product || !functions[index].is_product {
+                        needs[index] = Need::All;
+                        unread.push(&source[functions[index].code.clone()]);
+                    }
+                }
             }
         }
     }

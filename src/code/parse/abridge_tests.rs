@@ -8,7 +8,7 @@ use crate::code::parse;
 use crate::code::{Language, Strength, Test, strengths_at};
 use crate::text::Text;
 
-const PYTHON: [&str; 34] = [
+const PYTHON: [&str; 35] = [
     "import os\n",
     "\n",
     "# A comment with ' and (\n",
@@ -27,6 +27,7 @@ const PYTHON: [&str; 34] = [
     "def test_one_line(): assert f()\n",
     "@pytest.mark.parametrize('a', [1,\n2])\nasync def test_cases(\n    a,\n):\n    assert a, \\\n'no'\n",
     "class TestGroup:\n    \"\"\"Doc.\"\"\"\n\n    def test_own(self):\n        self.assertEqual(f(), 1)\n\n    # Below.\n",
+    "class TestMany:\n    def test_a(self):\n        assert f()\n\n    # Above.\n    def test_b(self):\n        self.test_a()\n\n    def test_c(self):\n        g()\n",
     "class TestChild(TestGroup):\n    def assert_nothing(self):\n        pass\n    def test_hollow(self):\n        self.assert_nothing()\n",
     "class Fake(Base):\n    def test_connection(self):\n        return f\"{{{a}}} {b!r:{c}}\"\n",
     "class Problem(Exception): \"\"\"Doc.\"\"\"\n",
@@ -64,6 +65,40 @@ const GO: [&str; 19] = [
     "func TestThrough(t *testing.T) {\n\tloud()\n}\n",
     "func loud() {\n\tpanic(1)\n}\n",
     "func (s *Suite) TestMethod() {\n\ts.Run(\"a\", func() { s.True(f()) })\n}\n",
+];
+
+const RUST: [&str; 18] = [
+    "// A comment with \" and {\n",
+    "/// Doc.\n/* Outer /* fn inner() { */ ü */\n",
+    "const TEXT: &str = r#\"\n#[test]\nfn quoted() { \" }\n\"#;\n",
+    "fn marks<'a>(a: &'a [u8; 2]) -> (char, u8, &'a str) {\n    ('{', b'\\'', \"}\n\\\"\")\n}\n",
+    "fn checked(a: u8) -> u8 {\n    assert!(a > 0);\n    a\n}\n",
+    "fn bounded<T>(a: T)\nwhere\n    T: Into<u8>,\n{\n    checked(a.into());\n}\n",
+    "fn grid() -> Grid<{ N }> {\n    todo!()\n}\n",
+    "trait Shape {\n    fn area(&self) -> u8;\n    fn name(&self) {}\n}\n",
+    "#[cfg(test)]\nuse std::io;\n",
+    "#[test]\nfn plain() {\n    let a = checked(1);\n    assert_eq!(a, 1); // why\n    g(a);\n}\n",
+    "#[test]\nfn through_the_product() {\n    checked(1);\n}\n",
+    "#[test]\nfn true_then_through() {\n    assert!(true);\n    bounded(1);\n}\n",
+    "#[test]\n#[should_panic]\nfn fails() {\n    f()\n}\n",
+    "#[test]\nfn returns() {\n    return;\n    assert!(f())\n}\n",
+    "#[test]\nfn hollow() {\n    marks(b\"ab\");\n}\n",
+    "mod tests {\n    fn own() -> u8 { 1 }\n    #[test]\n    fn own_data() {\n        assert_eq!(own(), 1);\n    }\n}\n",
+    "proptest! {\n    #[test]\n    fn holds(a in 0..9) {\n        prop_assert!(f(a));\n        g(a);\n    }\n}\n",
+    "#[test]\nfn in_a_loop() {\n    'all: for a in f() {\n        assert!(a);\n    }\n}\n",
+];
+const SWIFT: [&str; 11] = [
+    "// A comment with \" and {\n",
+    "/* Outer /* func inner() { */ ü */\n",
+    "let text = \"a \\(b[\"}\"] + (c)) \\\" {\"\n",
+    "let raw = #\"a \" \\(\"#\n",
+    "let long = \"\"\"\nfunc quoted() { \"\n\"\"\"\n",
+    "protocol Shape {\n    func area() -> Int\n    var name: String { get }\n}\n",
+    "func loud() {\n    XCTFail(all.map(\\.name))\n}\n",
+    "class Plain: XCTestCase {\n    func testPlain() {\n        XCTAssertEqual(f(), 1)\n        g()\n    }\n\n    func testThrough() {\n        loud()\n    }\n}\n",
+    "class Weak: XCTestCase {\n    func testTrue() {\n        XCTAssert(true)\n        g()\n    }\n\n    func testSkipped() throws {\n        throw XCTSkip(\"later\")\n    }\n}\n",
+    "@Test func `a title`() {\n    #expect(f() == 1)\n}\n",
+    "func stub() {\n    fatalError(\"not implemented\")\n}\n",
 ];
 
 fn described(file: &ParsedFile) -> String {
@@ -116,6 +151,8 @@ fn assert_reads_the_same(path: &str, source: &str) -> bool {
 fn most_files_are_abridged_and_an_unsure_one_is_not() {
     assert!(assert_reads_the_same("test_a.py", &PYTHON[..6].concat()));
     assert!(assert_reads_the_same("a_test.go", &GO[..6].concat()));
+    assert!(assert_reads_the_same("a.rs", &RUST[..10].concat()));
+    assert!(assert_reads_the_same("ATests.swift", &SWIFT[..8].concat()));
     for unsure in [
         "def test_a():\n    assert True\n    assert f()\n",
         "a = f\"{b[\"c\"]}\"\n",
@@ -166,21 +203,33 @@ proptest! {
     fn abridged_go_reads_the_same(source in file_of(&GO)) {
         assert_reads_the_same("a_test.go", &format!("package a\n{source}"));
     }
+
+    // EC-CACHE-3
+    #[test]
+    fn abridged_rust_reads_the_same(source in file_of(&RUST)) {
+        assert_reads_the_same("src/a.rs", &source);
+    }
+
+    // EC-CACHE-3
+    #[test]
+    fn abridged_swift_reads_the_same(source in file_of(&SWIFT)) {
+        assert_reads_the_same("ATests.swift", &format!("import XCTest\n{source}"));
+    }
 }
 
 /// `ROADMAP_SOURCES=FOLDER cargo test real_files -- --ignored` tries the files of a real project.
 #[test]
-#[ignore = "needs a folder of Python or Go"]
+#[ignore = "needs a folder of source files"]
 fn real_files_read_the_same() {
     let folder = std::env::var("ROADMAP_SOURCES").unwrap();
     let mut differing = Vec::new();
     let mut abridged_files = 0;
     for entry in ignore::Walk::new(folder) {
         let path = entry.unwrap().path().to_string_lossy().into_owned();
-        let Some(language @ (Language::Python | Language::Go)) = Language::of(&path) else {
+        let Some(language) = Language::of(&path) else {
             continue;
         };
-        let text = Text::from_bytes(std::fs::read(&path).unwrap()).unwrap();
+        let text = Text::from_bytes(&std::fs::read(&path).unwrap()).unwrap();
         let Some(listed) = parse::all_abridged(&path, &text, Asked::Name) else {
             continue;
         };

@@ -2,6 +2,7 @@
 //! one parse answers every question about a file, and stops early when the question allows.
 
 mod abridge;
+pub mod braces;
 pub mod builder;
 pub mod excerpt;
 pub mod regions;

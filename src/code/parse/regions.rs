@@ -168,9 +168,11 @@ pub fn closing_quote(source: &str, start: usize, quote: &str) -> Option<usize> {
     let bytes = source.as_bytes();
     let mut at = start;
     loop {
-        match bytes.get(at)? {
+        at += memchr::memchr3(b'\\', b'\n', quote.as_bytes()[0], bytes.get(at..)?)?;
+        match bytes[at] {
             b'\\' => at += 2,
             b'\n' if quote.len() == 1 => return None,
+            b'\n' => at += 1,
             _ if bytes[at..].starts_with(quote.as_bytes()) => return Some(at + quote.len()),
             _ => at += 1,
         }

@@ -29,6 +29,8 @@ pub struct Function {
     pub is_test: bool,
     /// Whether its verdict may decide which tests the file has.
     pub is_always_judged: bool,
+    /// Whether it is the product's own, in a file that has tests too.
+    pub is_product: bool,
     /// `None` if the grammar must see all of it.
     pub body: Option<Body>,
 }
@@ -87,8 +89,8 @@ pub fn statements(
             b'(' | b'[' | b'{' if depth == BRACKET_DEPTH => return None,
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.checked_sub(1)?,
-            b'\\' if bytes.get(at + 1) != Some(&b'\n') => return None,
-            b'\\' => at += 1,
+            b'\\' if bytes.get(at + 1) == Some(&b'\n') => at += 1,
+            b'\\' if !openers.contains(&b'\\') => return None,
             b'\n' if depth > 0 => {}
             b'\n' => {
                 statements.extend(statement(source, start..at, &regions[regions_before..]));
@@ -142,6 +144,7 @@ impl Function {
             stands_alone: true,
             is_test: false,
             is_always_judged: false,
+            is_product: false,
             body: None,
         }
     }

@@ -11,7 +11,7 @@ const MOST_CONTEXT: usize = 12;
 /// The smallest diff that turns the file into `changed`, and fits in one place only.
 pub fn diff(snapshot: &Snapshot, path: &str, changed: &[u8]) -> Option<String> {
     let before = snapshot.text(path).ok()?;
-    let after = Text::from_bytes(changed.to_vec())?;
+    let after = Text::from_bytes(changed)?;
     let old: Vec<&str> = before.as_str().lines().collect();
     let new: Vec<&str> = after.as_str().lines().collect();
     let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();

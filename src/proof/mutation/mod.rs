@@ -38,7 +38,7 @@ pub fn mutate(snapshot: &Snapshot, mutation: &Mutation) -> Result<Changes, Strin
                 .bytes(path)
                 .map_err(|error| format!("{path} {error}"))?,
         };
-        let text = Text::from_bytes(bytes.clone()).unwrap_or_default();
+        let text = Text::from_bytes(&bytes).unwrap_or_default();
         let edits = possible_edits(&text, hunk);
         // A hunk that removes nothing does not say where it belongs.
         if edits.len() != 1 || hunk.old.is_empty() {

@@ -243,7 +243,7 @@ fn is_a_port_elsewhere(source: &str, number: &str) -> bool {
         | ( ((?-u:\b)|_)(?i:ports?) | Port ) ["`*]* [\ :=]+ ["`*]* ([0-9]+ [-–,/\ ]+)*
         ) $"#
     );
-    source.match_indices(number).any(|(at, _)| {
+    memchr::memmem::find_iter(source.as_bytes(), number).any(|at| {
         let goes_on = source[at + number.len()..].starts_with(|c: char| c.is_ascii_digit());
         !goes_on && lead.is_match(tail(&source[..at], LEAD_REACH))
     })

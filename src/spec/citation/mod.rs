@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::{Lines, pattern};
 use continuation::NamedFiles;
-use surroundings::Clues;
+use surroundings::Surroundings;
 
 pub use continuation::FIRST_USER_PORT;
 pub use path::has_known_extension;
@@ -45,7 +45,7 @@ pub struct Citation {
     pub name: Option<String>,
     /// Other code quoted near it, which may confirm a place but never refutes one.
     pub hints: Vec<String>,
-    pub clues: Clues,
+    surroundings: Surroundings,
     /// The words around it, with `@` for itself and `§` for other citations.
     pub context: String,
     /// Whether the text only quotes it, as a renumbering or a compiler's message does. It is then
@@ -117,27 +117,39 @@ impl Citation {
 
 /// A quick test that every text with a citation passes, and most other text fails.
 pub fn may_hold_any(text: &str) -> bool {
-    pattern!(
-        r"(?x-u)
-          [A-Za-z)][:\#]~?L?[0-9]                    # a.py:12, a.py#L12
-        | \.[A-Za-z]+[0-9]:[0-9]                     # a.ps1:12
-        | [Ll]ines?(\s|(?u:\x{FFFD}))[\s>]*~?[0-9]   # line 12
-        | [\s(~]L[0-9]                               # L12
-        | [`(\s~]:~?L?[0-9]                          # `:12`, (:12)"
-    )
-    .is_match(text)
+    let bytes = text.as_bytes();
+    (1..bytes.len()).any(|at| bytes[at].is_ascii_digit() && leads_to_a_line(&text[..at]))
+}
+
+fn leads_to_a_line(before: &str) -> bool {
+    let mark = before.strip_suffix('L').unwrap_or(before);
+    match mark.strip_suffix('~').unwrap_or(mark).as_bytes() {
+        // `a.py:12`, `a.py#L12` and `a.ps1:12`
+        [.., b'a'..=b'z' | b'A'..=b'Z' | b')', b':' | b'#']
+        | [.., b'a'..=b'z' | b'A'..=b'Z', b'0'..=b'9', b':']
+        // `:12` and (:12)
+        | [.., b'`' | b'(' | b'~' | b' ' | b'\t' | b'\n', b':'] => true,
+        _ if mark.len() < before.len() => mark.ends_with([' ', '\t', '\n', '(', '~']),
+        _ => {
+            let word = before.trim_end_matches([' ', '\t', '\n', '>', '~', '\u{FFFD}']);
+            let singular = word.strip_suffix('s').unwrap_or(word);
+            word.len() < before.len() && (singular.ends_with("line") || singular.ends_with("Line"))
+        }
+    }
 }
 
 /// The citations in `prose`, leaving out what lies in `hidden`.
 pub fn scan(source: &str, prose: &[Prose], hidden: &[Range<usize>]) -> Vec<Citation> {
     let mut citations = Vec::new();
     for section in prose.chunk_by(|a, b| a.section == b.section) {
-        let mut texts = section.iter().map(|run| &source[run.span.clone()]);
-        if !texts.any(may_hold_any) {
+        // What follows a section's last citation names no file that it could mean.
+        let Some(last) = (section.iter()).rposition(|run| may_hold_any(&source[run.span.clone()]))
+        else {
             continue;
-        }
+        };
+
         let mut named = NamedFiles::default();
-        for run in section {
+        for run in &section[..=last] {
             let mut in_run = scanner::scan(source, run.span.clone(), hidden, &mut named);
             describe(source, &run.span, &mut in_run);
             quotation::mark(source, &run.span, &mut in_run);
@@ -148,6 +160,20 @@ pub fn scan(source: &str, prose: &[Prose], hidden: &[Range<usize>]) -> Vec<Citat
     continuation::drop_levels(source, &mut citations);
     quotation::mark_passages(source, prose, &mut citations);
     citations
+}
+
+/// Where the texts in one paragraph begin that are spelled as citations. Some may prove to be none.
+pub fn starts(paragraph: &str) -> impl Iterator<Item = usize> {
+    let mut found = Vec::new();
+    if may_hold_any(paragraph) {
+        found = scanner::scan(
+            paragraph,
+            0..paragraph.len(),
+            &[],
+            &mut NamedFiles::default(),
+        );
+    }
+    found.into_iter().map(|citation| citation.span.start)
 }
 
 /// Describes the citations of one run. To the others, a pathless one is plain words: pins are

@@ -98,13 +98,16 @@ static EXTENSIONS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
         .collect()
 });
 
+#[inline]
 pub fn is_path_char(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '.' | '/' | '-' | '@' | '\\')
 }
 
 /// The characters at the start of `text` that can be part of a path.
 pub fn leading_word(text: &str) -> &str {
-    &text[..text.find(|c| !is_path_char(c)).unwrap_or(text.len())]
+    // Every word of the prose comes here, and most have only these letters.
+    let rest = &text[text.bytes().take_while(u8::is_ascii_lowercase).count()..];
+    &text[..text.len() - rest.trim_start_matches(is_path_char).len()]
 }
 
 /// Whether a path ends like a source, configuration or text file.

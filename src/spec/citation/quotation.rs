@@ -15,19 +15,21 @@ const FORMAT_REACH: usize = 80;
 /// ties to a commit.
 pub fn mark(source: &str, run: &Range<usize>, citations: &mut Vec<Citation>) {
     let text = &source[..run.end];
-    let mut kept = Vec::new();
+    let mut tied_to_a_head = Vec::new();
+
     let mut renumbered_up_to = 0;
     let is_one_list = |a: &Citation, b: &Citation| {
         let between = text.get(a.span.end..b.span.start);
         let lead = between.map(|it| it.trim_start_matches([',', '/', ' ']));
         matches!(lead, Some("" | ":" | "L" | ":L")) && a.file.span == b.file.span
     };
-    for list in citations.chunk_by(is_one_list) {
+    for list in citations.chunk_by_mut(is_one_list) {
         let start = list[0].span.start;
         let end = list[list.len() - 1].span.end;
         let before = sentence_before(&text[run.start..start]);
         let after = sentence_after(&text[end..]);
         if is_tied_to_a_head(after) {
+            tied_to_a_head.extend(list.iter().map(|it| it.span.clone()));
             continue;
         }
         if let Some(length) = renumbering(before, after, &list[0].file.path) {
@@ -42,14 +44,11 @@ pub fn mark(source: &str, run: &Range<usize>, citations: &mut Vec<Citation>) {
             || illustrates_a_format(tail(&text[run.start..start], FORMAT_REACH));
         let is_only_dated = !is_reported && opens_with_a_commit(before);
         for citation in list {
-            kept.push(Citation {
-                is_quotation: is_reported || is_only_dated,
-                is_only_dated,
-                ..citation.clone()
-            });
+            citation.is_quotation = is_reported || is_only_dated;
+            citation.is_only_dated = is_only_dated;
         }
     }
-    *citations = kept;
+    citations.retain(|citation| !tied_to_a_head.contains(&citation.span));
 }
 
 /// "a.py:12 at head 3f9c2ab"

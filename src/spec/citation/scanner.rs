@@ -45,7 +45,9 @@ pub fn scan(
     };
     let mut at = run.start;
     while let Some(c) = scanner.text.get(at..).and_then(|rest| rest.chars().next()) {
-        if matches!(c, ':' | 'l' | 'L') {
+        if let [b':', ..] | [b'l', b'i', ..] | [b'L', b'i' | b'1'..=b'9', ..] =
+            source.as_bytes()[at..]
+        {
             scanner.note_pathless(at);
         }
         let end = match c {
@@ -80,7 +82,7 @@ impl Scanner<'_> {
                 numbers: vec![entry.spans],
                 name: None,
                 hints: Vec::new(),
-                clues: Default::default(),
+                surroundings: Default::default(),
                 context: String::new(),
                 is_quotation: false,
                 is_only_dated: false,

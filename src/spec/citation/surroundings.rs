@@ -2,6 +2,7 @@
 //! Each search has a bound, so that a long paragraph costs no more.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -74,7 +75,11 @@ pub fn describe(source: &str, run: &Range<usize>, citations: &mut [Citation]) {
         citation.hints = hints(before, after);
         let below = &source[citation.span.end..];
         let below = &below[..below.floor_char_boundary(FENCE_REACH)];
-        citation.clues = Clues::gather([before, after], below);
+        citation.surroundings = Surroundings {
+            sentence: [before, after].map(str::to_owned),
+            fence: fence_lines(below),
+            clues: OnceLock::new(),
+        };
     }
 }
 
@@ -254,6 +259,20 @@ pub fn sentence_after(after: &str) -> &str {
 }
 
 impl Citation {
+    pub fn clues(&self) -> &Clues {
+        let Surroundings {
+            sentence: [before, after],
+            clues,
+            ..
+        } = &self.surroundings;
+        clues.get_or_init(|| Box::new(Clues::gather([before, after])))
+    }
+
+    /// The first lines of a fence that follows, without white space.
+    pub fn fence(&self) -> &[String] {
+        &self.surroundings.fence
+    }
+
     /// The words that it is given as evidence for: its sentence, or the whole item if it stands in
     /// a note that a dash adds to one.
     pub fn claim<'s>(&self, source: &'s str) -> &'s str {
@@ -272,31 +291,36 @@ impl Citation {
     pub fn code_in(prose: &str) -> Vec<String> {
         let prose = prose.replace("``", "`");
         let mut code = names_in(code_spans(prose.split('`')));
-        for term in Clues::gather([&prose, ""], "").terms {
+        for term in Clues::gather([&prose, ""]).terms {
             add(&mut code, term);
         }
         code
     }
 }
 
-/// The looser signs of what a citation is about.
+/// The text that a citation's clues come from. Most citations that are read are never judged.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Surroundings {
+    /// The text on each side of it.
+    sentence: [String; 2],
+    fence: Vec<String>,
+    #[serde(skip)]
+    clues: OnceLock<Box<Clues>>,
+}
+
+/// The looser signs of what a citation is about.
+#[derive(Clone, Debug, Default)]
 pub struct Clues {
     /// Identifiers and quoted strings of the sentence, in backticks or not.
     pub terms: Vec<String>,
     /// Its plain words, in lower case and without their endings.
     pub stems: Vec<String>,
-    /// The first lines of a fence that follows, without white space.
-    pub fence: Vec<String>,
 }
 
 impl Clues {
-    /// `sentence` is the text on each side of the citation, and `below` all that comes after it.
-    pub fn gather(sentence: [&str; 2], below: &str) -> Self {
-        let mut clues = Self {
-            fence: fence_lines(below),
-            ..Self::default()
-        };
+    fn gather(sentence: [&str; 2]) -> Self {
+        let mut clues = Self::default();
+
         for text in sentence {
             clues.add_strings(text);
             for token in pattern!(r"[A-Za-z0-9_./-]+").find_iter(text) {

@@ -168,10 +168,10 @@ impl Builder<'_> {
             return;
         }
         self.end_run();
-        let own_topic = labels::own_topic(&self.source[words.clone()], &self.own_labels);
+        let title = &self.source[words.clone()];
         let heading = Heading {
             level,
-            own_topic,
+            topic: labels::own_topic(title, &self.own_labels).or_else(|| labels::topic(title)),
             words,
             span,
         };

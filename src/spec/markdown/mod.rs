@@ -21,8 +21,7 @@ pub enum Block {
 
 pub struct Heading {
     pub level: usize,
-    /// The topic that the `labels` setting gives it.
-    pub own_topic: Option<Topic>,
+    pub topic: Option<Topic>,
     pub words: Range<usize>,
     pub span: Range<usize>,
 }

@@ -153,12 +153,12 @@ pub fn labelled_spans(page: &Page) -> Vec<Range<usize>> {
     let mut spans: Vec<Range<usize>> = Vec::new();
     for (index, block) in blocks.iter().enumerate() {
         let is_inside_the_last = spans.last().is_some_and(|last| last.end > block.start());
-        if is_inside_the_last || labels::topic_of(source, block) != Some(Topic::Criteria) {
+        if is_inside_the_last || labels::topic_of(block) != Some(Topic::Criteria) {
             continue;
         }
         let mut end = blocks[index + 1..]
             .iter()
-            .find(|next| ends_criteria(source, block, next))
+            .find(|next| ends_criteria(block, next))
             .map_or(source.len(), Block::start);
         if let Block::Label(label) = block
             && let Some(item_end) = label.item_end
@@ -182,8 +182,8 @@ pub fn declaring_spans(page: &Page) -> Vec<Range<usize>> {
 
 /// Whether `next` ends the criteria that `opening` began. Under a heading they go on through
 /// subheadings and labels that only group them.
-fn ends_criteria(source: &str, opening: &Block, next: &Block) -> bool {
-    let topic = labels::topic_of(source, next);
+fn ends_criteria(opening: &Block, next: &Block) -> bool {
+    let topic = labels::topic_of(next);
     let Block::Heading(opening) = opening else {
         return match next {
             // `- Requires: a card` is one of the criteria, or a part of one.

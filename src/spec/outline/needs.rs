@@ -29,7 +29,7 @@ pub fn read_labels(page: &Page, sections: &mut [PhaseSection]) {
             if let Block::Paragraph(span) = block {
                 phase.dependencies.extend(blocking_requests(source, span));
             }
-            section.has_depends_on |= labels::topic_of(source, block) == Some(Topic::DependsOn);
+            section.has_depends_on |= labels::topic_of(block) == Some(Topic::DependsOn);
         }
         for (topic, entry) in labelled_entries(page, part) {
             match topic {
@@ -52,7 +52,7 @@ fn labelled_entries(page: &Page, span: &Range<usize>) -> Vec<(Topic, Range<usize
     let blocks = page.blocks_in(span);
     let mut found = Vec::new();
     for (index, block) in blocks.iter().enumerate() {
-        if let Some(topic) = labels::topic_of(source, block) {
+        if let Some(topic) = labels::topic_of(block) {
             let entries = entries(source, block, &blocks[index + 1..]);
             found.extend(entries.into_iter().map(|entry| (topic, entry)));
         }

@@ -242,7 +242,7 @@ fn continues_phase(page: &Page, phase: &PhaseSection, next: &Section) -> bool {
     if phase.span.end != next.heading.span.start || phase.heading_level != next.heading.level {
         return false;
     }
-    match next.heading.own_topic.or_else(|| labels::topic(next.title)) {
+    match next.heading.topic {
         // If the phase has boxes of its own, these are the criteria of the whole document.
         Some(Topic::Criteria) => !page.source()[phase.span.clone()].contains("] "),
         Some(Topic::DependsOn | Topic::Produces | Topic::Requirements) => true,

@@ -156,7 +156,7 @@ pub fn shortlist(
     spelled_out: &SpelledOut,
 ) -> Result<Option<BTreeSet<usize>>, Missing> {
     let written = &dated.written;
-    if !written.clues.fence.is_empty() {
+    if !written.fence().is_empty() {
         return Ok(None);
     }
     let mut indices = BTreeSet::new();

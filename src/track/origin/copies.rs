@@ -74,13 +74,13 @@ pub fn originals<'a>(
     // An original that has since been repaired or deleted is only in the text of that time.
     let outdated = reader.outdated_docs(parent)?;
     let spellings: Vec<&str> = copies.iter().map(|(_, it)| spelling(doc, it)).collect();
-    for (path, blob) in outdated.iter().filter(|(path, _)| *path != doc.path) {
+    for (path, blob) in outdated.iter().filter(|(path, _)| ***path != *doc.path) {
         let Ok(old) = reader.blob(*blob) else {
             continue;
         };
         for (&(trace, copy), spelling) in copies.iter().zip(&spellings) {
             if contains(old.text.as_str(), spelling)
-                && !reader.docs_citing(&cited_lines(copy)).contains(path)
+                && !(reader.docs_citing(&cited_lines(copy)).iter()).any(|it| **it == **path)
             {
                 shared_with.entry(path).or_default().push((trace, copy));
             }

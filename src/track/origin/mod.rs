@@ -4,6 +4,7 @@
 pub mod copies;
 pub mod dating;
 pub mod doc_version;
+pub mod outdated;
 pub mod pairing;
 
 use std::sync::Arc;

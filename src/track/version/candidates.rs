@@ -116,7 +116,7 @@ impl<'a> DatedCitation<'a> {
             .name
             .iter()
             .chain(&written.hints)
-            .chain(&written.clues.terms)
+            .chain(&written.clues().terms)
     }
 
     /// Whether its commit, or the uncommitted work, changes a file.

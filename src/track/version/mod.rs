@@ -286,7 +286,7 @@ fn misplaced_quotation<'c>(citation: &'c Citation, best: &Ranked) -> Option<&'c 
     if best.is_quoted() || best.has(|reason| *reason == Reason::SameAsBefore) {
         return None;
     }
-    let mut terms = citation.clues.terms.iter().map(String::as_str);
+    let mut terms = citation.clues().terms.iter().map(String::as_str);
     terms.find(|term| {
         term.split(' ').count() >= WORDS_OF_A_QUOTATION
             && cited.version.occurrences(term) == 1

@@ -40,7 +40,7 @@ pub struct Sentence<'c> {
 impl<'c> Sentence<'c> {
     pub fn of(doc: &str, text: &'c Text, citation: &'c Citation) -> Self {
         let own = citation.name.iter().chain(&citation.hints);
-        let own = own.chain(&citation.clues.terms).map(String::as_str);
+        let own = own.chain(&citation.clues().terms).map(String::as_str);
         let claim = citation.claim(text.as_str());
         // Around a comment in a source file there is code, which nobody quoted.
         let mut shared = Vec::new();

@@ -172,8 +172,7 @@ impl<'a> Scales<'_, 'a> {
         if best_fit(all) >= GOOD_FIT {
             return Ok(());
         }
-        let quotes_code =
-            dated.quoted_code().next().is_some() || !dated.written.clues.fence.is_empty();
+        let quotes_code = dated.quoted_code().next().is_some() || !dated.written.fence().is_empty();
         let has_stale_neighbour = neighbours.iter().any(|other| {
             other.name.as_ref().is_some_and(|name| {
                 names::fit_nearby(&own.version, &other.lines.indices(), name).is_none()

@@ -44,7 +44,15 @@ pub fn skim(source: &str) -> Option<Skim> {
         function.is_always_judged = function.is_test && doubtful_class.is_some();
         // Whether a class is collected can hang on any of its methods, and a set-up function that
         // skips does so for every test.
-        function.stands_alone = header.indent() == 0 && (function.is_test || !may_skip);
+        function.stands_alone = if header.indent() == 0 {
+            function.is_test || !may_skip
+        } else {
+            // The last of a block gives the block its end.
+            let is_last = all
+                .get(next)
+                .is_none_or(|it| it.indent() != header.indent());
+            function.is_test && doubtful_class.is_none() && !is_last
+        };
         if !may_skip {
             function.body = body(source, &function, header, &all[at + 1..next]);
         }

@@ -121,8 +121,7 @@ fn labelled_span(page: &Page, story: &Story) -> Option<Range<usize>> {
     let source = page.source();
     let blocks = page.blocks_in(&story.span);
     let index = blocks.iter().position(|block| {
-        block.start() > story.heading.start
-            && labels::topic_of(source, block) == Some(Topic::Criteria)
+        block.start() > story.heading.start && labels::topic_of(block) == Some(Topic::Criteria)
     })?;
     let opening = &blocks[index];
     let end = blocks[index + 1..]

@@ -86,7 +86,7 @@ fn read_details(
 fn success_criteria<'a>(page: &Page, blocks: &'a [Block]) -> Vec<&'a Item> {
     let placeholder = pattern!(r"^(\[[^\]]*\]|TBD\b.*)$");
     let mut listed = Vec::new();
-    for block in labels::after_criteria_label(page.source(), blocks) {
+    for block in labels::after_criteria_label(blocks) {
         match block {
             Block::Item(item) if item.depth == 0 && !placeholder.is_match(page.words(item)) => {
                 listed.push(item);

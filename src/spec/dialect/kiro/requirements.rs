@@ -23,7 +23,7 @@ pub fn read(page: &Page) -> Vec<Criterion> {
             heading = translated_heading.captures(section.title);
         }
         let Some(heading) = heading else { continue };
-        let mut listed = numbered(criteria_blocks(page.source(), section.blocks));
+        let mut listed = numbered(criteria_blocks(section.blocks));
         if listed.is_empty() && may_be_translated {
             let mut written_out = read_clauses(page, section.blocks);
             let group = format!("{}.", &heading[1]);
@@ -58,11 +58,11 @@ fn numbered(blocks: &[Block]) -> Vec<&Item> {
 }
 
 /// The blocks after "Acceptance Criteria", up to the next heading or known label.
-fn criteria_blocks<'a>(source: &str, blocks: &'a [Block]) -> &'a [Block] {
-    let rest = labels::after_criteria_label(source, blocks);
-    let end = rest.iter().position(|block| {
-        matches!(block, Block::Heading(_)) || labels::topic_of(source, block).is_some()
-    });
+fn criteria_blocks(blocks: &[Block]) -> &[Block] {
+    let rest = labels::after_criteria_label(blocks);
+    let end = rest
+        .iter()
+        .position(|block| matches!(block, Block::Heading(_)) || labels::topic_of(block).is_some());
     &rest[..end.unwrap_or(rest.len())]
 }
 

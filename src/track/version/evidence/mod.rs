@@ -80,7 +80,7 @@ fn logout() {
     /// The first citation in `document`, and its lines in `source`.
     pub fn cite(document: &str, source: &str) -> (Citation, Snippet) {
         let citation = citations_in("notes.md", document).remove(0);
-        let text = Text::from_bytes(source.into()).unwrap();
+        let text = Text::from_bytes(source.as_bytes()).unwrap();
         let version = Arc::new(Version::new(Arc::new(text)));
         let snippet = Snippet::new(&citation.file.path, version, citation.lines.indices());
         (citation, snippet)

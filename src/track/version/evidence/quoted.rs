@@ -76,7 +76,11 @@ pub fn is_part_of_a_name(name: &str, code: &str) -> bool {
 /// together, so each counts half as much as the one before.
 pub fn code_nearby(citation: &Citation, lines: &Snippet) -> Vec<Reading> {
     let hints = citation.hints.iter().map(|hint| (hint, 1.0));
-    let terms = citation.clues.terms.iter().map(|term| (term, TERM_WEIGHT));
+    let terms = citation
+        .clues()
+        .terms
+        .iter()
+        .map(|term| (term, TERM_WEIGHT));
     let mut readings = Vec::new();
     for (code, weight) in hints.chain(terms) {
         if citation.name.as_ref() != Some(code)
@@ -127,7 +131,7 @@ fn piece_of_code(code: &str, lines: &Snippet) -> Option<Reading> {
 
 /// The code in a fence just below the citation.
 pub fn fence(citation: &Citation, lines: &Snippet) -> Option<Reading> {
-    let quoted = &citation.clues.fence;
+    let quoted = citation.fence();
     let first = quoted.first()?;
     let code = without_white_space(lines.text());
     let found = quoted.iter().filter(|line| code.contains(*line)).count();
@@ -152,7 +156,7 @@ pub fn words(citation: &Citation, lines: &Snippet) -> Option<Reading> {
         .unwrap_or_default()
         .to_ascii_lowercase();
     let mut points = 0.0;
-    for stem in &citation.clues.stems {
+    for stem in &citation.clues().stems {
         // The name has been counted already.
         if contains(&code, stem) && !name.starts_with(stem) {
             // Without its first letter, it is counted in `camelCase` too.
