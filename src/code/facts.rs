@@ -6,7 +6,6 @@
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
-use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -21,7 +20,7 @@ use super::{has_comments, is_minified, may_hold_stub};
 use crate::repo::{Cache, digest_of};
 use crate::spec::Citation;
 use crate::spec::ids::Grammar;
-use crate::text::words::{self, is_word_char};
+use crate::text::words::is_word_char;
 use crate::text::{Text, span_at};
 
 /// What is sought in every source file.
@@ -86,8 +85,10 @@ impl Search {
             leads.ids = self.scanner.leads(path, source);
         }
         if !self.test_names.is_empty() {
-            let names = possible_test_names(path, source).into_iter();
-            leads.test_names = names.map(str::to_owned).collect();
+            let names: BTreeSet<&str> = possible_test_names(path, source)
+                .map(|(_, it)| it)
+                .collect();
+            leads.test_names = names.into_iter().map(str::to_owned).collect();
         }
         if self.wants_citations && !is_minified(source) {
             leads.cited_at = citing::candidates(source);
@@ -116,7 +117,10 @@ impl Search {
             None => Vec::new(),
         };
         let id_offsets = offsets.clone();
-        offsets.extend(declarations_of(&wanted.test_names, path, source));
+        if !wanted.test_names.is_empty() {
+            let named = possible_test_names(path, source).filter(|(_, name)| is_named(name));
+            offsets.extend(named.map(|(at, _)| at));
+        }
         offsets.sort_unstable();
         let cited_at = &wanted.cited_at;
 
@@ -199,43 +203,17 @@ fn only_regions(path: &str, source: &str, mut offsets: Vec<usize>, cache: &Cache
     }
 }
 
-/// Whether the word at `span` stands where its language may declare a test.
-fn may_declare_test(language: Language, source: &str, span: Range<usize>) -> bool {
-    let (before, after) = (&source[..span.start], &source[span.end..]);
-    (language.descriptor().may_declare_test)(before.trim_ascii_end(), after.trim_ascii_start())
-}
-
-fn possible_test_names<'s>(path: &str, source: &'s str) -> BTreeSet<&'s str> {
-    let mut names = BTreeSet::new();
-    let Some(language) = Language::of(path).filter(|it| it.may_hold_tests(path, source)) else {
-        return names;
-    };
-    // Where the word that is being read begins.
-    let mut start = 0;
-    for (end, other) in source.char_indices().chain([(source.len(), ' ')]) {
-        if is_word_char(other) {
-            continue;
-        }
-        if start < end && may_declare_test(language, source, start..end) {
-            names.insert(&source[start..end]);
-        }
-        start = end + other.len_utf8();
-    }
-    names
-}
-
-/// Where tests with these names may be declared.
-fn declarations_of(names: &[String], path: &str, source: &str) -> Vec<usize> {
-    let mut offsets = Vec::new();
-    let Some(language) = Language::of(path) else {
-        return offsets;
-    };
-    for name in names {
-        let places = words::offsets(source, name);
-        offsets
-            .extend(places.filter(|&at| may_declare_test(language, source, at..at + name.len())));
-    }
-    offsets
+/// Each word that stands where a test may be declared, with its offset.
+fn possible_test_names<'s>(path: &str, source: &'s str) -> impl Iterator<Item = (usize, &'s str)> {
+    let language = Language::of(path).filter(|it| it.may_hold_tests(path, source));
+    let patterns = language
+        .map(|it| (it.descriptor().test_names)())
+        .into_iter();
+    patterns.flat_map(|it| it.find_iter(source)).map(|found| {
+        let up_to_name = found.as_str().trim_end_matches(|c| !is_word_char(c));
+        let start = up_to_name.trim_end_matches(is_word_char).len();
+        (found.start() + start, &up_to_name[start..])
+    })
 }
 
 fn is_any_in_banner(source: &str, regions: &Regions, offsets: &[usize]) -> bool {

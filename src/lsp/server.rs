@@ -263,11 +263,11 @@ impl Server {
         if self.change == Change::Nothing {
             return Ok(());
         }
-        // Freeing it takes time, which is better spent once the editor has its answer.
-        let _outdated = self.model.take();
-        self.findings.clear();
+        // Freeing these takes time, for which the editor need not wait.
+        let outdated = (self.model.take(), std::mem::take(&mut self.findings));
         let outcome = without_panic(|| self.analyse());
         self.change = Change::Nothing;
+        rayon::spawn(move || drop(outdated));
         let by_file = match (outcome, self.view()) {
             (Ok(()), Some(view)) => diagnostics::of_findings(&view),
             (Ok(()), None) => diagnostics::ByFile::new(),

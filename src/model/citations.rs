@@ -44,13 +44,23 @@ impl Citations {
             if !document.citations.is_empty() {
                 docs_by_citation.add(&document.path, &document.citations);
                 let (path, text) = (&document.path, Arc::clone(&document.text));
-                files.push(Citing::new(path, text, Some(doc), &document.citations));
+                files.push(Citing::new(
+                    path,
+                    text,
+                    Some(doc),
+                    Arc::clone(&document.citations),
+                ));
             }
         }
         let sources = code.files.par_iter().filter(|it| !it.citations.is_empty());
         files.par_extend(sources.filter_map(|source| {
             let text = snapshot.text(&source.path).ok()?;
-            Some(Citing::new(&source.path, text, None, &source.citations))
+            Some(Citing::new(
+                &source.path,
+                text,
+                None,
+                source.citations[..].into(),
+            ))
         }));
         let mut versions = Versions::new(docs_by_citation);
         for file in &files {
@@ -114,19 +124,24 @@ impl Citations {
 }
 
 impl Citing {
-    fn new(path: &str, text: Arc<Text>, doc: Option<DocId>, citations: &[Citation]) -> Self {
-        let mut citations = citations.to_vec();
-        for citation in &mut citations {
+    fn new(
+        path: &str,
+        text: Arc<Text>,
+        doc: Option<DocId>,
+        mut citations: Arc<[Citation]>,
+    ) -> Self {
+        if path == STDIN {
             // There "At 3f9c2ab" gives the date from which the user wants it brought forward.
-            if path == STDIN && citation.is_only_dated {
-                citation.is_quotation = false;
+            for citation in Arc::make_mut(&mut citations) {
+                citation.is_quotation &= !citation.is_only_dated;
             }
         }
+
         Self {
             path: path.to_owned(),
             text,
             doc,
-            citations: citations.into(),
+            citations,
             verdicts: OnceLock::new(),
         }
     }

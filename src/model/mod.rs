@@ -115,24 +115,25 @@ impl Model {
         let code = CodeIndex::scan(suite, &config, &search);
         stage.exit();
 
-        let stage = info_span!("citations").entered();
         let citations = Citations::collect(&snapshot, &structure.catalog, &code, &request)?;
         let records = lifecycle::Records::new(&structure);
-        if request.question == Question::Everything {
-            // These will be judged in full anyway, and linking can then use their verdicts.
-            let lifecycles = lifecycle::Lifecycles {
-                structure: &structure,
-                suite: &code.suite,
-                config: &config,
-                records: &records,
-            };
-            citations.files.par_iter().with_max_len(1).for_each(|file| {
-                if request.covers(&file.path) && lifecycles.checks_citations(file, &request) {
-                    citations.verdicts(file);
-                }
-            });
-        }
-        stage.exit();
+        let lifecycles = lifecycle::Lifecycles {
+            structure: &structure,
+            suite: &code.suite,
+            config: &config,
+            records: &records,
+        };
+        let judge_citations = || {
+            let _stage = info_span!("citations").entered();
+            if request.question == Question::Everything {
+                // These will be judged in full anyway, and linking can then use their verdicts.
+                citations.files.par_iter().with_max_len(1).for_each(|file| {
+                    if request.covers(&file.path) && lifecycles.checks_citations(file, &request) {
+                        citations.verdicts(file);
+                    }
+                });
+            }
+        };
 
         let inputs = links::Inputs {
             structure: &structure,
@@ -141,7 +142,8 @@ impl Model {
             config: &config,
             results: results.as_deref(),
         };
-        let links = info_span!("links").in_scope(|| Links::resolve(&inputs, &offers));
+        let links =
+            info_span!("links").in_scope(|| Links::resolve(&inputs, &offers, judge_citations));
         let verdicts = info_span!("verdicts").in_scope(|| Verdicts::judge(&structure, &links));
         let graph = Graph::new(&structure, &links, &snapshot.files);
         let model = Self {

@@ -50,7 +50,7 @@ fn last_rewordings<'m>(
 ) -> Vec<Rewording<'m>> {
     let model = criteria[0].model;
     let path = criteria[0].document().path();
-    let Ok(Some(committed)) = history.file(tip, path) else {
+    let Ok(Some(committed)) = model.snapshot.committed(path) else {
         return Vec::new();
     };
 

@@ -15,7 +15,7 @@ use memchr::memmem;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
+use xxhash_rust::xxh3::{Xxh3, Xxh3Default, xxh3_64_with_seed};
 
 use super::memo::lock;
 use crate::limits::CACHE_BYTES;
@@ -64,7 +64,7 @@ struct AddedEntry {
 }
 
 pub fn digest_of(key: &impl Hash) -> u128 {
-    let mut hasher = Xxh3::new();
+    let mut hasher = Xxh3Default::new();
     key.hash(&mut hasher);
     hasher.digest128()
 }
@@ -194,6 +194,11 @@ impl Cache {
             return None;
         }
         self.find_entry(entry_key::<T>(key))
+    }
+
+    /// Whether an earlier run stored a value of this type.
+    pub(super) fn has<T>(&self, key: impl Hash) -> bool {
+        self.is_enabled && self.stored().entries.contains_key(&entry_key::<T>(key))
     }
 
     pub fn keep<T: Serialize>(&self, key: impl Hash, value: &T) {

@@ -105,6 +105,10 @@ impl History {
         (now.references != self.references).then_some(now)
     }
 
+    pub(super) fn is_head(&self, commit: &Commit) -> bool {
+        self.references.head == Some(commit.id)
+    }
+
     pub fn is_shallow(&self) -> bool {
         !self.boundary.is_empty()
     }
@@ -200,7 +204,7 @@ impl History {
         if let Some(known) = step.commit.edges[step.parent].changes.get() {
             return known.as_deref().map_err(|_| Missing);
         }
-        if step.parent == 0 {
+        if step.parent == 0 && !self.cache.has::<Vec<Change>>(self.trees_of(step)?) {
             self.compare_a_batch_from(step.commit);
         }
         self.compare(step)
@@ -231,11 +235,14 @@ impl History {
         }
     }
 
+    fn trees_of(&self, step: Step) -> Result<(Option<ObjectId>, ObjectId), Missing> {
+        let parent = self.parent(step.commit, step.parent)?;
+        Ok((parent.map(|parent| parent.tree), step.commit.tree))
+    }
+
     fn compare<'h>(&self, step: Step<'h>) -> Result<&'h [Change], Missing> {
         let changes = step.commit.edges[step.parent].changes.get_or_init(|| {
-            let parent = self.parent(step.commit, step.parent)?;
-            let old = parent.map(|parent| parent.tree);
-            let new = step.commit.tree;
+            let (old, new) = self.trees_of(step)?;
             self.cache
                 .get((old, new), || self.trees.compare(&self.git, old, new))
         });

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::text::file_names;
 
@@ -101,6 +101,8 @@ pub fn canonical(path: &Path) -> std::io::Result<PathBuf> {
 pub struct FileIndex {
     paths: Vec<String>,
     by_name: FxHashMap<String, Vec<usize>>,
+    /// Paths share long beginnings, which makes a binary search slow.
+    set: FxHashSet<String>,
 }
 
 impl FileIndex {
@@ -115,7 +117,12 @@ impl FileIndex {
                 .or_default()
                 .push(index);
         }
-        Self { paths, by_name }
+        let set = paths.iter().cloned().collect();
+        Self {
+            paths,
+            by_name,
+            set,
+        }
     }
 
     pub fn all(&self) -> &[String] {
@@ -123,9 +130,7 @@ impl FileIndex {
     }
 
     pub fn contains(&self, path: &str) -> bool {
-        self.paths
-            .binary_search_by(|listed| listed.as_str().cmp(path))
-            .is_ok()
+        self.set.contains(path)
     }
 
     pub fn named(&self, name: &str) -> impl Iterator<Item = &str> {

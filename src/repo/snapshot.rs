@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::Missing;
 use super::listing::{self, Listing};
 use super::{Commit, FileIndex, History, Memo, ObjectId, Repo, digest_of, lock, paths};
 use crate::limits::FILE_BYTES;
@@ -70,6 +71,8 @@ struct Seen {
     digests: Mutex<FxHashMap<String, u128>>,
     blob_ids: Memo<String, Vec<ObjectId>>,
     is_filtered: Memo<String, bool>,
+    text_ids: Memo<String, Option<u128>>,
+    committed: Memo<String, Result<Option<ObjectId>, Missing>>,
     /// By its type, the last value of [`Snapshot::across_edits`].
     lasting: Mutex<FxHashMap<TypeId, Lasting>>,
 }
@@ -232,8 +235,7 @@ impl Snapshot {
     /// Whether a file reads just as the tip stores it, as a filtered one does where the filter is
     /// not set up.
     pub fn reads_as_stored(&self, path: &str) -> bool {
-        let committed = || self.history()?.file(self.tip()?, path).ok()?;
-        let (Some(blob), Ok(bytes)) = (committed(), self.bytes(path)) else {
+        let (Ok(Some(blob)), Ok(bytes)) = (self.committed(path), self.bytes(path)) else {
             return false;
         };
         blob_ids(&bytes, blob).contains(&blob)
@@ -319,6 +321,22 @@ impl Snapshot {
         } else {
             &self.saved
         }
+    }
+
+    /// The version of a file that the tip has.
+    pub fn committed(&self, path: &str) -> Result<Option<ObjectId>, Missing> {
+        let look_up = || {
+            self.history()
+                .ok_or(Missing)?
+                .file(self.tip().ok_or(Missing)?, path)
+        };
+        self.saved.committed.get(path.to_owned(), look_up)
+    }
+
+    /// A hash of a file's text, if it has any.
+    pub fn text_id(&self, path: &str) -> Option<u128> {
+        let hash = || Some(digest_of(&self.text(path).ok()?.as_str()));
+        self.seen(path).text_ids.get(path.to_owned(), hash)
     }
 
     /// The version of a file that is read from git.

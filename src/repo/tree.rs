@@ -90,27 +90,41 @@ struct Tree {
     raw: Vec<u8>,
     /// Where each entry begins, for a binary search.
     starts: Vec<usize>,
+    /// Those of the entries that are folders.
+    folder_starts: Vec<usize>,
 }
 
 impl Tree {
     fn new(raw: Vec<u8>, id: ObjectId) -> Self {
-        let mut starts = Vec::new();
+        let (mut starts, mut folder_starts) = (Vec::new(), Vec::new());
         let mut start = 0;
         for entry in entries(&raw, id) {
             starts.push(start);
+            if entry.kind == EntryKind::Folder {
+                folder_starts.push(start);
+            }
             start += entry.length;
         }
-        Self { id, raw, starts }
+        Self {
+            id,
+            raw,
+            starts,
+            folder_starts,
+        }
     }
 
-    fn child(&self, name: &str, kind: EntryKind) -> Option<ObjectId> {
-        let entry_at = |&start: &usize| entries(&self.raw[start..], self.id).next();
+    fn entry_at(&self, start: usize) -> Option<Entry<'_>> {
+        entries(&self.raw[start..], self.id).next()
+    }
+
+    fn child(&self, name: &str, kind: EntryKind) -> Option<Entry<'_>> {
+        let entry_at = |&start: &usize| self.entry_at(start);
         let name = name.as_bytes();
         let place = self.starts.partition_point(|start| {
             entry_at(start).is_some_and(|it| it.sort_key().lt(sort_key(name, kind)))
         });
         let entry = self.starts.get(place).and_then(entry_at);
-        id_of(entry.filter(|it| it.name == name), kind)
+        entry.filter(|it| it.name == name && it.kind == kind)
     }
 }
 
@@ -132,16 +146,17 @@ impl Trees {
     }
 
     pub fn file(&self, git: &Git, root: ObjectId, path: &str) -> Result<Option<ObjectId>, Missing> {
+        let child = |tree, name, kind| Ok(id_of(self.read(git, tree)?.child(name, kind), kind));
         let mut tree = root;
         let mut parts = path.split('/');
         let name = parts.next_back().unwrap_or_default();
         for folder in parts {
-            match self.read(git, tree)?.child(folder, EntryKind::Folder) {
+            match child(tree, folder, EntryKind::Folder)? {
                 Some(inner) => tree = inner,
                 None => return Ok(None),
             }
         }
-        Ok(self.read(git, tree)?.child(name, EntryKind::File))
+        child(tree, name, EntryKind::File)
     }
 
     /// Every file under `root`, or only those called `name`, sorted by path.
@@ -154,19 +169,23 @@ impl Trees {
         let mut files = Vec::new();
         let mut folders = vec![(String::new(), root)];
         while let Some((folder, id)) = folders.pop() {
-            for entry in entries(&self.read(git, id)?.raw, id) {
-                let is_wanted = name.is_none_or(|name| name.as_bytes() == entry.name);
-                let list = match entry.kind {
-                    EntryKind::Folder => &mut folders,
-                    EntryKind::File if is_wanted => &mut files,
-                    EntryKind::File | EntryKind::LinkOrSubmodule => continue,
-                };
-                list.push((
-                    entry.path_in(&folder),
-                    ObjectId::from_bytes(entry.id).ok_or(Missing)?,
-                ));
+            let tree = self.read(git, id)?;
+            let located =
+                |entry: Entry| Some((entry.path_in(&folder), ObjectId::from_bytes(entry.id)?));
+            match name {
+                Some(name) => files.extend(tree.child(name, EntryKind::File).and_then(located)),
+                None => {
+                    let own = entries(&tree.raw, id).filter(|it| it.kind == EntryKind::File);
+                    files.extend(own.filter_map(located));
+                }
             }
+            let inner = tree
+                .folder_starts
+                .iter()
+                .filter_map(|&at| tree.entry_at(at));
+            folders.extend(inner.filter_map(located));
         }
+
         files.sort();
         Ok(files)
     }

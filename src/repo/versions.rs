@@ -158,7 +158,21 @@ impl History {
         start: &'h Commit,
         path: &str,
     ) -> Result<(&'h Commit, &'h Change), Missing> {
-        let mut commit = start;
+        if !self.is_head(start) {
+            return self.walk_to_last_change(start, path);
+        }
+        // Most files were last changed long ago, and each run would read all the commits since.
+        let walk = || Ok(self.walk_to_last_change(start, path)?.0.id);
+        let commit = self.commit(self.cache.get(("last change", start.id, path), walk)?)?;
+        let change = self.change_to(Step { commit, parent: 0 }, path)?;
+        Ok((commit, change.ok_or(Missing)?))
+    }
+
+    fn walk_to_last_change<'h>(
+        &'h self,
+        mut commit: &'h Commit,
+        path: &str,
+    ) -> Result<(&'h Commit, &'h Change), Missing> {
         loop {
             commit = self.first_parent_that_may_change(commit, path, By::Path)?;
             let Some(change) = self.change_to(Step { commit, parent: 0 }, path)? else {

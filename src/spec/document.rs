@@ -42,7 +42,7 @@ pub struct Document {
     pub plan: Option<Plan>,
     pub tasks: Vec<Task>,
     pub evidence: Vec<EvidenceRow>,
-    pub citations: Vec<Citation>,
+    pub citations: Arc<[Citation]>,
     /// Every `path::Symbol` in its prose.
     pub symbols: Vec<super::SymbolRef>,
     pub ignores: Vec<Ignore>,

@@ -112,7 +112,7 @@ fn read_page(page: &Page, text: Arc<Text>, citations: Vec<Citation>) -> Document
         // All that it says is copied from other documents.
         return document;
     }
-    document.citations = citations;
+    document.citations = citations.into();
     document.symbols = symbol_ref::scan(source, &markdown.code, &markdown.hidden);
     let is_template = document.signs.is_template;
     if !is_template {

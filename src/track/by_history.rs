@@ -64,7 +64,7 @@ pub fn judge(
         _ => return judge_with(reader),
     };
 
-    let committed_doc = history.file(tip, doc).ok().flatten();
+    let committed_doc = snapshot.committed(doc).ok().flatten();
     let key = (doc, committed_doc, indices, snapshot.is_work_tree);
     let text_digest = digest_of(&text.as_str());
     if let Some(cached) = cache.find::<CachedVerdicts>(key)
@@ -112,8 +112,8 @@ fn state_of(reader: &VersionReader, dependency: &Dependency) -> Option<u128> {
     let files = &reader.snapshot.files;
     match dependency {
         Dependency::File(path) => {
-            let content = reader.current(path).map(|version| version.id);
-            Some(digest_of(&(files.contains(path), content)))
+            let is_there = || u128::from(files.contains(path));
+            Some(reader.snapshot.text_id(path).unwrap_or_else(is_there))
         }
         Dependency::FilesNamed(name) => Some(digest_of(&files.named(name).collect::<Vec<_>>())),
         Dependency::DocsCiting(cited) => Some(digest_of(&reader.docs_citing(cited))),

@@ -22,7 +22,7 @@ pub const CPP: Descriptor = Descriptor {
     // The grammar takes a comment after `#define` for part of the macro.
     string_nodes: &[],
     test_files: TestFiles::ByContent(has_test_marker),
-    may_declare_test: |before, _| before.ends_with([',', '"']),
+    test_names: || pattern!(r#"[,"]\s*[[:word:][:^ascii:]]+"#),
     modules: &MODULES,
     visit,
     effect,

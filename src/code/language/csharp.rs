@@ -23,7 +23,7 @@ pub const CSHARP: Descriptor = Descriptor {
         "character_literal",
     ],
     test_files: TestFiles::ByContent(has_test_marker),
-    may_declare_test: |_, after| after.starts_with(['(', '<']),
+    test_names: || pattern!(r"[[:word:][:^ascii:]]+\s*[(<]"),
     modules: &MODULES,
     visit,
     effect,

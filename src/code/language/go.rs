@@ -29,7 +29,7 @@ pub const GO: Descriptor = Descriptor {
     skim: Some(skim::skim),
     test_files: TestFiles::ByPath(|path| path.ends_with("_test.go")),
     layout: FileLayout::HeadBelowImports,
-    may_declare_test: |before, _| before.ends_with("func") || before.ends_with(')'),
+    test_names: || pattern!(r"(func\s+|\)\s*)+[[:word:][:^ascii:]]+"),
     modules: &MODULES,
     mutation: Some(&mutation::SYNTAX),
     visit,

@@ -20,7 +20,7 @@ pub const JAVA: Descriptor = Descriptor {
     string_nodes: &["string_literal", "character_literal"],
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::HeadBelowImports,
-    may_declare_test: |_, after| after.starts_with('('),
+    test_names: || pattern!(r"[[:word:][:^ascii:]]+\s*\("),
     modules: &MODULES,
     mutation: Some(&mutation::SYNTAX),
     visit,

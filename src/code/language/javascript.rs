@@ -19,8 +19,6 @@ use crate::code::title::Template;
 use crate::repo::paths;
 use crate::text::{pattern, words};
 
-const QUOTES: [char; 3] = ['"', '\'', '`'];
-
 pub const JAVASCRIPT: Descriptor = Descriptor {
     family: "JavaScript",
     extensions: &["js", "jsx", "mjs", "cjs"],
@@ -33,7 +31,7 @@ pub const JAVASCRIPT: Descriptor = Descriptor {
     ],
     multi_line_quotes: Some(&[("`", "`"), ("/*", "*/")]),
     test_files: TestFiles::ByPath(is_test_path),
-    may_declare_test: |before, after| before.ends_with(QUOTES) && after.starts_with(QUOTES),
+    test_names: || pattern!(r#"["'`]\s*[[:word:][:^ascii:]]+\s*["'`]"#),
     modules: &MODULES,
     mutation: Some(&mutation::SYNTAX),
     visit,

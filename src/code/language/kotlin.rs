@@ -22,7 +22,7 @@ pub const KOTLIN: Descriptor = Descriptor {
     ],
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::HeadBelowImports,
-    may_declare_test: |_, after| after.starts_with(['(', '`', '"']),
+    test_names: || pattern!(r#"[[:word:][:^ascii:]]+\s*[(`"]"#),
     modules: &MODULES,
     visit,
     effect,

@@ -15,6 +15,7 @@ mod ruby;
 mod rust;
 mod swift;
 
+use regex::Regex;
 use tree_sitter::Node;
 
 use super::imports::Modules;
@@ -87,9 +88,10 @@ pub(super) struct Descriptor {
     pub skim: Option<fn(&str) -> Option<Skim>>,
     pub test_files: TestFiles,
     pub layout: FileLayout,
-    /// Whether a name between these two texts may be where a test is declared. It picks the files
-    /// to parse, so it must hold for every test.
-    pub may_declare_test: fn(before: &str, after: &str) -> bool,
+    /// The last word of each match may be a test's name. It picks the files to parse, so it must find
+    /// every test.
+    pub test_names: fn() -> &'static Regex,
+
     /// How its files import each other.
     pub modules: &'static Modules,
     /// Records the tests and symbols that a node declares.
@@ -120,7 +122,7 @@ impl Descriptor {
         skim: None,
         test_files: TestFiles::ByPath(|_| true),
         layout: FileLayout::HeadFirst,
-        may_declare_test: |_, _| true,
+        test_names: || pattern!(r"[[:word:][:^ascii:]]+"),
         modules: &Modules::USUAL,
         visit: |_, _| Next::Past,
         finish: |_| {},

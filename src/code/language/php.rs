@@ -26,7 +26,7 @@ pub(super) const PHP: Descriptor = Descriptor {
         path.ends_with("Test.php") || is_in_test_folder(&path.to_ascii_lowercase())
     }),
     layout: FileLayout::HeadBelowImports,
-    may_declare_test: |before, _| before.ends_with("function") || before.ends_with(['"', '\'']),
+    test_names: || pattern!(r#"(function\s+|["']\s*)+[[:word:][:^ascii:]]+"#),
     modules: &MODULES,
     visit,
     effect,

@@ -32,7 +32,7 @@ pub const PYTHON: Descriptor = Descriptor {
     docstring_parents: &["expression_statement"],
     skim: Some(skim::skim),
     test_files: TestFiles::ByPath(is_test_path),
-    may_declare_test: |before, _| before.ends_with("def"),
+    test_names: || pattern!(r"(def\s+)+[[:word:][:^ascii:]]+"),
     modules: &modules::MODULES,
     mutation: Some(&mutation::SYNTAX),
     visit,

@@ -25,7 +25,7 @@ pub const RUBY: Descriptor = Descriptor {
         path.ends_with("_spec.rb") || path.ends_with("_test.rb") || is_in_test_folder(path)
     }),
     layout: FileLayout::HeadBelowImports,
-    may_declare_test: |before, _| before.ends_with("def") || before.ends_with(['"', '\'']),
+    test_names: || pattern!(r#"(def\s+|["']\s*)+[[:word:][:^ascii:]]+"#),
     modules: &MODULES,
     visit,
     finish: |builder| builder.mark_replaced(|symbol, _| symbol.shape == Shape::Function),

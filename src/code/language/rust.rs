@@ -25,7 +25,7 @@ pub const RUST: Descriptor = Descriptor {
     skim: Some(skim::skim),
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::TestsBelowCode,
-    may_declare_test: |before, _| before.ends_with("fn"),
+    test_names: || pattern!(r"(fn\s+)+[[:word:][:^ascii:]]+"),
     modules: &modules::MODULES,
     mutation: Some(&mutation::SYNTAX),
     visit,

@@ -25,7 +25,7 @@ pub const SWIFT: Descriptor = Descriptor {
     skim: Some(|source| skim::BRACES.skim(source)),
     test_files: TestFiles::ByContent(has_test_marker),
     layout: FileLayout::HeadBelowImports,
-    may_declare_test: |before, _| before.ends_with("func") || before.ends_with('`'),
+    test_names: || pattern!(r"(func\s+|`\s*)+[[:word:][:^ascii:]]+"),
     modules: &MODULES,
     visit,
     effect,

@@ -187,14 +187,19 @@ fn parse_with_cuts(language: Language, text: &Text, cuts: &[Cut]) -> Option<Tree
 
 /// The comments and strings of a file, at least as far as the next declaration after `offset`.
 pub fn regions(path: &str, source: &str, offset: usize) -> Regions {
-    if let Some(regions) = regions_without_grammar(path, source) {
+    // The cut is only a guess. If it falls inside a string or a block, the skim or grammar says so.
+    let head = &source[..next_declaration(source, offset)];
+    let has_skim = Language::of(path).is_some_and(|it| it.descriptor().skim.is_some());
+    let of_head = has_skim
+        .then(|| skim(path, head))
+        .flatten()
+        .map(|it| it.regions);
+    if let Some(regions) = of_head.or_else(|| regions_without_grammar(path, source)) {
         return regions;
     }
     let by_grammar = |language: Language| {
-        // The cut is only a guess. If it falls inside a string or a block, the grammar says so.
-        let end = next_declaration(source, offset);
-        if end < source.len()
-            && let Some(regions) = regions_if_valid(language, &source[..end])
+        if head.len() < source.len()
+            && let Some(regions) = regions_if_valid(language, head)
         {
             return Some(regions);
         }

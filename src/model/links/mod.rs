@@ -64,16 +64,27 @@ pub(super) struct Inputs<'i> {
 }
 
 impl Links {
-    pub(super) fn resolve(inputs: &Inputs, sites: &[OfferSite]) -> Self {
+    /// Only cited tests need the verdicts of `judge_citations`, so it runs beside the other links.
+    pub(super) fn resolve(
+        inputs: &Inputs,
+        sites: &[OfferSite],
+        judge_citations: impl FnOnce() + Send,
+    ) -> Self {
         let catalog = &inputs.structure.catalog;
         let (mut problems, mut command_problems) = (Vec::new(), Vec::new());
-        let (mut evidence, (cited, from_commands)) = rayon::join(
-            || mentions::link(inputs, &mut problems),
+        let (cited, (mut evidence, from_commands)) = rayon::join(
             || {
-                let cited = Cited::judge(inputs.citations, sites);
-                (cited, commands::link(inputs, sites, &mut command_problems))
+                judge_citations();
+                Cited::judge(inputs.citations, sites)
+            },
+            || {
+                rayon::join(
+                    || mentions::link(inputs, &mut problems),
+                    || commands::link(inputs, sites, &mut command_problems),
+                )
             },
         );
+
         problems.append(&mut command_problems);
 
         let found: Vec<Evidence> = sites

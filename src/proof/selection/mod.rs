@@ -6,7 +6,8 @@ mod left_out;
 pub mod nearest;
 pub mod vocabulary;
 
-use std::sync::{Arc, Mutex};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -100,8 +101,15 @@ struct KnownFiles {
     outlines: Memo<String, Arc<Outline>>,
     judged_outlines: Memo<String, Arc<Outline>>,
     vocabularies: Memo<String, Arc<str>>,
-    /// By a folder and some languages: the places of its test files among its files.
-    test_files: Memo<(String, Vec<Language>), Arc<[usize]>>,
+    /// By a folder and some languages.
+    test_files: Memo<(String, Vec<Language>), Arc<TestFiles>>,
+}
+
+struct TestFiles {
+    /// Among the files of their folder.
+    places: Vec<usize>,
+    /// In lower case, and made when first searched.
+    paths: OnceLock<Vocabularies>,
 }
 
 impl KnownTests {
@@ -212,12 +220,53 @@ impl Suite {
         is_wanted: impl Fn(Language) -> bool,
     ) -> Vec<&str> {
         let files = self.snapshot.files.under(folder);
+        let known = self.known_test_files(folder, is_wanted);
+        known
+            .places
+            .iter()
+            .map(|&place| files[place].as_str())
+            .collect()
+    }
+
+    /// Those of [`Self::test_files`] that have one of `parts` in their path, in lower case.
+    pub(super) fn test_files_with(
+        &self,
+        folder: &str,
+        is_wanted: impl Fn(Language) -> bool,
+        parts: &[String],
+    ) -> Vec<&str> {
+        let files = self.snapshot.files.under(folder);
+        let known = self.known_test_files(folder, is_wanted);
+        let paths = known.paths.get_or_init(|| {
+            let lowercase = known
+                .places
+                .iter()
+                .map(|&it| files[it].to_lowercase().into());
+            Vocabularies::join(&lowercase.collect::<Vec<_>>())
+        });
+        let found: BTreeSet<usize> = parts.iter().flat_map(|part| paths.with(part)).collect();
+        found
+            .iter()
+            .map(|&it| files[known.places[it]].as_str())
+            .collect()
+    }
+
+    fn known_test_files(
+        &self,
+        folder: &str,
+        is_wanted: impl Fn(Language) -> bool,
+    ) -> Arc<TestFiles> {
+        let files = self.snapshot.files.under(folder);
         let search = || {
             let is_test_file = |path: &str| {
                 !path.contains("node_modules/") && self.may_hold_tests(path, &is_wanted)
             };
-            let places = 0..files.len();
-            places.filter(|&it| is_test_file(&files[it])).collect()
+            Arc::new(TestFiles {
+                places: (0..files.len())
+                    .filter(|&it| is_test_file(&files[it]))
+                    .collect(),
+                paths: OnceLock::new(),
+            })
         };
         let mut languages = Language::ALL.to_vec();
         languages.retain(|&it| is_wanted(it));
@@ -226,8 +275,7 @@ impl Suite {
         } else {
             &self.known.saved
         };
-        let places = known.test_files.get((folder.to_owned(), languages), search);
-        places.iter().map(|&place| files[place].as_str()).collect()
+        known.test_files.get((folder.to_owned(), languages), search)
     }
 
     pub(super) fn parse_all(&self, folder: &str, language: Language) -> Vec<Parsed<'_>> {

@@ -45,17 +45,24 @@ impl Vocabularies {
     /// For each file, whether every one of the `parts` is in some word of it.
     pub fn with_all(&self, parts: &[String]) -> Vec<bool> {
         let mut found = vec![0; self.count()];
-        for part in parts {
-            let finder = Finder::new(part);
-            let mut from = 0;
-            while from < self.text.len()
-                && let Some(at) = finder.find(&self.text.as_bytes()[from..])
-            {
-                let file = self.ends.partition_point(|&end| end <= from + at);
-                found[file] += 1;
-                from = self.ends[file];
-            }
+        for file in parts.iter().flat_map(|part| self.with(part)) {
+            found[file] += 1;
         }
         found.iter().map(|&count| count == parts.len()).collect()
+    }
+
+    /// The places of the files that have `part` in some word.
+    pub fn with(&self, part: &str) -> Vec<usize> {
+        let finder = Finder::new(part);
+        let mut files = Vec::new();
+        let mut from = 0;
+        while from < self.text.len()
+            && let Some(at) = finder.find(&self.text.as_bytes()[from..])
+        {
+            let file = self.ends.partition_point(|&end| end <= from + at);
+            files.push(file);
+            from = self.ends[file];
+        }
+        files
     }
 }

@@ -21,6 +21,11 @@ const COMMENT_LINES: usize = 30;
 /// Low, because a long test usually does check more things.
 const BODY_LENGTH_DISCOUNT: f32 = 0.1;
 
+/// A repository with more tests than this is searched only around each document...
+const MOST_TESTS_SEARCHED: usize = 10_000;
+/// ...but never in a folder with fewer than this, whose tests may well be kept elsewhere.
+const FEWEST_TESTS_SEARCHED: usize = 500;
+
 /// A test's place in [`Corpus::tests`].
 pub type TestId = usize;
 
@@ -63,6 +68,12 @@ pub struct TestFile<'m> {
     pub path: &'m str,
     pub tests: Range<TestId>,
     pub groups: Vec<IndexedGroup>,
+}
+
+/// The part of a corpus with which one document's words are compared.
+pub struct Neighbourhood {
+    pub files: Range<usize>,
+    pub tests: Range<TestId>,
 }
 
 pub struct Corpus<'m> {
@@ -125,6 +136,38 @@ impl<'m> Corpus<'m> {
             named,
             files,
             tests,
+        }
+    }
+
+    pub fn around(&self, document: &str) -> Neighbourhood {
+        let mut chosen = self.under(paths::folder(document));
+        for wider in paths::folders(document).map(|folder| self.under(folder)) {
+            if wider.tests.len() > MOST_TESTS_SEARCHED
+                && chosen.tests.len() >= FEWEST_TESTS_SEARCHED
+            {
+                break;
+            }
+            chosen = wider;
+        }
+        chosen
+    }
+
+    fn under(&self, folder: &str) -> Neighbourhood {
+        let prefix = if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{folder}/")
+        };
+        let start = self.files.partition_point(|it| it.path < prefix.as_str());
+        let end = start + self.files[start..].partition_point(|it| it.path.starts_with(&prefix));
+        let first_test = |file: usize| {
+            self.files
+                .get(file)
+                .map_or(self.tests.len(), |it| it.tests.start)
+        };
+        Neighbourhood {
+            files: start..end,
+            tests: first_test(start)..first_test(end),
         }
     }
 

@@ -1,5 +1,7 @@
 //! A BM25 index, whose entries are numbered from 0 in the order in which they were given.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -147,13 +149,25 @@ impl Index {
         weight / self.weight(whole).max(f32::EPSILON)
     }
 
-    /// For each entry, the share of its terms, by rarity, that `words` has too.
-    pub fn shares_in(&self, words: &Bag) -> Vec<f32> {
-        let mut shares = vec![0.0; self.size];
+    /// The part of a term's list that is about some entries, numbered from the first of those.
+    fn list_within(
+        &self,
+        term: Term,
+        entries: &Range<usize>,
+    ) -> impl Iterator<Item = (usize, f32)> {
+        let list = self.list(term);
+        let place_of = |entry: usize| list.partition_point(|&(own, _)| (own as usize) < entry);
+        let part = list[place_of(entries.start)..place_of(entries.end)].iter();
+        part.map(|&(entry, strength)| (entry as usize - entries.start, strength))
+    }
+
+    /// For each of `entries`, the share of its terms, by rarity, that `words` has too.
+    pub fn shares_in(&self, words: &Bag, entries: &Range<usize>) -> Vec<f32> {
+        let mut shares = vec![0.0; entries.len()];
         for term in words.terms() {
             let rarity = self.rarity(term);
-            for entry in self.having(term) {
-                shares[entry] += rarity / self.entry_weights[entry];
+            for (place, _) in self.list_within(term, entries) {
+                shares[place] += rarity / self.entry_weights[entries.start + place];
             }
         }
         shares
@@ -161,11 +175,16 @@ impl Index {
 
     /// Each entry's score, as a share of the best entry's.
     pub fn search(&self, query: &Bag) -> Vec<f32> {
-        let mut scores = vec![0.0; self.size];
+        self.search_within(query, &(0..self.size))
+    }
+
+    /// As [`Self::search`], for some of the entries.
+    pub fn search_within(&self, query: &Bag, entries: &Range<usize>) -> Vec<f32> {
+        let mut scores = vec![0.0; entries.len()];
         for &(term, count) in &query.0 {
             let weight = count * self.rarity(term);
-            for &(entry, strength) in self.list(term) {
-                scores[entry as usize] += weight * strength;
+            for (place, strength) in self.list_within(term, entries) {
+                scores[place] += weight * strength;
             }
         }
         scale_to_best(&mut scores);
@@ -268,7 +287,8 @@ mod tests {
     #[test]
     fn an_entry_about_more_than_the_words_has_a_lower_share() {
         let entries = ["quota", "quota clock", "clock"].map(bag);
-        let shares = Index::new(entries.iter()).shares_in(&bag("quota invoice"));
+        let shares =
+            Index::new(entries.iter()).shares_in(&bag("quota invoice"), &(0..entries.len()));
         assert_eq!(shares, [1.0, 0.5, 0.0]);
     }
 }

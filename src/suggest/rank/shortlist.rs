@@ -1,12 +1,14 @@
 //! The best tests of each criterion in a document, first alone and then beside its neighbours',
 //! and whether each is likely, possible or no candidate.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Knowledge;
 use super::clues::{self, Boilerplate, Clues, Companions};
+use super::corpus::Neighbourhood;
 use super::corpus::{Corpus, TestId};
 use super::index::{self, Bag};
 use super::pointers::{self, AuthorsWord};
@@ -67,6 +69,7 @@ pub fn draw_up<'a>(known: &'a Knowledge, criteria: &[Criterion<'a>]) -> Vec<Shor
     let texts = criteria.iter().map(|one| one.written().text.as_str());
     let boilerplate = Boilerplate::of(texts, &mut reader);
     let mut known_companions: FxHashMap<Vec<DocId>, Rc<Companions>> = FxHashMap::default();
+    let near = known.corpus.around(criteria[0].document().path());
     let mut shortlists = Vec::new();
     for section in criteria.chunk_by(|&a, &b| are_in_one_section(a, b)) {
         let documents = clues::documents_of(section[0]);
@@ -79,13 +82,13 @@ pub fn draw_up<'a>(known: &'a Knowledge, criteria: &[Criterion<'a>]) -> Vec<Shor
             let clues = Clues::gather(known, criterion, companions, &boilerplate, &mut reader);
             for (place, (signal, _)) in WEIGHTS.into_iter().enumerate() {
                 if place == readings.len() {
-                    readings.push(signal.read(known, &clues));
+                    readings.push(signal.read(known, &clues, &near));
                 } else if !signal.is_shared() {
-                    readings[place] = signal.read(known, &clues);
+                    readings[place] = signal.read(known, &clues, &near);
                 }
             }
             shortlists.push(Shortlist {
-                entries: best_entries(&known.corpus, &readings),
+                entries: best_entries(&near, &readings),
                 pointers: readings
                     .iter()
                     .map(|one| Rc::clone(&one.pointers))
@@ -104,19 +107,29 @@ fn are_in_one_section(a: Criterion, b: Criterion) -> bool {
         && std::ptr::eq(clues::section(a), clues::section(b))
 }
 
-fn best_entries(corpus: &Corpus, readings: &[Reading]) -> Vec<Entry> {
-    let mut scores = vec![0.0_f32; corpus.tests.len()];
+fn best_entries(near: &Neighbourhood, readings: &[Reading]) -> Vec<Entry> {
+    let pointed_to = readings.iter().flat_map(|it| it.elsewhere.keys().copied());
+    let elsewhere = Vec::from_iter(BTreeSet::from_iter(pointed_to));
+    let mut scores = vec![0.0_f32; near.tests.len() + elsewhere.len()];
     for (reading, (_, weight)) in readings.iter().zip(WEIGHTS) {
         for (score, strength) in scores.iter_mut().zip(&reading.strengths) {
             *score += weight * strength;
         }
+        for (score, &test) in scores[near.tests.len()..].iter_mut().zip(&elsewhere) {
+            *score += weight * reading.strength(test, near);
+        }
     }
     let mut entries = Vec::new();
-    for test in index::best_places(&scores, LENGTH) {
+    for place in index::best_places(&scores, LENGTH) {
+        let test = match place.checked_sub(near.tests.len()) {
+            Some(beyond) => elsewhere[beyond],
+            None => near.tests.start + place,
+        };
         entries.push(Entry {
             test,
-            score: scores[test],
-            strengths: std::array::from_fn(|place| readings[place].strength(test)),
+            score: scores[place],
+            strengths: std::array::from_fn(|signal| readings[signal].strength(test, near)),
+
             neighbours: 0.0,
             rival_lead: 0.0,
         });

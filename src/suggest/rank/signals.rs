@@ -1,9 +1,13 @@
 //! The signals by which a test is scored against a criterion: their strengths, weights and reasons.
 
+use std::ops::Range;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::Knowledge;
 use super::clues::Clues;
+use super::corpus::Neighbourhood;
 use super::corpus::{Corpus, TestId};
 use super::index::{Bag, Index};
 use super::passages::Related;
@@ -58,32 +62,53 @@ pub type Pointers = Rc<[Pointer]>;
 
 /// What one signal says of every test.
 pub struct Reading {
-    /// By test, from 0 to 1. It may end early, where the rest are all 0.
+    /// From 0 to 1, by a test's place in the neighbourhood. It may end early, where the rest are all 0.
     pub strengths: Vec<f32>,
+    /// The tests outside the neighbourhood that a fact points to.
+    pub elsewhere: FxHashMap<TestId, f32>,
     pub pointers: Pointers,
 }
 
 impl Reading {
-    pub fn strength(&self, test: TestId) -> f32 {
-        self.strengths.get(test).copied().unwrap_or(0.0)
+    pub fn strength(&self, test: TestId, near: &Neighbourhood) -> f32 {
+        let strength = if near.tests.contains(&test) {
+            self.strengths.get(test - near.tests.start)
+        } else {
+            self.elsewhere.get(&test)
+        };
+        strength.copied().unwrap_or(0.0)
     }
 
     /// Each test is as strong as the best fact that points to it. A fact says less the more tests
     /// it points to, so a first commit that added them all says nothing.
-    fn of_pointers(mut pointers: Vec<Pointer>, corpus: &Corpus) -> Self {
+    fn of_pointers(mut pointers: Vec<Pointer>, corpus: &Corpus, near: &Neighbourhood) -> Self {
         let all = corpus.tests.len() as f32;
         pointers.retain(|pointer| !pointer.tests.is_empty());
-        let tests = pointers.iter().flat_map(|pointer| &pointer.tests);
-        let mut strengths = vec![0.0; tests.max().map_or(0, |last| last + 1)];
+        let mut strengths = vec![
+            0.0;
+            if pointers.is_empty() {
+                0
+            } else {
+                near.tests.len()
+            }
+        ];
+        let mut elsewhere = FxHashMap::default();
         for pointer in &mut pointers {
             pointer.weight *= (all / pointer.tests.len() as f32).ln() / (all + 1.0).ln();
             for &test in &pointer.tests {
-                strengths[test] = pointer.weight.max(strengths[test]);
+                let strength = if near.tests.contains(&test) {
+                    &mut strengths[test - near.tests.start]
+                } else {
+                    elsewhere.entry(test).or_default()
+                };
+                *strength = pointer.weight.max(*strength);
             }
         }
+
         pointers.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         Self {
             strengths,
+            elsewhere,
             pointers: pointers.into(),
         }
     }
@@ -105,21 +130,28 @@ impl Signal {
         )
     }
 
-    pub fn read(self, known: &Knowledge, clues: &Clues) -> Reading {
+    pub fn read(self, known: &Knowledge, clues: &Clues, near: &Neighbourhood) -> Reading {
         let corpus = &known.corpus;
         let of_words = |strengths| Reading {
             strengths,
+            elsewhere: FxHashMap::default(),
             pointers: Rc::default(),
         };
-        let of_pointers = |pointers| Reading::of_pointers(pointers, corpus);
+        let of_pointers = |pointers| Reading::of_pointers(pointers, corpus, near);
         match self {
-            Self::Words => of_words(search(&corpus.by_word, &clues.words)),
-            Self::Description => of_words(search(&corpus.by_description, &clues.words)),
-            Self::Name => of_words(share_of_names(corpus, &clues.words)),
-            Self::Phrases => of_words(search(&corpus.by_phrase, &clues.phrases)),
-            Self::Symbols => of_words(search(&corpus.by_identifier, &clues.identifiers)),
-            Self::Passages => of_words(like_passages(corpus, clues)),
-            Self::Headings => of_words(in_like_files(corpus, &clues.headings)),
+            Self::Words => of_words(search(&corpus.by_word, &clues.words, &near.tests)),
+            Self::Description => {
+                of_words(search(&corpus.by_description, &clues.words, &near.tests))
+            }
+            Self::Name => of_words(share_of_names(corpus, &clues.words, near)),
+            Self::Phrases => of_words(search(&corpus.by_phrase, &clues.phrases, &near.tests)),
+            Self::Symbols => of_words(search(
+                &corpus.by_identifier,
+                &clues.identifiers,
+                &near.tests,
+            )),
+            Self::Passages => of_words(like_passages(corpus, clues, near)),
+            Self::Headings => of_words(in_like_files(corpus, &clues.headings, near)),
             Self::NamedTest => of_pointers(pointers::named_tests(clues, corpus)),
             Self::NamedFile => of_pointers(pointers::named_files(clues, corpus)),
             Self::PhaseFile => of_pointers(pointers::phase_files(clues, corpus)),
@@ -168,19 +200,22 @@ impl Signal {
 }
 
 /// Empty if no entry has any of the words.
-fn search(index: &Index, words: &Bag) -> Vec<f32> {
+fn search(index: &Index, words: &Bag, entries: &Range<usize>) -> Vec<f32> {
     if !index.has_any(words) {
         return Vec::new();
     }
-    index.search(words)
+    index.search_within(words, entries)
 }
 
 /// For each test, how much of its name or summary the criterion has. A test that is mainly about
 /// something else scores low.
-fn share_of_names(corpus: &Corpus, words: &Bag) -> Vec<f32> {
-    let mut shares = corpus.by_name.shares_in(words);
+fn share_of_names(corpus: &Corpus, words: &Bag, near: &Neighbourhood) -> Vec<f32> {
+    let mut shares = corpus.by_name.shares_in(words, &near.tests);
     if corpus.by_summary.has_any(words) {
-        for (share, of_summary) in shares.iter_mut().zip(corpus.by_summary.shares_in(words)) {
+        for (share, of_summary) in shares
+            .iter_mut()
+            .zip(corpus.by_summary.shares_in(words, &near.tests))
+        {
             *share = share.max(of_summary);
         }
     }
@@ -188,7 +223,7 @@ fn share_of_names(corpus: &Corpus, words: &Bag) -> Vec<f32> {
 }
 
 /// How well each test's description matches the passages that cite or restate the criterion.
-fn like_passages(corpus: &Corpus, clues: &Clues) -> Vec<f32> {
+fn like_passages(corpus: &Corpus, clues: &Clues, near: &Neighbourhood) -> Vec<f32> {
     let mut counts = Vec::new();
     let mut best_weight: f32 = 0.0;
     for related in &clues.related {
@@ -197,7 +232,7 @@ fn like_passages(corpus: &Corpus, clues: &Clues) -> Vec<f32> {
         counts.extend(related.passage.words.terms().map(|term| (term, weight)));
         best_weight = best_weight.max(related.weight);
     }
-    let mut strengths = search(&corpus.by_description, &Bag::summing(counts));
+    let mut strengths = search(&corpus.by_description, &Bag::summing(counts), &near.tests);
     for strength in &mut strengths {
         *strength *= best_weight;
     }
@@ -205,14 +240,11 @@ fn like_passages(corpus: &Corpus, clues: &Clues) -> Vec<f32> {
 }
 
 /// How well each test's file as a whole matches some words.
-fn in_like_files(corpus: &Corpus, words: &Bag) -> Vec<f32> {
-    let mut strengths = Vec::with_capacity(corpus.tests.len());
-    for (file, score) in corpus
-        .files
-        .iter()
-        .zip(search(&corpus.files_by_word, words))
-    {
-        strengths.resize(file.tests.end, score);
+fn in_like_files(corpus: &Corpus, words: &Bag, near: &Neighbourhood) -> Vec<f32> {
+    let mut strengths = Vec::with_capacity(near.tests.len());
+    let scores = search(&corpus.files_by_word, words, &near.files);
+    for (file, score) in corpus.files[near.files.clone()].iter().zip(scores) {
+        strengths.resize(file.tests.end - near.tests.start, score);
     }
     strengths
 }

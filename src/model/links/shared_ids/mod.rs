@@ -73,8 +73,10 @@ pub fn resolve(inputs: &Inputs, mentions: &[SharedMention]) -> Vec<Result<Criter
         past: Past::new(inputs),
         lines: LineReader::new(spellings.collect()),
     };
-    let readings: Vec<Reading> = mentions
-        .par_chunk_by(|a, b| a.path == b.path)
+    let by_file = Vec::from_iter(mentions.chunk_by(|a, b| a.path == b.path));
+    let readings: Vec<Reading> = by_file
+        .into_par_iter()
+        .with_max_len(1)
         .flat_map_iter(|in_file| resolver.read_file(in_file))
         .collect();
 

@@ -78,17 +78,13 @@ pub fn find_all(
         Ok(search.origins)
     };
     if let Some(tip) = snapshot.tip()
-        && let Some(blob) = history.file(tip, path)?
+        && let Some(blob) = snapshot.committed(path)?
         && snapshot.holds(path, blob)
     {
         // The answer hangs on the file's last change, so other commits leave it in the cache.
-        let cache = &snapshot.repo.cache;
-        let last_change: ObjectId = cache.get(("last change", tip.id, path), || {
-            history.last_change(tip, path).map(|(commit, _)| commit.id)
-        })?;
-        return cache.get((last_change, path, mentions), || {
-            search(Some(history.commit(last_change)?))
-        });
+        let (last_change, _) = history.last_change(tip, path)?;
+        let key = (last_change.id, path, mentions);
+        return snapshot.repo.cache.get(key, || search(Some(last_change)));
     }
     search(None)
 }

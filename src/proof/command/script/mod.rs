@@ -102,12 +102,14 @@ impl Script {
                 "the script `{name}` does not end in a test runner that is understood"
             ));
         }
-        let packages = Package::all(snapshot);
-        let manifests = snapshot.files.named("package.json").count();
-        let is_nowhere = manifests > 0
-            && packages.len() == manifests
-            && packages.iter().all(|each| each.script(name).is_none());
-        if is_nowhere && call.may_be_script && !call.is_optional && name.starts_with("test") {
+        let is_nowhere = || {
+            let packages = Package::all(snapshot);
+            let manifests = snapshot.files.named("package.json").count();
+            manifests > 0
+                && packages.len() == manifests
+                && packages.iter().all(|each| each.script(name).is_none())
+        };
+        if call.may_be_script && !call.is_optional && name.starts_with("test") && is_nowhere() {
             return Self::Missing(format!("no package.json has a script `{name}`"));
         }
         Self::Unknown(format!("it is not clear in which package `{name}` runs"))

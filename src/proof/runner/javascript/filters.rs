@@ -83,6 +83,17 @@ impl<'a> FileFilter<'a> {
             || path.is_some_and(|path| !suite.snapshot.files.under(&path).is_empty())
     }
 
+    /// What every path that it matches has, in lower case. `None` for a pattern.
+    pub fn plain_part(&self) -> Option<String> {
+        let is_plain = self.glob.is_none() && self.shell_glob.is_none() && self.regex.is_none();
+        is_plain.then(|| {
+            self.written
+                .trim_start_matches("./")
+                .trim_end_matches('/')
+                .to_lowercase()
+        })
+    }
+
     /// `path` must lie under the runner's root folder.
     pub fn matches(&self, path: &str) -> bool {
         let relative = path[self.root.len()..].trim_start_matches('/');

@@ -160,7 +160,11 @@ fn select(suite: &Suite, folder: &str, words: &[String], flavour: Flavour) -> Se
         _ => return Err(unknown("only the runner can tell what it selects")),
     };
 
-    let mut scope = suite.test_files(&root, Language::is_javascript);
+    let parts: Option<Vec<String>> = filter.files.iter().map(FileFilter::plain_part).collect();
+    let mut scope = match parts.filter(|parts| !parts.is_empty()) {
+        Some(parts) => suite.test_files_with(&root, Language::is_javascript, &parts),
+        None => suite.test_files(&root, Language::is_javascript),
+    };
     if !filter.files.is_empty() {
         scope.retain(|path| filter.files.iter().any(|file| file.matches(path)));
     }
