@@ -130,7 +130,8 @@ fn report(session: &Session, args: &Args) -> Result<(Report, Status, Model)> {
         );
     }
     let base = session.workspace.branch_point(args.since.as_deref())?;
-    let mut model = session.model_for_findings(Question::Everything, &args.paths, &args.results)?;
+    let question = Question::of_check(base.is_some());
+    let mut model = session.model_for_findings(question, &args.paths, &args.results)?;
     model.request.allows_fixable = args.allow_fixable;
     let findings = output::with_spinner("Checking", || rules::check(&model));
     if let Some(note) = near_misses::require_something_to_check(&model, &findings)? {

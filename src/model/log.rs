@@ -2,7 +2,7 @@
 
 use tracing::{Level, debug, enabled};
 
-use super::{Doc, Lifecycle, Model, Question, verdicts};
+use super::{Criterion, Doc, Lifecycle, Model, Question, verdicts};
 use crate::spec::DocumentKind;
 use crate::text::words::count;
 
@@ -26,7 +26,9 @@ pub(super) fn decisions(model: &Model) {
     if model.request.question == Question::Citations {
         return;
     }
-    for criterion in model.criteria() {
+    let has_evidence =
+        |it: &Criterion| model.request.question != Question::Findings || it.document().counts();
+    for criterion in model.criteria().filter(has_evidence) {
         debug!(
             "{}:{}: the proof of {} is {}: {}",
             criterion.document().path(),

@@ -104,9 +104,11 @@ impl Model {
         let structure =
             info_span!("documents").in_scope(|| Structure::read(&snapshot, &config, &request));
 
+        let unread = links::Unread::of(&structure.catalog, &request);
         let (mut offers, mut ids) = (Vec::new(), Vec::new());
         if request.question != Question::Citations {
             offers = links::offers(&structure);
+            offers.retain(|site| !unread.covers(&structure.catalog, site));
             ids = structure.catalog.mentionable();
         }
         let stage = info_span!("code").entered();
@@ -125,7 +127,7 @@ impl Model {
         };
         let judge_citations = || {
             let _stage = info_span!("citations").entered();
-            if request.question == Question::Everything {
+            if matches!(request.question, Question::Findings | Question::Everything) {
                 // These will be judged in full anyway, and linking can then use their verdicts.
                 citations.files.par_iter().with_max_len(1).for_each(|file| {
                     if request.covers(&file.path) && lifecycles.checks_citations(file, &request) {
@@ -141,6 +143,7 @@ impl Model {
             citations: &citations,
             config: &config,
             results: results.as_deref(),
+            unread: &unread,
         };
         let links =
             info_span!("links").in_scope(|| Links::resolve(&inputs, &offers, judge_citations));

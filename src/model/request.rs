@@ -10,8 +10,21 @@ pub enum Question {
     Criteria,
     /// Criteria are not linked to their tests.
     Citations,
+    /// The evidence of closed documents is not read, unless a criterion that counts rests on them.
+    Findings,
     #[default]
     Everything,
+}
+
+impl Question {
+    /// That of `check`. To compare with an earlier revision, it must know what was closed since.
+    pub fn of_check(has_base: bool) -> Self {
+        if has_base {
+            Self::Everything
+        } else {
+            Self::Findings
+        }
+    }
 }
 
 #[derive(Clone, Default)]

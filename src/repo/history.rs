@@ -250,7 +250,10 @@ impl History {
     }
 
     pub fn file(&self, commit: &Commit, path: &str) -> Result<Option<ObjectId>, Missing> {
-        self.trees.file(&self.git, commit.tree, path)
+        match self.file_by_changes(commit, path) {
+            Some(known) => Ok(known),
+            None => self.trees.file(&self.git, commit.tree, path),
+        }
     }
 
     /// The text of a file in a commit, if the clone has it.

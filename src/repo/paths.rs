@@ -153,6 +153,26 @@ impl FileIndex {
         found
     }
 
+    /// The files of a folder itself, without those of the folders in it.
+    pub fn directly_in(&self, folder: &str) -> Vec<&str> {
+        let name_start = if folder.is_empty() {
+            0
+        } else {
+            folder.len() + 1
+        };
+        let (mut own, mut rest) = (Vec::new(), self.under(folder));
+        while let Some(path) = rest.first() {
+            if let Some(slash) = path[name_start..].find('/') {
+                let inner = &path[..=name_start + slash];
+                rest = &rest[rest.partition_point(|it| it.starts_with(inner))..];
+            } else {
+                own.push(path.as_str());
+                rest = &rest[1..];
+            }
+        }
+        own
+    }
+
     /// The files under a folder.
     pub fn under(&self, folder: &str) -> &[String] {
         if folder.is_empty() {

@@ -64,6 +64,19 @@ impl PathIndex {
         }
     }
 
+    /// The commit of `start`'s chain that last changed a path, or else the one that next does; and
+    /// whether it is the former.
+    fn nearest_change(&self, start: CommitIndex, key: u64) -> Option<(CommitIndex, bool)> {
+        let &(number, from) = self.places.get(&start)?;
+        let chain = &self.chains[number];
+        let positions = chain.changes.get(&key)?;
+        let earlier = positions.get(positions.partition_point(|&position| position < from));
+        Some((
+            chain.commits[*earlier.or(positions.last())?],
+            earlier.is_some(),
+        ))
+    }
+
     /// `None` if `start` is in no chain yet.
     fn search(&self, start: CommitIndex, key: u64) -> Option<Found> {
         let &(number, from) = self.places.get(&start)?;
@@ -132,6 +145,18 @@ impl History {
                 }
             }
         }
+    }
+
+    /// A file in a commit, if the changes read so far tell. Old trees are slow to read again.
+    pub(super) fn file_by_changes(&self, commit: &Commit, path: &str) -> Option<Option<ObjectId>> {
+        let nearest = lock(&self.read.by_path).nearest_change(commit.index, By::Path.key(path));
+        let (changer, is_earlier) = nearest?;
+        let step = Step {
+            commit: self.at(changer),
+            parent: 0,
+        };
+        let change = self.change_to(step, path).ok()??;
+        Some(if is_earlier { change.new } else { change.old })
     }
 
     /// The commits along first parents that added, edited or removed a file called `name`.

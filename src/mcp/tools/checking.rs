@@ -91,7 +91,11 @@ struct CheckOutput<'f> {
 
 fn check(call: &Call, args: CheckArguments) -> Result<Value> {
     let base = call.workspace.branch_point(args.since.as_deref())?;
-    let model = call.model_for_findings(Question::Everything, &args.paths, &args.results)?;
+    let model = call.model_for_findings(
+        Question::of_check(base.is_some()),
+        &args.paths,
+        &args.results,
+    )?;
     let findings = rules::check(&model);
     if let Some(note) = near_misses::require_something_to_check(&model, &findings)? {
         call.note(note);

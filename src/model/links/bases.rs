@@ -5,12 +5,12 @@ use std::ops::Range;
 use index_vec::IndexVec;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
+use rustc_hash::FxHashMap;
 
 use super::Evidence;
 use crate::model::structure::Catalog;
 use crate::model::{CriterionId, DocId, DocSpan};
 use crate::spec::Claim;
-use crate::spec::ids::Grammar;
 use crate::text::pattern;
 
 /// The criteria that one criterion rests on.
@@ -45,25 +45,17 @@ pub(super) fn link(
     catalog: &Catalog,
     evidence: &mut IndexVec<CriterionId, Evidence>,
 ) -> Vec<Vec<CriterionId>> {
-    let grammar = Grammar::covering(catalog.declared_ids());
     let mut graph: DiGraph<CriterionId, ()> = DiGraph::new();
-    let all = catalog.criteria.indices();
-    let nodes: IndexVec<CriterionId, _> = all.map(|each| graph.add_node(each)).collect();
-    for criterion in catalog.criteria.indices() {
-        let bases = &mut evidence[criterion].bases;
-        for clause in &catalog.written(criterion).offer.proven_by {
-            add_ids(catalog, &grammar, criterion, clause, bases);
-            add_phase(catalog, criterion, clause, bases);
-        }
-        bases
-            .criteria
-            .retain(|&base| catalog.written(base).claim != Claim::Dropped);
-        bases.criteria.sort();
-        bases.criteria.dedup();
-        for &base in &bases.criteria {
-            graph.add_edge(nodes[criterion], nodes[base], ());
+    let mut nodes = FxHashMap::default();
+    for (criterion, evidence) in evidence.iter_mut_enumerated() {
+        evidence.bases = of(catalog, criterion);
+        for &base in &evidence.bases.criteria {
+            let [from, to] =
+                [criterion, base].map(|it| *nodes.entry(it).or_insert_with(|| graph.add_node(it)));
+            graph.add_edge(from, to, ());
         }
     }
+
     let mut groups = Vec::new();
     for component in kosaraju_scc(&graph) {
         let mut group: Vec<CriterionId> = component.iter().map(|&node| graph[node]).collect();
@@ -77,18 +69,27 @@ pub(super) fn link(
     groups
 }
 
+/// What one criterion says that it rests on. Circles are not yet known.
+pub(super) fn of(catalog: &Catalog, criterion: CriterionId) -> Bases {
+    let mut bases = Bases::default();
+    for clause in &catalog.written(criterion).offer.proven_by {
+        add_ids(catalog, criterion, clause, &mut bases);
+        add_phase(catalog, criterion, clause, &mut bases);
+    }
+    bases
+        .criteria
+        .retain(|&base| catalog.written(base).claim != Claim::Dropped);
+    bases.criteria.sort();
+    bases.criteria.dedup();
+    bases
+}
+
 /// Adds the IDs that a clause begins with, if they are all that it says.
-fn add_ids(
-    catalog: &Catalog,
-    grammar: &Grammar,
-    criterion: CriterionId,
-    clause: &Range<usize>,
-    bases: &mut Bases,
-) {
+fn add_ids(catalog: &Catalog, criterion: CriterionId, clause: &Range<usize>, bases: &mut Bases) {
     let doc = catalog.criteria[criterion].doc;
     let source = catalog.documents[doc].text.as_str();
     let separator = pattern!(r"^[*`\s,+&]*(?:and\s)?[*`\s]*(?:(?<document>[^\s`#]+)#)?$");
-    let mentions = grammar.mentions(source, clause.clone());
+    let mentions = catalog.grammar().mentions(source, clause.clone());
     let mut listed = Vec::new();
     let mut document = "";
     let mut end = clause.start;

@@ -19,6 +19,7 @@ mod shared_ids;
 mod strengths;
 mod symbol_refs;
 mod texts;
+mod unread;
 
 use index_vec::IndexVec;
 use rayon::prelude::*;
@@ -39,6 +40,7 @@ pub(super) use offers::offers;
 pub(super) use symbol_refs::tests_referred_to;
 pub use symbol_refs::{group_ref_for, symbol_ref_for, tests_with_exact_name};
 pub use texts::CheckedText;
+pub(super) use unread::Unread;
 
 use cited::Cited;
 use offers::{Beneficiary, OfferSite, OfferSource};
@@ -61,6 +63,7 @@ pub(super) struct Inputs<'i> {
     pub citations: &'i Citations,
     pub config: &'i Config,
     pub results: Option<&'i Results>,
+    pub unread: &'i Unread,
 }
 
 impl Links {
@@ -110,6 +113,11 @@ impl Links {
             }
         }
 
+        for (criterion, evidence) in evidence.iter_mut_enumerated() {
+            if inputs.unread.has(catalog, criterion) {
+                *evidence = Evidence::default();
+            }
+        }
         strengths::judge(inputs.code, &mut evidence.raw);
         copies::link(catalog, &mut evidence);
 

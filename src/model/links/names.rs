@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use globset::Glob;
+use rayon::prelude::*;
 
 use super::offers::{Beneficiary, OfferSite};
 use super::{Evidence, Offered, Via};
@@ -42,14 +43,12 @@ fn test_name(snippet: &Snippet) -> Option<Vec<&str>> {
 
 /// The names that the source must be searched for, since documents may mean tests by them.
 pub fn quoted_test_names(sites: &[OfferSite]) -> Vec<String> {
-    let mut names = BTreeSet::new();
-    for site in sites {
-        if let Beneficiary::Phase(_) = site.beneficiary {
-            continue;
-        }
-        let quoted = site.offer.snippets.iter().filter_map(test_name);
-        names.extend(quoted.filter_map(|mut parts| parts.pop()));
-    }
+    let of_criteria = sites
+        .par_iter()
+        .filter(|site| matches!(site.beneficiary, Beneficiary::Criteria(_)));
+    let snippets = of_criteria.flat_map_iter(|site| &site.offer.snippets);
+    let names: BTreeSet<&str> = snippets.filter_map(|it| test_name(it)?.pop()).collect();
+
     names.into_iter().map(str::to_owned).collect()
 }
 

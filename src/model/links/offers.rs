@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::owners::{Owner, owner};
 use crate::model::structure::{Answer, Catalog};
 use crate::model::{CriterionId, DocId, DocSpan, PhaseId, Structure};
-use crate::spec::ids::Grammar;
 use crate::spec::qualifier::{self, Qualifier};
 use crate::spec::{EvidenceRow, Offer};
 
@@ -63,7 +62,6 @@ pub fn offers(structure: &Structure) -> Vec<OfferSite<'_>> {
         }
     }
 
-    let grammar = Grammar::covering(catalog.declared_ids());
     for (doc, document) in catalog.documents.iter_enumerated() {
         let items = document.plan.iter().flat_map(|plan| &plan.items);
         for (index, item) in items.enumerate() {
@@ -80,7 +78,7 @@ pub fn offers(structure: &Structure) -> Vec<OfferSite<'_>> {
             sites.push(site(spot, &item.offer, OfferSource::PlanItem, beneficiary));
         }
         for row in &document.evidence {
-            let criteria = criteria_of_row(catalog, &grammar, doc, row);
+            let criteria = criteria_of_row(catalog, doc, row);
             if !criteria.is_empty() {
                 let spot = DocSpan::new(doc, &row.span);
                 let source = OfferSource::EvidenceRow(row);
@@ -96,15 +94,10 @@ pub fn offers(structure: &Structure) -> Vec<OfferSite<'_>> {
     sites
 }
 
-fn criteria_of_row(
-    catalog: &Catalog,
-    grammar: &Grammar,
-    doc: DocId,
-    row: &EvidenceRow,
-) -> Vec<CriterionId> {
+fn criteria_of_row(catalog: &Catalog, doc: DocId, row: &EvidenceRow) -> Vec<CriterionId> {
     let Some(planned) = &row.planned_for else {
         let mut subjects = row.subjects.iter();
-        let named = subjects.find_map(|span| criterion_named_in(catalog, grammar, doc, span));
+        let named = subjects.find_map(|span| criterion_named_in(catalog, doc, span));
         return named.into_iter().collect();
     };
     let declared = planned.ids.iter().flat_map(|id| catalog.with_id(id));
@@ -113,12 +106,7 @@ fn criteria_of_row(
 }
 
 /// The criterion that some words of a document name, if they name exactly one.
-fn criterion_named_in(
-    catalog: &Catalog,
-    grammar: &Grammar,
-    doc: DocId,
-    span: &Range<usize>,
-) -> Option<CriterionId> {
+fn criterion_named_in(catalog: &Catalog, doc: DocId, span: &Range<usize>) -> Option<CriterionId> {
     let source = catalog.documents[doc].text.as_str();
     let beside = qualifier::find(&source[span.clone()]);
     let qualifiers = [
@@ -126,7 +114,7 @@ fn criterion_named_in(
         vec![Qualifier::Name(catalog.path(doc).to_owned())],
     ];
     let mut named = BTreeSet::new();
-    for mention in grammar.mentions(source, span.clone()).found {
+    for mention in catalog.grammar().mentions(source, span.clone()).found {
         if let Owner::One(criterion) = owner(catalog, &mention.id, &qualifiers) {
             named.insert(criterion);
         }

@@ -29,6 +29,7 @@ pub struct Catalog {
     by_name: BTreeMap<String, Vec<PhaseId>>,
     by_anchor: BTreeMap<String, Vec<CriterionId>>,
     // These are made when first needed, which in most runs is never.
+    grammar: OnceLock<ids::Grammar>,
     /// The criteria that hold a line.
     by_line: OnceLock<FxHashMap<(DocId, u32), Vec<CriterionId>>>,
     /// The documents by each end of their path and of their scope.
@@ -146,6 +147,7 @@ impl Catalog {
             by_id,
             by_name,
             by_anchor,
+            grammar: OnceLock::new(),
             by_line: OnceLock::new(),
             by_ending: OnceLock::new(),
             by_alias: OnceLock::new(),
@@ -224,6 +226,12 @@ impl Catalog {
         names.extend(self.phase_names());
         names.extend(self.by_anchor.keys().map(String::as_str));
         names
+    }
+
+    /// How the declared IDs are spelled.
+    pub fn grammar(&self) -> &ids::Grammar {
+        self.grammar
+            .get_or_init(|| ids::Grammar::covering(self.declared_ids()))
     }
 
     /// Every ID in the order of the documents, as often as it is declared.

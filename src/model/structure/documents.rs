@@ -158,12 +158,9 @@ fn embedded_in(snapshot: &Snapshot, folder: &str) -> Vec<globset::GlobMatcher> {
                | ^import\ [^\n]*\ from\ ['"] (?<import>\.[^'"?]+\.md)
                | ^//go:embed\ (?<globs>[^\n]+)"#
     );
-    let all = snapshot.files.all();
-    let under = &all[all.partition_point(|it| it.as_str() < folder)..];
     let mut found = Vec::new();
-    for file in under.iter().take_while(|it| it.starts_with(folder)) {
-        if file[folder.len()..].contains('/')
-            || !is_one_of(paths::extension(file), "rs go zig js mjs ts tsx jsx")
+    for file in snapshot.files.directly_in(folder.trim_end_matches('/')) {
+        if !is_one_of(paths::extension(file), "rs go zig js mjs ts tsx jsx")
             || Scope::is_in_test_folder(file)
             || paths::stem(file).contains("test")
         {

@@ -10,7 +10,9 @@ mod surroundings;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
 use crate::text::{Lines, pattern};
@@ -117,8 +119,14 @@ impl Citation {
 
 /// A quick test that every text with a citation passes, and most other text fails.
 pub fn may_hold_any(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    (1..bytes.len()).any(|at| bytes[at].is_ascii_digit() && leads_to_a_line(&text[..at]))
+    static INE: LazyLock<Finder> = LazyLock::new(|| Finder::new("ine"));
+    let marks = memchr::memchr3_iter(b':', b'#', b'L', text.as_bytes()).map(|at| at + 1);
+    let words = INE.find_iter(text.as_bytes()).map(|at| at + "ine".len());
+    marks.chain(words).any(|at| {
+        let rest = text[at..].trim_start_matches(['s', ' ', '\t', '\n', '>', '~', '\u{FFFD}']);
+        rest.starts_with(|c: char| c.is_ascii_digit())
+            && leads_to_a_line(&text[..text.len() - rest.len()])
+    })
 }
 
 fn leads_to_a_line(before: &str) -> bool {

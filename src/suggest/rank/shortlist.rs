@@ -1,7 +1,6 @@
 //! The best tests of each criterion in a document, first alone and then beside its neighbours',
 //! and whether each is likely, possible or no candidate.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -108,21 +107,24 @@ fn are_in_one_section(a: Criterion, b: Criterion) -> bool {
 }
 
 fn best_entries(near: &Neighbourhood, readings: &[Reading]) -> Vec<Entry> {
-    let pointed_to = readings.iter().flat_map(|it| it.elsewhere.keys().copied());
-    let elsewhere = Vec::from_iter(BTreeSet::from_iter(pointed_to));
-    let mut scores = vec![0.0_f32; near.tests.len() + elsewhere.len()];
+    let mut scores = vec![0.0_f32; near.tests.len()];
+    let mut of_others: FxHashMap<TestId, f32> = FxHashMap::default();
     for (reading, (_, weight)) in readings.iter().zip(WEIGHTS) {
         for (score, strength) in scores.iter_mut().zip(&reading.strengths) {
             *score += weight * strength;
         }
-        for (score, &test) in scores[near.tests.len()..].iter_mut().zip(&elsewhere) {
-            *score += weight * reading.strength(test, near);
+        for (&test, strength) in &reading.elsewhere {
+            *of_others.entry(test).or_default() += weight * strength;
         }
     }
+    let mut elsewhere = Vec::from_iter(of_others);
+    elsewhere.sort_unstable_by_key(|&(test, _)| test);
+    scores.extend(elsewhere.iter().map(|&(_, score)| score));
+
     let mut entries = Vec::new();
     for place in index::best_places(&scores, LENGTH) {
         let test = match place.checked_sub(near.tests.len()) {
-            Some(beyond) => elsewhere[beyond],
+            Some(beyond) => elsewhere[beyond].0,
             None => near.tests.start + place,
         };
         entries.push(Entry {

@@ -100,7 +100,7 @@ pub struct Line {
     /// The next line with any words, which tells apart comments that are only an ID.
     next: String,
     /// Each as one number, and sorted, for comparing it with other lines.
-    letter_pairs: OnceLock<Vec<u64>>,
+    letter_pairs: OnceLock<Vec<u32>>,
 }
 
 fn letters(text: &str) -> impl Iterator<Item = char> {
@@ -124,11 +124,14 @@ impl Line {
         words::sorted_overlap(old.letter_pairs(), self.letter_pairs()) >= EDITED_LINE_SIMILARITY
     }
 
-    fn letter_pairs(&self) -> &[u64] {
+    fn letter_pairs(&self) -> &[u32] {
         self.letter_pairs.get_or_init(|| {
             let letters = letters(&self.text).chain(letters(&self.next));
-            let letters: Vec<u64> = letters.map(u64::from).collect();
-            let mut pairs: Vec<_> = letters.windows(2).map(|it| it[0] << 32 | it[1]).collect();
+            let letters: Vec<u32> = letters.map(u32::from).collect();
+            let mut pairs: Vec<_> = letters
+                .windows(2)
+                .map(|it| it[0].rotate_left(16) ^ it[1])
+                .collect();
             pairs.sort_unstable();
             pairs
         })

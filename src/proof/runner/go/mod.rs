@@ -165,10 +165,11 @@ impl<'a> Filter<'a> {
 
     /// A text search that rules out files without parsing them.
     fn may_accept_file(&self, source: &str) -> bool {
-        let function = pattern!(r"(?m)^func (?<receiver>\([^)]*\) )?(?<name>[A-Za-z0-9_]+)");
-        function.captures_iter(source).any(|found| {
-            let name = &found["name"];
-            let is_suite_method = found.name("receiver").is_some() && name.starts_with("Test");
+        let function = pattern!(r"(?m)^func (\([^)]*\) )?[A-Za-z0-9_]+");
+        function.find_iter(source).any(|found| {
+            let (before, name) = found.as_str().rsplit_once(' ').unwrap_or_default();
+            let is_suite_method = before != "func" && name.starts_with("Test");
+
             is_suite_method || self.wanted.iter().any(|it| it.test.is_match(name))
         })
     }
