@@ -82,17 +82,26 @@ fn numbered_paragraphs(source: &str) -> Vec<Range<usize>> {
 fn line_numbers(source: &str) -> Vec<usize> {
     let bytes = source.as_bytes();
     let mut offsets = Vec::new();
-    for at in memchr::memchr2_iter(b':', b'#', bytes) {
-        let is_numbered = matches!(
-            bytes[at + 1..],
-            [b'1'..=b'9', ..] | [b'~' | b'L', b'1'..=b'9', ..]
-        );
-        if is_numbered && ends_like_a_path(&bytes[..at]) {
+    for at in memchr::memchr3_iter(b':', b'#', b'L', bytes) {
+        let stands_apart = matches!(bytes[..at], [.., b' ' | b'(']);
+        let is_numbered = match bytes[at..] {
+            [b'L', b'0'..=b'9', ..] => stands_apart,
+            [b':', b'1'..=b'9', ..] if stands_apart => true,
+            [b':' | b'#', b'1'..=b'9', ..] | [b':' | b'#', b'~' | b'L', b'1'..=b'9', ..] => {
+                ends_like_a_path(&bytes[..at])
+            }
+            _ => false,
+        };
+        if is_numbered {
             offsets.push(at);
         }
     }
-    let in_words = pattern!("ines? [0-9~]|[ (]L[0-9]|[ (]:[1-9]").find_iter(source);
-    offsets.extend(in_words.map(|found| found.start()));
+    offsets.extend(
+        pattern!("ines? [0-9~]")
+            .find_iter(source)
+            .map(|found| found.start()),
+    );
+
     offsets.sort_unstable();
     offsets
 }

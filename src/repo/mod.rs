@@ -185,8 +185,9 @@ pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
     if size > limit {
         return Err(ReadError::TooLarge { limit });
     }
-    // With one byte to spare, finding the end of the file does not make the vector grow.
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(limit).read_to_end(&mut bytes)?;
+    // To stop at its size spares the call that would find its end. A pipe has no size.
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(if size == 0 { limit } else { size })
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }

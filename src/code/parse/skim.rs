@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use super::regions::{Region, RegionKind, Regions};
 use crate::limits::BRACKET_DEPTH;
-use crate::text::line_start;
 
 pub struct Skim {
     pub regions: Regions,
@@ -74,7 +73,7 @@ pub fn statements(
         is_notable[usize::from(byte)] = true;
     }
     let bytes = source.as_bytes();
-    let mut statements = Vec::new();
+    let mut statements = Vec::with_capacity(memchr::memchr_iter(b'\n', bytes).count());
     let mut regions: Vec<Region> = Vec::new();
     let mut depth: usize = 0;
     // Where the statement's line begins, and how many regions come before that.
@@ -93,7 +92,9 @@ pub fn statements(
             b'\\' if !openers.contains(&b'\\') => return None,
             b'\n' if depth > 0 => {}
             b'\n' => {
-                statements.extend(statement(source, start..at, &regions[regions_before..]));
+                if let Some(found) = statement(source, start..at, &regions[regions_before..]) {
+                    statements.push(found);
+                }
                 start = at + 1;
                 regions_before = regions.len();
             }
@@ -127,7 +128,7 @@ fn statement(source: &str, lines: Range<usize>, regions: &[Region]) -> Option<St
     }
     let start = end - code.len();
     Some(Statement {
-        line_start: line_start(source, start),
+        line_start: source[..start].trim_end_matches([' ', '\t']).len(),
         code: start..end,
     })
 }

@@ -1,5 +1,6 @@
 //! The words that open a phase: `Phase 2 — Title (ALIAS)`, `M1 — Title`, `v0.3: Title` or `US-4: Title`.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::spec::page::plain;
@@ -51,7 +52,10 @@ pub fn read(page: &Page, span: Range<usize>) -> Option<Title> {
 
 /// With no alias, the number serves as one.
 pub fn numbered(page: &Page, words: &str) -> Option<Title> {
-    let words = words.replace("\\-", "-").replace("\\.", ".");
+    let mut words = Cow::Borrowed(words);
+    if words.contains('\\') {
+        words = words.replace("\\-", "-").replace("\\.", ".").into();
+    }
     let words = words.trim_start_matches(|c: char| !c.is_alphanumeric());
     let words = words.strip_prefix("x] ").unwrap_or(words);
     if let Some((outline_number, rest)) = words.split_once(' ')
@@ -67,6 +71,10 @@ pub fn numbered(page: &Page, words: &str) -> Option<Title> {
 
 fn after_outline_number(page: &Page, words: &str) -> Option<Title> {
     let (noun, rest) = split_noun(page, words);
+    // With no noun it takes a number, as in `#v2`, and nearly every heading lacks one.
+    if noun.is_none() && !rest.bytes().take(3).any(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
     let opening = pattern!(
         r"(?x) ^ \#? (?<number> [vV]?[0-9]+ (?:\.[0-9]+)* (?: (?:\.[a-z])+ | -(?:alpha|beta|rc)[0-9.]* | [A-Za-z] )?
                               | [A-Z][0-9]+ (?:\.[0-9]+)* [a-z]? | [IVX]+ | [A-Z] )

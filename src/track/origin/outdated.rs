@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use crate::config::Scope;
-use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, Step, lock};
+use crate::repo::{Commit, History, Memo, Missing, ObjectId, Snapshot, Step, lock, paths};
 
 /// On the way to a commit, the answer is also kept at every so many others.
 const STEPS_BETWEEN_KEPT: usize = 64;
@@ -56,10 +56,15 @@ impl OutdatedDocs {
     }
 }
 
+/// A changelog only grows, so today's has all that its many large versions had.
+fn may_hold_originals(path: &str) -> bool {
+    Scope::is_markdown(path) && paths::stem(path) != "CHANGELOG"
+}
+
 fn at_tip(snapshot: &Snapshot, history: &History, tip: &Commit) -> Result<Docs, Missing> {
     let mut docs = BTreeMap::new();
     for (path, blob) in history.files(tip, None)? {
-        if Scope::is_markdown(&path) && !snapshot.holds(&path, blob) {
+        if may_hold_originals(&path) && !snapshot.holds(&path, blob) {
             docs.insert(path.into(), blob);
         }
     }
@@ -75,7 +80,7 @@ fn undo(
 ) -> Result<(), Missing> {
     for change in history.changes(step)? {
         let path = change.path.as_str();
-        if !Scope::is_markdown(path) {
+        if !may_hold_originals(path) {
             continue;
         }
         if let Some(blob) = change.old.filter(|&blob| !snapshot.holds(path, blob)) {

@@ -197,12 +197,9 @@ impl<'h> Search<'h> {
         trace: &Trace,
     ) -> Result<Option<Arc<Line>>, Missing> {
         for line in before.with(trace.spelling) {
-            if !trace.line.is_edit_of(line) {
-                continue;
-            }
             let after = new.map(|blob| self.reader.in_blob(self.history, blob));
             let after = after.transpose()?.unwrap_or_default();
-            if !after.with(trace.spelling).contains(line) {
+            if !after.with(trace.spelling).contains(line) && trace.line.is_edit_of(line) {
                 return Ok(Some(Arc::clone(line)));
             }
         }
