@@ -100,6 +100,17 @@ impl Model {
         results: Option<Arc<Results>>,
         request: Request,
     ) -> Result<Self> {
+        // From outside the pool, each parallel step would have to wake a worker and then be woken.
+        let command = tracing::Span::current();
+        rayon::scope(|_| command.in_scope(|| Self::run_stages(suite, config, results, request)))
+    }
+
+    fn run_stages(
+        suite: Suite,
+        config: Arc<Config>,
+        results: Option<Arc<Results>>,
+        request: Request,
+    ) -> Result<Self> {
         let snapshot = Arc::clone(&suite.snapshot);
         let structure =
             info_span!("documents").in_scope(|| Structure::read(&snapshot, &config, &request));

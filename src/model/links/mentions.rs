@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::owners::{Owner, is_short, is_unclaimed, lacks_story, owner_of_id_or_clause, prefix_of};
 use super::phase_names::{NamedPhase, PhaseNames, is_phase_name, prefixes_of_phases_alone};
-use super::shared_ids::{self, BareIds, SharedMention};
+use super::shared_ids::{self, BareIds, Past, SharedMention};
 use super::{Evidence, Inputs, Via};
 use crate::code::{CodeMention, Site};
 use crate::model::{AmbiguousMention, CriterionId, DocId, PhaseId, Problem, SourceVia, Unsettled};
@@ -18,7 +18,8 @@ pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionI
     let mut shared = Vec::new();
     let mut evidence = index_vec![Evidence::default(); catalog.criteria.len()];
     let phase_prefixes = prefixes_of_phases_alone(catalog);
-    let bare_ids = BareIds::new(inputs);
+    let past = Past::new(inputs);
+    let bare_ids = BareIds::new(inputs, &past);
     for file in &inputs.code.files {
         let names = PhaseNames::new(catalog, &file.mentions, |found| {
             line_of(inputs, &file.path, found)
@@ -91,7 +92,7 @@ pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionI
             link_phase(inputs, &file.path, name, &precise, &mut evidence, problems);
         }
     }
-    link_shared(inputs, &shared, &mut evidence, problems);
+    link_shared(inputs, &past, &shared, &mut evidence, problems);
     evidence
 }
 
@@ -166,14 +167,15 @@ fn link_phase(
 }
 
 /// Links the mentions that no word near them assigns to a spec, where something else does.
-fn link_shared(
-    inputs: &Inputs,
+fn link_shared<'a>(
+    inputs: &'a Inputs,
+    past: &'a Past<'a>,
     shared: &[SharedMention],
     evidence: &mut IndexVec<CriterionId, Evidence>,
     problems: &mut Vec<Problem>,
 ) {
     let criteria = &inputs.structure.catalog.criteria;
-    let mut answers = shared_ids::resolve(inputs, shared);
+    let mut answers = shared_ids::resolve(inputs, past, shared);
     for (mention, answer) in shared.iter().zip(&mut answers) {
         if lacks_story(&inputs.structure.catalog, mention) {
             *answer = Err(Unsettled::NoClue);

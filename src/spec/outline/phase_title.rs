@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::spec::page::plain;
 use crate::spec::{Page, Phase, stated, status};
 use crate::text::pattern;
-use crate::text::words::is_one_of;
+use crate::text::words::{self, is_one_of};
 
 /// Words in brackets after a title that give its state, not its alias.
 const STATES: &str = "TBD OPTIONAL INSERTED DEFERRED CURRENT FUTURE";
@@ -45,7 +45,17 @@ pub struct Title {
 
 /// The phase that the words at `span` open, if they begin with a number or a version.
 pub fn read(page: &Page, span: Range<usize>) -> Option<Title> {
-    let mut title = numbered(page, &plain(&page.source()[span.clone()]))?;
+    let words = &page.source()[span.clone()];
+    // Each heading is asked about several times, and most have neither a digit nor a noun.
+    if page.ids.labels.phase.is_empty()
+        && !words.contains(|c: char| c.is_ascii_digit())
+        && !words::split(words)
+            .take(2)
+            .any(|it| noun(it.trim_matches('_')).is_some())
+    {
+        return None;
+    }
+    let mut title = numbered(page, &plain(words))?;
     title.phase.heading = span;
     Some(title)
 }

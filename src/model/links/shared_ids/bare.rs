@@ -19,17 +19,17 @@ const SHARED_WORDS: usize = 2;
 
 pub struct BareIds<'a> {
     inputs: &'a Inputs<'a>,
-    past: Past<'a>,
+    past: &'a Past<'a>,
     /// The last commit without each document.
     before: Memo<DocId, Option<ObjectId>>,
     texts: Memo<(ObjectId, String), Option<Arc<Text>>>,
 }
 
 impl<'a> BareIds<'a> {
-    pub fn new(inputs: &'a Inputs<'a>) -> Self {
+    pub fn new(inputs: &'a Inputs<'a>, past: &'a Past<'a>) -> Self {
         Self {
             inputs,
-            past: Past::new(inputs),
+            past,
             before: Memo::default(),
             texts: Memo::default(),
         }

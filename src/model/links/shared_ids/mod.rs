@@ -20,11 +20,11 @@ use crate::model::structure::Catalog;
 use crate::repo::{Missing, ObjectId, Snapshot};
 
 pub use bare::BareIds;
+pub use past::Past;
 
 use clues::{Clue, ClueKind, ClueReader};
 use lines::LineReader;
 use origin::{Origin, Written};
-use past::Past;
 
 /// A mention, and the criteria that it could mean.
 pub struct SharedMention<'a> {
@@ -54,12 +54,16 @@ struct Resolver<'a> {
     catalog: &'a Catalog,
     snapshot: &'a Snapshot,
     clues: ClueReader<'a>,
-    past: Past<'a>,
+    past: &'a Past<'a>,
     lines: LineReader,
 }
 
 /// The criterion that each mention means. The mentions of one file must stand together.
-pub fn resolve(inputs: &Inputs, mentions: &[SharedMention]) -> Vec<Result<CriterionId, Unsettled>> {
+pub fn resolve<'a>(
+    inputs: &'a Inputs,
+    past: &'a Past<'a>,
+    mentions: &[SharedMention],
+) -> Vec<Result<CriterionId, Unsettled>> {
     if mentions.is_empty() {
         return Vec::new();
     }
@@ -70,7 +74,7 @@ pub fn resolve(inputs: &Inputs, mentions: &[SharedMention]) -> Vec<Result<Criter
         catalog,
         snapshot,
         clues: ClueReader::new(catalog, snapshot),
-        past: Past::new(inputs),
+        past,
         lines: LineReader::new(spellings.collect()),
     };
     let by_file = Vec::from_iter(mentions.chunk_by(|a, b| a.path == b.path));
