@@ -13,6 +13,7 @@ use super::Text;
 
 /// How far into a file to look for signs that it is binary. git looks as far.
 const HEAD_BYTES: usize = 8000;
+const CHUNK_BYTES: usize = 256;
 
 /// A replacement for a span of a [`Text`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -229,25 +230,26 @@ pub(super) fn normalise(raw: String) -> String {
 
 /// Nearly every file is normal already, and this finds that out without decoding it.
 fn is_normal(raw: &str) -> bool {
-    if raw.as_bytes().chunks(256).any(has_ascii_control) {
-        return false;
-    }
-    // In UTF-8, every other character that `plain` changes begins with one of these two bytes.
-    for offset in memchr::memchr2_iter(0xC2, 0xE2, raw.as_bytes()) {
-        if raw[offset..].starts_with(|character| plain(character) != character) {
-            return false;
+    let bytes = raw.as_bytes();
+    let is_changed = |at: usize| raw[at..].starts_with(|character| plain(character) != character);
+    (0..bytes.len()).step_by(CHUNK_BYTES).all(|start| {
+        let chunk = &bytes[start..bytes.len().min(start + CHUNK_BYTES)];
+        if !has_any(chunk, |byte| is_ascii_control(byte) | (byte >= 0x80)) {
+            return true;
         }
-    }
-    true
+        // In UTF-8, every other character that `plain` changes begins with one of these two bytes.
+        let mut leads = memchr::memchr2_iter(0xC2, 0xE2, chunk);
+        !has_any(chunk, is_ascii_control) && !leads.any(|at| is_changed(start + at))
+    })
 }
 
-fn has_ascii_control(chunk: &[u8]) -> bool {
-    // With no early exit, the compiler can test many bytes at once.
-    let mut is_found = false;
-    for &byte in chunk {
-        is_found |= (byte < 0x20 && byte != b'\n' && byte != b'\t') | (byte == 0x7F);
-    }
-    is_found
+fn is_ascii_control(byte: u8) -> bool {
+    (byte < 0x20) & (byte != b'\n') & (byte != b'\t') | (byte == 0x7F)
+}
+
+/// With no early exit, the compiler can test many bytes at once.
+fn has_any(chunk: &[u8], fits: impl Fn(u8) -> bool) -> bool {
+    chunk.iter().fold(false, |found, &byte| found | fits(byte))
 }
 
 #[cfg(test)]

@@ -26,8 +26,7 @@ const SEARCHES_BEFORE_INDEX: usize = 40;
 #[derive(Default)]
 pub struct Version {
     pub text: Arc<Text>,
-    /// A hash of the whole text.
-    pub id: u64,
+    id: OnceLock<u64>,
     keys: OnceLock<Vec<u64>>,
     key_set: OnceLock<FxHashSet<u64>>,
     searches: AtomicUsize,
@@ -114,10 +113,16 @@ fn may_cite_lines(line: &str) -> bool {
 impl Version {
     pub fn new(text: Arc<Text>) -> Self {
         Self {
-            id: xxh3_64(text.as_str().as_bytes()),
             text,
             ..Self::default()
         }
+    }
+
+    /// A hash of the whole text.
+    pub fn id(&self) -> u64 {
+        *self
+            .id
+            .get_or_init(|| xxh3_64(self.text.as_str().as_bytes()))
     }
 
     /// Lines have the same key if they differ only in white space and in the numbers of citations.

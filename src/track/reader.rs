@@ -259,7 +259,7 @@ impl<'a> VersionReader<'a> {
 
     pub fn line_map(&self, old: &Version, new: &Version) -> Arc<LineMap> {
         let diff = || Arc::new(LineMap::new(old, new));
-        self.versions.line_maps.get((old.id, new.id), diff)
+        self.versions.line_maps.get((old.id(), new.id()), diff)
     }
 
     /// Of the files that were added or removed between `parent` and `moment`, the one that is
@@ -276,7 +276,7 @@ impl<'a> VersionReader<'a> {
             self.depend_on(Dependency::AllFiles);
         }
         let change = (side, parent.id, moment.id());
-        let key = (change, path.to_owned(), version.id);
+        let key = (change, path.to_owned(), version.id());
         self.versions.renames.get(key, || {
             let index = || Ok(RenameCandidates::new(self.files_on(side, parent, moment)?).into());
             let candidates = self.versions.rename_candidates.get(change, index)?;

@@ -156,8 +156,16 @@ pub fn scan(source: &str, prose: &[Prose], hidden: &[Range<usize>]) -> Vec<Citat
             continue;
         };
 
+        // Only such a number needs the files that were named without one.
+        let bare_number =
+            pattern!(r"(?-u)[`(\s~]:~?L?[0-9]|ines?(\s|(?u:\x{FFFD}))[\s>]*~?[0-9]|L[0-9]");
+        let has_bare_number = last == 0
+            || bare_number.is_match(&source[section[0].span.start..section[last].span.end]);
         let mut named = NamedFiles::default();
         for run in &section[..=last] {
+            if !has_bare_number && !may_hold_any(&source[run.span.clone()]) {
+                continue;
+            }
             let mut in_run = scanner::scan(source, run.span.clone(), hidden, &mut named);
             describe(source, &run.span, &mut in_run);
             quotation::mark(source, &run.span, &mut in_run);

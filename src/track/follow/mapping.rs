@@ -81,7 +81,7 @@ pub struct LineMap {
 
 impl LineMap {
     pub fn new(old: &Version, new: &Version) -> Self {
-        if old.id == new.id {
+        if old.id() == new.id() {
             return Self::default();
         }
         let input = if old.has_keys() {
@@ -387,7 +387,7 @@ mod tests {
             Fate::Touched(now) | Fate::Rewritten(now) => {
                 assert!(!now.is_empty() && now.end <= new.length());
             }
-            Fate::Removed => assert!(old.id != new.id || was.is_empty()),
+            Fate::Removed => assert!(old.id() != new.id() || was.is_empty()),
         }
     }
 

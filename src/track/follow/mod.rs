@@ -39,7 +39,7 @@ pub fn follow(
 ) -> Result<Whereabouts, Missing> {
     let mut rewritten = None;
     if let Some(now) = reader.current(&seen.path) {
-        if now.id == seen.version.id {
+        if now.id() == seen.version.id() {
             return Ok(Whereabouts::Intact(seen.at(&now, seen.lines.clone())));
         }
         if let Some(search) = TextSearch::new(seen)
@@ -166,6 +166,8 @@ fn follow_each_change(
     let mut changes = changes_along(reader, trail, 0, &snippet.path)?;
     loop {
         if let Some(later) = skip_harmless_changes(reader, &snippet, &mut changes)? {
+            // It is about to be diffed, and shares most of its lines with the version before.
+            later.version.keys_beside(&snippet.version);
             snippet = later;
         }
         // After the last commit come the uncommitted changes, for which this is `None`.

@@ -185,7 +185,7 @@ impl<'a> Timeline<'a> {
                 if lines.is_empty() {
                     continue;
                 }
-                let known = scores.entry(version.id);
+                let known = scores.entry(version.id());
                 let score = *known.or_insert_with(|| score(&version, citation));
                 if score > best.score {
                     best.score = score;

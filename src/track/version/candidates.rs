@@ -177,7 +177,7 @@ impl<'a> DatedCitation<'a> {
             return Ok(None);
         };
         let meant = |lines, at| Candidate::new(lines, Moment::Commit(at), Age::BeforeRebase, 0.5);
-        if new.id != own.version.id {
+        if new.id() != own.version.id() {
             return Ok(undo_shift(reader, own, &old, &new).map(|lines| meant(lines, commit)));
         }
 

@@ -226,7 +226,7 @@ impl<'a> Scales<'_, 'a> {
         let mut ids = FxHashSet::default();
         for file in files {
             if self.is_there_today(&file.path) {
-                ids.insert(file.version(self.dated.reader)?.id);
+                ids.insert(file.version(self.dated.reader)?.id());
             }
         }
         Ok(ids)
@@ -268,7 +268,7 @@ impl<'a> Scales<'_, 'a> {
     /// The points that a neighbour gives to its own lines in a version of the file.
     fn fit_of(&self, voter: &Citation, file: &Snippet) -> f32 {
         let commit = self.dated.brought_by.map(|commit| commit.id);
-        let key = (voter.span.start, voter.lines, commit, file.version.id);
+        let key = (voter.span.start, voter.lines, commit, file.version.id());
         self.shared.fits.get(key, || {
             let lines = file.at(&file.version, voter.lines.indices());
             evidence::total(&evidence::read(voter, &lines))

@@ -53,7 +53,7 @@ pub fn has_name(citation: &Citation, file: &Snippet) -> Option<Reading> {
 /// `survivors` has the IDs that the versions of those had.
 pub fn deleted_copy(deleted: &Snippet, survivors: &FxHashSet<u64>) -> Option<Reading> {
     let is_built = pattern!(r"(^|/)(build|dist|out|target)/").is_match(&deleted.path);
-    if survivors.is_empty() || !(is_built || survivors.contains(&deleted.version.id)) {
+    if survivors.is_empty() || !(is_built || survivors.contains(&deleted.version.id())) {
         return None;
     }
     Some(Reading::new(Reason::DeletedCopy, -6.0))
@@ -99,7 +99,7 @@ mod tests {
     #[test]
     fn a_deleted_file_is_discounted_only_if_it_was_a_copy() {
         let (_, source) = cite("src/a.rs:1", CLIENT);
-        let survivors = FxHashSet::from_iter([source.version.id]);
+        let survivors = FxHashSet::from_iter([source.version.id()]);
         let is_copy = |path, text| deleted_copy(&cite(path, text).1, &survivors).is_some();
         assert!(is_copy("old/a.rs:1", CLIENT));
         assert!(is_copy("build/lib/a.rs:1", "older"));
