@@ -49,9 +49,18 @@ pub fn check(model: &Model, moved: &Moves, findings: &mut Vec<Finding>) {
     }
 }
 
-/// What is wrong with the criteria that it rests on is reported on those.
+/// What is wrong with the criteria that it rests on is reported on those, where it can be.
 fn offers_no_proof(criterion: Criterion) -> bool {
-    criterion.proof() == Proof::None && criterion.rests_on().len() == 0
+    (criterion.proof() == Proof::None && criterion.rests_on().len() == 0)
+        || unreported_base(criterion).is_some()
+}
+
+/// A base with no sound proof that raises no finding itself, being open or in a closed document.
+fn unreported_base(criterion: Criterion) -> Option<Criterion> {
+    criterion.rests_on().find(|&base| {
+        let is_reported = base.is_done() && base.document().counts();
+        !is_reported && base.proof() <= Proof::None && !base.is_proven() && base.waiver().is_none()
+    })
 }
 
 fn open_step(criterion: Criterion, findings: &mut Vec<Finding>) {
@@ -79,6 +88,13 @@ fn declared_gaps(criterion: Criterion, findings: &mut Vec<Finding>) {
 }
 
 fn unproven(criterion: Criterion) -> Finding {
+    if let Some(base) = unreported_base(criterion) {
+        let (name, base) = (name(criterion), base.unique_label());
+        let message = format!("{name} is ticked, and rests on {base}, which has no sound proof");
+        return Finding::on(Rule::UnprovenDone, criterion, message).help(format!(
+            "run `roadmap show {base}` to see what it lacks; or untick {name}"
+        ));
+    }
     let message = format!("{} is ticked, and no test is linked", name(criterion));
     let help = if criterion.model.request.is_about_input() {
         "name its test in the text, as in \"Proven by `pytest tests/test_sync.py`\"; or untick it"

@@ -76,6 +76,29 @@ fn a_closed_roadmap_is_frozen_and_raises_nothing() {
     }
 }
 
+// EC-READ-3
+#[test]
+fn a_closed_roadmap_s_tests_count_when_it_is_named_or_a_live_criterion_rests_on_it() {
+    let closed = format!(
+        "---\nstatus: superseded\n---\n{}",
+        spec(&["[x] EC-A-1 — a", "[x] EC-A-2 — b"])
+    );
+    let tests = "# EC-A-1\ndef test_it():\n    assert up()\n";
+    let repo = Repo::with(&[(SPEC, &closed), ("test_it.py", tests)]);
+    let named = repo.json("check specs/v1.md");
+    assert_eq!(rows(&named["findings"], "rule line"), ["unproven-done 8"]);
+
+    let resting = [
+        "[x] EC-B-1 — Proven by EC-A-1.",
+        "[x] EC-B-2 — Proven by EC-A-2.",
+    ];
+    repo.commit(&[("specs/v2.md", &phase(1, "B", "(none)", &resting))]);
+    assert_eq!(
+        repo.findings("rule path line"),
+        ["unproven-done specs/v2.md 5"]
+    );
+}
+
 // EC-READ-4
 #[test]
 fn a_plan_answers_its_own_roadmap_and_declares_nothing() {

@@ -46,6 +46,21 @@ fn a_criterion_is_met_when_those_it_rests_on_are() {
 
 // EC-OTHER-1
 #[test]
+fn a_tick_that_rests_on_an_open_criterion_with_no_proof_is_unproven() {
+    let repo = with_tests(&[
+        "[ ] EC-A-1 — Runs on the rig.",
+        "[x] EC-A-2 — Proven by EC-A-1.",
+    ]);
+    assert_eq!(
+        repo.findings("rule message"),
+        ["unproven-done EC-A-2 is ticked, and rests on EC-A-1, which has no sound proof"]
+    );
+    waive(&repo, "EC-A-1");
+    assert_eq!(repo.rules(), NONE);
+}
+
+// EC-OTHER-1
+#[test]
 fn a_criterion_may_rest_on_a_phase() {
     let text = phase(1, "SYNC", "(none)", &["[x] Proven by `pytest -k retry`."])
         + &phase(
