@@ -227,6 +227,15 @@ fn is_any_in_banner(source: &str, regions: &Regions, offsets: &[usize]) -> bool 
 mod tests {
     use super::*;
 
+    #[test]
+    fn a_test_s_name_is_found_right_after_an_import() {
+        let has = |path, source, name| possible_test_names(path, source).any(|it| it.1 == name);
+        let go = "package a\n\nimport (\n\t\"testing\"\n)\n\nfunc TestUp(t *testing.T) {}\n";
+        assert!(has("a_test.go", go, "TestUp"));
+        let ruby = "require 'minitest'\ndef test_up\nend\n";
+        assert!(has("a_test.rb", ruby, "test_up"));
+    }
+
     /// The keys under which a file's leads and facts are cached.
     fn keys(ids: &[&str], test_names: &[&str]) -> (u128, u128) {
         let source =

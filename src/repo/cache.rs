@@ -30,6 +30,14 @@ const IDLE_SWEEPS: u32 = 8;
 /// An executable's headers fit in this.
 const BLOCK_BYTES: u64 = 32 << 10;
 
+/// What may differ in the next analysis of a long-lived process.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Changed {
+    /// Only unsaved text, as after a key press.
+    Buffers,
+    Anything,
+}
+
 #[derive(Default)]
 pub struct Cache {
     is_enabled: bool,
@@ -279,7 +287,8 @@ impl Cache {
     ///
     /// Every edit adds entries, so a long-lived process would otherwise grow without end.
     /// After a key press an analysis looks at few entries, so it ages only those that typing added.
-    pub fn sweep(&self, is_typing: bool) {
+    pub fn sweep(&self, change: Changed) {
+        let is_typing = change == Changed::Buffers;
         self.is_typing.store(is_typing, Ordering::Relaxed);
         lock(&self.added).retain(|_, entry| {
             entry.sweeps_since_use += u32::from(entry.is_from_typing || !is_typing);
@@ -370,7 +379,7 @@ mod tests {
         for edit in 0..100 {
             cache.keep(edit, &edit);
             assert_eq!(cache.find("in use"), Some(0));
-            cache.sweep(false);
+            cache.sweep(Changed::Anything);
         }
         assert_eq!(cache.find(98), Some(98));
         assert_eq!(lock(&cache.added).len(), IDLE_SWEEPS as usize + 1);
@@ -381,7 +390,7 @@ mod tests {
         let cache = Cache::new(true, None);
         cache.keep("saved", &0);
         for edit in 0..100 {
-            cache.sweep(true);
+            cache.sweep(Changed::Buffers);
             cache.keep(edit, &edit);
         }
         assert_eq!(cache.find("saved"), Some(0));

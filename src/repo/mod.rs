@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-pub use cache::{Cache, digest_of};
+pub use cache::{Cache, Changed, digest_of};
 pub use commit::{Commit, Step};
 pub use git::{Git, Missing, ObjectId};
 pub use history::History;

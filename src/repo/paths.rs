@@ -184,3 +184,24 @@ impl FileIndex {
         &self.paths[start..start + count]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_s_own_files_are_listed_between_and_after_its_folders() {
+        let paths = [
+            "a/b.go",
+            "a/b/c/d.go",
+            "a/b/e.go",
+            "a/b0.go",
+            "a/z/f.go",
+            "ab/g.go",
+            "h.go",
+        ];
+        let index = FileIndex::new(paths.map(str::to_owned).into());
+        assert_eq!(index.directly_in("a"), ["a/b.go", "a/b0.go"]);
+        assert_eq!(index.directly_in(""), ["h.go"]);
+    }
+}

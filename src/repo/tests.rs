@@ -237,3 +237,24 @@ fn history_knows_the_files_and_folders_that_it_once_had() {
     );
     assert_eq!(history.changers_of_name(tip, "a.md").count(), 4);
 }
+
+#[test]
+fn a_file_s_version_in_each_commit_is_the_same_once_the_changes_are_known() {
+    let folder = project();
+    commit(folder.path(), "b.md", "added late\n");
+    commit(folder.path(), "c.md", "other\n");
+    git(folder.path(), "rm a.md");
+    commit(folder.path(), "b.md", "edited\n");
+    let repo = open(&folder);
+    let history = history(&repo);
+    let head = history.head().unwrap();
+    let versions = || -> Vec<_> {
+        let commits = history.first_parents(head);
+        commits
+            .map(|commit| ["a.md", "b.md"].map(|path| history.file(commit, path)))
+            .collect()
+    };
+    let from_trees = versions();
+    assert_eq!(history.changes_to(head, "a.md").count(), 3);
+    assert_eq!(versions(), from_trees);
+}

@@ -3,17 +3,19 @@
 mod encoding;
 pub mod file_names;
 mod overlap_index;
+mod patterns;
 pub mod words;
 
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use encoding::{Edit, apply_edits, decode, is_unprintable};
 pub use overlap_index::{Bag, OverlapIndex};
+pub use patterns::Pattern;
+pub(crate) use patterns::pattern;
 
 /// What text on standard input has in place of a path. It is read as Markdown at the root.
 pub const STDIN: &str = "<stdin>";
@@ -193,46 +195,6 @@ pub fn span_at(spans: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
     }
     Some(span)
 }
-
-/// What [`pattern`] keeps. A regular expression is quick only on the first thread to use it, and
-/// takes a lock on any other, so each worker gets a copy. Copies share all that was compiled.
-pub struct Pattern {
-    compiled: LazyLock<Regex>,
-    copies: OnceLock<Vec<OnceLock<Regex>>>,
-}
-
-impl Pattern {
-    pub const fn new(compile: fn() -> Regex) -> Self {
-        Self {
-            compiled: LazyLock::new(compile),
-            copies: OnceLock::new(),
-        }
-    }
-
-    pub fn for_this_thread(&self) -> &Regex {
-        let copies = self
-            .copies
-            .get_or_init(|| vec![OnceLock::new(); rayon::current_num_threads()]);
-        match rayon::current_thread_index().and_then(|worker| copies.get(worker)) {
-            Some(copy) => copy.get_or_init(|| self.compiled.clone()),
-            None => &self.compiled,
-        }
-    }
-}
-
-/// A regular expression that is compiled on first use.
-///
-/// Each Unicode `\w` or `\W`, and each repeat of a counted class, makes that slower. So a large
-/// pattern that seldom matches stands behind a cheap test.
-macro_rules! pattern {
-    ($source:expr) => {{
-        static PATTERN: $crate::text::Pattern = $crate::text::Pattern::new(|| {
-            regex::Regex::new($source).expect("a literal pattern is valid")
-        });
-        PATTERN.for_this_thread()
-    }};
-}
-pub(crate) use pattern;
 
 /// A test that is far quicker than a search for digests. If a file is cut into chunks half as long
 /// as a digest, then any digest fills at least one of them.

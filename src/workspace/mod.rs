@@ -15,6 +15,7 @@ use crate::config::{self, Config, Scope};
 use crate::edit::batch;
 use crate::model::{Model, Request};
 use crate::proof::{KnownTests, Results, Suite};
+use crate::repo::Changed;
 use crate::repo::{Buffers, Repo, Snapshot};
 use crate::text::Text;
 
@@ -144,7 +145,7 @@ impl Workspace {
         self.is_listed = false;
         let repo = self.repo.refresh();
         let (config, notes) = configuration::read(&repo, self.config_file.as_ref(), &self.buffers)?;
-        repo.cache.sweep(false);
+        repo.cache.sweep(Changed::Anything);
         self.snapshot = Arc::new(Snapshot::with_buffers(&repo, &self.buffers));
         self.known_tests = Arc::default();
         self.config = Arc::new(config);
@@ -166,7 +167,7 @@ impl Workspace {
                 self.known_tests = Arc::new(self.known_tests.of_saved_files());
             }
         }
-        self.repo.cache.sweep(true);
+        self.repo.cache.sweep(Changed::Buffers);
         self.snapshot = Arc::new(self.snapshot.edited(&self.buffers));
         Ok(())
     }

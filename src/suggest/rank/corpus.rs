@@ -139,6 +139,7 @@ impl<'m> Corpus<'m> {
         }
     }
 
+    /// The widest folder around a document that is not too large to search.
     pub fn around(&self, document: &str) -> Neighbourhood {
         let mut chosen = self.under(paths::folder(document));
         for wider in paths::folders(document).map(|folder| self.under(folder)) {

@@ -7,8 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Knowledge;
 use super::clues::{self, Boilerplate, Clues, Companions};
-use super::corpus::Neighbourhood;
-use super::corpus::{Corpus, TestId};
+use super::corpus::{Corpus, Neighbourhood, TestId};
 use super::index::{self, Bag};
 use super::pointers::{self, AuthorsWord};
 use super::signals::{Pointers, Reading, Signal, WEIGHTS};
@@ -131,7 +130,6 @@ fn best_entries(near: &Neighbourhood, readings: &[Reading]) -> Vec<Entry> {
             test,
             score: scores[place],
             strengths: std::array::from_fn(|signal| readings[signal].strength(test, near)),
-
             neighbours: 0.0,
             rival_lead: 0.0,
         });

@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Knowledge;
 use super::clues::Clues;
-use super::corpus::Neighbourhood;
-use super::corpus::{Corpus, TestId};
+use super::corpus::{Corpus, Neighbourhood, TestId};
 use super::index::{Bag, Index};
 use super::passages::Related;
 use super::pointers::{self, Pointer};
@@ -84,16 +83,10 @@ impl Reading {
     fn of_pointers(mut pointers: Vec<Pointer>, corpus: &Corpus, near: &Neighbourhood) -> Self {
         let all = corpus.tests.len() as f32;
         pointers.retain(|pointer| !pointer.tests.is_empty());
-        let mut strengths = vec![
-            0.0;
-            if pointers.is_empty() {
-                0
-            } else {
-                near.tests.len()
-            }
-        ];
+        let mut strengths = Vec::new();
         let mut elsewhere = FxHashMap::default();
         for pointer in &mut pointers {
+            strengths.resize(near.tests.len(), 0.0);
             pointer.weight *= (all / pointer.tests.len() as f32).ln() / (all + 1.0).ln();
             for &test in &pointer.tests {
                 let strength = if near.tests.contains(&test) {
@@ -104,7 +97,6 @@ impl Reading {
                 *strength = pointer.weight.max(*strength);
             }
         }
-
         pointers.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         Self {
             strengths,

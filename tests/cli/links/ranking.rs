@@ -280,3 +280,29 @@ fn a_result_depends_on_neither_the_question_nor_the_cache() {
     repo.write("tests/test_m.py", other);
     assert_eq!(candidates(&repo)[0]["path"], "tests/test_a.py");
 }
+
+// EC-RANK-8
+#[test]
+fn a_large_repository_is_searched_around_the_document_and_where_it_points() {
+    let fillers = |count: usize| -> String {
+        let filler = |number| format!("def test_filler_{number}():\n    assert f()\n");
+        (0..count).map(filler).collect()
+    };
+    let repo = Repo::with(&[
+        ("north/tests/test_fillers.py", &fillers(500)),
+        ("north/tests/test_a.py", TWIN),
+        ("south/tests/test_m.py", TWIN),
+    ]);
+    repo.commit(&[("north/ROADMAP.md", &spec_with('x'))]);
+    let has_far_twin =
+        || rows(&candidates(&repo), "path").contains(&"south/tests/test_m.py".into());
+    assert!(has_far_twin());
+
+    repo.commit(&[("west/tests/test_fillers.py", &fillers(10_000))]);
+    assert_eq!(candidates(&repo)[0]["path"], "north/tests/test_a.py");
+    assert!(!has_far_twin());
+
+    let note = "EC-A-1 is covered in `south/tests/test_m.py`.\n";
+    repo.commit(&[("north/notes.md", note)]);
+    assert!(has_far_twin());
+}
