@@ -16,6 +16,8 @@ mod weak_tests;
 
 use std::cmp::Ordering;
 
+use rayon::prelude::*;
+
 use crate::config::{Rule, Scope};
 use crate::model::{Criterion, Doc, Model, Question};
 use crate::spec::{self, Claim};
@@ -27,18 +29,22 @@ pub use finding::Finding;
 /// Every finding that is not switched off or ignored, in the order of files and lines.
 pub fn check(model: &Model) -> Vec<Finding> {
     let _stage = tracing::info_span!("rules").entered();
-    let (mut findings, on_references) =
-        rayon::join(|| check_criteria(model), || check_references(model));
-    findings.extend(on_references);
-    reported(model, findings)
+    let groups = [check_declarations, check_evidence, check_references];
+    let findings = groups.par_iter().flat_map_iter(|group| group(model));
+    reported(model, findings.collect())
 }
 
-fn check_criteria(model: &Model) -> Vec<Finding> {
+fn check_declarations(model: &Model) -> Vec<Finding> {
     let mut findings = Vec::new();
     inputs::check(model, &mut findings);
     ids::check(model, &mut findings);
     dependencies::check(model, &mut findings);
     mentions::check(model, &mut findings);
+    findings
+}
+
+fn check_evidence(model: &Model) -> Vec<Finding> {
+    let mut findings = Vec::new();
     let moved = moved_tests::Moves::find(model);
     proofs::check(model, &moved, &mut findings);
     moved.check(model, &mut findings);

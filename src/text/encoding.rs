@@ -243,11 +243,13 @@ fn is_normal(raw: &str) -> bool {
     })
 }
 
+#[inline]
 fn is_ascii_control(byte: u8) -> bool {
     (byte < 0x20) & (byte != b'\n') & (byte != b'\t') | (byte == 0x7F)
 }
 
 /// With no early exit, the compiler can test many bytes at once.
+#[inline]
 fn has_any(chunk: &[u8], fits: impl Fn(u8) -> bool) -> bool {
     chunk.iter().fold(false, |found, &byte| found | fits(byte))
 }

@@ -20,6 +20,8 @@ pub(crate) use patterns::pattern;
 /// What text on standard input has in place of a path. It is read as Markdown at the root.
 pub const STDIN: &str = "<stdin>";
 
+const BLOCK_BYTES: usize = 512;
+
 /// Decoded text with `\n` line ends, plain spaces and hyphens, and no control characters.
 ///
 /// Each character stands for exactly one in the file, so a [`Position`] holds for both.
@@ -28,6 +30,8 @@ pub struct Text {
     string: String,
     is_damaged: bool,
     line_starts: OnceLock<Vec<u32>>,
+    /// The line on which each block begins. To count line breaks is far quicker than to list them.
+    first_lines: OnceLock<Vec<u32>>,
 }
 
 /// A line and a character column, both counted from 1.
@@ -105,6 +109,7 @@ impl Text {
             string: encoding::normalise(string),
             is_damaged: false,
             line_starts: OnceLock::new(),
+            first_lines: OnceLock::new(),
         }
     }
 
@@ -137,8 +142,18 @@ impl Text {
     }
 
     pub fn line_of(&self, offset: usize) -> u32 {
-        self.line_starts()
-            .partition_point(|&start| start as usize <= offset) as u32
+        let bytes = self.string.as_bytes();
+        let breaks_in = |part| memchr::memchr_iter(b'\n', part).count() as u32;
+        let first_lines = self.first_lines.get_or_init(|| {
+            let mut lines = vec![1];
+            for block in bytes.chunks_exact(BLOCK_BYTES) {
+                lines.push(lines[lines.len() - 1] + breaks_in(block));
+            }
+            lines
+        });
+        let offset = offset.min(bytes.len());
+        let block = offset / BLOCK_BYTES;
+        first_lines[block] + breaks_in(&bytes[block * BLOCK_BYTES..offset])
     }
 
     /// The bytes of a line without its line end; empty past the end of the text.
@@ -157,7 +172,7 @@ impl Text {
 
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line_of(offset);
-        let before = &self.string[self.line_span(line).start..offset];
+        let before = &self.string[line_start(&self.string, offset)..offset];
         let column = before.chars().count() as u32 + 1;
         Position { line, column }
     }

@@ -61,7 +61,7 @@ impl<'t> Control<'_, 't> {
     /// Adds the parts of `node`, or of its parent, that it puts out of action.
     pub fn mute(&self, node: Node<'t>, muted: &mut Vec<Muted>) {
         let kind = node.kind();
-        if self.flow.is_block(node) {
+        if is_one_of(kind, self.flow.blocks) {
             self.mute_statements(node, muted);
         } else if is_one_of(kind, self.flow.branches) {
             let never_run = match self.condition(node) {

@@ -225,9 +225,9 @@ impl<'a, 't> Reach<'a, 't> {
             if kind == "keyword_argument" {
                 keyword = node.child_by_field_name("name");
             }
-            if node.child_count() > 0 && !is_one_of(kind, "import meta_property") {
-                self.bind(node, &mut used.bound);
-            } else if keyword != Some(node) && self.is_name(node) {
+            if node.child_count() > 0 && !matches!(kind, "import" | "meta_property") {
+                self.bind(node, kind, &mut used.bound);
+            } else if keyword != Some(node) && self.is_name(node, kind) {
                 used.names.push(self.builder.text(node));
             }
             Next::Inside
@@ -235,10 +235,12 @@ impl<'a, 't> Reach<'a, 't> {
         used
     }
 
-    fn is_name(&self, node: Node) -> bool {
-        let kind = node.kind();
+    fn is_name(&self, node: Node, kind: &str) -> bool {
         let is_name = (kind.ends_with("identifier") && kind != "property_identifier")
-            || is_one_of(kind, "this super crate import meta_property");
+            || matches!(
+                kind,
+                "this" | "super" | "crate" | "import" | "meta_property"
+            );
         if !is_name {
             return false;
         }
@@ -248,8 +250,7 @@ impl<'a, 't> Reach<'a, 't> {
         (!is_member || self.names.has_extension_methods) && !(self.names.is_inert)(from_here)
     }
 
-    fn bind(&self, node: Node<'t>, bound: &mut FxHashSet<&'t str>) {
-        let kind = node.kind();
+    fn bind(&self, node: Node<'t>, kind: &str, bound: &mut FxHashSet<&'t str>) {
         let binders = self.names.binders.iter();
         for (_, field) in binders.filter(|(binder, _)| *binder == kind) {
             let mut targets = match *field {

@@ -18,6 +18,7 @@ use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 use super::language::{Descriptor, Grammar};
 use super::{Language, Outline, Strength, Test, TooDeep};
 use crate::limits::BRACKET_DEPTH;
+use crate::text::line_start;
 use crate::text::{Text, pattern, span_at};
 use abridge::{Asked, Cut, abridge, asked_at};
 use builder::{Builder, Next, walk};
@@ -169,7 +170,7 @@ fn parse_with_cuts(language: Language, text: &Text, cuts: &[Cut]) -> Option<Tree
 
     let point = |offset: usize| {
         let line = text.line_of(offset);
-        Point::new(line as usize - 1, offset - text.line_span(line).start)
+        Point::new(line as usize - 1, offset - line_start(source, offset))
     };
     for Cut { span, stand_in } in cuts {
         let start = point(span.start);

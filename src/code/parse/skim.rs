@@ -127,8 +127,12 @@ fn statement(source: &str, lines: Range<usize>, regions: &[Region]) -> Option<St
         return None;
     }
     let start = end - code.len();
+    let indent = source[..start]
+        .bytes()
+        .rev()
+        .take_while(|byte| matches!(byte, b' ' | b'\t'));
     Some(Statement {
-        line_start: source[..start].trim_end_matches([' ', '\t']).len(),
+        line_start: start - indent.count(),
         code: start..end,
     })
 }

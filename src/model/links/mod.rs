@@ -106,8 +106,9 @@ impl Links {
                         .extend(found.commands);
                 }
                 Beneficiary::Criteria(criteria) => {
-                    for &criterion in criteria {
-                        evidence[criterion].absorb(found.clone());
+                    let copies = std::iter::repeat_n(found, criteria.len());
+                    for (&criterion, copy) in criteria.iter().zip(copies) {
+                        evidence[criterion].absorb(copy);
                     }
                 }
             }

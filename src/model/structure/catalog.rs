@@ -205,6 +205,9 @@ impl Catalog {
     /// The criteria that a link in the file at `from` means, if it leads to a heading. The link may
     /// start at any folder above that file, as those in one package of a repository do.
     pub fn with_anchor(&self, link: &str, from: &str) -> Option<&[CriterionId]> {
+        if self.by_anchor.is_empty() {
+            return None;
+        }
         for (slash, _) in from.rmatch_indices('/') {
             if let Some(found) = self.by_anchor.get(&format!("{}/{link}", &from[..slash])) {
                 return Some(found);

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use globset::Glob;
+use globset::{Glob, GlobMatcher};
 use rayon::iter::Either;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::config::{Config, Role, Scope};
 use crate::model::{Problem, Request};
-use crate::repo::{Cache, Snapshot, paths};
+use crate::repo::{Cache, Memo, Snapshot, paths};
 use crate::spec::ids::Grammar;
 use crate::spec::{self, Document, SideFile, Unreadable};
 use crate::text::words::is_one_of;
@@ -123,14 +123,14 @@ fn read_one(
 
 /// Markdown that the product's code embeds, such as a form or a prompt, is not the plan.
 fn set_aside_embedded(snapshot: &Snapshot, documents: &mut [Document]) {
-    let mut by_folder = FxHashMap::default();
-    for document in documents {
+    let by_folder: Memo<String, Arc<[GlobMatcher]>> = Memo::default();
+    documents.par_iter_mut().for_each(|document| {
         let path = document.path.as_str();
         // A crate shows its README, and a site its roadmap, and both are still the plan.
         let is_shown = is_one_of(&paths::stem(path).to_lowercase(), "readme roadmap");
         let declares = !document.criteria.is_empty() || !document.phases.is_empty();
         if !declares || is_shown || document.dialect.is_some() || document.signs.is_marked_live {
-            continue;
+            return;
         }
         // Code embeds what lies beside or beneath it, or beside its `src`.
         let ends = path.match_indices('/').map(|(at, _)| at + 1);
@@ -139,20 +139,18 @@ fn set_aside_embedded(snapshot: &Snapshot, documents: &mut [Document]) {
             folders.extend([folder.to_owned(), format!("{folder}src/")]);
         }
         let is_embedded = folders.into_iter().any(|folder| {
-            let globs = by_folder
-                .entry(folder)
-                .or_insert_with_key(|it| embedded_in(snapshot, it));
+            let globs = by_folder.get(folder.clone(), || embedded_in(snapshot, &folder).into());
             globs.iter().any(|glob| glob.is_match(path))
         });
         if is_embedded {
             tracing::debug!("{path} declares nothing: the product's code embeds it");
             document.set_embedded();
         }
-    }
+    });
 }
 
 /// What the source files directly in `folder` embed. The folder ends in a slash, or is empty.
-fn embedded_in(snapshot: &Snapshot, folder: &str) -> Vec<globset::GlobMatcher> {
+fn embedded_in(snapshot: &Snapshot, folder: &str) -> Vec<GlobMatcher> {
     let embedding = pattern!(
         r#"(?mx) (?: include_(?:str|bytes)! | @embedFile ) \(\s* "(?<path>[^"]+\.md)"
                | ^import\ [^\n]*\ from\ ['"] (?<import>\.[^'"?]+\.md)

@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use self::cargo_layout::{Home, Layout, Package};
 use self::nearest::Nearest;
 use self::vocabulary::{Vocabularies, distinct_words};
+use super::runner::pytest;
 use crate::code::{Cases, Language, Outline, Test, without_bodies};
 use crate::repo::{Memo, Snapshot, digest_of, lock};
 use crate::text::Text;
@@ -78,6 +79,8 @@ pub struct Suite {
     manifests: Memo<String, Option<Arc<toml::Table>>>,
     /// By the path of a Cargo manifest.
     layouts: Memo<String, Arc<Layout>>,
+    /// By the folder that holds one.
+    pub(super) pytest_configs: Memo<String, Option<Arc<pytest::config::Config>>>,
     /// By document: the folders in which it says that its commands run.
     pub(super) stated_folders: Memo<String, Arc<[String]>>,
     /// By a folder and the rules for searching it: the places of its test files among its files.
@@ -140,6 +143,7 @@ impl Suite {
             known,
             manifests: Memo::default(),
             layouts: Memo::default(),
+            pytest_configs: Memo::default(),
             stated_folders: Memo::default(),
             collected: Memo::default(),
         }

@@ -1,8 +1,7 @@
 //! A distinctive ID, such as `EC-M3-1`, that several documents list is one criterion. A sign-off
 //! or an index repeats it, and gives its verdict.
 
-use std::collections::BTreeMap;
-
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reports::{self, Report, Verdict, Verification};
@@ -64,16 +63,17 @@ pub fn read(page: &Page, document: &mut Document) {
 /// Drops the repeats, and gives each criterion its verdict. A closed document has no say.
 pub fn merge_repeats(documents: &mut [Document], is_closed: impl Fn(usize) -> bool) {
     let roles: Vec<Role> = documents.iter().map(role).collect();
-    let mut namesakes: BTreeMap<&str, Vec<Place>> = BTreeMap::new();
+    let mut declared: Vec<(&str, Place)> = Vec::new();
     for (index, document) in documents.iter().enumerate() {
         for (position, criterion) in document.criteria.iter().enumerate() {
             if let Some(id) = &criterion.id
                 && ids::alias_of(id).is_some()
             {
-                namesakes.entry(id).or_default().push((index, position));
+                declared.push((id, (index, position)));
             }
         }
     }
+    declared.par_sort();
     let mut given: FxHashMap<&str, Vec<(usize, &Report)>> = FxHashMap::default();
     for (index, document) in documents.iter().enumerate() {
         if let Some(verification) = &document.verification
@@ -90,7 +90,12 @@ pub fn merge_repeats(documents: &mut [Document], is_closed: impl Fn(usize) -> bo
     let is_listed = |index: usize| documents[index].dialect.is_none() && !is_closed(index);
     let mut repeats: FxHashSet<Place> = FxHashSet::default();
     let mut verdicts = Vec::new();
-    for (id, mut places) in namesakes {
+    for namesakes in declared.chunk_by(|a, b| a.0 == b.0) {
+        let id = namesakes[0].0;
+        if namesakes.len() == 1 && !given.contains_key(id) {
+            continue;
+        }
+        let mut places = Vec::from_iter(namesakes.iter().map(|&(_, place)| place));
         places.sort_by_key(|&place| (roles[place.0], at(place).claim != Claim::None));
         let (first, others) = (places[0], &places[1..]);
         let repeats_first = |&other: &Place| {

@@ -111,7 +111,7 @@ impl<'a> Past<'a> {
 
     /// Which of `candidates` the only declaration of an ID at a commit became, and the path that
     /// it had then. The path alone does not tell: a roadmap may have been moved away to make room
-    /// for the next. It reads documents in parallel, so it must not be called from a worker.
+    /// for the next. It reads documents in parallel, so no parallel loop may call it.
     pub fn heir(
         &self,
         commit: ObjectId,

@@ -1,6 +1,8 @@
 //! The settings in pytest's configuration that decide which tests are collected, and the arguments
 //! that override them.
 
+use std::sync::Arc;
+
 use ini::{Ini, ParseOption};
 
 use super::filter::Filter;
@@ -40,12 +42,12 @@ pub struct Config {
 }
 
 /// pytest uses the file that `-c` names, or else searches upwards from the first path.
-pub fn of_command(suite: &Suite, folder: &str, arguments: &Arguments) -> Config {
+pub fn of_command(suite: &Suite, folder: &str, arguments: &Arguments) -> Arc<Config> {
     if let Some(file) = arguments.last("-c --config-file")
         && let Some(path) = paths::join(folder, file)
         && let Some(config) = read(suite, &path)
     {
-        return config;
+        return Arc::new(config);
     }
     if let Some(first) = arguments.positional.first()
         && let Some(file) = first.split("::").next()
@@ -57,17 +59,16 @@ pub fn of_command(suite: &Suite, folder: &str, arguments: &Arguments) -> Config 
 }
 
 /// The first configuration at or above `folder`, or else pytest's defaults.
-fn find(suite: &Suite, folder: &str) -> Config {
-    for above in std::iter::once(folder).chain(paths::folders(folder)) {
-        for name in FILES {
-            if let Some(path) = paths::join(above, name)
-                && let Some(config) = read(suite, &path)
-            {
-                return config;
-            }
-        }
-    }
-    Config::new("", |_| None)
+fn find(suite: &Suite, folder: &str) -> Arc<Config> {
+    let own_config = |folder: &str| {
+        suite.pytest_configs.get(folder.to_owned(), || {
+            let mut files = FILES.iter().filter_map(|name| paths::join(folder, name));
+            files.find_map(|path| read(suite, &path)).map(Arc::new)
+        })
+    };
+    let mut upwards = std::iter::once(folder).chain(paths::folders(folder));
+    let found = upwards.find_map(own_config);
+    found.unwrap_or_else(|| Arc::new(Config::new("", |_| None)))
 }
 
 /// Returns `None` if the file is missing, is malformed, or has no section for pytest.
