@@ -25,6 +25,8 @@ pub struct Commit {
     pub(super) is_cut_off: bool,
     /// Whether a thread has taken on comparing this commit with its first parent.
     pub(super) is_claimed: AtomicBool,
+    /// Whether a snapshot stands on it, so that later runs may well start from it too.
+    pub(super) is_tip: AtomicBool,
     pub(super) index: CommitIndex,
 }
 
@@ -93,6 +95,7 @@ impl Commit {
             is_cut_off: is_at_boundary && edges[0].parent_id.is_some(),
             edges,
             is_claimed: AtomicBool::new(false),
+            is_tip: AtomicBool::new(false),
             index: CommitIndex(0),
         })
     }

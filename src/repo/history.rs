@@ -105,10 +105,6 @@ impl History {
         (now.references != self.references).then_some(now)
     }
 
-    pub(super) fn is_head(&self, commit: &Commit) -> bool {
-        self.references.head == Some(commit.id)
-    }
-
     pub fn is_shallow(&self) -> bool {
         !self.boundary.is_empty()
     }

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::path::Path;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
@@ -82,6 +83,9 @@ type Lasting = (u128, Arc<dyn Any + Send + Sync>);
 
 impl Snapshot {
     fn new(repo: &Arc<Repo>, listing: Listing, tip: Option<&Commit>, is_work_tree: bool) -> Self {
+        if let Some(tip) = tip {
+            tip.is_tip.store(true, Ordering::Relaxed);
+        }
         Self {
             repo: Arc::clone(repo),
             files: Arc::new(FileIndex::new(listing.files)),
@@ -387,7 +391,9 @@ impl OpenFile<'_> {
         let (digest, content) = match &mut self.read {
             Some(read) => read,
             unread => {
+                let blob = self.snapshot.in_git(path).map(|(_, blob)| ("digest", blob));
                 let known = lock(digests).get(path).copied();
+                let known = known.or_else(|| cache.find(blob?));
                 if let Some(value) = known.and_then(|_| cache.find((path, known, &key))) {
                     return Ok(value);
                 }
@@ -396,6 +402,10 @@ impl OpenFile<'_> {
                 let digest = cache.is_kept().then(|| digest_of(&bytes));
                 if let Some(digest) = digest {
                     lock(digests).insert(path.to_owned(), digest);
+                    // To read a file out of git is far slower than from disk.
+                    if let Some(blob) = blob {
+                        cache.keep(blob, &digest);
+                    }
                 }
                 unread.insert((digest, bytes))
             }

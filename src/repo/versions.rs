@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -183,7 +184,7 @@ impl History {
         start: &'h Commit,
         path: &str,
     ) -> Result<(&'h Commit, &'h Change), Missing> {
-        if !self.is_head(start) {
+        if !start.is_tip.load(Ordering::Relaxed) {
             return self.walk_to_last_change(start, path);
         }
         // Most files were last changed long ago, and each run would read all the commits since.

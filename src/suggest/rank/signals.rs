@@ -59,6 +59,9 @@ pub const WEIGHTS: [(Signal, f32); 14] = [
 /// The facts behind a signal, the strongest first. One that compares words has none.
 pub type Pointers = Rc<[Pointer]>;
 
+/// A fact that points to more tests than this is too vague to lead outside the neighbourhood.
+const MOST_POINTED_TO_ELSEWHERE: usize = 100;
+
 /// What one signal says of every test.
 pub struct Reading {
     /// From 0 to 1, by a test's place in the neighbourhood. It may end early, where the rest are all 0.
@@ -91,8 +94,10 @@ impl Reading {
             for &test in &pointer.tests {
                 let strength = if near.tests.contains(&test) {
                     &mut strengths[test - near.tests.start]
-                } else {
+                } else if pointer.tests.len() <= MOST_POINTED_TO_ELSEWHERE {
                     elsewhere.entry(test).or_default()
+                } else {
+                    continue;
                 };
                 *strength = pointer.weight.max(*strength);
             }
