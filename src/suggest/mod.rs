@@ -162,7 +162,12 @@ impl Search<'_> {
                 // What a doubtful test uses is as doubtful.
                 sources.retain(|source| source.via != SourceVia::Test);
                 if suggestion.subject == Subject::Behaviour {
-                    for source in definitions.rank(&words, &suggestion.tests, MOST_SOURCES) {
+                    for source in definitions.rank(
+                        suggestion.criterion.document().path(),
+                        &words,
+                        &suggestion.tests,
+                        MOST_SOURCES,
+                    ) {
                         source.add_to(&mut sources);
                     }
                 }

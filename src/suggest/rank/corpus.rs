@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::build_output::written_by_hand;
 use super::index::{Bag, Index};
+use super::neighbourhood;
 use super::terms::{self, Reader, Term};
 use crate::code::naming::without_extension;
 use crate::code::{Cases, Language, Outline, Test};
@@ -20,11 +21,6 @@ use crate::text::{Text, pattern};
 const COMMENT_LINES: usize = 30;
 /// Low, because a long test usually does check more things.
 const BODY_LENGTH_DISCOUNT: f32 = 0.1;
-
-/// A repository with more tests than this is searched only around each document...
-const MOST_TESTS_SEARCHED: usize = 10_000;
-/// ...but never in a folder with fewer than this, whose tests may well be kept elsewhere.
-const FEWEST_TESTS_SEARCHED: usize = 500;
 
 /// A test's place in [`Corpus::tests`].
 pub type TestId = usize;
@@ -139,36 +135,17 @@ impl<'m> Corpus<'m> {
         }
     }
 
-    /// The widest folder around a document that is not too large to search.
     pub fn around(&self, document: &str) -> Neighbourhood {
-        let mut chosen = self.under(paths::folder(document));
-        for wider in paths::folders(document).map(|folder| self.under(folder)) {
-            if wider.tests.len() > MOST_TESTS_SEARCHED
-                && chosen.tests.len() >= FEWEST_TESTS_SEARCHED
-            {
-                break;
-            }
-            chosen = wider;
-        }
-        chosen
-    }
-
-    fn under(&self, folder: &str) -> Neighbourhood {
-        let prefix = if folder.is_empty() {
-            String::new()
-        } else {
-            format!("{folder}/")
-        };
-        let start = self.files.partition_point(|it| it.path < prefix.as_str());
-        let end = start + self.files[start..].partition_point(|it| it.path.starts_with(&prefix));
         let first_test = |file: usize| {
-            self.files
-                .get(file)
-                .map_or(self.tests.len(), |it| it.tests.start)
+            let file = self.files.get(file);
+            file.map_or(self.tests.len(), |it| it.tests.start)
         };
+        let tests_in = |files: &Range<usize>| first_test(files.start)..first_test(files.end);
+        let files =
+            neighbourhood::around(document, &self.files, |it| it.path, |it| tests_in(it).len());
         Neighbourhood {
-            files: start..end,
-            tests: first_test(start)..first_test(end),
+            tests: tests_in(&files),
+            files,
         }
     }
 

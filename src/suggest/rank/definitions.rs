@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::build_output::written_by_hand;
 use super::corpus::{by_subject, comments, subject_of};
 use super::index::{self, Bag, Index};
+use super::neighbourhood;
 use super::terms::Reader;
 use crate::code::{Outline, Shape};
 use crate::model::{Model, Source, SourceVia};
@@ -60,20 +61,35 @@ impl<'m> Definitions<'m> {
         }
     }
 
-    /// At most `limit` definitions, the best first.
-    pub fn rank(&self, words: &Bag, tests: &[Candidate], limit: usize) -> Vec<Source> {
+    /// At most `limit` definitions for the words of a criterion in `document`, the best first.
+    pub fn rank(
+        &self,
+        document: &str,
+        words: &Bag,
+        tests: &[Candidate],
+        limit: usize,
+    ) -> Vec<Source> {
         let mut tests: Vec<&Candidate> = tests.iter().take(BEST_TESTS).collect();
         tests.retain(|test| test.confidence != Confidence::Unlikely);
         let used: Vec<Source> = (tests.iter())
             .flat_map(|it| self.model.used_by_test(&it.path, &it.test))
             .collect();
-        let file_scores = self.files_by_word.search(words);
+        let near = neighbourhood::around(document, &self.paths, |it| it, |it| it.len());
+        let file_scores = self.files_by_word.search_within(words, &near);
+        let score_of = |file| {
+            if near.contains(&file) {
+                file_scores[file - near.start]
+            } else {
+                0.0
+            }
+        };
         let namesakes: Vec<usize> = (tests.iter())
-            .filter_map(|test| self.named_after(&test.path, &file_scores))
+            .filter_map(|test| self.named_after(&test.path, score_of))
             .collect();
 
-        let mut files = index::best_places(&file_scores, BEST_FILES);
-        files.retain(|&file| file_scores[file] > 0.0);
+        let best = index::best_places(&file_scores, BEST_FILES).into_iter();
+        let mut files = Vec::from_iter(best.map(|place| near.start + place));
+        files.retain(|&file| score_of(file) > 0.0);
         files.extend(&namesakes);
         files.extend(used.iter().filter_map(|it| self.file_at(&it.path)));
         files.sort_unstable();
@@ -131,13 +147,13 @@ impl<'m> Definitions<'m> {
     }
 
     /// The file that holds a test, or else the best of those that its file is named after.
-    fn named_after(&self, test_path: &str, scores: &[f32]) -> Option<usize> {
+    fn named_after(&self, test_path: &str, score_of: impl Fn(usize) -> f32) -> Option<usize> {
         self.file_at(test_path).or_else(|| {
             let namesakes = self.files_by_subject.get(&subject_of(test_path))?;
             namesakes
                 .iter()
                 .copied()
-                .max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
+                .max_by(|&a, &b| score_of(a).total_cmp(&score_of(b)))
         })
     }
 

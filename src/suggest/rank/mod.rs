@@ -5,6 +5,7 @@
 //! | `terms`, `index` | Text to terms, and a search by them |
 //! | `corpus`, `passages`, `timeline` | What is known of the tests, the documents and history |
 //! | `clues` | What that says about one spec, and about one criterion |
+//! | `neighbourhood` | The part of a large repository that is searched |
 //! | `pointers` | The tests that documents and commits point to |
 //! | `signals` | Clues to a strength for every test, and a reason |
 //! | `shortlist` | The best tests of each criterion, and how likely each is |
@@ -17,6 +18,7 @@ mod clues;
 mod corpus;
 mod definitions;
 mod index;
+mod neighbourhood;
 mod passages;
 mod pointers;
 mod query;

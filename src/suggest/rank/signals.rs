@@ -59,7 +59,7 @@ pub const WEIGHTS: [(Signal, f32); 14] = [
 /// The facts behind a signal, the strongest first. One that compares words has none.
 pub type Pointers = Rc<[Pointer]>;
 
-/// A fact that points to more tests than this is too vague to lead outside the neighbourhood.
+/// How many tests outside the neighbourhood one signal keeps. A common file name points to thousands.
 const MOST_POINTED_TO_ELSEWHERE: usize = 100;
 
 /// What one signal says of every test.
@@ -87,25 +87,26 @@ impl Reading {
         let all = corpus.tests.len() as f32;
         pointers.retain(|pointer| !pointer.tests.is_empty());
         let mut strengths = Vec::new();
-        let mut elsewhere = FxHashMap::default();
+        let mut elsewhere: FxHashMap<TestId, f32> = FxHashMap::default();
         for pointer in &mut pointers {
             strengths.resize(near.tests.len(), 0.0);
             pointer.weight *= (all / pointer.tests.len() as f32).ln() / (all + 1.0).ln();
             for &test in &pointer.tests {
                 let strength = if near.tests.contains(&test) {
                     &mut strengths[test - near.tests.start]
-                } else if pointer.tests.len() <= MOST_POINTED_TO_ELSEWHERE {
-                    elsewhere.entry(test).or_default()
                 } else {
-                    continue;
+                    elsewhere.entry(test).or_default()
                 };
                 *strength = pointer.weight.max(*strength);
             }
         }
+        let mut elsewhere = Vec::from_iter(elsewhere);
+        elsewhere.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        elsewhere.truncate(MOST_POINTED_TO_ELSEWHERE);
         pointers.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         Self {
             strengths,
-            elsewhere,
+            elsewhere: elsewhere.into_iter().collect(),
             pointers: pointers.into(),
         }
     }
