@@ -7,6 +7,7 @@ use super::bases;
 use super::offers::{Beneficiary, OfferSite};
 use crate::model::structure::Catalog;
 use crate::model::{CriterionId, DocId, Question, Request};
+use crate::spec::Claim;
 
 pub struct Unread(IndexVec<DocId, bool>);
 
@@ -17,14 +18,31 @@ impl Unread {
         let is_unread =
             |doc| is_for_findings && catalog.is_closed(doc) && !request.names(catalog.path(doc));
         let mut unread = Self(catalog.documents.indices().map(is_unread).collect());
-        let rests_on_one = |criterion| {
-            let mut bases = bases::of(catalog, criterion).criteria.into_iter();
-            !unread.has(catalog, criterion) && bases.any(|base| unread.has(catalog, base))
+        let is_any_needed = || {
+            let mut criteria = catalog.criteria.indices();
+            criteria.any(|criterion| unread.is_tied_to_the_rest(catalog, criterion))
         };
-        if unread.0.contains(&true) && catalog.criteria.indices().any(rests_on_one) {
+        // With no criterion left to check, the report says how many of the shipped ones have tests.
+        let is_to_check = |criterion| {
+            !unread.has(catalog, criterion)
+                && catalog.written(criterion).claim != Claim::Dropped
+                && request.covers(catalog.path(catalog.criteria[criterion].doc))
+        };
+        if unread.0.contains(&true)
+            && (is_any_needed() || !catalog.criteria.indices().any(is_to_check))
+        {
             unread.0.raw.fill(false);
         }
         unread
+    }
+
+    /// Whether a criterion rests on an unread one, or only one of it and its phase is unread.
+    fn is_tied_to_the_rest(&self, catalog: &Catalog, criterion: CriterionId) -> bool {
+        let is_unread = self.has(catalog, criterion);
+        let phase = catalog.criteria[criterion].phase;
+        let bases = || bases::of(catalog, criterion).criteria.into_iter();
+        phase.is_some_and(|phase| self.0[catalog.phases[phase].doc] != is_unread)
+            || (!is_unread && bases().any(|base| self.has(catalog, base)))
     }
 
     pub fn has(&self, catalog: &Catalog, criterion: CriterionId) -> bool {

@@ -132,9 +132,18 @@ fn a_dated_plan_counts_while_it_is_listed_as_open() {
 #[test]
 fn a_shipped_milestone_is_named_with_the_way_to_audit_it() {
     let path = ".planning/milestones/v1.0-REQUIREMENTS.md";
-    let repo = Repo::with(&[(path, "- [x] **HOLD-01**: Books are held.\n")]);
+    let repo = Repo::with(&[
+        (
+            path,
+            "- [x] **HOLD-01**: Books are held.\n- [x] **HOLD-02**: Holds expire.\n",
+        ),
+        (
+            "test_holds.py",
+            "# HOLD-01\ndef test_it():\n    assert hold()\n",
+        ),
+    ]);
     let parts = [
-        "v1.0: 1 of 1 ticked, 0 with a test",
+        "v1.0: 2 of 2 ticked, 1 with a test",
         &format!("`roadmap audit {path}`"),
     ];
     assert_has(&repo.exits(0, "status").out, &parts);
