@@ -10,7 +10,7 @@ pub enum Question {
     Criteria,
     /// Criteria are not linked to their tests.
     Citations,
-    /// The evidence of closed documents is not read, unless a criterion that counts rests on them.
+    /// The evidence of closed documents is not read, unless it can bear on the report.
     Findings,
     #[default]
     Everything,

@@ -1,6 +1,7 @@
 //! Paths relative to the repository root, always with `/`.
 
 use std::ffi::OsStr;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -175,14 +176,18 @@ impl FileIndex {
 
     /// The files under a folder.
     pub fn under(&self, folder: &str) -> &[String] {
-        if folder.is_empty() {
-            return &self.paths;
-        }
-        let prefix = format!("{folder}/");
-        let start = self.paths.partition_point(|path| *path < prefix);
-        let count = self.paths[start..].partition_point(|path| path.starts_with(&prefix));
-        &self.paths[start..start + count]
+        &self.paths[places_under(folder, &self.paths, |it| it)]
     }
+}
+
+/// The places of the files under a folder, among `files` that are sorted by path.
+pub fn places_under<T>(folder: &str, files: &[T], path_of: impl Fn(&T) -> &str) -> Range<usize> {
+    if folder.is_empty() {
+        return 0..files.len();
+    }
+    let prefix = format!("{folder}/");
+    let start = files.partition_point(|it| path_of(it) < prefix.as_str());
+    start..start + files[start..].partition_point(|it| path_of(it).starts_with(&prefix))
 }
 
 #[cfg(test)]

@@ -273,10 +273,10 @@ fn locate(packages: &Packages, from: &str, module: &str) -> Vec<String> {
     };
     let sees_tests = module == OWN_PACKAGE && from.ends_with("_test.go");
     let mut files = Vec::new();
-    for path in packages.files.under(&folder) {
+    for path in packages.files.directly_in(&folder) {
         let is_seen = sees_tests || !path.ends_with("_test.go");
-        if is_seen && path.ends_with(".go") && paths::folder(path) == folder {
-            files.push(path.clone());
+        if is_seen && path.ends_with(".go") {
+            files.push(path.to_owned());
         }
     }
     files

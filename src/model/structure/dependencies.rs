@@ -192,13 +192,11 @@ impl<'c> Directory<'c> {
                 _ => self.files.matching(path.trim_start_matches('/')),
             },
             DocName::Version(version) => {
-                let mut beside = Vec::new();
-                for path in self.files.under(folder) {
+                let mut beside = self.files.directly_in(folder);
+                beside.retain(|path| {
                     let last_word = paths::stem(path).rsplit(['-', '_', '.']).next();
-                    if paths::folder(path) == folder && last_word == Some(version) {
-                        beside.push(path.as_str());
-                    }
-                }
+                    last_word == Some(version)
+                });
                 beside
             }
         };

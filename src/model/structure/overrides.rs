@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use super::Catalog;
 use crate::config::{Config, PhaseSetting};
 use crate::model::{CriterionId, PhaseId, Problem};
-use crate::spec::ids::Grammar;
 use crate::text::pattern;
 
 pub struct Overrides {
@@ -71,7 +70,7 @@ fn all_waived_by(catalog: &Catalog, name: &str) -> Result<Vec<CriterionId>, usiz
         ref several => return Err(several.len()),
     }
     let (document, ids) = name.split_once('#').unwrap_or(("", name));
-    let mentions = Grammar::covering(catalog.declared_ids()).mentions(ids, 0..ids.len());
+    let mentions = catalog.grammar().mentions(ids, 0..ids.len());
     let separator = pattern!(r"^[\s,]*(and\s+)?$");
     let mut criteria = Vec::new();
     let mut end = 0;

@@ -235,8 +235,8 @@ fn may_hide(suite: &Suite, folder: &str, filter: &str) -> bool {
 /// `~` means "contains", since the full name begins with the namespace and may end in arguments.
 pub fn part(suite: &Suite, path: &str, test: &Test) -> Option<Part> {
     let has_a_project = |folder: &&str| {
-        let mut files = suite.snapshot.files.under(folder).iter();
-        files.any(|file| file.ends_with(".csproj") && paths::folder(file) == *folder)
+        let mut files = suite.snapshot.files.directly_in(folder).into_iter();
+        files.any(|file| file.ends_with(".csproj"))
     };
     let at_the_root = || suite.missing_project(path).is_none().then_some("");
     let folder = paths::folders(path)

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::surroundings::{sentence_after, sentence_before, tail};
 use super::{Citation, Prose};
 use crate::text::words::has_any;
@@ -15,8 +17,7 @@ const FORMAT_REACH: usize = 80;
 /// ties to a commit.
 pub fn mark(source: &str, run: &Range<usize>, citations: &mut Vec<Citation>) {
     let text = &source[..run.end];
-    let mut tied_to_a_head = Vec::new();
-
+    let mut tied_to_a_head = FxHashSet::default();
     let mut renumbered_up_to = 0;
     let is_one_list = |a: &Citation, b: &Citation| {
         let between = text.get(a.span.end..b.span.start);

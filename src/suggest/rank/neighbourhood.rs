@@ -19,14 +19,7 @@ pub fn around<T>(
     path_of: impl Fn(&T) -> &str,
     size_of: impl Fn(&Range<usize>) -> usize,
 ) -> Range<usize> {
-    let under = |folder: &str| {
-        if folder.is_empty() {
-            return 0..files.len();
-        }
-        let prefix = format!("{folder}/");
-        let start = files.partition_point(|it| path_of(it) < prefix.as_str());
-        start..start + files[start..].partition_point(|it| path_of(it).starts_with(&prefix))
-    };
+    let under = |folder| paths::places_under(folder, files, &path_of);
     let mut chosen = 0..0;
     for wider in paths::folders(document).map(under) {
         if size_of(&wider) > MOST_SEARCHED && size_of(&chosen) >= FEWEST_SEARCHED {

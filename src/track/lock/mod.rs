@@ -160,7 +160,7 @@ impl Lock {
 
     /// The text that was read, and the edits that bring it up to date.
     pub fn edits(&self) -> Option<(Text, Vec<Edit>)> {
-        let old = Text::from_bytes(&self.original.clone().unwrap_or_default())?;
+        let old = Text::from_bytes(self.original.as_deref().unwrap_or_default())?;
         let new = Text::new(self.render().ok()?);
         let old_lines: Vec<&str> = old.as_str().split_inclusive('\n').collect();
         let new_lines: Vec<&str> = new.as_str().split_inclusive('\n').collect();

@@ -123,11 +123,7 @@ impl TempCopy<'_> {
             .iter()
             .filter(|(_, made)| is_one_of(paths::name(path), made));
         tools.any(|(manifests, _)| {
-            let mut beside = files
-                .under(folder)
-                .iter()
-                .filter(|it| paths::folder(it) == folder);
-            beside.any(|it| {
+            files.directly_in(folder).into_iter().any(|it| {
                 is_one_of(paths::name(it), manifests) || is_one_of(paths::extension(it), manifests)
             })
         })
