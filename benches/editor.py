@@ -60,26 +60,42 @@ class File(NamedTuple):
 
 DOCUMENT = File("specs/benchmark.md", "- [ ] EC-BENCH-1 — It works.\n- [ ] EC-BENCH-1 — It works twice.\n")
 TEST = File("tests/test_benchmark.py", "def test_it():\n    assert works()\n")
+WEAK_TEST = File("tests/test_weak_benchmark.py", "def test_it():\n    pass\n")
+
+
+def edit(server: Server, uri: str, file: File, number: int) -> float:
+    """The time until the edited file has its diagnostics."""
+    started = time.perf_counter()
+    change = {"textDocument": {"uri": uri, "version": number}, "contentChanges": [{"text": "\n" * number + file.text}]}
+    server.send("textDocument/didChange", change)
+    server.wait_for(b'"version":%d}' % number)
+    return time.perf_counter() - started
+
+
+def edit_and_ask(server: Server, uri: str, file: File, number: int) -> float:
+    """The time until all files have theirs, which the server sees to before it answers a request."""
+    started = time.perf_counter()
+    edit(server, uri, file, number)
+    server.send("textDocument/codeLens", {"textDocument": {"uri": uri}}, {"id": number})
+    server.wait_for(b'"id":%d,' % number)
+    return time.perf_counter() - started
 
 
 def measure(roadmap: Path, folder: Path, file: File, edits: int) -> str:
     check = cached_check(roadmap, folder)
     server = Server(roadmap, folder)
-    document = {"uri": (folder / file.path).as_uri(), "version": 0}
-    server.send("textDocument/didOpen", {"textDocument": {**document, "languageId": "", "text": ""}})
+    uri = (folder / file.path).as_uri()
+    server.send("textDocument/didOpen", {"textDocument": {"uri": uri, "version": 0, "languageId": "", "text": ""}})
     times = []
     memory = []
     for number in range(1, edits + 1):
-        text = "\n" * number + file.text
-        started = time.perf_counter()
-        change = {"textDocument": {**document, "version": number}, "contentChanges": [{"text": text}]}
-        server.send("textDocument/didChange", change)
-        server.wait_for(b'"version":%d}' % number)
-        times.append(time.perf_counter() - started)
+        times.append(edit(server, uri, file, number))
         memory.append(server.mebibytes())
+    whole = [edit_and_ask(server, uri, file, edits + number) for number in range(1, CHECK_RUNS + 1)]
     server.process.kill()
     slow = statistics.quantiles(times[1:], n=20)[-1]
-    return f"| {folder.name} | {file.path} | {check:.3f} | {slow:.3f} | {memory[edits // 10]:.0f} | {memory[-1]:.0f} |"
+    seconds = f"{check:.3f} | {slow:.3f} | {statistics.median(whole):.3f}"
+    return f"| {folder.name} | {file.path} | {seconds} | {memory[edits // 10]:.0f} | {memory[-1]:.0f} |"
 
 
 def main() -> None:
@@ -88,10 +104,11 @@ def main() -> None:
     parser.add_argument("--roadmap", type=Path, default=ROOT / "target/release/roadmap")
     parser.add_argument("--edits", type=int, default=1000)
     options = parser.parse_args()
-    print("| Repository | Edited | Cached `check`, s | Edit, 95th percentile, s | MiB after a tenth | MiB at the end |")
-    print("|---|---|--:|--:|--:|--:|")
+    seconds = "Cached `check`, s | The edited file, 95th percentile, s | All files, s"
+    print(f"| Repository | Edited | {seconds} | MiB after a tenth | MiB at the end |")
+    print("|---|---|--:|--:|--:|--:|--:|")
     for folder in options.repositories:
-        for file in (DOCUMENT, TEST):
+        for file in (DOCUMENT, TEST, WEAK_TEST):
             print(measure(options.roadmap.resolve(), folder.resolve(), file, options.edits), flush=True)
 
 

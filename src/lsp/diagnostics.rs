@@ -35,6 +35,23 @@ impl Published {
         self.edited.insert(path);
     }
 
+    pub fn edited(&self) -> Vec<String> {
+        Vec::from_iter(self.edited.iter().cloned())
+    }
+
+    /// Takes the diagnostics of the edited files from `of_edited`, and leaves the others as they are.
+    pub fn replace_edited(&mut self, mut of_edited: ByFile, uris: &Uris) -> Result<()> {
+        for path in std::mem::take(&mut self.edited) {
+            let diagnostics = of_edited.remove(&path);
+            publish(&path, diagnostics.as_ref(), uris)?;
+            match diagnostics {
+                Some(diagnostics) => self.by_file.insert(path, diagnostics),
+                None => self.by_file.remove(&path),
+            };
+        }
+        Ok(())
+    }
+
     pub fn replace(&mut self, by_file: ByFile, uris: &Uris) -> Result<()> {
         self.failure = None;
         let mut due = std::mem::take(&mut self.edited);
@@ -44,11 +61,7 @@ impl Published {
             }
         }
         for path in due {
-            notify::<PublishDiagnostics>(PublishDiagnosticsParams {
-                uri: uris.uri(&path),
-                diagnostics: by_file.get(&path).cloned().unwrap_or_default(),
-                version: uris.version(&path),
-            })?;
+            publish(&path, by_file.get(&path), uris)?;
         }
         self.by_file = by_file;
         Ok(())
@@ -79,6 +92,14 @@ impl Published {
         self.failure = Some(message);
         Ok(())
     }
+}
+
+fn publish(path: &str, diagnostics: Option<&Vec<Diagnostic>>, uris: &Uris) -> Result<()> {
+    notify::<PublishDiagnostics>(PublishDiagnosticsParams {
+        uri: uris.uri(path),
+        diagnostics: diagnostics.cloned().unwrap_or_default(),
+        version: uris.version(path),
+    })
 }
 
 /// Puts a message before the user.

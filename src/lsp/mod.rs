@@ -91,8 +91,7 @@ fn run(server: &mut Server, inbox: &mut Inbox) -> Result<bool> {
     let mut due = Some(Instant::now());
     loop {
         let Some(event) = inbox.next(due)? else {
-            server.update()?;
-            due = None;
+            due = server.work()?;
             continue;
         };
         if event.is_the_end() {

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use lsp_server::{ErrorCode, Request, Response};
@@ -25,8 +26,11 @@ use crate::model::{self, Model};
 use crate::ops::check;
 use crate::proof::Results;
 use crate::repo::{DiskChange, Watch};
-use crate::rules::Finding;
+use crate::rules::{Finding, MISSING_HISTORY};
 use crate::workspace::Workspace;
+
+/// The longest that other files' diagnostics wait for the next key press.
+const LONGEST_PAUSE: Duration = Duration::from_millis(300);
 
 pub struct Server {
     pub workspace: Workspace,
@@ -37,6 +41,8 @@ pub struct Server {
     findings: Vec<Finding>,
     published: Published,
     change: Change,
+    /// How long the last whole analysis took.
+    analysis_time: Duration,
     watch: Option<Watch>,
     /// Only the hover uses them, since any edit of the code makes them stale.
     pub result_files: Vec<String>,
@@ -116,6 +122,7 @@ impl Server {
             findings: Vec::new(),
             published: Published::default(),
             change: Change::Disk,
+            analysis_time: Duration::ZERO,
             watch: None,
             result_files: Vec::new(),
         })
@@ -203,12 +210,16 @@ impl Server {
     }
 
     fn view(&self) -> Option<View<'_>> {
-        Some(View {
-            model: self.model.as_ref()?,
-            findings: &self.findings,
+        Some(self.view_of(self.model.as_ref()?, &self.findings))
+    }
+
+    fn view_of<'v>(&'v self, model: &'v Model, findings: &'v [Finding]) -> View<'v> {
+        View {
+            model,
+            findings,
             client: &self.client,
             uris: &self.uris,
-        })
+        }
     }
 
     pub fn take_notice(&mut self, method: &str, params: Value) -> Result<()> {
@@ -258,14 +269,51 @@ impl Server {
         }
     }
 
+    /// Does what is due while the editor is silent, and tells when more will be.
+    ///
+    /// After a key press the edited files come first. The rest wait for a pause in the typing, which
+    /// a whole analysis would hold up.
+    pub fn work(&mut self) -> Result<Option<Instant>> {
+        let edited = self.published.edited();
+        if self.change == Change::Buffers
+            && !edited.is_empty()
+            && let Ok(Some(by_file)) = without_panic(|| self.analyse_alone(edited))
+        {
+            self.published.replace_edited(by_file, &self.uris)?;
+            let pause = LONGEST_PAUSE.min(2 * self.analysis_time);
+            return Ok(Some(Instant::now() + pause));
+        }
+        self.update()?;
+        Ok(None)
+    }
+
+    /// The diagnostics of some files, unless it takes all files to tell.
+    fn analyse_alone(&mut self, edited: Vec<String>) -> Result<Option<diagnostics::ByFile>> {
+        self.workspace.refresh_buffers()?;
+        let request = model::Request {
+            question: model::Question::Findings,
+            edited,
+            ..model::Request::default()
+        };
+        let model = self.workspace.analyse(request, None)?;
+        let findings = check::check(&model)?.findings;
+        // One finding stands for the unchecked citations of the whole repository.
+        let is_partial = findings.iter().any(|it| it.subject == MISSING_HISTORY);
+        let by_file = diagnostics::of_findings(&self.view_of(&model, &findings));
+        rayon::spawn(move || drop(model));
+        Ok((!is_partial).then_some(by_file))
+    }
+
     /// Analyses again if anything has changed, and publishes what is different.
-    pub fn update(&mut self) -> Result<()> {
+    fn update(&mut self) -> Result<()> {
         if self.change == Change::Nothing {
             return Ok(());
         }
         // Freeing these takes time, for which the editor need not wait.
         let outdated = (self.model.take(), std::mem::take(&mut self.findings));
+        let started = Instant::now();
         let outcome = without_panic(|| self.analyse());
+        self.analysis_time = started.elapsed();
         self.change = Change::Nothing;
         rayon::spawn(move || drop(outdated));
         let by_file = match (outcome, self.view()) {

@@ -243,6 +243,14 @@ impl<'m> Criterion<'m> {
         items
     }
 
+    /// Whether its evidence was read. `check` passes over what can bear on none of its findings.
+    pub fn is_read(self) -> bool {
+        !self
+            .model
+            .unread
+            .has(&self.model.structure.catalog, self.index)
+    }
+
     pub fn evidence(self) -> &'m Evidence {
         &self.model.links.evidence[self.index]
     }

@@ -2,7 +2,7 @@
 
 use tracing::{Level, debug, enabled};
 
-use super::{Criterion, Doc, Lifecycle, Model, Question, verdicts};
+use super::{Doc, Lifecycle, Model, Question, verdicts};
 use crate::spec::DocumentKind;
 use crate::text::words::count;
 
@@ -26,9 +26,7 @@ pub(super) fn decisions(model: &Model) {
     if model.request.question == Question::Citations {
         return;
     }
-    let has_evidence =
-        |it: &Criterion| model.request.question != Question::Findings || it.document().counts();
-    for criterion in model.criteria().filter(has_evidence) {
+    for criterion in model.criteria().filter(|it| it.is_read()) {
         debug!(
             "{}:{}: the proof of {} is {}: {}",
             criterion.document().path(),

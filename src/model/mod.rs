@@ -76,6 +76,7 @@ pub struct Model {
     structure: Structure,
     citations: Citations,
     links: Links,
+    unread: links::Unread,
     verdicts: Verdicts,
     /// Made when first needed, which `check` never does.
     modules: OnceLock<sources::ModuleIndex>,
@@ -115,20 +116,25 @@ impl Model {
         let structure =
             info_span!("documents").in_scope(|| Structure::read(&snapshot, &config, &request));
 
-        let unread = links::Unread::of(&structure.catalog, &request);
+        let catalog = &structure.catalog;
         let (mut offers, mut ids) = (Vec::new(), Vec::new());
         if request.question != Question::Citations {
             offers = links::offers(&structure);
-            offers.retain(|site| !unread.covers(&structure.catalog, site));
-            ids = structure.catalog.mentionable();
+            ids = catalog.mentionable();
         }
+        let unread = links::Unread::of(&structure, &offers, &suite, &request);
         let stage = info_span!("code").entered();
-        let test_names = links::quoted_test_names(&offers);
+        // A key press keeps the search of the whole analysis, and so what that found in saved files.
+        let is_searched_for =
+            |site: &_| !request.edited.is_empty() || !unread.covers(catalog, site);
+        let test_names = links::quoted_test_names(&offers, is_searched_for);
+        offers.retain(|site| !unread.covers(catalog, site));
+
         let search = Search::new(&ids, &test_names, request.question != Question::Criteria);
         let code = CodeIndex::scan(suite, &config, &search);
         stage.exit();
 
-        let citations = Citations::collect(&snapshot, &structure.catalog, &code, &request)?;
+        let citations = Citations::collect(&snapshot, catalog, &code, &request)?;
         let records = lifecycle::Records::new(&structure);
         let lifecycles = lifecycle::Lifecycles {
             structure: &structure,
@@ -154,6 +160,7 @@ impl Model {
             citations: &citations,
             config: &config,
             results: results.as_deref(),
+            request: &request,
             unread: &unread,
         };
         let links =
@@ -170,6 +177,7 @@ impl Model {
             structure,
             citations,
             links,
+            unread,
             verdicts,
             modules: OnceLock::new(),
             hints: looks_done::Hints::default(),

@@ -10,7 +10,7 @@ pub enum Question {
     Criteria,
     /// Criteria are not linked to their tests.
     Citations,
-    /// The evidence of closed documents is not read, unless it can bear on the report.
+    /// A document's evidence is read only if it can bear on the findings that are asked for.
     Findings,
     #[default]
     Everything,
@@ -32,6 +32,9 @@ pub struct Request {
     pub question: Question,
     /// The files and folders that the user named. They narrow what is shown, not what is known.
     pub named: Vec<String>,
+    /// The files that an editor has just changed, if only their findings are wanted. Unlike those
+    /// that the user names, they are read like any other.
+    pub edited: Vec<String>,
     /// The commits that text on standard input may have been written against; none if unknown.
     pub input_commits: Vec<ObjectId>,
     /// Whether only a `bitten` proof is enough for a criterion to be met.
@@ -46,9 +49,17 @@ impl Request {
         self.names(STDIN)
     }
 
+    /// The files and folders that are asked about, unless all are.
+    pub fn paths(&self) -> Option<&[String]> {
+        [&self.named[..], &self.edited]
+            .into_iter()
+            .find(|paths| !paths.is_empty())
+    }
+
     /// Whether a file is among those asked about.
     pub fn covers(&self, path: &str) -> bool {
-        self.named.is_empty() || self.named.iter().any(|named| paths::is_within(path, named))
+        self.paths()
+            .is_none_or(|asked| asked.iter().any(|it| paths::is_within(path, it)))
     }
 
     /// Whether the user named this very file. A frozen file is then checked like any other.

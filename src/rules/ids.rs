@@ -13,10 +13,13 @@ use crate::spec::{Claim, DocumentKind, Form};
 use crate::text::words::nearest;
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
-    for document in model.documents() {
+    for document in model.documents().filter(|it| it.is_asked_about()) {
         duplicates(document, findings);
     }
-    for phase in model.phases() {
+    for phase in model
+        .phases()
+        .filter(|it| it.criteria().any(Criterion::is_read))
+    {
         missing_ids(phase, findings);
         ids_of_other_phases(phase, findings);
         unplanned_criteria(phase, findings);

@@ -134,7 +134,8 @@ fn report_order(a: &Finding, b: &Finding) -> Ordering {
 
 /// Whether the rules look at a criterion's evidence at all.
 fn needs_proof(criterion: Criterion) -> bool {
-    criterion.waiver().is_none()
+    criterion.is_read()
+        && criterion.waiver().is_none()
         && criterion.claim() != Claim::Dropped
         && criterion.document().counts()
 }

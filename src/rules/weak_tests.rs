@@ -13,7 +13,7 @@ use crate::text::words::list;
 struct WeakTest<'m> {
     linked: &'m LinkedTest,
     weakness: &'static str,
-    /// The criteria that it serves. There is at least one.
+    /// The criteria that it serves, among those asked about. There is at least one.
     criteria: Vec<Criterion<'m>>,
 }
 
@@ -42,6 +42,9 @@ fn weak_tests(model: &Model) -> Vec<WeakTest<'_>> {
             let Some(weakness) = linked.weakness() else {
                 continue;
             };
+            if !criterion.document().is_asked_about() && !model.request.covers(&linked.path) {
+                continue;
+            }
             let entry = by_name.entry((&linked.path, &linked.test.names));
             let weak = entry.or_insert(WeakTest {
                 linked,

@@ -14,7 +14,7 @@ use super::{Citation, Dependency, Offer, OpenBoxes};
 use crate::config::Rule;
 use crate::text::{Lines, Text};
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Document {
     pub path: String,
     #[serde(skip)]
@@ -128,7 +128,7 @@ pub struct Named {
     pub span: Range<usize>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Phase {
     pub alias: String,
     pub number: String,
@@ -191,7 +191,7 @@ pub enum Form {
     IndexRow,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Criterion {
     pub id: Option<String>,
     /// Whether the ID stands in its text, and is not made from its position.
@@ -246,14 +246,14 @@ impl Criterion {
 }
 
 /// An arrow between two phases in a drawing of their dependencies.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Arrow {
     pub from: String,
     pub to: String,
     pub span: Range<usize>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Plan {
     /// The roadmap as the plan names it: a path, or the version in its own file name.
     pub roadmap: Option<String>,
@@ -266,7 +266,7 @@ pub struct Plan {
     pub(super) unread_phase: Option<Fault>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PlanItem {
     pub ids: Vec<Mention>,
     pub span: Range<usize>,
@@ -275,7 +275,7 @@ pub struct PlanItem {
 }
 
 /// A step in a task list, and the criteria that it serves.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Task {
     /// The first line of its words.
     pub lead: Range<usize>,
@@ -287,7 +287,7 @@ pub struct Task {
 }
 
 /// The tasks behind a criterion's claim.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ClaimingTasks {
     /// The path of the task list.
     pub list: String,
@@ -295,7 +295,7 @@ pub struct ClaimingTasks {
     pub citing: Vec<usize>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EvidenceRow {
     pub span: Range<usize>,
     /// The places that may name its criterion, nearest first.
@@ -307,14 +307,14 @@ pub struct EvidenceRow {
 }
 
 /// IDs, and the [`Document::scope`] that declares them.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ScopedIds {
     pub scope: String,
     pub ids: Vec<String>,
 }
 
 /// A rule that a `<!-- roadmap: ignore RULE -->` comment turns off for some lines.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ignore {
     pub rule: Rule,
     pub lines: Lines,

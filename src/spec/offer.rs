@@ -12,7 +12,7 @@ use super::symbol_ref::{EVERY_TEST, SymbolRef, split_symbol_ref};
 use crate::text::words::collapse;
 use crate::text::{lines_in, pattern};
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Offer {
     /// Code that may be a command or a test's name.
     pub snippets: Vec<Snippet>,
@@ -39,7 +39,7 @@ pub struct Snippet {
 }
 
 /// The name of a test or of a group of tests, in which `*` stands for anything.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestPattern {
     /// The files where it is looked for.
     pub files: Vec<String>,
@@ -228,7 +228,7 @@ impl Hunk {
 }
 
 /// ``Contains: `README.md` "three weeks"``: text that a file must hold.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RequiredText {
     pub path: String,
     /// The quoted words, on one line.

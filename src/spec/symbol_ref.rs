@@ -11,7 +11,7 @@ use super::citation::has_known_extension;
 use crate::text::{pattern, span_at, words};
 
 /// `path::symbol`, which must exist, or after `Absent:` must not.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SymbolRef {
     pub path: String,
     pub symbol: String,

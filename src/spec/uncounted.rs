@@ -72,7 +72,7 @@ pub fn is_named_like_a_plan(path: &str) -> bool {
 }
 
 /// Every unticked box in a document, whatever the document is read as.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct OpenBoxes {
     /// Where the words of each begin.
     pub offsets: Vec<usize>,

@@ -8,7 +8,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use tempfile::TempDir;
 
 use super::Workspace;
-use crate::model::Request;
+use crate::model::{Question, Request};
 use crate::report;
 use crate::report::json::view;
 use crate::rules;
@@ -199,6 +199,31 @@ fn each_analysis_in_a_long_session_equals_a_fresh_one() {
     ] {
         assert!(seen.contains(case), "no step gave {case}");
     }
+}
+
+// EC-LSP-10
+#[test]
+fn an_edited_file_analysed_alone_has_the_findings_that_it_has_among_all() {
+    let mut author = Author::new();
+    let mut compared = 0;
+    for path in FILES.iter().cycle().take(300) {
+        author.act();
+        let findings = |request| {
+            let model = author.workspace.analyse(request, None).unwrap();
+            let own = rules::check(&model)
+                .into_iter()
+                .filter(|it| it.path == *path);
+            Vec::from_iter(own.map(|it| (it.rule, it.span, it.message)))
+        };
+        let alone = findings(Request {
+            question: Question::Findings,
+            edited: vec![path.to_string()],
+            ..Request::default()
+        });
+        assert_eq!(alone, findings(Request::default()));
+        compared += alone.len();
+    }
+    assert!(compared > 100);
 }
 
 // EC-LIVE-2

@@ -212,6 +212,17 @@ impl Editor {
         }
     }
 
+    /// Sends nothing, and gives the path of the next diagnostics.
+    pub fn next_published(&mut self) -> String {
+        loop {
+            if let Message::Notification(notice) = self.receive()
+                && let Some(uri) = notice.params["uri"].as_str()
+            {
+                return self.path(uri);
+            }
+        }
+    }
+
     fn published(&self, fields: &str) -> Vec<String> {
         let mut all = Vec::new();
         for (path, diagnostics) in &self.diagnostics {

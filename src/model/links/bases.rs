@@ -7,7 +7,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::Evidence;
+use super::{Evidence, Inputs};
 use crate::model::structure::Catalog;
 use crate::model::{CriterionId, DocId, DocSpan};
 use crate::spec::Claim;
@@ -42,12 +42,16 @@ impl UnresolvedBase {
 
 /// Gives the groups of [`super::Links::resting`].
 pub(super) fn link(
-    catalog: &Catalog,
+    inputs: &Inputs,
     evidence: &mut IndexVec<CriterionId, Evidence>,
 ) -> Vec<Vec<CriterionId>> {
+    let catalog = &inputs.structure.catalog;
     let mut graph: DiGraph<CriterionId, ()> = DiGraph::new();
     let mut nodes = FxHashMap::default();
     for (criterion, evidence) in evidence.iter_mut_enumerated() {
+        if inputs.unread.has(catalog, criterion) {
+            continue;
+        }
         evidence.bases = of(catalog, criterion);
         for &base in &evidence.bases.criteria {
             let [from, to] =

@@ -33,13 +33,15 @@ pub fn drop_wrong(catalog: &Catalog, criterion: CriterionId, evidence: &mut Evid
 /// A criterion about a file that this repository never had is proven somewhere else. This unlinks
 /// the tests that only a command for their whole file brought in, since they would make it pass.
 pub(super) fn unlink_namesakes(inputs: &Inputs, criterion: CriterionId, evidence: &mut Evidence) {
+    if evidence.tests.is_empty() {
+        return;
+    }
     let text = &inputs.structure.catalog.written(criterion).text;
     let Some((subject, _)) = text.strip_prefix('`').and_then(|it| it.split_once('`')) else {
         return;
     };
     let snapshot = inputs.code.snapshot();
-    if evidence.tests.is_empty()
-        || Language::of(subject).is_none()
+    if Language::of(subject).is_none()
         || !snapshot.files.matching(subject).is_empty()
         || !pattern!(r"^[\w.-]+(?:/[\w.-]+)+$").is_match(subject)
         || !was_never_committed(snapshot, subject, |path| paths::ends_with(path, subject))

@@ -25,6 +25,7 @@ pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionI
             line_of(inputs, &file.path, found)
         });
         let mut precise = PreciseTests::default();
+        let mut shared_here = Vec::new();
         for found in &file.mentions {
             let mention = &found.mention;
             if let Some(versions) = catalog.with_anchor(&mention.id, &file.path) {
@@ -50,6 +51,9 @@ pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionI
             }
             match owner {
                 Owner::One(criterion)
+                    if inputs.unread.has(catalog, criterion)
+                        && !inputs.request.covers(&file.path) => {}
+                Owner::One(criterion)
                     if in_named_phases.is_none()
                         && bare_ids.is_coincidence(&file.path, found, criterion) =>
                 {
@@ -67,7 +71,7 @@ pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionI
                         add(&mut evidence[criterion], &file.path, found);
                     }
                 }
-                Owner::Several(candidates) => shared.push(SharedMention {
+                Owner::Several(candidates) => shared_here.push(SharedMention {
                     path: &file.path,
                     found,
                     candidates,
@@ -83,6 +87,13 @@ pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionI
                     id: mention.id.clone(),
                 }),
             }
+        }
+        // To settle these takes history, which is not read for a file that nobody asks about.
+        let mut candidates = shared_here.iter().flat_map(|it| &it.candidates);
+        if inputs.request.covers(&file.path)
+            || candidates.any(|&it| !inputs.unread.has(catalog, it))
+        {
+            shared.append(&mut shared_here);
         }
         let samples = sample_names(inputs, &file.path, &names);
         for name in &names.named {

@@ -25,7 +25,7 @@ use index_vec::IndexVec;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Citations, CodeIndex, CriterionId, DocSpan, PhaseId, Problem, Structure};
+use super::{Citations, CodeIndex, CriterionId, DocSpan, PhaseId, Problem, Request, Structure};
 use crate::config::Config;
 use crate::proof::junit::Outcome;
 use crate::proof::{Results, case_cited};
@@ -63,6 +63,7 @@ pub(super) struct Inputs<'i> {
     pub citations: &'i Citations,
     pub config: &'i Config,
     pub results: Option<&'i Results>,
+    pub request: &'i Request,
     pub unread: &'i Unread,
 }
 
@@ -135,7 +136,7 @@ impl Links {
                     evidence.texts = texts::check(inputs, index.into());
                 }
             });
-        let resting = bases::link(catalog, &mut evidence);
+        let resting = bases::link(inputs, &mut evidence);
         Self {
             resting,
             has_results: inputs.results.is_some(),

@@ -37,15 +37,22 @@ fn test_name(snippet: &Snippet) -> Option<Vec<&str>> {
     }
     let parts = parts_of(name);
     let own = parts.last()?;
-    let reads_like_a_test = name.to_lowercase().contains("test") || own.matches('_').count() >= 2;
+    let reads_like_a_test = name
+        .as_bytes()
+        .windows(4)
+        .any(|it| it.eq_ignore_ascii_case(b"test"))
+        || own.matches('_').count() >= 2;
     (own.len() > 4 && (reads_like_a_test || snippet.is_offered)).then_some(parts)
 }
 
 /// The names that the source must be searched for, since documents may mean tests by them.
-pub fn quoted_test_names(sites: &[OfferSite]) -> Vec<String> {
+pub fn quoted_test_names<'s>(
+    sites: &[OfferSite<'s>],
+    is_wanted: impl Fn(&OfferSite<'s>) -> bool + Sync,
+) -> Vec<String> {
     let of_criteria = sites
         .par_iter()
-        .filter(|site| matches!(site.beneficiary, Beneficiary::Criteria(_)));
+        .filter(|site| matches!(site.beneficiary, Beneficiary::Criteria(_)) && is_wanted(site));
     let snippets = of_criteria.flat_map_iter(|site| &site.offer.snippets);
     let names: BTreeSet<&str> = snippets.filter_map(|it| test_name(it)?.pop()).collect();
 

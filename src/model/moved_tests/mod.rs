@@ -65,7 +65,7 @@ impl Model {
         let mut broken = Vec::new();
         for criterion in self.criteria() {
             let is_checked = criterion.document().counts() && criterion.waiver().is_none();
-            if criterion.is_done() && is_checked {
+            if criterion.is_read() && criterion.is_done() && is_checked {
                 add_broken(criterion, &mut broken);
             }
         }

@@ -181,6 +181,11 @@ impl Catalog {
         prefer(criteria, |&it| !self.is_closed(self.criteria[it].doc));
     }
 
+    pub fn criteria_of(&self, doc: DocId) -> impl Iterator<Item = CriterionId> + use<> {
+        let first = self.criteria.raw.partition_point(|it| it.doc < doc);
+        (first..first + self.documents[doc].criteria.len()).map(CriterionId::from)
+    }
+
     pub fn document_of(&self, criterion: CriterionId) -> &Document {
         &self.documents[self.criteria[criterion].doc]
     }

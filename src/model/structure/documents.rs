@@ -1,11 +1,10 @@
 //! Reading a snapshot's documents.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use globset::{Glob, GlobMatcher};
 use rayon::iter::Either;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use crate::config::{Config, Role, Scope};
 use crate::model::{Problem, Request};
@@ -35,9 +34,21 @@ pub fn read_documents_with(
     let listed = snapshot.across_edits(key, || Listed::new(snapshot, config, request));
     let grammar = Grammar::configured(config);
     let (mut documents, mut problems): (Vec<Document>, Vec<Problem>) =
-        listed.documents.par_iter().partition_map(|path| {
-            read_one(cache, snapshot, &grammar, path).map_or_else(Either::Right, Either::Left)
+        listed.documents.par_iter().partition_map(|(path, kept)| {
+            if let Some(kept) = kept.get() {
+                return Either::Left(Document::clone(kept));
+            }
+            let read = read_one(cache, snapshot, &grammar, path);
+            // Later steps change a document, so to keep one costs a copy. Only an editor gains by it.
+            if let Ok(document) = &read
+                && !snapshot.buffers().is_empty()
+                && !snapshot.is_unsaved(path)
+            {
+                kept.get_or_init(|| Box::new(document.clone()));
+            }
+            read.map_or_else(Either::Right, Either::Left)
         });
+
     for (folder, why) in &snapshot.unlisted {
         let could_hold_documents = config.scope.role(&format!("{folder}/_.md")) == Role::Document;
         if could_hold_documents {
@@ -47,17 +58,21 @@ pub fn read_documents_with(
             ));
         }
     }
-    set_aside_embedded(snapshot, &mut documents);
+    set_aside_embedded(snapshot, &listed.embedded, &mut documents);
     let side_files = read_side_files(snapshot, &listed.side_files, &mut problems);
     spec::resolve(&mut documents, &side_files);
     (documents, problems)
 }
 
-/// The paths to read.
+/// The paths to read, and what was read of the saved files.
 struct Listed {
-    documents: Vec<String>,
+    documents: Vec<(String, OnceLock<Box<Document>>)>,
     side_files: Vec<String>,
+    embedded: Embedded,
 }
+
+/// By folder, what its source files embed.
+type Embedded = Memo<String, Arc<[GlobMatcher]>>;
 
 impl Listed {
     fn new(snapshot: &Snapshot, config: &Config, request: &Request) -> Self {
@@ -70,8 +85,12 @@ impl Listed {
         documents.sort_by(|a, b| words::natural_order(a, b));
         let side_files = all().filter(|it| spec::is_side_file(it)).cloned().collect();
         Self {
-            documents,
+            documents: documents
+                .into_iter()
+                .map(|it| (it, OnceLock::new()))
+                .collect(),
             side_files,
+            embedded: Embedded::default(),
         }
     }
 }
@@ -122,8 +141,17 @@ fn read_one(
 }
 
 /// Markdown that the product's code embeds, such as a form or a prompt, is not the plan.
-fn set_aside_embedded(snapshot: &Snapshot, documents: &mut [Document]) {
-    let by_folder: Memo<String, Arc<[GlobMatcher]>> = Memo::default();
+fn set_aside_embedded(snapshot: &Snapshot, saved: &Embedded, documents: &mut [Document]) {
+    let unsaved = Embedded::default();
+    let globs_of = |folder: &str| {
+        let mut buffers = snapshot.buffers().keys();
+        let known = if buffers.any(|path| paths::folder(path) == folder) {
+            &unsaved
+        } else {
+            saved
+        };
+        known.get(folder.to_owned(), || embedded_in(snapshot, folder).into())
+    };
     documents.par_iter_mut().for_each(|document| {
         let path = document.path.as_str();
         // A crate shows its README, and a site its roadmap, and both are still the plan.
@@ -133,15 +161,11 @@ fn set_aside_embedded(snapshot: &Snapshot, documents: &mut [Document]) {
             return;
         }
         // Code embeds what lies beside or beneath it, or beside its `src`.
-        let ends = path.match_indices('/').map(|(at, _)| at + 1);
-        let mut folders = FxHashSet::default();
-        for folder in ends.chain([0]).map(|end| &path[..end]) {
-            folders.extend([folder.to_owned(), format!("{folder}src/")]);
-        }
-        let is_embedded = folders.into_iter().any(|folder| {
-            let globs = by_folder.get(folder.clone(), || embedded_in(snapshot, &folder).into());
-            globs.iter().any(|glob| glob.is_match(path))
-        });
+        let is_embedded = paths::folders(path)
+            .flat_map(|folder| ["", "src"].map(|inner| paths::join(folder, inner)))
+            .flatten()
+            .any(|folder| globs_of(&folder).iter().any(|glob| glob.is_match(path)));
+
         if is_embedded {
             tracing::debug!("{path} declares nothing: the product's code embeds it");
             document.set_embedded();
@@ -149,7 +173,7 @@ fn set_aside_embedded(snapshot: &Snapshot, documents: &mut [Document]) {
     });
 }
 
-/// What the source files directly in `folder` embed. The folder ends in a slash, or is empty.
+/// What the source files directly in `folder` embed.
 fn embedded_in(snapshot: &Snapshot, folder: &str) -> Vec<GlobMatcher> {
     let embedding = pattern!(
         r#"(?mx) (?: include_(?:str|bytes)! | @embedFile ) \(\s* "(?<path>[^"]+\.md)"
@@ -157,7 +181,7 @@ fn embedded_in(snapshot: &Snapshot, folder: &str) -> Vec<GlobMatcher> {
                | ^//go:embed\ (?<globs>[^\n]+)"#
     );
     let mut found = Vec::new();
-    for file in snapshot.files.directly_in(folder.trim_end_matches('/')) {
+    for file in snapshot.files.directly_in(folder) {
         if !is_one_of(paths::extension(file), "rs go zig js mjs ts tsx jsx")
             || Scope::is_in_test_folder(file)
             || paths::stem(file).contains("test")

@@ -16,7 +16,7 @@ pub use genre::Genre;
 pub use status::Status;
 pub(super) use status::{claim_if_done, is_closed, is_closing_status};
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Signs {
     /// Whether it has the comment `<!-- roadmap: live -->`, which overrules every other sign.
     pub is_marked_live: bool,

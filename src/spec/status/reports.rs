@@ -34,7 +34,7 @@ impl Report {
 }
 
 /// What a document has found about the criteria of other documents.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verification {
     /// The [`Document::scope`] that declares them. With none, only their IDs tell.
     pub scope: Option<String>,

@@ -5,3 +5,4 @@ mod cache;
 mod hooks;
 mod installing;
 mod lost_proofs;
+mod paths;

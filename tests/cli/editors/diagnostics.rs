@@ -60,6 +60,39 @@ fn unsaved_documents_and_source_are_checked_until_they_are_closed() {
     assert_eq!(repo.git("status --porcelain"), "");
 }
 
+// EC-LSP-10
+#[test]
+fn the_edited_file_is_answered_first_and_the_others_follow_unasked() {
+    let repo = ticked();
+    let mut editor = Editor::start(&repo);
+    editor.edit("tests/test_new.py", TEST);
+    assert_eq!(editor.findings("code"), NONE);
+
+    editor.edit("tests/test_new.py", &TEST.replace("A-1", "A-7"));
+    assert_eq!(editor.next_published(), "tests/test_new.py");
+    assert_eq!(
+        rows(&editor.diagnostics["tests/test_new.py"], "code"),
+        ["orphan-mention"]
+    );
+    assert_eq!(editor.next_published(), SPEC);
+}
+
+// EC-LSP-10
+#[test]
+fn a_key_press_does_not_repeat_the_one_finding_for_missing_history() {
+    let repo = citing("See `sync.py:8`.\n");
+    repo.commit(&[("other.md", "See `sync.py:15`.\n")]);
+    repo.commit(&[("src/sync.py", &sync(2))]);
+    let shallow = repo.cloned("--depth 1");
+    let mut editor = Editor::start(&shallow);
+    editor.open("other.md");
+    assert_eq!(editor.findings("code"), ["notes.md unchecked-ref"]);
+
+    editor.edit("other.md", "See `sync.py:15`.\n\n");
+    assert_eq!(editor.next_published(), "other.md");
+    assert_eq!(editor.diagnostics["other.md"], json!([]));
+}
+
 // EC-LSP-1
 #[test]
 fn the_baseline_is_passed_over() {
