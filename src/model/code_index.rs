@@ -48,7 +48,7 @@ impl CodeIndex {
         let read = |path: &String| read_source(&snapshot, config, search, path).map(Arc::new);
         let key = (search.whole_digest, &config.path, config.text.as_str());
         let saved: Arc<Vec<Arc<SourceFile>>> = snapshot.across_edits(key, || {
-            let all = snapshot.files.all().par_iter();
+            let all = snapshot.files.all().par_iter().with_max_len(16);
             let saved = all.filter(|path| !snapshot.is_unsaved(path));
             saved.filter_map(read).collect()
         });

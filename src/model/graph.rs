@@ -46,7 +46,8 @@ struct Chain {
 }
 
 impl Graph {
-    pub(super) fn new(structure: &Structure, links: &Links, files: &FileIndex) -> Self {
+    /// Without criteria and files, which most commands do not need.
+    pub(super) fn new(structure: &Structure) -> Self {
         let catalog = &structure.catalog;
         let mut graph = Self::default();
         for phase in catalog.phases.indices() {
@@ -56,6 +57,12 @@ impl Graph {
             graph.connect_needs(structure, phase);
         }
         graph.groups = graph.phases_in_order();
+        graph
+    }
+
+    fn with_evidence(structure: &Structure, links: &Links, files: &FileIndex) -> Self {
+        let catalog = &structure.catalog;
+        let mut graph = Self::new(structure);
         for (criterion, entry) in catalog.criteria.iter_enumerated() {
             if let Some(phase) = entry.phase {
                 graph.connect(Node::Criterion(criterion), Node::Phase(phase));
@@ -178,6 +185,13 @@ impl Graph {
 }
 
 impl Model {
+    /// The graph with each criterion, and the files of its evidence.
+    pub fn graph_with_evidence(&self) -> &Graph {
+        self.graph_with_evidence.get_or_init(|| {
+            Graph::with_evidence(&self.structure, &self.links, &self.snapshot.files)
+        })
+    }
+
     /// One cycle from each group of phases that depend on each other. Each phase depends on the
     /// next, and the first is repeated at the end.
     pub fn cycles(&self) -> Vec<Vec<Phase<'_>>> {

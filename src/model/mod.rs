@@ -78,7 +78,8 @@ pub struct Model {
     links: Links,
     unread: links::Unread,
     verdicts: Verdicts,
-    /// Made when first needed, which `check` never does.
+    // These two are made when first needed, which `check` never does.
+    graph_with_evidence: OnceLock<Graph>,
     modules: OnceLock<sources::ModuleIndex>,
     hints: looks_done::Hints,
     records: lifecycle::Records,
@@ -166,7 +167,7 @@ impl Model {
         let links =
             info_span!("links").in_scope(|| Links::resolve(&inputs, &offers, judge_citations));
         let verdicts = info_span!("verdicts").in_scope(|| Verdicts::judge(&structure, &links));
-        let graph = Graph::new(&structure, &links, &snapshot.files);
+        let graph = Graph::new(&structure);
         let model = Self {
             snapshot,
             config,
@@ -179,6 +180,7 @@ impl Model {
             links,
             unread,
             verdicts,
+            graph_with_evidence: OnceLock::new(),
             modules: OnceLock::new(),
             hints: looks_done::Hints::default(),
             records,

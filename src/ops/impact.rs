@@ -82,7 +82,7 @@ pub fn assess<'m>(model: &'m Model, changed: &[String], base: Option<&Commit>) -
 
     let mut phases = Vec::new();
     let starts = reached.iter().map(|(it, _)| Node::Criterion(it.index));
-    for node in model.graph.downstream(starts) {
+    for node in model.graph_with_evidence().downstream(starts) {
         if let Node::Phase(index) = node {
             phases.push(model.phase(*index));
         }
@@ -188,7 +188,7 @@ fn through_the_code(
 
 fn criteria_downstream(model: &Model, starts: impl Iterator<Item = Node>) -> Vec<CriterionId> {
     let mut criteria = Vec::new();
-    for node in model.graph.downstream(starts) {
+    for node in model.graph_with_evidence().downstream(starts) {
         if let Node::Criterion(index) = node {
             criteria.push(*index);
         }

@@ -6,6 +6,8 @@ use std::sync::atomic::AtomicBool;
 use super::{Change, Missing, ObjectId};
 use crate::text::pattern;
 
+const GITLAB_TRAILER: &str = "See merge request ";
+
 pub struct Commit {
     pub id: ObjectId,
     /// The name and address, as in `Ada <ada@example.com`.
@@ -40,6 +42,8 @@ pub(super) struct Edge {
     pub parent_id: Option<ObjectId>,
     pub parent: OnceLock<Result<CommitIndex, Missing>>,
     pub changes: OnceLock<Result<Vec<Change>, Missing>>,
+    /// A bit for each changed path, which spares most searches through the changes.
+    pub path_bits: OnceLock<u128>,
 }
 
 /// A commit, and the parent through which it was reached.
@@ -80,9 +84,12 @@ impl Commit {
         }
         let (author, authored) = author.unwrap_or_default();
         let (_, committed) = committer.unwrap_or_default();
-        let trailer = message
-            .lines()
-            .rfind(|line| line.starts_with("See merge request "));
+        let mut trailer = None;
+        if message.contains(GITLAB_TRAILER) {
+            trailer = message
+                .lines()
+                .rfind(|line| line.starts_with(GITLAB_TRAILER));
+        }
         Some(Self {
             id,
             author: author.to_owned(),

@@ -2,11 +2,12 @@
 
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, anyhow, bail};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::commit::CommitIndex;
 use super::git::ReflogStamp;
@@ -208,6 +209,16 @@ impl History {
 
     pub fn change_to<'h>(&self, step: Step<'h>, path: &str) -> Result<Option<&'h Change>, Missing> {
         let changes = self.changes(step)?;
+        let bit = |path: &str| 1 << (FxBuildHasher.hash_one(path) % u64::from(u128::BITS));
+        let all_bits = || changes.iter().fold(0, |bits, it| bits | bit(&it.path));
+        if step.commit.edges[step.parent]
+            .path_bits
+            .get_or_init(all_bits)
+            & bit(path)
+            == 0
+        {
+            return Ok(None);
+        }
         let found = changes.binary_search_by(|change| change.path.as_str().cmp(path));
         Ok(found.ok().map(|index| &changes[index]))
     }

@@ -4,7 +4,7 @@
 //! add several crates to the build.
 
 use std::cmp::Ordering;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -90,26 +90,26 @@ struct Tree {
     raw: Vec<u8>,
     /// Where each entry begins, for a binary search.
     starts: Vec<usize>,
-    /// Those of the entries that are folders.
-    folder_starts: Vec<usize>,
+    /// The folders in it with their names, read at the first listing.
+    folders: OnceLock<Result<Vec<Folder>, Missing>>,
 }
+
+type Folder = (String, Arc<Tree>);
 
 impl Tree {
     fn new(raw: Vec<u8>, id: ObjectId) -> Self {
-        let (mut starts, mut folder_starts) = (Vec::new(), Vec::new());
+        let mut starts = Vec::new();
         let mut start = 0;
         for entry in entries(&raw, id) {
             starts.push(start);
-            if entry.kind == EntryKind::Folder {
-                folder_starts.push(start);
-            }
+
             start += entry.length;
         }
         Self {
             id,
             raw,
             starts,
-            folder_starts,
+            folders: OnceLock::new(),
         }
     }
 
@@ -167,27 +167,42 @@ impl Trees {
         name: Option<&str>,
     ) -> Result<Vec<(String, ObjectId)>, Missing> {
         let mut files = Vec::new();
-        let mut folders = vec![(String::new(), root)];
-        while let Some((folder, id)) = folders.pop() {
-            let tree = self.read(git, id)?;
+        let root = self.read(git, root)?;
+        let mut path = String::new();
+        // Each folder comes with how much of `path` leads to it, and its own name.
+        let mut folders = vec![(0, "", &*root)];
+        while let Some((length, own_name, tree)) = folders.pop() {
+            path.truncate(length);
+            if length > 0 {
+                path.push('/');
+            }
+            path += own_name;
             let located =
-                |entry: Entry| Some((entry.path_in(&folder), ObjectId::from_bytes(entry.id)?));
+                |entry: Entry| Some((entry.path_in(&path), ObjectId::from_bytes(entry.id)?));
             match name {
                 Some(name) => files.extend(tree.child(name, EntryKind::File).and_then(located)),
                 None => {
-                    let own = entries(&tree.raw, id).filter(|it| it.kind == EntryKind::File);
+                    let own = entries(&tree.raw, tree.id).filter(|it| it.kind == EntryKind::File);
                     files.extend(own.filter_map(located));
                 }
             }
-            let inner = tree
-                .folder_starts
-                .iter()
-                .filter_map(|&at| tree.entry_at(at));
-            folders.extend(inner.filter_map(located));
+            let inner = self.folders_in(git, tree)?.iter();
+            folders.extend(inner.map(|(name, tree)| (path.len(), name.as_str(), &**tree)));
         }
 
         files.sort();
         Ok(files)
+    }
+
+    fn folders_in<'t>(&self, git: &Git, tree: &'t Tree) -> Result<&'t [Folder], Missing> {
+        let read = |entry: Entry| {
+            let id = id_of(Some(entry), EntryKind::Folder)?;
+            Some(self.read(git, id).map(|inner| (entry.path_in(""), inner)))
+        };
+        let folders = tree
+            .folders
+            .get_or_init(|| entries(&tree.raw, tree.id).filter_map(read).collect());
+        folders.as_deref().map_err(|_| Missing)
     }
 
     /// The files that differ, sorted by path.

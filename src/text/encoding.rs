@@ -250,7 +250,7 @@ fn is_ascii_control(byte: u8) -> bool {
 
 /// With no early exit, the compiler can test many bytes at once.
 #[inline]
-fn has_any(chunk: &[u8], fits: impl Fn(u8) -> bool) -> bool {
+pub(super) fn has_any(chunk: &[u8], fits: impl Fn(u8) -> bool) -> bool {
     chunk.iter().fold(false, |found, &byte| found | fits(byte))
 }
 

@@ -217,7 +217,7 @@ pub fn may_hold_sha256(bytes: &[u8]) -> bool {
     const HEX_DIGITS: usize = 64;
     bytes
         .chunks_exact(HEX_DIGITS / 2)
-        .any(|chunk| chunk.iter().all(u8::is_ascii_hexdigit))
+        .any(|chunk| !encoding::has_any(chunk, |byte| !byte.is_ascii_hexdigit()))
 }
 
 /// In lower-case hexadecimal.

@@ -272,8 +272,11 @@ impl<'t> Judge<'_, 't> {
         let signature_end = if block == body { 0 } else { block.start_byte() };
         let mut of_fixtures = Strength::NoAssertion;
         walk(body, |node| {
+            if !node.is_named() {
+                return Next::Past;
+            }
             let at = node.start_byte();
-            if node.is_named() && node.child_count() > 0 {
+            if node.child_count() > 0 {
                 muted.retain(|(span, _): &Muted| span.end > at);
                 control.mute(node, &mut muted);
             }

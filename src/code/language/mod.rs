@@ -15,7 +15,10 @@ mod ruby;
 mod rust;
 mod swift;
 
+use std::sync::LazyLock;
+
 use regex::Regex;
+use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::imports::Modules;
@@ -175,11 +178,16 @@ pub(super) enum FileLayout {
 
 impl Language {
     pub fn of(path: &str) -> Option<Self> {
-        let (_, extension) = path.rsplit_once('.')?;
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|language| language.descriptor().extensions.contains(&extension))
+        static BY_EXTENSION: LazyLock<FxHashMap<&str, Language>> = LazyLock::new(|| {
+            let of_each = Language::ALL.iter().map(|&it| {
+                it.descriptor()
+                    .extensions
+                    .iter()
+                    .map(move |&extension| (extension, it))
+            });
+            of_each.flatten().collect()
+        });
+        BY_EXTENSION.get(path.rsplit_once('.')?.1).copied()
     }
 
     pub fn may_hold_tests(self, path: &str, source: &str) -> bool {

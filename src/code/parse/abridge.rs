@@ -1,6 +1,7 @@
 //! Decides what the grammar need not see of a file, since parsing is the slowest thing that is
 //! done to source. It needs little of most functions, and nothing of those that nobody asks about.
 
+use std::iter::successors;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -96,12 +97,14 @@ pub fn abridge(source: &str, functions: &[Function], asked: &[Asked]) -> Abridge
 }
 
 fn needs(source: &str, functions: &[Function], asked: &[Asked], is_judged: &[bool]) -> Vec<Need> {
-    let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    // The last function of each name, and for each function the one of its name before it.
+    let mut by_name: FxHashMap<&str, usize> = FxHashMap::default();
     by_name.reserve(functions.len());
-    for (index, function) in functions.iter().enumerate() {
-        let name = &source[function.name.clone()];
-        by_name.entry(name).or_default().push(index);
-    }
+    let names = functions.iter().map(|it| &source[it.name.clone()]);
+    let namesakes: Vec<Option<usize>> = names
+        .zip(0..)
+        .map(|(name, index)| by_name.insert(name, index))
+        .collect();
     let is_any_judged = is_judged.contains(&true);
     let mut needs = Vec::new();
     // The code that is judged. A helper that it names may assert, so all of that is needed too.
@@ -114,9 +117,9 @@ fn needs(source: &str, functions: &[Function], asked: &[Asked], is_judged: &[boo
             && (function.is_test || !is_any_judged)
             // With no blank line below it, it would seem part of the next test's comment.
             && (function.code_after == source.len()
-                || source[function.code.end..function.code_after].contains("\n\n"))
+                || source.as_bytes()[function.code.end..function.code_after].windows(2).any(|it| it == b"\n\n"))
             // A function may replace an earlier one of its name.
-            && by_name[&source[function.name.clone()]].len() == 1;
+            && namesakes[index].is_none() && by_name[&source[function.name.clone()]] == index;
         let code = &source[function.code.clone()];
         let need = match &function.body {
             _ if can_be_left_out => Need::Nothing,
@@ -140,7 +143,7 @@ fn needs(source: &str, functions: &[Function], asked: &[Asked], is_judged: &[boo
     for (mut unread, follows_product) in [(judged, true), (shortened, false)] {
         while let Some(code) = unread.pop() {
             for word in words::split(code) {
-                for index in by_name.remove(word).unwrap_or_default() {
+                for index in successors(by_name.remove(word), |&index| namesakes[index]) {
                     if follows_product || !functions[index].is_product {
                         needs[index] = Need::All;
                         unread.push(&source[functions[index].code.clone()]);

@@ -18,7 +18,7 @@ use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 use super::language::{Descriptor, Grammar};
 use super::{Language, Outline, Strength, Test, TooDeep};
 use crate::limits::BRACKET_DEPTH;
-use crate::text::line_start;
+
 use crate::text::{Text, pattern, span_at};
 use abridge::{Asked, Cut, abridge, asked_at};
 use builder::{Builder, Next, walk};
@@ -168,19 +168,15 @@ fn parse_with_cuts(language: Language, text: &Text, cuts: &[Cut]) -> Option<Tree
     short += &source[copied_up_to..];
     let mut tree = parse(language, &short)?;
 
-    let point = |offset: usize| {
-        let line = text.line_of(offset);
-        Point::new(line as usize - 1, offset - line_start(source, offset))
-    };
+    // Only the byte offsets of nodes are ever read, so rows and columns are left wrong.
     for Cut { span, stand_in } in cuts {
-        let start = point(span.start);
         tree.edit(&InputEdit {
             start_byte: span.start,
             old_end_byte: span.start + stand_in.len(),
             new_end_byte: span.end,
-            start_position: start,
-            old_end_position: Point::new(start.row, start.column + stand_in.len()),
-            new_end_position: point(span.end),
+            start_position: Point::default(),
+            old_end_position: Point::default(),
+            new_end_position: Point::default(),
         });
     }
     Some(tree)

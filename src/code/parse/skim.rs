@@ -73,7 +73,7 @@ pub fn statements(
         is_notable[usize::from(byte)] = true;
     }
     let bytes = source.as_bytes();
-    let mut statements = Vec::with_capacity(memchr::memchr_iter(b'\n', bytes).count());
+    let mut statements = Vec::with_capacity(bytes.len() / 32);
     let mut regions: Vec<Region> = Vec::new();
     let mut depth: usize = 0;
     // Where the statement's line begins, and how many regions come before that.

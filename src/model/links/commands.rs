@@ -15,32 +15,47 @@ type Written = (DocSpan, Result<Command, TooLong>);
 /// What each invocation of a test runner selects, by the invocation's key.
 type Selections = FxHashMap<String, Arc<Selection>>;
 
-/// For each site, its commands and the tests that they select.
-pub fn link(inputs: &Inputs, sites: &[OfferSite], problems: &mut Vec<Problem>) -> Vec<Evidence> {
-    let by_site: Vec<Vec<Written>> = sites.par_iter().map(|site| read(inputs, site)).collect();
-    let selections = select_all(&inputs.code.suite, sites, &by_site);
-    let nothing_here = Selections::default();
+/// The commands of each site, and what they select.
+pub struct Commands {
+    pub by_site: Vec<Vec<Written>>,
+    pub selections: Selections,
+}
 
-    let mut all = Vec::new();
-    for (site, commands) in sites.iter().zip(by_site) {
-        let selections = if site.is_external {
-            &nothing_here
-        } else {
-            &selections
-        };
-        let mut evidence = Evidence::default();
-        for (spot, command) in commands {
-            match command {
-                Ok(command) => add(&mut evidence, spot, command, selections),
-                Err(TooLong) => {
-                    problems.push(Problem::LongCommand(spot));
-                    evidence.is_stated = true;
-                }
-            }
+impl Commands {
+    pub fn read(inputs: &Inputs, sites: &[OfferSite]) -> Self {
+        let by_site: Vec<Vec<Written>> = sites.par_iter().map(|site| read(inputs, site)).collect();
+        Self {
+            selections: select_all(&inputs.code.suite, sites, &by_site),
+            by_site,
         }
-        all.push(evidence);
     }
-    all
+
+    pub fn problems(&self) -> impl Iterator<Item = Problem> {
+        let unread = self
+            .by_site
+            .iter()
+            .flatten()
+            .filter(|(_, command)| command.is_err());
+        unread.map(|(spot, _)| Problem::LongCommand(spot.clone()))
+    }
+}
+
+/// A site's commands, and the tests that they select.
+pub fn link(site: &OfferSite, commands: Vec<Written>, selections: &Selections) -> Evidence {
+    let nothing_here = Selections::default();
+    let selections = if site.is_external {
+        &nothing_here
+    } else {
+        selections
+    };
+    let mut evidence = Evidence::default();
+    for (spot, command) in commands {
+        match command {
+            Ok(command) => add(&mut evidence, spot, command, selections),
+            Err(TooLong) => evidence.is_stated = true,
+        }
+    }
+    evidence
 }
 
 fn read(inputs: &Inputs, site: &OfferSite) -> Vec<Written> {

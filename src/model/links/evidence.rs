@@ -28,7 +28,7 @@ pub struct Evidence {
     /// The result of each declared mutation: `Passed` if it was caught.
     pub mutations: Vec<Option<Outcome>>,
     /// What `bite` found out about it.
-    pub judgement: Option<Judgement>,
+    pub judgement: Option<Box<Judgement>>,
     /// Whether the results have a verdict from before it was reworded or relinked, and no other.
     pub is_verdict_outdated: bool,
     /// Whether proof is offered in words.
@@ -150,6 +150,10 @@ impl Evidence {
     }
 
     pub(super) fn add_test(&mut self, path: &str, test: &Test, via: Via) {
+        // Most criteria have one, and a list would take room for four.
+        if self.tests.is_empty() {
+            self.tests.reserve_exact(1);
+        }
         self.tests.push(LinkedTest {
             path: path.to_owned(),
             test: test.clone(),
@@ -172,6 +176,17 @@ impl Evidence {
             stub,
             via,
         });
+    }
+
+    /// Whether [`Self::absorb`] would take nothing from it.
+    pub(super) fn is_empty(&self) -> bool {
+        self.tests.is_empty()
+            && self.sources.is_empty()
+            && self.mentions.is_empty()
+            && self.commands.is_empty()
+            && self.symbol_refs.is_empty()
+            && self.gaps.is_empty()
+            && !self.is_stated
     }
 
     pub(super) fn absorb(&mut self, other: Evidence) {

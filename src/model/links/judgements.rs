@@ -27,7 +27,10 @@ pub fn add(catalog: &Catalog, criterion: CriterionId, results: &Results, evidenc
         }
     }
     let judgements = records.iter().map(|record| &record.judgement);
-    evidence.judgement = judgements.max_by_key(|it| it.verdict).cloned();
+    evidence.judgement = judgements
+        .max_by_key(|it| it.verdict)
+        .cloned()
+        .map(Box::new);
     for mutation in mutations {
         let outcome = results.of_mutation(&bite::mutation_key(&key, mutation));
         evidence.mutations.push(outcome);

@@ -43,6 +43,7 @@ pub use texts::CheckedText;
 pub(super) use unread::Unread;
 
 use cited::Cited;
+use commands::Commands;
 use offers::{Beneficiary, OfferSite, OfferSource};
 
 pub struct Links {
@@ -75,8 +76,8 @@ impl Links {
         judge_citations: impl FnOnce() + Send,
     ) -> Self {
         let catalog = &inputs.structure.catalog;
-        let (mut problems, mut command_problems) = (Vec::new(), Vec::new());
-        let (cited, (mut evidence, from_commands)) = rayon::join(
+        let mut problems = Vec::new();
+        let (cited, (mut evidence, commands)) = rayon::join(
             || {
                 judge_citations();
                 Cited::judge(inputs.citations, sites)
@@ -84,21 +85,26 @@ impl Links {
             || {
                 rayon::join(
                     || mentions::link(inputs, &mut problems),
-                    || commands::link(inputs, sites, &mut command_problems),
+                    || Commands::read(inputs, sites),
                 )
             },
         );
 
-        problems.append(&mut command_problems);
+        problems.extend(commands.problems());
 
-        let found: Vec<Evidence> = sites
+        // Most sites offer nothing, so no room is kept for those.
+        let found: Vec<(&OfferSite, Evidence)> = sites
             .par_iter()
-            .zip(from_commands)
-            .map(|(site, found)| add_named(inputs, &cited, site, found))
+            .zip(commands.by_site)
+            .map(|(site, written)| {
+                let found = commands::link(site, written, &commands.selections);
+                (site, add_named(inputs, &cited, site, found))
+            })
+            .filter(|(_, found)| !found.is_empty())
             .collect();
 
         let mut phase_commands: FxHashMap<PhaseId, Vec<Offered>> = FxHashMap::default();
-        for (site, found) in sites.iter().zip(found) {
+        for (site, found) in found {
             match &site.beneficiary {
                 Beneficiary::Phase(phase) => {
                     phase_commands
@@ -109,17 +115,14 @@ impl Links {
                 Beneficiary::Criteria(criteria) => {
                     let copies = std::iter::repeat_n(found, criteria.len());
                     for (&criterion, copy) in criteria.iter().zip(copies) {
-                        evidence[criterion].absorb(copy);
+                        if !inputs.unread.has(catalog, criterion) {
+                            evidence[criterion].absorb(copy);
+                        }
                     }
                 }
             }
         }
 
-        for (criterion, evidence) in evidence.iter_mut_enumerated() {
-            if inputs.unread.has(catalog, criterion) {
-                *evidence = Evidence::default();
-            }
-        }
         strengths::judge(inputs.code, &mut evidence.raw);
         copies::link(catalog, &mut evidence);
 

@@ -1,5 +1,7 @@
 //! Judges the linked tests. Most tests of a file that was read are linked to nothing.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tracing::debug;
@@ -15,8 +17,13 @@ pub(super) fn judge(code: &CodeIndex, all: &mut [Evidence]) {
             by_file.entry(path).or_default().push(test);
         }
     }
-    let files = Vec::from_iter(by_file).into_par_iter().with_max_len(1);
-    files.for_each(|(path, tests)| code.judge(path, tests));
+    // The largest go first, so that no worker is left with one at the end.
+    let mut files = Vec::from_iter(by_file);
+    files.sort_by_key(|(_, tests)| Reverse(tests.iter().map(|it| it.span.len()).sum::<usize>()));
+    files
+        .into_iter()
+        .par_bridge()
+        .for_each(|(path, tests)| code.judge(path, tests));
 
     for LinkedTest { path, test, .. } in all.iter().flat_map(|it| &it.tests) {
         if let Some(weakness) = test.weakness() {

@@ -33,8 +33,11 @@ pub fn read_documents_with(
     let key = (config.text.as_str(), &request.named);
     let listed = snapshot.across_edits(key, || Listed::new(snapshot, config, request));
     let grammar = Grammar::configured(config);
-    let (mut documents, mut problems): (Vec<Document>, Vec<Problem>) =
-        listed.documents.par_iter().partition_map(|(path, kept)| {
+    let (mut documents, mut problems): (Vec<Document>, Vec<Problem>) = listed
+        .documents
+        .par_iter()
+        .with_max_len(4)
+        .partition_map(|(path, kept)| {
             if let Some(kept) = kept.get() {
                 return Either::Left(Document::clone(kept));
             }

@@ -11,14 +11,14 @@ use crate::text::{line_start, pattern};
 const RAISING_CALLS: &str = "warns deprecated_call raise_for_status fnmatch_lines simplefilter";
 
 pub fn effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
-    let never_empty = pattern!(r"^([\[(]\s*[^\])\s]|range\([1-9][0-9]*\))");
+    let never_empty = || pattern!(r"^([\[(]\s*[^\])\s]|range\([1-9][0-9]*\))");
     match node.kind() {
         "assert_statement" => match children(node).first() {
             Some(condition) if is_always_true(builder, *condition) => Effect::Tautology,
             _ => Effect::Asserts,
         },
         "raise_statement" => Effect::Asserts,
-        "for_statement" if !never_empty.is_match(builder.field(node, "right")) => Effect::Loops,
+        "for_statement" if !never_empty().is_match(builder.field(node, "right")) => Effect::Loops,
         "identifier" if builder.text(node) == "AssertionError" && !is_caught(builder, node) => {
             Effect::Asserts
         }
@@ -38,7 +38,7 @@ fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
     let callee = builder.field(node, "function");
     let name = callee.rsplit('.').next().unwrap_or(callee);
     let root = callee.split(['.', '(']).next().unwrap_or(callee);
-    if is_tautology(builder, name, &argument_nodes(node)) {
+    if name.starts_with("assert") && is_tautology(builder, name, &argument_nodes(node)) {
         return Effect::Tautology;
     }
     if is_one_of(name, RAISING_CALLS)

@@ -84,16 +84,17 @@ pub fn resolve<'a>(
         .flat_map_iter(|in_file| resolver.read_file(in_file))
         .collect();
 
-    let mut answers = Vec::new();
-    for (mention, reading) in mentions.iter().zip(readings) {
-        answers.push(match reading {
-            Reading::Decided(answer) => answer,
-            Reading::MaybeSole(commit, clues) => {
-                resolver.by_sole_declaration(mention, commit, &clues)
-            }
-        });
+    for reading in &readings {
+        if let Reading::MaybeSole(commit, _) = reading {
+            // A failure is kept too, for the loop below.
+            let _ = past.declarations_at(*commit);
+        }
     }
-    answers
+    let answer = |(mention, reading)| match reading {
+        Reading::Decided(answer) => answer,
+        Reading::MaybeSole(commit, clues) => resolver.by_sole_declaration(mention, commit, &clues),
+    };
+    mentions.par_iter().zip(readings).map(answer).collect()
 }
 
 impl Resolver<'_> {

@@ -34,7 +34,7 @@ pub struct Past<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Declaration {
+pub struct Declaration {
     path: String,
     text: String,
 }
@@ -109,17 +109,22 @@ impl<'a> Past<'a> {
         })
     }
 
+    /// The first call for a commit reads documents in parallel, so no parallel loop may make it.
+    pub fn declarations_at(&self, commit: ObjectId) -> Result<Arc<SoleDeclarations>, Missing> {
+        let read = || self.sole_declarations(commit).map(Arc::new);
+        self.declarations.get(commit, read)
+    }
+
     /// Which of `candidates` the only declaration of an ID at a commit became, and the path that
     /// it had then. The path alone does not tell: a roadmap may have been moved away to make room
-    /// for the next. It reads documents in parallel, so no parallel loop may call it.
+    /// for the next. It asks for [`Self::declarations_at`].
     pub fn heir(
         &self,
         commit: ObjectId,
         id: &str,
         candidates: &[CriterionId],
     ) -> Result<Option<(CriterionId, String)>, Missing> {
-        let read = || self.sole_declarations(commit).map(Arc::new);
-        let declarations = self.declarations.get(commit, read)?;
+        let declarations = self.declarations_at(commit)?;
         let Some(then) = declarations.get(id) else {
             return Ok(None);
         };
