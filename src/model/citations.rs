@@ -14,8 +14,9 @@ use crate::text::{STDIN, Text};
 use crate::track::{DocsByCitation, Lock, Tracked, Tracker, Versions};
 
 pub struct Citations {
-    /// Documents first, then source files.
-    pub(super) files: Vec<Citing>,
+    pub(super) documents: Vec<Citing>,
+    /// These come once the code is scanned, which the documents need not wait for.
+    sources: OnceLock<Vec<Citing>>,
     pub(super) lock: Lock,
     snapshot: Arc<Snapshot>,
     versions: Versions,
@@ -32,10 +33,9 @@ pub struct Citing {
 }
 
 impl Citations {
-    pub(super) fn collect(
+    pub(super) fn of_documents(
         snapshot: &Arc<Snapshot>,
         catalog: &Catalog,
-        code: &CodeIndex,
         request: &Request,
     ) -> Result<Self> {
         let mut files = Vec::new();
@@ -52,27 +52,40 @@ impl Citations {
                 ));
             }
         }
-        let sources = code.files.par_iter().filter(|it| !it.citations.is_empty());
-        files.par_extend(sources.filter_map(|source| {
-            let text = snapshot.text(&source.path).ok()?;
-            Some(Citing::new(
-                &source.path,
-                text,
-                None,
-                source.citations[..].into(),
-            ))
-        }));
-        let mut versions = Versions::new(docs_by_citation);
+        let versions = Versions::new(docs_by_citation);
         for file in &files {
             versions.add_parsed(&file.path, &file.text, &file.citations);
         }
         Ok(Self {
-            files,
+            documents: files,
+            sources: OnceLock::new(),
+
             lock: Lock::read(snapshot)?,
             snapshot: Arc::clone(snapshot),
             versions,
             input_commits: request.input_commits.clone(),
         })
+    }
+
+    /// Adds the source files that have citations, and gives them.
+    pub(super) fn add_sources(&self, code: &CodeIndex) -> &[Citing] {
+        let sources = code.files.par_iter().filter(|it| !it.citations.is_empty());
+        let files = sources.filter_map(|source| {
+            let text = self.snapshot.text(&source.path).ok()?;
+            let file = Citing::new(&source.path, text, None, source.citations[..].into());
+            self.versions
+                .add_parsed(&file.path, &file.text, &file.citations);
+            Some(file)
+        });
+        let files = files.collect();
+        self.sources.get_or_init(|| files)
+    }
+
+    /// Documents first, then source files.
+    pub(super) fn files(&self) -> impl Iterator<Item = &Citing> {
+        self.documents
+            .iter()
+            .chain(self.sources.get().into_iter().flatten())
     }
 
     pub(super) fn tracker(&self) -> Tracker<'_> {

@@ -19,7 +19,7 @@ use crate::text::{Text, may_hold_sha256};
 
 pub struct CodeIndex {
     /// The tests and symbols of any file, parsed when first needed.
-    pub suite: Suite,
+    pub suite: Arc<Suite>,
     /// How the declared IDs are spelled.
     pub grammar: Grammar,
     /// Those that mention an ID or have a citation.
@@ -43,7 +43,7 @@ pub(super) struct SourceFile {
 }
 
 impl CodeIndex {
-    pub(super) fn scan(suite: Suite, config: &Config, search: &Search) -> Self {
+    pub(super) fn scan(suite: Arc<Suite>, config: &Config, search: &Search) -> Self {
         let snapshot = Arc::clone(&suite.snapshot);
         let read = |path: &String| read_source(&snapshot, config, search, path).map(Arc::new);
         let key = (search.whole_digest, &config.path, config.text.as_str());

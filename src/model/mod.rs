@@ -42,6 +42,8 @@ use crate::repo::Snapshot;
 use crate::spec::Document;
 use crate::track::{Lock, Tracker};
 
+use links::{Cited, InCode};
+
 pub use citations::{Citations, Citing};
 pub use code_index::CodeIndex;
 pub use graph::{Graph, Node};
@@ -113,7 +115,7 @@ impl Model {
         results: Option<Arc<Results>>,
         request: Request,
     ) -> Result<Self> {
-        let snapshot = Arc::clone(&suite.snapshot);
+        let (snapshot, suite) = (Arc::clone(&suite.snapshot), Arc::new(suite));
         let structure =
             info_span!("documents").in_scope(|| Structure::read(&snapshot, &config, &request));
 
@@ -124,30 +126,26 @@ impl Model {
             ids = catalog.mentionable();
         }
         let unread = links::Unread::of(&structure, &offers, &suite, &request);
-        let stage = info_span!("code").entered();
         // A key press keeps the search of the whole analysis, and so what that found in saved files.
         let is_searched_for =
             |site: &_| !request.edited.is_empty() || !unread.covers(catalog, site);
         let test_names = links::quoted_test_names(&offers, is_searched_for);
         offers.retain(|site| !unread.covers(catalog, site));
 
-        let search = Search::new(&ids, &test_names, request.question != Question::Criteria);
-        let code = CodeIndex::scan(suite, &config, &search);
-        stage.exit();
-
-        let citations = Citations::collect(&snapshot, catalog, &code, &request)?;
+        let citations = Citations::of_documents(&snapshot, catalog, &request)?;
         let records = lifecycle::Records::new(&structure);
         let lifecycles = lifecycle::Lifecycles {
             structure: &structure,
-            suite: &code.suite,
+            suite: &suite,
             config: &config,
             records: &records,
         };
-        let judge_citations = || {
-            let _stage = info_span!("citations").entered();
+        let command = tracing::Span::current();
+        let judge_citations = |files: &[Citing]| {
+            let _stage = info_span!(parent: &command, "citations").entered();
             if matches!(request.question, Question::Findings | Question::Everything) {
                 // These will be judged in full anyway, and linking can then use their verdicts.
-                citations.files.par_iter().with_max_len(1).for_each(|file| {
+                files.par_iter().with_max_len(1).for_each(|file| {
                     if request.covers(&file.path) && lifecycles.checks_citations(file, &request) {
                         citations.verdicts(file);
                     }
@@ -155,17 +153,37 @@ impl Model {
             }
         };
 
-        let inputs = links::Inputs {
-            structure: &structure,
-            code: &code,
-            citations: &citations,
-            config: &config,
-            results: results.as_deref(),
-            request: &request,
-            unread: &unread,
+        let scan_code = || {
+            let _stage = info_span!("code").entered();
+            let search = Search::new(&ids, &test_names, request.question != Question::Criteria);
+            CodeIndex::scan(Arc::clone(&suite), &config, &search)
         };
+
+        // Workers that both read history wait for libgit2's locks, so one begins with the code.
+        let ((inputs, in_code), cited) = rayon::join(
+            || {
+                let inputs = links::Inputs {
+                    structure: &structure,
+                    code: scan_code(),
+                    citations: &citations,
+                    config: &config,
+                    results: results.as_deref(),
+                    request: &request,
+                    unread: &unread,
+                };
+                let judge_sources = || judge_citations(citations.add_sources(&inputs.code));
+                let ((), in_code) = rayon::join(judge_sources, || InCode::find(&inputs, &offers));
+                (inputs, in_code)
+            },
+            || {
+                judge_citations(&citations.documents);
+                Cited::judge(&citations, &offers)
+            },
+        );
         let links =
-            info_span!("links").in_scope(|| Links::resolve(&inputs, &offers, judge_citations));
+            info_span!("links").in_scope(|| Links::resolve(&inputs, &offers, in_code, cited));
+        let code = inputs.code;
+
         let verdicts = info_span!("verdicts").in_scope(|| Verdicts::judge(&structure, &links));
         let graph = Graph::new(&structure);
         let model = Self {

@@ -27,8 +27,7 @@ impl Model {
     /// The files asked about that have citations. No verdict is worked out for this.
     pub fn citing_files(&self) -> impl Iterator<Item = &Citing> {
         self.citations
-            .files
-            .iter()
+            .files()
             .filter(|file| self.request.covers(&file.path))
     }
 
@@ -121,7 +120,7 @@ impl<'m> Criterion<'m> {
         let Some(cited) = model.links.cited.documents.get(&self.document().index) else {
             return Vec::new();
         };
-        let file = model.as_linked(&model.citations.files[cited.place]);
+        let file = model.as_linked(&model.citations.documents[cited.place]);
         let is_own = |it: &Reference| self.written().span.contains(&it.citation.span.start);
         file.references().filter(is_own).collect()
     }

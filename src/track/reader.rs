@@ -68,6 +68,7 @@ pub enum Dependency {
 /// One side of the change from a commit to its child, which is `None` if it is not committed.
 type ChangeSide = (Side, ObjectId, Option<ObjectId>);
 type Paths = Arc<[String]>;
+type ParsedFile = (Arc<Text>, Arc<[Citation]>);
 
 /// What the trackers of one snapshot work out once and share. Each snapshot needs its own.
 #[derive(Default)]
@@ -86,7 +87,7 @@ pub struct Versions {
     outdated_docs: OutdatedDocs,
     docs_by_citation: DocsByCitation,
     /// The files of the snapshot whose citations have been read.
-    parsed: FxHashMap<String, (Arc<Text>, Arc<[Citation]>)>,
+    parsed: Mutex<FxHashMap<String, ParsedFile>>,
 }
 
 impl Versions {
@@ -98,9 +99,9 @@ impl Versions {
     }
 
     /// Spares parsing a past version of the file that has this same text.
-    pub fn add_parsed(&mut self, path: &str, text: &Arc<Text>, citations: &Arc<[Citation]>) {
+    pub fn add_parsed(&self, path: &str, text: &Arc<Text>, citations: &Arc<[Citation]>) {
         let file = (Arc::clone(text), Arc::clone(citations));
-        self.parsed.insert(path.to_owned(), file);
+        lock(&self.parsed).insert(path.to_owned(), file);
     }
 }
 
@@ -156,9 +157,9 @@ impl<'a> VersionReader<'a> {
         } else {
             Arc::new(Version::new(Arc::new(self.history()?.text(blob)?)))
         };
-        let today = self.versions.parsed.get(path);
+        let today = lock(&self.versions.parsed).get(path).cloned();
         let same = today.filter(|(text, _)| text.as_str() == version.text.as_str());
-        let citations = same.map(|(_, citations)| Arc::clone(citations));
+        let citations = same.map(|(_, citations)| citations);
         Ok(DocVersion::new(path, version, citations))
     }
 

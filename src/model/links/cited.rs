@@ -23,19 +23,19 @@ pub struct Cited {
 }
 
 pub struct CitingDocument {
-    /// Its place among the files with citations.
+    /// Its place among the documents with citations.
     pub place: usize,
     /// One for each of its citations.
     pub verdicts: Vec<Option<Tracked>>,
 }
 
 impl Cited {
-    pub(super) fn judge(citations: &Citations, sites: &[OfferSite]) -> Self {
+    pub fn judge(citations: &Citations, sites: &[OfferSite]) -> Self {
         let mut spans: FxHashMap<DocId, Vec<&Range<usize>>> = FxHashMap::default();
         for OfferSite { spot, .. } in sites {
             spans.entry(spot.doc).or_default().push(&spot.span);
         }
-        let files = citations.files.par_iter().enumerate().with_max_len(1);
+        let files = citations.documents.par_iter().enumerate().with_max_len(1);
         let documents = files.filter_map(|(place, file)| {
             let doc = file.doc?;
             let verdicts = citations.verdicts_within(file, spans.get(&doc)?);
@@ -51,7 +51,7 @@ impl Cited {
         let Some(document) = self.documents.get(&site.spot.doc) else {
             return;
         };
-        let citations = &inputs.citations.files[document.place].citations;
+        let citations = &inputs.citations.documents[document.place].citations;
         let first = citations.partition_point(|each| each.span.start < site.spot.span.start);
         for (citation, verdict) in citations.iter().zip(&document.verdicts).skip(first) {
             if citation.span.start >= site.spot.span.end {
@@ -60,10 +60,10 @@ impl Cited {
             let Some(tracked) = verdict else { continue };
             match (tracked.verdict, &tracked.now) {
                 (Verdict::Fresh | Verdict::Moved | Verdict::Changed, Some(now)) => {
-                    self.link_lines(inputs.code, &now.path, now.lines, evidence);
+                    self.link_lines(&inputs.code, &now.path, now.lines, evidence);
                 }
                 (Verdict::Suspect | Verdict::Unknown, _) => {
-                    self.link_in_doubt(inputs.code, citation, evidence);
+                    self.link_in_doubt(&inputs.code, citation, evidence);
                 }
                 _ => {}
             }

@@ -31,6 +31,7 @@ use crate::proof::junit::Outcome;
 use crate::proof::{Results, case_cited};
 
 pub use bases::Bases;
+pub(super) use cited::Cited;
 pub use evidence::{
     CheckedSymbol, Evidence, Gap, LinkedTest, Offered, SourceLink, SymbolState, Via,
 };
@@ -42,7 +43,6 @@ pub use symbol_refs::{group_ref_for, symbol_ref_for, tests_with_exact_name};
 pub use texts::CheckedText;
 pub(super) use unread::Unread;
 
-use cited::Cited;
 use commands::Commands;
 use offers::{Beneficiary, OfferSite, OfferSource};
 
@@ -60,7 +60,7 @@ pub struct Links {
 /// What linking reads.
 pub(super) struct Inputs<'i> {
     pub structure: &'i Structure,
-    pub code: &'i CodeIndex,
+    pub code: CodeIndex,
     pub citations: &'i Citations,
     pub config: &'i Config,
     pub results: Option<&'i Results>,
@@ -68,29 +68,43 @@ pub(super) struct Inputs<'i> {
     pub unread: &'i Unread,
 }
 
+/// What the code has for each criterion and offer. Unlike cited tests, it needs no verdict on a
+/// citation, so it can be found while those are worked out.
+pub(super) struct InCode {
+    mentioned: IndexVec<CriterionId, Evidence>,
+    commands: Commands,
+    problems: Vec<Problem>,
+}
+
+impl InCode {
+    pub fn find(inputs: &Inputs, sites: &[OfferSite]) -> Self {
+        let mut problems = Vec::new();
+        let (mentioned, commands) = rayon::join(
+            || mentions::link(inputs, &mut problems),
+            || Commands::read(inputs, sites),
+        );
+        problems.extend(commands.problems());
+        Self {
+            mentioned,
+            commands,
+            problems,
+        }
+    }
+}
+
 impl Links {
-    /// Only cited tests need the verdicts of `judge_citations`, so it runs beside the other links.
     pub(super) fn resolve(
         inputs: &Inputs,
         sites: &[OfferSite],
-        judge_citations: impl FnOnce() + Send,
+        in_code: InCode,
+        cited: Cited,
     ) -> Self {
         let catalog = &inputs.structure.catalog;
-        let mut problems = Vec::new();
-        let (cited, (mut evidence, commands)) = rayon::join(
-            || {
-                judge_citations();
-                Cited::judge(inputs.citations, sites)
-            },
-            || {
-                rayon::join(
-                    || mentions::link(inputs, &mut problems),
-                    || Commands::read(inputs, sites),
-                )
-            },
-        );
-
-        problems.extend(commands.problems());
+        let InCode {
+            mentioned: mut evidence,
+            commands,
+            problems,
+        } = in_code;
 
         // Most sites offer nothing, so no room is kept for those.
         let found: Vec<(&OfferSite, Evidence)> = sites
@@ -123,7 +137,7 @@ impl Links {
             }
         }
 
-        strengths::judge(inputs.code, &mut evidence.raw);
+        strengths::judge(&inputs.code, &mut evidence.raw);
         copies::link(catalog, &mut evidence);
 
         evidence
@@ -158,11 +172,11 @@ fn add_named(inputs: &Inputs, cited: &Cited, site: &OfferSite, mut found: Eviden
     }
     let offer = site.offer;
     found.is_stated |= offer.is_stated || !offer.symbol_refs.is_empty() || !offer.files.is_empty();
-    names::link_test_names(inputs.code, offer, &mut found);
+    names::link_test_names(&inputs.code, offer, &mut found);
     if !site.is_external {
-        names::link_files(inputs.code, site, &mut found);
-        names::link_patterns(inputs.code, offer, &mut found);
-        symbol_refs::link(inputs.code, site, &mut found);
+        names::link_files(&inputs.code, site, &mut found);
+        names::link_patterns(&inputs.code, offer, &mut found);
+        symbol_refs::link(&inputs.code, site, &mut found);
     }
     cited.link(inputs, site, &mut found);
     match site.source {

@@ -99,7 +99,7 @@ impl<'m> Page<'m> {
         let roadmaps = work::roadmaps(model, &stages);
         let errors = diagnostics::count_errors(findings);
         let (trend, suggested) = if in_full {
-            (trend::trend(model), criteria::suggest(model))
+            rayon::join(|| trend::trend(model), || criteria::suggest(model))
         } else {
             (Vec::new(), Suggested::default())
         };
