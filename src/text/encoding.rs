@@ -13,7 +13,6 @@ use super::Text;
 
 /// How far into a file to look for signs that it is binary. git looks as far.
 const HEAD_BYTES: usize = 8000;
-const CHUNK_BYTES: usize = 256;
 
 /// A replacement for a span of a [`Text`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -230,28 +229,19 @@ pub(super) fn normalise(raw: String) -> String {
 
 /// Nearly every file is normal already, and this finds that out without decoding it.
 fn is_normal(raw: &str) -> bool {
-    let bytes = raw.as_bytes();
-    let is_changed = |at: usize| raw[at..].starts_with(|character| plain(character) != character);
-    (0..bytes.len()).step_by(CHUNK_BYTES).all(|start| {
-        let chunk = &bytes[start..bytes.len().min(start + CHUNK_BYTES)];
-        if !has_any(chunk, |byte| is_ascii_control(byte) | (byte >= 0x80)) {
-            return true;
-        }
-        // In UTF-8, every other character that `plain` changes begins with one of these two bytes.
-        let mut leads = memchr::memchr2_iter(0xC2, 0xE2, chunk);
-        !has_any(chunk, is_ascii_control) && !leads.any(|at| is_changed(start + at))
-    })
-}
-
-#[inline]
-fn is_ascii_control(byte: u8) -> bool {
-    (byte < 0x20) & (byte != b'\n') & (byte != b'\t') | (byte == 0x7F)
-}
-
-/// With no early exit, the compiler can test many bytes at once.
-#[inline]
-pub(super) fn has_any(chunk: &[u8], fits: impl Fn(u8) -> bool) -> bool {
-    chunk.iter().fold(false, |found, &byte| found | fits(byte))
+    // Tab and line feed are 9 and 10. With no early exit, the compiler tests many bytes at once.
+    let (mut least, mut least_above_10, mut most) = (u8::MAX, u8::MAX, 0);
+    for &byte in raw.as_bytes() {
+        least = least.min(byte);
+        least_above_10 = least_above_10.min(byte.wrapping_sub(11));
+        most = most.max(byte);
+    }
+    if least < b'\t' || least_above_10 < b' ' - 11 {
+        return false;
+    }
+    // In UTF-8, every other character that `plain` changes begins with one of these bytes.
+    let mut leads = memchr::memchr3_iter(0x7F, 0xC2, 0xE2, raw.as_bytes());
+    most < 0x7F || !leads.any(|at| raw[at..].starts_with(|character| plain(character) != character))
 }
 
 #[cfg(test)]

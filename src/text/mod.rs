@@ -215,9 +215,11 @@ pub fn span_at(spans: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
 /// as a digest, then any digest fills at least one of them.
 pub fn may_hold_sha256(bytes: &[u8]) -> bool {
     const HEX_DIGITS: usize = 64;
-    bytes
-        .chunks_exact(HEX_DIGITS / 2)
-        .any(|chunk| !encoding::has_any(chunk, |byte| !byte.is_ascii_hexdigit()))
+    bytes.chunks_exact(HEX_DIGITS / 2).any(|chunk| {
+        chunk
+            .iter()
+            .fold(true, |all, byte| all & byte.is_ascii_hexdigit())
+    })
 }
 
 /// In lower-case hexadecimal.

@@ -16,10 +16,12 @@ pub fn expects_stub(code: &str) -> bool {
         (?u:[^\n])* (not[\ _]?(yet\ )?implemented|unimplemented|UnsupportedOperation)"
     );
     // A collection that cannot be changed throws the same as a stub in Java.
-    let is_about_more = pattern!(
-        r"\.not\.|[nN]ot(Throw|Error|Panics|_to)|_not |(?s:Unsupported.*\.(add|put|remove|clear|set))"
-    );
-    expects.is_match(code) && !is_about_more.is_match(code)
+    let is_about_more = || {
+        pattern!(
+            r"\.not\.|[nN]ot(Throw|Error|Panics|_to)|_not |(?s:Unsupported.*\.(add|put|remove|clear|set))"
+        )
+    };
+    expects.is_match(code) && !is_about_more().is_match(code)
 }
 
 /// The first name of each thing whose existence an assertion checks, if it checks no more.
@@ -129,7 +131,7 @@ pub fn calls_only_patched(
     end: usize,
 ) -> bool {
     let patches = pattern!(
-        r"(^|\.)(patch(\.object)?|setattr|spyOn|stub|method|mocked|mock[A-Z]\w*|returns|to[A-Z]\w*)$"
+        r"(?-u)(^|\.)(patch(\.object)?|setattr|spyOn|stub|method|mocked|mock[A-Z]\w*|returns|to[A-Z]\w*)$"
     );
     let mut calls_patched = false;
     let mut calls_other = false;

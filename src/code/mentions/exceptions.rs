@@ -153,7 +153,7 @@ pub fn is_sample_item(file: &SourceFile, mention: &Mention) -> bool {
 
 /// An ID after "e.g." need not exist.
 pub fn follows_for_example(file: &SourceFile, mention: &Mention) -> bool {
-    let lead = pattern!(r#"(?i)(e\.g\.|for example|such as)[,:]? [`"']*([\w-]+, )*$"#);
+    let lead = pattern!(r#"(?i-u)(e\.g\.|for example|such as)[,:]? [`"']*([\w-]+, )*$"#);
     lead.is_match(line_before(file, mention))
 }
 

@@ -256,16 +256,18 @@ fn unread_phases(page: &Page, sections: &[PhaseSection]) -> Vec<Fault> {
         r"(?m)^#+[ \t*]*(?:(?i:phase)(?:(?-u:\b)|[0-9])|(?<noun>(?i-u:milestone|sprint|stage|iteration|wave|increment)) +[0-9]).*"
     );
     // A sentence that wraps before "depends on" is no label.
-    let label = pattern!(
-        r"(?m)^\W*((?i:exit criteria|depends on)[*_]*(:|[ \t]*$)|Exit [cC]riteria|Depends [oO]n)"
-    );
+    let label = || {
+        pattern!(
+            r"(?m)^\W*((?i:exit criteria|depends on)[*_]*(:|[ \t]*$)|Exit [cC]riteria|Depends [oO]n)"
+        )
+    };
     let mut faults = Vec::new();
     for heading in like_a_heading.captures_iter(source) {
         let line = heading.get_match();
         let rest = &source[line.end()..];
         let body = &rest[..rest.find("\n#").unwrap_or(rest.len())];
         let around = index_at(sections, line.start()).map(|index| &sections[index]);
-        let mut labels = label.find_iter(body);
+        let mut labels = label().find_iter(body);
         if page.is_literal(line.start()) {
             continue;
         }

@@ -210,11 +210,13 @@ pub fn sentences(page: &Page, sections: &[PhaseSection], listed: &[Criterion]) -
     let source = page.source();
     let starts = listed.iter().map(|it| it.span.start);
     let listing: FxHashSet<_> = starts.filter_map(|at| index_at(sections, at)).collect();
-    let labelled = pattern!(
-        r"(?mx) ^ (?: (?:[-*+]\ )? [*_]* (?<label> [^\n:*\#]{4,30}? ) [*_]* : [*_]* [\ \t]* \n?
+    let labelled = || {
+        pattern!(
+            r"(?mx) ^ (?: (?:[-*+]\ )? [*_]* (?<label> [^\n:*\#]{4,30}? ) [*_]* : [*_]* [\ \t]* \n?
                     | \#+\ (?<heading> [^\n]{4,30} ) \n+ )
           (?<words> [\p{L}`] [^\n]* (?: \n\ * [\p{Ll}`(] [^\n:]* $ )* )"
-    );
+        )
+    };
     let mut found = Vec::new();
     for (index, section) in sections.iter().enumerate() {
         if listing.contains(&index) || section.noun == Noun::None {
@@ -227,7 +229,7 @@ pub fn sentences(page: &Page, sections: &[PhaseSection], listed: &[Criterion]) -
                 || labels::own_topic(&name, &page.ids.labels) == Some(Topic::Criteria);
             if is_label
                 && !page.is_literal(start)
-                && let Some(sentence) = labelled.captures(&source[start..section.span.end])
+                && let Some(sentence) = labelled().captures(&source[start..section.span.end])
                 && sentence.get_match().start() == 0
                 && let Some(words) = sentence.name("words")
             {

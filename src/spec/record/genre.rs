@@ -84,7 +84,7 @@ fn is_review(page: &Page, names: &Names) -> bool {
         return is_filed && (names.stem.contains(char::is_numeric) || has_findings(page));
     }
     // "Design: delta review" is about a feature.
-    if pattern!(r"^(design|plan|spec)\w*:").is_match(&names.title) {
+    if pattern!(r"(?-u)^(design|plan|spec)\w*:").is_match(&names.title) {
         return false;
     }
     let names_its_subject = pattern!(r"#[0-9]|\bpr ?[0-9]|\breview (of|findings)\b|reconciliation");

@@ -42,13 +42,16 @@ pub fn falls_short(text: &str) -> bool {
     let fraction = pattern!(
         r"(?:^|[^0-9A-Za-z./#-])([0-9]{1,3})(?:/| / | (?:[a-z]+ )?(?:out )?of )([0-9]{1,3})(?:$|[^0-9A-Za-z/-])"
     );
-    let percent = pattern!(&format!(
-        r"(?i)(?:^|[^0-9.])[0-9]{{1,2}}(\.[0-9]+)? ?%\s*($|[^\w\s]|{})",
-        super::done_words()
-    ));
+    let percent = || {
+        pattern!(&format!(
+            r"(?i)(?:^|[^0-9.])[0-9]{{1,2}}(\.[0-9]+)? ?%\s*($|[^\w\s]|{})",
+            super::done_words()
+        ))
+    };
     let number = |digits: &str| digits.parse::<u32>().ok();
     let mut fractions = fraction.captures_iter(text);
-    fractions.any(|it| number(&it[1]) < number(&it[2])) || percent.is_match(text)
+    fractions.any(|it| number(&it[1]) < number(&it[2]))
+        || (text.contains('%') && percent().is_match(text))
 }
 
 /// Whether the remark says which part is done: "— Phase 1", "(backend only)", "(backend)".
