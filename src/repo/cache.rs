@@ -153,10 +153,6 @@ impl Cache {
         Self::new(folder.is_some(), folder)
     }
 
-    pub fn in_memory() -> Self {
-        Self::new(true, None)
-    }
-
     /// An enabled cache with no folder lives in memory alone.
     pub(super) fn new(is_enabled: bool, folder: Option<PathBuf>) -> Self {
         // Asked now, since an upgrade may replace the program's file while a server runs.

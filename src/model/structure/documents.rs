@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::config::{Config, Role, Scope};
 use crate::model::{Problem, Request};
-use crate::repo::{Cache, Memo, Snapshot, paths};
+use crate::repo::{Memo, Snapshot, paths};
 use crate::spec::ids::Grammar;
 use crate::spec::{self, Document, SideFile, Unreadable};
 use crate::text::words::is_one_of;
@@ -16,16 +16,6 @@ use crate::text::{pattern, words};
 
 /// The documents in the natural order of their paths, and those that could not be read.
 pub fn read_documents(
-    snapshot: &Snapshot,
-    config: &Config,
-    request: &Request,
-) -> (Vec<Document>, Vec<Problem>) {
-    read_documents_with(&snapshot.repo.cache, snapshot, config, request)
-}
-
-/// As [`read_documents`], with another cache than the repository's.
-pub fn read_documents_with(
-    cache: &Cache,
     snapshot: &Snapshot,
     config: &Config,
     request: &Request,
@@ -41,7 +31,7 @@ pub fn read_documents_with(
             if let Some(kept) = kept.get() {
                 return Either::Left(Document::clone(kept));
             }
-            let read = read_one(cache, snapshot, &grammar, path);
+            let read = read_one(snapshot, &grammar, path);
             // Later steps change a document, so to keep one costs a copy. Only an editor gains by it.
             if let Ok(document) = &read
                 && !snapshot.buffers().is_empty()
@@ -114,12 +104,7 @@ fn read_side_files(
     side_files
 }
 
-fn read_one(
-    cache: &Cache,
-    snapshot: &Snapshot,
-    grammar: &Grammar,
-    path: &str,
-) -> Result<Document, Problem> {
+fn read_one(snapshot: &Snapshot, grammar: &Grammar, path: &str) -> Result<Document, Problem> {
     let unreadable = |line: u32, reason: String| Problem::Unreadable {
         path: path.to_owned(),
         line,
@@ -130,7 +115,9 @@ fn read_one(
         .text(path)
         .map_err(|error| unreadable(1, error.to_string()))?;
     let key = (path, text.as_str(), grammar.cache_key());
-    match cache.get(key, || spec::read(path, Arc::clone(&text), grammar)) {
+    // The snapshots of other commits have most of their documents in common with this one.
+    let cache = &snapshot.repo.cache;
+    match cache.get_shared(key, || spec::read(path, Arc::clone(&text), grammar)) {
         // The cache leaves the text out.
         Ok(document) => Ok(Document { text, ..document }),
         Err(error) => {

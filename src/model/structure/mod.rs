@@ -15,7 +15,7 @@ use crate::spec::{self, Claim};
 
 pub use catalog::Catalog;
 pub use dependencies::Blocker;
-pub use documents::{read_documents, read_documents_with};
+pub use documents::read_documents;
 pub use plans::Answer;
 
 use dependencies::{Blockers, Needs};

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::config::Config;
 use crate::model::links::Inputs;
 use crate::model::pairing::{PastCriterion, past_criteria};
-use crate::model::structure::{Catalog, read_documents_with};
+use crate::model::structure::{Catalog, read_documents};
 use crate::model::wording::claim_words;
 use crate::model::{CriterionId, Request};
-use crate::repo::{Cache, History, Memo, Missing, ObjectId, Snapshot};
+use crate::repo::{History, Memo, Missing, ObjectId, Snapshot};
 use crate::spec::ids::Grammar;
 
 type Criteria = Arc<[PastCriterion]>;
@@ -29,8 +29,6 @@ pub struct Past<'a> {
     /// The criteria in each version of a document.
     criteria: Memo<(String, ObjectId), Result<Criteria, Missing>>,
     declarations: Memo<ObjectId, Result<Arc<SoleDeclarations>, Missing>>,
-    /// Commits share most of their documents, which even `--no-cache` should read only once.
-    documents: Cache,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,7 +46,6 @@ impl<'a> Past<'a> {
             grammar: Grammar::configured(inputs.config),
             declarations: Memo::default(),
             criteria: Memo::default(),
-            documents: Cache::in_memory(),
         }
     }
 
@@ -78,13 +75,8 @@ impl<'a> Past<'a> {
         let repo = &self.snapshot.repo;
         repo.cache.get((commit, self.config.text.as_str()), || {
             let then = Snapshot::at(repo, self.history()?.commit(commit)?).map_err(|_| Missing)?;
-            let cache = if repo.cache.is_kept() {
-                &repo.cache
-            } else {
-                &self.documents
-            };
-            let (documents, unread) =
-                read_documents_with(cache, &then, self.config, &Request::default());
+            let (documents, unread) = read_documents(&then, self.config, &Request::default());
+
             if !unread.is_empty() {
                 return Err(Missing);
             }
