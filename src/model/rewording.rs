@@ -40,6 +40,7 @@ fn is_watched(criterion: Criterion) -> bool {
         && !criterion.evidence().tests.is_empty()
         && criterion.waiver().is_none()
         && criterion.document().counts()
+        && criterion.document().is_asked_about()
 }
 
 /// Walks one document's history back until each criterion was unticked or read otherwise.

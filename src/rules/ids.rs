@@ -16,9 +16,10 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     for document in model.documents().filter(|it| it.is_asked_about()) {
         duplicates(document, findings);
     }
+    let is_asked_about = |it: Criterion| it.document().is_asked_about();
     for phase in model
         .phases()
-        .filter(|it| it.criteria().any(Criterion::is_read))
+        .filter(|it| it.criteria().any(is_asked_about))
     {
         missing_ids(phase, findings);
         ids_of_other_phases(phase, findings);

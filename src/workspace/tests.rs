@@ -226,6 +226,31 @@ fn an_edited_file_analysed_alone_has_the_findings_that_it_has_among_all() {
     assert!(compared > 100);
 }
 
+// EC-LIVE-1
+#[test]
+fn a_key_press_in_a_runner_s_settings_or_in_embedding_code_is_followed() {
+    let mut author = Author::new();
+    let only_files = |glob| format!("[tool.pytest.ini_options]\npython_files = '{glob}'\n");
+    let edits = [
+        (
+            "pyproject.toml",
+            only_files("test_*.py"),
+            only_files("check_*.py"),
+        ),
+        ("main.go", String::new(), "//go:embed specs\n".to_owned()),
+    ];
+    for (path, before, after) in edits {
+        let mut type_in = |text: &str| {
+            author.workspace.set_buffer(path, text);
+            author.workspace.refresh_buffers().unwrap();
+            answers(&author.workspace)
+        };
+        let (before, after) = (type_in(&before), type_in(&after));
+        assert_ne!(before, after);
+        assert_eq!(after, answers(&author.newcomer()));
+    }
+}
+
 // EC-LIVE-2
 #[test]
 fn an_unsaved_buffer_is_analysed_in_place_of_its_file() {

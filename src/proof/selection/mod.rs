@@ -17,7 +17,7 @@ use self::nearest::Nearest;
 use self::vocabulary::{Vocabularies, distinct_words};
 use super::runner::pytest;
 use crate::code::{Cases, Language, Outline, Test, without_bodies};
-use crate::repo::{Memo, Snapshot, digest_of, lock};
+use crate::repo::{Memo, Snapshot, digest_of, lock, paths};
 use crate::text::Text;
 
 #[derive(Clone)]
@@ -76,11 +76,9 @@ pub struct Emptiness {
 pub struct Suite {
     pub snapshot: Arc<Snapshot>,
     pub(super) known: Arc<KnownTests>,
-    manifests: Memo<String, Option<Arc<toml::Table>>>,
     /// By the path of a Cargo manifest.
     layouts: Memo<String, Arc<Layout>>,
-    /// By the folder that holds one.
-    pub(super) pytest_configs: Memo<String, Option<Arc<pytest::config::Config>>>,
+
     /// By document: the folders in which it says that its commands run.
     pub(super) stated_folders: Memo<String, Arc<[String]>>,
     /// By a folder and the rules for searching it: the places of its test files among its files.
@@ -104,9 +102,14 @@ struct KnownFiles {
     outlines: Memo<String, Arc<Outline>>,
     judged_outlines: Memo<String, Arc<Outline>>,
     vocabularies: Memo<String, Arc<str>>,
+    manifests: Memo<String, Option<Arc<toml::Table>>>,
+    /// By the folder that holds one.
+    pytest_configs: PytestConfigs,
     /// By a folder and some languages.
     test_files: Memo<(String, Vec<Language>), Arc<TestFiles>>,
 }
+
+type PytestConfigs = Memo<String, Option<Arc<pytest::config::Config>>>;
 
 struct TestFiles {
     /// Among the files of their folder.
@@ -141,9 +144,9 @@ impl Suite {
         Self {
             snapshot,
             known,
-            manifests: Memo::default(),
+
             layouts: Memo::default(),
-            pytest_configs: Memo::default(),
+
             stated_folders: Memo::default(),
             collected: Memo::default(),
         }
@@ -154,6 +157,16 @@ impl Suite {
             &self.known.unsaved
         } else {
             &self.known.saved
+        }
+    }
+
+    /// Where the configuration of this folder is kept.
+    pub(super) fn pytest_configs(&self, folder: &str) -> &PytestConfigs {
+        let mut buffers = self.snapshot.buffers().keys();
+        if buffers.any(|path| paths::folder(path) == folder) {
+            &self.known.unsaved.pytest_configs
+        } else {
+            &self.known.saved.pytest_configs
         }
     }
 
@@ -319,7 +332,7 @@ impl Suite {
     }
 
     pub(super) fn toml(&self, path: &str) -> Option<Arc<toml::Table>> {
-        self.manifests.get(path.to_owned(), || {
+        self.known_of(path).manifests.get(path.to_owned(), || {
             let text = self.snapshot.load(path).ok()?;
             text.as_str().parse().ok().map(Arc::new)
         })

@@ -61,7 +61,7 @@ pub fn of_command(suite: &Suite, folder: &str, arguments: &Arguments) -> Arc<Con
 /// The first configuration at or above `folder`, or else pytest's defaults.
 fn find(suite: &Suite, folder: &str) -> Arc<Config> {
     let own_config = |folder: &str| {
-        suite.pytest_configs.get(folder.to_owned(), || {
+        suite.pytest_configs(folder).get(folder.to_owned(), || {
             let mut files = FILES.iter().filter_map(|name| paths::join(folder, name));
             files.find_map(|path| read(suite, &path)).map(Arc::new)
         })
