@@ -27,8 +27,10 @@ pub fn rewordings(model: &Model) -> Vec<Rewording<'_>> {
         return Vec::new();
     };
     let watched: Vec<Criterion> = model.criteria().filter(|&each| is_watched(each)).collect();
-    let mut found: Vec<Rewording> = watched
-        .par_chunk_by(|a, b| a.document().index == b.document().index)
+    let by_document = watched.chunk_by(|a, b| a.document().index == b.document().index);
+    let mut found: Vec<Rewording> = Vec::from_iter(by_document)
+        .into_par_iter()
+        .with_max_len(1)
         .flat_map_iter(|criteria| last_rewordings(history, tip, criteria))
         .collect();
     found.retain(|rewording| !has_newer_evidence(history, tip, rewording));

@@ -1,5 +1,6 @@
 //! Maps that threads share, in which each value is computed once.
 
+use std::borrow::Borrow;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -18,6 +19,14 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
         let slot = Arc::clone(lock(&self.0).entry(key).or_default());
         slot.get_or_init(compute).clone()
+    }
+
+    /// Whether some thread has computed this value, or is doing so now.
+    pub fn is_claimed<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> bool
+    where
+        K: Borrow<Q>,
+    {
+        lock(&self.0).contains_key(key)
     }
 }
 

@@ -217,17 +217,16 @@ impl Suite {
         if let Some(known) = lock(&self.known.joined_vocabularies).get(&key) {
             return Arc::clone(known);
         }
-        let each: Vec<Arc<str>> = paths.par_iter().map(|it| self.vocabulary(it)).collect();
+        let is_claimed = |path: &str| self.known_of(path).vocabularies.is_claimed(path);
+        let each = of_each(paths, is_claimed, |path| self.vocabulary(path));
         let joined = Arc::new(Vocabularies::join(&each));
         lock(&self.known.joined_vocabularies).insert(key, Arc::clone(&joined));
         joined
     }
 
     pub(super) fn parse<'p>(&self, paths: &[&'p str]) -> Vec<Parsed<'p>> {
-        paths
-            .par_iter()
-            .map(|path| (*path, self.outline(path)))
-            .collect()
+        let is_claimed = |path: &str| self.known_of(path).outlines.is_claimed(path);
+        of_each(paths, is_claimed, |path| (path, self.outline(path)))
     }
 
     /// The files under a folder that are of a wanted language and may hold tests.
@@ -357,6 +356,18 @@ impl Suite {
             "{submodule} is a submodule, and its tests are not read"
         )))
     }
+}
+
+/// What `read` gives for each file, and keeps. Two workers whose commands search the same files would
+/// wait for each other at every one, so each first reads those that the other has not come to.
+fn of_each<'p, T>(
+    paths: &[&'p str],
+    is_claimed: impl Fn(&str) -> bool + Sync,
+    read: impl Fn(&'p str) -> T + Sync,
+) -> Vec<T> {
+    let unclaimed = paths.par_iter().filter(|path| !is_claimed(path));
+    unclaimed.for_each(|path| drop(read(path)));
+    paths.iter().map(|path| read(path)).collect()
 }
 
 pub(super) fn tests_where(
