@@ -39,9 +39,12 @@ impl Unread {
         // With no criterion left to check, the report says how many of the shipped ones have tests.
         let tells_of_closed = !catalog.criteria.indices().any(is_to_check);
         let needs_all = may_report_on_source(suite, request);
-        let is_wanted = |&doc: &DocId| match request.covers(catalog.path(doc)) {
-            true => counts(doc) || tells_of_closed,
-            false => counts(doc) && needs_all,
+        let is_wanted = |&doc: &DocId| {
+            if request.covers(catalog.path(doc)) {
+                counts(doc) || tells_of_closed
+            } else {
+                counts(doc) && needs_all
+            }
         };
 
         let needed_by = needs_of_documents(structure, sites);
