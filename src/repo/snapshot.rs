@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -60,6 +60,7 @@ pub struct Snapshot {
     stored: Arc<FxHashMap<String, ObjectId>>,
     /// The files that are read from an editor and not from disk.
     buffers: Buffers,
+    folders_of_buffers: FxHashSet<String>,
     unsaved: Arc<Seen>,
     /// The snapshots that [`Self::edited`] makes share this, so a key press reads no other file again.
     saved: Arc<Seen>,
@@ -94,6 +95,7 @@ impl Snapshot {
             unlisted: listing.unlisted,
             stored: Arc::new(listing.stored),
             buffers: Buffers::new(),
+            folders_of_buffers: FxHashSet::default(),
             unsaved: Arc::default(),
             saved: Arc::default(),
         }
@@ -138,6 +140,10 @@ impl Snapshot {
             is_work_tree: self.is_work_tree,
             unlisted: self.unlisted.clone(),
             stored: Arc::clone(&self.stored),
+            folders_of_buffers: buffers
+                .keys()
+                .map(|it| paths::folder(it).to_owned())
+                .collect(),
             buffers,
             unsaved: Arc::default(),
             saved: Arc::clone(&self.saved),
@@ -195,6 +201,11 @@ impl Snapshot {
     /// Whether a file is read from an editor's buffer, so that the disk may hold something else.
     pub fn is_unsaved(&self, path: &str) -> bool {
         self.buffers.contains_key(path)
+    }
+
+    /// Whether that holds for some file of the folder itself.
+    pub fn has_unsaved_in(&self, folder: &str) -> bool {
+        self.folders_of_buffers.contains(folder)
     }
 
     /// Only listed files are read, which keeps out symbolic links and paths that leave the root.

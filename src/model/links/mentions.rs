@@ -103,8 +103,8 @@ fn read_file<'a>(
     let catalog = &inputs.structure.catalog;
     let path = file.path.as_str();
     // Who is meant may take history to settle, which is not read where nobody asks.
-    let is_asked =
-        |criterion| inputs.request.covers(path) || !inputs.unread.has(catalog, criterion);
+    let is_file_asked = inputs.request.covers(path);
+    let is_asked = |criterion| is_file_asked || !inputs.unread.has(catalog, criterion);
     let names = PhaseNames::new(catalog, &file.mentions, |found| {
         line_of(inputs, path, found)
     });

@@ -134,8 +134,7 @@ fn read_one(snapshot: &Snapshot, grammar: &Grammar, path: &str) -> Result<Docume
 fn set_aside_embedded(snapshot: &Snapshot, saved: &Embedded, documents: &mut [Document]) {
     let unsaved = Embedded::default();
     let globs_of = |folder: &str| {
-        let mut buffers = snapshot.buffers().keys();
-        let known = if buffers.any(|path| paths::folder(path) == folder) {
+        let known = if snapshot.has_unsaved_in(folder) {
             &unsaved
         } else {
             saved

@@ -17,7 +17,7 @@ use self::nearest::Nearest;
 use self::vocabulary::{Vocabularies, distinct_words};
 use super::runner::pytest;
 use crate::code::{Cases, Language, Outline, Test, without_bodies};
-use crate::repo::{Memo, Snapshot, digest_of, lock, paths};
+use crate::repo::{Memo, Snapshot, digest_of, lock};
 use crate::text::Text;
 
 #[derive(Clone)]
@@ -162,8 +162,7 @@ impl Suite {
 
     /// Where the configuration of this folder is kept.
     pub(super) fn pytest_configs(&self, folder: &str) -> &PytestConfigs {
-        let mut buffers = self.snapshot.buffers().keys();
-        if buffers.any(|path| paths::folder(path) == folder) {
+        if self.snapshot.has_unsaved_in(folder) {
             &self.known.unsaved.pytest_configs
         } else {
             &self.known.saved.pytest_configs
