@@ -130,6 +130,13 @@ def links_in_one_sheet(folder: Path, scale: int) -> Task:
     return Task(["link", "--from", "sheet.txt", "--dry-run"], rf"test_case_{numbers[-1]}")
 
 
+def documents_given_ids(folder: Path, scale: int) -> Task:
+    """Every document is rewritten at once, and then read again as unsaved text."""
+    numbers = range(400 * scale)
+    commit(folder, {f"specs/{number // 50}/s{number}.md": roadmap([f"[ ] Thing {number} works."]) for number in numbers})
+    return Task(["ids", "--dry-run"], rf"s{numbers[-1]}\.md")
+
+
 Kind = Callable[[Path, int], Task]
 
 KINDS: dict[str, Kind] = {
@@ -142,4 +149,5 @@ KINDS: dict[str, Kind] = {
     "Reworded criteria": reworded_criteria,
     "Results with shared names": results_with_shared_names,
     "Links in one sheet": links_in_one_sheet,
+    "Documents given IDs": documents_given_ids,
 }

@@ -34,15 +34,34 @@ impl Highest {
     }
 
     /// The next ID with this stem that is not taken, which is taken from now on.
-    fn next_id(&mut self, stem: &str, taken: &mut BTreeSet<String>) -> String {
+    fn next_id(&mut self, stem: &str, taken: &mut Taken) -> String {
         let number = self.0.entry(stem.to_owned()).or_default();
+        *number = taken.up_to(stem).max(*number);
         loop {
             *number += 1;
             let id = format!("{stem}-{number}");
-            if taken.insert(id.clone()) {
+            if taken.ids.insert(id.clone()) {
                 return id;
             }
         }
+    }
+}
+
+/// The IDs that no new criterion may get.
+struct Taken {
+    ids: BTreeSet<String>,
+    /// The last answer of [`Self::up_to`] for each stem. Thousands of documents may share one.
+    known_up_to: BTreeMap<String, u64>,
+}
+
+impl Taken {
+    /// The number up to which every ID with this stem is taken.
+    fn up_to(&mut self, stem: &str) -> u64 {
+        let number = self.known_up_to.entry(stem.to_owned()).or_default();
+        while self.ids.contains(&format!("{stem}-{}", *number + 1)) {
+            *number += 1;
+        }
+        *number
     }
 }
 
@@ -125,7 +144,10 @@ pub fn plan_one(criterion: Criterion) -> Result<Option<(String, Rewrite)>> {
 }
 
 fn number(model: &Model, unnamed: &[Criterion]) -> Result<Vec<Rewrite>> {
-    let mut taken = ids_in_use(model);
+    let mut taken = Taken {
+        ids: ids_in_use(model),
+        known_up_to: BTreeMap::new(),
+    };
     let log = LazyCell::new(|| whole_log(&model.snapshot));
     let mut rewrites = Vec::new();
     for criteria in unnamed.chunk_by(|a, b| a.document().index == b.document().index) {
