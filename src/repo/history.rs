@@ -211,12 +211,8 @@ impl History {
         let changes = self.changes(step)?;
         let bit = |path: &str| 1 << (FxBuildHasher.hash_one(path) % u64::from(u128::BITS));
         let all_bits = || changes.iter().fold(0, |bits, it| bits | bit(&it.path));
-        if step.commit.edges[step.parent]
-            .path_bits
-            .get_or_init(all_bits)
-            & bit(path)
-            == 0
-        {
+        let edge = &step.commit.edges[step.parent];
+        if edge.path_bits.get_or_init(all_bits) & bit(path) == 0 {
             return Ok(None);
         }
         let found = changes.binary_search_by(|change| change.path.as_str().cmp(path));

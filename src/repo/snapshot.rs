@@ -203,7 +203,7 @@ impl Snapshot {
         self.buffers.contains_key(path)
     }
 
-    /// Whether that holds for some file of the folder itself.
+    /// Whether some file directly in a folder is read from a buffer.
     pub fn has_unsaved_in(&self, folder: &str) -> bool {
         self.folders_of_buffers.contains(folder)
     }

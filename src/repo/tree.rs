@@ -102,7 +102,6 @@ impl Tree {
         let mut start = 0;
         for entry in entries(&raw, id) {
             starts.push(start);
-
             start += entry.length;
         }
         Self {

@@ -117,7 +117,7 @@ fn needs(source: &str, functions: &[Function], asked: &[Asked], is_judged: &[boo
             && (function.is_test || !is_any_judged)
             // With no blank line below it, it would seem part of the next test's comment.
             && (function.code_after == source.len()
-                || source.as_bytes()[function.code.end..function.code_after].windows(2).any(|it| it == b"\n\n"))
+                || source[function.code.end..function.code_after].contains("\n\n"))
             // A function may replace an earlier one of its name.
             && namesakes[index].is_none() && by_name[&source[function.name.clone()]] == index;
         let code = &source[function.code.clone()];

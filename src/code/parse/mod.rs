@@ -18,7 +18,6 @@ use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 use super::language::{Descriptor, Grammar};
 use super::{Language, Outline, Strength, Test, TooDeep};
 use crate::limits::BRACKET_DEPTH;
-
 use crate::text::{Text, pattern, span_at};
 use abridge::{Asked, Cut, abridge, asked_at};
 use builder::{Builder, Next, walk};

@@ -78,7 +78,6 @@ pub struct Suite {
     pub(super) known: Arc<KnownTests>,
     /// By the path of a Cargo manifest.
     layouts: Memo<String, Arc<Layout>>,
-
     /// By document: the folders in which it says that its commands run.
     pub(super) stated_folders: Memo<String, Arc<[String]>>,
     /// By a folder and the rules for searching it: the places of its test files among its files.
@@ -144,9 +143,7 @@ impl Suite {
         Self {
             snapshot,
             known,
-
             layouts: Memo::default(),
-
             stated_folders: Memo::default(),
             collected: Memo::default(),
         }
