@@ -197,7 +197,7 @@ fn summary(criterion: Criterion) -> String {
 pub fn lenses(view: &View, params: CodeLensParams) -> Option<Vec<CodeLens>> {
     let (document, positions) = document(view, &params.text_document)?;
     let mut lenses = Vec::new();
-    for criterion in navigate::criteria_in(document) {
+    for criterion in document.criteria() {
         let start = positions.position(criterion.written().lead.start);
         let title = hover::proof_line(criterion);
         lenses.push(CodeLens {

@@ -59,7 +59,6 @@ impl Citations {
         Ok(Self {
             documents: files,
             sources: OnceLock::new(),
-
             lock: Lock::read(snapshot)?,
             snapshot: Arc::clone(snapshot),
             versions,

@@ -70,6 +70,11 @@ impl<'m> Doc<'m> {
         self.model.request.covers(self.path())
     }
 
+    pub fn criteria(self) -> impl Iterator<Item = Criterion<'m>> {
+        let own = self.model.structure.catalog.criteria_of(self.index);
+        own.map(move |index| self.model.criterion(index))
+    }
+
     /// The roadmap that it answers, if it is a plan.
     pub fn answers(self) -> Option<Doc<'m>> {
         let roadmap = self.model.structure.catalog.roadmap_of_plan(self.index)?;

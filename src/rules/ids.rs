@@ -196,10 +196,7 @@ fn undeclared_requirements(model: &Model, findings: &mut Vec<Finding>) {
 
 fn unknown_id(spot: &DocSpan, id: &str, roadmap: Doc) -> Finding {
     let model = roadmap.model;
-    let mut declared: Vec<Criterion> = model
-        .criteria()
-        .filter(|criterion| criterion.document().index == roadmap.index)
-        .collect();
+    let mut declared: Vec<Criterion> = roadmap.criteria().collect();
     // Of IDs equally near, one that the plan leaves unanswered is the likelier.
     declared.sort_by_cached_key(|&criterion| is_planned(criterion));
 

@@ -125,9 +125,10 @@ impl<'m> Doc<'m> {
         self.model.structure.catalog.is_closed(self.index)
     }
 
-    /// Whether it counts in totals and findings: it is not closed, or the user named it.
+    /// Whether it counts in totals and findings.
     pub fn counts(self) -> bool {
-        !self.is_closed() || self.model.request.names(self.path())
+        let model = self.model;
+        model.structure.catalog.counts(self.index, &model.request)
     }
 
     /// Whether its form and dependencies are worth mending: it counts, and is no story or task that

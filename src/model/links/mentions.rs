@@ -96,7 +96,6 @@ pub fn link(inputs: &Inputs, problems: &mut Vec<Problem>) -> IndexVec<CriterionI
 
 fn read_file<'a>(
     inputs: &'a Inputs,
-
     phase_prefixes: &FxHashSet<Option<&str>>,
     file: &'a SourceFile,
 ) -> Reading<'a> {
@@ -135,7 +134,6 @@ fn read_file<'a>(
             Owner::One(criterion) if in_named_phases.is_none() && is_asked(criterion) => {
                 reading.give(&[criterion], path, Given::ByIdAlone(found));
             }
-
             Owner::One(criterion) => reading.give(&[criterion], path, given),
             Owner::Several(versions) if catalog.are_versions(&versions) => {
                 reading.give(&versions, path, given)

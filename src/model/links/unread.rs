@@ -29,7 +29,7 @@ impl Unread {
         if request.question != Question::Findings || request.is_about_input() {
             return Self(index_vec![false; catalog.documents.len()]);
         }
-        let counts = |doc| !catalog.is_closed(doc) || request.names(catalog.path(doc));
+        let counts = |doc| catalog.counts(doc, request);
         let is_to_check = |criterion: CriterionId| {
             let doc = catalog.criteria[criterion].doc;
             counts(doc)

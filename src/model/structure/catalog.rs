@@ -7,7 +7,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use crate::model::lookup::prefer;
-use crate::model::{CriterionId, DocId, PhaseId, Reason};
+use crate::model::{CriterionId, DocId, PhaseId, Reason, Request};
 use crate::repo::paths;
 use crate::spec::{self, Document, PhaseMention, ids, qualifier};
 use crate::text::words::shorten;
@@ -179,6 +179,11 @@ impl Catalog {
     /// Leaves out the criteria of closed documents, unless all are such.
     pub fn prefer_live(&self, criteria: &mut Vec<CriterionId>) {
         prefer(criteria, |&it| !self.is_closed(self.criteria[it].doc));
+    }
+
+    /// Whether a document counts in totals and findings: it is not closed, or the user named it.
+    pub fn counts(&self, doc: DocId, request: &Request) -> bool {
+        !self.is_closed(doc) || request.names(self.path(doc))
     }
 
     pub fn criteria_of(&self, doc: DocId) -> impl Iterator<Item = CriterionId> + use<> {

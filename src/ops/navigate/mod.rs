@@ -15,7 +15,7 @@ use crate::text::Lines;
 
 pub use complete::{Completed, complete};
 pub use rename::{renamable, rename};
-pub use subject::{Entry, Subject, criteria_in, outline, subject_at};
+pub use subject::{Entry, Subject, outline, subject_at};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {

@@ -63,7 +63,7 @@ fn pin_at(document: Doc<'_>, offset: usize) -> Found<'_> {
 
 /// A criterion with no ID or a short one, a phase's heading, or one of its dependencies.
 fn declared_at(document: Doc<'_>, offset: usize) -> Found<'_> {
-    for criterion in criteria_in(document) {
+    for criterion in document.criteria() {
         let lead = &criterion.written().lead;
         if touches(lead, offset) {
             return Some((lead.clone(), Subject::Criteria(vec![criterion])));
@@ -137,12 +137,6 @@ pub enum Entry<'m> {
     Criterion(Criterion<'m>),
 }
 
-pub fn criteria_in(document: Doc<'_>) -> Vec<Criterion<'_>> {
-    let all = document.model.criteria();
-    all.filter(|criterion| criterion.document().index == document.index)
-        .collect()
-}
-
 fn phases_in(document: Doc<'_>) -> Vec<Phase<'_>> {
     let all = document.model.phases();
     all.filter(|phase| phase.document().index == document.index)
@@ -151,7 +145,7 @@ fn phases_in(document: Doc<'_>) -> Vec<Phase<'_>> {
 
 /// The phases and criteria of one document, nested as an editor's outline shows them.
 pub fn outline(document: Doc<'_>) -> Vec<Entry<'_>> {
-    let mut loose = criteria_in(document);
+    let mut loose = Vec::from_iter(document.criteria());
     let mut entries = Vec::new();
     for phase in phases_in(document) {
         let mut span = phase.heading().heading.clone();
