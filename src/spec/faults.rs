@@ -10,6 +10,7 @@ use super::outline::{listed, restated};
 use super::page::within;
 use super::{Document, DocumentKind, Fault, Page, marks};
 use crate::limits::ID_RANGE;
+use crate::text::words::is_word_char;
 use crate::text::{line_end, line_start, lines_in, pattern, span_at};
 
 /// Fences and comments that are left open, merge conflicts, and colour codes.
@@ -219,7 +220,9 @@ fn find_unread_lines(page: &Page, document: &mut Document) {
 
 /// `-[x] Works`, `- [] Works` or `[ ] Works`.
 fn has_broken_box(line: &str) -> bool {
-    pattern!(r"^[ \t]*([-*+•–]|[0-9]+[.)])?[ \t]*\\?\[[ xX]{0,3}\\?\][ \t]*[\w*`]").is_match(line)
+    let opening =
+        pattern!(r"^[ \t]*([-*+•–]|[0-9]+[.)])?[ \t]*\\?\[[ xX]{0,3}\\?\][ \t]*").find(line);
+    opening.is_some_and(|it| line[it.end()..].starts_with(|c| is_word_char(c) || "*`".contains(c)))
 }
 
 /// `✅ Works` or `• Works`.

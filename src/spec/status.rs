@@ -325,25 +325,37 @@ pub fn word_in(text: &str) -> Option<Range<usize>> {
 
 /// The longest entry that the words begin with, after any marks, priorities and numbers.
 fn leading_entry(text: &str, exceptions: Exceptions) -> Option<(Entry, Range<usize>)> {
-    let opening = pattern!(
-        r"(?x) ^ (?: :[a-z_]+: | \[[xX]\] | [(\[] P[0-9] [)\]] | (?i-u: fully | all )\x20
-                   | [0-9]+\ of\x20 | \P{Alphabetic} )*"
+    let prefix = pattern!(
+        r"(?x) ^ (?: :[a-z_]+: | \[[xX]\] | [(\[] P[0-9] [)\]] | (?i-u: fully | all )\x20 | [0-9]+ (?:\ of\x20)? )"
     );
-    let start = opening.find(text).map_or(0, |found| found.end());
+    // A Unicode class in the pattern would take longer to compile than all the searches take.
+    let mut start = 0;
+    while let Some(next) = text[start..].chars().next() {
+        match prefix.find(&text[start..]) {
+            Some(found) => start += found.end(),
+            None if next.is_alphabetic() => break,
+            None => start += next.len_utf8(),
+        }
+    }
+    let is_in_word = |c: char| c.is_alphabetic() || c.is_ascii_digit() || "'’".contains(c);
     let mut key = String::new();
-    let mut end = start;
+    let mut from = start;
     let mut longest = None;
-    let words = pattern!(r"[\p{Alphabetic}0-9'’]+").find_iter(&text[start..]);
-    for word in words.take(LONGEST_ENTRY) {
-        if !matches!(&text[end..start + word.start()], "" | " " | "-" | "_") {
+    for _ in 0..LONGEST_ENTRY {
+        let word = text[from..].split(|c| !is_in_word(c)).next()?;
+        let end = from + word.len();
+        if word.is_empty() {
             break;
         }
-        end = start + word.end();
-        let letters = word.as_str().chars().filter(|c| c.is_alphanumeric());
+        let letters = word.chars().filter(|c| c.is_alphanumeric());
         key.extend(letters.flat_map(char::to_lowercase));
         if let Some(entry) = look_up(&key, exceptions) {
             longest = Some((entry, start..end));
         }
+        if !text[end..].starts_with([' ', '-', '_']) {
+            break;
+        }
+        from = end + 1;
     }
     // `N/A` is not `N`.
     longest.filter(|(entry, span)| entry.name.len() > 1 || is_blank(&text[span.end..]))

@@ -33,7 +33,8 @@ impl Pattern {
 /// A regular expression that is compiled on first use.
 ///
 /// Each Unicode `\w` or `\W`, and each repeat of a counted class, makes that slower. So a large
-/// pattern that seldom matches stands behind a cheap test.
+/// pattern that seldom matches stands behind a cheap test. Emoji are skipped with
+/// [`from_first_word`](super::words::from_first_word), since `\W` stops at the selector in "⚠️".
 macro_rules! pattern {
     ($source:expr) => {{
         static PATTERN: $crate::text::Pattern = $crate::text::Pattern::new(|| {

@@ -44,6 +44,21 @@ pub fn has_any(text: &str, list: &str) -> bool {
     list.split(", ").any(|word| has_word(&text, word))
 }
 
+/// The text without the marks, emoji and spaces before its first word.
+pub fn from_first_word(text: &str) -> &str {
+    text.trim_start_matches(|c: char| !c.is_alphanumeric())
+}
+
+/// The text without the marks, emoji and spaces around its words.
+pub fn only_words(text: &str) -> &str {
+    text.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
+/// Whether `text` is one of the comma-separated words or phrases of `list`, in any letter case.
+pub fn is_any(text: &str, list: &str) -> bool {
+    list.split(", ").any(|name| name.eq_ignore_ascii_case(text))
+}
+
 /// Whether `word` is one of the space-separated words of `list`.
 pub fn is_one_of(word: &str, list: &str) -> bool {
     list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
@@ -130,7 +145,13 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let mut best = None;
     let mut best_similarity = LEAST_SIMILARITY;
     for candidate in candidates {
-        let similarity = strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase());
+        let lower = candidate.to_lowercase();
+        // The comparison is slow, and the lengths alone rule out most candidates.
+        let (one, other) = (word.chars().count(), lower.chars().count());
+        if (one.min(other) as f64) < best_similarity * one.max(other) as f64 {
+            continue;
+        }
+        let similarity = strsim::normalized_damerau_levenshtein(&word, &lower);
         if similarity > best_similarity {
             best = Some(candidate);
             best_similarity = similarity;

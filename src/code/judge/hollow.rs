@@ -5,25 +5,23 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::code::parse::builder::{Builder, Next, ancestors, walk};
+use crate::code::parse::builder::{Builder, Next, walk};
 use crate::text::pattern;
 use crate::text::words::{has_word, is_one_of, offsets};
 
 /// The `assert`, `expect` and the like that a file defines and that can fail no test, each with
 /// the block in which the name means that definition.
-pub fn own_checks<'t>(builder: &Builder<'t>, inside: Node<'t>) -> Vec<(&'t str, Range<usize>)> {
+pub fn own_checks<'t>(builder: &Builder<'t>) -> Vec<(&'t str, Range<usize>)> {
     let declares = pattern!(r"(?-u)(?:const|let|var|function) (assert|expect|ok|\w*[eE]qual)\b");
+    let is_block = |node: &Node| is_one_of(node.kind(), "program statement_block");
     let mut checks = Vec::new();
     for found in declares.captures_iter(builder.source) {
-        let root = ancestors(inside).last();
         if let Some(name) = found.get(1)
-            && let Some(node) =
-                root.and_then(|it| it.descendant_for_byte_range(name.start(), name.end()))
+            && let Some(node) = (builder.root).descendant_for_byte_range(name.start(), name.end())
             && let Some(definition) = node.parent()
             && does_nothing(builder, definition)
             && is_only_called(builder.source, name.as_str(), name.start())
-            && let Some(block) =
-                ancestors(definition).find(|it| is_one_of(it.kind(), "program statement_block"))
+            && let Some(block) = builder.ancestors(definition).filter(is_block).last()
         {
             checks.push((name.as_str(), block.byte_range()));
         }

@@ -98,7 +98,7 @@ pub fn strengths<'t>(
     };
     if descriptor.family == Language::JavaScript.family() {
         judge.mocked = subject::names_of_mocked_modules(builder.source);
-        judge.hollow = hollow::own_checks(builder, tests[0].body);
+        judge.hollow = hollow::own_checks(builder);
     }
     tests.iter().map(|test| judge.test(test)).collect()
 }

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
-use crate::code::parse::builder::{Builder, Next, ancestors, children, walk};
+use crate::code::parse::builder::{Builder, Next, children, walk};
 use crate::text::pattern;
 use crate::text::words::{self, has_word, is_one_of, offsets};
 
@@ -38,7 +38,7 @@ pub struct Reach<'a, 't> {
     names: &'a Names,
     /// What each block around a test defines, by the block's ID.
     scopes: FxHashMap<usize, Definitions<'t>>,
-    /// The blocks around a node, innermost first. A node finds its parent only by a search.
+    /// The blocks around a node, outermost first. They are found only by a search.
     scopes_around: FxHashMap<usize, Vec<usize>>,
     /// The declarations of the variables in those blocks.
     variables: FxHashMap<&'t str, Node<'t>>,
@@ -138,7 +138,8 @@ impl<'a, 't> Reach<'a, 't> {
         self.is_closed.insert(definition.id(), false);
         let code = self.builder.text(definition);
         let takes_fixtures = code.starts_with('@')
-            && pattern!(r"(?s)^@[\w.]*fixture.*?def \w+\(\s*[^\s)]").is_match(code);
+            && pattern!(r"(?s)^@[[:word:].]*fixture.*?def [[:word:][:^ascii:]]+\(\s*[^\s)]")
+                .is_match(code);
         // A function that takes nothing and returns a number is a copy of no logic.
         if pattern!(r"^def [a-zA-Z0-9_]+\(\):\s*return [0-9]+$").is_match(code) {
             return false;
@@ -154,7 +155,7 @@ impl<'a, 't> Reach<'a, 't> {
     fn definitions_of(&mut self, name: &str, place: Node<'t>) -> Vec<Node<'t>> {
         if !self.scopes_around.contains_key(&place.id()) {
             let mut around = Vec::new();
-            for scope in ancestors(place) {
+            for scope in self.builder.ancestors(place) {
                 if !self.scopes.contains_key(&scope.id()) {
                     let definitions = self.definitions_in(scope);
                     self.scopes.insert(scope.id(), definitions);
@@ -163,7 +164,7 @@ impl<'a, 't> Reach<'a, 't> {
             }
             self.scopes_around.insert(place.id(), around);
         }
-        let mut around = self.scopes_around[&place.id()].iter();
+        let mut around = self.scopes_around[&place.id()].iter().rev();
         let found = around.find_map(|scope| self.scopes[scope].get(name));
         found.cloned().unwrap_or_default()
     }
@@ -178,9 +179,9 @@ impl<'a, 't> Reach<'a, 't> {
               | (?:int|long|double|boolean|String)\ (\w+)\((?u:[^()])*\)\ \{ )"#
         );
         let variable = pattern!(r"^(?:const |let )?([a-z][a-zA-Z0-9_]*) = ");
-        let methods = pattern!(r"^(?:func \((?:\w+ )?\*?|impl (?:.* for )?)(\w+)");
+        let methods = pattern!(r"(?-u)^(?:func \((?:\w+ )?\*?|impl (?:(?u:.)* for )?)(\w+)");
         let mut definitions = Definitions::default();
-        if scope.parent().is_none() && !(self.names.is_test_code)(self.builder.path) {
+        if scope == self.builder.root && !(self.names.is_test_code)(self.builder.path) {
             return definitions;
         }
         let statements = children(scope);

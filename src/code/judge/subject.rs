@@ -11,6 +11,9 @@ use crate::text::{line_end, pattern, words};
 
 /// Whether an assertion or annotation expects the error that a stub gives.
 pub fn expects_stub(code: &str) -> bool {
+    if !pattern!("(?i-u)implemented|unsupported").is_match(code) {
+        return false;
+    }
     let expects = pattern!(
         r"(?xi-u) (raises|throw|rejects|failswith|raise_error|expect(ed|exception)|panics|error(contains|is)|equalerror|\.message\)\.to)
         (?u:[^\n])* (not[\ _]?(yet\ )?implemented|unimplemented|UnsupportedOperation)"

@@ -11,7 +11,7 @@ use super::{Descriptor, FileLayout, Grammar, TestFiles};
 use crate::code::imports::{Binding, Import, Modules, Packages, Stripped};
 use crate::code::judge::{Effect, Flow, Names, are_the_same, constant, sounds_like_a_check};
 use crate::code::naming::{Location, NameMatch, Naming, ReportedName, TestInProject};
-use crate::code::parse::builder::{Builder, Next, Traits, ancestors, child};
+use crate::code::parse::builder::{Builder, Next, Traits, child};
 use crate::code::{Cases, Shape, Variant};
 use crate::repo::paths;
 use crate::text::pattern;
@@ -203,7 +203,7 @@ fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
 }
 
 /// Whether a call is one of testify's assertions, made on the receiver of the method around it.
-fn is_suite_assertion(builder: &Builder, call: Node, owner: &str, name: &str) -> bool {
+fn is_suite_assertion<'t>(builder: &Builder<'t>, call: Node<'t>, owner: &str, name: &str) -> bool {
     let assertion = pattern!(
         r"(?x) ^( Require | Assert | (Not?)? (Equal|Error|Nil|Empty|Zero|Contains|Same|Panics|Regexp|Subset|FileExists|DirExists)
             | True | False | Len | Greater | Less | Positive | Negative | ElementsMatch | Eventually | Never
@@ -212,7 +212,8 @@ fn is_suite_assertion(builder: &Builder, call: Node, owner: &str, name: &str) ->
     if owner.is_empty() || !assertion.is_match(name) {
         return false;
     }
-    let Some(method) = ancestors(call).find(|node| node.kind() == "method_declaration") else {
+    let Some(method) = (builder.ancestors(call)).find(|it| it.kind() == "method_declaration")
+    else {
         return false;
     };
     words::split(builder.field(method, "receiver")).next() == owner.split('.').next()

@@ -41,7 +41,8 @@ pub const JAVASCRIPT: Descriptor = Descriptor {
         loops: "for_in_statement",
         catches_failure: |_| true,
         swallows: |code| {
-            pattern!(r"\.catch\(\(?\w*\)? => (\{\s*\}|null|undefined)\);?$").is_match(code)
+            pattern!(r"\.catch\(\(?[[:word:][:^ascii:]]*\)? => (\{\s*\}|null|undefined)\);?$")
+                .is_match(code)
         },
         ..Flow::USUAL
     },
@@ -204,8 +205,9 @@ fn span_with_export(node: Node) -> Range<usize> {
 fn import<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
     let module = builder.field(node, "source").trim_matches(['"', '\'']);
     // A test function under another name, or one that `test.extend` made in another file.
-    let test_function =
-        pattern!(r"\b(?:(?:test|it) as (\w+)|([a-z]\w*(?:Test|It)|(?:test|it)With\w+)\b)");
+    let test_function = pattern!(
+        r"\b(?:(?:test|it) as ([[:word:][:^ascii:]]+)|([a-z][[:word:]]*(?:Test|It)|(?:test|it)With[[:word:]]+)\b)"
+    );
     let names = builder.text(node).split(" from").next().unwrap_or_default();
     for found in test_function.captures_iter(names) {
         let [name] = found.extract().1;

@@ -95,16 +95,23 @@ fn compare(found: &TestInProject, reported: &ReportedName) -> NameMatch {
 }
 
 fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
-    match node.kind() {
+    let kind = node.kind();
+    if kind == "attribute_item" {
+        builder.attributes.push(node.byte_range());
+    }
+    if kind == "attribute_item" || kind.ends_with("comment") {
+        return Next::Past;
+    }
+    let attributes = std::mem::take(&mut builder.attributes);
+    match kind {
         "function_item" | "function_signature_item" => {
             if let Some(name) = node.child_by_field_name("name") {
                 let body = node.child_by_field_name("body");
-                let attributes = attributes_above(node);
                 function(builder, name, &attributes, node.byte_range(), body);
             }
         }
         "mod_item" | "struct_item" | "enum_item" | "trait_item" | "union_item" => {
-            module_or_type(builder, node);
+            module_or_type(builder, node, attributes);
             return Next::Inside;
         }
         "impl_item" => {
@@ -127,7 +134,6 @@ fn visit<'t>(builder: &mut Builder<'t>, node: Node<'t>) -> Next {
             let condition = condition_in(builder.text(node));
             builder.file_traits.marks.extend(condition);
         }
-        "attribute_item" => {}
         _ => return Next::Inside,
     }
     Next::Past
@@ -137,9 +143,8 @@ fn last_segment(path: &str) -> &str {
     path.rsplit("::").next().unwrap_or(path)
 }
 
-fn module_or_type<'t>(builder: &mut Builder<'t>, node: Node<'t>) {
+fn module_or_type<'t>(builder: &mut Builder<'t>, node: Node<'t>, attributes: Vec<Range<usize>>) {
     let name = builder.named_symbol(node, Shape::Other);
-    let attributes = attributes_above(node);
     let start = attributes
         .first()
         .map_or(node.start_byte(), |first| first.start);
@@ -185,21 +190,6 @@ fn described_cases(source: &str, attributes: &[Range<usize>]) -> Cases {
         cases.push(Variant::new(id));
     }
     Cases::Known(cases)
-}
-
-fn attributes_above(node: Node) -> Vec<Range<usize>> {
-    let mut attributes = Vec::new();
-    let mut current = node;
-    while let Some(sibling) = current.prev_named_sibling() {
-        if sibling.kind() == "attribute_item" {
-            attributes.push(sibling.byte_range());
-        } else if !sibling.kind().contains("comment") {
-            break;
-        }
-        current = sibling;
-    }
-    attributes.reverse();
-    attributes
 }
 
 /// `test` for `#[tokio::test(flavor = "multi_thread")]`.

@@ -181,8 +181,9 @@ fn name_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
 fn is_tautology(call: &str) -> bool {
     let constant =
         pattern!(r"^((XCTAssert(True)?|#expect)\(true|XCTAssertFalse\(false)(\)$|, *\x22)");
-    let comparison =
-        pattern!(r"^XCTAssertEqual\(([\w.]+), *([\w.]+)\)$|^#expect\(([\w.]+) == ([\w.]+)\)$");
+    let comparison = pattern!(
+        r"^(?:XCTAssertEqual\(([[:word:][:^ascii:].]+), *|#expect\(([[:word:][:^ascii:].]+) == )([[:word:][:^ascii:].]+)\)$"
+    );
     constant.is_match(call) || compares_the_same(comparison, call)
 }
 

@@ -71,6 +71,9 @@ pub struct Builder<'t> {
     /// Markers that the file has given a name, as in `slow = pytest.mark.slow`.
     pub aliases: FxHashMap<&'t str, Node<'t>>,
     pub classes: Vec<Class>,
+    /// The attributes that the walk has passed since the last item, where they are no part of it.
+    pub attributes: Vec<Range<usize>>,
+    pub root: Node<'t>,
     file: &'t Text,
     /// Outermost first.
     enclosing: Vec<Enclosing>,
@@ -114,11 +117,6 @@ pub fn grandchildren<'t>(node: Node<'t>, kind: &str) -> Vec<Node<'t>> {
     lists.flat_map(children).collect()
 }
 
-/// The nodes around this one, innermost first.
-pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    std::iter::successors(node.parent(), Node::parent)
-}
-
 /// The [`children`] of one of a node's fields, or none if it lacks that field.
 pub fn field_children<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
     node.child_by_field_name(field)
@@ -147,6 +145,8 @@ impl<'t> Builder<'t> {
             imported_helpers: Vec::new(),
             aliases: FxHashMap::default(),
             classes: Vec::new(),
+            attributes: Vec::new(),
+            root: tree.root_node(),
             file,
             enclosing: Vec::new(),
             bodies: Vec::new(),
@@ -287,6 +287,12 @@ impl<'t> Builder<'t> {
                 test.strength = Strength::Replaced;
             }
         }
+    }
+
+    /// The nodes around this one, outermost first. Each `parent()` would search from the root again.
+    pub fn ancestors(&self, node: Node<'t>) -> impl Iterator<Item = Node<'t>> + use<'t> {
+        std::iter::successors(Some(self.root), move |it| it.child_with_descendant(node))
+            .take_while(move |&it| it != node)
     }
 
     /// Puts `name` before the names of all that is declared from here up to `end`.

@@ -46,10 +46,10 @@ impl Command {
 /// The folders after `cd`, "run from" and the like. A checklist item speaks only of itself.
 fn stated_folders(text: &str) -> Vec<String> {
     let statement = pattern!(
-        r#"(?ix) \bcd\ +["']?([\w./-]+)
-        | \b(?: (?:run|runs|executed?|invoked?)\b [^.\n]{0,60}? \b(?:from|in|inside|within|under)
-              | relative\ to | working\ dir(?:ectory)? | cwd )
-          \b [^.`\n]{0,20} `([\w./-]+)`"#
+        r#"(?x) (?i-u:\bcd)\ +["']?([[:word:][:^ascii:]./-]+)
+        | (?i-u: \b(?: (?:run|runs|executed?|invoked?)\b (?u-i:[^.\n]{0,60}?) \b(?:from|in|inside|within|under)
+                     | relative\ to | working\ dir(?:ectory)? | cwd ) \b )
+          [^.`\n]{0,20} `([[:word:][:^ascii:]./-]+)`"#
     );
     let mut folders = Vec::new();
     let mut is_in_item = false;
@@ -108,7 +108,9 @@ fn landmarks(invocation: &Invocation) -> Vec<String> {
             folders.push(paths::folder(path).to_owned());
         } else if word.starts_with("./") {
             landmarks.push(path.to_owned());
-        } else if let Some(module) = pattern!(r"^([a-z_0-9]+\.)*test_\w+").find(path) {
+        } else if let Some(module) =
+            pattern!(r"^([a-z_0-9]+\.)*test_[[:word:][:^ascii:]]+").find(path)
+        {
             landmarks.push(format!("{}.py", module.as_str().replace('.', "/")));
         }
     }

@@ -10,7 +10,7 @@ use super::scanner::{Scanner, speaks_of_a_port};
 use super::surroundings::{sentence_after, sentence_before, tail};
 use super::{Citation, FileName, Naming};
 use crate::text::pattern;
-use crate::text::words::{has_any, is_one_of};
+use crate::text::words::{has_any, is_one_of, is_word_char};
 
 /// Below this, `L2` names a level or a layer.
 const FIRST_LINE_AFTER_L: u32 = 10;
@@ -102,7 +102,7 @@ fn leads_to_a_colon(before: &str) -> bool {
 pub fn owner_before(before: &str) -> Option<FileName> {
     let near = tail(before, OWNER_REACH);
     let found = pattern!(concat!(
-        r"`(?<whole>(?<owner>[A-Za-z_][\w.:]*?)(?:\.|::|#)\w+)(?:\([^`]*\))?`\**",
+        r"`(?<whole>(?<owner>[A-Za-z_][[:word:][:^ascii:].:]*?)(?:\.|::|#)[[:word:][:^ascii:]]+)(?:\([^`]*\))?`\**",
         r",?\s+\(?(?:(?:at|on|around|near|see)\s+)?~?$",
     ))
     .captures(near)?;
@@ -142,18 +142,24 @@ pub fn drop_levels(source: &str, citations: &mut Vec<Citation>) {
 
 /// As in "line 3 of the output", "(lines 3-5 in the log)" and "(line 80%)".
 fn belongs_to_something_else(after: &str) -> bool {
-    pattern!(r"^(?:\)?\s+(?:of|in|from)\s|\s+(?:above|below)|%|[:/_-]\w)").is_match(after)
+    let joined = after.strip_prefix([':', '/', '_', '-']);
+    joined.is_some_and(|it| it.starts_with(is_word_char))
+        || pattern!(r"^(?:\)?\s+(?:of|in|from)\s|\s+(?:above|below)|%)").is_match(after)
 }
 
 /// The name in `` `send` L189 ``, `` `send()` at line 12 `` and `send_all :454`.
 fn name_before(before: &str) -> Option<String> {
-    let found = pattern!(concat!(
-        r"(?:`(?<quoted>[A-Za-z_]\w+)(?:\(\))?`\**\s+(?:at\s+)?",
-        r"|(?<bare>\w*(?:_[A-Za-z]|[a-z][A-Z])\w*) )~?$",
-    ))
-    .captures(before)?;
-    let name = found.name("quoted").or(found.name("bare"))?;
-    Some(name.as_str().to_owned())
+    let before = before.strip_suffix('~').unwrap_or(before);
+    let quoted = pattern!(r"`([A-Za-z_][[:word:][:^ascii:]]+)(?:\(\))?`\**\s+(?:at\s+)?$");
+    if let Some(found) = quoted.captures(before) {
+        return Some(found[1].to_owned());
+    }
+    let word = before
+        .strip_suffix(' ')?
+        .rsplit(|c| !is_word_char(c))
+        .next()?;
+    let is_a_name = pattern!("_[A-Za-z]|[a-z][A-Z]").is_match(word);
+    is_a_name.then(|| word.to_owned())
 }
 
 /// The files that a section has named so far.
@@ -229,7 +235,7 @@ pub fn is_port(source: &str, citation: &Citation) -> bool {
     let after = sentence_after(&source[citation.span.end..]);
     let is_called_a_port = pattern!(r"(?i-u:\b(ports|(the|a|default|tcp|udp) port)\b)")
         .is_match(before)
-        || pattern!(r"^`? (?:is the (?:\w+ )?)?port(?-u:\b)").is_match(after);
+        || pattern!(r"^`? (?:is the (?:[[:word:]]+ )?)?port(?-u:\b)").is_match(after);
     if is_called_a_port && citation.name.is_none() {
         return true;
     }

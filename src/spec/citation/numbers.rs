@@ -65,8 +65,9 @@ fn skip_column(text: &str, at: usize) -> usize {
 
 /// Whether a number counts something, as in "3 times" and "30%", judging by what comes after it.
 fn is_a_quantity(after: &str) -> bool {
-    pattern!(r"^([ -]|\n[ \t]*)[\p{L}0-9]|^%").is_match(after)
-        && !pattern!(r"^\s+(and|of)\s").is_match(after)
+    let gap = pattern!(r"^([ -]|\n[ \t]*)").find(after);
+    let has_unit = gap.is_some_and(|gap| after[gap.end()..].starts_with(char::is_alphanumeric));
+    (has_unit || after.starts_with('%')) && !pattern!(r"^\s+(and|of)\s").is_match(after)
 }
 
 /// The last number of a range whose first number, `first`, ends at `at`.

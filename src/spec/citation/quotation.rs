@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::surroundings::{sentence_after, sentence_before, tail};
 use super::{Citation, Prose};
-use crate::text::words::has_any;
+use crate::text::words::{from_first_word, has_any};
 use crate::text::{line_start, pattern};
 
 /// How far before an example its format may stand, in bytes. "e.g." ends a sentence too early.
@@ -67,10 +67,12 @@ fn opens_with_a_commit(before: &str) -> bool {
         return false;
     }
     let at_commit = pattern!(concat!(
-        r"(?:^\W*(?i:at|as of)\s+(?i:(?:commit|revision)\s+)?|(?i-u:\bat\s+head\s+))",
+        r"(?:^(?i:at|as of)\s+(?i:(?:commit|revision)\s+)?|(?i-u:\bat\s+head\s+))",
         r"`?([0-9a-f]{7,64})(?-u:\b)",
     ));
-    at_commit.captures(before).is_some_and(|it| is_hash(&it[1]))
+    at_commit
+        .captures(from_first_word(before))
+        .is_some_and(|it| is_hash(&it[1]))
 }
 
 pub fn is_hash(word: &str) -> bool {
@@ -88,7 +90,7 @@ fn renumbering(before: &str, after: &str, path: &str) -> Option<usize> {
     }
     let next = pattern!(concat!(
         r"^(?<gap>`?\s*(?:→|⇒|-{1,2}>|=>)\s*`?|`?\s+to\s+`?)",
-        r"(?:(?<path>[\w./-]+\.\w+):|(?<mark>:|L|lines? ))?~?[1-9][0-9]*(?:[-–][0-9]+)?(?-u:\b)",
+        r"(?:(?<path>[[:word:][:^ascii:]./-]+\.[[:word:]]+):|(?<mark>:|L|lines? ))?~?[1-9][0-9]*(?:[-–][0-9]+)?(?-u:\b)",
     ));
     let found = next.captures(after)?;
     let length = found.get_match().end();
@@ -129,8 +131,9 @@ fn is_of_another_tree(before: &str, after: &str) -> bool {
         r"(?i)^`?,? \(?(before th(e|is) (change|fix|refactor)|pre-(change|fix|refactor)",
         r"|upstream)[).,;]",
     ));
-    let opens_with_a_time = (before.contains("Before th") || before.contains("Prior to th"))
-        && pattern!(r"^\W*(Before|Prior to) th(e|is) [\w -]+,").is_match(before);
+    let opening = from_first_word(before);
+    let opens_with_a_time = opening.starts_with(['B', 'P'])
+        && pattern!(r"^(Before|Prior to) th(e|is) [[:word:][:^ascii:] -]+,").is_match(opening);
     let is_past = |text| has_any(text, "was, were, had, used to");
     label.is_match(after)
         || pattern!(r"(?i-u:\bupstream)(['’]s)? \(?`?$").is_match(before)
@@ -145,13 +148,15 @@ fn is_a_search_hit(before: &str, after: &str) -> bool {
     }
     let stands_alone = pattern!(r"(?:(?:^|\n)[\s>*-]*|`)$").is_match(before);
     let line = pattern!(r"^:(?:\t|  +|[[:graph:]&&[^`*)]])[^`\n]").is_match(after);
-    let only_a_name = pattern!(r"^:[\w.:]+(?:\(\))?(?:[`\n]|$| [—–(-])").is_match(after);
+    let only_a_name =
+        pattern!(r"^:[[:word:][:^ascii:].:]+(?:\(\))?(?:[`\n]|$| [—–(-])").is_match(after);
     stands_alone && line && !only_a_name
 }
 
 /// As in: a request such as "fix the typo at README.md:12" is small.
 fn is_in_quoted_speech(before: &str, after: &str) -> bool {
     pattern!(r#"^([^"“”\n]*[^"“”\s(])?["”]"#).is_match(after)
+        && before.contains(['"', '“'])
         && pattern!(r#"(^|[\s(*])["“]\w[^"“”\s]*( [^"“”\s]+)+ [`(]*$"#).is_match(before)
 }
 
@@ -171,14 +176,14 @@ fn is_tool_output(before: &str, after: &str) -> bool {
         ( (fatal\ )?(error|warning) (:|\[|\ [A-Z]+[0-9]+)
         | [A-Za-z]+(Error|Exception|Warning) (:|`|$)
         | [A-Z]{1,4}[0-9]{3,4}\ [^`]*`
-        | in\ [A-Za-z_<][\w>]*`
+        | in\ [A-Za-z_<][[:word:][:^ascii:]>]*`
         | undefined:
         )"
     );
     if diagnostic.is_match(after) || pattern!(r"(panicked at |`\s*--> )$").is_match(before) {
         return true;
     }
-    after.starts_with(')') && pattern!(r"`\s*at [\w.$<>]+ ?\($").is_match(before)
+    after.starts_with(')') && pattern!(r"`\s*at [[:word:][:^ascii:].$<>]+ ?\($").is_match(before)
 }
 
 /// Marks the citations in passages of output, examples or another tree as quotations.
@@ -251,16 +256,18 @@ fn speaks_of_another_tree(text: &str) -> bool {
           | are\ (from|as\ of|against|relative\ to|those\ of|before|pre-|upstream))
         | \b (read|extracted|taken)\ ([0-9-]+\ )?from\ a\ (\w+\ )?(clone|checkout)\ of\ <?https?://"
     );
-    let another_tree = pattern!(
-        r"(?xi-u)
+    let another_tree = || {
+        pattern!(
+            r"(?xi-u)
         \b(before|prior\ to|predate|upstream|old|original|that\ (tree|repo\w*|project|clone))\b
         | \bpre- | \bv[0-9]+\.[0-9] | https?://"
-    );
+        )
+    };
     opening.find_iter(text).any(|found| {
         let rest = sentence_after(&text[found.start()..]);
         let claim = rest.split(';').next().unwrap_or(rest);
         let mut words = claim.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        another_tree.is_match(claim) || words.any(is_hash)
+        another_tree().is_match(claim) || words.any(is_hash)
     })
 }
 

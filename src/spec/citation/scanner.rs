@@ -12,7 +12,7 @@ use super::quotation::is_hash;
 use super::surroundings::sentence_before;
 use super::{Citation, FileName, Naming};
 use crate::repo::paths;
-use crate::text::words::is_one_of;
+use crate::text::words::{is_any, is_one_of, only_words};
 use crate::text::{pattern, span_at};
 
 /// How far before a bare number, in bytes, a word such as "port" says what it is.
@@ -177,7 +177,7 @@ impl Scanner<'_> {
     /// The file in "(line 2, `b.py`)" and "line 2 (`b.py`)".
     fn file_in_brackets(&self, numbers: &Range<usize>) -> Option<FileName> {
         let before = sentence_before(&self.text[self.run_start..numbers.start]);
-        let lead = if pattern!(r"\((?:\w+ )?~?$").is_match(before) {
+        let lead = if pattern!(r"\((?:[[:word:][:^ascii:]]+ )?~?$").is_match(before) {
             pattern!(r"^(?:\s*[,@—–]|\s+-)?\s+(?:(?:from|file)\s+)?`*")
         } else {
             pattern!(r"^\s+\((?:(?:in|of)\s+)?`*")
@@ -265,7 +265,8 @@ impl Scanner<'_> {
         let is_a_product =
             path.starts_with(char::is_uppercase) && !path.contains('/') && !before.ends_with('`');
         if has_known_extension(path) && !ends_a_pattern && !is_a_product {
-            let opens_the_run = pattern!(r"^\W*((?i:in|files?)\W+)?$").is_match(before);
+            let lead = only_words(before);
+            let opens_the_run = lead.is_empty() || is_any(lead, "in, file, files");
             if opens_the_run || after.trim_start_matches(['`', '*']).starts_with(':') {
                 return Some(Naming::Subject);
             }
@@ -303,7 +304,7 @@ fn names_a_commit(after: &str) -> bool {
 /// pinned from `:8`".
 fn speaks_of_image_tags(sentence: &str) -> bool {
     pattern!(concat!(
-        r"`[\w/.-]*:(latest|stable|alpine|slim|edge|nightly|v?[0-9]+\.[0-9][\w.-]*)`",
+        r"(?-u:`[\w/.-]*:(latest|stable|alpine|slim|edge|nightly|v?[0-9]+\.[0-9][\w.-]*)`)",
         r"|(?i-u:\b(image|docker|floating|version) tags?\b)",
     ))
     .is_match(sentence)

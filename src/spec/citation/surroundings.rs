@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Citation;
 use super::path::has_known_extension;
 use crate::text::pattern;
-use crate::text::words::{self, is_one_of};
+use crate::text::words::{self, is_one_of, is_word_char};
 
 /// How many words on each side identify a citation.
 const CONTEXT_WORDS: usize = 10;
@@ -342,9 +342,14 @@ impl Clues {
             add(&mut self.terms, words::collapse(&found[1]));
         }
         // A long quotation may be wrapped or shortened further on, so its opening counts too.
-        let opening = pattern!(r#"(?:^|[\s(])["“]((?:[\w'-]+,? ){3}[\w'-]+),? "#);
+        let opening = pattern!(r#"(?:^|[\s(])["“]((?:[^\s"“”,]+,? ){3}[^\s"“”,]+),? "#);
         for found in opening.captures_iter(text) {
-            add(&mut self.terms, found[1].to_owned());
+            if found[1]
+                .chars()
+                .all(|c| is_word_char(c) || "'-, ".contains(c))
+            {
+                add(&mut self.terms, found[1].to_owned());
+            }
         }
     }
 

@@ -88,6 +88,9 @@ fn namings(entry: &str, list: &str) -> Vec<Naming> {
             });
         }
     }
+    if !list.contains(".md") && !pattern!("v[0-9]").is_match(list) {
+        return found;
+    }
     let name = pattern!(
         r"(?x) (?<path>[\w./-]+\.md)(?-u:\b) (?:\#(?<anchor>[\w.-]*\w))?
         | (?-u:\b)(?<version>v[0-9]+) (?:'s)? (?:[\s,;]|\.?$)"

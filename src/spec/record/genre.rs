@@ -130,7 +130,8 @@ fn is_dated(page: &Page) -> bool {
 
 fn names_a_revision(line: &str) -> bool {
     let names_a_commit = pattern!("[0-9a-fA-F]{7}").is_match(line)
-        && pattern!(r"(?i)\b(commit|at|against|head)\W{1,5}[0-9a-f]{7,64}\b").is_match(line);
+        && pattern!(r"\b(?i-u:commit|at|against|head)[^[:alnum:]]{1,5}[0-9a-fA-F]{7,64}\b")
+            .is_match(line);
     names_a_commit
         || (line.contains("` branch")
             && pattern!(r"\b(on|against) (the )?`\w+/[^`]+` branch\b").is_match(line))

@@ -119,7 +119,7 @@ impl<'t> TestCall<'t> {
             return Some(builder.skip(SkipKind::Skipped, start..end));
         }
         let failure_option =
-            pattern!(r#"\b(expectFailure|fails)\s*:\s*(true\b|["'`/{(]|[A-Z]\w*Error)"#);
+            pattern!(r#"\b(expectFailure|fails)\s*:\s*(true\b|["'`/{(]|[A-Z][[:word:]]*Error)"#);
         let says_it_fails = builder.always_reached(self.body(), pattern!(r"^test\.fail\(\)"));
         if self.has_modifier("failing failingIf fails fail expectFailure")
             || failure_option.is_match(options)
@@ -253,7 +253,7 @@ fn is_tautology(call: &str) -> bool {
         r"(?x) ^( expect\((true|1)\)\.(toBeTruthy|toBeDefined)\(\)
         | expect\([^,]*\ \|\|\ true\)\.toBeTruthy\(\) | assert(\.ok)?\([^,]*\ \|\|\ true\)
         | expect\([^,]*\ ===?\ [^,]*\ \|\|\ true\)\.toBe\(true\)
-        | expect\.(assertions\(0\)|any(thing)?\(\w*\))
+        | expect\.(assertions\(0\)|any(thing)?\([[:word:][:^ascii:]]*\))
         | expect\(false\)\.toBeFalsy\(\)
         | assert(\.ok)?\((true|1)(,[^()]*)?\) )$"
     );

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use crate::code::judge::{Effect, are_the_same, sounds_like_a_check};
-use crate::code::parse::builder::{Builder, ancestors, argument_nodes, children};
+use crate::code::parse::builder::{Builder, argument_nodes, children};
 use crate::text::words::{has_word, is_one_of};
 use crate::text::{line_start, pattern};
 
@@ -58,13 +58,13 @@ fn call_effect<'t>(builder: &Builder<'t>, node: Node<'t>) -> Effect<'t> {
 }
 
 /// Whether `name` is a parameter of the outermost function around a call.
-fn is_fixture(builder: &Builder, call: Node, name: &str) -> bool {
+fn is_fixture<'t>(builder: &Builder<'t>, call: Node<'t>, name: &str) -> bool {
     if name.starts_with(char::is_uppercase) {
         return false;
     }
-    let functions = ancestors(call).filter(|it| it.kind() == "function_definition");
-    functions
-        .last()
+    builder
+        .ancestors(call)
+        .find(|it| it.kind() == "function_definition")
         .is_some_and(|it| has_word(builder.field(it, "parameters"), name))
 }
 
