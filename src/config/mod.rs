@@ -127,7 +127,8 @@ fn is_placeholder(text: &str) -> bool {
           | (?: https?: )? \W* | https?://(?: www\. )? example\.(?: com | org | net ) [/.]*
           | < [^:]* > | \[ [^\]]* \] | \$? \{ .* \} | .* / (?: < [^>]* > | \.\.\. | … | n+ | x{3,} ) ) $"
     );
-    placeholder.is_match(text.trim())
+    // The selector in an emoji such as "⚠️" counts as a word.
+    placeholder.is_match(text.replace('\u{FE0F}', "").trim())
 }
 
 impl Waiver {

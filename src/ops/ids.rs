@@ -13,6 +13,7 @@ use crate::model::{Criterion, Doc, Model, Problem};
 use crate::repo::{Log, Missing, NoHistory, Snapshot, Step, paths};
 use crate::spec::ids::{self, Grammar};
 use crate::spec::{Claim, Form};
+use crate::text::words::from_first_word;
 use crate::text::{Edit, pattern};
 
 const PREFIX: &str = "EC";
@@ -179,7 +180,7 @@ fn needs_id(criterion: Criterion) -> bool {
     criterion.id().is_none()
         // An ID that is not read as one, such as an `AC-1` under each story, is still its name.
         && ids::leading_name(source, written.lead.clone()).is_none()
-        && !pattern!(r"^\W*(AC|SC|FR|NFR|REQ) ?#?[0-9]").is_match(&written.text)
+        && !pattern!("^(AC|SC|FR|NFR|REQ) ?#?[0-9]").is_match(from_first_word(&written.text))
         && criterion.claim() != Claim::Dropped
         && matches!(written.form, Form::Checkbox | Form::Bullet)
         && criterion.document().is_checked()

@@ -4,10 +4,12 @@
 
 use super::{Dialect, Notation, Part};
 use crate::spec::ids::Mention;
+use crate::spec::marks::after_ornaments;
 use crate::spec::outline::listed;
 use crate::spec::page::{Section, items};
 use crate::spec::{Claim, Criterion, Document, Form, Page, status};
 use crate::text::pattern;
+use crate::text::words::from_first_word;
 
 pub const DIALECT: Dialect = Dialect {
     notation: Some(Notation {
@@ -47,8 +49,8 @@ fn read(page: &Page, document: &mut Document) -> Option<Part> {
 
 /// The number that leads the file name, if the document is a decision record.
 fn record_number(page: &Page, title: &str) -> Option<String> {
-    let record_path = pattern!(r"(?i-u)(^|/)(adrs?|decisions?)[/_-]");
-    if !record_path.is_match(page.path) && !title.starts_with("ADR") {
+    let record_path = pattern!("(^|/)(adrs?|decisions?)[/_-]");
+    if !record_path.is_match(&page.path.to_ascii_lowercase()) && !title.starts_with("ADR") {
         return None;
     }
     let name = page.name();
@@ -63,10 +65,11 @@ fn is_superseded(source: &str) -> bool {
 
 fn numbered_criteria(page: &Page, section: &Section, record: &str) -> Vec<Criterion> {
     let criteria_heading = pattern!(concat!(
-        r"(?i)^[§\x{FFFD}]? ?(?:(?<number>[0-9]+)[.)]? +)?(?:.* )?",
+        r"(?i)^(?:(?<number>[0-9]+)[.)]? +)?(?:.* )?",
         r"(?:readiness|acceptance|exit|success|graduation|completion) criteria",
     ));
-    let Some(heading) = criteria_heading.captures(section.title) else {
+    let title = from_first_word(after_ornaments(section.title));
+    let Some(heading) = criteria_heading.captures(title) else {
         return Vec::new();
     };
     let numbered = items(section.blocks)

@@ -10,7 +10,7 @@ use super::{listed, rows, states};
 use crate::spec::record::Signs;
 use crate::spec::{Claim, Criterion, Form, Page, labels};
 use crate::text::pattern;
-use crate::text::words::is_one_of;
+use crate::text::words::{is_any, is_one_of, only_words};
 
 /// The phases of a plan, with its table's rows apart.
 pub struct Plan {
@@ -37,7 +37,7 @@ impl Name {
         // A longer name is the title of a task or a note about the roadmap.
         let roadmap = || {
             pattern!(
-                r"(?x) ^ ( ([\w.]+ [-_\ ]){0,3} road[-_]?map ([-_\ ] [vq]?[0-9][0-9.]*)*
+                r"(?x) ^ ( ([[:word:][:^ascii:].]+ [-_\ ]){0,3} road[-_]?map ([-_\ ] [vq]?[0-9][0-9.]*)*
                          | road[-_]?map ([-_\ ] [a-z0-9.]+){1,3} ) \.[a-z]+ $"
             )
         };
@@ -85,6 +85,16 @@ pub fn find(page: &Page, name: Name, signs: &Signs, criteria: &[Criterion]) -> O
         return is_kept.then_some(plan);
     }
     read(page, &body, name, criteria).or_else(by_section)
+}
+
+fn has_no_work(title: &str) -> bool {
+    let title = only_words(title);
+    let after_one_word = title.split_once(' ').map_or(title, |(_, rest)| rest);
+    is_any(after_one_word, "legend")
+        || is_any(
+            title,
+            "key, status key, contents, table of contents, non-goals, nongoals",
+        )
 }
 
 fn is_roadmap_heading(title: &str) -> bool {
@@ -181,14 +191,10 @@ impl Plan {
 
 /// All of `part`, but for sections whose boxes are no work, such as the key to its marks.
 fn spans_with_work(page: &Page, part: &Range<usize>) -> Vec<Range<usize>> {
-    let no_work =
-        pattern!(r"(?i)^\W*((\w+ )?legend|(status )?key|(table of )?contents|non-?goals)\W*$");
     let mut spans = Vec::new();
     let mut start = part.start;
     for section in page.sections() {
-        if (start..part.end).contains(&section.heading.span.start)
-            && no_work.is_match(section.title)
-        {
+        if (start..part.end).contains(&section.heading.span.start) && has_no_work(section.title) {
             spans.push(start..section.heading.span.start);
             // A legend at the top may have the whole roadmap beneath it, in smaller headings.
             start = phases::own_end(&section);

@@ -258,7 +258,7 @@ fn unread_phases(page: &Page, sections: &[PhaseSection]) -> Vec<Fault> {
     // A sentence that wraps before "depends on" is no label.
     let label = || {
         pattern!(
-            r"(?m)^\W*((?i:exit criteria|depends on)[*_]*(:|[ \t]*$)|Exit [cC]riteria|Depends [oO]n)"
+            r"(?m)^[^[:alnum:]]*((?i:exit criteria|depends on)[*_]*(:|[ \t]*$)|Exit [cC]riteria|Depends [oO]n)"
         )
     };
     let mut faults = Vec::new();

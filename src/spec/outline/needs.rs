@@ -10,6 +10,7 @@ use crate::spec::ids::{self, Grammar};
 use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
 use crate::spec::{Dependency, Fault, Page, Phase, Target, dependency};
+use crate::text::words::from_first_word;
 use crate::text::{line_end, lines_in, pattern, span_at};
 
 /// Reads the `Depends on`, `Produces` and `Requirements` of each phase.
@@ -181,9 +182,9 @@ pub fn of_story(page: &Page, story: &PhaseSection) -> Vec<Dependency> {
     for entry in dependency_entries(page, &story.span) {
         let text = &source[entry.clone()];
         let is_no_need = pattern!(
-            r"(?i)^\W*(none|nothing|no|n/a|blocks|enables|related|see|(required|used|needed) by)\b"
+            r"(?i)^(none|nothing|no|n/a|blocks|enables|related|see|(required|used|needed) by)\b"
         );
-        if is_no_need.is_match(text) {
+        if is_no_need.is_match(from_first_word(text)) {
             continue;
         }
         // What follows a dash explains, and so does a remark in brackets.

@@ -66,7 +66,7 @@ pub fn numbered(page: &Page, words: &str) -> Option<Title> {
     if words.contains('\\') {
         words = words.replace("\\-", "-").replace("\\.", ".").into();
     }
-    let words = words.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let words = words::from_first_word(&words);
     let words = words.strip_prefix("x] ").unwrap_or(words);
     if let Some((outline_number, rest)) = words.split_once(' ')
         && !outline_number.contains(|c: char| !c.is_ascii_digit() && !".)".contains(c))

@@ -138,7 +138,7 @@ pub(super) fn in_plan(page: &Page, part: &Range<usize>, name: Name) -> Vec<Phase
 fn is_label(title: &str) -> bool {
     let usual = "tasks deliverables checklist goals scope items";
     labels::topic(title).is_some()
-        || title.ends_with(':')
+        || title.trim_end_matches(['*', '_']).ends_with(':')
         || is_one_of(&labels::bare_name(title), usual)
 }
 

@@ -8,7 +8,7 @@ use crate::spec::markdown::Row;
 use crate::spec::page::{tables, within};
 use crate::spec::status::reports::Columns;
 use crate::spec::{Claim, Criterion, Form, Page, labels, status};
-use crate::text::words::is_one_of;
+use crate::text::words::{is_one_of, only_words};
 use crate::text::{pattern, span_at};
 
 pub fn criteria(page: &Page, labelled: &[Range<usize>]) -> Vec<Criterion> {
@@ -76,11 +76,11 @@ fn words_and_status(page: &Page, header: &Row) -> Option<(usize, usize)> {
 
 /// The column that is named for criteria.
 fn criterion_column(page: &Page, header: &Row) -> Option<usize> {
-    let name = pattern!(r"(?i)^\W*((acceptance|exit|success) )?(criteri(on|a)|requirement)\W*$");
+    let name = pattern!(r"(?i)^((acceptance|exit|success) )?(criteri(on|a)|requirement)$");
     header
         .cells
         .iter()
-        .position(|cell| name.is_match(&page.source()[cell.clone()]))
+        .position(|cell| name.is_match(only_words(&page.source()[cell.clone()])))
 }
 
 /// Whether a column may hold a row's words, and does not number, rank or sort it.

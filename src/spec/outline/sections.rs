@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::spec::labels::{self, Topic};
+use crate::spec::marks::after_ornaments;
 use crate::spec::page::{Section, items, plain};
 use crate::spec::{Claim, Criterion, Form, Page, Snippet};
 use crate::text::pattern;
@@ -21,15 +22,16 @@ pub fn criteria(page: &Page) -> Vec<Criterion> {
 }
 
 fn read_requirement(page: &Page, section: &Section) -> Option<Criterion> {
-    let number = pattern!(r"^[0-9]+(\.[0-9]+)*[.)]? +").find(section.title)?;
+    let heading = after_ornaments(section.title).trim_start_matches(['*', '_']);
+    let title = &heading[pattern!(r"^[0-9]+(\.[0-9]+)*[.)]? +").find(heading)?.end()..];
     let purpose = field(page, section, "purpose");
     let location = field(page, section, "location");
     if purpose.is_none() && location.is_none() {
         return None;
     }
-    let words = section.heading.words.start + number.end()..section.end;
+    let words = section.heading.words.end - title.len()..section.end;
     let mut criterion = page.criterion(section.span(), words, None, Claim::None, Form::Dialect);
-    let title = plain(&section.title[number.end()..]);
+    let title = plain(title.trim_end_matches(['*', '_']));
     criterion.text = match purpose {
         Some(purpose) => format!("{title}: {}", plain(&page.source()[purpose])),
         None => title,

@@ -13,7 +13,7 @@ use crate::text::words::is_one_of;
 pub fn find(page: &Page) -> Vec<PhaseSection> {
     let source = page.source();
     let opening = pattern!(
-        r"^[^A-Za-z]*(?i:(?:user )?story:? )?\W*((?:US|STORY)(?:-[A-Z][A-Z0-9]*)*-[0-9]+(?:\.[0-9]+)*[a-z]?)\]?"
+        r"^[^A-Za-z]*(?i:(?:user )?story:? )?[^[:alnum:]]*((?:US|STORY)(?:-[A-Z][A-Z0-9]*)*-[0-9]+(?:\.[0-9]+)*[a-z]?)\]?"
     );
     let mut stories = phases::under_headings(page, &(0..source.len()), |section, _| {
         let heading = plain(section.title);
@@ -55,8 +55,9 @@ pub fn feature(page: &Page) -> Option<PhaseSection> {
 
 /// The `PROJ-7` of `features/PROJ-7-renew.md`.
 pub fn key_in_file_name(path: &str) -> Option<&str> {
-    let name =
-        pattern!(r"(?:^|/)(?i:features)/(?:.*/)?([A-Z][A-Z0-9]+-[0-9]+)(?:[-_ ][^/]*)?\.\w+$");
+    let name = pattern!(
+        r"(?:^|/)(?i:features)/(?:.*/)?([A-Z][A-Z0-9]+-[0-9]+)(?:[-_ ][^/]*)?\.[[:word:]]+$"
+    );
     Some(name.captures(path)?.get(1)?.as_str())
 }
 

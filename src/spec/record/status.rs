@@ -8,7 +8,7 @@ use crate::spec::markdown::Block;
 use crate::spec::page::Section;
 use crate::spec::status::{self, Effect};
 use crate::spec::{Claim, Document, DocumentKind, Page};
-use crate::text::words::has_any;
+use crate::text::words::{from_first_word, has_any};
 use crate::text::{line_start, lines_in, pattern};
 
 /// How many lines into the Markdown a status may stand.
@@ -119,8 +119,9 @@ fn introduction_end(page: &Page) -> usize {
 fn is_closing_banner(text: &str) -> bool {
     let mut lines = text.lines().map_while(|line| line.strip_prefix('>'));
     let quoted = lines.next().unwrap_or_default().trim();
-    let labelled = pattern!(r"(?i)^\W*status\b").find(quoted);
-    let written = &quoted[labelled.map_or(0, |label| label.end())..];
+    let words = from_first_word(quoted);
+    let labelled = pattern!(r"(?i)^status\b").find(words);
+    let written = labelled.map_or(quoted, |label| &words[label.end()..]);
     let status = status::read(written, &[]);
     if status.effect != Effect::Closes || (labelled.is_none() && !stands_for_the_document(quoted)) {
         return false;

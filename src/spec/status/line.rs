@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::text::words::from_first_word;
 use crate::text::{lines_in, pattern};
 
 pub struct Line {
@@ -45,12 +46,15 @@ fn value_in(start: usize, line: &str) -> Option<Range<usize>> {
     if !pattern!("(?i-u)status").is_match(line) {
         return None;
     }
-    let label = pattern!(
-        r"(?ix) ^ (?: \ *\|[\ *_]* status [*_\ :]* \|
-                    | (?: [\W_]* | .*[|·]\ *\** ) (?:story\ )? status [*_\ ]* (?: : | $ ) ) [*_\ \t]*"
-    );
+    let in_cell = pattern!(r"(?ix) ^ \ *\|[\ *_]* status [*_\ :]* \| [*_\ \t]*");
+    let label =
+        pattern!(r"(?ix) ^ (?: .*[|·]\ *\** )?? (?:story\ )? status [*_\ ]* (?: : | $ ) [*_\ \t]*");
     let line = line.trim_end();
-    let from = label.find(line)?.end();
+    let words = from_first_word(line);
+    let from = match in_cell.find(line) {
+        Some(cell) => cell.end(),
+        None => line.len() - words.len() + label.find(words)?.end(),
+    };
     // Another field may follow on the same line.
     let next_field = pattern!(r" +[|·] +[*_]*[A-Za-z ]+[*_]*:").find(&line[from..]);
     let to = next_field.map_or(line.len(), |it| from + it.start());

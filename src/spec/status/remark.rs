@@ -1,7 +1,7 @@
 //! What the words after a status do to it: "Shipped 3 of 7 phases" is not "Shipped".
 
 use crate::text::pattern;
-use crate::text::words::has_any;
+use crate::text::words::{from_first_word, has_any};
 
 /// Whether punctuation or the end of the text follows the status.
 fn is_set_apart(after: &str) -> bool {
@@ -75,6 +75,6 @@ pub fn names_a_part(after: &str) -> bool {
 
 /// Whether the very next words confine the status: "Superseded in part", "Frozen: phase 1".
 pub fn limits_the_word(after: &str) -> bool {
-    pattern!(r"(?i)^[\W_]*(in part|partly|partial|mostly|except|only|until|(phase|step)s? \w)")
-        .is_match(after)
+    pattern!(r"(?i)^(in part|partly|partial|mostly|except|only|until|(phase|step)s? \w)")
+        .is_match(from_first_word(after))
 }

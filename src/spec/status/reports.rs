@@ -11,6 +11,7 @@ use crate::spec::outline::phases::ids_of_any_prefix;
 use crate::spec::page::tables;
 use crate::spec::{Claim, Criterion, Document, Fault, Page, ids};
 use crate::text::pattern;
+use crate::text::words::{is_any, only_words};
 
 const REMEDY: &str = "begin it with a word such as `Done`, `In progress`, `Open` or `Dropped`";
 
@@ -51,20 +52,24 @@ pub struct Columns {
     others: Vec<usize>,
 }
 
+const STATUS_COLUMNS: &str =
+    "status, state, done, complete, completed, implemented, met, progress, verdict";
+
 impl Columns {
     pub fn of(source: &str, header: &Row) -> Self {
-        let status = pattern!(
-            r"(?i)^[\s*_]*(status|state|done|completed?|implemented|met|progress|verdict|[✓✔✅☑])\W*$"
-        );
         let other = pattern!(
-            r"(?i)^[\s*_]*((test |qa )?result|verified|passe[ds]|pass/fail|(current|test|qa|review|verification|implementation) status)\W*$"
+            r"(?ix) ^( (test\ |qa\ )?result | verified | passe[ds] | pass/fail
+                     | (current|test|qa|review|verification|implementation)\ status )$"
         );
         let mut columns = Self::default();
         for (index, cell) in header.cells.iter().enumerate() {
-            let name = &source[cell.clone()];
-            if columns.status.is_none() && status.is_match(name) {
+            let written = &source[cell.clone()];
+            let name = only_words(written);
+            let is_status = is_any(name, STATUS_COLUMNS)
+                || (name.is_empty() && written.contains(['✓', '✔', '✅', '☑']));
+            if columns.status.is_none() && is_status {
                 columns.status = Some(index);
-            } else if status.is_match(name) || other.is_match(name) {
+            } else if is_status || other.is_match(name) {
                 columns.others.push(index);
             }
         }

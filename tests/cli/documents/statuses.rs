@@ -176,6 +176,7 @@ fn a_waiver_with_a_placeholder_is_refused() {
         ("reason: Published, issue: '#NNN'", 2),
         ("reason: Published, issue: 'TODO: file one'", 2),
         ("reason: TBD, issue: '#7'", 2),
+        ("reason: ⚠\u{FE0F} TBD, issue: '#7'", 2),
     ] {
         let config = format!("waivers:\n  - {{criterion: EC-A-1, {fields}}}\n");
         repo.write("roadmap.yaml", config);

@@ -181,3 +181,79 @@ fn ordinary_checklists_are_no_criteria() {
         ],
     );
 }
+
+/// A plan in each format, with `@` where people put an emoji.
+const ADORNED: &[(&str, &str, usize)] = &[
+    (
+        ".kiro/specs/loans/requirements.md",
+        "# @Requirements\n\n### @Requirement 1\n\n#### @Acceptance Criteria\n\n\
+         1. WHEN a book is due THEN the system SHALL write\n",
+        1,
+    ),
+    (
+        "openspec/specs/loans/spec.md",
+        "# @Loans\n\n## @Requirements\n\n### @Requirement: Renewal\nA loan SHALL renew.\n\n\
+         #### @Scenario: In time\n- **WHEN** asked\n- **THEN** it renews\n",
+        1,
+    ),
+    (
+        "docs/adr/0001-sync.md",
+        "# @ADR-0001: Sync\n\n### @5. Readiness criteria\n\n1. It uploads.\n",
+        1,
+    ),
+    (
+        "docs/epics.md",
+        "# @Epic 1: Loans\n\n## @Story 1.1: Lend — @DONE\n\n### @Acceptance Criteria\n\n1. It lends.\n\n\
+         ### @Technical Notes\n\n1. Use a queue.\n\n\
+         ## @Story 1.2: Renew\n\n**Prerequisites:** @Story 1.1\n\n\
+         ### @Acceptance Criteria\n\n1. It renews.\n",
+        2,
+    ),
+    (
+        ".planning/REQUIREMENTS.md",
+        "# @Requirements\n\n## @v1 Requirements\n\n- [x] **LOAN-01**: Lends\n\n\
+         ## @v2 Requirements\n\n- **LOAN-02**: Renews\n",
+        2,
+    ),
+    (
+        "ROADMAP.md",
+        "# @Roadmap\n\n## @Legend\n\n- [x] Done\n\n## @Loans\n\n### @So far:\n\n- [ ] Lends\n",
+        1,
+    ),
+    (
+        "spec.md",
+        "## @Requirements\n\n### @1. Upload\n- Purpose: files arrive\n",
+        1,
+    ),
+];
+
+// EC-CLAIM-5
+#[test]
+fn an_emoji_or_bold_type_in_a_heading_changes_nothing_that_is_read() {
+    for (path, plan, count) in ADORNED {
+        let repo = Repo::with(&[]);
+        let read = |text: String| {
+            repo.write(path, text);
+            (
+                repo.criteria("line id claim standing"),
+                repo.phases("line state depends_on"),
+            )
+        };
+        let plain = read(plan.replace('@', ""));
+        assert_eq!(plain.0.len(), *count, "{path}");
+        // The second ends in a selector, which regular expressions take for part of a word.
+        for emoji in ["🛠 ", "🛠\u{FE0F} "] {
+            assert_eq!(
+                read(plan.replace('@', emoji)),
+                plain,
+                "{path} with {emoji:?}"
+            );
+        }
+        let in_bold = |line: &str| match line.split_once("# @") {
+            Some((marks, title)) => format!("{marks}# **{title}**\n"),
+            None => format!("{line}\n"),
+        };
+        let bold: String = plan.lines().map(in_bold).collect();
+        assert_eq!(read(bold.replace('@', "")), plain, "{path} in bold");
+    }
+}

@@ -10,6 +10,7 @@ use serde_yaml::Value;
 use super::{Dialect, Part, PhaseMention};
 use crate::repo::paths;
 use crate::spec::markdown::Item;
+use crate::spec::marks::after_ornaments;
 use crate::spec::outline::listed;
 use crate::spec::{Criterion, Dependency, Document, Fault, Form, Named, Page, Phase, Target};
 use crate::text::{line_end, pattern, span_at};
@@ -131,9 +132,10 @@ fn lists_of_criteria(page: &Page) -> Vec<Range<usize>> {
         }
     }
     if lists.is_empty() {
-        let heading = pattern!(r"(?i)^acceptance criteria( \(.*\))?:?$");
+        let heading = pattern!(r"(?i)^[*_]*acceptance criteria( \(.*\))?[*_:]*$");
         let mut sections = page.sections();
-        let first = sections.find(|it| it.heading.level == 2 && heading.is_match(it.title));
+        let first = sections
+            .find(|it| it.heading.level == 2 && heading.is_match(after_ornaments(it.title)));
         lists.extend(first.map(|section| section.span()));
     }
     lists

@@ -11,6 +11,7 @@ use crate::spec::labels::{self, Topic};
 use crate::spec::markdown::{Block, Item};
 use crate::spec::page::{items, plain};
 use crate::spec::{Claim, Criterion, Fault, Form, Offer, Page};
+use crate::text::words::from_first_word;
 use crate::text::{line_end, line_start, lines_in, pattern};
 
 /// A criterion, and the number by which its story's tasks cite it.
@@ -134,19 +135,23 @@ fn labelled_span(page: &Page, story: &Story) -> Option<Range<usize>> {
 
 fn ends_criteria(source: &str, opening: &Block, next: &Block) -> bool {
     let other_topic = pattern!(
-        r"(?ix) ^\W* ( tasks | subtasks | prerequisites? | dependenc | depends | technical\ notes
-                     | (dev|implementation)\ notes | notes?\W*(:|$) | integration\ verification
+        r"(?ix-u) ^ ( tasks | subtasks | prerequisites? | dependenc | depends | technical\ notes
+                     | (dev|implementation)\ notes | notes?[*_\ ]*(:|$) | integration\ verification
                      | definition\ of\ done | out\ of\ scope )"
     );
+    let is_other =
+        |name: &Range<usize>| other_topic.is_match(from_first_word(&source[name.clone()]));
     match (opening, next) {
         (Block::Heading(opening), Block::Heading(next)) => {
-            next.level <= opening.level || other_topic.is_match(&source[next.words.clone()])
+            next.level <= opening.level || is_other(&next.words)
         }
-        (_, Block::Heading(next)) => !source[next.words.clone()].starts_with("AC"),
+        (_, Block::Heading(next)) => {
+            !from_first_word(&source[next.words.clone()]).starts_with("AC")
+        }
         (_, Block::Label(label)) => {
             label.item_end.is_none()
                 && line_start(source, label.span.start) == label.span.start
-                && other_topic.is_match(&source[label.span.clone()])
+                && is_other(&label.span)
         }
         _ => false,
     }
@@ -199,13 +204,15 @@ fn read_one(
     let mut number = position.to_string();
     let mut lead = item.and_then(|item| page.id_of(item));
     lead.take_if(|mention| !notation::is_foreign(&mention.id));
-    let own_number = pattern!(r"^\W*(AC[ #-]{0,2}0*([0-9]+(?:\.[0-9]+[a-z]?)*[a-z]?))\b");
+    let own_number = pattern!(r"^(AC[ #-]{0,2}0*([0-9]+(?:\.[0-9]+[a-z]?)*[a-z]?))\b");
+    let opening = from_first_word(&source[words.clone()]);
     if lead.is_none()
-        && let Some(found) = own_number.captures(&source[words.clone()])
+        && let Some(found) = own_number.captures(opening)
         && let Some(written) = found.get(1)
     {
         number = notation::number_in_story(&story.number, &found[2]).to_owned();
-        let span = words.start + written.start()..words.start + written.end();
+        let start = words.end - opening.len();
+        let span = start..start + written.len();
         lead = Some(Mention::new(notation::id(&story.number, &number), span));
     }
     let mut criterion = match item {

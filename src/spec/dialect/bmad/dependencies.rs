@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Story, notation};
 use crate::limits::ID_RANGE;
 use crate::spec::{Dependency, Page, Target, status};
-use crate::text::words::{has_any, is_word_char};
+use crate::text::words::{from_first_word, has_any, is_word_char};
 use crate::text::{lines_in, pattern};
 
 /// How the alias of a dependency on a whole epic begins, until the epic's stories are known.
@@ -13,7 +13,7 @@ pub const EPIC: &str = "Epic ";
 
 pub fn read(page: &Page, story: &Story) -> Vec<Dependency> {
     let label = pattern!(
-        r"(?ix) ^\W* (?:story\ )? (?: prerequisites? | dependenc(?:y|ies) | depends\ on | blocked\ by | requires )
+        r"(?ix) ^ (?:story\ )? (?: prerequisites? | dependenc(?:y|ies) | depends\ on | blocked\ by | requires )
           [*_\ ]* (?: :[*_\ ]* | $ )"
     );
     let mut dependencies = Vec::new();
@@ -22,9 +22,11 @@ pub fn read(page: &Page, story: &Story) -> Vec<Dependency> {
         if line.trim().is_empty() || page.is_literal(start) {
             continue;
         }
-        if let Some(found) = label.find(line) {
-            is_beneath_label = found.end() == line.len();
-            read_entry(&line[found.end()..], start + found.end(), &mut dependencies);
+        let words = from_first_word(line);
+        if let Some(found) = label.find(words) {
+            let entry = &words[found.end()..];
+            is_beneath_label = entry.is_empty();
+            read_entry(entry, start + line.len() - entry.len(), &mut dependencies);
         } else if is_beneath_label {
             // A label such as "Blocks:" begins a list of the stories that wait for this one.
             let is_label = line
@@ -46,7 +48,8 @@ pub fn read(page: &Page, story: &Story) -> Vec<Dependency> {
 /// the list explains it.
 fn read_entry(entry: &str, offset: usize, dependencies: &mut Vec<Dependency>) {
     let member = pattern!(&format!(
-        r"(?ix) ^ (?: \W*?[0-9]+\.\ | \W*?\[[x\ ]\] )? (?<before> (?: \([^()]*\) | [^\w(] | and\b | {}\b )*? )
+        r"(?ix) ^ (?: \W*?[0-9]+\.\ | \W*?\[[x\ ]\] )?
+          (?<before> (?: \([^()]*\) | [^\p{{L}}\p{{N}}(] | and\b | {}\b )*? )
           (?: (?<range> [-–] | \ to\  | \ through\  )? (?<word> stor(?:y|ies)\ )?
               (?<story> [0-9]+ (?:\.[0-9]+[a-z]?)+ )
             | stor(?:y|ies)\ (?<hyphenated> [0-9]+-[0-9]+[a-z]? )
@@ -64,7 +67,7 @@ fn read_entry(entry: &str, offset: usize, dependencies: &mut Vec<Dependency>) {
         at += found[0].len();
         if let Some(epic) = found.name("epic") {
             // In "Epic 1 Story 1.2" only the story is meant.
-            if !pattern!(r"(?i)^\W*stor(y|ies) [0-9]").is_match(&entry[at..]) {
+            if !pattern!("(?i)^stor(y|ies) [0-9]").is_match(from_first_word(&entry[at..])) {
                 add(format!("{EPIC}{}", epic.as_str()), &span, dependencies);
             }
         } else if let Some(story) = found.name("story").or(found.name("hyphenated")) {

@@ -16,6 +16,7 @@ use super::{Dialect, Notation, Part};
 use crate::spec::outline::listed;
 use crate::spec::page::plain;
 use crate::spec::{Claim, Criterion, Document, Form, Page, Phase};
+use crate::text::words::from_first_word;
 use crate::text::{line_end, pattern};
 
 pub const DIALECT: Dialect = Dialect {
@@ -122,11 +123,12 @@ fn add_other_criteria(page: &Page, document: &mut Document) {
 
 /// Whether a file is one that may tell many stories: the epics, one epic, or the requirements.
 fn lists_stories(path: &str) -> bool {
-    let listing = pattern!(r"(?i)(^|[/_-])(epics?|prd|stories)([._0-9-][^/]*|/[^/]*)$");
-    let review = pattern!(r"(?i)(retro|review|report|validation|summary|context)[^/]*$");
-    let is_an_epic = pattern!(r"(?i)(^|/)epic-?[0-9]+[^/]*$").is_match(path)
-        && !pattern!(r"(?i)epic-?[0-9]+-(retro|context)").is_match(path);
-    is_an_epic || (listing.is_match(path) && !review.is_match(path))
+    let path = path.to_ascii_lowercase();
+    let listing = pattern!(r"(^|[/_-])(epics?|prd|stories)([._0-9-][^/]*|/[^/]*)$");
+    let review = pattern!(r"(retro|review|report|validation|summary|context)[^/]*$");
+    let is_an_epic = pattern!(r"(^|/)epic-?[0-9]+[^/]*$").is_match(&path)
+        && !pattern!(r"epic-?[0-9]+-(retro|context)").is_match(&path);
+    is_an_epic || (listing.is_match(&path) && !review.is_match(&path))
 }
 
 /// The story that the whole file tells, going by its title or else by its name.
@@ -139,8 +141,9 @@ fn story_of_file(page: &Page) -> Option<Story> {
     };
     let title = page.title();
     let in_name = number_in_name(page);
-    let story_folder = pattern!(r"(?i)(^|/)(stories|(implementation|sprint)[-_]artifacts)(/|$)");
-    let is_filed = story_folder.is_match(page.folder()) || page.name().ends_with(".story.md");
+    let story_folder = pattern!(r"(^|/)(stories|(implementation|sprint)[-_]artifacts)(/|$)");
+    let is_filed = story_folder.is_match(&page.folder().to_ascii_lowercase())
+        || page.name().ends_with(".story.md");
     let (number, title) = match split_heading(&title) {
         Some(titled) if is_filed || in_name.is_some() => titled,
         None if is_filed => (in_name?, title),
@@ -179,12 +182,10 @@ fn stories_in_sections(page: &Page) -> Vec<Story> {
 
 /// The number and title in `Story 2.3: Renew`.
 fn split_heading(heading: &str) -> Option<(String, String)> {
-    // This spares nearly every repository the larger pattern.
-    pattern!("(?i-u)tory[ -][0-9]").find(heading)?;
-    let found = pattern!(
-        r"(?i)^\W*(?:user )?story[ -]([0-9]+(?:[.-][0-9]+[a-z]?)+)\b[ .:—–\x{FFFD}-]*(.*)"
-    )
-    .captures(heading)?;
+    let story = pattern!(
+        r"^(?i-u:(?:user )?story[ -]([0-9]+(?:[.-][0-9]+[a-z]?)+))\b[ .:—–\x{FFFD}-]*(.*)"
+    );
+    let found = story.captures(from_first_word(heading))?;
     Some((notation::story_number(&found[1]), found[2].to_owned()))
 }
 

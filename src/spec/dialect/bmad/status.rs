@@ -26,15 +26,16 @@ pub fn of_section(page: &Page, story: &Story) -> Option<Claim> {
     if source[story.heading.clone()].starts_with("~~") {
         return Some(Claim::Dropped);
     }
-    let remark = pattern!(r"(?:[(\[✅]|[-—–] )\W*[A-Z]{4}.*|✅.*").find(&story.title)?;
+    let remark = pattern!(r"(?:[(\[✅]|[-—–] )[^\p{L}\p{N}]*[A-Z]{4}.*|✅.*").find(&story.title)?;
     // Capitals in a title may be anything.
     Some(claim(remark.as_str())).filter(|&it| it != Claim::Unknown)
 }
 
 /// The value of the story's status line. After the criteria only a heading counts, and not in a review.
 pub fn written_in(source: &str, span: Range<usize>) -> Option<Range<usize>> {
-    let later_section =
-        pattern!(r"(?im)^(#+|\*\*)[^\w\n]*(acceptance criteria|tasks|dev agent|qa results)");
+    let later_section = pattern!(
+        r"(?im)^(#+|\*\*)[^\p{L}\p{N}\n]*(acceptance criteria|tasks|dev agent|qa results)"
+    );
     let later = later_section.find(&source[span.clone()]);
     let top_end = later.map_or(span.end, |found| span.start + found.start());
     let is_in_review = |offset: usize| {

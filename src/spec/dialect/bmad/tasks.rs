@@ -12,6 +12,7 @@ use crate::spec::offer::TestPattern;
 use crate::spec::page::{items, plain, tables, within};
 use crate::spec::status::reports::Columns;
 use crate::spec::{Claim, Fault, Offer, Page};
+use crate::text::words::from_first_word;
 use crate::text::{line_end, pattern};
 
 struct Task {
@@ -87,7 +88,7 @@ fn find(criteria: &[Numbered], number: &str) -> Option<usize> {
 fn read(page: &Page, story: &Story) -> Vec<Task> {
     let source = page.source();
     let blocks = page.blocks_in(&story.span);
-    let names_tasks = pattern!(r"(?i)^\W*(\w+ )?(sub)?tasks\b");
+    let names_tasks = pattern!(r"(?i)^(\w+ )?(sub)?tasks\b");
     let mut tasks = Vec::new();
     // The level of the "Tasks" heading, while its section lasts.
     let mut tasks_level = None;
@@ -96,7 +97,7 @@ fn read(page: &Page, story: &Story) -> Vec<Task> {
         match block {
             Block::Heading(heading) if tasks_level.is_none_or(|level| heading.level <= level) => {
                 tasks_level = None;
-                if names_tasks.is_match(&source[heading.words.clone()]) {
+                if names_tasks.is_match(from_first_word(&source[heading.words.clone()])) {
                     tasks_level = Some(heading.level);
                 }
             }

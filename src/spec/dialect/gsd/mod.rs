@@ -13,7 +13,7 @@ use crate::repo::paths;
 use crate::spec::page::Section;
 use crate::spec::{Claim, Criterion, Document, Form, Page, ids};
 use crate::text::pattern;
-use crate::text::words::has_word;
+use crate::text::words::{from_first_word, has_word, only_words};
 
 pub const DIALECT: Dialect = Dialect {
     owns_folder: Some(|_| true),
@@ -167,8 +167,9 @@ fn read_requirements(page: &Page) -> Vec<Criterion> {
         let end = criteria.partition_point(|it| it.span.start < section.end);
         let is_called_deferred = is_called_deferred(source, &section);
         // Once v1 has shipped, `v2 Requirements` is the work in hand: it comes first, with boxes.
-        let is_later_version =
-            first > 0 && pattern!(r"(?i)^\W*v([2-9]|[1-9][0-9])\S* req").is_match(section.title);
+        let is_later_version = first > 0
+            && pattern!(r"(?i)^v([2-9]|[1-9][0-9])\S* req")
+                .is_match(from_first_word(section.title));
         for criterion in &mut criteria[first..end] {
             let is_deferred = match criterion.claim {
                 Claim::None => is_called_deferred || is_later_version,
@@ -186,12 +187,13 @@ fn read_requirements(page: &Page) -> Vec<Criterion> {
 /// A category such as "Deferred payments" is work like any other.
 fn is_called_deferred(source: &str, section: &Section) -> bool {
     let title = pattern!(
-        r"(?ix) ^\W* (future | deferred | out\ of\ scope) (\W*$ | \ (requirements|to)\b | \ \()
-        | \( (future | deferred) (\) | \ to\b | \ milestone | \ release)
-        | requirements \W+ (future | deferred) \W*$"
+        r"(?ix) ^ (future | deferred | out\ of\ scope) ($ | \ (requirements|to)\b | \ \()
+        | \( (future | deferred) ($ | \) | \ to\b | \ milestone | \ release)
+        | requirements [^[:alnum:]]+ (future | deferred) $"
     );
     let opening = source[section.heading.span.end..section.end].trim_start();
-    title.is_match(section.title) || pattern!(r"^[*_> ]*Deferred( to\b|\.)").is_match(opening)
+    title.is_match(only_words(section.title))
+        || pattern!(r"^[*_> ]*Deferred( to\b|\.)").is_match(opening)
 }
 
 /// The rows of the traceability table, each as a requirement's ID and its phase's number.

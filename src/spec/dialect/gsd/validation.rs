@@ -51,7 +51,8 @@ pub fn read(page: &Page, set: &str, document: &mut Document) -> Option<Part> {
 /// The folder from which the suite is run, if the table of infrastructure names one.
 fn working_folder(source: &str) -> Option<&str> {
     let suite_row = pattern!(
-        r"(?im)^\|\W*(?:quick run|full suite) command.*(?:`cd ([\w./-]+) &&|\(from `([\w./-]+)`\))"
+        r"(?mx) ^\| [^[:alnum:]\n]* (?i: quick\ run | full\ suite ) \ (?i:command) .*
+          (?: `cd\ ([[:word:][:^ascii:]./-]+)\ && | \((?i:from)\ `([[:word:][:^ascii:]./-]+)`\) )"
     );
     let found = suite_row.captures(source)?;
     let folder = found.get(1).or(found.get(2))?;

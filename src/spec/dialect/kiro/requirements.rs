@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::TRANSLATED;
 use crate::spec::ids::Mention;
 use crate::spec::markdown::{Block, Item};
+use crate::spec::marks::after_ornaments;
 use crate::spec::page::items;
 use crate::spec::{Claim, Criterion, Form, Page, labels};
 use crate::text::{lines_in, pattern};
@@ -18,9 +19,10 @@ pub fn read(page: &Page) -> Vec<Criterion> {
     let translated_heading = pattern!(&format!(r"^{TRANSLATED}\s*([0-9]+)([^0-9.]|\. |$)"));
     let mut criteria = Vec::new();
     for section in page.sections() {
-        let mut heading = english_heading.captures(section.title);
+        let title = after_ornaments(section.title).trim_start_matches(['*', '_']);
+        let mut heading = english_heading.captures(title);
         if heading.is_none() && may_be_translated {
-            heading = translated_heading.captures(section.title);
+            heading = translated_heading.captures(title);
         }
         let Some(heading) = heading else { continue };
         let mut listed = numbered(criteria_blocks(section.blocks));

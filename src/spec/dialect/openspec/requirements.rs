@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use super::Place;
 use crate::spec::ids::{self, Mention};
 use crate::spec::markdown::Block;
+use crate::spec::marks::after_ornaments;
 use crate::spec::outline::listed;
 use crate::spec::page::{Section, items, plain};
 use crate::spec::{Claim, Criterion, Document, Fault, Form, Page};
-use crate::text::words::{collapse, has_word, is_one_of, is_word_char};
+use crate::text::words::{collapse, from_first_word, has_word, is_one_of};
 use crate::text::{line_end, pattern, span_at};
 
 /// What the `##` heading above a requirement says of it.
@@ -24,7 +25,7 @@ enum Group {
 
 fn group_of(title: &str) -> Group {
     let title = title.to_lowercase();
-    let words = title.trim_start_matches(|c| !is_word_char(c));
+    let words = from_first_word(&title);
     if !title.contains("requirements") {
         Group::Other
     } else if words.starts_with("removed") {
@@ -104,12 +105,13 @@ pub fn read(page: &Page, place: &Place, document: &mut Document) -> Option<()> {
 
 /// The title after `Requirement:`.
 fn after_label(heading: &str) -> Option<&str> {
+    let heading = after_ornaments(heading);
     let label = pattern!(r"(?i)^[*_]*requirement(?: [0-9.]+)? ?[:：][*_]*\s*").find(heading)?;
     Some(&heading[label.end()..])
 }
 
 fn is_scenario(heading: &str) -> bool {
-    pattern!(r"(?i)^[*_]*scenario(?: [0-9.]+)? ?[:：]").is_match(heading)
+    pattern!(r"(?i)^[*_]*scenario(?: [0-9.]+)? ?[:：]").is_match(after_ornaments(heading))
 }
 
 fn subheadings<'a>(page: &Page<'a>, section: &Section<'a>) -> Vec<&'a str> {
