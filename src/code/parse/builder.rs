@@ -71,7 +71,7 @@ pub struct Builder<'t> {
     /// Markers that the file has given a name, as in `slow = pytest.mark.slow`.
     pub aliases: FxHashMap<&'t str, Node<'t>>,
     pub classes: Vec<Class>,
-    /// The attributes that the walk has passed since the last item, where they are no part of it.
+    /// Those that the walk has just passed, in a grammar that puts attributes beside their item.
     pub attributes: Vec<Range<usize>>,
     pub root: Node<'t>,
     file: &'t Text,

@@ -46,7 +46,7 @@ impl Command {
 /// The folders after `cd`, "run from" and the like. A checklist item speaks only of itself.
 fn stated_folders(text: &str) -> Vec<String> {
     let statement = pattern!(
-        r#"(?x) (?i-u:\bcd)\ +["']?([[:word:][:^ascii:]./-]+)
+        r#"(?x) (?i-u:\bcd)\ +["']?([\w./-]+)
         | (?i-u: \b(?: (?:run|runs|executed?|invoked?)\b (?u-i:[^.\n]{0,60}?) \b(?:from|in|inside|within|under)
                      | relative\ to | working\ dir(?:ectory)? | cwd ) \b )
           [^.`\n]{0,20} `([[:word:][:^ascii:]./-]+)`"#

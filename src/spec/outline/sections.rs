@@ -31,7 +31,7 @@ fn read_requirement(page: &Page, section: &Section) -> Option<Criterion> {
     }
     let words = section.heading.words.end - title.len()..section.end;
     let mut criterion = page.criterion(section.span(), words, None, Claim::None, Form::Dialect);
-    let title = plain(title.trim_end_matches(['*', '_']));
+    let title = plain(title);
     criterion.text = match purpose {
         Some(purpose) => format!("{title}: {}", plain(&page.source()[purpose])),
         None => title,
