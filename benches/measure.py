@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 
@@ -63,7 +64,9 @@ def run_rounds(jobs: list[Job], rounds: int) -> None:
 
 
 def table(jobs: list[Job], rounds: int) -> str:
-    run_rounds(jobs, rounds)
+    # In one long round over all the works, files can drop out of the page cache between their turns.
+    for _, of_one_work in groupby(jobs, lambda job: job.work):
+        run_rounds(list(of_one_work), rounds)
     rows = (f"| {job.work} | {job.tool} | {statistics.median(job.times):.3f} | {job.mebibytes:.0f} |" for job in jobs)
     return "\n".join(["| Work | Tool | Median, s | Peak, MiB |", "|---|---|--:|--:|", *rows])
 

@@ -338,6 +338,7 @@ fn a_document_says_once_where_its_commands_run() {
     ];
     assert_proofs(&files, "All commands are run from `api/`.", &found);
     assert_proofs(&files, "```sh\ncd api\n```", &found);
+    assert_proofs(&files, "先 cd api，再测试。", &found);
     assert_proofs(
         &files,
         "The code is in `api/`.",
